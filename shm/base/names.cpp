@@ -1,0 +1,52 @@
+#include <array>
+
+#include "tabq/types.hpp"
+
+namespace tabq {
+namespace {
+
+template <class Enum, std::size_t Count>
+std::string_view pick(const std::array<const char*, Count>& names, Enum value, Enum first) {
+  const auto index = static_cast<std::size_t>(value) - static_cast<std::size_t>(first);
+  return index < Count ? names[index] : "unknown";
+}
+
+constexpr std::array signals{"working", "done", "blocked", "error", "limit", "idle"};
+
+}  // namespace
+
+std::string_view name(State state) {
+  return pick(std::array{"queued", "parked", "active", "stopped"}, state, State::queued);
+}
+
+std::string_view name(Outcome outcome) {
+  return pick(
+      std::array{"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped", "check-failed"},
+      outcome, Outcome::ok);
+}
+
+std::string_view name(Hold hold) {
+  return pick(std::array{"stopped", "no-agent", "disk", "booting", "dialog", "working", "bad-turn", "paused",
+                         "picker", "draft", "unknown-screen", "editing", "settling", "spacing", "countdown",
+                         "scheduled", "question"},
+              hold, Hold::stopped);
+}
+
+std::string_view name(Signal signal) { return pick(signals, signal, Signal::working); }
+
+std::string_view name(Screen screen) {
+  return pick(std::array{"empty", "draft", "picker", "dialog", "unknown"}, screen, Screen::empty);
+}
+
+std::string_view name(Step step) {
+  return pick(std::array{"prompt", "clear", "repair", "resume"}, step, Step::prompt);
+}
+
+std::optional<Signal> parse_signal(std::string_view word) {
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    if (word == signals[i]) return static_cast<Signal>(i + 1);
+  }
+  return std::nullopt;
+}
+
+}  // namespace tabq

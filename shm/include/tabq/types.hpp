@@ -1,0 +1,306 @@
+/// The words of tabq as types: item, turn, hold, outcome, and what an owner reports.
+/// Enums and structs here may gain members in later releases. Existing numbers never change.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tabq {
+
+using Id = std::uint64_t;        ///< From 1, rising, below 2^53.
+using Revision = std::uint64_t;  ///< Rises with each change to items, pause or settings. Below 2^53.
+using Millis = std::chrono::milliseconds;
+using Time = std::chrono::sys_time<Millis>;  ///< UTC.
+
+/// Tagged values on an item or a tab. Tags that tabq does not know are kept.
+using Attributes = std::map<std::string, std::string, std::less<>>;
+
+namespace limits {
+inline constexpr std::size_t name_chars = 80;
+inline constexpr std::size_t prompt_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t item_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t attribute_bytes = std::size_t{256} << 10;  ///< Of one item, turn or tab.
+inline constexpr std::size_t tab_items = 1'000'000;
+inline constexpr std::size_t tab_bytes = std::size_t{1} << 30;
+inline constexpr std::size_t clients = 256;
+inline constexpr std::size_t views = 64;  ///< Views and loans that one handle holds at once.
+inline constexpr std::size_t tabs = 1024;
+inline constexpr std::size_t merge_items = 256;
+inline constexpr std::size_t history_turns = 1000;
+inline constexpr std::size_t history_bytes = std::size_t{32} << 20;
+}  // namespace limits
+
+/// Item attributes that tabq itself reads.
+namespace tag {
+inline constexpr std::string_view key = "key";  ///< Set through PushOptions::key.
+/// Present: the agent's own `!` syntax applies.
+inline constexpr std::string_view raw = "raw";
+/// What views show in place of the text.
+inline constexpr std::string_view label = "label";
+/// Begins the tags of `tabq add --meta`.
+inline constexpr std::string_view meta = "meta.";
+/// Present: the agent's clear command goes first.
+inline constexpr std::string_view fresh = "fresh";
+/// Present: the agent's compact command goes in place of the text.
+inline constexpr std::string_view compact = "compact";
+/// Present: the item was made from the tab's fallback.
+inline constexpr std::string_view fallback = "fallback";
+/// Present: the runner puts the text in a file, and types one line that names it.
+inline constexpr std::string_view as_file = "as_file";
+/// A command that the runner runs before sending. Exit status 1 drops the item.
+inline constexpr std::string_view condition = "if";
+/// A command that the runner runs after an ok turn.
+inline constexpr std::string_view check = "check";
+/// How often a failed check is shown to the agent before the item stops, in decimal.
+inline constexpr std::string_view repair = "repair";
+/// What the runner records of the check: `passed` or `failed`, and how many repairs it took.
+inline constexpr std::string_view check_result = "check_result";
+inline constexpr std::string_view repairs = "repairs";
+/// `ID` or `TAB:ID`: later items pass this one until it also has `after_met`, which the runner sets.
+inline constexpr std::string_view after = "after";
+inline constexpr std::string_view after_met = "after_met";
+/// Why `after` can never be met.
+inline constexpr std::string_view after_failed = "after_failed";
+}  // namespace tag
+
+enum class State : std::uint8_t {
+  queued,
+  parked,   ///< Passed over.
+  active,   ///< Claimed, or in a turn: no edit and no removal.
+  stopped,  ///< Its turn ended badly. It stays first and holds the tab until retry or skip.
+};
+
+enum class Outcome : std::uint8_t {
+  ok = 1,
+  interrupted,
+  limit,
+  error,
+  exited,
+  unconfirmed,
+  dropped,  ///< Logged unsent, because its condition did not hold.
+  check_failed,
+};
+
+/// Why no item is sent. When several apply, the one shown is the first in the order of docs/turns.md.
+enum class Hold : std::uint8_t {
+  stopped = 1,
+  no_agent,
+  disk,
+  booting,
+  dialog,
+  working,
+  bad_turn,
+  paused,
+  picker,
+  draft,
+  unknown_screen,
+  editing,
+  settling,
+  spacing,
+  countdown,
+  scheduled,
+  question,
+};
+
+/// What the agent says of itself.
+enum class Signal : std::uint8_t { working = 1, done, blocked, error, limit, idle };
+
+/// Where a Signal came from, the most trusted first. One source is the authority of a run. The others may
+/// add a hold (blocked), confirm a start (working) or refine an outcome (error, limit), but end no turn.
+enum class Source : std::uint8_t {
+  owner = 1,  ///< The owner's own knowledge.
+  osc7501,
+  osc1337,
+  osc133,
+  hook,  ///< `tabq report`, and any other client that is not the owner.
+};
+
+/// What the agent's input area shows.
+enum class Screen : std::uint8_t { empty, draft, picker, dialog, unknown };
+
+/// What the user did at the agent's keyboard.
+enum class Keys : std::uint8_t {
+  typed,      ///< Any key. Holds as `settling` for a moment, as the screen may not show it yet.
+  submitted,  ///< Sent a prompt. Holds until its turn starts, a picker or dialog opens, or confirm_timeout.
+  command,    ///< Sent a slash command, which may work and go idle without that being a bad turn.
+};
+
+struct PushOptions {
+  bool front = false;
+  bool park = false;
+  std::string key;             ///< At most one unfinished item has a key. A repeat returns that item's id.
+  std::optional<Time> due_at;  ///< Later items pass it until then.
+  Attributes attributes;
+};
+
+struct NewItem {
+  std::string_view data;
+  PushOptions options;
+};
+
+struct Item {
+  Id id = 0;
+  std::string data;
+  State state = State::queued;
+  std::optional<Outcome> outcome;  ///< Of a stopped item.
+  Revision revision = 0;           ///< The tab's revision when this item last changed.
+  std::uint32_t attempts = 0;      ///< How often it was handed out and came back unfinished.
+  bool urgent = false;             ///< Marked by now(): it passes the pause and the countdown.
+  Time added_at;                   ///< To the second.
+  std::optional<Time> due_at;
+  Attributes attributes;
+};
+
+/// A finished turn in a tab's history.
+struct Turn {
+  Id id = 0;
+  std::string data;
+  Outcome outcome = Outcome::ok;
+  Time started_at;
+  Time ended_at;
+  std::string detail;  ///< The agent's last words, or what went wrong. Untrusted text.
+  Attributes attributes;
+};
+
+/// The times that the turn rule uses.
+struct Timings {
+  Millis countdown{0};            ///< From when nothing else holds an item until it is sent.
+  Millis spacing{0};              ///< From one delivery to the next.
+  Millis boot_grace{0};           ///< From the first idle report to the first delivery.
+  Millis confirm_timeout{10000};  ///< From Enter to the start of the turn.
+  Millis settle{300};             ///< After a key, or after a draft, picker or dialog clears.
+  Millis guard_expiry{0};         ///< The age at which a draft or picker stops holding. Zero is never.
+};
+
+struct Setting {
+  std::string name;
+  std::string value;
+  bool is_default = true;
+  std::string help;
+};
+
+/// A prompt that is queued again and again. At most one of its items is unfinished at a time.
+struct Repeat {
+  std::uint32_t id = 0;  ///< Given by tabq, like `next_at`.
+  Millis period{0};
+  std::string text;
+  bool compact = false;  ///< The agent's compact command, if a turn has run since the last. It has no text.
+  Time next_at;
+};
+
+/// A queued item that waits for another. See tag::after.
+struct Dependent {
+  Id id = 0;
+  std::string after;
+  std::string failure;  ///< Its tag::after_failed, or empty.
+};
+
+/// A tab at one moment. Every client computes the same one.
+struct Status {
+  std::string tab;
+  Revision revision = 0;
+  std::uint32_t changes = 0;  ///< Pass it to wait_change().
+  bool paused = false;
+
+  std::optional<Hold> hold;  ///< Empty when nothing would hold an item back.
+  Time hold_since;
+  Millis hold_age{0};
+  std::string reason;             ///< The hold as a sentence. Safe to print, as are `fix` and `notice`.
+  std::string fix;                ///< The way out.
+  std::optional<Time> deadline;   ///< The end of the running countdown.
+  std::optional<Millis> recheck;  ///< How soon the hold may change through time alone.
+  bool needs_person = false;      ///< Neither time nor the agent will end the hold.
+  std::string notice;             ///< Why tabq itself paused the tab, until resume().
+
+  std::size_t items = 0;  ///< In any state.
+  std::size_t parked = 0;
+  std::size_t bytes = 0;
+  Id current = 0;                  ///< The item in a turn or stopped, or 0.
+  std::optional<Outcome> outcome;  ///< Set when `current` is stopped.
+  bool started = false;            ///< The turn of `current` was seen to start.
+  bool checking = false;           ///< That turn ended ok, and the owner is to run its check and settle() it.
+  /// `current` is stopped, and from this time goes on by itself: with a repair, or when a limit has lifted.
+  std::optional<Time> follow_up_at;
+  std::string detail;  ///< The start of a stopped item's Turn::detail. Untrusted text.
+
+  int owner_pid = 0;             ///< 0 with no owner.
+  std::string agent;             ///< OwnOptions::agent.
+  std::optional<Signal> signal;  ///< The authority's last word.
+  Screen screen = Screen::empty;
+  Timings timings;  ///< The tab's settings over the owner's defaults.
+};
+
+struct Listing {
+  Status status;
+  std::vector<Item> items;  ///< Active and stopped ones first, then in queue order.
+};
+
+/// A part of a long list.
+struct Page {
+  std::size_t offset = 0;
+  std::size_t limit = SIZE_MAX;
+};
+
+struct OwnOptions {
+  std::string agent;  ///< A short name for views, such as the profile's.
+  Timings defaults;   ///< For what the tab has not set.
+  /// Empty: the first source to report, until a more trusted one reports between turns.
+  std::optional<Source> authority;
+  Screen screen = Screen::empty;  ///< Until the first report of one.
+  std::string clear_command;      ///< For tag::fresh. An item that needs a missing command stops as `error`.
+  std::string compact_command;    ///< For tag::compact.
+  bool runs_checks = false;       ///< The owner heeds Status::checking. If not, tag::check has no effect.
+};
+
+struct Report {
+  Source source = Source::owner;  ///< A client that is not the owner always counts as Source::hook.
+  std::string detail;  ///< Kept with the outcome, if this report gives one. With done: the last words.
+};
+
+struct NextOptions {
+  /// Take only this item. If another is first, next() takes none and names it in Next::candidate.
+  std::optional<Id> expect;
+  /// The owner will call sent(). Until then no report counts as this item's, and confirm_timeout waits.
+  bool stepwise = false;
+};
+
+/// An item may take several deliveries, and next() gives it once for each.
+enum class Step : std::uint8_t {
+  prompt,
+  clear,   ///< Before the prompt of an item with tag::fresh.
+  repair,  ///< After a failed check.
+  resume,  ///< After a limit, with the setting `on_limit wait`.
+};
+
+struct Next {
+  std::optional<Item> item;  ///< Now active. Sync before you type `text`.
+  std::string text;  ///< What to type: the item's data behind the tab's prefix, or the step's own text.
+  Step step = Step::prompt;
+  bool begins = false;            ///< No step of this attempt came before.
+  std::optional<Hold> hold;       ///< With no item: why, or empty when there is none to send.
+  std::optional<Millis> recheck;  ///< Call again after this long, or at the tab's next change.
+  Id candidate = 0;               ///< The first eligible item, or 0.
+};
+
+/// What an item is to the agent.
+enum class Sent : std::uint8_t {
+  prompt,   ///< It must start a turn within confirm_timeout, and the end of that turn settles it.
+  command,  ///< It may start no turn. An error or limit stops it; otherwise the owner calls settle().
+};
+
+/// The names that the CLI and JSON use, such as "no-agent".
+std::string_view name(State state);
+std::string_view name(Outcome outcome);
+std::string_view name(Hold hold);
+std::string_view name(Signal signal);
+std::string_view name(Screen screen);
+std::string_view name(Step step);
+std::optional<Signal> parse_signal(std::string_view word);
+
+}  // namespace tabq

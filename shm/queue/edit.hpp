@@ -1,0 +1,29 @@
+/// Changing the items that wait.
+#pragma once
+
+#include <span>
+
+#include "queue/store.hpp"
+
+namespace tabq::queue {
+
+void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revision);
+void move(Txn& t, Id id, std::size_t position);
+void annotate(Txn& t, Id id, std::string_view tag, std::optional<std::string_view> value);
+std::size_t remove(Txn& t, std::span<const Id> ids);
+Id merge(Txn& t, std::span<const Id> ids);
+std::size_t clear(Txn& t);
+void park(Txn& t, Id id, bool parked);
+void hurry(Txn& t, Id id);
+
+/// The item, or Code::conflict if it is active or stopped. `verb` is for the message.
+Found get_waiting(const Txn& t, Id id, std::string_view verb);
+
+struct Totals {
+  u64 items = 0;
+  u64 bytes = 0;
+};
+/// Of the active and stopped items.
+Totals leading_totals(const Txn& t);
+
+}  // namespace tabq::queue

@@ -1,0 +1,141 @@
+/// The common push and pop, as straight lines of code.
+///
+/// They call nothing that takes the guard, so the compiler keeps it in registers and each undo record has
+/// a fixed address. They decide nothing either: in any case but the plainest they decline, having changed
+/// nothing, and the caller goes the general way of produce.hpp and consume.hpp.
+#pragma once
+
+#include <ctime>
+
+#include "queue/store.hpp"
+
+namespace tabq::queue {
+
+/// How many items ahead the other core's cache lines are asked for.
+inline constexpr u32 prefetch_items = 8;
+inline constexpr u32 prefetch_lines = 4;
+
+inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
+
+/// GCC makes `rep movs` of a memcpy whose size it knows to be small, which is several times slower.
+[[gnu::always_inline]] inline void copy_data(char* to, const char* from, std::size_t size) {
+  asm("" : "+r"(size));
+  std::memcpy(to, from, size);
+}
+
+[[gnu::always_inline]] inline void prefetch_item(const ring::Entry* entry, const char* block) {
+  ring::prefetch_for_write(entry);
+#pragma GCC unroll 4
+  for (u64 line = 0; line < prefetch_lines; ++line) ring::prefetch_for_write(block + line * ring::line_bytes);
+}
+
+/// A slab is handed out in order, so these will be written next.
+[[gnu::always_inline]] inline void prefetch_after(const ring::Entry& entry, const char* block, u32 size) {
+  prefetch_item(&entry + 2 * prefetch_items, block + u64{prefetch_items} * size);
+}
+
+/// Zero if nothing but the lane has a say in a push or a pop.
+[[gnu::always_inline]] inline u32 complications(const ring::Guard& g) {
+  const Root& q = root_of(g.h);
+  const auto fate = static_cast<u32>(g.h.fate.load(std::memory_order_relaxed));
+  return (fate ^ static_cast<u32>(ring::Fate::live)) | q.job.steps | q.agent.owner;
+}
+
+/// Tells consumers of new entries, and where they begin.
+[[gnu::always_inline]] inline void offer(ring::Guard& g, Ref entry, Ref block, u32 size) {
+  g.h.hint_block.store(block, std::memory_order_relaxed);
+  g.h.hint_size.store(size, std::memory_order_relaxed);
+  g.h.hint_entry.store(entry, std::memory_order_relaxed);
+  g.ring_work();
+}
+
+/// The page of the lane that has `id`, or null.
+[[gnu::always_inline]] inline ring::Entry* entries_of(const ring::Guard& g, Id id) {
+  const Ref page = ring::lane::page_of(g.h, id) / ring::page_bytes * ring::page_bytes;
+  return g.segment.holds(page, ring::lane::page_size) ? reinterpret_cast<ring::Entry*>(g.base() + page)
+                                                      : nullptr;
+}
+
+/// Returns the item's id, or 0 to decline. `size` is from 1 to pool::small_bytes.
+[[gnu::always_inline]] inline Id push_express(ring::Guard& g, const char* data, u32 size, u32 added_s) {
+  ring::Header& h = g.h;
+  if (complications(g) != 0 || ring::lane::needs_sweep(h) || !has_room(h, 1, size)) [[unlikely]]
+    return 0;
+  const Id id = h.tail;
+  ring::Entry* entries = entries_of(g, id);
+  const ring::pool::Spare spare = ring::pool::find_spare(g, size);
+  if (entries == nullptr || !g.segment.holds(spare.block, size)) [[unlikely]]
+    return 0;
+
+  ring::Entry& entry = entries[id % ring::lane_page_entries];
+  char* to = g.base() + spare.block;
+  // A consumer that has caught up may hold these lines, and the stores would wait for each in turn.
+  if (h.head == id) prefetch_item(&entry, to);
+  prefetch_after(entry, to, size);
+
+  const Revision revision = h.revision + 1;
+  ring::next_store();
+  entry = {spare.block, size, 0, added_s, revision, 0};
+  g.set_all<4>({{{spare.word, spare.bits_after},
+                 {&h.revision, revision},
+                 {&h.tail, id + 1},
+                 {&h.bytes, h.bytes + size}}});
+  ring::next_store();
+  copy_data(to, data, size);
+  g.announce();
+  offer(g, g.ref_of(&entry), spare.block, size);
+  g.commit();
+  return id;
+}
+
+/// Takes small items without attributes from the head of the lane. Returns how many, or 0 to decline.
+/// Unless it `may_resize`, it also declines an item of another size than the last that `into` held.
+template <bool may_resize>
+[[gnu::always_inline]] inline std::size_t pop_express(ring::Guard& g, Item* into, std::size_t most) {
+  ring::Header& h = g.h;
+  const Id head = h.head;
+  const ring::Entry* entries = entries_of(g, head);
+  if ((complications(g) | root_of(h).offered | h.gaps) != 0 || entries == nullptr) [[unlikely]]
+    return 0;
+  const u64 depth = h.tail - head;
+  const u64 first = head % ring::lane_page_entries;
+  std::size_t count = 0;
+  u64 bytes = 0;
+  for (;
+       count < most && count < depth && first + count < ring::lane_page_entries && bytes < locked_copy_bytes;
+       ++count) {
+    const ring::Entry entry = entries[first + count];
+    if (entry.size > ring::pool::small_bytes || entry.tags_size != 0 ||
+        !g.segment.holds(entry.block, entry.size)) [[unlikely]]
+      break;
+    Item& item = into[count];
+    if (item.data.size() != entry.size || !item.attributes.empty()) [[unlikely]] {
+      if (!may_resize) break;
+      item.data.resize(entry.size);
+      item.attributes.clear();
+    }
+    if (count + prefetch_items < depth) {
+      const ring::Entry& later = entries[(first + count + prefetch_items) % ring::lane_page_entries];
+#pragma GCC unroll 4
+      for (u64 line = 0; line < prefetch_lines; ++line)
+        __builtin_prefetch(g.base() + later.block + line * ring::line_bytes);
+      __builtin_prefetch(&later + 2 * prefetch_items);
+    }
+    describe(record_of(head + count, entry), item);
+    copy_data(item.data.data(), g.base() + entry.block, entry.size);
+    bytes += entry.size;
+  }
+  if (count == 0) [[unlikely]]
+    return 0;
+  g.set_all<3>({{{&h.revision, h.revision + 1}, {&h.head, head + count}, {&h.bytes, h.bytes - bytes}}});
+  g.announce();
+  g.commit();
+  return count;
+}
+
+/// Whether there is nothing to take, and nothing can come without a ring of the work bell.
+[[gnu::always_inline]] inline bool is_bare(const ring::Guard& g) {
+  return g.h.head == g.h.tail && (root_of(g.h).offered | root_of(g.h).claimed | root_of(g.h).job.steps) == 0;
+}
+
+}  // namespace tabq::queue

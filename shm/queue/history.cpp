@@ -1,0 +1,48 @@
+#include "queue/history.hpp"
+
+namespace tabq::queue {
+namespace {
+
+u64 weight(const TurnRecord& turn) { return u64{turn.body.size} + turn.detail.size; }
+
+}  // namespace
+
+void sweep_history(Txn& t) {
+  while (t.q.swept_turn < t.q.first_turn) {
+    Ref& ref = turn_ref(t.q, t.q.swept_turn);
+    const TurnRecord turn = t.at<TurnRecord>(ref);
+    ring::abandon(t, turn.body);
+    if (turn.detail.ref != 0) ring::abandon(t, turn.detail);
+    ring::pool::free(t, ref, sizeof(Node));
+    t.set(ref, 0);
+    t.set(t.q.swept_turn, t.q.swept_turn + 1);
+    t.commit();
+  }
+}
+
+void add_turn(Txn& t, Ref node, const TurnRecord& turn) {
+  Root& q = t.q;
+  if (q.next_turn - q.swept_turn >= history_slots) t.segment.damaged("an overlong history");
+  t.set(t.at<TurnRecord>(node), turn);
+  t.set(turn_ref(q, q.next_turn), node);
+  t.set(q.next_turn, q.next_turn + 1);
+  u64 bytes = q.history_bytes + weight(turn);
+  u64 first = q.first_turn;
+  while (first < q.next_turn &&
+         (q.next_turn - first > limits::history_turns || bytes > limits::history_bytes)) {
+    bytes -= weight(t.at<TurnRecord>(turn_ref(q, first++)));
+  }
+  t.set(q.history_bytes, bytes);
+  t.set(q.first_turn, first);
+}
+
+void log_current(Txn& t, Outcome outcome, i64 ended_ms) {
+  const Found item = get(t, t.q.current);
+  const TurnRecord turn{
+      item.id, item.body(), t.q.detail, t.q.started_ms, ended_ms, item.tags_size, static_cast<u32>(outcome)};
+  t.set(t.q.detail, {});
+  detach(t, item);
+  add_turn(t, item.node, turn);
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,248 @@
+/// The queue's part of a segment. Any change here needs a new ring::layout_version.
+///
+/// An item that just waits its turn is an entry of the lane. Any other (parked, claimed, moved, edited,
+/// keyed or scheduled) is a Node, off the lane's path. Queue order is the order of ranks, and an item in
+/// the lane has the rank (its id, 0).
+#pragma once
+
+#include <compare>
+#include <cstring>
+
+#include "ring/layout.hpp"
+
+namespace tabq::queue {
+
+using ring::Block;
+using ring::i64;
+using ring::Ref;
+using ring::u16;
+using ring::u32;
+using ring::u64;
+using ring::u8;
+
+struct Rank {
+  i64 major = 0;  ///< An id, or below 1 for an item put at the front.
+  u64 minor = 0;  ///< Room for moves between two majors.
+  friend auto operator<=>(const Rank&, const Rank&) = default;
+};
+
+/// The tree that a node is in, besides those of ids and keys.
+enum class Place : u8 { none, ready, urgent, waiting, dependent, claimed };
+
+/// Whether an item waits for another.
+enum class Need : u32 { none, hopeless, open };
+
+/// All that is known of an item, wherever it lives.
+struct Record {
+  Id id = 0;
+  Rank rank;
+  Revision revision = 0;  ///< When a client last changed it.
+  Revision born = 0;      ///< When its block was published.
+  i64 due_ms = 0;         ///< UTC, or 0.
+  Ref block = 0;
+  u32 size = 0;
+  u32 tags_size = 0;
+  u32 added_s = 0;
+  u32 attempts = 0;
+  u32 claimer = 0;  ///< A slot, or 0.
+  State state = State::queued;
+  u8 outcome = 0;
+  u8 urgent = 0;
+  Place place = Place::none;
+  Need need = Need::none;  ///< Follows from its tags.
+
+  [[nodiscard]] Block body() const { return {block, size + tags_size, born}; }
+  /// Active and stopped items stand ahead of all others.
+  [[nodiscard]] bool leads() const { return state == State::active || state == State::stopped; }
+  [[nodiscard]] bool before(const Record& other) const {
+    return leads() != other.leads() ? leads() : rank < other.rank;
+  }
+};
+
+using Links = std::array<Ref, 2>;
+
+struct Node {
+  Record record;
+  u64 key_hash;      ///< 0 with no key.
+  Revision touched;  ///< When anything in it last changed.
+  Links by_id;
+  Links by_key;
+  Links by_place;
+  Ref older;  ///< All nodes are listed by `touched`, so that a capture finds the changed ones at the end.
+  Ref newer;
+};
+
+struct Tree {
+  Ref root;
+  Ref first;
+};
+
+/// A finished turn. It takes over its item's node and block, so logging one needs no room.
+struct TurnRecord {
+  Id id;
+  Block body;
+  Block detail;
+  i64 started_ms;
+  i64 ended_ms;
+  u32 tags_size;
+  u32 outcome;
+};
+
+/// An item whose memory is allocated, and that is not in the queue yet.
+struct Staged {
+  Ref block;
+  u32 size;
+  u32 tags_size;
+  Ref node;  ///< 0 for one that goes to the lane.
+};
+
+struct List {
+  Ref ref;
+  u32 capacity_bytes;
+  u32 count;
+  u32 done;
+};
+
+/// A change too big for one transaction. Writing it here commits it, it then runs in steps that cannot
+/// fail, and whoever takes the lock next finishes it. So nobody sees it half done.
+struct Job {
+  enum Step : u32 { clear = 1, add = 2, remove = 4 };
+  u32 steps;
+  u32 added_s;
+  i64 first_front;
+  List list;  ///< Staged for `add`, Id for `remove`.
+};
+
+struct Client {
+  List stage;
+  Ref claims;  ///< A tree of nodes.
+  u32 editing;
+};
+
+/// How far the delivery of the current item has come.
+enum class Phase : u8 { none, typing, sent, command, started, checking };
+
+inline constexpr i64 long_ago_ms = -(i64{1} << 60);
+
+/// What the owner has reported. Times are monotonic milliseconds. None of it is journaled.
+struct Agent {
+  u32 owner = 0;  ///< A slot, or 0.
+  std::int32_t pid = 0;
+  u8 authority = 0;  ///< A Source, or 0 until one has reported.
+  u8 authority_fixed = 0;
+  u8 signal = 0;  ///< The authority's last Signal, or 0.
+  Screen screen = Screen::empty;
+  Phase phase = Phase::none;
+  u8 booted = 0;
+  u8 in_turn = 0;
+  u8 blocked = 0;
+  u8 bad_turn = 0;      ///< The Outcome of a user's turn that ended badly, or 0.
+  u8 refined = 0;       ///< The Outcome that another source gave the running turn, or 0.
+  u8 user_command = 0;  ///< The user's last submission was a slash command.
+  u8 runs_checks = 0;
+  Step step = Step::prompt;  ///< Of the current item.
+  u8 asked = 0;              ///< The last turn ended with a question.
+  u8 worked = 0;             ///< A turn has run since the last compact.
+  u8 unused = 0;
+  u32 turns = 0;      ///< From the queue, since max_turns was last set or reached.
+  u32 fallbacks = 0;  ///< In a row.
+  u32 repairs = 0;    ///< Of the current item, as are `limits` and `follow_up_utc_ms`.
+  u32 limits = 0;
+  i64 follow_up_utc_ms = 0;
+  Id cleared_for = 0;  ///< The item whose clear command was the last thing that the agent did.
+  i64 booted_ms = long_ago_ms;
+  i64 guard_ms = long_ago_ms;   ///< When the screen last changed its kind, or was typed into.
+  i64 settle_ms = long_ago_ms;  ///< When a key was pressed or a guard cleared.
+  i64 submitted_ms = long_ago_ms;
+  i64 sent_ms = long_ago_ms;
+  Timings defaults;
+  std::array<char, 32> name{};
+  std::array<char, 32> clear_command{};
+  std::array<char, 32> compact_command{};
+  std::array<char, 96> screen_note{};
+};
+
+/// The last verdict of the turn rule, kept so that all views agree on its age and its countdown.
+struct Shown {
+  u32 hold;      ///< A Hold, or 0.
+  u32 counting;  ///< The countdown runs, or has run out, since `countdown_ms`.
+  i64 since_ms;
+  i64 since_utc_ms;
+  i64 until_ms;
+  i64 countdown_ms;
+  i64 countdown_utc_ms;
+};
+
+inline constexpr u32 index_roots = 1024;
+inline constexpr u32 history_slots = 1024;
+
+struct Root {
+  // Read by every operation.
+  Job job;
+  u64 nodes;
+  u64 offered;  ///< Nodes that are ready, urgent, waiting or dependent.
+  u64 claimed;
+  u64 parked;
+
+  Agent agent;
+  Shown shown;
+  u32 clients;
+  u32 editors;
+
+  // Journaled, with the items and the history.
+  u64 paused;
+  Id current;  ///< The item in a turn, or stopped.
+  i64 started_ms;
+  i64 ended_ms;
+  i64 front;  ///< The major of the last item put at the front.
+  Block detail;
+  Block notice;
+  Block attributes;
+
+  /// Turns are numbered. [first_turn, next_turn) is the history, and [swept_turn, first_turn) is to be freed.
+  u64 swept_turn;
+  u64 first_turn;
+  u64 next_turn;
+  u64 history_bytes;
+
+  // What the last capture held.
+  Revision captured_revision;
+  Id captured_tail;
+  u64 captured_turn;
+  Ref removed;        ///< A stack of captured ids that have gone since, but for those that left by the head.
+  u32 removals_lost;  ///< There was no room for one, so the next capture must be full.
+
+  // Where this segment came from.
+  u64 previous_segment;
+  Revision recovered_revision;  ///< The last of the previous segment's that the journal had.
+  Revision first_revision;
+
+  Tree ready;
+  Tree urgent;
+  Tree waiting;
+  Tree dependent;
+  Ref oldest;
+  Ref newest;
+  std::array<Ref, index_roots> ids;
+  std::array<Ref, index_roots> keys;
+  std::array<Ref, history_slots> history;
+  std::array<Client, ring::slot_count> client;
+};
+
+template <std::size_t Size>
+std::string_view text_of(const std::array<char, Size>& field) {
+  return {field.data(), ::strnlen(field.data(), Size)};
+}
+
+/// What does not fit is cut off.
+template <std::size_t Size>
+void assign(std::array<char, Size>& field, std::string_view text) {
+  field = {};
+  text.copy(field.data(), Size);
+}
+
+static_assert(sizeof(Node) == 128 && sizeof(TurnRecord) <= sizeof(Node));
+static_assert(ring::root_offset + sizeof(Root) <= ring::pool_start);
+static_assert(history_slots > limits::history_turns);
+
+}  // namespace tabq::queue

@@ -1,0 +1,316 @@
+#include "queue/produce.hpp"
+
+#include "base/fail.hpp"
+#include "queue/edit.hpp"
+#include "queue/express.hpp"
+#include "queue/history.hpp"
+#include "queue/tags.hpp"
+
+namespace tabq::queue {
+namespace lane = ring::lane;
+namespace pool = ring::pool;
+namespace {
+
+constexpr u64 staged_per_hold = 1024;
+constexpr u64 gap_allowance = 4096;
+constexpr u64 evictions_per_page = u64{4} * ring::lane_page_entries;
+
+/// An item that nobody takes would let the gaps behind it fill the lane, so it moves to a node.
+void evict_stragglers(Txn& t) {
+  for (u64 n = 0; n < evictions_per_page && t.h.gaps > lane::count(t.h) + gap_allowance; ++n) {
+    t.bump();
+    update(t, get(t, t.h.head));
+    t.commit();
+  }
+}
+
+[[gnu::always_inline]] inline void prepare_plain(Txn& t, u64 items, u64 bytes) {
+  ring::Header& h = t.h;
+  if (!has_room(h, items, bytes)) [[unlikely]] {
+    check_room(t, items, bytes);
+  }
+  if (lane::needs_sweep(h)) [[unlikely]]
+    lane::sweep(t, 2 * std::max(items, lane::sweep_batch));
+  if (items > 1 || lane::page_of(h, h.tail) == 0) [[unlikely]]
+    prepare_ids(t, items);
+}
+
+[[gnu::always_inline]] inline ring::Entry& write_entry(Txn& t, Id id, const Staged& item, u32 added_s) {
+  ring::Entry& entry = lane::entry(t, id);
+  ring::next_store();
+  entry = {item.block, item.size, item.tags_size, added_s, t.h.revision, 0};
+  return entry;
+}
+
+/// Puts the entries that were written at the tail in the queue.
+Id extend(Txn& t, const ring::Entry& first, u64 items, u64 bytes) {
+  const Id id = t.h.tail;
+  t.set(t.h.tail, id + items);
+  t.set(t.h.bytes, t.h.bytes + bytes);
+  offer(t, t.ref_of(&first), first.block, first.size);
+  return id;
+}
+
+[[gnu::always_inline]] inline Staged copy_in(Txn& t, std::string_view data) {
+  const auto size = static_cast<u32>(data.size());
+  const Ref block = pool::allocate(t, size);
+  char* to = t.bytes(block, size);
+  ring::next_store();
+  data.copy(to, size);
+  return {block, size};
+}
+
+bool needs_node(const PushOptions& options) {
+  return options.front || options.park || options.due_at || !options.key.empty() ||
+         options.attributes.contains(tag::after);
+}
+
+Staged* staged_items(const ring::Segment& segment, Ref list, u64 count) {
+  return reinterpret_cast<Staged*>(segment.bytes(list, count * sizeof(Staged)));
+}
+
+void free_staged(Txn& t, const Staged& staged) {
+  pool::free(t, staged.block, staged.size + staged.tags_size);
+  if (staged.node != 0) pool::free(t, staged.node, sizeof(Node));
+}
+
+void check_limits(std::string_view tab, u64 items, u64 bytes) {
+  if (items > limits::tab_items) {
+    fail(Code::full, "tab \"{}\" is full (its limit is {} items); remove some with tabq rm", tab,
+         grouped(limits::tab_items));
+  }
+  if (bytes > limits::tab_bytes) {
+    fail(Code::full, "tab \"{}\" is full (its limit is 1 GiB, {} bytes); remove some items with tabq rm", tab,
+         grouped(limits::tab_bytes));
+  }
+}
+
+}  // namespace
+
+void check_item_size(std::size_t size) {
+  if (size <= limits::item_bytes) return;
+  fail(Code::invalid, "an item of {} bytes is over the limit of 16 MiB ({} bytes)", grouped(size),
+       grouped(limits::item_bytes));
+}
+
+void check_room(const Txn& t, u64 items, u64 bytes) {
+  check_limits(t.tab(), item_count(t) + items, t.h.bytes + bytes);
+}
+
+void prepare_ids(Txn& t, u64 count) {
+  const Id first_page = t.h.tail / ring::lane_page_entries * ring::lane_page_entries;
+  for (Id id = first_page; id < t.h.tail + count; id += ring::lane_page_entries) {
+    if (lane::page_of(t.h, id) == 0) evict_stragglers(t);
+    lane::add_page(t, std::max(id, t.h.tail));
+  }
+}
+
+Id push_small(Txn& t, std::string_view data) {
+  prepare_plain(t, 1, data.size());
+  t.bump();
+  const Id id = extend(t, write_entry(t, t.h.tail, copy_in(t, data), seconds_now()), 1, data.size());
+  t.commit();
+  return id;
+}
+
+Id push_small_batch(Txn& t, std::span<const std::string_view> batch) {
+  u64 bytes = 0;
+  std::size_t largest = 0;
+  for (const std::string_view data : batch) {
+    bytes += data.size();
+    largest = std::max(largest, data.size());
+  }
+  if (batch.size() > 256 || bytes > 4 * locked_copy_bytes || largest > pool::small_bytes) return 0;
+  prepare_plain(t, batch.size(), bytes);
+  const Revision revision = t.bump();
+  const u32 added_s = seconds_now();
+  char* const base = t.base();
+  Id id = t.h.tail;
+  ring::Entry* entries = nullptr;
+  pool::Taker taker(t);
+  for (const std::string_view data : batch) {
+    const auto size = static_cast<u32>(data.size());
+    const Ref block = taker.take(size);
+    if (entries == nullptr || id % ring::lane_page_entries == 0) [[unlikely]]
+      entries = entries_of(t, id);
+    if (block == 0 || entries == nullptr) [[unlikely]] {
+      t.abort();
+      return 0;
+    }
+    ring::Entry& entry = entries[id++ % ring::lane_page_entries];
+    prefetch_after(entry, base + block, size);
+    ring::next_store();
+    entry = {block, size, 0, added_s, revision, 0};
+    if (size != 0) copy_data(base + block, data.data(), size);
+  }
+  taker.flush();
+  id = extend(t, lane::entry(t, t.h.tail), batch.size(), bytes);
+  t.commit();
+  return id;
+}
+
+Found add_own_item(Txn& t, std::string_view data, std::string_view tags) {
+  const auto size = static_cast<u32>(data.size() + tags.size());
+  check_room(t, 1, size);
+  prepare_ids(t, 1);
+  t.bump();
+  const Staged staged{pool::allocate(t, size), static_cast<u32>(data.size()), static_cast<u32>(tags.size()),
+                      pool::allocate(t, sizeof(Node))};
+  char* to = t.bytes(staged.block, size);
+  ring::next_store();
+  tags.copy(to + data.copy(to, data.size()), tags.size());
+  const Record record = record_of(t.h.tail, write_entry(t, t.h.tail, staged, seconds_now()));
+  lane::append_gap(t);
+  insert_node(t, staged.node, record);
+  return found_at(t, staged.node);
+}
+
+Pinned borrow(Txn& t, std::size_t size) {
+  check_item_size(size);
+  const Block block{pool::allocate(t, size), static_cast<u32>(size), ring::unborn};
+  const Pinned loan{ring::pin(t, t.slot, block, true), {t.segment.bytes(block.ref, size), size}};
+  t.commit();
+  return loan;
+}
+
+Id publish_loan(Txn& t, u32 pin) {
+  const u32 size = t.at<ring::PinTable>(t.h.slots[t.slot].pins).pins[pin].size;
+  prepare_plain(t, 1, size);
+  t.bump();
+  const Block block = ring::take_pin(t, t.slot, pin);
+  const Id id = extend(t, write_entry(t, t.h.tail, {block.ref, size}, seconds_now()), 1, size);
+  t.commit();
+  return id;
+}
+
+Stage::Stage(std::span<const NewItem> items) : items_(items) {
+  tags_.reserve(items.size());
+  for (const auto& [data, options] : items) {
+    check_item_size(data.size());
+    if (options.attributes.contains(tag::key)) {
+      fail(Code::invalid, "the attribute \"{}\" is tabq's own; give it as the item's key", tag::key);
+    }
+    std::string& tags = tags_.emplace_back(encode_tags(options.attributes));
+    if (!options.key.empty()) append_tag(tags, tag::key, options.key);
+    bytes_ += data.size() + tags.size();
+  }
+}
+
+bool Stage::allocate(Txn& t) {
+  List& list = t.q.client[t.slot].stage;
+  if (list_ == 0) {
+    check_limits(t.tab(), items_.size(), bytes_);
+    unstage(t, t.slot);
+    lane::sweep(t, 2 * items_.size() + lane::sweep_batch);
+    const auto capacity_bytes = static_cast<u32>(items_.size() * sizeof(Staged));
+    t.set(list, {pool::allocate(t, capacity_bytes), capacity_bytes});
+    t.commit();
+    list_ = list.ref;
+  }
+  Staged* staged = staged_items(t.segment, list_, items_.size());
+  u64 bytes = 0;
+  for (u64 n = 0; list.count < items_.size() && n < staged_per_hold && bytes < limits::prompt_bytes; ++n) {
+    const u32 i = list.count;
+    const auto size = static_cast<u32>(items_[i].data.size());
+    const auto tags_size = static_cast<u32>(tags_[i].size());
+    const Ref block = pool::allocate(t, size + tags_size);
+    const Ref node = needs_node(items_[i].options) ? pool::allocate(t, sizeof(Node)) : 0;
+    ring::next_store();
+    staged[i] = {block, size, tags_size, node};
+    t.set(list.count, i + 1);
+    t.commit();
+    bytes += size;
+  }
+  return list.count < items_.size();
+}
+
+void Stage::fill(const ring::Segment& segment) const {
+  const Staged* staged = staged_items(segment, list_, items_.size());
+  for (std::size_t i = 0; i < items_.size(); ++i) {
+    const auto& [data, options] = items_[i];
+    char* to = segment.bytes(staged[i].block, data.size() + tags_[i].size());
+    ring::next_store();
+    tags_[i].copy(to + data.copy(to, data.size()), tags_[i].size());
+    if (staged[i].node == 0) continue;
+    segment.at<Node>(staged[i].node).record = {
+        .rank = {options.front ? -1 : 1, 0},
+        .due_ms = options.due_at ? std::max<i64>(options.due_at->time_since_epoch().count(), 1) : 0,
+        .state = options.park ? State::parked : State::queued};
+  }
+}
+
+std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> if_revision) {
+  if (if_revision && *if_revision != t.h.revision) {
+    fail(Code::conflict, "tab \"{}\" changed after revision {} and is now at {}; read it again", t.tab(),
+         *if_revision, t.h.revision);
+  }
+  if (items_.size() == 1 && !replacing && !items_[0].options.key.empty()) {
+    // A repeat changes nothing, even in a full tab.
+    if (const Id id = find_key(t, items_[0].options.key)) {
+      unstage(t, t.slot);
+      return {id};
+    }
+  }
+  const Totals kept = replacing ? leading_totals(t) : Totals{item_count(t), t.h.bytes};
+  check_limits(t.tab(), kept.items + items_.size(), kept.bytes + bytes_);
+  std::vector<Id> ids;
+  ids.reserve(items_.size());
+  prepare_ids(t, items_.size());
+
+  t.bump();
+  List& list = t.q.client[t.slot].stage;
+  if (std::any_of(items_.begin(), items_.end(), [](const NewItem& item) { return item.options.front; })) {
+    t.set(t.q.front, t.q.front - list.count);
+  }
+  t.set(t.q.job, {Job::add | (replacing ? u32{Job::clear} : 0), seconds_now(), t.q.front, list});
+  t.set(list, {});
+  t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+  t.commit();
+  finish_job(t, &ids);
+  return ids;
+}
+
+void unstage(Txn& t, u32 slot) {
+  List& list = t.q.client[slot].stage;
+  if (list.ref == 0) return;
+  while (list.count > 0) {
+    free_staged(t, staged_items(t.segment, list.ref, list.count)[list.count - 1]);
+    t.set(list.count, list.count - 1);
+    t.commit();
+  }
+  pool::free(t, list.ref, list.capacity_bytes);
+  t.set(list, {});
+  t.commit();
+}
+
+Id add_staged(Txn& t, const Staged& staged) {
+  const Job& job = t.q.job;
+  const Id id = t.h.tail;
+  const ring::Entry& entry = write_entry(t, id, staged, job.added_s);
+  if (staged.node == 0) return extend(t, entry, 1, entry.body().size);
+
+  Record record = record_of(id, entry);
+  if (const auto key = find_tag(tags_of(t.segment, record), tag::key)) {
+    if (const Id existing = find_key(t, *key)) {
+      free_staged(t, staged);
+      return existing;
+    }
+  }
+  const Record& wish = t.at<Node>(staged.node).record;
+  if (wish.rank.major < 0) record.rank.major = job.first_front + job.list.done;
+  record.due_ms = wish.due_ms;
+  record.state = wish.state;
+  lane::append_gap(t);
+  insert_node(t, staged.node, record);
+  return id;
+}
+
+void make_room(Txn& t) {
+  if (t.h.limbo != 0) ring::cancel_readers(t);
+  lane::sweep(t, lane::capacity);
+  sweep_history(t);
+  while (pool::trim(t)) {
+  }
+}
+
+}  // namespace tabq::queue

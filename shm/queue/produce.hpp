@@ -1,0 +1,62 @@
+/// Adding items.
+///
+/// A small plain item is copied under the lock. Anything else is staged: its memory is allocated to the
+/// client in short holds, filled with the lock free, and published by one commit.
+#pragma once
+
+#include <span>
+
+#include "queue/store.hpp"
+
+namespace tabq::queue {
+
+void check_item_size(std::size_t size);
+/// Code::full if so many more items and bytes would pass a limit of the tab.
+void check_room(const Txn& t, u64 items, u64 bytes);
+/// Makes sure that the next `count` ids have entries. Commits.
+void prepare_ids(Txn& t, u64 count);
+
+/// For data of at most locked_copy_bytes.
+Id push_small(Txn& t, std::string_view data);
+/// Returns 0, having changed nothing, if the batch is too big for one transaction.
+Id push_small_batch(Txn& t, std::span<const std::string_view> batch);
+
+/// Adds an item that the tab makes by itself, as a node. Does not commit.
+Found add_own_item(Txn& t, std::string_view data, std::string_view tags);
+
+struct Pinned {
+  u32 index = 0;
+  std::span<char> bytes;
+};
+Pinned borrow(Txn& t, std::size_t size);
+Id publish_loan(Txn& t, u32 pin);
+
+/// One client stages one batch at a time. Until it is published, unstage() or the client's end frees it.
+class Stage {
+ public:
+  /// Checks the items, which must outlive this.
+  explicit Stage(std::span<const NewItem> items);
+
+  /// Allocates for some more of the items. Returns false when all have their memory.
+  bool allocate(Txn& t);
+  /// Copies the items in. It needs no lock.
+  void fill(const ring::Segment& segment) const;
+  /// With `replacing`, it clears the tab in the same change.
+  std::vector<Id> publish(Txn& t, bool replacing, std::optional<Revision> if_revision);
+
+ private:
+  std::span<const NewItem> items_;
+  std::vector<std::string> tags_;
+  u64 bytes_ = 0;
+  Ref list_ = 0;
+};
+
+void unstage(Txn& t, u32 slot);
+
+/// One step of Job::add. Returns the item's id.
+Id add_staged(Txn& t, const Staged& staged);
+
+/// Gives back all memory that can be had without removing an item.
+void make_room(Txn& t);
+
+}  // namespace tabq::queue

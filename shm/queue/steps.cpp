@@ -1,0 +1,196 @@
+#include "queue/steps.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "queue/history.hpp"
+#include "queue/settings.hpp"
+#include "tabq/clock.hpp"
+#include "tabq/text.hpp"
+
+namespace tabq::queue {
+namespace {
+
+constexpr std::size_t detail_bytes = 65536;
+/// The end of a check's output is where test runners sum up.
+constexpr std::size_t repair_output_bytes = 8192;
+constexpr Millis longest_backoff = std::chrono::minutes(30);
+
+i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
+
+std::string prompt_text(const Txn& t, const Record& item) {
+  if (item_tag(t, item, tag::compact)) return std::string(text_of(t.q.agent.compact_command));
+  const std::string_view data = data_of(t.segment, item);
+  const std::string_view prefix = text_setting(t, "prefix");
+  const bool shell_escape = data.starts_with('!') && item_tag(t, item, tag::raw);
+  if (prefix.empty() || looks_like_command(data) || shell_escape) return std::string(data);
+  return fmt::format("{}\n\n{}", prefix, data);
+}
+
+std::string repair_text(const Txn& t, const Record& item) {
+  std::string_view output = text_of(t.segment, t.q.detail);
+  if (output.size() > repair_output_bytes) output.remove_prefix(output.size() - repair_output_bytes);
+  output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
+  return fmt::format(
+      "The check `{}` failed after your last turn. Find the cause and fix it. Its output:\n\n{}",
+      printable(item_tag(t, item, tag::check).value_or(""), true),
+      output.empty() ? "(none)" : printable(output, true));
+}
+
+std::string step_text(const Txn& t, const Record& item, Step step) {
+  switch (step) {
+    case Step::clear:
+      return std::string(text_of(t.q.agent.clear_command));
+    case Step::repair:
+      return repair_text(t, item);
+    case Step::resume:
+      return "continue";
+    default:
+      return prompt_text(t, item);
+  }
+}
+
+void activate(Txn& t, Found item, Step step) {
+  item.revision = t.bump();
+  item.state = State::active;
+  item.outcome = 0;
+  update(t, item);
+  t.set(t.q.agent.step, step);
+  t.set(t.q.agent.follow_up_utc_ms, 0);
+}
+
+/// 0 for no follow-up.
+i64 plan_follow_up(const Txn& t, const Record& item, Outcome outcome) {
+  const Agent& agent = t.q.agent;
+  if (outcome == Outcome::check_failed) {
+    const auto allowed = parse_count<u32>(item_tag(t, item, tag::repair).value_or(""));
+    return agent.repairs < allowed.value_or(0) ? utc_now_ms() : 0;
+  }
+  // After a clear, the agent has had no prompt that it could continue.
+  if (outcome != Outcome::limit || agent.step == Step::clear || text_setting(t, "on_limit") != "wait")
+    return 0;
+  auto first = parse_duration(text_setting(t, "limit_backoff"));
+  const Millis wait = first.ok() ? first.value() : longest_backoff;
+  return utc_now_ms() +
+         std::min(wait * (1 << std::min(agent.limits, 16U)), std::max(wait, longest_backoff)).count();
+}
+
+}  // namespace
+
+std::optional<Found> current_in(const Txn& t, State state) {
+  if (t.q.current == 0) return std::nullopt;
+  const auto item = find(t, t.q.current);
+  if (!item || item->node == 0) t.segment.damaged("a turn with no item");
+  return item->state == state ? item : std::nullopt;
+}
+
+std::optional<Time> follow_up_at(const Txn& t) {
+  if (t.q.agent.follow_up_utc_ms == 0 || !current_in(t, State::stopped)) return std::nullopt;
+  return Time(Millis(t.q.agent.follow_up_utc_ms));
+}
+
+bool fallback_due(const Txn& t) {
+  return item_count(t) == t.q.parked && !fallback_text(t).empty() &&
+         t.q.agent.fallbacks < count_setting(t, "fallback_limit");
+}
+
+std::optional<Found> first_eligible(const Txn& t) {
+  if (follow_up_at(t)) return current_in(t, State::stopped);
+  return t.q.urgent.first != 0 ? std::optional(found_at(t, t.q.urgent.first)) : first_ready(t);
+}
+
+void begin_step(Txn& t, Found item, Next& next) {
+  Agent& agent = t.q.agent;
+  if (item.state == State::stopped) {
+    const bool repairs = static_cast<Outcome>(item.outcome) == Outcome::check_failed;
+    next.step = repairs ? Step::repair : Step::resume;
+    u32& count = repairs ? agent.repairs : agent.limits;
+    t.set(count, count + 1);
+  } else {
+    next.begins = agent.cleared_for != item.id;
+    next.step = next.begins && item_tag(t, item, tag::fresh) ? Step::clear : Step::prompt;
+    t.set(agent.repairs, 0);
+    t.set(agent.limits, 0);
+    t.set(agent.fallbacks, item_tag(t, item, tag::fallback) ? agent.fallbacks + 1 : 0);
+    if (next.begins) t.set(agent.cleared_for, 0);
+    t.set(t.q.current, item.id);
+    t.set(t.q.started_ms, utc_now_ms());
+  }
+  next.text = step_text(t, item, next.step);
+  activate(t, item, next.step);
+  item = get(t, item.id);
+  if (next.text.empty() && (next.step == Step::clear || item_tag(t, item, tag::compact))) {
+    return end_step(t, item, Outcome::error,
+                    fmt::format("this agent's profile has no {} command",
+                                next.step == Step::clear ? "clear" : "compact"));
+  }
+  copy_item(t.segment, item, next.item.emplace());
+}
+
+void resume_unasked(Txn& t, const Found& stopped) {
+  activate(t, stopped, Step::resume);
+  t.set(t.q.agent.limits, t.q.agent.limits + 1);
+  t.set(t.q.agent.phase, Phase::started);
+}
+
+void undo_step(Txn& t, Found item) {
+  Agent& agent = t.q.agent;
+  if (agent.step == Step::repair || agent.step == Step::resume) {
+    u32& count = agent.step == Step::repair ? agent.repairs : agent.limits;
+    t.set(count, count - 1);
+    stop(t, item, agent.step == Step::repair ? Outcome::check_failed : Outcome::limit);
+    t.set(agent.follow_up_utc_ms, utc_now_ms());
+  } else if (item_tag(t, item, tag::fallback) && item.attempts == 0) {
+    t.bump();
+    erase(t, item);
+    t.set(agent.fallbacks, agent.fallbacks - 1);
+    t.set(agent.phase, Phase::none);
+  } else {
+    requeue_current(t, item);
+  }
+}
+
+void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
+  Agent& agent = t.q.agent;
+  const bool checked = agent.phase == Phase::checking;
+  const bool ok = outcome == Outcome::ok;
+  t.set(agent.cleared_for, ok && agent.step == Step::clear ? item.id : 0);
+  if (agent.cleared_for != 0) return requeue_current(t, item);
+  if (agent.phase == Phase::started) t.set(agent.turns, agent.turns + 1);
+  if (ok && item_tag(t, item, tag::compact)) t.set(agent.worked, 0);
+
+  t.bump();
+  if (!ok || !checked) set_detail(t, detail);
+  if (ok && !checked && agent.runs_checks != 0 && item_tag(t, item, tag::check)) {
+    t.set(agent.phase, Phase::checking);
+  } else if (ok || outcome == Outcome::dropped) {
+    t.set(agent.phase, Phase::none);
+    log_current(t, outcome, utc_now_ms());
+  } else {
+    t.set(t.q.ended_ms, utc_now_ms());
+    stop(t, item, outcome);
+  }
+}
+
+void stop(Txn& t, Found item, Outcome outcome) {
+  item.revision = t.bump();
+  item.state = State::stopped;
+  item.outcome = static_cast<u8>(outcome);
+  update(t, item);
+  t.set(t.q.agent.phase, Phase::none);
+  t.set(t.q.agent.follow_up_utc_ms, plan_follow_up(t, item, outcome));
+}
+
+void requeue_current(Txn& t, Found item) {
+  item.revision = t.bump();
+  item.state = State::queued;
+  item.outcome = 0;
+  update(t, item);
+  set_detail(t, {});
+  t.set(t.q.current, 0);
+  t.set(t.q.agent.phase, Phase::none);
+}
+
+void set_detail(Txn& t, std::string_view detail) { set_text(t, t.q.detail, detail.substr(0, detail_bytes)); }
+
+}  // namespace tabq::queue

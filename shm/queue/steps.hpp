@@ -1,0 +1,38 @@
+/// The way of the current item: what is typed for it at each step, and what follows when a step ends.
+///
+///     (clear) → prompt → (checking) → logged
+///                 ↓          ↓
+///               stopped: as a limit or a failed check it may have a follow-up, which is a resume or a repair
+///
+/// Between the clear and the prompt the item is queued, and before a follow-up it is stopped. So it is in
+/// the right state if the owner dies at any point. Nothing here commits, unless it says so.
+#pragma once
+
+#include "queue/store.hpp"
+
+namespace tabq::queue {
+
+std::optional<Found> current_in(const Txn& t, State state);
+
+/// When the stopped item goes on by itself.
+std::optional<Time> follow_up_at(const Txn& t);
+/// Whether the queue is empty, and the fallback may stand in.
+bool fallback_due(const Txn& t);
+/// What next() would take, if it is an item already.
+std::optional<Found> first_eligible(const Txn& t);
+
+/// Makes the item active, and fills in `next` for its step. It may end at once, with no item in `next`.
+void begin_step(Txn& t, Found item, Next& next);
+/// The stopped item is in a turn again, which the agent started.
+void resume_unasked(Txn& t, const Found& stopped);
+/// Nothing was typed, so the item goes back to where begin_step() found it.
+void undo_step(Txn& t, Found item);
+/// Needs sweep_history() before the transaction.
+void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail);
+/// Stops the item, or gives a stopped one another outcome.
+void stop(Txn& t, Found item, Outcome outcome);
+void requeue_current(Txn& t, Found item);
+/// With no room the detail is left out: a turn must be able to end.
+void set_detail(Txn& t, std::string_view detail);
+
+}  // namespace tabq::queue

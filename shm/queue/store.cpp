@@ -1,0 +1,220 @@
+#include "queue/store.hpp"
+
+#include "base/fail.hpp"
+#include "base/state_dir.hpp"
+#include "queue/tags.hpp"
+#include "queue/tree.hpp"
+#include "tabq/clock.hpp"
+
+namespace tabq::queue {
+namespace lane = ring::lane;
+namespace {
+
+Place place_for(const Record& record) {
+  if (record.claimer != 0) return Place::claimed;
+  if (record.state != State::queued) return Place::none;
+  if (record.need != Need::none) return Place::dependent;
+  if (record.due_ms != 0 && Time(Millis(record.due_ms)) > clock::utc()) return Place::waiting;
+  return record.urgent != 0 ? Place::urgent : Place::ready;
+}
+
+/// Enters a node in the tree and the counts of its place, or takes it out of them.
+void file(Txn& t, Ref ref, bool in) {
+  const Record& record = t.at<Node>(ref).record;
+  const auto apply = [&](const Index& index, auto& tree, u64& count) {
+    in ? index.insert(t, tree, ref) : index.erase(t, tree, ref);
+    t.set(count, in ? count + 1 : count - 1);
+  };
+  if (record.claimer >= ring::slot_count) t.segment.damaged("a claim of no client");
+  if (record.state == State::parked) t.set(t.q.parked, in ? t.q.parked + 1 : t.q.parked - 1);
+  switch (record.place) {
+    case Place::ready:
+      return apply(by_rank, t.q.ready, t.q.offered);
+    case Place::urgent:
+      return apply(by_rank, t.q.urgent, t.q.offered);
+    case Place::waiting:
+      return apply(by_due, t.q.waiting, t.q.offered);
+    case Place::dependent:
+      return apply(by_need, t.q.dependent, t.q.offered);
+    case Place::claimed:
+      return apply(by_claim, t.q.client[record.claimer].claims, t.q.claimed);
+    case Place::none:
+      return;
+  }
+}
+
+void write_record(Txn& t, Ref ref, Record record) {
+  record.need = need_of(tags_of(t.segment, record));
+  record.place = place_for(record);
+  t.set(t.at<Node>(ref).record, record);
+  file(t, ref, true);
+  if (record.state == State::queued) t.ring_work();
+}
+
+void list_last(Txn& t, Ref ref, Node& node) {
+  t.set(node.touched, t.h.revision);
+  t.set(node.older, t.q.newest);
+  t.set(node.newer, 0);
+  t.set(t.q.newest != 0 ? t.at<Node>(t.q.newest).newer : t.q.oldest, ref);
+  t.set(t.q.newest, ref);
+}
+
+void unlist(Txn& t, const Node& node) {
+  t.set(node.older != 0 ? t.at<Node>(node.older).newer : t.q.oldest, node.newer);
+  t.set(node.newer != 0 ? t.at<Node>(node.newer).older : t.q.newest, node.older);
+}
+
+void note_removal(Txn& t, Id id) {
+  if (id >= t.q.captured_tail || t.q.removals_lost != 0) return;
+  if (!ring::stack_push(t, t.q.removed, id)) t.set(t.q.removals_lost, 1);
+}
+
+}  // namespace
+
+std::optional<Found> find(const Txn& t, Id id) {
+  if (id >= t.h.head && id < t.h.tail) {
+    const ring::Entry& entry = lane::entry(t, id);
+    if (entry.gone == 0) return Found{record_of(id, entry)};
+  }
+  const Ref node =
+      by_id.seek(t, id_root(t.q, id), id_key(id), [&](Ref ref) { return t.at<Node>(ref).record.id == id; });
+  return node != 0 ? std::optional(found_at(t, node)) : std::nullopt;
+}
+
+Found get(const Txn& t, Id id) {
+  if (const auto found = find(t, id)) return *found;
+  fail(Code::not_found, "tab \"{}\" has no item {}", t.tab(), id);
+}
+
+u64 key_hash(std::string_view tags) {
+  const auto key = find_tag(tags, tag::key);
+  return key ? hash(*key) | 1 : 0;
+}
+
+Need need_of(std::string_view tags) {
+  if (!find_tag(tags, tag::after) || find_tag(tags, tag::after_met)) return Need::none;
+  return find_tag(tags, tag::after_failed) ? Need::hopeless : Need::open;
+}
+
+std::vector<Dependent> dependents(const Txn& t) {
+  std::vector<Dependent> all;
+  for (std::vector<Ref> open{t.q.dependent.root}; !open.empty();) {
+    const Ref ref = open.back();
+    open.pop_back();
+    if (ref == 0) continue;
+    if (all.size() >= t.q.nodes) t.segment.damaged("a loop in an index");
+    const Node& node = t.at<Node>(ref);
+    all.push_back({node.record.id, std::string(item_tag(t, node.record, tag::after).value_or("")),
+                   std::string(item_tag(t, node.record, tag::after_failed).value_or(""))});
+    open.insert(open.end(), node.by_place.begin(), node.by_place.end());
+  }
+  return all;
+}
+
+Id find_key(const Txn& t, std::string_view key) {
+  const u64 wanted = hash(key) | 1;
+  const Ref found = by_key.seek(t, key_root(t.q, wanted), make_key(wanted, 0), [&](Ref ref) {
+    const Node& node = t.at<Node>(ref);
+    return node.key_hash == wanted && find_tag(tags_of(t.segment, node.record), tag::key) == key;
+  });
+  return found != 0 ? t.at<Node>(found).record.id : 0;
+}
+
+void offer_due(Txn& t) {
+  while (const Ref ref = t.q.waiting.first) {
+    Record& record = t.at<Node>(ref).record;
+    const Place place = place_for(record);
+    if (place == Place::waiting) return;
+    file(t, ref, false);
+    t.set(record.place, place);
+    file(t, ref, true);
+    t.commit();
+  }
+}
+
+std::optional<Found> first_ready(const Txn& t) {
+  std::optional<Found> first;
+  if (t.h.head < t.h.tail) first = Found{record_of(t.h.head, lane::entry(t, t.h.head))};
+  for (const Ref node : {t.q.ready.first, t.q.urgent.first}) {
+    if (node != 0 && (!first || t.at<Node>(node).record.rank < first->rank)) first = found_at(t, node);
+  }
+  return first;
+}
+
+void insert_node(Txn& t, Ref ref, const Record& record) {
+  Node& node = t.at<Node>(ref);
+  write_record(t, ref, record);
+  t.set(node.key_hash, key_hash(tags_of(t.segment, record)));
+  by_id.insert(t, id_root(t.q, record.id), ref);
+  if (node.key_hash != 0) by_key.insert(t, key_root(t.q, node.key_hash), ref);
+  list_last(t, ref, node);
+  t.set(t.q.nodes, t.q.nodes + 1);
+  t.set(t.h.bytes, t.h.bytes + record.body().size);
+}
+
+void update(Txn& t, const Found& item) {
+  if (item.node == 0) {
+    const Ref node = ring::pool::allocate(t, sizeof(Node));
+    t.set(t.h.bytes, t.h.bytes - lane::entry(t, item.id).body().size);
+    lane::remove(t, item.id);
+    return insert_node(t, node, item);
+  }
+  Node& node = t.at<Node>(item.node);
+  t.set(t.h.bytes, t.h.bytes - node.record.body().size + item.body().size);
+  file(t, item.node, false);
+  write_record(t, item.node, item);
+  unlist(t, node);
+  list_last(t, item.node, node);
+}
+
+void detach(Txn& t, const Found& item) {
+  t.set(t.h.bytes, t.h.bytes - item.body().size);
+  if (item.node == 0) {
+    if (item.id != t.h.head) note_removal(t, item.id);
+    return lane::remove(t, item.id);
+  }
+  const Node& node = t.at<Node>(item.node);
+  note_removal(t, item.id);
+  file(t, item.node, false);
+  by_id.erase(t, id_root(t.q, item.id), item.node);
+  if (node.key_hash != 0) by_key.erase(t, key_root(t.q, node.key_hash), item.node);
+  unlist(t, node);
+  t.set(t.q.nodes, t.q.nodes - 1);
+  if (item.id != t.q.current) return;
+  t.set(t.q.current, 0);
+  set_text(t, t.q.detail, {});
+}
+
+void erase(Txn& t, const Found& item) {
+  detach(t, item);
+  if (item.node != 0) ring::pool::free(t, item.node, sizeof(Node));
+  ring::abandon(t, item.body());
+}
+
+Rank next_front_rank(Txn& t) {
+  t.set(t.q.front, t.q.front - 1);
+  return {t.q.front, 0};
+}
+
+bool set_text(Txn& t, Block& field, std::string_view text) {
+  const Block old = field;
+  Block fresh;
+  if (!text.empty()) {
+    fresh = {ring::pool::try_allocate(t, text.size()), static_cast<u32>(text.size()), t.h.revision};
+    if (fresh.ref == 0) return false;
+    ring::next_store();
+    text.copy(t.segment.bytes(fresh.ref, fresh.size), text.size());
+  }
+  t.set(field, fresh);
+  if (old.ref != 0) ring::abandon(t, old);
+  return true;
+}
+
+void copy_item(const ring::Segment& segment, const Record& record, Item& item) {
+  describe(record, item);
+  item.data.assign(data_of(segment, record));
+  if (record.tags_size != 0 || !item.attributes.empty())
+    item.attributes = decode_tags(tags_of(segment, record));
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,100 @@
+/// Items as records, whether they live in the lane or in nodes. Nothing here commits, unless it says so.
+/// A change follows a Txn::bump() in the same transaction, or is a step of a Job.
+#pragma once
+
+#include <optional>
+
+#include "queue/tags.hpp"
+#include "queue/txn.hpp"
+#include "ring/lane.hpp"
+
+namespace tabq::queue {
+
+/// The most that is copied in or out under the lock.
+inline constexpr std::size_t locked_copy_bytes = 32768;
+
+struct Found : Record {
+  Ref node = 0;  ///< 0 while it is in the lane.
+};
+
+inline Record record_of(Id id, const ring::Entry& entry) {
+  return {.id = id,
+          .rank = {static_cast<i64>(id), 0},
+          .revision = entry.revision,
+          .born = entry.revision,
+          .block = entry.block,
+          .size = entry.size,
+          .tags_size = entry.tags_size,
+          .added_s = entry.added_s};
+}
+
+inline Found found_at(const Txn& t, Ref node) { return {t.at<Node>(node).record, node}; }
+inline u64 item_count(const Txn& t) { return ring::lane::count(t.h) + t.q.nodes; }
+
+inline bool has_room(ring::Header& h, u64 items, u64 bytes) {
+  return ring::lane::count(h) + root_of(h).nodes + items <= limits::tab_items &&
+         h.bytes + bytes <= limits::tab_bytes;
+}
+
+std::optional<Found> find(const Txn& t, Id id);
+/// Code::not_found if there is none.
+Found get(const Txn& t, Id id);
+/// Returns 0 if there is none.
+Id find_key(const Txn& t, std::string_view key);
+u64 key_hash(std::string_view tags);
+Need need_of(std::string_view tags);
+/// The queued items that wait for another, in no order.
+std::vector<Dependent> dependents(const Txn& t);
+
+/// The view lasts until the item changes.
+inline std::optional<std::string_view> item_tag(const Txn& t, const Record& item, std::string_view tag) {
+  return find_tag(tags_of(t.segment, item), tag);
+}
+
+/// Makes ready the items whose time has come. Commits.
+void offer_due(Txn& t);
+/// The first item that is queued and not waiting for its time.
+std::optional<Found> first_ready(const Txn& t);
+
+/// Links a node that was allocated for this record.
+void insert_node(Txn& t, Ref node, const Record& record);
+/// Stores an item's changed record. The old block, if it has a new one, is the caller's to abandon.
+void update(Txn& t, const Found& item);
+/// Takes the item out of the queue. Its block and its node are the caller's.
+void detach(Txn& t, const Found& item);
+/// Takes the item out of the queue, and frees it.
+void erase(Txn& t, const Found& item);
+
+Rank next_front_rank(Txn& t);
+
+/// Replaces a small block of text. With no room it returns false, and has changed nothing.
+bool set_text(Txn& t, Block& field, std::string_view text);
+
+/// Calls `visit(ref, node)` from the most recently touched node back, until it returns false.
+template <class Visit>
+void each_node(const Txn& t, Visit visit) {
+  u64 left = std::min<u64>(t.q.nodes, limits::tab_items);
+  for (Ref ref = t.q.newest; ref != 0;) {
+    if (left-- == 0) t.segment.damaged("a loop in the list of items");
+    const Node& node = t.at<Node>(ref);
+    const Ref older = node.older;
+    if (!visit(ref, node)) return;
+    ref = older;
+  }
+}
+
+/// Sets all of an Item but its data and attributes.
+[[gnu::always_inline]] inline void describe(const Record& record, Item& item) {
+  item.id = record.id;
+  item.state = record.state;
+  item.outcome = record.outcome != 0 ? std::optional(static_cast<Outcome>(record.outcome)) : std::nullopt;
+  item.revision = record.revision;
+  item.attempts = record.attempts;
+  item.urgent = record.urgent != 0;
+  item.added_at = Time(std::chrono::seconds(record.added_s));
+  item.due_at = record.due_ms != 0 ? std::optional(Time(Millis(record.due_ms))) : std::nullopt;
+}
+
+void copy_item(const ring::Segment& segment, const Record& record, Item& item);
+
+}  // namespace tabq::queue

@@ -1,0 +1,56 @@
+/// Digital search trees of nodes: a node stands anywhere on the path that the bits of its key spell.
+/// They never rebalance or allocate, so a change is a few stores, and no path is longer than a key.
+#pragma once
+
+#include "queue/txn.hpp"
+
+namespace tabq::queue {
+
+__extension__ using Key = unsigned __int128;
+
+inline Key make_key(u64 high, u64 low) { return Key{high} << 64 | low; }
+inline u64 unsigned_order(i64 value) { return static_cast<u64>(value) ^ (u64{1} << 63); }
+inline u64 scatter(Id id) { return id * 0x9E3779B97F4A7C15; }
+
+/// One way to index nodes. Keys are unique.
+struct Index {
+  Links Node::*links;
+  Key (*key)(const Node&);
+
+  /// The link that holds the first node on the path of `wanted` that `matches`, or the path's empty end.
+  template <class Match>
+  Ref& seek(const Txn& t, Ref& root, Key wanted, Match matches) const {
+    Ref* link = &root;
+    for (int depth = 0; *link != 0 && !matches(*link); ++depth, wanted <<= 1) {
+      check_depth(t, depth);
+      link = &(t.at<Node>(*link).*links)[static_cast<u32>(wanted >> 127)];
+    }
+    return *link;
+  }
+
+  void insert(Txn& t, Ref& root, Ref ref) const;
+  void erase(Txn& t, Ref& root, Ref ref) const;
+  [[nodiscard]] Ref least(const Txn& t, Ref root) const;
+
+  /// These also keep Tree::first.
+  void insert(Txn& t, Tree& tree, Ref ref) const;
+  void erase(Txn& t, Tree& tree, Ref ref) const;
+
+  static void check_depth(const Txn& t, int depth) {
+    if (depth > 128) t.segment.damaged("a loop in an index");
+  }
+};
+
+extern const Index by_id;
+extern const Index by_key;
+extern const Index by_rank;
+extern const Index by_due;
+extern const Index by_need;
+extern const Index by_claim;
+
+/// Ids and keys are first spread over many trees, by bits that the trees do not branch on.
+inline Ref& id_root(Root& q, Id id) { return q.ids[id % index_roots]; }
+inline Key id_key(Id id) { return make_key(scatter(id / index_roots), id); }
+inline Ref& key_root(Root& q, u64 key_hash) { return q.keys[(key_hash >> 1) % index_roots]; }
+
+}  // namespace tabq::queue

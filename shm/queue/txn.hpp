@@ -1,0 +1,45 @@
+/// A client's hold on a queue. The operations in this folder take one, and commit before they return
+/// unless they say otherwise.
+#pragma once
+
+#include "queue/layout.hpp"
+#include "ring/guard.hpp"
+
+namespace tabq::queue {
+
+inline Root& root_of(ring::Header& h) { return *reinterpret_cast<Root*>(&h + 1); }
+inline Root& root_of(const ring::Segment& segment) { return root_of(segment.header()); }
+
+class Txn;
+
+/// Runs the committed Job to its end. The ids of what it adds go to `ids`, which must have room.
+void finish_job(Txn& t, std::vector<Id>* ids = nullptr);
+
+class Txn : public ring::Guard {
+ public:
+  Txn(ring::Segment& locked, u32 own_slot, ring::Role role = ring::Role::other)
+      : Guard(locked, role), q(root_of(locked)), slot(own_slot) {
+    if (q.job.steps != 0) [[unlikely]]
+      finish_job(*this);
+  }
+
+  [[nodiscard]] const std::string& tab() const { return segment.name(); }
+
+  Root& q;
+  const u32 slot;
+};
+
+inline std::string_view text_of(const ring::Segment& segment, const Block& block) {
+  if (block.ref == 0) return {};
+  return {segment.bytes(block.ref, block.size), block.size};
+}
+
+inline std::string_view data_of(const ring::Segment& segment, const Record& record) {
+  return {segment.bytes(record.block, record.size), record.size};
+}
+
+inline std::string_view tags_of(const ring::Segment& segment, const Record& record) {
+  return {segment.bytes(record.block, u64{record.size} + record.tags_size) + record.size, record.tags_size};
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,144 @@
+#include "ring/audit.hpp"
+
+#include <map>
+
+#include "base/fail.hpp"
+#include "ring/lane.hpp"
+
+namespace tabq::ring {
+
+void expect(bool holds, const char* what) {
+  if (!holds) fail(Code::damaged, "the ring breaks an invariant: {}", what);
+}
+
+Audit::Audit(const Guard& g) : g_(g) {
+  const Header& h = g.h;
+  expect(h.undo[0].count == 0 && h.undo[1].count == 0, "the undo logs are empty between transactions");
+  expect(h.swept <= h.head && h.head <= h.tail && h.tail - h.swept <= lane::capacity + lane_page_entries,
+         "swept, head and tail are in order");
+}
+
+void Audit::own(Ref ref, u64 size) {
+  (void)g_.segment.bytes(ref, size);
+  owned_.push_back({ref, static_cast<u32>(size)});
+}
+
+std::vector<u64> Audit::own_stack(Ref stack) {
+  std::vector<u64> words;
+  for (u64 pages = 0; stack != 0; stack = stack_page(g_, stack).next) {
+    expect(++pages < segment_bytes / page_bytes / 8, "a stack ends");
+    const StackPage& page = stack_page(g_, stack);
+    own(stack, sizeof page);
+    words.insert(words.end(), page.words.begin(), page.words.begin() + page.count);
+  }
+  return words;
+}
+
+void Audit::own_ring() {
+  const Header& h = g_.h;
+  owned_.reserve(owned_.size() + (h.tail - h.swept) + lane_pages);
+  for (const Ref page : h.lane) {
+    if (page != 0) own(page, lane::page_size);
+  }
+  u64 gaps = 0;
+  for (Id id = h.swept; id < h.tail; ++id) {
+    const Entry& entry = lane::entry(g_, id);
+    if (entry.gone == 0) own(entry.block, u64{entry.size} + entry.tags_size);
+    if (entry.gone != 0 && id >= h.head) ++gaps;
+    expect(id != h.head || entry.gone == 0, "the head is no gap");
+  }
+  expect(gaps == h.gaps, "the count of gaps is right");
+
+  u64 limbo_bytes = 0;
+  for (const u64 word : own_stack(h.limbo)) {
+    own(limbo_block(word).ref, limbo_block(word).size);
+    limbo_bytes += limbo_block(word).size;
+  }
+  expect(limbo_bytes == h.limbo_bytes, "the bytes in limbo add up");
+
+  u64 readers = 0;
+  std::vector<Ref> pinned;
+  for (u32 slot = 0; slot < slot_count; ++slot) {
+    const Slot& client = h.slots[slot];
+    if (client.reader_epoch == h.reader_epoch) readers += client.readers;
+    const u64 used = client.pins != 0 ? g_.at<PinTable>(client.pins).used : 0;
+    expect((h.pinners[slot / 64] >> (slot % 64) & 1) == (used != 0 ? 1 : 0),
+           "the pinners are those with pins");
+    if (client.pins == 0) continue;
+    const PinTable& table = g_.at<PinTable>(client.pins);
+    expect(client.pid != 0 && (table.owning & ~used) == 0, "pins belong to a client");
+    own(client.pins, sizeof table);
+    for (u32 i = 0; i < table.pins.size(); ++i) {
+      if ((table.owning >> i & 1) != 0) own(table.pins[i].ref, table.pins[i].size);
+      if ((used >> i & 1) != 0) pinned.push_back(table.pins[i].ref);
+    }
+  }
+  expect(readers == h.readers, "the count of readers is right");
+  const auto by_ref = [](const Block& a, const Block& b) { return a.ref < b.ref; };
+  if (!pinned.empty()) std::sort(owned_.begin(), owned_.end(), by_ref);
+  for (const Ref ref : pinned) {
+    expect(std::binary_search(owned_.begin(), owned_.end(), Block{ref}, by_ref),
+           "a pinned block is not free");
+  }
+}
+
+void Audit::finish() {
+  own_ring();
+  const Header& h = g_.h;
+  std::vector<u64> pages(h.used_pages.size());
+  const auto mark = [&](Ref ref, u32 count) {
+    expect(ref % page_bytes == 0 && u64{ref} + u64{count} * page_bytes <= segment_bytes,
+           "a run is whole pages");
+    for (u32 page = ref / page_bytes; page < ref / page_bytes + count; ++page) {
+      const u32 slab = page / (slab_bytes / page_bytes);
+      expect((pages[page / 64] >> (page % 64) & 1) == 0, "no page has two owners");
+      expect((h.backed[slab / 64] >> (slab % 64) & 1) != 0, "a page in use has memory");
+      pages[page / 64] |= u64{1} << (page % 64);
+    }
+  };
+  mark(0, pool_start / page_bytes);
+
+  struct Tally {
+    std::array<u64, 8> free;
+    bool listed = false;
+  };
+  std::map<Ref, Tally> slabs;
+  const auto tally = [&](Ref ref, u32 size_class) -> Tally& {
+    expect(ref % slab_bytes == 0 && g_.at<Slab>(ref).size_class == size_class,
+           "a slab is of its blocks' class");
+    return slabs.try_emplace(ref, Tally{pool::empty_slab(size_class)}).first->second;
+  };
+  for (const Block& block : owned_) {
+    if (block.size > pool::small_bytes) {
+      mark(block.ref, pool::pages_of(block.size));
+      continue;
+    }
+    const u32 size_class = pool::class_of(block.size);
+    const u64 offset = block.ref % slab_bytes - sizeof(Slab);
+    const u64 index = offset / pool::class_bytes[size_class];
+    auto& free = tally(pool::slab_of(block.ref), size_class).free;
+    expect(offset % pool::class_bytes[size_class] == 0 && index < 512, "a block starts where a slab has one");
+    expect((free[index / 64] >> (index % 64) & 1) != 0, "no block has two owners");
+    free[index / 64] &= ~(u64{1} << (index % 64));
+  }
+  for (u32 size_class = 0; size_class < size_classes; ++size_class) {
+    for (Ref prev = 0, ref = h.slabs[size_class]; ref != 0; prev = ref, ref = g_.at<Slab>(ref).next) {
+      expect(!std::exchange(tally(ref, size_class).listed, true) && g_.at<Slab>(ref).prev == prev,
+             "the lists of slabs are sound");
+    }
+  }
+  for (const auto& [ref, expected] : slabs) {
+    expect(g_.at<Slab>(ref).free == expected.free, "no small block is leaked, or both free and in use");
+    expect(expected.listed == (expected.free != std::array<u64, 8>{}),
+           "the listed slabs are those with room");
+    mark(ref, slab_bytes / page_bytes);
+  }
+  expect(std::equal(pages.begin(), pages.end(), h.used_pages.begin()),
+         "no page is leaked, or both free and in use");
+  expect(
+      h.first_run_word <= pages.size() && h.first_slab_word <= pages.size() &&
+          std::all_of(pages.begin(), pages.begin() + h.first_run_word, [](u64 word) { return ~word == 0; }),
+      "no page is free below the first free one");
+}
+
+}  // namespace tabq::ring

@@ -1,0 +1,31 @@
+/// The ring's half of the checker: every allocated block has exactly one owner, and no other is in use.
+#pragma once
+
+#include <vector>
+
+#include "ring/guard.hpp"
+
+namespace tabq::ring {
+
+/// Throws Code::damaged with `what` unless `holds`. It does not mark the segment.
+void expect(bool holds, const char* what);
+
+class Audit {
+ public:
+  explicit Audit(const Guard& g);
+
+  /// Counts a block as owned.
+  void own(Ref ref, u64 size);
+  /// Owns a stack's pages, and returns its words.
+  std::vector<u64> own_stack(Ref stack);
+  /// Adds what the ring itself owns, and compares the whole with the allocator.
+  void finish();
+
+ private:
+  void own_ring();
+
+  const Guard& g_;
+  std::vector<Block> owned_;
+};
+
+}  // namespace tabq::ring

@@ -1,0 +1,65 @@
+#include "ring/guard.hpp"
+
+#include "base/fail.hpp"
+
+namespace tabq::ring {
+namespace {
+
+void play(const Segment& segment, UndoLog& undo) {
+  if (undo.count > undo.records.size()) segment.damaged("an overlong undo log");
+  for (u64 i = undo.count; i-- > 0;) {
+    const UndoRecord record = undo.records[i];
+    const auto offset = static_cast<Ref>(record.where);
+    const u64 size = record.where >> 32;
+    if (size > sizeof record.old) segment.damaged("a bad undo record");
+    char* field = offset + size <= pool_start ? segment.base() + offset : segment.bytes(offset, size);
+    next_store();
+    std::memcpy(field, &record.old, size);
+  }
+  next_store();
+  undo.count = 0;
+}
+
+}  // namespace
+
+void roll_back(const Segment& segment, UndoLog& undo) noexcept {
+  // A log that cannot be played has marked the segment damaged, which every later call reports.
+  (void)attempt([&] { play(segment, undo); });
+}
+
+void recover(Segment& segment) {
+  Header& h = segment.header();
+  for (UndoLog& undo : h.undo) roll_back(segment, undo);
+  next_store();
+  pthread_mutex_consistent(&h.mutex);
+  // The dead holder may have committed and woken nobody.
+  for (Bell* bell : {&h.change, &h.work}) {
+    next_store();
+    wake(*bell, ++bell->value);
+  }
+}
+
+void Guard::set_words(void* field, const void* value, std::size_t size) {
+  for (std::size_t at = 0; at < size; at += 8) {
+    char* to = static_cast<char*>(field) + at;
+    const char* from = static_cast<const char*>(value) + at;
+    if (std::memcmp(to, from, 8) == 0) continue;
+    log(to, 8);
+    next_store();
+    std::memcpy(to, from, 8);
+  }
+}
+
+void refuse(const Segment& segment) {
+  const Fate fate = segment.header().fate.load();
+  if (fate == Fate::retired || fate == Fate::dropped) {
+    fail(Code::lost, "tab \"{}\" has left this segment", segment.name());
+  }
+  segment.damaged("its header is marked or overwritten");
+}
+
+void overflow(const Segment& segment) {
+  fail(Code::system, "a transaction on tab \"{}\" outgrew its undo log, and was undone", segment.name());
+}
+
+}  // namespace tabq::ring

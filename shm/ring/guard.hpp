@@ -1,0 +1,217 @@
+/// The lock and the transaction. Every accessor of a segment takes a Guard.
+///
+/// - set() logs the old value, then stores. commit() is one store.
+/// - Whatever is not committed is undone: by the destructor, or by the next locker after a death.
+/// - A block allocated in this transaction may be filled without the log, but only if nothing was freed
+///   earlier in the same transaction: the block could be that very memory.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+
+#include "ring/bell.hpp"
+#include "ring/quick_lock.hpp"
+#include "ring/segment.hpp"
+
+namespace tabq::ring {
+
+#ifdef TABQ_STORE_HOOK
+/// Defined by the tests, which die in it.
+void store_hook();
+#else
+inline void store_hook() {}
+#endif
+
+/// Stands before each store to shared memory. A killed process has made exactly the stores that it ran, so
+/// only the compiler must be kept from reordering them.
+inline void next_store() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  store_hook();
+}
+
+enum class Role : u8 { producer, other };
+
+/// The thread that holds the lock, or 0.
+int lock_holder(const Segment& segment);
+
+// What a Guard does seldom. They do not take the guard, which can then live in registers.
+
+/// Waits for the lock, and mends it if its holder died. Returns whether it was got by quick_lock().
+bool contend(Segment& segment);
+/// Two busy sides that take turns item by item spend their time moving cache lines. So a side that meets
+/// the other lets it run a burst, but only while it really streams, and seldom looks when it did not.
+void stand_back(Segment& segment);
+/// Rolls back what a dead holder left.
+void recover(Segment& segment);
+/// Safe to repeat from any point, so its caller may die too.
+void roll_back(const Segment& segment, UndoLog& undo) noexcept;
+[[noreturn]] void refuse(const Segment& segment);
+[[noreturn]] void overflow(const Segment& segment);
+
+class Guard {
+ public:
+  /// Code::busy after the segment's lock_timeout. Code::lost if the segment is no longer the tab's.
+  [[gnu::always_inline]] explicit Guard(Segment& locked, Role role = Role::other)
+      : segment(locked), h(locked.header()), undo_(h.undo[static_cast<u8>(role)]) {
+    prefetch_for_write(&h.revision);
+    if (!quick_lock(h.mutex)) [[unlikely]]
+      quick_ = contend(segment);
+    if (h.fate.load(std::memory_order_relaxed) != Fate::live) [[unlikely]] {
+      unlock();
+      refuse(segment);
+    }
+  }
+
+  /// Takes over from a quick_lock() of the caller's, who must look at the segment's fate itself.
+  [[gnu::always_inline]] Guard(Segment& locked, Header& header, Role role)
+      : segment(locked), h(header), undo_(h.undo[static_cast<u8>(role)]) {}
+
+  Guard(const Guard&) = delete;
+  Guard& operator=(const Guard&) = delete;
+
+  [[gnu::always_inline]] ~Guard() {
+    if (logged_ != 0) [[unlikely]]
+      abort();
+    next_store();
+    unlock();
+    next_store();
+    if (rang_work_) wake(h.work, work_value_);
+    if (rang_change_) wake(h.change, change_value_);
+    if (made_dirty_ && segment.on_dirty) [[unlikely]]
+      segment.on_dirty();
+  }
+
+  template <class T>
+  [[gnu::always_inline]] void set(T& field, std::type_identity_t<T> value) {
+    static_assert(std::is_trivially_copyable_v<T> && (sizeof(T) <= 8 || sizeof(T) % 8 == 0));
+    if constexpr (sizeof(T) <= 8) {
+      log(&field, sizeof(T));
+      next_store();
+      field = value;
+    } else {
+      set_words(&field, &value, sizeof(T));
+    }
+  }
+
+  /// set() for a word that readers load outside the lock.
+  void set_watched(u64& field, u64 value) {
+    log(&field, sizeof field);
+    next_store();
+    __atomic_store_n(&field, value, __ATOMIC_RELAXED);
+  }
+
+  /// set() for several words at once, with one store to make the log count.
+  template <std::size_t Count>
+  [[gnu::always_inline]] void set_all(const std::array<std::pair<u64*, u64>, Count>& changes) {
+    if (room() < Count) [[unlikely]]
+      overflow(segment);
+    next_store();
+#pragma GCC unroll 4
+    for (const auto& [field, value] : changes)
+      undo_.records[logged_++] = {u64{8} << 32 | ref_of(field), *field};
+    next_store();
+    undo_.count = logged_;
+#pragma GCC unroll 4
+    for (const auto& [field, value] : changes) {
+      next_store();
+      *field = value;
+    }
+  }
+
+  void commit() {
+    next_store();
+    undo_.count = logged_ = 0;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+
+  /// Undoes what is not committed.
+  void abort() noexcept {
+    roll_back(segment, undo_);
+    logged_ = 0;
+  }
+
+  [[nodiscard]] bool uncommitted() const { return logged_ != 0; }
+  /// Undo records that are left to this transaction.
+  [[nodiscard]] u64 room() const { return undo_.records.size() - logged_; }
+
+  /// Starts a change that the journal must see.
+  [[gnu::always_inline]] Revision bump() {
+    set(h.revision, h.revision + 1);
+    announce();
+    return h.revision;
+  }
+
+  /// The rest of bump(), for a caller that raised the revision itself.
+  [[gnu::always_inline]] void announce() {
+    if (h.dirty.load(std::memory_order_relaxed) == 0) [[unlikely]] {
+      next_store();
+      h.dirty.store(1, std::memory_order_relaxed);
+      made_dirty_ = true;
+    }
+    ring_change();
+  }
+
+  // Ring before the commit: a ring for nothing does no harm, and a commit with no ring would be missed.
+
+  void ring_change() {
+    next_store();
+    change_value_ = advance(h.change);
+    rang_change_ = true;
+  }
+
+  void ring_work() {
+    next_store();
+    work_value_ = advance(h.work);
+    rang_work_ = true;
+  }
+
+  [[nodiscard]] char* base() const { return reinterpret_cast<char*>(&h); }
+  [[nodiscard]] Ref ref_of(const void* address) const {
+    return static_cast<Ref>(static_cast<const char*>(address) - base());
+  }
+
+  [[nodiscard, gnu::always_inline]] char* bytes(Ref ref, u64 size) const {
+    segment.check(ref, size);
+    return base() + ref;
+  }
+
+  template <class T>
+  [[nodiscard, gnu::always_inline]] T& at(Ref ref) const {
+    ref = segment.checked<T>(ref);
+    return *reinterpret_cast<T*>(base() + ref);
+  }
+
+  Segment& segment;
+  Header& h;
+
+ private:
+  [[gnu::always_inline]] void unlock() {
+    if (quick_) [[likely]]
+      return quick_unlock(h.mutex);
+    pthread_mutex_unlock(&h.mutex);
+  }
+
+  [[gnu::always_inline]] void log(const void* field, u32 size) {
+    if (room() == 0) [[unlikely]]
+      overflow(segment);
+    u64 old = 0;
+    std::memcpy(&old, field, size);
+    next_store();
+    undo_.records[logged_] = {u64{size} << 32 | ref_of(field), old};
+    next_store();
+    undo_.count = ++logged_;
+  }
+
+  void set_words(void* field, const void* value, std::size_t size);
+
+  UndoLog& undo_;
+  u64 logged_ = 0;
+  u32 work_value_ = 0;
+  u32 change_value_ = 0;
+  bool quick_ = true;
+  bool rang_work_ = false;
+  bool rang_change_ = false;
+  bool made_dirty_ = false;
+};
+
+}  // namespace tabq::ring

@@ -1,0 +1,160 @@
+/// Waiting for the lock: stand back from a stream, else spin, else sleep.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "base/fail.hpp"
+#include "ring/guard.hpp"
+
+#ifdef TABQ_THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace tabq::ring {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto spin_limit = 20us;
+constexpr auto sleep_slice =
+    2ms;  // A wake-up can be lost: by quick_unlock(), or when a woken waiter is killed.
+
+constexpr auto burst_limit = 300us;
+constexpr auto first_sample = 2us;
+constexpr auto long_sample = 8us;  // Each look takes the lock's cache line from the other side.
+constexpr auto last_sample = 600ns;
+constexpr auto streaming_pace = 400ns;  // For each call. Slower traffic is better served at once.
+constexpr u32 most_skipped_meetings = 1024;
+
+/// Waits while the other side streams, and returns whether it did.
+bool await_burst(const Header& h) {
+  auto now = Steady::now();
+  u32 seen = h.change.value.load(std::memory_order_relaxed);
+  const auto calls_within = [&](Steady::duration sample) {
+    for (const auto end = now + sample; now < end; now = Steady::now()) relax();
+    const u32 before = std::exchange(seen, h.change.value.load(std::memory_order_relaxed));
+    return seen - before;
+  };
+  const auto streams_for = [&](Steady::duration sample) {
+    return calls_within(sample) >= sample / streaming_pace;
+  };
+  if (!streams_for(first_sample)) return false;
+  // A long wait for a short burst would leave this side a backlog, which the other would take for a stream.
+  for (auto sample = first_sample / 2; sample < long_sample; sample *= 2) {
+    if (!streams_for(sample)) return true;
+  }
+  u32 usual = 0;
+  for (const auto end = now + burst_limit; now < end;) {
+    const u32 calls = calls_within(long_sample);
+    if (calls < long_sample / streaming_pace) break;
+    // Fewer than before: the burst may have ended within this sample.
+    if (calls < std::exchange(usual, calls) / 8 * 7 && calls_within(last_sample) == 0) break;
+  }
+  return true;
+}
+
+/// Returns true with the lock, or false when spinning is not the way to get it.
+bool spin(Segment& segment) {
+  pthread_mutex_t& mutex = segment.header().mutex;
+  const auto take = [&] {
+    prefetch_for_write(&segment.header().revision);
+    return quick_lock(mutex);
+  };
+  const auto end = Steady::now() + spin_limit;
+  do {
+    for (int i = 0; i < 16; ++i) {
+      const int word = __atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED);
+      if (word == 0 && take()) return true;
+      if (word != 0 && (word & FUTEX_TID_MASK) == 0) return false;
+      relax();
+    }
+  } while (Steady::now() < end);
+  return false;
+}
+
+/// ThreadSanitizer knows pthread_mutex_unlock(), but not pthread_mutex_clocklock().
+void tell_sanitizer_of_lock([[maybe_unused]] pthread_mutex_t& mutex) {
+#ifdef TABQ_THREAD_SANITIZER
+  __tsan_mutex_pre_lock(&mutex, __tsan_mutex_try_lock);
+  __tsan_mutex_post_lock(&mutex, __tsan_mutex_try_lock, 0);
+#endif
+}
+
+int sleep(Segment& segment) {
+  pthread_mutex_t& mutex = segment.header().mutex;
+  // Slices are counted, not timed, so that a waiter that was itself stopped does not give up at once.
+  for (Millis waited{0};; waited += sleep_slice) {
+    if (!segment.intact()) segment.damaged("its header is overwritten");
+    const auto end = (Steady::now() + sleep_slice).time_since_epoch();
+    const timespec until{std::chrono::floor<std::chrono::seconds>(end).count(), (end % 1s).count()};
+    const int result = pthread_mutex_clocklock(&mutex, CLOCK_MONOTONIC, &until);
+    if (result == 0 || result == EOWNERDEAD) tell_sanitizer_of_lock(mutex);
+    if (result != ETIMEDOUT) return result;
+    const int holder = lock_holder(segment);
+    if (holder == 0) continue;
+    // The kernel clears the holder before a thread's id stops existing.
+    if (::kill(holder, 0) != 0 && errno == ESRCH && lock_holder(segment) == holder) {
+      segment.damaged("its lock names no process");
+    }
+    if (waited + sleep_slice < segment.lock_timeout) continue;
+    const int pid = process_of(holder);
+    fail(Code::busy, "tab \"{}\" is busy: process {} holds its lock; if it is stopped, run kill -CONT {}",
+         segment.name(), pid, pid);
+  }
+}
+
+}  // namespace
+
+int lock_holder(const Segment& segment) {
+  return static_cast<int>(__atomic_load_n(&segment.header().mutex.__data.__lock, __ATOMIC_RELAXED) &
+                          FUTEX_TID_MASK);
+}
+
+constinit thread_local LockingThread locking_thread{};
+
+void stand_back(Segment& segment) {
+  // The low half counts the meetings to pass over, and the high half is how many there were to be.
+  const u32 calm = segment.contention.load(std::memory_order_relaxed);
+  u32 next = calm - 1;
+  if ((calm & 0xFFFF) == 0) {
+    const u32 skip =
+        await_burst(segment.header()) ? 0 : std::min(2 * (calm >> 16) + 1, most_skipped_meetings);
+    next = skip << 16 | skip / 2;
+  }
+  segment.contention.store(next, std::memory_order_relaxed);
+}
+
+void introduce_thread() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { locking_thread = {}; });
+  robust_list_head* list = nullptr;
+  std::size_t size = 0;
+  // The list is glibc's, so its entries lie where they do in a pthread mutex.
+  if (::syscall(SYS_get_robust_list, 0, &list, &size) == 0 && list != nullptr)
+    locking_thread = {list, ::gettid()};
+}
+
+void wake_lock_waiter(pthread_mutex_t& mutex) {
+  ::syscall(SYS_futex, &mutex.__data.__lock, FUTEX_WAKE, 1, nullptr, nullptr, 0);
+}
+
+bool contend(Segment& segment) {
+  if (segment.header().fate.load() != Fate::live) refuse(segment);
+  if (locking_thread.id == 0) {
+    introduce_thread();
+  } else {
+    stand_back(segment);
+  }
+  if (locking_thread.id != 0 && spin(segment)) return true;
+  const int result = sleep(segment);
+  if (result == EOWNERDEAD) {
+    recover(segment);
+  } else if (result != 0) {
+    segment.damaged("its lock is unusable");
+  }
+  return false;
+}
+
+}  // namespace tabq::ring

@@ -1,0 +1,183 @@
+/// The allocator. Small blocks come from slabs of one size class, large ones are runs of pages, and both
+/// are found in bitmaps, lowest address first. Neither allocating nor freeing touches the block itself.
+/// From 128 bytes up, a block takes at most half again of its size.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "ring/guard.hpp"
+
+namespace tabq::ring::pool {
+
+inline constexpr std::array<u32, size_classes> class_bytes{64,   128,  192,  256,  320,  384,  448,  512,
+                                                           640,  768,  896,  1024, 1280, 1536, 1792, 2048,
+                                                           2496, 2944, 3584, 4096, 4608, 5440, 6528, 8128};
+inline constexpr u32 small_bytes = class_bytes.back();
+
+inline constexpr auto class_by_lines = [] {
+  std::array<u8, small_bytes / line_bytes + 1> table{};
+  for (u32 lines = 0, size_class = 0; lines < table.size(); ++lines) {
+    if (lines * line_bytes > class_bytes[size_class]) ++size_class;
+    table[lines] = static_cast<u8>(size_class);
+  }
+  return table;
+}();
+
+inline u32 class_of(u32 size) { return class_by_lines[(size + line_bytes - 1) / line_bytes]; }
+inline u32 block_bytes(u32 size) { return class_bytes[class_of(size)]; }
+inline u32 pages_of(u32 size) { return (size + page_bytes - 1) / page_bytes; }
+inline Ref slab_of(Ref block) { return block / slab_bytes * slab_bytes; }
+
+/// The free bits of an empty slab.
+const std::array<u64, 8>& empty_slab(u32 size_class);
+
+/// 2^32 over each class's size, rounded up: exact for offsets within a slab, and quicker than dividing.
+inline constexpr auto reciprocals = [] {
+  std::array<u64, size_classes> table{};
+  for (u32 i = 0; i < size_classes; ++i) table[i] = (u64{1} << 32) / class_bytes[i] + 1;
+  return table;
+}();
+
+void free_pages(Guard& g, Ref ref, u32 pages);
+Ref allocate_slowly(Guard& g, u32 size);
+
+/// A small block that can be had by one store.
+struct Spare {
+  Ref block = 0;
+  u64* word = nullptr;
+  u64 bits_after = 0;
+};
+
+/// None if the class has no slab with room, or if this block may be the one that fills it.
+[[gnu::always_inline]] inline Spare find_spare(const Guard& g, u32 size) {
+  const u32 size_class = class_of(size);
+  const Ref ref = slab_of(g.h.slabs[size_class]);
+  if (!g.segment.holds(ref, sizeof(Slab))) return {};
+  auto& free = reinterpret_cast<Slab*>(g.base() + ref)->free;
+  for (u32 word = 0; word < free.size(); ++word) {
+    const u64 bits = free[word];
+    if (bits == 0) continue;
+    if ((bits & (bits - 1)) == 0 && (word + 1 == free.size() || free[word + 1] == 0)) break;
+    return {
+        static_cast<Ref>(ref + sizeof(Slab) + (word * 64 + __builtin_ctzll(bits)) * class_bytes[size_class]),
+        &free[word], bits & (bits - 1)};
+  }
+  return {};
+}
+
+/// Returns 0 when there is no room, and has then changed nothing.
+inline Ref try_allocate(Guard& g, u32 size) {
+  const Spare spare = size <= small_bytes ? find_spare(g, size) : Spare{};
+  if (spare.block == 0) return allocate_slowly(g, size);
+  g.set(*spare.word, spare.bits_after);
+  return spare.block;
+}
+
+[[noreturn]] void fail_no_space(const Guard& g);
+
+inline Ref allocate(Guard& g, u32 size) {
+  const Ref ref = try_allocate(g, size);
+  if (ref == 0) [[unlikely]]
+    fail_no_space(g);
+  return ref;
+}
+
+/// The blocks that share one word of a slab's free bits.
+struct Row {
+  Ref first = 0;  ///< The block of the lowest bit.
+  u32 block_bytes = 0;
+  u64* word = nullptr;
+};
+
+/// Which block of its slab this is.
+inline u32 index_of(Ref block, u32 size) {
+  return static_cast<u32>((block - u32{sizeof(Slab)}) % slab_bytes * reciprocals[class_of(size)] >> 32);
+}
+
+/// That of a small block. Its free blocks all lie in the segment.
+Row row_of(Guard& g, Ref block, u32 size);
+
+void free_in_slab(Guard& g, Ref slab, u32 word, u64 bits);
+
+// These two call nothing that takes `this`, so that they live in registers.
+
+/// Allocates small blocks, with one store for each row.
+class Taker {
+ public:
+  explicit Taker(Guard& g) : g_(g) {}
+
+  /// Returns 0 if the undo log is nearly full.
+  [[gnu::always_inline]] Ref take(u32 size) {
+    // A row's last block may fill its slab, which is for allocate() to see to.
+    if (block_bytes(size) != row_.block_bytes || (bits_ & (bits_ - 1)) == 0) [[unlikely]] {
+      flush();
+      if (g_.room() < 32) return 0;
+      const Ref block = allocate(g_, size);
+      row_ = row_of(g_, block, size);
+      bits_ = *row_.word;
+      return block;
+    }
+    const Ref block = row_.first + __builtin_ctzll(bits_) * row_.block_bytes;
+    bits_ &= bits_ - 1;
+    return block;
+  }
+
+  /// Must be called before the commit.
+  [[gnu::always_inline]] void flush() {
+    if (row_.word != nullptr && *row_.word != bits_) g_.set(*row_.word, bits_);
+  }
+
+ private:
+  Guard& g_;
+  Row row_;
+  u64 bits_ = 0;
+};
+
+/// Frees blocks, with one store for each row.
+class Freer {
+ public:
+  explicit Freer(Guard& g) : g_(g) {}
+
+  [[gnu::always_inline]] void add(Ref block, u32 size) {
+    if (block == next_ && size <= step_ && (last_ << 1) != 0) [[likely]] {
+      bits_ |= last_ <<= 1;
+      next_ += step_;
+      return;
+    }
+    last_ = 0;
+    if (size > small_bytes) return free_pages(g_, block, pages_of(size));
+    const u32 index = index_of(block, size);
+    if (slab_of(block) + index / 64 != row_) flush();
+    row_ = slab_of(block) + index / 64;
+    bits_ |= last_ = u64{1} << (index % 64);
+    step_ = block_bytes(size);
+    next_ = block + step_;
+  }
+
+  /// Must be called before the commit.
+  [[gnu::always_inline]] void flush() {
+    if (bits_ != 0) free_in_slab(g_, slab_of(row_), row_ % slab_bytes, std::exchange(bits_, 0));
+  }
+
+ private:
+  Guard& g_;
+  u32 row_ = 0;  ///< The slab plus the number of its word.
+  u64 bits_ = 0;
+  // Blocks mostly come in the order in which they lie.
+  u64 last_ = 0;
+  Ref next_ = 0;
+  u32 step_ = 0;
+};
+
+inline void free(Guard& g, Ref block, u32 size) {
+  Freer freer(g);
+  freer.add(block, size);
+  freer.flush();
+}
+
+/// Gives some free memory back to the system. Returns whether there may be more. Commits.
+bool trim(Guard& g);
+
+}  // namespace tabq::ring::pool

@@ -1,0 +1,176 @@
+#include "ring/segment.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <boost/interprocess/mapped_region.hpp>
+#include <cerrno>
+#include <cstring>
+
+#include "base/fail.hpp"
+#include "base/state_dir.hpp"
+#include "ring/bell.hpp"
+
+namespace tabq::ring {
+namespace ipc = boost::interprocess;
+namespace {
+
+/// Boost's own file_mapping would open a descriptor that outlives exec.
+struct Mappable {
+  int fd;
+  [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {fd, false}; }
+};
+
+template <std::size_t Size>
+std::string_view text_of(const std::array<char, Size>& field) {
+  return {field.data(), ::strnlen(field.data(), Size)};
+}
+
+Identity own_identity() {
+  Identity own{.magic = segment_magic, .version = layout_version, .mutex_bytes = sizeof(pthread_mutex_t)};
+  fmt::format_to_n(own.libc.data(), own.libc.size() - 1, "glibc {}", __GLIBC__);
+  boot_id().copy(own.boot_id.data(), own.boot_id.size() - 1);
+  struct stat space {};
+  if (::stat("/proc/self/ns/pid", &space) != 0) fail_errno("read", "/proc/self/ns/pid", Code::refused);
+  own.pid_namespace = space.st_ino;
+  return own;
+}
+
+void check_identity(const Identity& found, const std::string& path) {
+  const auto same = [&](std::string_view what, const auto& theirs, const auto& ours) {
+    if (theirs == ours) return;
+    fail(Code::refused, "the segment {} has {} {}, and this process has {}; they cannot share it", path, what,
+         theirs, ours);
+  };
+  if (found.magic != segment_magic) fail(Code::damaged, "the segment {} is damaged: it has no header", path);
+  const Identity own = own_identity();
+  same("layout version", found.version, own.version);
+  same("libc", text_of(found.libc), text_of(own.libc));
+  same("a mutex of size", found.mutex_bytes, own.mutex_bytes);
+  same("boot id", text_of(found.boot_id), text_of(own.boot_id));
+  same("PID namespace", found.pid_namespace, own.pid_namespace);
+}
+
+void init_mutex(pthread_mutex_t& mutex) {
+  pthread_mutexattr_t kind;
+  pthread_mutexattr_init(&kind);
+  pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+  pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
+  pthread_mutex_init(&mutex, &kind);
+  pthread_mutexattr_destroy(&kind);
+}
+
+}  // namespace
+
+struct Segment::Region : ipc::mapped_region {
+  using mapped_region::mapped_region;
+};
+
+Segment::Segment(Fd file)
+    : file_(std::move(file)),
+      region_(std::make_unique<Region>(Mappable{file_.get()}, ipc::read_write, 0, segment_bytes)),
+      base_(static_cast<char*>(region_->get_address())) {
+  ::madvise(base_, segment_bytes, MADV_DONTDUMP);
+}
+
+Segment::~Segment() = default;
+
+std::unique_ptr<Segment> Segment::create(const std::string& path, std::string_view name, Id first_id) {
+  std::unique_ptr<Segment> segment(new Segment(Fd::open(path, O_RDWR | O_CREAT | O_EXCL)));
+  if (const int error = segment->back(0, pool_start)) {
+    ::unlink(path.c_str());
+    fail(Code::no_space, "cannot make the segment {}: {}", path, errno_text(error));
+  }
+  Header& header = segment->header();
+  header.identity = own_identity();
+  header.identity.id = segment->id_ = random_word();
+  segment->name_ = name;
+  name.copy(header.identity.name.data(), header.identity.name.size() - 1);
+  init_mutex(header.mutex);
+  header.head = header.tail = header.swept = first_id;
+  static_assert(pool_start / page_bytes < 64);
+  header.used_pages[0] = (u64{1} << (pool_start / page_bytes)) - 1;
+  header.backed[0] = (u64{1} << (pool_start / slab_bytes)) - 1;
+  header.fate = Fate::live;
+  return segment;
+}
+
+std::unique_ptr<Segment> Segment::open(const std::string& path) {
+  Fd file = Fd::open(path, O_RDWR);
+  const struct stat facts = file.stat();
+  if (facts.st_uid != ::geteuid()) {
+    fail(Code::refused, "the segment {} belongs to user {}, and this is user {}", path, facts.st_uid,
+         ::geteuid());
+  }
+  Identity identity{};
+  if (::pread(file.get(), &identity, sizeof identity, 0) < 0) fail_errno("read", path);
+  check_identity(identity, path);
+  if (facts.st_size < pool_start) fail(Code::damaged, "the segment {} is damaged: it is cut short", path);
+  std::unique_ptr<Segment> segment(new Segment(std::move(file)));
+  segment->name_ = text_of(identity.name);
+  segment->id_ = identity.id;
+  return segment;
+}
+
+bool Segment::intact() const {
+  static const int robust_kind = [] {
+    pthread_mutex_t model;
+    init_mutex(model);
+    return model.__data.__kind;
+  }();
+  const Header& h = header();
+  return h.identity.magic == segment_magic && h.identity.id == id_ && h.mutex.__data.__kind == robust_kind;
+}
+
+void Segment::damaged(std::string_view what) const {
+  end(Fate::damaged);
+  fail(Code::damaged, "the segment of tab \"{}\" is damaged ({}); it will be rebuilt from the journal", name_,
+       what);
+}
+
+void Segment::end(Fate fate) const {
+  header().fate = fate;
+  for (Bell* bell : {&header().change, &header().work, &header().sync_done}) {
+    ++bell->value;
+    wake_all(*bell);
+  }
+}
+
+/// One call maps what would otherwise cost each process a fault for each page.
+void Segment::map_growth(u64 from, u64 to) const {
+  if (to <= from || to - from > growth_bytes) return;
+  for (u64 slab = from / slab_bytes; slab * slab_bytes < to; ++slab) {
+    if ((__atomic_load_n(&header().backed[slab / 64], __ATOMIC_RELAXED) >> (slab % 64) & 1) == 0) return;
+  }
+  ::madvise(base_ + from, to - from, MADV_POPULATE_WRITE);
+}
+
+void Segment::check_range(Ref ref, u64 size) const {
+  const u64 file_size = std::min(file_.size(), segment_bytes);
+  map_growth(pool_start + pool_bytes_.load(std::memory_order_relaxed), file_size);
+  pool_bytes_.store(file_size - std::min<u64>(file_size, pool_start), std::memory_order_relaxed);
+  if (ref < pool_start || ref + size > file_size) damaged("an offset outside the pool");
+}
+
+int Segment::back(u64 offset, u64 size) const {
+  int error = EINTR;
+  while (error == EINTR)
+    error = ::posix_fallocate(file_.get(), static_cast<off_t>(offset), static_cast<off_t>(size));
+  return error;
+}
+
+void Segment::give_back(u64 offset, u64 size) const {
+  // The file never shrinks, so that an offset that was once checked stays safe to follow.
+  ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              static_cast<off_t>(size));
+}
+
+u64 random_word() {
+  u64 word = 0;
+  if (::getentropy(&word, sizeof word) != 0) fail_errno("read", "random bytes");
+  return word;
+}
+
+}  // namespace tabq::ring
