@@ -1,0 +1,123 @@
+#include <fcntl.h>
+#include <getopt.h>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+
+#include "base/fail.hpp"
+#include "doctor.hpp"
+#include "server.hpp"
+
+namespace tabq::broker {
+namespace {
+
+constexpr std::string_view usage = R"(usage: tabqd [--state-dir DIR] [--detach | --check | --salvage]
+
+The broker of tabq: it makes the tabs' segments and writes their journals. Any client starts it on
+demand, so run it yourself only under a service manager. SIGTERM ends it after a last capture.
+
+  --state-dir DIR  the instance to serve (default: TABQ_STATE_DIR, or $XDG_STATE_HOME/tabq)
+  --detach         go into the background, with the log in DIR/broker.log
+  --check          do not serve: check the instance and print JSON, for tabq doctor
+  --salvage        the same, and recover what can be recovered of each damaged tab
+  --version        print the version
+)";
+
+constexpr off_t longest_log_bytes = 1 << 20;
+
+void prepare_process() {
+  ::umask(0077);
+  // Both would end the broker, where it can report a failed write.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+  // So that the memory of a big capture goes back to the system.
+  ::mallopt(M_ARENA_MAX, 1);
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+}
+
+/// Makes the log the standard error, and returns the caller's, on which any line means a failed start.
+Fd divert_to_log(const StateDir& state) {
+  Fd log(::open(state.broker_log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!log) log = Fd::open("/dev/null", O_WRONLY);
+  if (log.stat().st_size > longest_log_bytes && ::ftruncate(log.get(), 0) != 0)
+    fail_errno("empty", "the log");
+  Fd caller(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  ::dup2(log.get(), STDERR_FILENO);
+  return caller;
+}
+
+/// Lets go of the caller's streams, which tells it that the broker is ready.
+void leave_caller(Fd& caller) {
+  const Fd null = Fd::open("/dev/null", O_RDWR);
+  if (::chdir("/") != 0) fail_errno("enter", "/");
+  ::dup2(null.get(), STDIN_FILENO);
+  ::dup2(null.get(), STDOUT_FILENO);
+  caller = Fd();
+}
+
+int run(int argc, char** argv) {
+  constexpr std::array<option, 7> options{{{"state-dir", required_argument, nullptr, 's'},
+                                           {"detach", no_argument, nullptr, 'd'},
+                                           {"check", no_argument, nullptr, 'c'},
+                                           {"salvage", no_argument, nullptr, 'm'},
+                                           {"version", no_argument, nullptr, 'v'},
+                                           {"help", no_argument, nullptr, 'h'},
+                                           {}}};
+  std::string state_dir;
+  int mode = 0;
+  for (int letter = 0; (letter = ::getopt_long(argc, argv, "h", options.data(), nullptr)) != -1;) {
+    if (letter == 's') {
+      state_dir = optarg;
+    } else if (letter == 'd' || letter == 'c' || letter == 'm') {
+      mode = letter;
+    } else {
+      fmt::print(letter == '?' ? stderr : stdout, "{}", letter == 'v' ? "tabqd " TABQ_VERSION "\n" : usage);
+      return letter == '?' ? 2 : 0;
+    }
+  }
+  if (optind != argc) {
+    fmt::print(stderr, "{}", usage);
+    return 2;
+  }
+
+  prepare_process();
+  if (mode == 'c' || mode == 'm') {
+    const Diagnosis diagnosis = diagnose(state_dir, mode == 'm');
+    fmt::print("{}", diagnosis.json);
+    return diagnosis.damaged ? 1 : 0;
+  }
+  const bool detach = mode == 'd';
+  if (detach) {
+    ::closefrom(STDERR_FILENO + 1);
+    if (::daemon(1, 1) != 0) fail_errno("start", "a background process");
+  }
+  const StateDir state(state_dir);
+  Fd caller = detach ? divert_to_log(state) : Fd();
+  const Result<> served = attempt([&] {
+    serve(state, [&] {
+      if (detach) leave_caller(caller);
+    });
+  });
+  if (caller) ::dup2(caller.get(), STDERR_FILENO);
+  // Whoever asked for a broker in the background has one, even if another won the race.
+  if (!detach || served.ok() || served.error().code != Code::conflict) served.value();
+  return 0;
+}
+
+}  // namespace
+}  // namespace tabq::broker
+
+int main(int argc, char** argv) {
+  auto status = tabq::attempt([&] { return tabq::broker::run(argc, argv); });
+  if (status.ok()) return status.value();
+  std::fprintf(stderr, "tabqd: %s\n", status.error().message.c_str());
+  return 1;
+}

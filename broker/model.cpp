@@ -1,0 +1,170 @@
+#include "model.hpp"
+
+#include <algorithm>
+
+namespace tabq::broker {
+namespace {
+
+using format::is_id;
+using format::Kind;
+using format::largest_number;
+using format::take;
+
+/// Splits what follows a fixed part into attributes and data.
+template <class Stored>
+bool take_body(std::string_view body, std::size_t tags_size, std::size_t between, Stored& stored) {
+  if (tags_size > limits::attribute_bytes || tags_size + between > body.size()) return false;
+  stored.tags = body.substr(0, tags_size);
+  stored.data = body.substr(tags_size + between);
+  return stored.data.size() <= limits::item_bytes;
+}
+
+}  // namespace
+
+bool Model::apply(const format::Record& record) {
+  switch (record.kind) {
+    case Kind::entry:
+      return add_entry(record.body);
+    case Kind::item:
+      return add_item(record.body);
+    case Kind::removal:
+      return remove(record.body);
+    case Kind::turn:
+      return add_turn(record.body);
+    case Kind::attributes:
+      if (record.body.size() > limits::attribute_bytes) return false;
+      state_.attributes = record.body;
+      return true;
+    case Kind::commit:
+      return commit(record.body);
+    default:
+      return false;
+  }
+}
+
+queue::StoredItem* Model::in_lane(Id id) {
+  const auto found =
+      std::lower_bound(lane_.begin(), lane_.end(), id,
+                       [](const queue::StoredItem& item, Id wanted) { return item.record.id < wanted; });
+  return found != lane_.end() && found->record.id == id && found->in_lane ? &*found : nullptr;
+}
+
+void Model::forget(Id id) {
+  if (queue::StoredItem* queued = in_lane(id)) queued->in_lane = false;
+  nodes_.erase(id);
+  doubted_.erase(id);
+}
+
+bool Model::add_entry(std::string_view body) {
+  const auto fixed = take<format::Entry>(body);
+  if (!fixed || !is_id(fixed->id) || fixed->id <= highest_id_) return false;
+  queue::StoredItem item{queue::record_of(fixed->id, {.added_s = fixed->added_s}), true};
+  if (!take_body(body, fixed->tags_size, 0, item)) return false;
+  highest_id_ = fixed->id;
+  lane_.push_back(item);
+  return true;
+}
+
+bool Model::add_item(std::string_view body) {
+  const auto fixed = take<format::Item>(body);
+  if (!fixed || !is_id(fixed->entry.id) || fixed->state > static_cast<int>(State::stopped) ||
+      fixed->due_ms < 0) {
+    return false;
+  }
+  const Id id = fixed->entry.id;
+  queue::StoredItem item{{.id = id,
+                          .rank = {fixed->major, fixed->minor},
+                          .due_ms = fixed->due_ms,
+                          .added_s = fixed->entry.added_s,
+                          .attempts = fixed->attempts,
+                          .state = static_cast<State>(fixed->state.value()),
+                          .outcome = fixed->outcome,
+                          .urgent = fixed->urgent}};
+  queue::StoredItem* queued = in_lane(id);
+  if (fixed->has_body != 0) {
+    if (!take_body(body, fixed->entry.tags_size, 0, item)) return false;
+  } else {
+    const auto node = nodes_.find(id);
+    const queue::StoredItem* earlier = node != nodes_.end() ? &node->second : queued;
+    if (earlier == nullptr) return false;
+    item.data = earlier->data;
+    item.tags = earlier->tags;
+  }
+  forget(id);
+  highest_id_ = std::max(highest_id_, id);
+  nodes_.insert_or_assign(id, item);
+  return true;
+}
+
+bool Model::remove(std::string_view body) {
+  if (body.size() % sizeof(format::U64) != 0) return false;
+  while (const auto id = take<format::U64>(body)) forget(*id);
+  return true;
+}
+
+bool Model::add_turn(std::string_view body) {
+  const auto fixed = take<format::Turn>(body);
+  if (!fixed || !is_id(fixed->id) || fixed->detail_size > limits::attribute_bytes) return false;
+  queue::StoredTurn turn{fixed->number, fixed->id, fixed->outcome, fixed->started_ms, fixed->ended_ms};
+  if (!take_body(body, fixed->tags_size, fixed->detail_size, turn)) return false;
+  turn.detail = body.substr(fixed->tags_size, fixed->detail_size);
+  turns_.push_back(turn);
+  // It has been done, even if the record of its removal is lost.
+  forget(turn.id);
+  return true;
+}
+
+bool Model::commit(std::string_view body) {
+  const auto fixed = take<format::Commit>(body);
+  if (!fixed || fixed->detail_size > body.size() || body.size() > limits::attribute_bytes ||
+      !format::in_range(fixed->revision, fixed->next_id, fixed->front)) {
+    return false;
+  }
+  state_ = {.revision = fixed->revision,
+            .next_id = fixed->next_id,
+            .lane_head = fixed->lane_head,
+            .front = fixed->front,
+            .current = fixed->current,
+            .started_ms = fixed->started_ms,
+            .ended_ms = fixed->ended_ms,
+            .first_turn = fixed->first_turn,
+            .next_turn = fixed->next_turn,
+            .paused = fixed->paused != 0,
+            .detail = body.substr(0, fixed->detail_size),
+            .notice = body.substr(fixed->detail_size),
+            .attributes = state_.attributes};
+  for (; !lane_.empty() && lane_.front().record.id < state_.lane_head; lane_.pop_front()) {
+    queue::StoredItem& passed = lane_.front();
+    if (!passed.in_lane || passed.record.id > doubted_id_) continue;
+    passed.in_lane = false;
+    passed.record.state = State::parked;
+    nodes_.emplace(passed.record.id, passed);
+    doubted_.insert(passed.record.id);
+  }
+  while (!turns_.empty() && turns_.front().number < state_.first_turn) turns_.pop_front();
+  return true;
+}
+
+bool Model::consistent() const { return highest_id_ < state_.next_id; }
+
+std::size_t Model::cover_uncommitted(Id skipped_ids) {
+  for (const queue::StoredTurn& turn : turns_) highest_id_ = std::max(highest_id_, turn.id);
+  state_.next_id = std::max(next_id(), std::min<Id>(next_id() + skipped_ids, largest_number - 1));
+  for (const auto& [id, item] : nodes_) state_.front = std::min(state_.front, item.record.rank.major);
+  state_.front = std::max(state_.front, -largest_number);
+  return doubted_.size();
+}
+
+void Model::move_into(queue::Image& image) {
+  image.state = state_;
+  image.turns.assign(turns_.begin(), turns_.end());
+  auto node = nodes_.begin();
+  for (; !lane_.empty(); lane_.pop_front()) {
+    for (; node != nodes_.end() && node->first < lane_.front().record.id; ++node)
+      image.items.push_back(node->second);
+    if (lane_.front().in_lane) image.items.push_back(lane_.front());
+  }
+  for (; node != nodes_.end(); ++node) image.items.push_back(node->second);
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,143 @@
+#include "places.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "base/fail.hpp"
+#include "files.hpp"
+#include "replay.hpp"
+
+namespace tabq::broker {
+namespace fs = std::filesystem;
+namespace {
+
+std::vector<fs::path> list(const std::string& directory) {
+  std::error_code missing;
+  return {fs::directory_iterator(directory, missing), {}};
+}
+
+std::string own_folder_prefix() { return fmt::format("/dev/shm/tabq-{}-", ::geteuid()); }
+
+void remove_own_folder(const std::string& path) {
+  if (path.starts_with(own_folder_prefix())) ::rmdir(path.c_str());
+}
+
+std::string recorded_path(const StateDir& state) { return first_line(state / "runtime"); }
+
+std::string wanted_path() {
+  const char* wanted = std::getenv("TABQ_RUNTIME_DIR");
+  return wanted != nullptr && *wanted != '\0' ? fs::absolute(wanted) : "";
+}
+
+std::string prefix_of(const StateDir& state) {
+  const struct stat facts = state.fd().stat();
+  return fmt::format("{:08x}-", hash(fmt::format("{} {}", facts.st_dev, facts.st_ino)) >> 32);
+}
+
+std::string segment_in(const std::string& folder, const std::string& prefix, const std::string& stem) {
+  return fmt::format("{}/{}{}.ring", folder, prefix, stem);
+}
+
+}  // namespace
+
+std::string RuntimeDir::expected_path(const StateDir& state) {
+  std::string recorded = recorded_path(state);
+  return recorded.empty() ? wanted_path() : recorded;
+}
+
+std::string RuntimeDir::expected_segment(const StateDir& state, const std::string& stem) {
+  return segment_in(expected_path(state), prefix_of(state), stem);
+}
+
+RuntimeDir::RuntimeDir(const StateDir& state)
+    : state_(state), prefix_(prefix_of(state)), wanted_(wanted_path()), path_(recorded_path(state)) {
+  if (path_.empty() || !attempt([&] { check_dir_owner(path_); }).ok() || files().empty()) choose();
+}
+
+void RuntimeDir::choose() {
+  const std::string before = path_;
+  remove_own_folder(before);
+  if (wanted_.empty()) {
+    // A name that cannot be guessed, so that no other user can take it first.
+    path_ = own_folder_prefix() + "XXXXXX";
+    if (::mkdtemp(path_.data()) == nullptr) fail_errno("make a folder in", "/dev/shm");
+  } else {
+    make_private_dir(path_ = wanted_);
+  }
+  if (path_ == before) return;
+  std::ofstream record(state_ / "runtime");
+  if (!(record << path_ << std::endl)) fail_errno("write", state_ / "runtime", Code::disk);
+}
+
+std::string RuntimeDir::path() const {
+  const std::lock_guard lock(mutex_);
+  return path_;
+}
+
+void RuntimeDir::ensure() {
+  const std::lock_guard lock(mutex_);
+  if (!attempt([&] { make_private_dir(path_); }).ok()) choose();
+}
+
+void RuntimeDir::remove_if_empty() const { remove_own_folder(path()); }
+
+std::string RuntimeDir::segment(const std::string& stem) const { return segment_in(path(), prefix_, stem); }
+
+std::vector<std::string> RuntimeDir::files() const {
+  std::vector<std::string> own;
+  for (const fs::path& file : list(path())) {
+    if (file.filename().string().starts_with(prefix_)) own.push_back(file);
+  }
+  return own;
+}
+
+std::vector<std::string> journal_stems(const StateDir& state) {
+  std::vector<std::string> stems;
+  for (const fs::path& file : list(state.tabs())) {
+    if (file.extension() == ".journal") stems.push_back(file.stem());
+  }
+  return stems;
+}
+
+std::string tab_name(const StateDir& state, const std::string& stem) {
+  const std::string path = state.journal(stem);
+  auto title = attempt([&] { return read_title(real_files().read(path, 0, title_bytes), path).name; });
+  if (title.ok() && file_stem(title.value()) == stem) return title.value();
+  // A stem keeps a simple name but for its case and its punctuation, and its hash confirms a guess.
+  for (const char punctuation : {'_', '-', ' ', '.'}) {
+    std::string guess = stem.substr(0, stem.rfind('-'));
+    std::ranges::replace(guess, '_', punctuation);
+    if (file_stem(guess) == stem) return guess;
+  }
+  return stem;
+}
+
+void remove_drafts(const StateDir& state, const RuntimeDir& runtime) {
+  std::vector<fs::path> files = list(state.tabs());
+  for (const std::string& file : runtime.files()) files.emplace_back(file);
+  for (const fs::path& file : files) {
+    if (file.extension() == ".new" || file.extension() == ".full") ::unlink(file.c_str());
+  }
+}
+
+void remove_expired_output(const StateDir& state) {
+  // The time of a file that is still being written is the present.
+  const auto expired = fs::file_time_type::clock::now() - std::chrono::seconds(10);
+  std::error_code missing;
+  for (const auto& file : fs::directory_iterator(state / "runs", missing)) {
+    if (file.path().extension() == ".out" && file.last_write_time(missing) < expired)
+      ::unlink(file.path().c_str());
+  }
+}
+
+void remove_run_files(const StateDir& state, const Attributes& attributes) {
+  const auto id = attributes.find("run.id");
+  if (id == attributes.end() || id->second.find('/') != std::string::npos) return;
+  for (const char* suffix : {".out", ".sock"}) ::unlink((state / ("runs/" + id->second + suffix)).c_str());
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,36 @@
+/// What clients ask of the broker, a line of JSON each way.
+///
+///     {"protocol": 1, "op": "open", "name": "web", "create": true}  →  {"segment": PATH, "beacon": PATH}
+///     {"protocol": 1, "op": "drop", "name": "web", "force": false}  →  {}
+///     {"protocol": 1, "op": "list"}                                 →  {"tabs": [NAME…]}
+///     {"protocol": 1, "op": "salvage", "name": "web"}               →  {"text": WHAT WAS DONE}
+///     {"op": "status"}  →  {"pid": N, "version": V, "state_dir": PATH, "runtime_dir": PATH, "tabs": N}
+///     {"op": "stop"}    →  {}, and the connection closes when the broker has ended
+///
+/// A failure is {"error": MESSAGE, "code": N}. Status and stop are the same in every protocol version, so
+/// that any tabq can stop any broker.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tabq/result.hpp"
+
+namespace tabq::broker {
+
+class Tabs;
+
+inline constexpr std::size_t request_bytes = 4096;
+
+struct Request {
+  enum class Op : std::uint8_t { open, drop, list, salvage, status, stop };
+  Op op = Op::status;
+  std::string name;
+  bool create = false;
+  bool force = false;
+};
+
+Result<Request> parse_request(std::string_view line);
+std::string answer(Tabs& tabs, Result<Request>& request);
+
+}  // namespace tabq::broker

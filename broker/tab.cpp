@@ -1,0 +1,186 @@
+#include "tab.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "log.hpp"
+#include "queue/checker.hpp"
+#include "queue/clients.hpp"
+#include "queue/history.hpp"
+#include "queue/turns.hpp"
+#include "replay.hpp"
+
+namespace tabq::broker {
+namespace {
+
+using queue::Txn;
+
+/// A stopped client must not hold up the other tabs' journals.
+constexpr Millis lock_timeout{10};
+constexpr int trims_per_tending = 256;
+
+constexpr std::string_view torn_notice =
+    "The last write to its journal was cut short, so changes that were never synced are gone.";
+
+/// Null if no segment is there, or one that this broker cannot use and nobody else does.
+std::unique_ptr<ring::Segment> open_leftover(const std::string& path) {
+  try {
+    return ring::Segment::open(path);
+  } catch (const Failure& failure) {
+    if (failure.code() == Code::not_found) return nullptr;
+    if (failure.code() == Code::refused) {
+      if (queue::has_live_client(Fd::open(path, O_RDWR))) {
+        fail(Code::refused, "{}, and clients still use it; end them, and it is rebuilt", failure.what());
+      }
+      real_files().rename(path, path + ".old");
+    } else if (failure.code() != Code::damaged) {
+      throw;
+    }
+    log(fmt::format("{}; rebuilding it from the journal", failure.what()));
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+ServedTab::ServedTab(TabFiles paths, std::unique_ptr<ring::Segment> mapped)
+    : files(std::move(paths)),
+      segment(std::move(mapped)),
+      journal(real_files(), files.journal, *segment),
+      identity_(segment->header().identity) {
+  segment->lock_timeout = lock_timeout;
+}
+
+std::shared_ptr<ServedTab> ServedTab::adopt(const TabFiles& files) {
+  auto segment = open_leftover(files.segment);
+  if (!segment) return nullptr;
+  segment->lock_timeout = lock_timeout;
+  // A journal too damaged to name its segment is no reason to throw a sound segment away.
+  auto title =
+      attempt([&] { return read_title(real_files().read(files.journal, 0, title_bytes), files.journal); });
+  if (!title.ok() && title.error().code != Code::damaged) throw Failure(title.error());
+  if (title.ok() && title.value().segment != segment->id()) {
+    segment->end(ring::Fate::retired);
+    return nullptr;
+  }
+  // A broker that died while retiring it may not have captured it, and no client has changed it since.
+  auto retired = ring::Fate::retired;
+  segment->header().fate.compare_exchange_strong(retired, ring::Fate::live);
+  try {
+    if (!segment->intact()) segment->damaged("its header is overwritten");
+    if (title.ok() ? title.value().name != segment->name() : !check_name(segment->name()).ok())
+      segment->damaged("its name is overwritten");
+    Txn t(*segment, ring::broker_slot);
+    queue::check(t);
+    if (t.h.synced > t.h.revision) segment->damaged("it is synced beyond its revision");
+    ring::drop_holdings(t, ring::broker_slot);
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::damaged && failure.code() != Code::lost) throw;
+    log(fmt::format("{}: {}", files.segment, failure.what()));
+    segment->end(ring::Fate::damaged);
+    return nullptr;
+  }
+  auto tab = std::make_shared<ServedTab>(files, std::move(segment));
+  tab->light_beacon();
+  return tab;
+}
+
+std::shared_ptr<ServedTab> ServedTab::rebuild(const TabFiles& files) {
+  const std::string bytes = real_files().read(files.journal, 0, UINT64_MAX);
+  const Replay replayed = replay(bytes, files.journal);
+  if (replayed.torn) log(fmt::format("{}: dropped a torn last write", files.journal));
+  auto built = attempt([&] { return build(files, replayed.image, replayed.torn ? torn_notice : ""); });
+  if (!built.ok() && built.error().code == Code::damaged)
+    fail_damaged(files.journal, fmt::format("({})", built.error().message));
+  return built.value();
+}
+
+std::shared_ptr<ServedTab> ServedTab::build(const TabFiles& files, const queue::Image& image,
+                                            std::string_view notice) {
+  const std::string draft = files.segment + ".new";
+  real_files().remove(draft);
+  try {
+    auto tab = std::make_shared<ServedTab>(files, queue::restore(draft, image));
+    {
+      Txn t(*tab->segment, ring::broker_slot);
+      queue::check(t);
+      if (!notice.empty()) queue::pause(t, notice);
+      tab->end_orphaned_turn(t);
+    }
+    tab->journal.capture();
+    tab->light_beacon();
+    real_files().rename(draft, files.segment);
+    return tab;
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+void ServedTab::light_beacon() const {
+  const std::uint64_t id = segment->id();
+  const Fd beacon = Fd::open(files.beacon, O_RDWR | O_CREAT);
+  std::uint64_t shown = 0;
+  if (::pread(beacon.get(), &shown, sizeof shown, 0) == sizeof shown && shown == id) return;
+  if (::pwrite(beacon.get(), &id, sizeof id, 0) != sizeof id) fail_errno("write", files.beacon, Code::disk);
+}
+
+/// After a rebuild the owner of a turn may be alive, and on its way to the new segment.
+void ServedTab::end_orphaned_turn(Txn& t) const {
+  if (t.q.current == 0 || t.q.agent.owner != 0 || queue::get(t, t.q.current).state != State::active) return;
+  if (!Fd::open(files.beacon, O_RDWR | O_CREAT).is_locked(0)) queue::end_run(t);
+}
+
+bool ServedTab::looks_damaged() const {
+  // Noise in the identity would turn new clients away as strangers.
+  const ring::Header& h = segment->header();
+  return !segment->intact() || h.fate != ring::Fate::live || h.synced > format::largest_number ||
+         std::memcmp(&h.identity, &identity_, offsetof(ring::Identity, name) + identity_.name.size()) != 0;
+}
+
+bool ServedTab::needs_rebuild() const {
+  struct stat named {};
+  return ::stat(files.segment.c_str(), &named) != 0 || named.st_ino != segment->file().stat().st_ino ||
+         looks_damaged();
+}
+
+void ServedTab::retire() {
+  if (!looks_damaged()) {
+    const Result<> captured = attempt([&] { journal.retire(); });
+    if (captured.ok()) return;
+    if (captured.error().code != Code::damaged) throw Failure(captured.error());
+  }
+  log(fmt::format("the segment of tab \"{}\" is damaged; rebuilding it from the journal", segment->name()));
+  journal.close();
+  segment->end(ring::Fate::damaged);
+}
+
+bool ServedTab::can_rest() const {
+  return trimmed_ && !had_clients_ && considered.changes == seen_changes_ && !considered.again_at &&
+         !in_background && !journal.behind() && !journal.outgrown() && !looks_damaged();
+}
+
+void ServedTab::tend() {
+  const std::uint32_t changes = segment->header().change.value.load();
+  const bool quiet = std::exchange(seen_changes_, changes) == changes;
+  const queue::Root& q = queue::root_of(*segment);
+  // A view that is released, or a client that leaves, frees memory without changing the queue.
+  const bool has_clients = __atomic_load_n(&q.clients, __ATOMIC_RELAXED) != 0;
+  if (!quiet || std::exchange(had_clients_, has_clients) || has_clients) trimmed_ = false;
+  if (queue::has_dead_client(*segment)) {
+    Txn t(*segment, ring::broker_slot);
+    queue::reap(t);
+  }
+  for (int step = 0; quiet && !trimmed_ && step < trims_per_tending; ++step) {
+    Txn t(*segment, ring::broker_slot);
+    end_orphaned_turn(t);
+    ring::drain_limbo(t);
+    queue::sweep_history(t);
+    ring::lane::sweep(t, 65536);
+    if (t.h.swept < t.h.head) continue;
+    ring::lane::trim(t);
+    trimmed_ = !ring::pool::trim(t);
+  }
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,67 @@
+/// A tab that the broker serves, and the ways in which one comes to be served.
+#pragma once
+
+#include "journal.hpp"
+#include "places.hpp"
+#include "queue/restore.hpp"
+
+namespace tabq::broker {
+
+/// Where one tab's files are.
+struct TabFiles {
+  TabFiles(const StateDir& state, const RuntimeDir& runtime, const std::string& own_stem)
+      : stem(own_stem),
+        journal(state.journal(stem)),
+        beacon(state.beacon(stem)),
+        segment(runtime.segment(stem)) {}
+  std::string stem;
+  std::string journal;
+  std::string beacon;
+  std::string segment;
+};
+
+class ServedTab {
+ public:
+  ServedTab(TabFiles paths, std::unique_ptr<ring::Segment> mapped);
+
+  /// Takes over the segment that an earlier broker left, if it is the journal's and is sound. Otherwise it
+  /// returns null, and the segment is out of the way.
+  static std::shared_ptr<ServedTab> adopt(const TabFiles& files);
+  /// A new epoch from the journal.
+  static std::shared_ptr<ServedTab> rebuild(const TabFiles& files);
+  /// A new epoch. Its journal is synced before any client can see its segment. A `notice` pauses it.
+  static std::shared_ptr<ServedTab> build(const TabFiles& files, const queue::Image& image,
+                                          std::string_view notice = {});
+
+  /// Whether the segment is damaged, or is no longer the file that a new client would open.
+  [[nodiscard]] bool needs_rebuild() const;
+  [[nodiscard]] bool looks_damaged() const;
+  /// Sends all clients away. A sound segment is captured first.
+  void retire();
+
+  /// Reaps dead clients, and gives memory back once the tab is quiet. For one thread.
+  void tend();
+  /// Whether nothing is left to do for it until a client comes. For the thread that tends it.
+  [[nodiscard]] bool can_rest() const;
+
+  const TabFiles files;
+  const std::unique_ptr<ring::Segment> segment;
+  Journal journal;
+  std::atomic<bool> in_background{false};  ///< A long write is queued or running.
+  /// When Autostart last looked at the tab, and when it must again even with no change.
+  struct {
+    std::optional<std::uint32_t> changes;
+    std::optional<Time> again_at;
+  } considered;
+
+ private:
+  void light_beacon() const;
+  void end_orphaned_turn(queue::Txn& t) const;
+
+  const ring::Identity identity_;
+  std::uint32_t seen_changes_ = 0;
+  bool trimmed_ = false;
+  bool had_clients_ = false;
+};
+
+}  // namespace tabq::broker
