@@ -1,0 +1,63 @@
+/// What C callers pass, as the C++ client's values. Each function throws Code::invalid at a bad argument.
+#pragma once
+
+#include <initializer_list>
+
+#include "call.hpp"
+
+namespace tabq::c {
+
+template <class T>
+std::span<const T> array(const T* first, std::size_t count, const char* what) {
+  return count == 0 ? std::span<const T>() : std::span(&required(first, what), count);
+}
+
+inline std::string_view bytes(const void* data, std::size_t size) {
+  return {size == 0 ? "" : &required(static_cast<const char*>(data), "the data"), size};
+}
+
+inline std::string_view bytes(tabq_bytes given) { return bytes(given.data, given.size); }
+
+inline std::optional<std::string_view> bytes_unless_null(const void* data, std::size_t size) {
+  return data != nullptr ? std::optional(bytes(data, size)) : std::nullopt;
+}
+
+inline const char* text(const char* given, const char* what) { return &required(given, what); }
+inline const char* text_or_empty(const char* given) { return given != nullptr ? given : ""; }
+
+inline std::optional<Revision> revision(std::int64_t given) {
+  return given == TABQ_ANY_REVISION ? std::nullopt : std::optional<Revision>(given);
+}
+
+Attributes attributes(const tabq_attribute* first, std::size_t count);
+
+/// Copies a struct that starts with its size. Fields that this release does not know must be zero.
+/// No struct has grown yet: once one has, its older sizes must pass too.
+void read_sized(const void* given, void* into, std::size_t size);
+
+template <class Struct>
+Struct sized(const Struct* given) {
+  Struct known{};
+  if (given != nullptr) read_sized(given, &known, sizeof known);
+  return known;
+}
+
+/// The place of `given` among `names`.
+std::size_t pick(const char* given, const char* what, std::span<const std::string_view> names);
+
+/// The member of an enum that has this name. The `names` are those of `first` and the members after it.
+template <class Enum>
+Enum word(const char* given, const char* what, Enum first, std::initializer_list<std::string_view> names) {
+  return static_cast<Enum>(static_cast<std::size_t>(first) + pick(given, what, names));
+}
+
+/// The same, for an enum that name() knows.
+template <class Enum>
+Enum word(const char* given, const char* what, Enum first, Enum last) {
+  std::vector<std::string_view> names;
+  for (auto i = static_cast<int>(first); i <= static_cast<int>(last); ++i)
+    names.push_back(name(static_cast<Enum>(i)));
+  return static_cast<Enum>(static_cast<std::size_t>(first) + pick(given, what, names));
+}
+
+}  // namespace tabq::c

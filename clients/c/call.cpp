@@ -1,0 +1,69 @@
+#include "call.hpp"
+
+#include <array>
+
+#include "forks.hpp"
+#include "object.hpp"
+
+using namespace tabq;
+
+namespace {
+
+thread_local std::string last_message;
+
+constexpr std::uint64_t closed_bit = std::uint64_t{1} << 31;
+
+constexpr std::array<const char*, 13> error_names{"invalid", "not-found", "conflict", "full",    "no-space",
+                                                  "busy",    "timeout",   "refused",  "damaged", "lost",
+                                                  "disk",    "no-broker", "system"};
+static_assert(static_cast<int>(Code::system) == -TABQ_SYSTEM && error_names.size() == -TABQ_SYSTEM);
+
+}  // namespace
+
+tabq_result c::note_failure() noexcept {
+  Error error = current_error();
+  last_message = std::move(error.message);
+  return -static_cast<tabq_result>(error.code);
+}
+
+tabq_tab::tabq_tab(Tab tab) : name(tab.name()), tab_(new Tab(std::move(tab))) {}
+
+tabq_tab::~tabq_tab() { delete tab_.load(); }
+
+bool tabq_tab::enter() noexcept {
+  const std::uint64_t generation = client::fork_generation.load(std::memory_order_relaxed);
+  std::uint64_t state = state_.load();
+  do {
+    if ((state & closed_bit) != 0) return false;
+  } while (!state_.compare_exchange_weak(state, (state >> 32 == generation ? state : generation << 32) + 1));
+  return true;
+}
+
+void tabq_tab::leave() noexcept {
+  if (static_cast<std::uint32_t>(state_.fetch_sub(1)) == closed_bit + 1) delete tab_.exchange(nullptr);
+}
+
+void tabq_tab::close() noexcept {
+  if (!enter()) return;
+  state_ |= closed_bit;
+  leave();
+}
+
+tabq_tab::Use::Use(tabq_tab& handle) : handle_(handle) {
+  if (!handle.enter()) fail(c::closed_code, "this handle on tab \"{}\" is closed", handle.name);
+}
+
+tabq_tab::Use::~Use() { handle_.leave(); }
+
+const char* tabq_error_message() { return last_message.c_str(); }
+
+const char* tabq_error_name(tabq_result code) {
+  if (code == TABQ_CLOSED) return "closed";
+  return code < 0 && code >= TABQ_SYSTEM ? error_names[-code - 1] : "unknown";
+}
+
+const char* tabq_version() { return TABQ_VERSION; }
+
+void tabq_free(void* object) {
+  if (object != nullptr) delete c::owner_of(object);
+}

@@ -1,0 +1,70 @@
+/// The calls that edit and steer a queue.
+#include "arguments.hpp"
+
+using namespace tabq;
+using namespace tabq::c;
+
+namespace {
+
+std::span<const Id> id_list(const tabq_id* ids, std::size_t count) {
+  return array(reinterpret_cast<const Id*>(ids), count, "the array of ids");
+}
+
+}  // namespace
+
+tabq_result tabq_edit(tabq_tab* tab, tabq_id id, const void* data, size_t size, int64_t if_revision) {
+  return call(tab, [&](Tab& t) { t.edit(id, bytes(data, size), revision(if_revision)).value(); });
+}
+
+tabq_result tabq_annotate(tabq_tab* tab, tabq_id id, const char* tag, const void* value, size_t size) {
+  return call(tab,
+              [&](Tab& t) { t.annotate(id, text(tag, "the tag"), bytes_unless_null(value, size)).value(); });
+}
+
+tabq_result tabq_move(tabq_tab* tab, tabq_id id, size_t position) {
+  return call(tab, [&](Tab& t) { t.move(id, position).value(); });
+}
+
+tabq_result tabq_remove(tabq_tab* tab, const tabq_id* ids, size_t count) {
+  return call(tab, [&](Tab& t) { return t.remove(id_list(ids, count)).value(); });
+}
+
+tabq_result tabq_merge(tabq_tab* tab, const tabq_id* ids, size_t count) {
+  return call(tab, [&](Tab& t) { return t.merge(id_list(ids, count)).value(); });
+}
+
+tabq_result tabq_clear(tabq_tab* tab) {
+  return call(tab, [&](Tab& t) { return t.clear().value(); });
+}
+
+tabq_result tabq_park(tabq_tab* tab, tabq_id id) {
+  return call(tab, [&](Tab& t) { t.park(id).value(); });
+}
+
+tabq_result tabq_unpark(tabq_tab* tab, tabq_id id) {
+  return call(tab, [&](Tab& t) { t.unpark(id).value(); });
+}
+
+tabq_result tabq_now(tabq_tab* tab, tabq_id id) {
+  return call(tab, [&](Tab& t) { t.now(id).value(); });
+}
+
+tabq_result tabq_pause(tabq_tab* tab, const char* notice) {
+  return call(tab, [&](Tab& t) { t.pause(text_or_empty(notice)).value(); });
+}
+
+tabq_result tabq_resume(tabq_tab* tab) {
+  return call(tab, [&](Tab& t) { t.resume().value(); });
+}
+
+tabq_result tabq_retry(tabq_tab* tab) {
+  return call(tab, [&](Tab& t) { return t.retry().value(); });
+}
+
+tabq_result tabq_skip(tabq_tab* tab) {
+  return call(tab, [&](Tab& t) { return t.skip().value(); });
+}
+
+tabq_result tabq_editing(tabq_tab* tab, bool on) {
+  return call(tab, [&](Tab& t) { t.editing(on).value(); });
+}

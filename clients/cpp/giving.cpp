@@ -1,0 +1,123 @@
+/// The calls that add items.
+#include "handle.hpp"
+#include "queue/express.hpp"
+
+namespace tabq {
+namespace {
+
+using client::Attachment;
+using client::Handle;
+using queue::Txn;
+
+constexpr auto producer = ring::Role::producer;
+
+std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing,
+                                  std::optional<Revision> if_revision) {
+  const std::lock_guard lock(handle.staging);
+  return handle.attached([&](Attachment& on) {
+    queue::Stage stage(items);
+    try {
+      while (handle.run_on<producer>(on, [&](Txn& t) { return stage.allocate(t); })) {
+      }
+      stage.fill(*on.segment);
+      return handle.run_on<producer>(on, [&](Txn& t) { return stage.publish(t, replacing, if_revision); });
+    } catch (const Failure& failure) {
+      // A busy tab would only make the caller wait twice. The next stage, or this client's end, frees it.
+      if (failure.code() != Code::busy)
+        (void)attempt([&] { handle.run_on(on, [](Txn& t) { queue::unstage(t, t.slot); }); });
+      throw;
+    }
+  });
+}
+
+[[gnu::noinline]] Result<Id> push_generally(Handle& handle, std::string_view data) {
+  return attempt([&] {
+    if (data.size() <= queue::locked_copy_bytes)
+      return handle.run<producer>([&](Txn& t) { return queue::push_small(t, data); });
+    const NewItem item{data};
+    return stage_and_publish(handle, {&item, 1}, false, {}).front();
+  });
+}
+
+}  // namespace
+
+Result<Id> Tab::push(std::string_view data) {
+  const ring::u32 added_s = queue::seconds_now();
+  Attachment* on = handle_->sound_attachment();
+  if (on != nullptr && data.size() - 1 < ring::pool::small_bytes && on->lock_if_free()) [[likely]] {
+    ring::Guard g(*on->segment, on->h, producer);
+    if (const Id id = queue::push_express(g, data.data(), data.size(), added_s)) [[likely]] {
+      on->written.store(g.h.revision, std::memory_order_relaxed);
+      return id;
+    }
+  }
+  return push_generally(*handle_, data);
+}
+
+Result<Id> Tab::push(std::string_view data, const PushOptions& options) {
+  const bool plain =
+      !options.front && !options.park && options.key.empty() && !options.due_at && options.attributes.empty();
+  if (plain) return push(data);
+  return attempt([&] {
+    const NewItem item{data, options};
+    return stage_and_publish(*handle_, {&item, 1}, false, {}).front();
+  });
+}
+
+Result<Id> Tab::push_batch(std::span<const std::string_view> batch) {
+  return attempt([&]() -> Id {
+    if (batch.empty()) return 0;
+    if (const Id first = handle_->run<producer>([&](Txn& t) { return queue::push_small_batch(t, batch); }))
+      return first;
+    std::vector<NewItem> items;
+    items.reserve(batch.size());
+    for (const std::string_view data : batch) items.push_back({data});
+    return stage_and_publish(*handle_, items, false, {}).front();
+  });
+}
+
+Result<std::vector<Id>> Tab::push_all(std::span<const NewItem> items) {
+  return attempt(
+      [&] { return items.empty() ? std::vector<Id>() : stage_and_publish(*handle_, items, false, {}); });
+}
+
+Result<std::vector<Id>> Tab::replace(std::span<const NewItem> items, std::optional<Revision> if_revision) {
+  return attempt([&] { return stage_and_publish(*handle_, items, true, if_revision); });
+}
+
+Result<Loan> Tab::borrow(std::size_t size) {
+  return attempt([&] {
+    return handle_->attached([&](Attachment& on) {
+      const queue::Pinned block =
+          handle_->run_on<producer>(on, [&](Txn& t) { return queue::borrow(t, size); });
+      Loan loan;
+      loan.pin_.attachment = on.shared_from_this();
+      loan.pin_.ticket = block.index;
+      loan.pin_.bytes = block.bytes;
+      return loan;
+    });
+  });
+}
+
+Result<Id> Tab::publish(Loan& loan) {
+  return attempt([&] {
+    client::Pin& pin = loan.pin_;
+    if (!pin.attachment || pin.attachment->inherited())
+      fail(Code::invalid, "this loan is published, or another process's");
+    const Id id = handle_->attached([&](Attachment& on) -> Id {
+      if (&on != pin.attachment.get()) return 0;
+      return handle_->run_on<producer>(on, [&](Txn& t) { return queue::publish_loan(t, pin.ticket); });
+    });
+    if (id != 0) {
+      pin.attachment.reset();
+      pin.bytes = {};
+      return id;
+    }
+    // The block is in another segment: that of another handle, or of this tab before it was rebuilt.
+    const Id copy = push({pin.bytes.data(), pin.bytes.size()}).value();
+    pin = {};
+    return copy;
+  });
+}
+
+}  // namespace tabq

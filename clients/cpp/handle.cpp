@@ -1,0 +1,193 @@
+#include "handle.hpp"
+
+#include "queue/clients.hpp"
+#include "queue/turns.hpp"
+
+namespace tabq::client {
+namespace {
+
+using queue::Txn;
+using ring::Fate;
+using ring::Steady;
+
+/// When syncs follow each other this fast, a wake-up is a large part of each, so the waiters stay awake.
+constexpr std::chrono::microseconds quick_sync{400};
+/// How long a sync waits before it checks that a broker is still there.
+constexpr Millis check_period{200};
+
+bool is_damaged(const Attachment& attachment) {
+  const Fate fate = attachment.h.fate.load();
+  return !attachment.segment->intact() ||
+         (fate != Fate::live && fate != Fate::retired && fate != Fate::dropped);
+}
+
+}  // namespace
+
+Handle::Handle(std::string_view tab, const OpenOptions& open_options)
+    : options(open_options), link(std::make_shared<Link>(options.instance)), name(tab) {
+  newest_ = attach(options.create);
+  current_ = newest_.get();
+  name = newest_->segment->name();
+}
+
+std::shared_ptr<Attachment> Handle::attach(bool create) const {
+  for (int tries = 1;; ++tries) {
+    const Link::Located where = link->open(name, create);
+    try {
+      return std::make_shared<Attachment>(link, where, options.lock_timeout);
+    } catch (const Failure& failure) {
+      // The segment went between the broker's answer and now. Asking again makes the broker mend it.
+      const bool gone = failure.code() == Code::not_found || failure.code() == Code::lost ||
+                        failure.code() == Code::damaged;
+      if (!gone || tries == 4) throw;
+    }
+  }
+}
+
+Attachment* Handle::reattach(Attachment* stale) {
+  const std::lock_guard lock(mutex_);
+  if (newest_.get() != stale || stale->current()) return newest_.get();
+  const bool damaged = is_damaged(*stale);
+  if (!damaged && stale->h.fate == Fate::dropped) fail(Code::not_found, "tab \"{}\" was dropped", name);
+
+  std::shared_ptr<Attachment> fresh = attach(false);
+  if (stale->inherited()) {
+    editing_ = false;
+    lost_changes_ = false;
+    ownership_.reset();
+  } else if (fresh->segment->id() == stale->segment->id()) {
+    return stale;  // Its retirement was called off.
+  } else {
+    carry_over(*stale, *fresh);
+  }
+  fresh->previous = std::move(newest_);
+  newest_ = std::move(fresh);
+  current_.store(newest_.get(), std::memory_order_release);
+  if (damaged) {
+    fail(Code::damaged,
+         "the segment of tab \"{}\" was damaged, and has been rebuilt from its journal; try again", name);
+  }
+  return newest_.get();
+}
+
+void Handle::carry_over(const Attachment& from, Attachment& to) {
+  Txn t(*to.segment, to.slot);
+  const bool damaged = is_damaged(from);
+  const Revision kept = t.q.previous_segment == from.segment->id() ? t.q.recovered_revision
+                        : damaged                                  ? 0
+                                                                   : from.h.synced.load();
+  if (from.written > kept) lost_changes_ = true;
+  if (editing_) queue::set_editing(t, t.slot, true);
+  if (!ownership_) return;
+  const queue::Root& old = queue::root_of(*from.segment);
+  queue::resume_run(t, damaged ? agent_ : old.agent, damaged ? current_item_ : old.current);
+}
+
+void Handle::after_owned(Txn& t) noexcept {
+  // The operation itself is committed. If the rule cannot be applied, the next call says why.
+  if (!attempt([&] { queue::refresh(t); }).ok() || t.q.agent.owner != t.slot) return;
+  agent_ = t.q.agent;
+  current_item_ = t.q.current;
+}
+
+void Handle::close() noexcept {
+  (void)attempt([&] {
+    const std::lock_guard lock(mutex_);
+    const auto ownership = std::move(ownership_);
+    editing_ = false;
+    if (!newest_->current()) return;
+    Txn t(*newest_->segment, newest_->slot);
+    queue::resign(t, t.slot);
+  });
+}
+
+void Handle::own(const OwnOptions& own_options) {
+  attached([&](Attachment& on) {
+    const std::lock_guard lock(mutex_);
+    auto ownership = std::make_unique<LivenessFd>(on.beacon_path);
+    const bool free = ownership->fd().try_lock(0);
+    run_on(on, [&](Txn& t) {
+      queue::reap_holders(t);
+      if (!free || t.q.agent.owner != 0) {
+        fail(Code::conflict, "tab \"{}\" already has a runner (pid {}); end it, or use another tab", name,
+             t.q.agent.pid);
+      }
+      queue::own(t, own_options);
+    });
+    ownership_ = std::move(ownership);
+  });
+}
+
+void Handle::disown() {
+  attached([&](Attachment& on) {
+    const std::lock_guard lock(mutex_);
+    run_on(on, [](Txn& t) {
+      queue::check_owner(t);
+      queue::end_run(t);
+    });
+    ownership_.reset();
+  });
+}
+
+void Handle::set_editing(bool editing) {
+  attached([&](Attachment& on) {
+    const std::lock_guard lock(mutex_);
+    run_on(on, [&](Txn& t) { queue::set_editing(t, t.slot, editing); });
+    editing_ = editing;
+  });
+}
+
+void Handle::sync(Millis timeout) {
+  const auto deadline = ring::deadline_after(timeout);
+  const auto began = Steady::now();
+  const bool in_streak = options.spin != Spin::never && began < streak_until_.load();
+  for (;;) {
+    Attachment* on = nullptr;
+    Revision target = 0;
+    std::uint32_t failures = 0;
+    attached([&](Attachment& present) {
+      const Txn t(*present.segment, present.slot);
+      on = &present;
+      target = t.h.revision;
+      failures = t.h.sync_failures.load();
+    });
+    if (lost_changes_.exchange(false)) {
+      fail(Code::lost, "tab \"{}\" was rebuilt from its journal, without changes that were not yet synced",
+           name);
+    }
+    ring::Header& h = on->h;
+    bool asked = false;
+    for (auto next_check = Steady::now() + check_period;;) {
+      const std::uint32_t seen = h.sync_done.value.load();
+      if (!on->current()) break;
+      if (h.synced.load() >= target) {
+        Revision written = on->written.load();
+        if (written <= target) on->written.compare_exchange_strong(written, 0);
+        streak_until_ = began + 2 * quick_sync;
+        return;
+      }
+      if (const int error = h.disk_errno.load(); h.sync_failures.load() != failures) {
+        fail(Code::disk,
+             "cannot write the journal of tab \"{}\": {}; its changes are queued, but would not "
+             "survive a power cut",
+             name, errno_text(error != 0 ? error : EIO));
+      }
+      const auto now = Steady::now();
+      // The first of a group to wait rings for all.
+      const bool counted = std::exchange(asked, true) && h.sync_wanted.load() != 0;
+      const bool rings = !counted && h.sync_wanted++ == 0;
+      const bool unheard = rings && !link->ring(on->segment->id());
+      if (unheard || now >= next_check) {
+        // This starts a broker that has gone, and has it take up the tab or say why it cannot.
+        (void)link->open(name, false, std::max(std::chrono::ceil<Millis>(deadline - now), check_period));
+        (void)link->ring(on->segment->id());
+        next_check = Steady::now() + check_period;
+      }
+      if (now >= deadline) fail(Code::timeout, "the journal of tab \"{}\" was not synced in time", name);
+      if (in_streak) linger_.until(began + quick_sync, [&] { return h.sync_done.value.load() != seen; });
+      ring::sleep_on(h, h.sync_done, seen, std::min(next_check, deadline) - now);
+    }
+  }
+}
+
+}  // namespace tabq::client

@@ -1,0 +1,93 @@
+/// The calls that only read.
+#include "handle.hpp"
+#include "queue/clients.hpp"
+#include "queue/snapshot.hpp"
+#include "queue/status.hpp"
+#include "queue/tags.hpp"
+
+namespace tabq {
+namespace {
+
+using client::Attachment;
+using client::Handle;
+using queue::Snapshot;
+using queue::Txn;
+
+Status status_of(Txn& t) {
+  queue::reap_holders(t);
+  return queue::status(t);
+}
+
+/// Calls `before(txn)` in the hold that takes the snapshot, and `copy(snapshot)` with the lock free.
+template <class Before, class Copy>
+auto read_snapshot(Handle& handle, Snapshot::Of of, Before before, Copy copy) {
+  return handle.attached([&](Attachment& on) {
+    for (int tries = 0; tries < 8; ++tries) {
+      Snapshot snapshot = handle.run_on(on, [&](Txn& t) {
+        before(t);
+        return Snapshot(t, of);
+      });
+      auto copied = attempt([&] { return copy(snapshot); });
+      if (handle.run_on(on, [&](Txn& t) { return snapshot.close(t); })) return std::move(copied).value();
+    }
+    fail(Code::busy, "tab \"{}\" is too short of room to be read while it changes", handle.name);
+  });
+}
+
+}  // namespace
+
+Result<Status> Tab::status() {
+  return attempt([&] { return handle_->run(status_of); });
+}
+
+Result<Listing> Tab::items(Page page) {
+  return attempt([&] {
+    Listing listing;
+    const auto before = [&](Txn& t) {
+      if (t.q.claimed != 0) queue::reap(t);
+      listing.status = status_of(t);
+    };
+    listing.items =
+        read_snapshot(*handle_, Snapshot::Of::items, before, [&](Snapshot& all) { return all.items(page); });
+    return listing;
+  });
+}
+
+Result<Item> Tab::item(Id id) {
+  return attempt([&] {
+    Item item;
+    handle_->run([&](Txn& t) { queue::copy_item(t.segment, queue::get(t, id), item); });
+    return item;
+  });
+}
+
+Result<std::vector<Turn>> Tab::history() {
+  return attempt([&] {
+    return read_snapshot(
+        *handle_, Snapshot::Of::history, [](Txn&) {},
+        [](const Snapshot& snapshot) {
+          std::vector<Turn> turns;
+          turns.reserve(snapshot.turns.size());
+          for (const queue::StoredTurn& turn : snapshot.turns) {
+            turns.push_back({turn.id, std::string(turn.data), static_cast<Outcome>(turn.outcome),
+                             Time(Millis(turn.started_ms)), Time(Millis(turn.ended_ms)),
+                             std::string(turn.detail), queue::decode_tags(turn.tags)});
+          }
+          return turns;
+        });
+  });
+}
+
+Result<bool> Tab::wait_change(std::uint32_t seen, Millis timeout) {
+  return attempt([&] {
+    const auto deadline = ring::deadline_after(timeout);
+    for (Attachment& on = handle_->attachment();;) {
+      if (on.h.change.value.load() != seen || !on.current()) return true;
+      const auto left = deadline - ring::Steady::now();
+      if (left <= Millis(0)) return false;
+      ring::sleep_on(on.h, on.h.change, seen, left);
+    }
+  });
+}
+
+}  // namespace tabq

@@ -1,0 +1,141 @@
+/// Opening and closing, and the calls that are one operation of the queue under the lock.
+#include "handle.hpp"
+#include "queue/consume.hpp"
+#include "queue/edit.hpp"
+#include "queue/settings.hpp"
+#include "queue/steer.hpp"
+#include "queue/turns.hpp"
+
+namespace tabq {
+
+using client::call;
+using queue::Txn;
+
+Result<Tab> Tab::open(std::string_view name, const OpenOptions& options) {
+  return attempt([&] {
+    check_name(name).value();
+    return Tab(std::make_shared<client::Handle>(name, options));
+  });
+}
+
+Tab::Tab(std::shared_ptr<client::Handle> handle) : handle_(std::move(handle)) {}
+Tab::Tab(Tab&& other) noexcept = default;
+
+Tab& Tab::operator=(Tab&& other) noexcept {
+  const Tab old(std::exchange(handle_, std::move(other.handle_)));
+  return *this;
+}
+
+Tab::~Tab() {
+  if (handle_) handle_->close();
+}
+
+const std::string& Tab::name() const { return handle_->name; }
+
+Result<bool> Tab::ack(Id id) {
+  return call<bool>(*handle_, [&](Txn& t) { return queue::ack(t, id); });
+}
+
+Result<> Tab::release(Id id) {
+  return call<void>(*handle_, [&](Txn& t) { queue::release(t, id); });
+}
+
+Result<> Tab::edit(Id id, std::string_view data, std::optional<Revision> if_revision) {
+  return call<void>(*handle_, [&](Txn& t) { queue::edit(t, id, data, if_revision); });
+}
+
+Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_view> value) {
+  return call<void>(*handle_, [&](Txn& t) { queue::annotate(t, id, tag, value); });
+}
+
+Result<> Tab::move(Id id, std::size_t position) {
+  return call<void>(*handle_, [&](Txn& t) { queue::move(t, id, position); });
+}
+
+Result<std::size_t> Tab::remove(std::span<const Id> ids) {
+  return call<std::size_t>(*handle_, [&](Txn& t) { return queue::remove(t, ids); });
+}
+
+Result<Id> Tab::merge(std::span<const Id> ids) {
+  return call<Id>(*handle_, [&](Txn& t) { return queue::merge(t, ids); });
+}
+
+Result<std::size_t> Tab::clear() { return call<std::size_t>(*handle_, queue::clear); }
+
+Result<> Tab::park(Id id) {
+  return call<void>(*handle_, [&](Txn& t) { queue::park(t, id, true); });
+}
+
+Result<> Tab::unpark(Id id) {
+  return call<void>(*handle_, [&](Txn& t) { queue::park(t, id, false); });
+}
+
+Result<> Tab::now(Id id) {
+  return call<void>(*handle_, [&](Txn& t) { queue::hurry(t, id); });
+}
+
+Result<> Tab::pause(std::string_view notice) {
+  return call<void>(*handle_, [&](Txn& t) { queue::pause(t, notice); });
+}
+
+Result<> Tab::resume() { return call<void>(*handle_, queue::resume); }
+
+Result<Id> Tab::retry() { return call<Id>(*handle_, queue::retry); }
+
+Result<Id> Tab::skip() { return call<Id>(*handle_, queue::skip); }
+
+Result<> Tab::editing(bool on) {
+  return attempt([&] { handle_->set_editing(on); });
+}
+
+Result<> Tab::own(const OwnOptions& options) {
+  return attempt([&] { handle_->own(options); });
+}
+
+Result<> Tab::disown() {
+  return attempt([&] { handle_->disown(); });
+}
+
+Result<bool> Tab::report(Signal signal, const Report& report) {
+  return call<bool>(*handle_, [&](Txn& t) { return queue::report(t, signal, report); });
+}
+
+Result<> Tab::report(Screen screen, std::string_view note) {
+  return call<void>(*handle_, [&](Txn& t) { queue::report(t, screen, note); });
+}
+
+Result<> Tab::report(Keys keys) {
+  return call<void>(*handle_, [&](Txn& t) { queue::report(t, keys); });
+}
+
+Result<Next> Tab::next(const NextOptions& options) {
+  return call<Next>(*handle_, [&](Txn& t) { return queue::next(t, options); });
+}
+
+Result<std::optional<Hold>> Tab::obstacle() {
+  return call<std::optional<Hold>>(*handle_, [](Txn& t) {
+    return queue::obstacle(t.q.agent, queue::timings(t), clock::monotonic().count());
+  });
+}
+
+Result<> Tab::sent(Id id, Sent as) {
+  return call<void>(*handle_, [&](Txn& t) { queue::mark_sent(t, id, as); });
+}
+
+Result<> Tab::settle(Id id, Outcome outcome, std::string_view detail) {
+  return call<void>(*handle_, [&](Txn& t) { queue::settle(t, id, outcome, detail); });
+}
+
+Result<bool> Tab::follow_up(Id id, Time at) {
+  return call<bool>(*handle_, [&](Txn& t) { return queue::follow_up(t, id, at); });
+}
+
+Result<std::vector<Dependent>> Tab::dependents() {
+  return call<std::vector<Dependent>>(*handle_, queue::dependents);
+}
+
+Result<> Tab::sync(Millis timeout) {
+  return attempt([&] { handle_->sync(timeout); });
+}
+
+}  // namespace tabq

@@ -1,0 +1,249 @@
+/// The calls that take an item, and may wait for one.
+#include <sched.h>
+
+#include "handle.hpp"
+#include "queue/clients.hpp"
+#include "queue/consume.hpp"
+#include "queue/express.hpp"
+
+namespace tabq {
+
+namespace {
+
+using namespace std::chrono_literals;
+using client::Attachment;
+using client::Handle;
+using queue::Taken;
+using queue::Txn;
+using ring::Steady;
+
+/// Longer than a sleeper takes to wake and answer, or two sides that both sleep would never find each other.
+constexpr auto spin_limit = 40us;
+constexpr auto selfish_spin = 2us;
+/// A yield that takes longer has let another thread run.
+constexpr auto idle_yield = 1us;
+constexpr int most_credit = 4;
+/// After spinning has stopped paying, as on one core, so many waits sleep at once before it is tried again.
+constexpr int sleeps_between_probes = 256;
+constexpr Millis reaping_period = 100ms;
+constexpr std::uint32_t prefetch_bytes = 512;
+
+bool spin_until(const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
+  std::optional<Steady::time_point> end;
+  for (;;) {
+    for (int i = 0; i < 64; ++i) {
+      if (h.work.value.load(std::memory_order_acquire) != seen) return true;
+      ring::relax();
+    }
+    const auto now = Steady::now();
+    if (!end) end = now + limit;
+    if (now >= *end) return false;
+  }
+}
+
+/// Like spin_until(), but after a moment it lets others have the core: one of them may be the producer.
+/// Losing the core for long is worth it only if many items came meanwhile.
+bool spin_politely(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
+  if (!handle.shares_core.load(std::memory_order_relaxed) && spin_until(h, seen, selfish_spin)) return true;
+  const std::uint32_t changes = h.change.value.load(std::memory_order_relaxed);
+  const auto start = Steady::now();
+  for (auto now = start; now < start + limit;) {
+    ::sched_yield();
+    const auto before = std::exchange(now, Steady::now());
+    handle.shares_core.store(now - before > idle_yield, std::memory_order_relaxed);
+    if (h.work.value.load(std::memory_order_acquire) == seen) continue;
+    const std::uint32_t items = h.change.value.load(std::memory_order_relaxed) - changes;
+    return now - start < spin_limit + items * idle_yield;
+  }
+  return false;
+}
+
+bool spin(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
+  if (handle.options.spin != Spin::adaptive)
+    return handle.options.spin == Spin::always && spin_until(h, seen, limit);
+  const int credit = handle.spin_credit.load(std::memory_order_relaxed);
+  const bool paid =
+      credit >= 0 && spin_politely(handle, h, seen, std::min<Steady::duration>(limit, spin_limit));
+  const int after = paid         ? most_credit
+                    : credit < 0 ? credit + 1
+                    : credit > 0 ? credit - 1
+                                 : -sleeps_between_probes;
+  handle.spin_credit.store(after, std::memory_order_relaxed);
+  return paid;
+}
+
+/// Fetches the lock, the entry and the data all at once, where the pop would wait for each in turn.
+void prefetch_newest(const Attachment& on) {
+  const char* base = on.segment->base();
+  const ring::Header& h = on.h;
+  ring::prefetch_for_write(&h.mutex);
+  ring::prefetch_for_write(&h.revision);
+  __builtin_prefetch(base + h.hint_entry.load(std::memory_order_relaxed));
+  const char* data = base + h.hint_block.load(std::memory_order_relaxed);
+  const std::uint32_t size = std::min(h.hint_size.load(std::memory_order_relaxed), prefetch_bytes);
+  for (std::uint32_t at = 0; at < size; at += ring::line_bytes) __builtin_prefetch(data + at);
+}
+
+/// With the broker down, nobody else would give a dead claimer's items back.
+bool reap_claimers(Handle& handle, Txn& t) {
+  if (t.q.claimed == 0 || Steady::now() < handle.next_reaping.load()) return false;
+  handle.next_reaping = Steady::now() + reaping_period;
+  queue::reap(t);
+  return true;
+}
+
+/// Notes under the lock whether the next taker can skip it until the bell rings.
+[[gnu::always_inline]] inline void note_emptiness(Attachment& on, const ring::Guard& g) {
+  on.empty_at.store(queue::is_bare(g) ? g.h.work.value.load(std::memory_order_relaxed) : Attachment::unknown,
+                    std::memory_order_relaxed);
+}
+
+/// The bell is the producer's cache line, and is not read while this holds.
+bool known_to_have_items(const Attachment& on) {
+  return on.empty_at.load(std::memory_order_relaxed) == Attachment::unknown;
+}
+
+bool known_empty(const Attachment& on, std::uint32_t bell) {
+  return on.empty_at.load(std::memory_order_relaxed) == bell;
+}
+
+template <bool may_resize>
+[[gnu::always_inline]] inline std::size_t pop_express(Attachment& on, ring::Guard& g, Item* into,
+                                                      std::size_t most) {
+  const std::size_t count = queue::pop_express<may_resize>(g, into, most);
+  if (count != 0) on.written.store(g.h.revision, std::memory_order_relaxed);
+  note_emptiness(on, g);
+  return count;
+}
+
+/// Tries `express(attachment)` and then `take(txn)` until one returns true, and returns the attachment that
+/// it ran on.
+template <class Express, class Take>
+Attachment* await(Handle& handle, Millis timeout, Express express, Take take) {
+  std::optional<Steady::time_point> deadline;
+  bool slept = false;
+  return handle.attached([&](Attachment& first) -> Attachment* {
+    for (Attachment* on = &first;; on = &handle.attachment()) {
+      const std::uint32_t seen = on->h.work.value.load(std::memory_order_acquire);
+      Steady::duration nap = ring::longest_sleep;
+      const auto generally = [&](Txn& t) {
+        const bool found = take(t) || (reap_claimers(handle, t) && take(t));
+        note_emptiness(*on, t);
+        if (!found && t.q.waiting.first != 0) {
+          nap = clock::nap(Time(Millis(t.at<queue::Node>(t.q.waiting.first).record.due_ms)) - clock::utc());
+        }
+        return found;
+      };
+      // An item that came as soon as the queue was empty may be the first of a stream.
+      if (!slept && !known_to_have_items(*on) && !known_empty(*on, seen)) {
+        ring::stand_back(*on->segment);
+      }
+      if (!known_empty(*on, seen) && express(*on)) return on;
+      if (!known_empty(*on, seen) && handle.run_on(*on, generally)) return on;
+      if (timeout <= 0ms) return nullptr;
+      if (timeout != forever) {
+        if (!deadline) deadline = ring::deadline_after(timeout);
+        nap = std::min(nap, *deadline - Steady::now());
+        if (nap <= 0ms) return nullptr;
+      }
+      slept = !spin(handle, on->h, seen, nap) && handle.options.spin != Spin::always;
+      if (slept) ring::sleep_on(on->h, on->h.work, seen, nap);
+      if (on->h.work.value.load(std::memory_order_relaxed) != seen) prefetch_newest(*on);
+    }
+  });
+}
+
+template <class Take>
+Attachment* await(Handle& handle, Millis timeout, Take take) {
+  return await(
+      handle, timeout, [](Attachment&) { return false; }, take);
+}
+
+client::Pin pin_of(Attachment& on, const Taken& taken) {
+  client::Pin pin;
+  pin.attachment = on.shared_from_this();
+  pin.ticket = taken.pin;
+  pin.bytes = {on.segment->bytes(taken.record.block, taken.record.size), taken.record.size};
+  return pin;
+}
+
+void copy_if_pinned(Attachment& on, const Taken& taken, Item& into) {
+  if (!taken.pinned) return;
+  const client::Pin pin = pin_of(on, taken);
+  queue::copy_item(*on.segment, taken.record, into);
+}
+
+[[gnu::noinline]] Result<std::size_t> pop_some(Handle& handle, std::span<Item> into, Millis timeout) {
+  return attempt([&] {
+    std::size_t count = 0;
+    const auto express = [&](Attachment& on) {
+      ring::Guard g(*on.segment);
+      return (count = pop_express<true>(on, g, into.data(), into.size())) != 0;
+    };
+    if (handle.attached([&](Attachment& on) { return known_to_have_items(on) && express(on); })) return count;
+    Taken taken;
+    Attachment* on =
+        await(handle, timeout, express, [&](Txn& t) { return (taken = queue::pop(t, into[0])).any; });
+    if (!taken.any) return count;
+    copy_if_pinned(*on, taken, into[0]);
+    return std::size_t{1};
+  });
+}
+
+[[gnu::noinline]] Result<bool> pop_one(Handle& handle, Item& into, Millis timeout) {
+  auto count = pop_some(handle, {&into, 1}, timeout);
+  return count.ok() ? Result<bool>(count.value() != 0) : count.error();
+}
+
+}  // namespace
+
+Result<bool> Tab::pop(Item& into, Millis timeout) {
+  Attachment* on = handle_->sound_attachment();
+  if (on != nullptr && known_to_have_items(*on) && on->lock_if_free()) [[likely]] {
+    ring::Guard g(*on->segment, on->h, ring::Role::other);
+    if (pop_express<false>(*on, g, &into, 1) != 0) [[likely]]
+      return true;
+  }
+  return pop_one(*handle_, into, timeout);
+}
+
+Result<std::size_t> Tab::pop_batch(std::span<Item> into, Millis timeout) {
+  std::size_t count = 0;
+  while (count < into.size()) {
+    auto more = pop_some(*handle_, into.subspan(count), count == 0 ? timeout : Millis(0));
+    // What has been taken must reach the caller. The next call meets the error again.
+    if (!more.ok()) return count == 0 ? more : count;
+    count += more.value();
+    const Attachment* on = handle_->sound_attachment();
+    if (more.value() == 0 || on == nullptr || !known_to_have_items(*on)) break;
+  }
+  return count;
+}
+
+Result<bool> Tab::claim(Item& into, Millis timeout) {
+  return attempt([&] {
+    Taken taken;
+    Attachment* on = await(*handle_, timeout, [&](Txn& t) { return (taken = queue::claim(t, into)).any; });
+    if (on != nullptr) copy_if_pinned(*on, taken, into);
+    return on != nullptr;
+  });
+}
+
+Result<std::optional<View>> Tab::view(Millis timeout, bool remove) {
+  return attempt([&] {
+    Taken taken;
+    std::optional<View> view;
+    if (Attachment* on =
+            await(*handle_, timeout, [&](Txn& t) { return (taken = queue::view(t, remove)).any; })) {
+      view.emplace().pin_ = pin_of(*on, taken);
+      view->id_ = taken.record.id;
+    }
+    return view;
+  });
+}
+
+Result<std::optional<View>> Tab::pop_view(Millis timeout) { return view(timeout, true); }
+
+Result<std::optional<View>> Tab::peek(Millis timeout) { return view(timeout, false); }
+
+}  // namespace tabq

@@ -1,0 +1,66 @@
+"""A crash-safe queue in shared memory, and the prompt backlog on it.
+
+    with tabq.open("web") as tab:
+        tab.push("write the tests")
+        tab.sync()
+        print(tab.pop().text)
+
+Durations and timeouts are seconds, and a timeout of None waits for ever. Times are aware datetimes in UTC.
+`tabq.aio` serves asyncio, and `tabq.qt` serves PyQt6.
+"""
+
+from ._errors import (
+    Busy,
+    Closed,
+    Conflict,
+    Damaged,
+    DiskError,
+    Error,
+    Full,
+    Invalid,
+    Lost,
+    NoBroker,
+    NoSpace,
+    NotFound,
+    Refused,
+    Timeout,
+)
+from ._giving import NewItem
+from ._instance import (
+    broker_status,
+    drop_tab,
+    list_tabs,
+    open,
+    open_directory,
+    start_broker,
+    state_dir,
+    stop_broker,
+)
+from ._memory import Loan, View
+from ._native import lib as _lib
+from ._reading import Watch
+from ._records import BrokerInfo, Dependent, Item, Listing, Next, Repeat, Setting, Status, Timings, Turn
+from ._tab import Tab
+from ._text import (
+    check_name,
+    check_prompt,
+    check_setting,
+    clean_prompt,
+    format_duration,
+    format_time,
+    looks_like_command,
+    parse_duration,
+    parse_time,
+    printable,
+)
+
+__version__: str = _lib.tabq_version().decode()
+
+__all__ = [
+    "BrokerInfo", "Busy", "Closed", "Conflict", "Damaged", "Dependent", "DiskError", "Error", "Full",
+    "Invalid", "Item", "Listing", "Loan", "Lost", "NewItem", "Next", "NoBroker", "NoSpace", "NotFound",
+    "Refused", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "View", "Watch",
+    "broker_status", "check_name", "check_prompt", "check_setting", "clean_prompt", "drop_tab",
+    "format_duration", "format_time", "list_tabs", "looks_like_command", "open", "open_directory",
+    "parse_duration", "parse_time", "printable", "start_broker", "state_dir", "stop_broker",
+]  # fmt: skip

@@ -1,0 +1,95 @@
+"""Python's values as the library's, and back."""
+
+from __future__ import annotations
+
+import math
+import os
+import time
+from collections.abc import Iterator, Mapping
+from ctypes import Array
+from datetime import datetime, timedelta, timezone
+from typing import Union
+
+from . import _structs
+from ._errors import Invalid
+from ._native import int64, size
+
+Data = Union[str, bytes, bytearray, memoryview]
+Path = Union[str, "os.PathLike[str]"]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_MILLISECOND = timedelta(milliseconds=1)
+_SLICE_MS = 50
+
+
+def to_bytes(data: Data) -> bytes:
+    if isinstance(data, bytes):
+        return data
+    if isinstance(data, str):
+        try:
+            return data.encode(errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            raise Invalid(f"the text has half of a surrogate pair at character {error.start + 1}") from None
+    return memoryview(data).tobytes()
+
+
+def sized(data: Data | None) -> tuple[bytes | None, object]:
+    """The two arguments that stand for some bytes, or for none."""
+    encoded = None if data is None else to_bytes(data)
+    return encoded, size(len(encoded or b""), "size")
+
+
+def c_string(text: str | None) -> bytes | None:
+    if text is None:
+        return None
+    encoded = to_bytes(text)
+    if b"\0" in encoded:
+        raise Invalid(f"{text[:80]!r} holds a NUL character")
+    return encoded
+
+
+def c_path(path: Path | None) -> bytes | None:
+    return None if path is None else c_string(os.fspath(path))
+
+
+def c_bytes(data: Data) -> _structs.BytesIn:
+    encoded = to_bytes(data)
+    return _structs.BytesIn(encoded, len(encoded))
+
+
+def c_attributes(attributes: Mapping[str, Data] | None) -> Array[_structs.AttributeIn]:
+    pairs = [_structs.AttributeIn(c_string(tag), c_bytes(value)) for tag, value in (attributes or {}).items()]
+    return (_structs.AttributeIn * len(pairs))(*pairs)
+
+
+def c_revision(revision: int | None) -> int:
+    return -1 if revision is None else size(revision, "revision").value
+
+
+def to_ms(seconds: float) -> int:
+    if not 0 <= seconds < math.inf:
+        raise Invalid(f"{seconds} is not a duration")
+    return int64(round(seconds * 1000))
+
+
+def time_to_ms(moment: datetime) -> int:
+    """A naive datetime is in local time."""
+    return ((moment if moment.tzinfo else moment.astimezone()) - _EPOCH) // _MILLISECOND
+
+
+def ms_to_time(ms: int) -> datetime:
+    """Other languages can give a time beyond the years that a datetime holds."""
+    try:
+        return _EPOCH + ms * _MILLISECOND
+    except OverflowError:
+        return (datetime.max if ms > 0 else datetime.min).replace(tzinfo=timezone.utc)
+
+
+def slices(timeout: float | None) -> Iterator[int]:
+    """Short timeouts in milliseconds that add up to this one. Python runs signal handlers between them."""
+    if timeout is not None and math.isnan(timeout):
+        raise Invalid("the timeout is not a number")
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    while (left_ms := (deadline - time.monotonic()) * 1000) > _SLICE_MS:
+        yield _SLICE_MS
+    yield math.ceil(max(0, left_ms))

@@ -1,0 +1,107 @@
+"""The verbs that edit and steer a queue, and what a tab keeps besides its items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from ctypes import byref, c_int64
+
+from . import _read, _structs
+from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, sized, to_bytes, to_ms
+from ._handle import Handle
+from ._native import call, each, fetch, flag, int64, size
+from ._records import Repeat, Setting
+
+
+def _c_ids(ids: int | Iterable[int]) -> tuple[object, object]:
+    numbers = [int64(id) for id in ([ids] if isinstance(ids, int) else ids)]
+    return (c_int64 * len(numbers))(*numbers), size(len(numbers), "count")
+
+
+class Editing(Handle):
+    def edit(self, id: int, data: Data, if_revision: int | None = None) -> None:
+        """Conflict if the item is active, or changed after `if_revision`."""
+        call("edit", self._tab, int64(id), *sized(to_bytes(data)), c_revision(if_revision))
+
+    def annotate(self, id: int, tag: str, value: Data | None) -> None:
+        """Sets one attribute of an item in any state, or removes it. The key cannot change."""
+        call("annotate", self._tab, int64(id), c_string(tag), *sized(value))
+
+    def move(self, id: int, position: int) -> None:
+        """Positions count from 1, as items() lists them. Nothing moves ahead of an active or stopped item."""
+        call("move", self._tab, int64(id), size(position, "position"))
+
+    def remove(self, ids: int | Iterable[int]) -> int:
+        """Removes all or none, and returns how many of them there were: a missing id is no error."""
+        return call("remove", self._tab, *_c_ids(ids))
+
+    def merge(self, ids: Iterable[int]) -> int:
+        """Joins the items, in the order given and by a blank line, into the first. Returns its id."""
+        return call("merge", self._tab, *_c_ids(ids))
+
+    def clear(self) -> int:
+        """Removes all but the active and stopped items, and returns how many."""
+        return call("clear", self._tab)
+
+    def park(self, id: int) -> None:
+        call("park", self._tab, int64(id))
+
+    def unpark(self, id: int) -> None:
+        call("unpark", self._tab, int64(id))
+
+    def now(self, id: int) -> None:
+        """Moves the item to the front, unparked, and past the pause and the countdown."""
+        call("now", self._tab, int64(id))
+
+    def pause(self, notice: str = "") -> None:
+        """Views show `notice` as the reason."""
+        call("pause", self._tab, c_string(notice))
+
+    def resume(self) -> None:
+        """Also lifts the holds "bad-turn" and "question"."""
+        call("resume", self._tab)
+
+    def retry(self) -> int:
+        """Queues the stopped item again, first. Returns its id."""
+        return call("retry", self._tab)
+
+    def skip(self) -> int:
+        """Logs the stopped item with its outcome. Returns its id."""
+        return call("skip", self._tab)
+
+    def editing(self, on: bool) -> None:
+        """Takes or drops the editing hold. It also ends with this handle."""
+        call("editing", self._tab, flag(on))
+
+    def settings(self) -> list[Setting]:
+        return fetch(each(_read.setting), "list_settings", self._tab)
+
+    def setting(self, name: str) -> str:
+        return fetch(_read.text, "get_setting", self._tab, c_string(name))
+
+    def set(self, name: str, value: str) -> None:
+        """As `tabq set`. The value "default" takes a setting back to its default."""
+        call("set", self._tab, c_string(name), c_string(value))
+
+    def set_defaults(self, defaults: Mapping[str, str]) -> None:
+        """Replaces the defaults that stand between the tab's own settings and the built-in ones."""
+        call("set_defaults", self._tab, c_attributes(defaults), size(len(defaults), "count"))
+
+    def attributes(self) -> dict[str, str]:
+        """The values that programs keep with the tab."""
+        return dict(fetch(each(_read.attribute), "list_attributes", self._tab))
+
+    def set_attribute(self, tag: str, value: Data | None) -> None:
+        """None removes it. Start `tag` with your program's name and a dot."""
+        call("set_attribute", self._tab, c_string(tag), *sized(value))
+
+    def add_repeat(self, period: float, text: str = "", *, compact: bool = False) -> int:
+        """Queues the text, or the agent's compact command, once each period. Returns the repeat's id."""
+        repeat = _structs.Repeat(period_ms=to_ms(period), text=c_bytes(text), compact=compact)
+        return call("add_repeat", self._tab, byref(repeat))
+
+    def repeats(self) -> list[Repeat]:
+        return fetch(each(_read.repeat), "list_repeats", self._tab)
+
+    def remove_repeat(self, id: int) -> None:
+        """An item that it has queued stays."""
+        call("remove_repeat", self._tab, int64(id))

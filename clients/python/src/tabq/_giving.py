@@ -1,0 +1,100 @@
+"""The verbs that add items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from ctypes import c_int64
+from dataclasses import dataclass
+from datetime import datetime
+
+from . import _native, _structs
+from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, time_to_ms, to_bytes
+from ._handle import Handle
+from ._memory import Loan
+from ._native import call, failure, size
+
+
+@dataclass
+class NewItem:
+    """An item with the options of push(), for push_all() and replace()."""
+
+    data: Data
+    front: bool = False
+    park: bool = False
+    key: str | None = None
+    due_at: datetime | None = None
+    attributes: Mapping[str, Data] | None = None
+
+
+def _c_item(item: NewItem | Data) -> _structs.NewItem:
+    if not isinstance(item, NewItem):
+        return _structs.NewItem(data=c_bytes(item))
+    attributes = c_attributes(item.attributes)
+    return _structs.NewItem(
+        data=c_bytes(item.data),
+        key=c_string(item.key),
+        due_at=time_to_ms(item.due_at) if item.due_at else 0,
+        attributes=attributes,
+        attribute_count=len(attributes),
+        front=item.front,
+        park=item.park,
+    )
+
+
+def _refuse_one(items: object) -> None:
+    if isinstance(items, (str, bytes)):
+        raise TypeError("a batch is a list of items, and not one item")
+
+
+class Giving(Handle):
+    def push(
+        self,
+        data: Data,
+        *,
+        front: bool = False,
+        park: bool = False,
+        key: str | None = None,
+        due_at: datetime | None = None,
+        attributes: Mapping[str, Data] | None = None,
+    ) -> int:
+        """Queues any bytes, or text as UTF-8, and returns the item's id.
+
+        At most one unfinished item has a `key`: a repeat returns that item's id. Later items pass this one
+        until `due_at`. Pass what a person typed through clean_prompt() first.
+        """
+        if front or park or key or due_at or attributes:
+            return self.push_all([NewItem(data, front, park, key, due_at, attributes)])[0]
+        if type(data) is not bytes:
+            data = to_bytes(data)
+        id: int = _native.push(self._tab, data, len(data))
+        if id < 0:
+            raise failure(id)
+        return id
+
+    def push_batch(self, batch: Iterable[Data]) -> range:
+        """Adds all or none, and returns their ids."""
+        _refuse_one(batch)
+        pairs = [c_bytes(data) for data in batch]
+        array = (_structs.BytesIn * len(pairs))(*pairs)
+        first = call("push_batch", self._tab, array, size(len(pairs), "count"))
+        return range(first, first + len(pairs))
+
+    def push_all(self, items: Iterable[NewItem | Data]) -> list[int]:
+        """As push_batch(), with options. Those for the front keep their order there."""
+        return self._add("push_all", items)
+
+    def replace(self, items: Iterable[NewItem | Data], if_revision: int | None = None) -> list[int]:
+        """clear() and push_all() as one change. Conflict if the tab's revision is not `if_revision`."""
+        return self._add("replace", items, c_revision(if_revision))
+
+    def borrow(self, size: int) -> Loan:
+        """Lends a block of this many bytes, to fill in place and publish."""
+        return Loan(self, size)
+
+    def _add(self, verb: str, items: Iterable[NewItem | Data], *condition: int) -> list[int]:
+        _refuse_one(items)
+        structs = [_c_item(item) for item in items]
+        ids = (c_int64 * len(structs))()
+        array = (_structs.NewItem * len(structs))(*structs)
+        call(verb, self._tab, array, size(len(structs), "count"), *condition, ids)
+        return list(ids)

@@ -1,0 +1,78 @@
+"""What all the verbs of a Tab share: the library's handle, its end, and waiting for the disk."""
+
+from __future__ import annotations
+
+import math
+import threading
+from concurrent.futures import Future
+from typing import Callable, NoReturn
+
+from ._convert import to_ms
+from ._errors import Timeout
+from ._native import Owned, call, lib
+
+# How long a sync may keep Python from its signal handlers.
+_FIRST_SYNC_MS = 100
+
+
+class Handle:
+    def __init__(self, opened: Owned) -> None:
+        self._opened = opened
+        self._tab = opened.pointer
+        self._closed = False
+        self._on_close: set[Callable[[], object]] = set()
+        self.name: str = lib.tabq_name(self._tab).decode()
+        """Spelled as when the tab was made."""
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
+
+    def close(self) -> None:
+        """Gives up the handle's claims, editing hold and ownership. Views stay valid.
+
+        Later calls raise Closed, as do the waits for an item or a change in other threads and tasks.
+        """
+        lib.tabq_close(self._tab)
+        self._closed = True
+        for wake in self._on_close.copy():
+            wake()
+
+    def sync(self, timeout: float | None = None) -> None:
+        """Returns once all that the tab holds is on disk, or raises Timeout."""
+        timeout_ms = _sync_ms(timeout)
+        if 0 <= timeout_ms <= _FIRST_SYNC_MS:
+            call("sync", self._tab, timeout_ms)
+            return
+        try:
+            call("sync", self._tab, _FIRST_SYNC_MS)
+            return
+        except Timeout:
+            pass
+        # Not in slices, as each would also wait for the changes since the last, and so might never end.
+        self._sync_in_thread(None if timeout is None else timeout - _FIRST_SYNC_MS / 1000).result()
+
+    def _sync_in_thread(self, timeout: float | None) -> Future[int]:
+        """Not in an executor, whose threads the interpreter waits for at exit."""
+        timeout_ms = _sync_ms(timeout)
+        done: Future[int] = Future()
+        done.set_running_or_notify_cancel()
+
+        def wait() -> None:
+            try:
+                done.set_result(call("sync", self._tab, timeout_ms))
+            except Exception as error:
+                done.set_exception(error)
+
+        threading.Thread(target=wait, name="tabq sync", daemon=True).start()
+        return done
+
+    def __repr__(self) -> str:
+        return f"<tabq.Tab {self.name!r}{' (closed)' * self._closed}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Tab cannot be pickled or copied; open it again by its name")
+
+
+def _sync_ms(timeout: float | None) -> int:
+    return -1 if timeout is None or timeout == math.inf else to_ms(max(timeout, 0))

@@ -1,0 +1,96 @@
+"""Opening tabs, and the calls on a whole instance.
+
+`state_dir` names the instance: by default TABQ_STATE_DIR, or else $XDG_STATE_HOME/tabq. `broker_program` is
+the tabqd to start: by default TABQ_BROKER, the one that came with the library, or the one on PATH.
+"""
+
+from __future__ import annotations
+
+from ctypes import byref
+
+from . import _read, _structs
+from ._convert import Path, c_path, c_string, to_ms
+from ._native import Owned, call, each, fetch, flag
+from ._records import BrokerInfo
+from ._tab import Tab
+
+
+def _options(state_dir: Path | None, broker_program: Path | None = None, **more: object) -> object:
+    return byref(_structs.Options(state_dir=c_path(state_dir), broker_program=c_path(broker_program), **more))
+
+
+def _open(
+    verb: str,
+    which: bytes | None,
+    create: bool,
+    spin: str | None,
+    lock_timeout: float | None,
+    *instance: Path | None,
+) -> Tab:
+    lock_ms = 0 if lock_timeout is None else max(1, to_ms(lock_timeout))
+    options = _options(*instance, must_exist=not create, spin=c_string(spin), lock_timeout_ms=lock_ms)
+    opened = Owned()
+    call(verb, which, options, opened.place)
+    return Tab(opened)
+
+
+def open(
+    name: str,
+    *,
+    create: bool = True,
+    spin: str | None = None,
+    lock_timeout: float | None = None,
+    state_dir: Path | None = None,
+    broker_program: Path | None = None,
+) -> Tab:
+    """Opens a tab, and starts the broker if none runs. Names match regardless of ASCII case.
+
+    `spin` is how to wait for an item: "adaptive", "always" or "never". `lock_timeout` is how long a call
+    waits for a stopped lock holder before it raises Busy.
+    """
+    return _open("open", c_string(name), create, spin, lock_timeout, state_dir, broker_program)
+
+
+def open_directory(
+    directory: Path = ".",
+    *,
+    create: bool = True,
+    spin: str | None = None,
+    lock_timeout: float | None = None,
+    state_dir: Path | None = None,
+    broker_program: Path | None = None,
+) -> Tab:
+    """Opens the tab of the git checkout around `directory`, or else of that directory, as the CLI does."""
+    return _open("open_directory", c_path(directory), create, spin, lock_timeout, state_dir, broker_program)
+
+
+def state_dir(*, state_dir: Path | None = None) -> str:
+    """The state directory as an absolute path. It may not exist yet."""
+    return fetch(_read.text, "state_dir", _options(state_dir))
+
+
+def list_tabs(*, state_dir: Path | None = None, broker_program: Path | None = None) -> list[str]:
+    """The names of all tabs, sorted. Starts the broker."""
+    return fetch(each(_read.c_string), "list_tabs", _options(state_dir, broker_program))
+
+
+def drop_tab(
+    name: str, *, force: bool = False, state_dir: Path | None = None, broker_program: Path | None = None
+) -> None:
+    """Deletes a tab and its journal. Conflict while it has an owner, or has items and `force` is false."""
+    call("drop_tab", c_string(name), flag(force), _options(state_dir, broker_program))
+
+
+def broker_status(*, state_dir: Path | None = None) -> BrokerInfo:
+    """Raises NoBroker when none runs."""
+    return fetch(_read.broker, "broker_status", _options(state_dir))
+
+
+def start_broker(*, state_dir: Path | None = None, broker_program: Path | None = None) -> BrokerInfo:
+    """Starts the broker unless it runs."""
+    return fetch(_read.broker, "start_broker", _options(state_dir, broker_program))
+
+
+def stop_broker(*, state_dir: Path | None = None) -> bool:
+    """Returns once the broker has written all changes and ended, or False if none ran."""
+    return bool(call("stop_broker", _options(state_dir)))

@@ -1,0 +1,126 @@
+"""Loading libtabq and calling it. ctypes releases the GIL for each call."""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+import os
+from ctypes import c_bool, c_char_p, c_int64, c_size_t, c_void_p
+from functools import partial
+from typing import Any, Callable, TypeVar
+
+from ._errors import Error, Invalid, error_named
+from ._structs import List
+
+T = TypeVar("T")
+SONAME = "libtabq.so.1"
+
+
+def _load() -> ctypes.CDLL:
+    package = os.path.dirname(os.path.realpath(__file__))
+    places = [os.path.join(package, "libtabq.so")]
+    checkout = package.removesuffix("/clients/python/src/tabq")
+    if checkout != package:
+        places.append(os.path.join(checkout, os.environ.get("TABQ_BUILD_DIR", "build"), "lib", SONAME))
+    path = os.environ.get("TABQ_LIBRARY") or next(filter(os.path.exists, places), SONAME)
+    try:
+        return ctypes.CDLL(path)
+    except OSError as error:
+        raise ImportError(
+            f"cannot load libtabq ({error}); install the tabq wheel, build the checkout with tools/build, "
+            "or name the library in TABQ_LIBRARY"
+        ) from None
+
+
+lib = _load()
+
+
+def _declare(name: str, result: Any, *arguments: Any) -> Any:
+    function = getattr(lib, name)
+    function.restype, function.argtypes = result, arguments
+    return function
+
+
+_declare("tabq_error_message", c_char_p)
+_declare("tabq_error_name", c_char_p, c_int64)
+_declare("tabq_version", c_char_p)
+_declare("tabq_name", c_char_p, c_void_p)
+_declare("tabq_close", None, c_void_p)
+_free = _declare("tabq_free", None, c_void_p)
+
+# The calls that are too hot for call(). Their callers pass only what fits.
+push = _declare("tabq_push", c_int64, c_void_p, c_char_p, c_size_t)
+pop, claim, peek, pop_view = (
+    _declare(f"tabq_{verb}", c_int64, c_void_p, c_int64, c_void_p)
+    for verb in ("pop", "claim", "peek", "pop_view")
+)
+
+
+def failure(code: int) -> Error:
+    message = lib.tabq_error_message().decode(errors="replace")
+    return error_named(lib.tabq_error_name(code).decode(), message)
+
+
+def int64(number: int) -> int:
+    """ctypes would drop the high bits, and so name another item."""
+    number = operator.index(number)
+    if not -(2**63) <= number < 2**63:
+        raise Invalid(f"{number} is too large a number")
+    return number
+
+
+def size(number: int, what: str) -> c_size_t:
+    if int64(number) < 0:
+        raise Invalid(f"the {what} is {number}; it must not be negative")
+    return c_size_t(number)
+
+
+def flag(value: object) -> c_bool:
+    return c_bool(bool(value))
+
+
+def call(verb: str, *arguments: object) -> int:
+    """Calls tabq_VERB and raises its error. An int goes as int64_t, and bytes or None as a pointer."""
+    function = getattr(lib, "tabq_" + verb)
+    function.restype = c_int64
+    result: int = function(*[c_int64(int64(each)) if isinstance(each, int) else each for each in arguments])
+    if result < 0:
+        raise failure(result)
+    return result
+
+
+class Owned:
+    """The place for one object of the library, which is freed when the last reference to this dies."""
+
+    __slots__ = ("__weakref__", "_free", "pointer", "place")
+
+    def __init__(self) -> None:
+        self.pointer = c_void_p()
+        self._free = partial(_free, self.pointer)
+        self.place = ctypes.byref(self.pointer)
+
+    # A finalizer written in Python would swallow a Ctrl-C that came while it ran. This one has no bytecode.
+    __del__ = property(operator.attrgetter("_free"))
+
+    @property
+    def address(self) -> int:
+        return self.pointer.value or 0
+
+
+def fetch(read: Callable[[int], T], verb: str, *arguments: object) -> T:
+    """Calls a function whose last argument gets an object, and copies that out with `read(address)`."""
+    result = Owned()
+    call(verb, *arguments, result.place)
+    return read(result.address)
+
+
+def each(read: Callable[[int], T]) -> Callable[[int], list[T]]:
+    """The reader of a tabq_list, from that of its elements."""
+
+    def read_list(address: int) -> list[T]:
+        if not address:
+            return []
+        found = List.from_address(address)
+        return [read(element) for element in found.at[: found.count]]
+
+    return read_list

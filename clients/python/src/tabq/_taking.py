@@ -1,0 +1,99 @@
+"""The verbs that take the first queued item that is due. They look at neither the pause nor the turn rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Callable
+
+from . import _native, _read, _structs
+from ._convert import slices
+from ._handle import Handle
+from ._memory import View
+from ._native import Owned, call, each, failure, fetch, int64, size
+from ._records import Item
+
+_Take = Callable[[object, int, object], int]
+_KEPT_BYTES = 64 << 10
+
+
+class _Buffer(Owned):
+    """A tabq_item that the library overwrites, so that taking an item is one foreign call."""
+
+    __slots__ = ("data", "found")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: _structs.Item | None = None
+        self.data: Any = None
+
+
+# A call takes one out while it runs, so no two threads or signal handlers share one.
+_buffers: list[_Buffer] = []
+
+
+class Taking(Handle):
+    def pop(self, timeout: float | None = 0) -> Item | None:
+        """Removes an item, or returns None at the timeout. If you die holding it, it is lost."""
+        return self._take(_native.pop, timeout)
+
+    def claim(self, timeout: float | None = 0) -> Item | None:
+        """Makes an item active until ack() or release(). If this handle ends first, it is queued again."""
+        return self._take(_native.claim, timeout)
+
+    def ack(self, id: int) -> bool:
+        """Removes an item that this handle claimed. Returns False if it is gone already."""
+        return bool(call("ack", self._tab, int64(id)))
+
+    def release(self, id: int) -> None:
+        """Queues again an item that this handle claimed, or got from next() and typed nothing of."""
+        call("release", self._tab, int64(id))
+
+    def pop_batch(self, most: int, timeout: float | None = 0) -> list[Item]:
+        """Removes up to `most` items, and never more than 1,024. It waits only for the first."""
+        for wait_ms in slices(timeout if most else 0):
+            if items := fetch(each(_read.item), "pop_batch", self._tab, size(most, "count"), wait_ms):
+                return items
+        return []
+
+    def consume(self, timeout: float | None = None) -> Iterator[Item]:
+        """Pops items one by one, until none has come for `timeout`."""
+        while (item := self.pop(timeout)) is not None:
+            yield item
+
+    def peek(self, timeout: float | None = 0) -> View:
+        """Shows an item in place and leaves it queued. A handle holds at most 64 views and loans at once."""
+        return self._view(_native.peek, timeout)
+
+    def pop_view(self, timeout: float | None = 0) -> View:
+        """Removes an item without copying it."""
+        return self._view(_native.pop_view, timeout)
+
+    def _take(self, take: _Take, timeout: float | None) -> Item | None:
+        try:
+            buffer = _buffers.pop()
+        except IndexError:
+            buffer = _Buffer()
+        result = take(self._tab, 0, buffer.place)
+        if result != 1 and not self._wait(result, take, timeout, buffer):
+            _buffers.append(buffer)
+            return None
+        if buffer.found is None:
+            buffer.found = _structs.Item.from_address(buffer.address)
+            buffer.data = buffer.found.data.data
+        item = _read.item_from(buffer.found, buffer.data)
+        if len(item.data) <= _KEPT_BYTES:
+            _buffers.append(buffer)
+        return item
+
+    def _view(self, take: _Take, timeout: float | None) -> View:
+        pinned = Owned()
+        result = take(self._tab, 0, pinned.place)
+        return View(pinned if result == 1 or self._wait(result, take, timeout, pinned) else None)
+
+    def _wait(self, result: int, take: _Take, timeout: float | None, into: Owned) -> bool:
+        """Goes on from a first try that gave `result`."""
+        if result == 0 and timeout != 0:
+            result = next(filter(None, (take(self._tab, ms, into.place) for ms in slices(timeout))), 0)
+        if result < 0:
+            raise failure(result)
+        return result == 1
