@@ -1,0 +1,256 @@
+#include "driver.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "screen_text.hpp"
+
+namespace tabq::runner {
+namespace {
+
+// A screen is judged when output pauses, or has gone on for long, and not inside a synchronized frame.
+constexpr Millis pause_time{10};
+constexpr Millis stream_time{100};
+constexpr Millis frame_time{1000};
+
+/// Above the largest paste. An agent that asks and never reads gets no more answers.
+constexpr std::size_t max_unwritten = std::size_t{4} << 20;
+
+}  // namespace
+
+Driver::Driver(const Profile& profile, Agent& agent, Link& link, Plan& plan)
+    : profile_(profile),
+      agent_(agent),
+      link_(link),
+      hooks_(plan.hooks),
+      emulator_(plan.launch.size),
+      hearing_(profile, emulator_),
+      typing_(profile),
+      delivery_(profile) {}
+
+void Driver::on_output(std::string_view bytes, bool headless, Instant now) {
+  auto effects = emulator_.feed(bytes, headless);
+  if (agent_.unwritten() < max_unwritten) agent_.write(std::move(effects.answers));
+  for (const auto& command : effects.commands) hearing_.on_command(command, now);
+  report_status();
+  output_at_ = now;
+  if (!unjudged_since_) unjudged_since_ = now;
+}
+
+void Driver::on_keys(const std::vector<Key>& keys, Instant now) {
+  // A draft ends when the input area looks as it did before its first key, so that picture must be fresh.
+  if (profile_.box.find == Profile::Box::Find::keys && !emulator_.modes().in_frame()) look(now);
+  std::vector<Key> passing;
+  for (const auto& key : keys) {
+    if (key.kind == Key::Kind::status_answer) continue;  // The agent has had the runner's.
+    // Keys held from before a dialog stay held, while new ones pass so that the user can answer it.
+    const bool behind = delivery_.holds_keys() || (!held_.empty() && !at_dialog());
+    (behind && key.kind != Key::Kind::report ? held_ : passing).push_back(key);
+  }
+  forward(passing, now);
+}
+
+void Driver::forward(const std::vector<Key>& keys, Instant now) {
+  std::string bytes;
+  std::optional<Keys> last;
+  for (const auto& key : keys) {
+    bytes += key.bytes;
+    if (key.kind == Key::Kind::report) continue;
+    if (key.bytes == paste_start || key.bytes == paste_end) user_pasting_ = key.bytes == paste_start;
+    auto meaning = typing_.press(key, at_dialog() ? Screen::dialog : seen_.screen, now);
+    typed_ = true;
+    // Until the agent has reported, Enter answers its start-up questions and begins no turn.
+    if (!hearing_.signal() && !ring_.signal) meaning = Keys::typed;
+    if (meaning == Keys::submitted) hearing_.user_submitted();
+    if (std::exchange(last, meaning) == meaning) continue;
+    link_.report(meaning);
+    ++keys_reported_;
+  }
+  agent_.write(std::move(bytes));
+}
+
+void Driver::on_news(Instant now) {
+  for (auto& news : link_.take_news()) {
+    if (auto* status = std::get_if<Status>(&news)) {
+      ring_ = std::move(*status);
+    } else if (const auto* answer = std::get_if<Link::Answer>(&news)) {
+      delivery_.answer(answer->obstacle);
+    } else {
+      auto& claim = std::get<Link::Claim>(news);
+      ring_.current = claim.item.id;
+      ring_.started = false;
+      ring_.outcome.reset();
+      unchecked_ = false;
+      delivery_.begin(std::move(claim.item), now);
+      // The turn rule has not seen a key that came during the sync.
+      if (claim.keys_reported != keys_reported_ || absent_) perform(delivery_.cancel(), now);
+    }
+  }
+  for (const auto& event : hooks_.take()) on_event(event, now);
+}
+
+void Driver::on_event(const Event& event, Instant now) {
+  const auto& item = delivery_.item();
+  if (event.word == Event::prompt) {
+    // An item goes in behind a draft whose guard has expired.
+    const bool or_more = profile_.status.adds_text || ring_.timings.guard_expiry != Millis{0};
+    const auto rewritten = [&](const std::string& sign) { return contains(event.text, sign); };
+    if (std::exchange(unchecked_, false) && !arrived_whole(item.data, event.text, or_more) &&
+        std::ranges::none_of(profile_.status.rewritten, rewritten)) {
+      link_.settle(item.id, Outcome::error, "the agent took other text than was sent: " + event.text);
+    }
+  } else if (event.word == Event::switched && ring_.items > ring_.parked && !delivery_.in_command()) {
+    link_.pause("The agent has switched to another conversation, which these items may not be meant for.");
+    if (delivery_.untyped()) perform(delivery_.cancel(), now);
+  }
+  hearing_.on_event(event, now);
+  report_status();
+}
+
+void Driver::report_status() {
+  for (auto& said : hearing_.take()) link_.report(std::move(said));
+}
+
+void Driver::on_absence(bool absent, Instant now) {
+  if (std::exchange(absent_, absent) == absent) return;
+  look(now);
+  if (absent) {
+    hearing_.flush(now);
+    report_status();
+    perform(delivery_.cancel(), now);
+  } else {
+    // Like a key, waking may change the screen in a moment.
+    link_.report(Keys::typed);
+    ++keys_reported_;
+  }
+  report_screen();
+}
+
+void Driver::resize(Size size) {
+  emulator_.resize(size);
+  agent_.resize(size);
+}
+
+Instant Driver::drawn_at() const {
+  if (!unjudged_since_) return {};
+  if (emulator_.modes().in_frame()) return *unjudged_since_ + frame_time;
+  return std::min(output_at_ + pause_time, *unjudged_since_ + stream_time);
+}
+
+Instant Driver::advance(Instant now) {
+  if (now < drawn_at()) return drawn_at();
+  unjudged_since_.reset();
+  look(now);
+  report_screen();
+  const bool unsent =
+      delivery_.owns_box() && shows_paste(profile_.paste, delivery_.item().data, sight(now).input);
+  hearing_.advance({.started = ring_.started,
+                    .empty_box = seen_.screen == Screen::empty && !unsent,
+                    .typing = delivery_.owns_box() || typing_.deadline(now) != never},
+                   now);
+  report_status();
+  perform(delivery_.advance(sight(now)), now);
+  if (!delivery_.holds_keys() && !at_dialog()) forward(std::exchange(held_, {}), now);
+  look(now);
+  report_screen();
+  return std::min({delivery_.deadline(), typing_.deadline(now), hearing_.deadline()});
+}
+
+void Driver::look(Instant now) {
+  if (absent_) {
+    seen_ = {.why = "the agent is stopped"};
+  } else if (emulator_.modes().in_frame()) {
+    seen_ = {.why = "the agent has not finished drawing"};
+  } else if (user_pasting_) {
+    seen_ = {at_dialog() ? Screen::dialog : Screen::draft, "a paste of yours has not ended"};
+  } else if (profile_.box.find == Profile::Box::Find::keys) {
+    const auto [row, column] = emulator_.cursor();
+    typing_.observe(emulator_.text(row) + std::to_string(column), working() || delivery_.owns_box(), now);
+    seen_ = {typing_.inferred(), "box.find is \"keys\", so this follows from the keys that were pressed"};
+  } else {
+    seen_ = judge(profile_.box, emulator_);
+    if (seen_.maybe_ghost && typing_.inferred() == Screen::empty && !delivery_.owns_box()) {
+      seen_ = {Screen::empty, "no key has put the text there, so it is the agent's suggestion"};
+    } else if (seen_.screen == Screen::empty && typing_.ahead_of_screen(now)) {
+      seen_ = {Screen::draft, "the box is empty, but a key of yours may yet show in it within box.echo"};
+    } else if (seen_.screen == Screen::empty && seen_.busy && !working()) {
+      seen_ = {.why = "a box.spinner shows above the box", .mode = "it is busy"};
+    }
+    if (seen_.screen == Screen::empty) typing_.seen_empty(now);
+  }
+}
+
+void Driver::report_screen() {
+  const auto screen = seen_.screen == Screen::draft && delivery_.owns_box() ? Screen::empty : seen_.screen;
+  const auto note = screen != Screen::unknown ? "" : seen_.mode.empty() ? seen_.why : seen_.mode;
+  if (reported_ == std::pair(screen, note)) return;
+  reported_ = {screen, note};
+  link_.report(screen, note);
+}
+
+bool Driver::working() const {
+  return (hearing_.signal() ? hearing_.signal() : ring_.signal) == Signal::working;
+}
+bool Driver::blocked() const {
+  return hearing_.signal() == Signal::blocked || ring_.signal == Signal::blocked;
+}
+
+Sight Driver::sight(Instant now) const {
+  const auto unbracketed = agent_.edits_lines() ? Intake::lines : Intake::keys;
+  return {.now = now,
+          .screen = seen_.screen,
+          .input = before_cursor(profile_.box, emulator_, seen_),
+          .intake = emulator_.modes().bracketed_paste() ? Intake::bracketed : unbracketed,
+          .working = working(),
+          .blocked = blocked(),
+          .signals = hearing_.count(),
+          .writing = agent_.unwritten() > 0,
+          .keys_waiting = !held_.empty(),
+          .typed = typed_,
+          .current = ring_.outcome ? 0 : ring_.current,
+          .started = ring_.started,
+          .confirm_timeout = ring_.timings.confirm_timeout};
+}
+
+void Driver::perform(const std::vector<Step>& steps, Instant now) {
+  const Id id = delivery_.item().id;
+  for (const auto& step : steps) {
+    switch (step.kind) {
+      case Step::Kind::check:
+        link_.check(id, std::nullopt);
+        break;
+      case Step::Kind::send:
+        link_.check(id, delivery_.kind());
+        break;
+      case Step::Kind::paste:
+        typed_ = false;
+        agent_.write(step.text);
+        break;
+      case Step::Kind::enter:
+        if (delivery_.kind() == Sent::prompt) hearing_.delivered(delivery_.item().data);
+        // The agent expands its commands.
+        unchecked_ =
+            !looks_like_command(delivery_.item().data) && !delivery_.item().attributes.contains(tag::raw);
+        typing_.submitted(delivery_.item().data, now);
+        agent_.write("\r");
+        break;
+      case Step::Kind::release:
+        link_.release(id);
+        break;
+      case Step::Kind::settle:
+        link_.settle(id, step.outcome, step.text);
+        break;
+      case Step::Kind::abandon:
+        typing_.abandoned(now);
+        break;
+      case Step::Kind::finish:
+        // The next item must be judged with any text that this one left behind.
+        look(now);
+        report_screen();
+        link_.finish();
+        break;
+    }
+  }
+}
+
+}  // namespace tabq::runner

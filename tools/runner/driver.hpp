@@ -1,0 +1,72 @@
+/// Stands between the keys, the agent and the ring: reports what it sees, and is the only thing that types.
+#pragma once
+
+#include <array>
+
+#include "agent.hpp"
+#include "delivery.hpp"
+#include "hearing.hpp"
+#include "link.hpp"
+#include "plan.hpp"
+#include "typing.hpp"
+
+namespace tabq::runner {
+
+class Driver {
+ public:
+  Driver(const Profile& profile, Agent& agent, Link& link, Plan& plan);
+
+  void on_output(std::string_view bytes, bool headless, Instant now);
+  void on_keys(const std::vector<Key>& keys, Instant now);
+  /// Call on_news() when any of these is readable.
+  [[nodiscard]] std::array<int, 2> news_fds() const { return {link_.fd(), hooks_.fd()}; }
+  void on_news(Instant now);
+  /// The agent has stopped or ended, or goes on again.
+  void on_absence(bool absent, Instant now);
+  void resize(Size size);
+
+  /// Call it after any of the above, and again at the time that it returns.
+  Instant advance(Instant now);
+
+  [[nodiscard]] const Emulator& screen() const { return emulator_; }
+  /// What the screen rules make of the screen, and why.
+  [[nodiscard]] std::string explain_screen() const { return explain(profile_, seen_, emulator_); }
+
+ private:
+  [[nodiscard]] Instant drawn_at() const;
+  [[nodiscard]] bool working() const;
+  [[nodiscard]] bool blocked() const;
+  [[nodiscard]] bool at_dialog() const { return blocked() || seen_.screen == Screen::dialog; }
+  void on_event(const Event& event, Instant now);
+  void report_status();
+  void look(Instant now);
+  void report_screen();
+  [[nodiscard]] Sight sight(Instant now) const;
+  void perform(const std::vector<Step>& steps, Instant now);
+  void forward(const std::vector<Key>& keys, Instant now);
+
+  const Profile& profile_;
+  Agent& agent_;
+  Link& link_;
+  Hooks& hooks_;
+  Emulator emulator_;
+  Hearing hearing_;
+  Typing typing_;
+  Delivery delivery_;
+
+  Status ring_;
+  Judgement seen_;
+  std::pair<Screen, std::string> reported_{Screen::unknown, ""};
+  bool unchecked_ = false;  ///< The item is submitted, and the agent has yet to say what text it took.
+  bool absent_ = false;
+
+  std::optional<Instant> unjudged_since_;
+  Instant output_at_;
+
+  std::vector<Key> held_;
+  bool user_pasting_ = false;
+  bool typed_ = false;
+  std::uint64_t keys_reported_ = 0;
+};
+
+}  // namespace tabq::runner

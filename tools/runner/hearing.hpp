@@ -1,0 +1,57 @@
+/// Makes one stream of signals out of all that an agent tells: in its output, by its hooks, or by silence.
+#pragma once
+
+#include "endings.hpp"
+#include "hooks.hpp"
+#include "quick_turns.hpp"
+#include "quiet.hpp"
+#include "stale_title.hpp"
+
+namespace tabq::runner {
+
+class Hearing {
+ public:
+  struct Scene {
+    bool started = false;  ///< The ring has seen the active item's turn start.
+    bool empty_box = false;
+    bool typing = false;
+  };
+
+  /// `screen` must outlive this object.
+  Hearing(const Profile& profile, const Emulator& screen);
+
+  /// Takes the payload of an OSC sequence.
+  void on_command(std::string_view payload, Instant now);
+  void on_event(const Event& event, Instant now);
+  void user_submitted();
+  void delivered(std::string_view text);
+  void advance(const Scene& scene, Instant now);
+  /// The agent will draw no more.
+  void flush(Instant now) { pass(endings_.flush(now)); }
+
+  /// What to report, after any of the above.
+  std::vector<Said> take() { return std::exchange(reports_, {}); }
+  [[nodiscard]] Instant deadline() const;
+  /// The last signal of the profile's own source, and how many it has given.
+  [[nodiscard]] std::optional<Signal> signal() const { return signal_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+
+ private:
+  void hear(const Said& said, Instant now);
+  void pass(const std::vector<Said>& reports) {
+    reports_.insert(reports_.end(), reports.begin(), reports.end());
+  }
+
+  const Profile::Status& rules_;
+  const Emulator& screen_;
+  StatusParser parser_;
+  QuickTurns quick_turns_;
+  Quiet quiet_;
+  StaleTitle stale_title_;
+  Endings endings_;
+  std::vector<Said> reports_;
+  std::optional<Signal> signal_;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace tabq::runner

@@ -1,0 +1,16 @@
+/// What launching and hooks need of JSON, as text.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace tabq::runner {
+
+/// Two objects as one: lists are joined, and otherwise `theirs` wins. Empty if either is no object.
+std::optional<std::string> join_json(const std::string& theirs, const std::string& ours);
+/// `text` as it stands between the quotes of a string.
+std::string json_escaped(const std::string& text);
+/// One string of an object, which is blank if it is missing. Empty if `object` is none.
+std::optional<std::string> json_field(const std::string& object, const std::string& name);
+
+}  // namespace tabq::runner

@@ -1,0 +1,22 @@
+/// What a profile makes of a command line.
+#pragma once
+
+#include "agent.hpp"
+#include "hooks.hpp"
+#include "profile.hpp"
+#include "tabq/tabq.hpp"
+
+namespace tabq::runner {
+
+struct Plan {
+  Launch launch;  ///< All but its terminal.
+  Hooks hooks;
+};
+
+/// The named profile, or with no name the one that fits the command, or else `generic`.
+Profile choose_profile(const std::string& name, const Words& command);
+OwnOptions ownership_of(const Profile& profile);
+/// Call it in the process that will start the agent.
+Plan plan_run(const Profile& profile, const Words& command, const Tab& tab);
+
+}  // namespace tabq::runner

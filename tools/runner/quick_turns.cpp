@@ -1,0 +1,37 @@
+#include "quick_turns.hpp"
+
+#include <utility>
+
+namespace tabq::runner {
+
+void QuickTurns::submitted(bool maybe_command) {
+  if (!enabled_ || last_.signal == Signal::working || last_.signal == Signal::blocked) return;
+  wait_ = maybe_command ? Wait::command : Wait::prompt;
+  deadline_ = never;
+}
+
+std::vector<Said> QuickTurns::hear(const Said& said, Instant now) {
+  last_ = said;
+  const auto waited = std::exchange(wait_, Wait::nothing);
+  deadline_ = never;
+  if (waited == Wait::command && said.signal == Signal::working) {
+    wait_ = Wait::flicker;
+    deadline_ = now + flicker_time;
+    return {};
+  }
+  const bool missed_start = (waited == Wait::prompt && said.signal == Signal::done) ||
+                            (waited == Wait::flicker && said.signal == Signal::blocked);
+  if (missed_start) return {{Signal::working, {said.report.source}}, said};
+  return {said};
+}
+
+std::vector<Said> QuickTurns::advance(bool started, Instant now) {
+  const bool silent_turn = started && wait_ != Wait::nothing && last_.signal != Signal::idle;
+  if (silent_turn && deadline_ == never) deadline_ = now + silence_time;
+  if (now < deadline_) return {};
+  wait_ = Wait::nothing;
+  deadline_ = never;
+  return {last_};
+}
+
+}  // namespace tabq::runner

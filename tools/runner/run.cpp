@@ -1,0 +1,125 @@
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include <filesystem>
+
+#include "plan.hpp"
+#include "redraw.hpp"
+#include "relay.hpp"
+#include "runner.hpp"
+#include "runs.hpp"
+#include "spawn.hpp"
+
+namespace tabq::runner {
+namespace {
+
+/// What a last viewer would have got.
+std::string last_frames(const Emulator& screen, Ending ending) {
+  std::string frames;
+  put_frames(frames, Frame::Type::size, to_json(screen.size()));
+  put_frames(frames, Frame::Type::output, redraw(screen));
+  put_frames(frames, Frame::Type::text, plain_text(screen));
+  put_frames(frames, Frame::Type::exit, to_json(ending));
+  return frames;
+}
+
+void enter_directory(const std::string& directory) {
+  if (chdir(directory.c_str()) < 0) {
+    const auto why = std::generic_category().message(errno);
+    throw Failure(Code::invalid, "cannot enter the agent's directory " + printable(directory) + ": " + why);
+  }
+  setenv("PWD", directory.c_str(), 1);
+}
+
+struct Run {
+  Tab& tab;
+  const RunOptions& options;
+  const Recipe& recipe;
+  const Profile& profile;
+  Descriptor recording;
+  std::vector<Connection> guests;
+  std::string trouble;
+
+  /// The tab is owned, and is given up before this returns.
+  Ending play() {
+    const bool on_terminal = !options.on_detached && Terminal::present();
+    auto plan = plan_run(profile, recipe.command, tab);
+    if (Terminal::present()) plan.launch.size = Terminal::size();
+    if (on_terminal) plan.launch.settings = Terminal::settings();
+    if (!on_terminal) plan.launch.env.emplace_back("TERM=xterm-256color");
+    Agent agent(plan.launch);
+    Signals signals;
+
+    Link link(tab, ownership_of(profile));
+    Runs runs(tab);
+    runs.prepare();
+    Door door(runs.socket_path());
+    runs.begin(recipe);
+    if (!options.command.empty()) runs.set_starts({});
+
+    Driver driver(profile, agent, link, plan);
+    std::optional<Recorder> recorder;
+    if (recording.get() >= 0) recorder.emplace(std::move(recording), driver.screen().size());
+    Stage stage{driver, tab.name(), hotkey(link.compose_key())};
+    Audience audience(stage, door, on_terminal);
+    if (options.on_detached) options.on_detached();
+    const auto ending = Relay(agent, link, stage, audience, signals, recorder ? &*recorder : nullptr).run();
+
+    guests = audience.dismiss(Instant::clock::now());
+    if (const auto why = recorder ? recorder->finish() : ""; !why.empty()) {
+      trouble = "the recording is incomplete: " + why;
+    }
+    try {
+      runs.keep_output(last_frames(driver.screen(), ending));
+      runs.end(ending);
+    } catch (const Failure& failure) {
+      trouble = failure.what();
+    }
+    return ending;
+  }
+};
+
+}  // namespace
+
+RunResult run(Tab& tab, const RunOptions& options) {
+  // The recording's path is relative to where the user is, and the profile's to the agent's directory.
+  const auto record = options.record.empty() ? "" : std::filesystem::absolute(options.record).string();
+  auto recipe =
+      options.command.empty() ? Runs(tab).recipe() : Recipe{options.command, std::filesystem::current_path()};
+  if (options.command.empty()) enter_directory(recipe.directory);
+  if (!options.profile.empty()) recipe.profile = options.profile;
+  const auto profile = choose_profile(recipe.profile, recipe.command);
+
+  tab.own(ownership_of(profile)).value();
+  try {
+    Run run{tab, options, recipe, profile, record.empty() ? Descriptor() : Recorder::create(record)};
+    const auto ending = run.play();
+    see_off(std::move(run.guests), ending);
+    return {ending.status, run.trouble};
+  } catch (const Failure&) {
+    (void)tab.disown();
+    throw;
+  }
+}
+
+int detach(const std::function<int(const std::function<void()>& ready)>& work) {
+  // Whoever waits for the end of a pipe that this process inherited must not wait for the agent.
+  closefrom(STDERR_FILENO + 1);
+  Pipe ready(O_CLOEXEC);
+  const pid_t child = checked(fork(), "start a background process");
+  if (child == 0) {
+    setsid();
+    return work([&] {
+      const Descriptor null(open("/dev/null", O_RDWR | O_CLOEXEC));
+      for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null.get(), fd);
+      checked(write(ready.in.get(), "", 1), "leave the foreground");
+    });
+  }
+  ready.in = Descriptor();
+  if (char byte = 0; TEMP_FAILURE_RETRY(read(ready.out.get(), &byte, 1)) == 1) return 0;
+  int status = 0;
+  waitpid(child, &status, 0);
+  return exit_status(status);
+}
+
+}  // namespace tabq::runner

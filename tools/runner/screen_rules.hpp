@@ -1,0 +1,31 @@
+/// Judges a screen by a profile's rules. Only positive evidence makes it `empty`.
+#pragma once
+
+#include "emulator.hpp"
+#include "profile.hpp"
+
+namespace tabq::runner {
+
+struct Judgement {
+  Screen screen = Screen::unknown;
+  std::string why;               ///< The rule that matched or failed, as a clause.
+  std::string mode;              ///< The name of an input mode that is not the usual one.
+  int top = -1;                  ///< The box's first row, if there is a box.
+  int right = max_size.columns;  ///< The column at which it ends.
+  bool cursorless = false;       ///< It was found without the cursor.
+  bool busy = false;             ///< A spinner shows above it.
+  /// The cursor is at the start of a draft on a screen with no styles, where a suggestion would look the
+  /// same.
+  bool maybe_ghost = false;
+};
+
+/// A profile that goes by the user's keys knows no screen: all are `unknown` to it.
+Judgement judge(const Profile::Box& box, const Emulator& screen);
+
+/// The text that leads up to the cursor, where the end of a paste shows.
+std::string before_cursor(const Profile::Box& box, const Emulator& screen, const Judgement& seen = {});
+
+/// The verdict and its reason, for a person who mends the profile.
+std::string explain(const Profile& profile, const Judgement& judgement, const Emulator& screen);
+
+}  // namespace tabq::runner

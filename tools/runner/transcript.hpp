@@ -1,0 +1,21 @@
+/// Reads how a turn ended from the screen, for an agent whose status leaves that out.
+#pragma once
+
+#include "emulator.hpp"
+#include "profile.hpp"
+
+namespace tabq::runner {
+
+struct LastEntry {
+  Signal signal = Signal::done;  ///< Or error, or idle for a turn that was broken off.
+  std::string text;              ///< As much of it as shows.
+  bool finished = false;         ///< The mark of a whole turn follows it.
+};
+
+/// An entry is a row that starts with a mark, and the indented rows below it. `end` is the box's first row.
+LastEntry last_entry(const Profile::Transcript& marks, const Emulator& screen, int end);
+
+/// Whether the last prompt above the box has the end of `text`, and a reply or an error follows it.
+bool shows_answer(const Profile::Transcript& marks, const Emulator& screen, int end, std::string_view text);
+
+}  // namespace tabq::runner
