@@ -1,0 +1,135 @@
+// watch, wait and pop: the verbs that block until a tab changes.
+#include <algorithm>
+#include <thread>
+
+#include "cli/command.hpp"
+#include "cli/json.hpp"
+#include "cli/output.hpp"
+#include "cli/tabs.hpp"
+#include "cli/times.hpp"
+
+namespace tabq::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Option timeout_option{"timeout", "DURATION", "Give up after this long, with exit status 3"};
+constexpr Option wait_option{"wait", "DURATION", "Wait this long for an item"};
+
+/// A limit in real time.
+class Deadline {
+ public:
+  explicit Deadline(Millis limit) : limit_(limit) {}
+
+  [[nodiscard]] Millis left() const {
+    return std::max(limit_ - std::chrono::floor<Millis>(std::chrono::steady_clock::now() - start_), 0ms);
+  }
+  [[nodiscard]] bool passed() const { return left() == 0ms; }
+
+ private:
+  Millis limit_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// A tab that does not exist yet has no word to sleep on, and a reader must not make it.
+std::optional<Tab> await_tab(const Args& args, const Deadline& deadline) {
+  for (;;) {
+    if (auto tab = find_tab(args); tab || deadline.passed()) return tab;
+    std::this_thread::sleep_for(std::min<Millis>(deadline.left(), 100ms));
+  }
+}
+
+/// Returns when the status may differ from `seen`. An owner that dies while the broker is down wakes
+/// nobody, so the sleep is short while there is one.
+void await_change(Tab& tab, const Status& seen, Millis limit) {
+  if (seen.recheck) limit = std::min(limit, clock::nap(*seen.recheck));
+  if (seen.owner_pid != 0) limit = std::min<Millis>(limit, 1s);
+  tab.wait_change(seen.changes, limit).value();
+}
+
+Exit watch(const Args& args) {
+  auto found = find_tab(args);
+  if (!found) {
+    note("the tab does not exist yet; waiting for it");
+    found = await_tab(args, Deadline(forever));
+  }
+  auto& tab = found.value();
+  const auto essence = [](const Status& status) {
+    return std::tuple(status.revision, status.hold, status.hold == Hold::countdown ? status.changes : 0,
+                      status.owner_pid, status.current, status.started, status.checking, status.follow_up_at,
+                      status.needs_person);
+  };
+  for (;;) {
+    const auto listing = tab.items().value();
+    print(to_json(listing));
+    flush();
+    for (auto status = listing.status; essence(status) == essence(listing.status);) {
+      await_change(tab, status, forever);
+      status = tab.status().value();
+    }
+  }
+}
+
+Exit wait(const Args& args) {
+  const Deadline deadline(args.duration(timeout_option).value_or(forever));
+  auto tab = open_tab(args);
+  for (;;) {
+    const auto status = tab.status().value();
+    if (status.items == status.parked) return Exit::done;
+    if (status.hold == Hold::stopped && !status.follow_up_at) {
+      note(status.reason + ' ' + status.fix);
+      return Exit::failed;
+    }
+    if (deadline.passed()) {
+      note("timed out with " + std::to_string(status.items - status.parked) + " unfinished in tab " +
+           in_quotes(status.tab) + ". " + with_local_times(status.reason));
+      return Exit::empty;
+    }
+    await_change(tab, status, deadline.left());
+  }
+}
+
+Exit pop(const Args& args) {
+  const Deadline deadline(args.duration(wait_option).value_or(0ms));
+  auto tab = await_tab(args, deadline);
+  if (!tab) note("the tab does not exist");
+  Item item;
+  if (!tab || !tab->pop(item, deadline.left()).value()) return Exit::empty;
+  const auto hand_over = [&] { args.has(json_option) ? print(to_json(item)) : print_item(item.data); };
+  try {
+    commit(*tab);
+  } catch (const Failure&) {
+    // The item has left the ring, so this is its only copy.
+    hand_over();
+    throw;
+  }
+  hand_over();
+  return Exit::done;
+}
+
+}  // namespace
+
+Commands wait_commands() {
+  return {
+      {.name = "watch",
+       .summary = "Print the tab as a line of JSON, now and at each change",
+       .options = {tab_option, {json_option.name, "", "The output is JSON with or without this"}},
+       .details = "Each line has the shape of ls --json. Changes in quick succession may share a line.",
+       .examples = {"tabq watch | jq -r .hold"},
+       .run = watch},
+      {.name = "wait",
+       .summary = "Wait until only parked items are left",
+       .options = {tab_option, timeout_option},
+       .details = "Exits 1 as soon as an item stops, unless it will go on by itself.",
+       .examples = {"tabq wait --timeout 2h && git push"},
+       .run = wait},
+      {.name = "pop",
+       .summary = "Remove the first queued item and print it",
+       .options = {tab_option, wait_option, json_option},
+       .details = "It ignores the pause and the agent. Exits 3 when there is no item.",
+       .examples = {R"(while job=$(tabq pop -t jobs --wait 10s); do echo "$job"; done)"},
+       .run = pop},
+  };
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,16 @@
+/// A tab's hold as every verb shows it.
+#pragma once
+
+#include <string>
+
+#include "cli/table.hpp"
+
+namespace tabq::cli {
+
+/// The hold's name, coloured by whether it needs a person, or "ready".
+Cell hold_cell(const Status& status);
+
+/// The tab's name, its hold and the hold's age; then the reason and the way out, a line each.
+std::string explain(const Status& status);
+
+}  // namespace tabq::cli

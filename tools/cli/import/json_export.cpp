@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "cli/import/json_formats.hpp"
+#include "cli/item_options.hpp"
+
+namespace tabq::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Kind = ItemOption::Kind;
+
+/// What the runner notes about one attempt. A new item has had none.
+constexpr auto runner_tags =
+    std::to_array<std::string_view>({tag::after_met, tag::after_failed, tag::check_result, tag::repairs});
+
+bool is_number(std::string_view text) {
+  return !text.empty() && text.size() < 16 && text.find_first_not_of("0123456789") == std::string::npos;
+}
+
+void describe_option(const Given& given, Json& json) {
+  const auto& [option, value] = given;
+  Json& field = json[plain_key(option->option.name)];
+  if (option->is_flag()) {
+    field = true;
+  } else if (option->kind == Kind::pair) {
+    field[value.substr(0, value.find('='))] = value.substr(value.find('=') + 1);
+  } else {
+    field = option->kind == Kind::count && is_number(value) ? Json(std::stoull(value)) : Json(value);
+  }
+}
+
+}  // namespace
+
+std::string as_json_lines(const Listing& listing) {
+  // An import gives new ids, so an item that another waits for says which it had.
+  std::set<std::string> awaited;
+  for (const auto& item : listing.items) {
+    if (const auto after = item.attributes.find(tag::after); after != item.attributes.end())
+      awaited.insert(after->second);
+  }
+  std::set<std::string> present;
+  for (const auto& item : listing.items) {
+    if (auto id = std::to_string(item.id); awaited.contains(id)) present.insert(std::move(id));
+  }
+
+  std::string lines;
+  for (const auto& item : listing.items) {
+    Json json{{"text", item.data}};
+    if (present.contains(std::to_string(item.id))) json["id"] = item.id;
+    for (auto& given : options_of(item)) {
+      if (given.option->tag == tag::after && is_number(given.value) && !present.contains(given.value)) {
+        given.value = listing.status.tab + ':' + given.value;
+      }
+      describe_option(given, json);
+    }
+    for (const auto& [name, value] : item.attributes) {
+      if (option_for_tag(name) == nullptr && std::ranges::count(runner_tags, name) == 0)
+        json["attributes"][name] = value;
+    }
+    try {
+      lines += json.dump() + '\n';
+    } catch (const Json::type_error&) {
+      throw Failure(Code::refused, "item " + std::to_string(item.id) + " has an attribute that is not UTF-8");
+    }
+  }
+  return lines;
+}
+
+}  // namespace tabq::cli

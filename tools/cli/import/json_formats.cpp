@@ -1,0 +1,162 @@
+#include "cli/import/json_formats.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "cli/import/json_value.hpp"
+#include "cli/item_options.hpp"
+
+namespace tabq::cli {
+namespace {
+
+using Json = JsonValue::Json;
+using Kind = ItemOption::Kind;
+
+const ItemOption& option_named(const JsonValue& member, const std::string& key) {
+  static const auto by_key = [] {
+    std::map<std::string, const ItemOption*> all;
+    for (const auto& each : item_options()) all[plain_key(each.option.name)] = &each;
+    return all;
+  }();
+  if (const auto found = by_key.find(key); found != by_key.end()) return *found->second;
+  std::string known = "text, id, attributes";
+  for (const auto& each : by_key) known += ", " + each.first;
+  member.fail("there is no such option; the keys are " + known);
+}
+
+void take_option(const JsonValue& member, const ItemOption& option, std::vector<Given>& given) {
+  if (option.is_flag()) {
+    member.expect(member.json().is_boolean(), "true or false");
+    given.push_back({&option, member.json() == true ? "" : "false"});
+  } else if (option.kind == Kind::pair && member.json().is_object()) {
+    for (const auto& each : member.members()) given.push_back({&option, each.key() + '=' + each.scalar()});
+  } else if (option.kind == Kind::pair && member.json().is_array()) {
+    for (const auto& each : member.elements()) given.push_back({&option, each.string()});
+  } else {
+    given.push_back({&option, option.kind == Kind::command ? member.string() : member.scalar()});
+  }
+}
+
+/// Gathers tabq's own items, among which `after` may name another's `id`.
+class Gathering {
+ public:
+  explicit Gathering(const Reading& reading) : reading_(reading) {}
+
+  void add(const JsonValue& value) {
+    Entry entry{.options = reading_.defaults, .line = value.known_line()};
+    if (value.json().is_object()) {
+      read_object(value, entry);
+    } else {
+      value.expect(value.json().is_string(), "a string or an object");
+      entry.text = value.prompt();
+    }
+    entries_.push_back(std::move(entry));
+  }
+
+  Plan finish() {
+    for (const auto& [index, id] : afters_) {
+      const auto found = ids_.find(id);
+      if (found == ids_.end()) continue;
+      entries_[index].after = found->second;
+      entries_[index].options.attributes.erase(std::string(tag::after));
+    }
+    refuse_circles();
+    Plan plan;
+    plan.batches.push_back({.entries = std::move(entries_)});
+    return plan;
+  }
+
+ private:
+  void read_object(const JsonValue& value, Entry& entry) {
+    std::vector<Given> given;
+    for (const auto& member : value.members()) {
+      const auto key = plain_key(member.key());
+      if (key == "text") {
+        entry.text = member.prompt();
+      } else if (key == "id") {
+        if (!ids_.emplace(member.scalar(), entries_.size()).second)
+          member.fail("an earlier item has this id");
+      } else if (key == "attributes") {
+        for (const auto& each : member.members()) {
+          if (option_for_tag(each.key()) != nullptr)
+            each.fail("this is an option, and belongs beside \"text\"");
+          entry.options.attributes[each.key()] = each.string();
+        }
+      } else {
+        take_option(member, option_named(member, key), given);
+        if (key == tag::after) afters_.emplace_back(entries_.size(), given.back().value);
+      }
+    }
+    if (entry.text.empty()) value.fail("it has no \"text\"");
+    try {
+      apply_options(given, entry.options);
+    } catch (const Failure& failure) {
+      value.fail(failure.what());
+    }
+    for (const auto& each : given) {
+      const bool escape = each.option->tag == tag::raw && each.value.empty() && entry.text.starts_with('!');
+      if (reading_.allow_commands || (each.option->kind != Kind::command && !escape)) continue;
+      value.fail("it holds a command, " + in_quotes(escape ? entry.text : each.value) +
+                 "; if you trust the file, import it with --allow-commands");
+    }
+  }
+
+  void refuse_circles() const {
+    std::vector<std::size_t> reached_from(entries_.size(), SIZE_MAX);
+    for (std::size_t start = 0; start < entries_.size(); ++start) {
+      std::optional<std::size_t> at = start;
+      for (; at && reached_from[*at] == SIZE_MAX; at = entries_[*at].after) reached_from[*at] = start;
+      if (!at || reached_from[*at] != start) continue;
+      reading_.source.fail(
+          std::max<std::size_t>(entries_[*at].line, 1),
+          "item " + std::to_string(*at + 1) + " of the file waits for itself, by way of \"after\"");
+    }
+  }
+
+  const Reading& reading_;
+  std::vector<Entry> entries_;
+  std::map<std::string, std::size_t> ids_;
+  std::vector<std::pair<std::size_t, std::string>> afters_;
+};
+
+bool opens_with_item(const Source& source) {
+  const auto first = Json::parse(source.opening(), nullptr, false);
+  return first.is_string() || (first.is_object() && !first.contains("queues"));
+}
+
+}  // namespace
+
+Plan read_json_lines(const Reading& reading) {
+  const Source& source = reading.source;
+  Gathering found(reading);
+  for (std::size_t line = 1; line <= source.lines(); ++line) {
+    if (is_blank(source.line(line))) continue;
+    found.add({JsonValue::parse(source, {line, line}), source, {line, line}});
+  }
+  return found.finish();
+}
+
+Plan read_json(const Reading& reading) {
+  const Source& source = reading.source;
+  if (is_blank(source.text()) || opens_with_item(source)) return read_json_lines(reading);
+  const Range all{1, source.lines()};
+  const auto json = JsonValue::parse(source, all);
+  const JsonValue root(json, source, all);
+  if (root.has("queues"))
+    return json["queues"].is_array() ? read_devhost(reading, root) : read_roster(reading, root);
+  if (!json.is_array()) root.fail("it is not an array of prompts, nor an object with \"queues\"");
+  Gathering found(reading);
+  for (const auto& each : root.elements()) found.add(each);
+  return found.finish();
+}
+
+bool looks_like_json(const Source& source) {
+  const auto text = trimmed(source.text());
+  if (text.starts_with('"')) return opens_with_item(source);
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  // Not by parsing it, as broken JSON must get its error. A line of text may start with "[bug]" or "[ ]".
+  const auto rest = trimmed(text.substr(1));
+  return rest.starts_with('"') || rest.starts_with('{') || rest == "]";
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,109 @@
+#include "cli/import/list_item.hpp"
+
+#include <algorithm>
+
+namespace tabq::cli {
+namespace {
+
+constexpr std::size_t tab_stop = 4;
+constexpr std::size_t code_indent = 4;
+constexpr std::size_t no_lines = SIZE_MAX;
+
+/// Takes spaces and tabs off `text`, which starts at `column`, until `limit`. Returns the column reached.
+std::size_t skip_space(std::string_view& text, std::size_t column = 0, std::size_t limit = SIZE_MAX) {
+  for (; column < limit && (text.starts_with(' ') || text.starts_with('\t')); text.remove_prefix(1)) {
+    column += text[0] == ' ' ? 1 : tab_stop - column % tab_stop;
+  }
+  return column;
+}
+
+/// The least indent of the lines of `text` after the first, but for blank ones and those under `least`.
+std::size_t common_indent(std::string_view text, std::size_t least) {
+  std::size_t common = no_lines;
+  for (auto end = text.find('\n'); end != std::string::npos; end = text.find('\n')) {
+    text.remove_prefix(end + 1);
+    const std::size_t indent = skip_space(text);
+    if (!text.empty() && text[0] != '\n' && indent >= least) common = std::min(common, indent);
+  }
+  return common;
+}
+
+struct Head {
+  std::size_t content_column = 0;  ///< From which CommonMark nests a line under the item.
+  Box box = Box::none;
+  std::string_view text;
+};
+
+Head head_of(std::string_view line) {
+  const std::size_t indent = skip_space(line);
+  const std::size_t digits = std::min(line.find_first_not_of("0123456789"), line.size());
+  const std::string_view marks = digits > 0 ? ".)" : "-+*";
+  if (digits == line.size() || marks.find(line[digits]) == std::string::npos) return {};
+  line.remove_prefix(digits + 1);
+  const std::size_t marker_end = indent + digits + 1;
+  const std::size_t column = skip_space(line, marker_end);
+  if (column == marker_end && !line.empty()) return {};
+  Head head{line.empty() || column > marker_end + code_indent ? marker_end + 1 : column, Box::none, line};
+
+  const auto close = line.find(']');
+  if (!line.starts_with('[') || close == std::string::npos) return head;
+  const auto inside = trimmed(line.substr(1, close - 1));
+  auto rest = line.substr(close + 1);
+  const bool link = rest.starts_with('(') || rest.starts_with('[');
+  if (link || !(is_blank(inside) || inside == "x" || inside == "X")) return head;
+  if (rest.starts_with(no_break_space)) rest.remove_prefix(no_break_space.size());
+  return {head.content_column, is_blank(inside) ? Box::unchecked : Box::checked, rest};
+}
+
+}  // namespace
+
+Box box_of(std::string_view line) { return head_of(line).box; }
+
+std::optional<std::string> mended(std::string_view line) {
+  // What as_task() nests under a task starts so, and must come back as it was.
+  if (line.starts_with("  ") || line.starts_with('\t')) return {};
+  const auto given = line;
+  std::string plain;
+  for (; line.starts_with(' ') || line.starts_with(no_break_space); plain += ' ') {
+    line.remove_prefix(line[0] == ' ' ? 1 : no_break_space.size());
+  }
+  const auto marker = line.substr(0, line.find_first_not_of("0123456789.)-+*"));
+  const auto box = line.substr(std::min(line.find('['), line.size()));
+  if (!marker.empty() && box_of(given) == Box::none &&
+      is_blank(line.substr(marker.size(), line.size() - marker.size() - box.size()))) {
+    auto task = plain + std::string(marker) + ' ' + std::string(box);
+    if (box_of(task) != Box::none) return task;
+  }
+  return given.starts_with(plain) ? std::nullopt : std::optional(plain.append(line));
+}
+
+std::string item_text(const Source& source, Range lines) {
+  const Head head = head_of(source.line(lines.first));
+  std::size_t indent = common_indent(source.text(lines), head.content_column);
+  // After a blank line, a deep indent is a block of code, and keeps what makes it one.
+  const bool code = lines.last > lines.first && trimmed(source.line(lines.first + 1)).empty() &&
+                    indent >= head.content_column + code_indent;
+  if (code || indent == no_lines) indent = head.content_column;
+
+  std::string text(head.text);
+  for (std::size_t number = lines.first + 1; number <= lines.last; ++number) {
+    auto line = source.line(number);
+    const std::size_t reached = skip_space(line, 0, indent);
+    text.append("\n").append(std::max(reached, indent) - indent, ' ').append(line);
+  }
+  return text;
+}
+
+std::string as_task(std::string_view prompt) {
+  prompt = trimmed(prompt);
+  // An indent that all the later lines share would be taken off, so then the first line joins them.
+  const std::size_t indent = common_indent(prompt, 0);
+  std::string task = indent == 0 || indent == no_lines ? "- [ ] " : "- [ ]\n  ";
+  for (std::size_t i = 0; i < prompt.size(); ++i) {
+    task += prompt[i];
+    if (prompt[i] == '\n' && prompt[i + 1] != '\n') task += "  ";
+  }
+  return task + '\n';
+}
+
+}  // namespace tabq::cli

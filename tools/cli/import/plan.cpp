@@ -1,0 +1,138 @@
+#include "cli/import/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "cli/dependency.hpp"
+#include "cli/item_options.hpp"
+#include "cli/output.hpp"
+#include "cli/tabs.hpp"
+
+namespace tabq::cli {
+namespace {
+
+/// An entry that waits for another is added parked and with this `after`, as that one has no id yet.
+constexpr std::string_view unknown_id = "0";
+
+Args args_for(const Batch& batch, const Args& args) {
+  return batch.tab.empty() ? args : Args{.options = {{tab_option.name, batch.tab}}};
+}
+
+/// A tab that gets a batch, and what it takes to undo that.
+struct Target {
+  Tab tab;
+  bool made = false;
+  bool paused = false;
+  std::vector<Id> ids;
+};
+
+void add_batch(const Batch& batch, Target& target) {
+  Tab& tab = target.tab;
+  if (!batch.pause.empty() && !tab.status().value().paused) {
+    tab.pause(batch.pause).value();
+    target.paused = true;
+  }
+  for (const auto& [name, value] : batch.attributes) tab.set_attribute(name, value).value();
+  std::vector<NewItem> items;
+  items.reserve(batch.entries.size());
+  for (const auto& entry : batch.entries) {
+    auto& options = items.emplace_back(NewItem{entry.text, entry.options}).options;
+    if (!entry.after) continue;
+    options.park = true;
+    options.attributes[std::string(tag::after)] = unknown_id;
+  }
+  target.ids = tab.push_all(items).value();
+}
+
+void link_entries(const Batch& batch, Target& target) {
+  for (std::size_t i = 0; i < batch.entries.size(); ++i) {
+    const Entry& entry = batch.entries[i];
+    if (!entry.after) continue;
+    const Id id = target.ids[i];
+    // The id of an entry with a key may be that of an older item, which is left as it is.
+    auto item = target.tab.item(id);
+    if (!item.ok() || item.value().attributes[std::string(tag::after)] != unknown_id) continue;
+    target.tab.annotate(id, tag::after, std::to_string(target.ids[*entry.after])).value();
+    if (!entry.options.park) target.tab.unpark(id).value();
+  }
+}
+
+void undo(Target& target) {
+  if (!target.ids.empty()) (void)target.tab.remove(target.ids);
+  if (target.paused) (void)target.tab.resume();
+  if (target.made) (void)drop_tab(target.tab.name(), false);
+}
+
+std::vector<Target> add_batches(const Plan& plan, const Args& args) {
+  std::vector<Target> targets;
+  try {
+    for (const auto& batch : plan.batches) {
+      const auto named = args_for(batch, args);
+      const bool made = !find_tab(named);
+      targets.push_back({open_or_create_tab(named), made});
+    }
+    for (std::size_t i = 0; i < targets.size(); ++i) add_batch(plan.batches[i], targets[i]);
+  } catch (const Failure&) {
+    for (auto& target : targets) undo(target);
+    throw;
+  }
+  return targets;
+}
+
+}  // namespace
+
+void check_dependencies(Plan& plan, const Source& source, const Args& args) {
+  for (auto& batch : plan.batches) {
+    Dependencies dependencies([&] { return find_tab(args_for(batch, args)); });
+    for (auto& entry : batch.entries) {
+      try {
+        dependencies.check(entry.options.attributes);
+      } catch (const Failure& failure) {
+        if (failure.code() != Code::invalid || entry.line == 0) throw;
+        source.fail(entry.line, failure.what());
+      }
+    }
+  }
+}
+
+void show_plan(const Plan& plan) {
+  for (const auto& batch : plan.batches) {
+    if (!batch.tab.empty()) {
+      print(styled("Tab " + in_quotes(batch.tab) + (batch.pause.empty() ? ":" : ", paused:"), Style::bold) +
+            '\n');
+    }
+    const std::size_t width = std::to_string(batch.entries.size()).size();
+    const std::string new_line = '\n' + std::string(width + 2, ' ');
+    std::size_t number = 0;
+    for (const auto& entry : batch.entries) {
+      auto text = printable(entry.text, true);
+      for (const auto& given : options_of(entry.options)) text += '\n' + styled(spelled(given), Style::dim);
+      if (entry.after)
+        text += '\n' + styled(fmt::format("--after number {} here", *entry.after + 1), Style::dim);
+      boost::replace_all(text, "\n", new_line);
+      print(fmt::format("{:>{}}. {}\n", ++number, width, text));
+    }
+  }
+}
+
+void carry_out(const Plan& plan, const Args& args) {
+  auto targets = add_batches(plan, args);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    link_entries(plan.batches[i], targets[i]);
+    commit(targets[i].tab);
+  }
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    auto& [tab, made, paused, ids] = targets[i];
+    for (const Id id : ids) print(std::to_string(id) + '\n');
+    flush();
+    if (plan.batches[i].tab.empty()) {
+      note_missing_agent(tab);
+    } else {
+      note(fmt::format("added {} to tab {}{}", counted(ids.size(), "item"), in_quotes(tab.name()),
+                       plan.batches[i].pause.empty() ? "" : ", which is paused"));
+    }
+  }
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,48 @@
+/// What an import would add. The whole file is read into a plan before any tab is touched.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/source.hpp"
+
+namespace tabq::cli {
+
+struct Entry {
+  std::string text;
+  PushOptions options;
+  std::size_t line = 0;              ///< 0 if it is not known.
+  std::optional<std::size_t> after;  ///< The entry of this batch that it waits for.
+};
+
+/// The entries for one tab.
+struct Batch {
+  std::string tab;    ///< Empty: the tab that the verb was given.
+  std::string pause;  ///< If not empty, the tab is paused with this notice.
+  Attributes attributes;
+  std::vector<Entry> entries;
+};
+
+struct Plan {
+  std::vector<Batch> batches;
+  std::vector<std::string> notes;  ///< For standard error: what was passed over.
+};
+
+/// What a reader is given.
+struct Reading {
+  const Source& source;
+  PushOptions defaults;  ///< From the command line, for every entry.
+  bool allow_commands = false;
+};
+
+/// Refuses dependencies that can never be met. It makes no tab.
+void check_dependencies(Plan& plan, const Source& source, const Args& args);
+/// Prints each entry in full.
+void show_plan(const Plan& plan);
+/// Adds all the entries or none, and prints their ids.
+void carry_out(const Plan& plan, const Args& args);
+
+}  // namespace tabq::cli

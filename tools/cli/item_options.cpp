@@ -1,0 +1,182 @@
+#include "cli/item_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "cli/table.hpp"
+#include "cli/times.hpp"
+
+namespace tabq::cli {
+namespace {
+
+using Kind = ItemOption::Kind;
+
+constexpr std::size_t summary_value_columns = 20;
+constexpr std::uint64_t most_repairs = 1000;
+
+constexpr auto table = std::to_array<ItemOption>({
+    {{"front", "", "Put it ahead of the other queued items"}, Kind::front},
+    {{"park", "", "Add it parked, to be passed over until unpark"}, Kind::park},
+    {{"key", "KEY", "If an unfinished item has this key, print its id and add nothing"}, Kind::key, tag::key},
+    {{"at", "TIME", "Not before this time: 23:30, or RFC 3339"}, Kind::at},
+    {{"in", "DURATION", "Not before this long from now"}, Kind::in},
+    {{"after", "[TAB:]ID", "Not before that item has ended ok"}, Kind::text, tag::after},
+    {{"if", "CMD", "Run this just before sending; exit status 1 drops the item"},
+     Kind::command,
+     tag::condition},
+    {{"fresh", "", "Clear the agent's context first"}, Kind::flag, tag::fresh},
+    {{"check", "CMD", "Run this after an ok turn; a failure stops the item"}, Kind::command, tag::check},
+    {{"repair", "N", "First show the agent a failed check, up to N times"}, Kind::count, tag::repair},
+    {{"as-file", "", "Put the text in a private file, and type one line that names it"},
+     Kind::flag,
+     tag::as_file},
+    {{"raw", "", "Let the agent's own ! syntax apply"}, Kind::flag, tag::raw},
+    {{"label", "TEXT", "Show this in lists, in place of the text"}, Kind::text, tag::label},
+    {{"meta", "KEY=VALUE", "Keep a value of your own with it; may be repeated", 0, true},
+     Kind::pair,
+     tag::meta},
+});
+
+std::string as_count(const std::string& value) {
+  const auto count = Args{.operands = {value}}.number(0, "a count");
+  if (count > most_repairs) refuse("it is over the limit of " + std::to_string(most_repairs));
+  return std::to_string(count);
+}
+
+void apply_one(const Given& given, PushOptions& options) {
+  const auto& [option, value] = given;
+  const std::string tag(option->tag);
+  switch (option->kind) {
+    case Kind::front:
+      options.front = value.empty();
+      break;
+    case Kind::park:
+      options.park = value.empty();
+      break;
+    case Kind::key:
+      options.key = value;
+      break;
+    case Kind::at:
+      options.due_at = parse_time(value).value();
+      break;
+    case Kind::in:
+      options.due_at = clock::utc() + parse_duration(value).value();
+      break;
+    case Kind::flag:
+      options.attributes.erase(tag);
+      if (value.empty()) options.attributes.emplace(tag, "");
+      break;
+    case Kind::text:
+    case Kind::command:
+      options.attributes[tag] = clean_prompt(value).value();
+      break;
+    case Kind::count:
+      options.attributes[tag] = as_count(value);
+      break;
+    case Kind::pair:
+      const auto equals = value.find('=');
+      if (equals == 0 || equals == std::string::npos) refuse(in_quotes(value) + " is not KEY=VALUE");
+      options.attributes[tag + value.substr(0, equals)] = value.substr(equals + 1);
+  }
+}
+
+std::vector<Given> options_in(const Attributes& attributes, bool parked, std::optional<Time> due_at) {
+  std::vector<Given> found;
+  for (const auto& option : table) {
+    if (option.kind == Kind::park && parked) found.push_back({&option});
+    if (option.kind == Kind::at && due_at) found.push_back({&option, format_time(*due_at)});
+    if (option.tag == tag::after && attributes.contains(tag::after_met)) continue;
+    for (auto each = attributes.lower_bound(option.tag);
+         each != attributes.end() && option_for_tag(each->first) == &option; ++each) {
+      const auto key = option.kind == Kind::pair ? each->first.substr(option.tag.size()) + '=' : "";
+      found.push_back({&option, option.is_flag() ? "" : key + each->second});
+    }
+  }
+  return found;
+}
+
+/// `text` starts the words on the options.
+Cell with_summary(Cell cell, std::string text, const std::vector<Given>& options) {
+  for (const auto& [option, value] : options) {
+    const Kind kind = option->kind;
+    if (kind == Kind::park || kind == Kind::at || kind == Kind::pair || option->tag == tag::label) continue;
+    text.append(text.empty() ? "" : ", ").append(option->option.name);
+    if (!value.empty() && kind != Kind::command) text += ' ' + fit(printable(value), summary_value_columns);
+  }
+  if (!text.empty()) cell.suffix += " (" + text + ')';
+  return cell;
+}
+
+}  // namespace
+
+std::span<const ItemOption> item_options() { return table; }
+
+std::vector<Option> with_item_options(std::vector<Option> others) {
+  for (const auto& each : table) others.push_back(each.option);
+  return others;
+}
+
+void apply_options(std::span<const Given> given, PushOptions& options) {
+  const auto has = [given](Kind kind) {
+    return std::ranges::any_of(given, [kind](const Given& each) { return each.option->kind == kind; });
+  };
+  if (has(Kind::at) && has(Kind::in)) refuse("give --at or --in, not both");
+  for (const auto& each : given) {
+    const std::string name(each.option->option.name);
+    if (each.value.empty() && !each.option->is_flag()) refuse("--" + name + " is empty");
+    try {
+      apply_one(each, options);
+    } catch (const Failure& failure) {
+      refuse("bad --" + name + ": " + failure.what());
+    }
+  }
+  if (options.attributes.contains(tag::repair) && !options.attributes.contains(tag::check)) {
+    refuse("--repair needs --check, whose failure it shows to the agent");
+  }
+}
+
+PushOptions push_options(const Args& args) {
+  std::vector<Given> given;
+  for (const auto& each : table) {
+    for (const auto& value : args.all(each.option)) given.push_back({&each, each.is_flag() ? "" : value});
+  }
+  PushOptions options;
+  apply_options(given, options);
+  return options;
+}
+
+const ItemOption* option_for_tag(std::string_view tag) {
+  for (const auto& each : table) {
+    if (each.kind == Kind::pair ? tag.starts_with(each.tag) : !tag.empty() && tag == each.tag) return &each;
+  }
+  return nullptr;
+}
+
+std::vector<Given> options_of(const Item& item) {
+  return options_in(item.attributes, item.state == State::parked, item.due_at);
+}
+
+std::vector<Given> options_of(const Turn& turn) { return options_in(turn.attributes, false, {}); }
+
+std::vector<Given> options_of(const PushOptions& options) {
+  auto attributes = options.attributes;
+  if (!options.key.empty()) attributes.emplace(tag::key, options.key);
+  return options_in(attributes, options.park, options.due_at);
+}
+
+std::string spelled(const Given& given) {
+  const auto value = given.option->kind == Kind::at ? with_local_times(given.value) : printable(given.value);
+  return "--" + std::string(given.option->option.name) + (value.empty() ? "" : ' ' + value);
+}
+
+Cell text_cell(const Item& item) {
+  const bool later = item.due_at && *item.due_at > clock::utc();
+  return with_summary(preview(item.data, item.attributes), later ? "due " + short_time(*item.due_at) : "",
+                      options_of(item));
+}
+
+Cell text_cell(const Turn& turn) {
+  return with_summary(preview(turn.data, turn.attributes), "", options_of(turn));
+}
+
+}  // namespace tabq::cli

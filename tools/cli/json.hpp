@@ -1,0 +1,33 @@
+/// Every JSON shape that the CLI prints, each as one line with its newline. docs/cli.md lists the fields.
+/// The output is valid and holds no control character, whatever bytes an item has.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "tabq/doctor.hpp"
+#include "tabq/tabq.hpp"
+
+namespace tabq::cli {
+
+/// A tab's status, or why it cannot be read.
+struct TabStatus {
+  std::string name;
+  Result<Status> status;
+};
+
+std::string to_json(const Item& item);
+std::string to_json(const Listing& listing);
+std::string to_json(const Turn& turn);
+std::string to_json(std::span<const Turn> turns);
+std::string to_json(const Status& status);
+std::string to_json(std::span<TabStatus> tabs);
+std::string to_json(std::span<const Setting> settings);
+std::string to_json(std::span<const Repeat> repeats);
+std::string to_json(Screen screen);
+std::string to_json(const Diagnosis& diagnosis);
+/// Empty: no broker runs.
+std::string to_json(const std::optional<BrokerInfo>& broker);
+
+}  // namespace tabq::cli

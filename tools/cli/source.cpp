@@ -1,0 +1,108 @@
+#include "cli/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdio>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+
+namespace tabq::cli {
+namespace {
+
+constexpr std::size_t most_bytes = std::size_t{256} << 20;
+constexpr std::size_t most_lines = 5'000'000;
+constexpr std::string_view bom = "\xEF\xBB\xBF";
+
+/// Stops early at a NUL, which no text holds, so that an endless device is refused at once.
+std::string read_bytes(std::FILE* file, const std::string& name) {
+  std::string bytes;
+  std::array<char, 65536> buffer{};
+  while (const auto size = std::fread(buffer.data(), 1, buffer.size(), file)) {
+    bytes.append(buffer.data(), size);
+    if (bytes.find('\0', bytes.size() - size) != std::string::npos) break;
+    if (bytes.size() > most_bytes)
+      refuse(fmt::format("{} is over the limit of {} MiB", name, most_bytes >> 20));
+  }
+  if (std::ferror(file) != 0) fail_with_errno("cannot read " + name, Code::invalid);
+  return bytes;
+}
+
+std::string name_of(const std::string& path) { return path == "-" ? "standard input" : printable(path); }
+
+std::string read_path(const std::string& path) {
+  const auto name = name_of(path);
+  if (path == "-") return read_bytes(stdin, name);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) fail_with_errno("cannot read " + name, Code::invalid);
+  return read_bytes(file.get(), name);
+}
+
+bool is_utf16(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
+  return bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0) && (bytes[2] == 0) != (bytes[3] == 0);
+}
+
+}  // namespace
+
+Source::Source(const std::string& path) : Source(name_of(path), read_path(path)) {}
+
+Source::Source(std::string name, std::string_view bytes) : name_(std::move(name)), starts_{0} {
+  if (is_utf16(bytes)) refuse(name_ + " is UTF-16; save it as UTF-8");
+  std::string_view rest = bytes;
+  text_.reserve(rest.size() + 1);
+  while (!rest.empty()) {
+    // Files that were joined with cat have a BOM at the start of each.
+    if (rest.starts_with(bom)) rest.remove_prefix(bom.size());
+    const auto* end = std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
+    text_.append(rest.begin(), end).push_back('\n');
+    starts_.push_back(text_.size());
+    rest = {end, rest.end()};
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
+    if (lines() > most_lines) refuse(fmt::format("{} is over the limit of {} lines", name_, most_lines));
+  }
+  if (const auto nul = text_.find('\0'); nul != std::string::npos) {
+    fail(line_at(nul), "it has a NUL byte, so this is not a text file");
+  }
+}
+
+std::string_view Source::text(Range range) const {
+  const std::size_t start = starts_.at(range.first - 1);
+  return text().substr(start, starts_.at(range.last) - 1 - start);
+}
+
+std::size_t Source::line_at(std::size_t offset) const {
+  return std::min<std::size_t>(std::ranges::upper_bound(starts_, offset) - starts_.begin(), lines());
+}
+
+std::string_view Source::opening() const {
+  const auto all = trimmed(text_);
+  return trimmed(all.substr(0, all.find('\n')));
+}
+
+void Source::fail(std::size_t line, const std::string& problem) const {
+  refuse(fmt::format("{}, line {}: {}", name_, line, problem));
+}
+
+std::string_view trimmed(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\n") + 1);
+  return text.substr(std::min(text.find_first_not_of(" \t\n"), text.size()));
+}
+
+bool is_blank(std::string_view text) {
+  for (text = trimmed(text); text.starts_with(no_break_space);)
+    text = trimmed(text.substr(no_break_space.size()));
+  return text.empty();
+}
+
+std::string plain_key(std::string_view key) {
+  std::string plain(trimmed(key));
+  for (char& c : plain) c = c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return plain;
+}
+
+}  // namespace tabq::cli

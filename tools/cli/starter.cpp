@@ -1,0 +1,84 @@
+#include "cli/starter.hpp"
+
+#include <pwd.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <functional>
+#include <future>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "runner/descriptor.hpp"
+#include "runner/spawn.hpp"
+
+namespace tabq::cli {
+namespace {
+
+constexpr std::chrono::seconds start_time{60};
+
+/// The rest of a broker's environment is that of whichever terminal started it, with its keys.
+bool outlives_login(std::string_view variable) {
+  constexpr std::array starts{"HOME=",    "USER=", "LOGNAME=", "SHELL=",           "PATH=",
+                              "LANG=",    "LC_",   "TZ=",      "TMPDIR=",          "XDG_",
+                              "DISPLAY=", "DBUS_", "TABQ_",    "WAYLAND_DISPLAY=", "SSH_AUTH_SOCK="};
+  return std::ranges::any_of(starts, [&](const char* start) { return variable.starts_with(start); });
+}
+
+/// The script is the same in sh, fish and zsh, and no name becomes shell code.
+runner::Program through_login_shell(const std::string& tab) {
+  const passwd* user = getpwuid(geteuid());
+  std::string shell = environment("SHELL");
+  if (shell.empty()) shell = user != nullptr ? user->pw_shell : "/bin/sh";
+  auto env =
+      runner::environment_without({"TABQ_HOOKS", "TABQ_START_PROGRAM", "TABQ_START_STATE", "TABQ_START_TAB"});
+  std::erase_if(env, std::not_fn(outlives_login));
+  if (environment("HOME").empty() && user != nullptr) env.push_back(std::string("HOME=") + user->pw_dir);
+  env.push_back("TABQ_START_PROGRAM=" + runner::own_program());
+  env.push_back("TABQ_START_STATE=TABQ_STATE_DIR=" + state_dir().value());
+  env.push_back("TABQ_START_TAB=--tab=" + tab);
+  const char* script =
+      R"(exec /usr/bin/env "$TABQ_START_STATE" "$TABQ_START_PROGRAM" run --detach "$TABQ_START_TAB")";
+  return {shell, {shell, "-l", "-c", script}, std::move(env)};
+}
+
+std::string last_line(const runner::Descriptor& file) {
+  std::string text(1000, '\0');
+  const off_t start = std::max<off_t>(lseek(file.get(), 0, SEEK_END) - std::ssize(text), 0);
+  text.resize(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0));
+  text.erase(text.find_last_not_of('\n') + 1).erase(0, text.rfind('\n') + 1);
+  return printable(text.starts_with("tabq: ") ? text.substr(6) : text);
+}
+
+}  // namespace
+
+bool start_agent(const std::string& tab, Environment environment) {
+  auto program = environment == Environment::login
+                     ? through_login_shell(tab)
+                     : runner::Program{runner::own_program(),
+                                       {"tabq", "run", "--detach", "--tab=" + tab},
+                                       runner::environment_without()};
+  // Not a pipe, which a daemon that a login script starts would keep open.
+  const runner::Descriptor errors(runner::checked(memfd_create("errors", MFD_CLOEXEC), "make a file"));
+  program.errors = errors.get();
+  const pid_t pid = runner::spawn(program);
+  auto ended = std::async(std::launch::async, [pid] {
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    return runner::exit_status(status);
+  });
+  if (ended.wait_for(start_time) == std::future_status::timeout) {
+    killpg(pid, SIGKILL);
+    throw Failure(Code::timeout, "it had not started after a minute; see whether a login script waits");
+  }
+  const int status = ended.get();
+  if (status == 0 || status == static_cast<int>(Exit::conflict)) return status == 0;
+  const auto said = last_line(errors);
+  throw Failure(Code::system, said.empty() ? "its start ended with status " + std::to_string(status) : said);
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,82 @@
+#include "cli/tabs.hpp"
+
+#include <filesystem>
+
+#include "cli/config.hpp"
+#include "cli/output.hpp"
+
+namespace tabq::cli {
+namespace {
+
+constexpr std::chrono::seconds sync_timeout{60};
+
+Result<Tab> open(const Args& args, bool create) {
+  const OpenOptions options{.create = create, .spin = Spin::never};
+  if (const auto name = named_tab(args)) return Tab::open(*name, options);
+  return Tab::open_directory(std::filesystem::current_path(), options);
+}
+
+}  // namespace
+
+std::optional<std::string> named_tab(const Args& args) {
+  if (args.has(tab_option)) return args.text(tab_option);
+  if (auto name = environment("TABQ_TAB"); !name.empty()) return name;
+  return {};
+}
+
+Tab open_tab(const Args& args) { return open(args, false).value(); }
+
+Tab open_or_create_tab(const Args& args) {
+  Config::get();
+  auto tab = open_or_create_bare_tab(args);
+  apply_config(tab);
+  return tab;
+}
+
+Tab open_or_create_bare_tab(const Args& args) { return open(args, true).value(); }
+
+std::optional<Tab> find_tab(const Args& args) {
+  auto tab = open(args, false);
+  if (!tab.ok() && tab.error().code == Code::not_found) return {};
+  return std::move(tab).value();
+}
+
+Attributes apply_config(Tab& tab) {
+  auto defaults = Config::get().defaults_for(tab.name());
+  // A stop that is due takes effect here, before it is replaced by tomorrow's.
+  if (defaults.contains("stop_at")) tab.status().value();
+  tab.set_defaults(defaults).value();
+  return defaults;
+}
+
+Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use) {
+  Config::get();
+  if (auto found = find_tab(args)) {
+    apply_config(*found);
+    return use(*found);
+  }
+  auto tab = open_or_create_tab(args);
+  try {
+    return use(tab);
+  } catch (const Failure& failure) {
+    if (failure.code() == Code::invalid) (void)drop_tab(tab.name(), false);
+    throw;
+  }
+}
+
+Exit commit(Tab& tab) {
+  const auto synced = tab.sync(sync_timeout);
+  if (synced.ok()) return Exit::done;
+  const auto& error = synced.error();
+  if (error.code == Code::lost || error.code == Code::not_found) throw Failure(error);
+  throw Failure(error.code, "the change is made, but is not on disk: " + error.message);
+}
+
+void note_missing_agent(Tab& tab) {
+  auto status = tab.status();
+  if (status.ok() && status.value().owner_pid == 0) {
+    note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for tabq run");
+  }
+}
+
+}  // namespace tabq::cli

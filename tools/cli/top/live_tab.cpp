@@ -1,0 +1,69 @@
+#include "cli/top/live_tab.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/hold.hpp"
+#include "cli/times.hpp"
+#include "cli/top/words.hpp"
+
+namespace tabq::cli::top {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A tab whose lock holder is stopped must not freeze the view of the others.
+constexpr Millis lock_timeout = 200ms;
+
+}  // namespace
+
+LiveTab::LiveTab(std::string name) : name_(std::move(name)) {
+  try {
+    tab_ = Tab::open(name_, {.create = false, .spin = Spin::never, .lock_timeout = lock_timeout}).value();
+    watch_ = tab_->watch().value();
+    refresh();
+  } catch (const Failure& failure) {
+    error_ = failure.error();
+  }
+}
+
+bool LiveTab::refresh() {
+  if (!watch_) return false;
+  watch_->clear();
+  auto status = tab_->status();
+  error_ = status.ok() ? std::nullopt : std::optional(status.error());
+  status_ = status.ok() ? std::move(status).value() : Status{};
+  status_.reason = with_local_times(std::move(status_.reason));
+  auto look = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
+                          age(status_), timer(status_));
+  std::swap(look, look_);
+  return look != look_;
+}
+
+void LiveTab::follow_items() {
+  try {
+    if (!error_) items.follow(*tab_, status_);
+  } catch (const Failure& failure) {
+    error_ = failure.error();
+    look_.clear();
+  }
+}
+
+Millis LiveTab::patience() const {
+  if (!watch_) return forever;
+  auto limit = steady_for(status_);
+  if (status_.recheck) limit = std::min(limit, *status_.recheck);
+  // An owner that dies while the broker is down wakes nobody, nor does the end of an error.
+  if (status_.owner_pid != 0 || error_) limit = std::min<Millis>(limit, 1s);
+  return limit == forever ? forever : clock::nap(limit);
+}
+
+Cell LiveTab::hold() const { return error_ ? Cell{"error", Style::red} : hold_cell(status_); }
+
+Tab& LiveTab::tab() {
+  if (!watch_) throw Failure(*error_);
+  return *tab_;
+}
+
+}  // namespace tabq::cli::top

@@ -1,0 +1,46 @@
+/// A tab that a view follows.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/top/item_list.hpp"
+
+namespace tabq::cli::top {
+
+class LiveTab {
+ public:
+  /// Never makes the tab. If it cannot be opened, that is its error().
+  explicit LiveTab(std::string name);
+
+  /// Reads the status again, and returns whether a view of it would now look different.
+  bool refresh();
+  /// Brings `items` up to the status.
+  void follow_items();
+  /// Readable when the tab has changed. Negative if it is not open.
+  [[nodiscard]] int fd() const { return watch_ ? watch_->fd() : -1; }
+  /// How soon to refresh() even so.
+  [[nodiscard]] Millis patience() const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Empty while there is an error.
+  [[nodiscard]] const Status& status() const { return status_; }
+  [[nodiscard]] const std::optional<Error>& error() const { return error_; }
+  [[nodiscard]] bool dropped() const { return error_ && error_->code == Code::not_found; }
+  [[nodiscard]] bool needs_person() const { return error_ || status_.needs_person; }
+  [[nodiscard]] Cell hold() const;
+  /// Throws the error of a tab that is not open.
+  Tab& tab();
+
+  ItemList items;
+
+ private:
+  std::string name_;
+  std::optional<Tab> tab_;
+  std::optional<Watch> watch_;
+  Status status_;
+  std::optional<Error> error_;
+  std::string look_;
+};
+
+}  // namespace tabq::cli::top
