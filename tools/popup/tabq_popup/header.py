@@ -1,0 +1,91 @@
+"""The tab's hold, its countdown, and the buttons that steer it."""
+
+from __future__ import annotations
+
+import tabq
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QShowEvent
+from PyQt6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+
+from . import words
+from .session import Session
+from .widgets import button, label, row, show_text
+
+_BAR_STEPS = 1000
+
+
+def _resumes(status: tabq.Status) -> bool:
+    return status.paused or status.hold in ("bad-turn", "question")
+
+
+class Header(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._resumes = False
+        self._name, self._agent, self._hold, self._timer = map(label, ("name", "agent", "hold", "timer"))
+        self._reason, self._fix = label("reason", wrap=True), label("fix", wrap=True)
+        self._pause = button("Pause", "Alt+P", self._toggle_pause)
+        self._retry = button("Retry", "Alt+R", lambda: session.change(session.tab.retry), main=True)
+        self._skip = button("Skip", "Alt+S", lambda: session.change(session.tab.skip))
+        self._bar = QProgressBar()
+        self._bar.setTextVisible(False)
+        self._bar.setMaximum(_BAR_STEPS)
+        self._tick = QTimer(self)
+        self._tick.setSingleShot(True)
+        self._tick.timeout.connect(session.refresh)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(row(self._name, self._agent, None, self._hold, self._pause))
+        layout.addWidget(self._reason)
+        way_out = row(self._timer, None, self._retry, self._skip)
+        way_out.insertWidget(0, self._fix, 1)
+        # The list must not move under the mouse as holds come and go.
+        way_out.addStrut(2 * self.fontMetrics().lineSpacing() + 2)
+        policy = self._bar.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._bar.setSizePolicy(policy)
+        layout.addLayout(way_out)
+        layout.addWidget(self._bar)
+        session.changed.connect(self._show)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self._tick.start(0)
+
+    def _toggle_pause(self) -> None:
+        tab = self._session.tab
+        self._session.change(tab.resume if self._resumes else tab.pause)
+
+    def _show(self, status: tabq.Status) -> None:
+        self._name.setText(tabq.printable(status.tab))
+        self._agent.setText(status.agent)
+        self._show_hold(status)
+        reason = words.with_local_times(status.reason) or "Nothing holds the next item."
+        if status.paused and status.hold != "paused":
+            reason += f" The tab is also paused. {status.notice}"
+        self._reason.setText(reason)
+        # The other ways out are to wait, or are buttons here.
+        show_text(self._fix, status.fix if status.needs_person and status.hold != "stopped" else "")
+        show_text(self._timer, words.timer(status))
+        self._resumes = _resumes(status)
+        self._pause.setText("Resume" if self._resumes else "Pause")
+        self._retry.setVisible(status.hold == "stopped")
+        self._skip.setVisible(status.hold == "stopped")
+
+        left = words.seconds_left(status)
+        self._bar.setVisible(left is not None)
+        if left and status.timings.countdown:
+            self._bar.setValue(min(round(_BAR_STEPS * left / status.timings.countdown), _BAR_STEPS))
+        if status.hold and self.isVisible():
+            self._tick.start(1000 if left is None else 100)
+
+    def _show_hold(self, status: tabq.Status) -> None:
+        # Beside the time left, the countdown's age would read as a second countdown.
+        aged = status.hold and not status.deadline
+        self._hold.setText(f"{status.hold} for {words.age(status)}" if aged else status.hold or "ready")
+        tone = "bad" if status.needs_person else "good" if status.hold in (None, "working") else "waiting"
+        if self._hold.property("tone") != tone:
+            self._hold.setProperty("tone", tone)
+            # A style sheet reads properties only when it is set.
+            self._hold.setStyleSheet("/**/")

@@ -1,0 +1,105 @@
+"""The list of items. Its selection follows the items, and not their rows."""
+
+from __future__ import annotations
+
+import tabq
+from PyQt6.QtCore import QItemSelection, QItemSelectionModel, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QDropEvent, QKeyEvent, QPainter, QPaintEvent, QRegion
+from PyQt6.QtWidgets import QAbstractItemView, QTableView
+
+from .item_model import ItemModel
+from .item_painter import PADDING, ItemPainter
+from .session import Session
+
+
+class ItemView(QTableView):
+    """A table of one column, as a QListView lays out every row of a long queue at each change."""
+
+    dropped = pyqtSignal(int)
+    """The selection was dragged to just before this row."""
+
+    edit_asked = pyqtSignal()
+    removal_asked = pyqtSignal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.items = ItemModel(session)
+        self.painter = ItemPainter(self.items)
+        self.selection = QItemSelectionModel(self.items, self)
+        self._shown: object = None
+        self.setModel(self.items)
+        self.setSelectionModel(self.selection)
+        self.setItemDelegate(self.painter)
+        self.setAccessibleName("Items")
+        columns, rows = self.horizontalHeader(), self.verticalHeader()
+        assert columns is not None and rows is not None
+        columns.hide()
+        columns.setStretchLastSection(True)
+        rows.hide()
+        rows.setDefaultSectionSize(2 * (self.fontMetrics().height() + PADDING) + 2)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
+        self.setDragDropOverwriteMode(False)
+        self.doubleClicked.connect(self.edit_asked)
+        session.changed.connect(self._follow)
+
+    def chosen(self) -> dict[int, tabq.Item]:
+        """The selected items by row, in order, as they were last shown."""
+        rows = sorted(index.row() for index in self.selection.selectedIndexes())
+        return {row: item for row in rows if (item := self.items.item(row))}
+
+    def go_to(self, row: int) -> None:
+        self.setCurrentIndex(self.items.index(min(row, self.items.rowCount() - 1)))
+
+    def _follow(self, status: tabq.Status) -> None:
+        essence = status.revision, status.current, status.outcome, status.hold == "scheduled"
+        if essence == self._shown:
+            return
+        self._shown = essence
+        chosen, current = self.chosen(), self.items.item(self.currentIndex().row())
+        self.selection.clearSelection()
+        self.items.reload(status.items)
+        rows = self.items.rows_near(chosen) if chosen else {}
+        kept = QItemSelection()
+        for row in (rows[item.id] for item in chosen.values() if item.id in rows):
+            kept.select(self.items.index(row), self.items.index(row))
+        if current and current.id in rows and rows[current.id] != self.currentIndex().row():
+            # The view scrolls along only if the person has not scrolled away.
+            self.setAutoScroll(self.visualRect(self.currentIndex()).intersects(self.rect()))
+            self.go_to(rows[current.id])
+            self.setAutoScroll(True)
+        self.selection.select(kept, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.setDirtyRegion(QRegion(self.rect()))
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        assert event is not None
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+            self.edit_asked.emit()
+        elif event.key() == Qt.Key.Key_Delete:
+            self.removal_asked.emit()
+        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            self.go_to(0 if event.key() == Qt.Key.Key_Home else self.items.rowCount())
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and not self.selection.hasSelection():
+            self.go_to(max(self.currentIndex().row(), 0))
+        else:
+            super().keyPressEvent(event)
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        assert event is not None
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        below = point.y() > self.visualRect(index).center().y()
+        self.setState(QAbstractItemView.State.NoState)
+        self.dropped.emit(index.row() + below if index.isValid() else self.items.rowCount())
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        assert event is not None
+        super().paintEvent(event)
+        if self.items.rowCount() == 0:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(self.painter.theme.dim))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No items")
