@@ -1,0 +1,99 @@
+import { useEffect, useState } from "react";
+import { linkedTab, tabLink, takeToken } from "./api";
+import { clock } from "./format";
+import { connect, show, useLive } from "./live";
+import { Sidebar } from "./Sidebar";
+import { TabView } from "./TabView";
+import { Toasts, undo } from "./Toasts";
+
+function onKey(event: KeyboardEvent): void {
+  if ((event.target as Element).closest("input:not([type=checkbox]), textarea, select, dialog")) return;
+  if (event.key === "z" && (event.ctrlKey || event.metaKey)) void undo();
+  else if (event.key === "/") document.getElementById("prompt")?.focus();
+  else return;
+  event.preventDefault();
+}
+
+function Welcome({ missing }: { missing?: string }) {
+  return (
+    <div className="blank">
+      <h1>{missing ?? "No tabs yet"}</h1>
+      <p>Start your agent under tabq, and its queue appears here.</p>
+      <pre>tabq run -- claude</pre>
+    </div>
+  );
+}
+
+export function App() {
+  const { snapshot, trouble } = useLive();
+  const [linked, setLinked] = useState(linkedTab);
+  const [place, setPlace] = useState({ tab: linked, offset: 0 });
+  const offset = place.tab === linked ? place.offset : 0;
+
+  useEffect(() => {
+    function follow() {
+      const hadToken = location.hash.includes("token=");
+      takeToken();
+      setLinked(linkedTab());
+      if (hadToken) connect();
+    }
+    takeToken();
+    connect();
+    addEventListener("hashchange", follow);
+    addEventListener("keydown", onKey);
+    return () => {
+      removeEventListener("hashchange", follow);
+      removeEventListener("keydown", onKey);
+    };
+  }, []);
+
+  useEffect(() => show(linked ?? undefined, offset), [linked, offset]);
+
+  // The choice goes in the address, so that the page stays put when the order of the tabs changes.
+  const first = snapshot?.tabs[0]?.tab;
+  useEffect(() => {
+    if (!linked && first) location.replace(tabLink(first));
+  }, [linked, first]);
+
+  const needy = snapshot?.tabs.filter((tab) => tab.needs_person).length;
+  useEffect(() => {
+    document.title = `${needy ? `(${needy}) ` : ""}${linked ? `${linked} · ` : ""}tabq`;
+  }, [needy, linked]);
+
+  if (trouble?.code === "unauthorized") {
+    return (
+      <div className="blank" role="alert">
+        <h1>This page needs its token</h1>
+        <p>Open the whole link that this command prints.</p>
+        <pre>tabq web</pre>
+      </div>
+    );
+  }
+
+  const isLinked = ({ tab }: { tab: string }) => tab.toLowerCase() === linked?.toLowerCase();
+  const view = snapshot?.view && isLinked(snapshot.view) ? snapshot.view : undefined;
+  const broken = snapshot?.broken.find(isLinked);
+  const absent = snapshot && (linked ? !snapshot.tabs.some(isLinked) : !first);
+
+  return (
+    <div className={trouble ? "app stale" : "app"}>
+      {trouble && (
+        <p className="banner" role="alert">
+          <strong>{snapshot ? `Stale since ${clock(snapshot.now)}.` : "Not connected."}</strong>{" "}
+          {trouble.message} Reconnecting…
+        </p>
+      )}
+      <Sidebar overview={snapshot} selected={view?.tab ?? linked} />
+      <main>
+        {view && (
+          <TabView key={view.tab} view={view} turnTo={(to) => setPlace({ tab: linked, offset: to })} />
+        )}
+        {broken && <p className="blank">{broken.error}</p>}
+        {absent && !broken && !view && (
+          <Welcome missing={linked ? `There is no tab “${linked}”` : undefined} />
+        )}
+      </main>
+      <Toasts />
+    </div>
+  );
+}

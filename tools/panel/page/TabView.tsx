@@ -1,0 +1,72 @@
+import { Pause, Play } from "lucide-react";
+import { lazy, Suspense, useState, useSyncExternalStore } from "react";
+import type { View } from "../server/v1/schemas";
+import { call, tabPath } from "./api";
+import { Composer } from "./Composer";
+import { visible } from "./format";
+import { HoldCard } from "./HoldCard";
+import { DropZone } from "./Import";
+import { Queue } from "./Queue";
+import { Settings } from "./Settings";
+import { Timeline } from "./Timeline";
+import { attempt } from "./Toasts";
+
+const Terminal = lazy(() => import("./Terminal"));
+
+const panes = ["Queue", "Timeline", "Terminal", "Settings"] as const;
+const twoColumns = matchMedia("(min-width: 1150px)");
+
+function onResize(listener: () => void) {
+  twoColumns.addEventListener("change", listener);
+  return () => twoColumns.removeEventListener("change", listener);
+}
+
+export function TabView({ view, turnTo }: { view: View; turnTo: (offset: number) => void }) {
+  const wide = useSyncExternalStore(onResize, () => twoColumns.matches);
+  const [chosen, choose] = useState<(typeof panes)[number]>("Queue");
+  // A wide window always shows the queue, and another pane beside it.
+  const pane = wide && chosen === "Queue" ? "Timeline" : chosen;
+  const togglePause = () =>
+    void attempt(call("POST", `${tabPath(view.tab)}/${view.paused ? "resume" : "pause"}`));
+
+  const switcher = (
+    <nav className="switcher" aria-label="Panes">
+      {panes.slice(wide ? 1 : 0).map((name) => (
+        <button key={name} aria-pressed={name === pane} onClick={() => choose(name)}>
+          {name}
+        </button>
+      ))}
+    </nav>
+  );
+
+  return (
+    <DropZone tab={view.tab}>
+      <header className="title">
+        <h1>{visible(view.tab)}</h1>
+        {view.owner_pid !== null && view.agent && <span className="chip">{view.agent}</span>}
+        <button onClick={togglePause}>
+          {view.paused ? <Play size={16} aria-hidden /> : <Pause size={16} aria-hidden />}
+          {view.paused ? "Resume" : "Pause"}
+        </button>
+      </header>
+      <HoldCard view={view} showTerminal={() => choose("Terminal")} />
+      {!wide && switcher}
+      <div className={wide ? "columns" : undefined}>
+        <section aria-label="Queue" hidden={!wide && pane !== "Queue"}>
+          <Composer view={view} />
+          <Queue view={view} turnTo={turnTo} />
+        </section>
+        <div className="pane">
+          {wide && switcher}
+          {pane === "Timeline" && <Timeline view={view} />}
+          {pane === "Settings" && <Settings view={view} />}
+          {pane === "Terminal" && (
+            <Suspense>
+              <Terminal key={view.run} view={view} />
+            </Suspense>
+          )}
+        </div>
+      </div>
+    </DropZone>
+  );
+}

@@ -1,0 +1,53 @@
+import { useEffect, useState } from "react";
+import type { Log, Turn, View } from "../server/v1/schemas";
+import { call, tabPath } from "./api";
+import { clock, span, visible, words } from "./format";
+
+const step = 50;
+const lasted = (turn: Turn) => Date.parse(turn.ended_at) - Date.parse(turn.started_at);
+const shades: Record<string, string> = { ok: "good", dropped: "quiet", interrupted: "wait", limit: "wait" };
+
+/** Reads the log again as the tab changes, one request at a time. */
+function useLog(tab: string, revision: number, limit: number): Log | undefined {
+  const wanted = `${revision} ${limit}`;
+  const [log, setLog] = useState<Log>();
+  const [asked, setAsked] = useState("");
+  const [busy, setBusy] = useState(false);
+  useEffect(() => {
+    if (busy || asked === wanted) return;
+    setBusy(true);
+    setAsked(wanted);
+    void call<Log>("GET", `${tabPath(tab)}/log?preview=true&limit=${limit}`)
+      .then(setLog, () => setAsked(""))
+      .then(() => setTimeout(() => setBusy(false), 500));
+  }, [tab, limit, wanted, asked, busy]);
+  return log;
+}
+
+export function Timeline({ view: { tab, revision } }: { view: View }) {
+  const [limit, setLimit] = useState(step);
+  const log = useLog(tab, revision, limit);
+  if (!log) return null;
+  if (log.turns.length === 0) return <p className="empty">No turn has finished yet.</p>;
+  const longest = Math.max(1, ...log.turns.map(lasted));
+  return (
+    <>
+      <ol className="timeline" aria-label="Turns">
+        {log.turns.map((turn) => (
+          <li key={turn.id} className={shades[turn.outcome] ?? "alert"}>
+            <span className="dot" />
+            <p className="text">{visible(turn.attributes.label ?? turn.text)}</p>
+            <time dateTime={turn.ended_at}>{clock(turn.ended_at)}</time>
+            {turn.detail && <p className="text detail">{visible(turn.detail)}</p>}
+            <div className="marks">
+              <span className="outcome">{words(turn.outcome)}</span>
+              <progress aria-hidden max={longest} value={lasted(turn)} />
+              <span className="lasted">{lasted(turn) < 1000 ? `${lasted(turn)}ms` : span(lasted(turn))}</span>
+            </div>
+          </li>
+        ))}
+      </ol>
+      {log.next_offset !== null && <button onClick={() => setLimit(limit + step)}>Show older turns</button>}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+/** The page's way to the server. */
+
+const fragment = () => new URLSearchParams(location.hash.slice(1));
+
+/** Moves the link's token out of the address bar, where it would be seen and copied. */
+export function takeToken(): void {
+  const fields = fragment();
+  const given = fields.get("token");
+  if (given === null) return;
+  localStorage.setItem("token", given);
+  fields.delete("token");
+  history.replaceState(null, "", `#${fields.toString()}`);
+}
+
+const token = () => localStorage.getItem("token") ?? "";
+
+export const linkedTab = () => fragment().get("tab");
+export const tabLink = (tab: string) => `#${new URLSearchParams({ tab }).toString()}`;
+export const tabPath = (tab: string) => `/tabs/${encodeURIComponent(tab)}`;
+
+export class Failure extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export async function call<T = object>(
+  method: string,
+  path: string,
+  body?: object,
+  headers = {},
+): Promise<T> {
+  const response = await fetch(`/api/v1${path}`, {
+    method,
+    headers: { Authorization: `Bearer ${token()}`, ...headers },
+    body: body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new Failure("offline", "tabq web does not answer. Is it still running?");
+  });
+  const reply: unknown = await response.json();
+  if (response.ok) return reply as T;
+  const { code, error } = reply as { code: string; error: string };
+  throw new Failure(code, error);
+}
+
+/** The token goes as a subprotocol, as browsers and proxies log addresses. */
+export function openSocket(name: string, query: Record<string, string>): WebSocket {
+  const hex = [...new TextEncoder().encode(token())]
+    .map((byte) => byte.toString(16).padStart(2, "0"))
+    .join("");
+  const url = `${location.origin.replace(/^http/, "ws")}/api/v1/ws/${name}?${new URLSearchParams(query).toString()}`;
+  return new WebSocket(url, ["tabq", `bearer.${hex}`]);
+}

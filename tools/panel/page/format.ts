@@ -1,0 +1,45 @@
+import type { Status } from "../server/v1/schemas";
+
+export const count = (number: number, noun: string) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** The two largest units, such as `3m 20s`. */
+export function span(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const parts = [
+    [Math.floor(seconds / 86_400), "d"],
+    [Math.floor(seconds / 3600) % 24, "h"],
+    [Math.floor(seconds / 60) % 60, "m"],
+    [seconds % 60, "s"],
+  ] as const;
+  const first = parts.findIndex(([number]) => number > 0);
+  if (first < 0) return "0s";
+  const shown = parts.slice(first, first + 2).filter(([number]) => number > 0);
+  return shown.map((part) => part.join("")).join(" ");
+}
+
+export function clock(time: string): string {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], {
+    ...(!today && { month: "short", day: "numeric" }),
+    hour: "numeric",
+    minute: "2-digit",
+  });
+}
+
+/** Controls and direction overrides are spelled out, so that a row shows what the agent will get. */
+export const visible = (text: string) =>
+  text.replace(
+    /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (char) => `\\u{${char.charCodeAt(0).toString(16)}}`,
+  );
+
+export const words = (name: string) => name.replaceAll("-", " ");
+
+export function tone({ hold, needs_person }: Status): string {
+  if (needs_person) return "alert";
+  if (hold === "working" || hold === "countdown") return "busy";
+  if (hold === "no-agent") return "quiet";
+  return hold ? "wait" : "good";
+}

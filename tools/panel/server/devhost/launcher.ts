@@ -1,0 +1,140 @@
+/** Starts the actions of config.toml. A request picks one by its id, and adds no word to its command line. */
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { dropTab, stateDir, type Tab } from "tabq";
+import { cli } from "../cli";
+import type { Action, Config } from "../config";
+import { Refusal, toRefusal, unless, warn } from "../errors";
+import { announce, commit, eachTab, openTab } from "../tabs";
+import { type Annotation, type ColorScheme, renderPrompt } from "./annotation";
+import { launches, queueOf, readQueue, readQueues } from "./queues";
+import { serviceFor } from "./services";
+
+const commandTag = "devhost.command";
+/** A command's terminal is cleared once it has ended and is this old. */
+const commandLifeMs = 3_600_000;
+
+const commandsDir = () => join(stateDir(), "web-commands");
+
+interface Launch {
+  actionId: string;
+  service?: string;
+  annotation?: Annotation;
+  colorScheme?: ColorScheme;
+  env?: Record<string, string>;
+}
+
+export class Launcher {
+  constructor(readonly config: Config) {}
+
+  action(id: string): Action {
+    const action = this.config.actions.get(id);
+    if (!action) throw new Refusal("invalid", `config.toml has no [actions.${id}]`);
+    return action;
+  }
+
+  /** Starts a tab's agent unless it runs: a queue's action, or else the command that the tab remembers. */
+  async start(tab: Tab): Promise<void> {
+    if (launches.has(tab.name)) return void (await launches.get(tab.name));
+    if (tab.status().ownerPid) return;
+    const queue = queueOf(tab);
+    const { annotation, colorScheme } = readQueue(tab)?.head.entry ?? {};
+    const service = queue?.service ?? (annotation && serviceFor(this.config.services, annotation.url));
+    const run = queue
+      ? this.run(tab, { ...queue, service, annotation, colorScheme })
+      : cli("run", tab.name, ["--detach"]);
+    const launch = run
+      .catch((error: unknown) => {
+        // Someone else has just started it.
+        if (toRefusal(error).code !== "conflict") throw error;
+      })
+      .finally(() => {
+        launches.delete(tab.name);
+        announce();
+      });
+    launches.set(tab.name, launch);
+    await launch;
+  }
+
+  /** Makes a queue go on. If its agent has gone, a fresh one gets the entry that was cut off. */
+  async revive(tab: Tab): Promise<void> {
+    const { ownerPid, outcome } = tab.status();
+    const cutOff = !ownerPid && (outcome === "exited" || outcome === "unconfirmed");
+    await Promise.all([
+      commit(tab, () => {
+        tab.set("replay", "true");
+        if (cutOff) unless(["not-found"], () => tab.retry());
+      }),
+      this.start(tab),
+    ]);
+  }
+
+  /** At the server's start. It leaves the queues that a person paused or ended. */
+  resumeAll(): void {
+    for (const { tab, ring } of readQueues()) {
+      if (
+        ring.ownerPid ||
+        ring.paused ||
+        "run.killed" in tab.attributes() ||
+        tab.setting("replay") !== "true"
+      )
+        continue;
+      this.revive(tab).catch(warn);
+    }
+    clearCommands();
+  }
+
+  /** Gives a `command` action a tab of its own, and its annotation in private files. */
+  async runCommand(actionId: string, service: string | undefined, annotation: Annotation): Promise<Tab> {
+    const prompt = renderPrompt(annotation);
+    clearCommands();
+    mkdirSync(commandsDir(), { recursive: true, mode: 0o700 });
+    const folder = mkdtempSync(join(commandsDir(), `${actionId}#`));
+    const tab = openTab(basename(folder), true);
+    await commit(tab, () => tab.setAttribute(commandTag, String(Date.now())));
+    const env = {
+      DEVHOST_ANNOTATION_FILE: join(folder, "annotation.json"),
+      DEVHOST_ANNOTATION_PROMPT_FILE: join(folder, "prompt.txt"),
+    };
+    writeFileSync(env.DEVHOST_ANNOTATION_FILE, JSON.stringify(annotation), { mode: 0o600 });
+    writeFileSync(env.DEVHOST_ANNOTATION_PROMPT_FILE, prompt, { mode: 0o600 });
+    await this.run(tab, { actionId, service, annotation, env });
+    return tab;
+  }
+
+  private async run(tab: Tab, { actionId, service, annotation, colorScheme, env }: Launch): Promise<void> {
+    const action = this.action(actionId);
+    const cwd = action.cwd ?? this.config.services.get(service ?? "")?.cwd ?? process.cwd();
+    const failure = (cause: string) => new Refusal("system", `cannot start the action ${actionId}: ${cause}`);
+    if (!existsSync(cwd)) throw failure(`its cwd, ${cwd}, does not exist`);
+    const command = [...action.command, ...(colorScheme ? action[`${colorScheme}_args`] : [])];
+    const profile = action.profile ? [`--profile=${action.profile}`] : [];
+    await cli("run", tab.name, ["--detach", ...profile, "--", ...command], {
+      cwd,
+      env: {
+        DEVHOST_ANNOTATION_ACTION_ID: actionId,
+        DEVHOST_ANNOTATION_ACTION_KIND: action.kind,
+        DEVHOST_PROJECT_ROOT: cwd,
+        DEVHOST_STACK_NAME: annotation?.stackName.replace(/\p{Cc}/gu, "").slice(0, 200) ?? "",
+        ...(colorScheme && {
+          TABQ_COLOR_SCHEME: colorScheme,
+          COLORFGBG: colorScheme === "dark" ? "15;0" : "0;15",
+        }),
+        ...env,
+        ...action.env,
+      },
+    }).catch((error: Refusal) => {
+      // A command that cannot run is the configuration's fault, and not the caller's.
+      throw error.code === "conflict" ? error : failure(error.message);
+    });
+  }
+}
+
+function clearCommands(): void {
+  eachTab((tab) => {
+    if (!(Number(tab.attributes()[commandTag]) < Date.now() - commandLifeMs)) return;
+    // This is refused while the command runs, or if someone has queued items there.
+    dropTab(tab.name);
+    rmSync(join(commandsDir(), basename(tab.name)), { recursive: true, force: true });
+  });
+}

@@ -1,0 +1,96 @@
+/** Tabs as devhost's queues. A queue's id is its tab's name, and each item keeps its entry in an attribute. */
+import type { Item, Status, Tab } from "tabq";
+import { z } from "zod";
+import { unless } from "../errors";
+import { eachTab } from "../tabs";
+import { Annotation, ColorScheme } from "./annotation";
+
+export const queueTag = "devhost.queue";
+export const entryTag = "devhost.entry";
+
+const Queue = z.object({ actionId: z.string().default("agent"), service: z.string().optional() });
+export type Queue = z.output<typeof Queue>;
+
+const Entry = z.object({
+  entryId: z.string(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  actionId: z.string().optional(),
+  colorScheme: ColorScheme.optional(),
+  annotation: Annotation,
+});
+export type Entry = z.output<typeof Entry>;
+
+/** The launch under way in each tab. Its queue has no agent yet, but is not paused. */
+export const launches = new Map<string, Promise<unknown>>();
+
+function stored<T>(schema: z.ZodType<T>, json: string | undefined): T | undefined {
+  return json === undefined ? undefined : unless(["invalid"], () => schema.parse(JSON.parse(json)));
+}
+
+export const queueOf = (tab: Tab) => stored(Queue, tab.attributes()[queueTag]);
+
+const idIn = (tab: Tab, number: number) => `${Buffer.from(tab.name).toString("hex")}-${number}`;
+
+/** A terminal is one run of one tab. */
+export function sessionId(tab: Tab): string {
+  return idIn(tab, tab.status().ownerPid ?? Number(tab.attributes()["run.pid"] ?? 0));
+}
+
+/** An item that came another way shows as a comment on no page. */
+export function entryOf(tab: Tab, item: Item): Entry {
+  const at = item.addedAt.getTime();
+  return (
+    stored(Entry, item.attributes[entryTag]) ?? {
+      entryId: idIn(tab, item.id),
+      createdAt: at,
+      updatedAt: at,
+      annotation: Annotation.parse({ comment: item.text, url: "", submittedAt: at }),
+    }
+  );
+}
+
+function progress(tab: Tab, status: Status) {
+  if (launches.has(tab.name) && !status.ownerPid) return "launching";
+  if (status.outcome || !status.ownerPid || (status.paused && !status.current)) return "paused";
+  return status.started ? "working" : "launching";
+}
+
+function pauseReason(tab: Tab, status: Status) {
+  if (status.ownerPid) return null;
+  const attributes = tab.attributes();
+  if ("run.killed" in attributes) return "user-terminated";
+  return status.outcome || "run.pid" in attributes ? "session-exited-before-finished" : null;
+}
+
+/** Undefined for a tab that is no queue, or has drained. */
+export function readQueue(tab: Tab) {
+  const queue = queueOf(tab);
+  if (!queue) return undefined;
+  const { status: ring, items } = tab.list();
+  const status = progress(tab, ring);
+  const head = status === "paused" ? "paused-active" : "active";
+  const rows = items
+    .filter((item) => item.state !== "parked")
+    .map((item, index) => ({ item, entry: entryOf(tab, item), state: index === 0 ? head : "queued" }));
+  return rows[0] && { tab, ring, status, head: rows[0], rows, actionId: queue.actionId };
+}
+
+export const readQueues = () => eachTab(readQueue).filter((queue) => queue !== undefined);
+
+export function snapshots() {
+  return readQueues().map(({ tab, ring, status, rows, actionId }) => ({
+    queueId: tab.name,
+    status,
+    activeSessionId: ring.ownerPid && idIn(tab, ring.ownerPid),
+    pauseReason: status === "paused" ? pauseReason(tab, ring) : null,
+    entries: rows.map(({ entry, state }) => ({
+      entryId: entry.entryId,
+      state,
+      annotation: entry.annotation,
+      actionId: entry.actionId ?? actionId,
+      createdAt: entry.createdAt,
+      updatedAt: entry.updatedAt,
+    })),
+  }));
+}

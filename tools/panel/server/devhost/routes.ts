@@ -1,0 +1,140 @@
+/** devhost's routes, under /__devhost__. */
+import { randomUUID } from "node:crypto";
+import type { Tab } from "tabq";
+import { z } from "zod";
+import { Refusal, unless } from "../errors";
+import { feed, shared } from "../feed";
+import { route } from "../route";
+import type { Endpoint } from "../sockets";
+import { commit, eachTab, openTab } from "../tabs";
+import { Prompt } from "../text";
+import { ColorScheme, NewAnnotation, renderPrompt } from "./annotation";
+import type { Launcher } from "./launcher";
+import {
+  type Entry,
+  entryTag,
+  type Queue,
+  queueOf,
+  queueTag,
+  readQueues,
+  sessionId,
+  snapshots,
+} from "./queues";
+import { serviceFor } from "./services";
+
+const NewSession = z.object({
+  kind: z.enum(["agent", "command"]),
+  annotation: NewAnnotation,
+  actionId: z.string().default("agent"),
+  colorScheme: ColorScheme.optional(),
+  targetSessionId: z.string().nullish(),
+});
+const ById = z.object({ id: z.string() });
+const success = { success: true };
+
+const labelOf = (comment: string) => [...comment.slice(0, 400)].slice(0, 200).join("");
+
+/** The terminal that the caller names takes an annotation only if that would mix no actions or services. */
+function chooseTab({ actionId, service }: Queue, target: string | null | undefined): Tab {
+  const fits = (queue?: Queue) =>
+    queue?.actionId === actionId && (!service || !queue.service || queue.service === service);
+  const named =
+    target && eachTab((tab) => (tab.status().ownerPid && sessionId(tab) === target ? [tab] : [])).flat()[0];
+  if (named && fits(queueOf(named))) return named;
+  const tab = openTab(service ? `${actionId}@${service}` : `${actionId}@`, true);
+  tab.setAttribute(queueTag, JSON.stringify({ actionId, service }));
+  return tab;
+}
+
+function waitingEntry(id: string) {
+  for (const { tab, rows } of readQueues()) {
+    const row = rows.find(({ entry }) => entry.entryId === id);
+    if (row?.state === "active") throw new Refusal("conflict", "the active entry cannot be changed");
+    if (row) return { tab, ...row };
+  }
+  throw new Refusal("not-found", "there is no such entry");
+}
+
+export const devhostRoutes = (launcher: Launcher) => [
+  route({ at: "post /terminal-sessions", body: NewSession }, async ({ body }) => {
+    const { kind, actionId, annotation, colorScheme } = body;
+    if (launcher.action(actionId).kind !== kind)
+      throw new Refusal("invalid", `the action ${actionId} is not of kind ${kind}`);
+    const service = serviceFor(launcher.config.services, annotation.url);
+    if (kind === "command")
+      return { sessionId: sessionId(await launcher.runCommand(actionId, service, annotation)) };
+
+    const prompt = renderPrompt(annotation);
+    const now = Date.now();
+    const entry: Entry = {
+      entryId: randomUUID(),
+      createdAt: now,
+      updatedAt: now,
+      actionId,
+      colorScheme,
+      annotation,
+    };
+    const tab = chooseTab({ actionId, service }, body.targetSessionId);
+    const attributes = { [entryTag]: JSON.stringify(entry), label: labelOf(annotation.comment), as_file: "" };
+    tab.push(prompt, { attributes });
+    await launcher.revive(tab);
+    return { sessionId: sessionId(tab) };
+  }),
+
+  route({ at: "get /annotation-queues" }, () => ({ queues: snapshots() })),
+
+  route(
+    { at: "patch /annotation-queues/{id}", params: ById, body: z.object({ comment: Prompt }) },
+    ({ params, body }) => {
+      const { tab, item, entry } = waitingEntry(params.id);
+      return commit(tab, () => {
+        const stored = item.attributes[entryTag];
+        if (stored === undefined) tab.edit(item.id, body.comment);
+        else {
+          const annotation = { ...entry.annotation, comment: body.comment };
+          const prompt = renderPrompt(annotation);
+          // The entry goes first, as its size limit is the lower one, and comes back if the item has just been sent.
+          tab.annotate(item.id, entryTag, JSON.stringify({ ...entry, annotation, updatedAt: Date.now() }));
+          try {
+            tab.edit(item.id, prompt);
+          } catch (error) {
+            tab.annotate(item.id, entryTag, stored);
+            throw error;
+          }
+          tab.annotate(item.id, "label", labelOf(body.comment));
+        }
+        return success;
+      });
+    },
+  ),
+
+  route({ at: "delete /annotation-queues/{id}", params: ById }, async ({ params }) => {
+    const { tab, item } = waitingEntry(params.id);
+    await commit(tab, () => tab.remove(item.id));
+    return success;
+  }),
+
+  route(
+    {
+      at: "post /annotation-queues/{id}/resume",
+      params: ById,
+      body: z.object({ colorScheme: ColorScheme.optional() }),
+    },
+    async ({ params, body: { colorScheme } }) => {
+      const queue = readQueues().find(({ tab }) => tab.name === params.id);
+      if (!queue) throw new Refusal("not-found", "there is no such queue");
+      if (queue.status !== "paused") throw new Refusal("conflict", "the queue is not paused");
+      const { tab, head } = queue;
+      if (colorScheme) tab.annotate(head.item.id, entryTag, JSON.stringify({ ...head.entry, colorScheme }));
+      unless(["not-found"], () => tab.retry());
+      tab.resume();
+      await launcher.revive(tab);
+      return { sessionId: sessionId(tab), ...success };
+    },
+  ),
+];
+
+export const queuesSocket: Endpoint = () => (socket) => {
+  feed(socket, () => shared("devhost", () => ({ type: "snapshot", queues: snapshots() })));
+  socket.on("message", () => socket.close(1008, "this socket is read-only"));
+};

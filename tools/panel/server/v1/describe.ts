@@ -1,0 +1,117 @@
+/** Reads tabs into the shapes of schemas.ts, a bounded part at a time. */
+import type * as tabq from "tabq";
+import { eachTab } from "../tabs";
+import type { Item, Listing, Log, Overview, Paging, Repeat, Setting, Status, Turn } from "./schemas";
+
+const previewChars = 1000;
+/** A page ends with the item that takes it past this. */
+const pageBytes = 4 << 20;
+
+/** No command, and nothing that starts an agent. A setting added later stays out until it is named here. */
+export const openSettings = [
+  ...["countdown", "spacing", "boot_grace", "confirm_timeout", "settle", "guard_expiry", "prefix"],
+  ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => `canned.${number}`),
+  ...["fallback", "fallback_limit", "hold_on_question", "max_turns", "stop_at", "on_limit", "limit_backoff"],
+];
+
+const time = (date: Date | null) => date?.toISOString() ?? null;
+const cut = (text: string, preview: boolean) =>
+  preview && text.length > previewChars ? text.slice(0, previewChars).replace(/\p{Surrogate}$/u, "") : text;
+
+function content({ id, data, attributes }: tabq.Item | tabq.Turn, preview: boolean) {
+  const whole = data.toString("utf8", 0, preview ? 4 * previewChars : undefined);
+  const text = cut(whole, preview);
+  const values = Object.entries(attributes).map(([tag, value]) => [tag, cut(value, preview)] as const);
+  return { id, text, truncated: text.length < whole.length, attributes: Object.fromEntries(values) };
+}
+
+export const describeStatus = (status: tabq.Status): Status => ({
+  tab: status.tab,
+  revision: status.revision,
+  paused: status.paused,
+  hold: status.hold,
+  hold_since: time(status.holdSince),
+  reason: status.reason || null,
+  fix: status.fix || null,
+  notice: status.notice || null,
+  needs_person: status.needsPerson,
+  deadline: time(status.deadline),
+  countdown_ms: status.timings.countdown,
+  follow_up_at: time(status.followUpAt),
+  agent: status.agent || null,
+  owner_pid: status.ownerPid,
+  current: status.current,
+  outcome: status.outcome,
+  item_count: status.items,
+  parked_count: status.parked,
+});
+
+export const describeItem = (item: tabq.Item, preview = false): Item => ({
+  ...content(item, preview),
+  state: item.state,
+  outcome: item.outcome,
+  revision: item.revision,
+  attempts: item.attempts,
+  urgent: item.urgent,
+  added_at: item.addedAt.toISOString(),
+  due_at: time(item.dueAt),
+});
+
+const describeTurn = (turn: tabq.Turn, preview: boolean): Turn => ({
+  ...content(turn, preview),
+  outcome: turn.outcome,
+  started_at: turn.startedAt.toISOString(),
+  ended_at: turn.endedAt.toISOString(),
+  detail: cut(turn.detail, preview) || null,
+});
+
+export function overview(): Overview {
+  const broken: Overview["broken"] = [];
+  const tabs = eachTab(
+    (tab) => describeStatus(tab.status()),
+    (tab, { message }) => broken.push({ tab, error: message }),
+  );
+  return { tabs: tabs.sort((a, b) => Number(b.needs_person) - Number(a.needs_person)), broken };
+}
+
+/** Large items are read a few at a time. The status is that of the first read, so its revision is never too new. */
+export function listing(tab: tabq.Tab, { offset, limit, preview }: Paging): Listing {
+  const size = tab.status();
+  const step = Math.ceil(pageBytes / (size.bytes / (size.items || 1) + 1));
+  const items: Item[] = [];
+  let first: tabq.Status | undefined;
+  let bytes = 0;
+  let more: boolean;
+  do {
+    const part = tab.list({ offset: offset + items.length, limit: Math.min(step, limit - items.length) });
+    first ??= part.status;
+    for (const item of part.items) {
+      if (bytes >= pageBytes) break;
+      items.push(describeItem(item, preview));
+      bytes += preview ? 0 : item.data.length;
+    }
+    more = offset + items.length < part.status.items;
+  } while (more && items.length < limit && bytes < pageBytes);
+  return { ...describeStatus(first), items, next_offset: more ? offset + items.length : null };
+}
+
+export function log(tab: tabq.Tab, { offset, limit, preview }: Paging): Log {
+  const history = tab.history().reverse();
+  const turns = history.slice(offset, offset + limit).map((turn) => describeTurn(turn, preview));
+  return { turns, next_offset: offset + limit < history.length ? offset + limit : null };
+}
+
+export const settings = (tab: tabq.Tab): Setting[] =>
+  tab
+    .settings()
+    .filter(({ name }) => openSettings.includes(name))
+    .map(({ name, value, isDefault, help }) => ({ name, value, is_default: isDefault, help }));
+
+export const repeats = (tab: tabq.Tab): Repeat[] =>
+  tab.repeats().map(({ id, period, text, compact, nextAt }) => ({
+    id,
+    period_ms: period,
+    text,
+    compact,
+    next_at: nextAt.toISOString(),
+  }));

@@ -1,0 +1,55 @@
+import { OpenApiGeneratorV31, OpenAPIRegistry, type RouteConfig } from "@asteasolutions/zod-to-openapi";
+import { z } from "zod";
+import { type Route, route } from "../route";
+import { Failure, Snapshot } from "./schemas";
+
+const json = (schema: z.ZodType) => ({ "application/json": { schema } });
+
+function operation({
+  method,
+  path,
+  summary,
+  params,
+  query,
+  headers,
+  body,
+  upload,
+  reply,
+}: Route): RouteConfig {
+  const content = upload ? { "application/octet-stream": { schema: {} } } : body && json(body);
+  return {
+    method,
+    path,
+    summary,
+    request: { params, query, headers, body: content && { required: true, content } },
+    responses: {
+      200: { description: "Done, and any change is on disk.", content: json(reply ?? z.object({})) },
+      default: { description: "Refused or failed.", content: json(Failure) },
+    },
+  };
+}
+
+function generate(routes: Route[]): object {
+  const registry = new OpenAPIRegistry();
+  registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
+  for (const each of routes) registry.registerPath(operation(each));
+  return new OpenApiGeneratorV31([...registry.definitions, Snapshot]).generateDocument({
+    openapi: "3.1.0",
+    info: {
+      title: "tabq",
+      version: "1",
+      description: "The WebSocket /ws/snapshots sends the schema Snapshot.",
+    },
+    servers: [{ url: "/api/v1" }],
+    security: [{ token: [] }],
+  });
+}
+
+/** `routes`, and one more that describes them all. */
+export function withDocument(routes: Route[]): Route[] {
+  const all: Route[] = [
+    ...routes,
+    route({ at: "get /openapi.json", summary: "This document" }, () => generate(all)),
+  ];
+  return all;
+}

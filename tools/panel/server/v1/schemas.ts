@@ -1,0 +1,139 @@
+/** What /api/v1 gives and takes. Names follow the CLI's JSON. The page imports the types. */
+import { z } from "zod";
+import { Duration, InTab, Prompt, Text, When } from "../text";
+
+export const Id = z.int().min(1);
+export const Revision = z.int().min(0);
+const Time = z.iso.datetime();
+const Open = (known: string) => z.string().describe(`An open set: ${known}.`);
+const Outcome = Open("ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed");
+const Attributes = z.record(z.string(), z.string());
+const truncated = z.boolean().describe("A preview has cut the text.");
+
+export const Flag = z
+  .enum(["true", "false"])
+  .default("false")
+  .transform((word) => word === "true");
+export const AtItem = InTab.extend({ id: z.coerce.number().int().min(1) });
+export const Span = z.object({
+  offset: z.coerce.number().int().min(0).default(0),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+});
+export const Paging = Span.extend({
+  preview: Flag.describe("Cuts each text and attribute to 1,000 characters."),
+});
+export const nextOffset = z.int().nullable().describe("Where the next page starts, or null after the last.");
+
+export const Status = z
+  .object({
+    tab: z.string(),
+    revision: Revision,
+    paused: z.boolean(),
+    hold: Open("stopped, no-agent, working, paused, countdown and more").nullable(),
+    hold_since: Time.nullable(),
+    reason: z.string().nullable(),
+    fix: z.string().nullable(),
+    notice: z.string().nullable(),
+    needs_person: z.boolean(),
+    deadline: Time.nullable().describe("The end of the running countdown."),
+    countdown_ms: z.int(),
+    follow_up_at: Time.nullable(),
+    agent: z.string().nullable(),
+    owner_pid: z.int().nullable(),
+    current: Id.nullable(),
+    outcome: Outcome.nullable(),
+    item_count: z.int(),
+    parked_count: z.int(),
+  })
+  .meta({ id: "Status" });
+
+export const Overview = z.object({
+  tabs: z.array(Status).describe("Those that need a person come first."),
+  broken: z.array(z.object({ tab: z.string(), error: z.string() })).describe("Tabs that cannot be read."),
+});
+
+export const Item = z
+  .object({
+    id: Id,
+    text: z.string(),
+    truncated,
+    state: Open("queued, parked, active, stopped"),
+    outcome: Outcome.nullable(),
+    revision: Revision,
+    attempts: z.int(),
+    urgent: z.boolean(),
+    added_at: Time,
+    due_at: Time.nullable(),
+    attributes: Attributes,
+  })
+  .meta({ id: "Item" });
+
+export const Listing = Status.extend({ items: z.array(Item), next_offset: nextOffset });
+
+export const Turn = z
+  .object({
+    id: Id,
+    text: z.string(),
+    truncated,
+    outcome: Outcome,
+    started_at: Time,
+    ended_at: Time,
+    detail: z.string().nullable(),
+    attributes: Attributes,
+  })
+  .meta({ id: "Turn" });
+export const Log = z.object({ turns: z.array(Turn), next_offset: nextOffset });
+
+export const Repeat = z
+  .object({ id: Id, period_ms: z.int(), text: z.string(), compact: z.boolean(), next_at: Time })
+  .meta({ id: "Repeat" });
+export const Setting = z
+  .object({ name: z.string(), value: z.string(), is_default: z.boolean(), help: z.string() })
+  .meta({ id: "Setting" });
+
+export const Snapshot = Overview.extend({
+  type: z.literal("snapshot"),
+  now: Time.describe("The server's clock."),
+  view: Listing.extend({
+    offset: z.int(),
+    settings: z.array(Setting),
+    repeats: z.array(Repeat),
+    run: z.string().nullable().describe("Differs for each run of an agent. Null if none was ever started."),
+  }).nullable(),
+}).meta({ id: "Snapshot" });
+
+/** Strict, and with no free attributes, so that no command can come in. */
+export const NewItem = z
+  .strictObject({
+    text: Prompt,
+    label: Prompt.describe("Shown in place of the text.").optional(),
+    key: Text.min(1).max(1000).describe("At most one unfinished item has a key.").optional(),
+    front: z.boolean().optional(),
+    park: z.boolean().optional(),
+    at: When.optional(),
+    in: Duration.optional(),
+    fresh: z.boolean().describe("The agent's clear command goes first.").optional(),
+    as_file: z
+      .boolean()
+      .describe("The text goes in a private file, and a line naming it is typed.")
+      .optional(),
+    meta: z.record(z.string().min(1).max(60), Text).optional(),
+  })
+  .refine((item) => item.at === undefined || item.in === undefined, "give at or in, not both")
+  .meta({ id: "NewItem" });
+
+export const Changed = z.object({ revision: Revision });
+export const ChangedItem = Changed.extend({ id: Id });
+export const Failure = z.object({ error: z.string(), code: z.string() }).meta({ id: "Failure" });
+
+export type Status = z.output<typeof Status>;
+export type Overview = z.output<typeof Overview>;
+export type Item = z.output<typeof Item>;
+export type Listing = z.output<typeof Listing>;
+export type Turn = z.output<typeof Turn>;
+export type Log = z.output<typeof Log>;
+export type Repeat = z.output<typeof Repeat>;
+export type Setting = z.output<typeof Setting>;
+export type Snapshot = z.output<typeof Snapshot>;
+export type View = NonNullable<Snapshot["view"]>;
+export type Paging = z.output<typeof Paging>;
