@@ -1,0 +1,87 @@
+/// Run by `tabq bridge iceoryx`, which has the help and checks the options' form.
+#include <getopt.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "bridge.hpp"
+
+namespace tabq::bridge {
+namespace {
+
+constexpr std::size_t part_bytes = 100;
+constexpr std::chrono::seconds sync_timeout{60};
+
+struct Request {
+  std::optional<std::string> tab;
+  std::optional<bool> inward;
+  bool has_inward_option = false;
+  Route route;
+};
+
+[[noreturn]] void refuse(const std::string& problem) {
+  throw Failure(Code::invalid, problem + "\nSee tabq bridge --help");
+}
+
+void read_topic(Route& route, const std::string& name) {
+  route.name = name;
+  std::istringstream text(name);
+  for (auto& part : route.parts) {
+    std::getline(text, part, '/');
+    if (part.empty() || part.size() > part_bytes || std::ranges::count(name, '/') != 2) {
+      refuse('"' + printable(name) + "\" is not a topic: give SERVICE/INSTANCE/EVENT, each of 1 to " +
+             std::to_string(part_bytes) + " bytes");
+    }
+  }
+}
+
+Request parse(int argc, char** argv) {
+  const std::array<option, 6> options{{{"tab", required_argument, nullptr, 't'},
+                                       {"from", required_argument, nullptr, 'f'},
+                                       {"to", required_argument, nullptr, 'o'},
+                                       {"max-items", required_argument, nullptr, 'm'},
+                                       {"push-back", no_argument, nullptr, 'p'}}};
+  Request request;
+  for (int letter = 0; (letter = getopt_long(argc, argv, "", options.data(), nullptr)) != -1;) {
+    if (letter == '?') refuse("bad usage");
+    if (letter == 't') request.tab = optarg;
+    if (letter == 'p') request.route.push_back = true;
+    if (letter == 'm') request.route.max_items = std::stoull(optarg);
+    if (letter == 'p' || letter == 'm') request.has_inward_option = true;
+    if (letter == 'f' || letter == 'o') {
+      if (request.inward) refuse("give --from or --to, not both");
+      request.inward = letter == 'f';
+      read_topic(request.route, optarg);
+    }
+  }
+  if (request.inward == false && request.has_inward_option)
+    refuse("--push-back and --max-items go with --from");
+  return request;
+}
+
+void run(const Request& request) {
+  const Daemon daemon;
+  if (!request.inward) refuse("give --from TOPIC or --to TOPIC");
+  Tab tab =
+      (request.tab ? Tab::open(*request.tab) : Tab::open_directory(std::filesystem::current_path())).value();
+  (*request.inward ? carry_inward : carry_outward)(request.route, tab, daemon);
+  tab.sync(sync_timeout).value();
+  if (daemon.gone()) throw Failure(Code::system, std::string(gone_message));
+}
+
+}  // namespace
+}  // namespace tabq::bridge
+
+int main(int argc, char** argv) {
+  try {
+    tabq::bridge::run(tabq::bridge::parse(argc, argv));
+    return 0;
+  } catch (const tabq::Failure& failure) {
+    tabq::bridge::say(failure.what());
+    return failure.code() == tabq::Code::invalid ? 2 : 1;
+  } catch (const std::exception& error) {
+    tabq::bridge::say(tabq::printable(error.what()));
+    return 1;
+  }
+}
