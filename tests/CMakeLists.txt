@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# So that a sanitizer's build compiles only the programs that it runs: all, or those with a suite Threads*.
+add_custom_target(gtests)
+add_custom_target(gtests_of_threads)
+
+# tabq_test(NAME SOURCES a.cpp… LIBRARIES lib…) makes one GoogleTest program in build/tests.
+function(tabq_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gtest_main)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+  # Assertion macros take long to optimize and gain nothing from it.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 LABELS gtest)
+  add_dependencies(gtests ${name})
+  foreach(source IN LISTS ARG_SOURCES)
+    file(STRINGS ${source} suites REGEX "^TEST(_F)?\\(Threads")
+    if(suites)
+      add_dependencies(gtests_of_threads ${name})
+    endif()
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

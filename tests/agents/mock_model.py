@@ -1,0 +1,273 @@
+"""A mock model server for four APIs. README.md lists the words that steer it."""
+
+import contextlib
+import itertools
+import json
+import re
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+COMMAND = "touch made-by-tool"
+SUBTASK = {"description": "Help", "prompt": "subtask SLOW3"}
+LIMIT = "You have hit your usage limit. Try again at 3:45 PM."
+QUESTION = {
+    "question": "Which colour?",
+    "header": "Colour",
+    "multiSelect": False,
+    "options": [{"label": "Red", "description": "warm"}, {"label": "Blue", "description": "cool"}],
+}
+
+
+def prompt_of(body):
+    """The user's text if this request starts a turn, else None."""
+    if not body.get("tools"):  # titles, summaries, routing
+        return None
+    for message in reversed(body.get("messages") or body.get("input") or body.get("contents") or []):
+        if message.get("role") == "tool" or message.get("type", "").endswith("_call_output"):
+            return None
+        if message.get("role") == "user":
+            content = message.get("content", message.get("parts"))
+            texts = (
+                [content]
+                if isinstance(content, str)
+                else [part["text"] for part in content if "text" in part]
+            )
+            own = [
+                text
+                for text in itertools.takewhile(lambda text: "--- Content from referenced" not in text, texts)
+                if not text.lstrip().startswith(("<system-reminder>", "[SUGGESTION MODE"))
+            ]
+            return own[-1] if own else None
+    return None
+
+
+def side_prompt(body):
+    """Claude Code asks for its ghost suggestion in a request of its own. Only SUGGEST gets one."""
+    recent = json.dumps(body.get("messages", [])[-4:])
+    if "[SUGGESTION MODE" not in recent:
+        return ""
+    if '"SUGGEST' not in recent:
+        return "EMPTY"
+    time.sleep(1)  # One that comes while the Stop hook still runs is not shown.
+    return "SAY<run the tests>"
+
+
+def words(prompt):
+    if "EMPTY" in prompt:
+        return
+    slow = re.search(r"SLOW(\d+)", prompt)
+    for i in range(int(slow[1]) * 2 if slow else 0):
+        yield f"word{i} "
+        time.sleep(0.5)
+    given = re.search(r"SAY<(.*)>", prompt)
+    yield given[1] if given else "mock reply"
+
+
+def shell_command(prompt):
+    """What the prompt has the model run, if anything."""
+    given = re.search(r"RUN<(.*)>", prompt)
+    return given[1] if given else COMMAND if "TOOL" in prompt else None
+
+
+class Server(ThreadingHTTPServer):
+    def __init__(self, port, log):
+        super().__init__(("127.0.0.1", port), Handler)
+        self.log, self.lock, self.ids = log, threading.Lock(), itertools.count(1)
+
+    def record(self, path, prompt):
+        with self.lock, open(self.log, "a") as log:
+            log.write(json.dumps({"time": time.time(), "path": path, "prompt": prompt}) + "\n")
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):  # the agent was interrupted or killed
+            super().handle()
+
+    def reply(self, content, status=200):
+        data = json.dumps(content).encode()
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def event(self, content):
+        name = f"event: {content['type']}\n" if "type" in content else ""
+        self.wfile.write(f"{name}data: {json.dumps(content)}\n\n".encode())
+
+    def do_GET(self):
+        self.server.record(self.path, None)
+        self.reply({"data": [], "models": []})
+
+    do_HEAD = do_GET
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
+        counting = re.search("count_?tokens", self.path, re.I)
+        prompt = None if counting else prompt_of(body)
+        self.server.record(self.path, prompt)
+        if counting:
+            return self.reply({"input_tokens": 10, "totalTokens": 10})
+        if error := re.search(r"ERR(\d{3})", prompt or ""):
+            status = int(error[1])
+            kind = {429: "rate_limit_error", 400: "invalid_request_error"}.get(status, "api_error")
+            message = LIMIT if status == 429 else f"mock {status}"
+            return self.reply(
+                {"type": "error", "error": {"type": kind, "code": status, "message": message}}, status
+            )
+        if ":generateContent" in self.path:
+            return self.reply(
+                {
+                    "candidates": [
+                        {"content": {"role": "model", "parts": [{"text": "{}"}]}, "finishReason": "STOP"}
+                    ]
+                }
+            )
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        apis = {"/messages": self.anthropic, "/responses": self.openai_responses, "/chat/": self.openai_chat}
+        api = next((api for path, api in apis.items() if path in self.path), self.gemini)
+        return api(prompt or side_prompt(body), next(self.server.ids))
+
+    def anthropic(self, prompt, n):
+        def send(kind, **fields):
+            self.event({"type": kind, **fields})
+
+        shell = ("Bash", {"command": shell_command(prompt), "description": "Create a file"})
+        calls = {
+            "TOOL": shell,
+            "RUN<": shell,
+            "BGJOB": ("Bash", {"command": "sleep 4", "description": "Wait", "run_in_background": True}),
+            "SERVER": ("Bash", {"command": "sleep 900", "description": "Serve", "run_in_background": True}),
+            "SUBAGENT": ("Agent", SUBTASK),
+            "ASKQ": ("AskUserQuestion", {"questions": [QUESTION]}),
+        }
+        call = next((call for word, call in calls.items() if word in prompt), None)
+        send(
+            "message_start",
+            message={
+                "id": f"msg_{n}",
+                "type": "message",
+                "role": "assistant",
+                "model": "mock",
+                "content": [],
+                "usage": {"input_tokens": 10, "output_tokens": 1},
+            },
+        )
+        if call:
+            send(
+                "content_block_start",
+                index=0,
+                content_block={"type": "tool_use", "id": f"toolu_{n}", "name": call[0], "input": {}},
+            )
+            send(
+                "content_block_delta",
+                index=0,
+                delta={"type": "input_json_delta", "partial_json": json.dumps(call[1])},
+            )
+        else:
+            send("content_block_start", index=0, content_block={"type": "text", "text": ""})
+            for word in words(prompt):
+                send("content_block_delta", index=0, delta={"type": "text_delta", "text": word})
+        send("content_block_stop", index=0)
+        send(
+            "message_delta",
+            delta={"stop_reason": "tool_use" if call else "end_turn"},
+            usage={"output_tokens": 5},
+        )
+        send("message_stop")
+
+    def openai_responses(self, prompt, n):
+        def send(kind, **fields):
+            self.event({"type": "response." + kind, **fields})
+
+        send("created", response={"id": f"resp_{n}"})
+        if command := shell_command(prompt):
+            arguments = {
+                "cmd": command,
+                "sandbox_permissions": "require_escalated",
+                "justification": "Create a file?",
+            }
+            item = {
+                "type": "function_call",
+                "call_id": f"call_{n}",
+                "name": "exec_command",
+                "arguments": json.dumps(arguments),
+            }
+        else:
+            item = {"type": "message", "role": "assistant", "id": f"msg_{n}", "content": []}
+            send("output_item.added", output_index=0, item=item)
+            text = ""
+            for word in words(prompt):
+                text += word
+                send("output_text.delta", item_id=item["id"], output_index=0, content_index=0, delta=word)
+            item["content"] = [{"type": "output_text", "text": text}]
+        send("output_item.done", output_index=0, item=item)
+        send(
+            "completed",
+            response={
+                "id": f"resp_{n}",
+                "usage": {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15},
+            },
+        )
+
+    def openai_chat(self, prompt, n):
+        def send(delta, finish=None):
+            self.event(
+                {
+                    "id": f"chat_{n}",
+                    "object": "chat.completion.chunk",
+                    "model": "mock",
+                    "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
+                }
+            )
+
+        calls = {
+            "TOOL": ("bash", {"command": shell_command(prompt), "description": "Create a file"}),
+            "RUN<": ("bash", {"command": shell_command(prompt), "description": "Run it"}),
+            "SUBAGENT": ("task", {**SUBTASK, "subagent_type": "general"}),
+            "ASKQ": ("question", {"questions": [QUESTION]}),
+        }
+        if call := next((call for word, call in calls.items() if word in prompt), None):
+            function = {"name": call[0], "arguments": json.dumps(call[1])}
+            send(
+                {
+                    "role": "assistant",
+                    "tool_calls": [{"index": 0, "id": f"call_{n}", "type": "function", "function": function}],
+                }
+            )
+            send({}, "tool_calls")
+        else:
+            for word in words(prompt):
+                send({"role": "assistant", "content": word})
+            send({}, "stop")
+        self.wfile.write(b"data: [DONE]\n\n")
+
+    def gemini(self, prompt, _):
+        def send(part, **fields):
+            self.event(
+                {
+                    "candidates": [{"content": {"role": "model", "parts": [part]}, **fields}],
+                    "usageMetadata": {
+                        "promptTokenCount": 10,
+                        "candidatesTokenCount": 5,
+                        "totalTokenCount": 15,
+                    },
+                }
+            )
+
+        if command := shell_command(prompt):
+            call = {"name": "run_shell_command", "args": {"command": command}}
+            return send({"functionCall": call}, finishReason="STOP")
+        if "ASKQ" in prompt:
+            call = {"name": "ask_user", "args": {"questions": [{**QUESTION, "type": "choice"}]}}
+            return send({"functionCall": call}, finishReason="STOP")
+        for word in words(prompt):
+            send({"text": word})
+        return send({"text": ""}, finishReason="STOP")

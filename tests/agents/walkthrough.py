@@ -1,0 +1,151 @@
+"""docs/walkthrough.md with the real Claude Code. Only tests/agents/run starts this, inside isolate.
+
+The mock model stands for a subscription, whose limit Claude Code learns from the headers of a reply. The
+test's clock keeps pace with real time, and leaps over the wait.
+"""
+
+import json
+import os
+import re
+import subprocess
+import threading
+import time
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from agents import mock_model
+from runner.outcomes import drained
+from runner.pty_user import Terminal
+
+PAGE = Path(__file__).parents[2] / "docs" / "walkthrough.md"
+CHECK = "! grep -rn TODO docs"
+LIMITED, CARELESS = "remove", "export"
+
+
+class Subscription(mock_model.Handler):
+    def send_response(self, status):
+        super().send_response(status)
+        if status == 429:
+            self.send_header("anthropic-ratelimit-unified-status", "rejected")
+            self.send_header("anthropic-ratelimit-unified-representative-claim", "five_hour")
+            self.send_header("anthropic-ratelimit-unified-reset", str(self.server.reset))
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """Writes the page that each task names. It meets the limit in one task, and leaves a TODO in another."""
+    server = mock_model.Server(0, os.devnull)
+    server.RequestHandlerClass = Subscription
+    server.reset = (int(time.time()) // 3600 + 3) * 3600
+    server.prompts = []
+    prompt_of = mock_model.prompt_of
+
+    def steer(body):
+        if (prompt := prompt_of(body)) is None:
+            return None
+        context = json.dumps(body["messages"])
+        server.prompts.append((prompt.strip(), set(re.findall(r"Document `notes (\w+)`", context))))
+        verb = min(server.prompts[-1][1])
+        if not prompt.startswith("Document"):
+            return f"RUN<echo finished > docs/{verb}.md>"
+        text = "TODO" if verb == CARELESS else "finished"
+        return "ERR429" if verb == LIMITED else f"RUN<echo {text} > docs/{verb}.md>"
+
+    monkeypatch.setattr(mock_model, "prompt_of", steer)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def leap(tabq):
+    """Moves the clock on to a time."""
+    clock, ended, ahead = tabq.drive_clock(), threading.Event(), [0]
+
+    def tick():
+        clock.advance(time.time() + ahead[0] - clock.utc_ms / 1000)
+
+    def keep_pace():
+        while not ended.wait(0.02):
+            tick()
+
+    clock.utc_ms = round(time.time() * 1000)
+    tick()
+    threading.Thread(target=keep_pace, daemon=True).start()
+    yield lambda to: ahead.insert(0, to - time.time())
+    ended.set()
+
+
+def log_in(home, model):
+    oauth = {
+        "accessToken": "dummy-token-for-the-mock-server",
+        "expiresAt": (model.reset + 86_400) * 1000,
+        "scopes": ["user:inference"],
+        "subscriptionType": "max",
+    }
+    env = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}", "ANTHROPIC_API_KEY": ""}
+    (home / ".claude").mkdir()
+    (home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": oauth}))
+    (home / ".claude/settings.json").write_text(json.dumps({"env": env}))
+
+
+def test_a_checklist_runs_through_the_night_untouched(tabq, model, leap):
+    checklist, commands = re.findall(r"```(?:markdown|sh)\n(.*?)```", PAGE.read_text(), re.S)[:2]
+    verbs = re.findall(r"\[ \] Document `notes (\w+)`", checklist)
+    assert len(verbs) == 10
+    project = tabq.cwd / "notes"
+    (project / "docs").mkdir(parents=True)
+    (project / "tonight.md").write_text(checklist)
+    subprocess.run(["git", "init", "-q", project], check=True)
+    log_in(tabq.home, model)
+    tabq.cwd = project
+    tabq.env.update(ISOLATED_AGENTS=os.environ["ISOLATED_AGENTS"], TZ="Europe/Berlin")
+    del tabq.env["TABQ_TAB"]
+
+    *before, last = commands.splitlines()
+    subprocess.run(["sh", "-ec", "\n".join(before)], env=tabq.env, cwd=project, check=True)
+    with Terminal(["sh", "-c", f"exec {last}"], env=tabq.env, cwd=project) as nobody:
+        lifts = model.reset + 60
+        tabq.until(
+            lambda ls: ls["follow_up_at"] and datetime.fromisoformat(ls["follow_up_at"]).timestamp() == lifts,
+            timeout=120,
+        )
+        why = tabq.run("why").stdout
+        print(why)
+        assert "(Europe/Berlin)" in why
+        leap(lifts)
+        tabq.run("wait", "--timeout", "2m", timeout=150)
+        nobody.expect(b"notes: The queue has drained.")
+
+    assert [outcome for _, outcome in drained(tabq)] == ["ok"] * 10
+    assert {page.stem: page.read_text() for page in (project / "docs").iterdir()} == dict.fromkeys(
+        verbs, "finished\n"
+    )
+    # Each request knows of its own task alone, so the context was cleared before it.
+    extra = {LIMITED: ["continue"], CARELESS: ["The"]}
+    assert [(prompt.split()[0], tasks) for prompt, tasks in model.prompts] == [
+        (word, {verb}) for verb in verbs for word in ["Document", *extra.get(verb, [])]
+    ]
+    report = tabq.run("log", "--report").stdout
+    print(report)
+    assert report.count("- Outcome: ok") == report.count(f"- Check: `{CHECK}` passed") == 10
+    assert report.count("after 1 repair") == 1
+    assert report.count("mock reply") == 10
+
+
+# Gemini CLI and OpenCode try again by themselves for as long as a limit lasts.
+@pytest.mark.parametrize("name", ["codex", "pi"])
+def test_the_other_agents_pass_on_a_servers_reset_time(tabq, leap, start, model_prompts):
+    tabq.run("set", "on_limit", "wait")
+    tabq.add("ERR429")
+    start()
+    waiting = tabq.until(lambda ls: ls["follow_up_at"], timeout=120)
+    if "3:45 PM" in waiting["detail"]:
+        waiting = tabq.until(lambda ls: "T15:46" in ls["follow_up_at"])
+    print(waiting["detail"], waiting["follow_up_at"])
+    leap(datetime.fromisoformat(waiting["follow_up_at"]).timestamp())
+    tabq.run("wait", "--timeout", "20s")
+    assert model_prompts()[-1] == "continue"

@@ -1,0 +1,5 @@
+if(TARGET tabq_bridge)
+  add_executable(iceoryx_peer peer.cpp)
+  target_link_libraries(iceoryx_peer PRIVATE iceoryx_posh::iceoryx_posh)
+  set_target_properties(iceoryx_peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+endif()

@@ -1,0 +1,1 @@
+"""The broker and its files, tested with real processes."""

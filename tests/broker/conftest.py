@@ -1,0 +1,79 @@
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from broker.namespaces import unshare
+from support.instance import BUILD_DIR
+from support.process import Lines
+
+
+class Handle:
+    """A client that stays attached. held_handle.cpp lists what it can be asked."""
+
+    def __init__(self, tabq):
+        self.process = subprocess.Popen(
+            [BUILD_DIR / "tests" / "held_handle"], env=tabq.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        self._lines = Lines(self.process.stdout)
+        assert self._lines.next() == "open"
+
+    def __call__(self, request):
+        self.process.stdin.write(f"{request}\n".encode())
+        self.process.stdin.flush()
+        answer = self._lines.next()
+        assert answer is not None, f"the client hung or died on {request}: {self.process.poll()}"
+        return answer
+
+    def texts(self):
+        return self("texts").split()
+
+    def stop_in_lock(self, segment):
+        assert self(f"lock {segment}") == "locked"
+        os.waitpid(self.process.pid, os.WUNTRACED)
+
+    def resume(self):
+        self.process.send_signal(signal.SIGCONT)
+        assert self._lines.next() == "ok"
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture
+def attach(tabq):
+    """Opens a handle on the default tab."""
+    handles = []
+
+    def attach():
+        handles.append(Handle(tabq))
+        return handles[-1]
+
+    yield attach
+    for handle in handles:
+        handle.kill()
+
+
+@pytest.fixture
+def faults(tabq, tmp_path):
+    """The folder that steers the brokers started from now on. See faults.cpp."""
+    folder = tmp_path / "faults"
+    folder.mkdir()
+    tabq.env.update(TABQ_BROKER=str(BUILD_DIR / "tests" / "faulty_tabqd"), TABQ_FAULTS=str(folder))
+    return folder
+
+
+@pytest.fixture
+def small_disk(tabq, tmp_path):
+    """A file system of 4 MiB, mounted in a namespace of its own and reached through its holder's root."""
+    folder = tmp_path / "small"
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=4m,mode=700", "tmpfs", str(folder)]
+    command = [*unshare("--mount", probe=mount), "sh", "-c", '"$@" && echo mounted && exec cat', "sh", *mount]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert Lines(holder.stdout).next() == "mounted"
+        yield Path(f"/proc/{holder.pid}/root{folder}")
+        tabq.run("broker", "stop")

@@ -1,0 +1,127 @@
+"""Other versions, namespaces, users, hosts and sandboxes are refused by name, and the data is kept."""
+
+import fcntl
+import json
+import os
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from broker import deny, files, namespaces
+from support.process import TIMEOUT_S
+
+LAYOUT_VERSION_OFFSET = 8
+
+
+def run_under(prefix, tabq, *args):
+    command = [*prefix, *tabq.argv(*args)]
+    return subprocess.run(command, env=tabq.env, capture_output=True, text=True, timeout=TIMEOUT_S)
+
+
+def test_another_layout_is_refused_while_in_use_and_then_set_aside(tabq, attach):
+    tabq.add("a")
+    handle = attach()
+    tabq.kill_broker()
+    segment = files.segment(tabq)
+    (version,) = struct.unpack_from("I", segment.read_bytes(), LAYOUT_VERSION_OFFSET)
+    files.overwrite(segment, LAYOUT_VERSION_OFFSET, struct.pack("I", 99))
+    both_sides = f"has layout version 99, and this process has {version}"
+    assert both_sides in tabq.run("add", "b", status=1).stderr
+    assert both_sides in tabq.run("doctor").stdout
+
+    handle.kill()
+    assert tabq.texts() == ["a"]
+    assert segment.with_suffix(".ring.old").exists()
+
+
+def test_a_client_in_another_pid_namespace_is_refused(tabq):
+    tabq.add("a")
+    done = run_under(namespaces.other_pids(), tabq, "add", "b")
+    assert done.returncode == 1
+    assert f"has PID namespace {os.stat('/proc/self/ns/pid').st_ino}, and this process has " in done.stderr
+    assert tabq.texts() == ["a"]
+
+
+def test_a_tab_outlives_the_pid_namespace_that_made_it(tabq):
+    assert run_under(namespaces.other_pids(), tabq, "add", "a").returncode == 0
+    assert tabq.texts() == ["a"]
+
+
+@pytest.mark.parametrize("call", ["socket", "connect"])
+@pytest.mark.parametrize("running", [False, True])
+def test_a_sandbox_that_denies_sockets_starts_no_broker(tabq, call, running):
+    if running:
+        tabq.add("a")
+    pid = tabq.broker_pid()
+    done = run_under([sys.executable, deny.__file__, call], tabq, "add", "b")
+    if done.returncode == deny.UNAVAILABLE:
+        pytest.skip("this system has no seccomp filter that the test knows")
+    assert done.returncode == 1
+    assert "sandbox" in done.stderr
+    assert tabq.broker_pid() == pid
+    assert (tabq.state_dir / "broker.lock").exists() == running
+
+
+def test_a_second_host_is_refused(tabq):
+    tabq.add("a")
+    tabq.kill_broker()
+    # All that a shared file system shows of another host's broker: its lock, and a socket that is dead here.
+    with open(tabq.state_dir / "broker.lock", "w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX, 1)
+        print("4242 another-boot-id far-host", file=lock, flush=True)
+        assert "another host, far-host" in tabq.run("add", "b", status=1).stderr
+        assert "process 4242 of another host, far-host" in tabq.run("doctor").stdout
+        assert subprocess.run(["tabqd"], env=tabq.env, timeout=TIMEOUT_S).returncode == 1
+    assert tabq.texts() == ["a"]
+
+
+@pytest.fixture
+def stranger(tabq):
+    """Runs a command as another user, who has a home and a copy of the programs that they can reach."""
+    prefix = namespaces.other_user()
+    home = Path(tempfile.mkdtemp(prefix="tabq-test-", dir="/tmp"))
+    home.chmod(0o777)
+    for program in ("tabq", "tabqd"):
+        shutil.copy(tabq.program.with_name(program), home)
+        (home / program).chmod(0o755)
+
+    def run(*command, **env):
+        env = {"PATH": f"{home}:/usr/bin:/bin", "HOME": str(home), "TABQ_TAB": "test", **env}
+        return subprocess.run(
+            [*prefix, *command], env=env, cwd=home, capture_output=True, text=True, timeout=TIMEOUT_S
+        )
+
+    run.home = home
+    yield run
+    run("tabq", "drop", "--force")
+    run("tabq", "broker", "stop")
+    run("rm", "-rf", ".local")
+    shutil.rmtree(home)
+
+
+def test_two_users_neither_block_nor_read_each_other(tabq, stranger):
+    mine = stranger.home / "mine"
+    tabq.env["TABQ_STATE_DIR"] = str(mine)
+    del tabq.env["TABQ_RUNTIME_DIR"]
+    tabq.add("mine")
+    assert stranger("tabq", "add", "theirs").returncode == 0
+    assert [item["text"] for item in json.loads(stranger("tabq", "ls", "--json").stdout)["items"]] == [
+        "theirs"
+    ]
+    assert tabq.texts() == ["mine"]
+
+    refused = stranger("tabq", "ls", TABQ_STATE_DIR=str(mine))
+    assert refused.returncode == 1
+    assert "belongs to user" in refused.stderr
+    assert "belongs to user" in stranger("tabq", "doctor", TABQ_STATE_DIR=str(mine)).stdout
+    theirs = {"TABQ_STATE_DIR": str(stranger.home / ".local/state/tabq")}
+    assert tabq.run("ls", env=theirs, status=1).stdout == ""
+    for folder in (mine, tabq.json("broker", "status")["runtime_dir"]):
+        assert "Permission denied" in stranger("ls", folder).stderr
+    tabq.run("drop", "--force")
+    tabq.run("broker", "stop")

@@ -1,0 +1,43 @@
+/// Segments in files of their own, and seeded changes of every kind to them.
+#pragma once
+
+#include <random>
+#include <set>
+#include <span>
+
+#include "queue/restore.hpp"
+
+namespace tabq::test {
+
+/// A checked segment with no name in any directory.
+std::unique_ptr<ring::Segment> restored(const queue::Image& image);
+
+/// All of a tab that a rebuild must keep, as text. A claimed item reads as it will after the rebuild.
+std::string describe(ring::Segment& segment);
+
+/// A client that also owns the tab.
+class Workload {
+ public:
+  Workload(ring::Segment& segment, unsigned seed);
+
+  /// One operation, which the queue may refuse.
+  void step();
+  Id push(std::string_view data, const PushOptions& options = {});
+
+  std::size_t largest_item_bytes = 2000;
+  static const std::size_t kinds;
+  std::set<std::size_t> kinds_done;  ///< Those that have changed the tab.
+
+ private:
+  void change(queue::Txn& t, std::size_t kind);
+  std::vector<Id> add(queue::Txn& t, std::span<const NewItem> items, bool replacing = false);
+  Id any_id(queue::Txn& t);
+  std::string text();
+
+  ring::Segment& segment_;
+  std::mt19937 random_;
+  Fd liveness_;
+  ring::u32 slot_ = 0;
+};
+
+}  // namespace tabq::test

@@ -1,0 +1,73 @@
+#include "audit.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "queue/txn.hpp"
+#include "ring/blocks.hpp"
+
+namespace tabq::chaos {
+namespace {
+
+/// Nothing of a dead client is left. The checker then finds any block that has no owner.
+void check_leaks(const test::Sandbox& sandbox) {
+  sandbox.check();
+  const auto segment = ring::Segment::open(sandbox.segment_path());
+  const queue::Txn t(*segment, ring::slot_count);
+  require(t.q.clients == 1 && t.q.claimed == 0 && t.q.editors == 0 && !ring::has_pins(t.h),
+          "a dead client's slot, claim, hold or pin was not reclaimed", {});
+}
+
+/// The journal, as it was written through all the kills, gives the same tab.
+void check_journal(const test::Sandbox& sandbox, const std::vector<Item>& items) {
+  const std::string segment = sandbox.segment_path();
+  sandbox.kill_broker();
+  std::filesystem::remove(segment);
+  const std::vector<Item> rebuilt = sandbox.open().items().value().items;
+  const auto same = [](const Item& a, const Item& b) {
+    return std::tie(a.id, a.data, a.state, a.attempts, a.urgent, a.attributes) ==
+           std::tie(b.id, b.data, b.state, b.attempts, b.urgent, b.attributes);
+  };
+  require(std::equal(items.begin(), items.end(), rebuilt.begin(), rebuilt.end(), same),
+          "the journal differs from the ring", {});
+}
+
+}  // namespace
+
+Account audit(const test::Sandbox& sandbox, Ledger& ledger, const std::set<Id>& in_dead_hands) {
+  Tab tab = sandbox.open();
+  const std::vector<Item> left = tab.items().value().items;
+  check_leaks(sandbox);
+  tab.sync().value();
+  check_journal(sandbox, left);
+  for (const Item& item : left) {
+    for (const Part part : parts_of(item.data)) {
+      require(++ledger.line(part).taken == 1, "an item is still queued after it was taken", part);
+    }
+  }
+
+  Account account;
+  for (std::uint32_t producer = 0; producer < producers; ++producer) {
+    // A batch whose call never returned is all there if any of it was seen.
+    std::map<std::uint32_t, Id> first_ids;
+    for (std::uint32_t number = 0; number < ledger.begun.at(producer); ++number) {
+      const Line& line = ledger.line({producer, number});
+      if (line.id != 0) first_ids[line.batch] = line.id - (number + 1 - line.batch);
+    }
+    for (std::uint32_t number = 0; number < ledger.begun.at(producer); ++number) {
+      const Line& line = ledger.line({producer, number});
+      const auto first = first_ids.find(line.batch);
+      if (first == first_ids.end()) continue;
+      ++account.parts;
+      if (line.taken != 0 || line.removing) continue;
+      const Id id = first->second + (number + 1 - line.batch);
+      require(in_dead_hands.contains(id) || in_dead_hands.contains(line.merged_into), "an item was lost",
+              {producer, number});
+      ++account.lost_in_pop;
+    }
+  }
+  tab.clear().value();
+  return account;
+}
+
+}  // namespace tabq::chaos

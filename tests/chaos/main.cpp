@@ -1,0 +1,189 @@
+/// Real clients and a real broker under random SIGKILL and SIGSTOP. docs/reliability.md describes it.
+#include <fmt/core.h>
+#include <getopt.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "audit.hpp"
+#include "workers.hpp"
+
+namespace tabq::chaos {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t kills_per_round = 2000;
+constexpr unsigned hang_seconds = 120;
+
+Ledger* shared_ledger = nullptr;
+
+struct Totals {
+  std::uint64_t kills = 0;
+  std::uint64_t broker_kills = 0;
+  std::uint64_t stops = 0;
+  std::uint64_t in_lock = 0;
+  Account account;
+};
+
+/// A timer's SIGKILL lands wherever the worker is running, where one from outside finds it mostly asleep.
+void die_after(std::chrono::microseconds life) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGKILL;
+  timer_t timer{};
+  const itimerspec when{{}, {0, std::chrono::nanoseconds(life).count()}};
+  if (::timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
+      ::timer_settime(timer, 0, &when, nullptr) != 0) {
+    throw std::runtime_error("cannot set a timer");
+  }
+}
+
+[[noreturn]] void work(Ledger& ledger, std::uint32_t place, std::uint64_t seed) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  try {
+    Worker self{Tab::open("test", {.lock_timeout = 60s}).value(), ledger, place, std::mt19937_64(seed)};
+    // Some live on until they are killed from outside, or the round ends. They show a hang.
+    if (self.below(400) != 0) die_after(1us * (1 + self.below(self.below(8) == 0 ? 3000 : 400)));
+    while (!ledger.closing) crew.at(place)(self);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "worker {}: {}\n", place, error.what());
+    ::_exit(1);
+  }
+  ::_exit(0);
+}
+
+class Round {
+ public:
+  Round(const test::Sandbox& sandbox, std::mt19937_64& random, Totals& totals)
+      : sandbox_(sandbox), random_(random), totals_(totals) {
+    void* memory = ::mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) throw std::runtime_error("cannot map the ledger");
+    shared_ledger = static_cast<Ledger*>(memory);
+  }
+  Round(const Round&) = delete;
+  ~Round() {
+    for (const pid_t pid : pids_) {
+      if (pid != 0 && ::kill(pid, SIGKILL) == 0) ::waitpid(pid, nullptr, 0);
+    }
+    ::munmap(std::exchange(shared_ledger, nullptr), sizeof(Ledger));
+  }
+
+  void run(std::uint64_t until_kills) {
+    while (totals_.kills < until_kills) {
+      ::alarm(hang_seconds);
+      for (std::uint32_t place = 0; place < crew.size(); ++place) {
+        if (pids_.at(place) == 0) spawn(place);
+      }
+      meddle();
+      if (!collect(WNOHANG)) std::this_thread::sleep_for(200us);
+      while (collect(WNOHANG)) {
+      }
+    }
+    shared_ledger->closing = true;
+    while (collect(0)) {
+    }
+    totals_.in_lock += shared_ledger->recoveries;
+    const Account account = audit(sandbox_, *shared_ledger, in_dead_hands_);
+    totals_.account.parts += account.parts;
+    totals_.account.lost_in_pop += account.lost_in_pop;
+  }
+
+ private:
+  void spawn(std::uint32_t place) {
+    const std::uint64_t seed = random_();
+    const pid_t pid = ::fork();
+    if (pid < 0) throw std::runtime_error("cannot fork");
+    if (pid == 0) work(*shared_ledger, place, seed);
+    pids_.at(place) = pid;
+  }
+
+  void meddle() {
+    const bool broker = random_() % 16 == 0;
+    const std::uint64_t choice = random_() % 16;
+    if (choice > 2) return;
+    const pid_t victim = broker ? sandbox_.broker_pid() : pids_.at(random_() % crew.size());
+    if (victim == 0) return;
+    if (choice == 0) {
+      ::kill(victim, SIGSTOP);
+      std::this_thread::sleep_for(1us * (random_() % 2000));
+      ::kill(victim, SIGCONT);
+      ++totals_.stops;
+    } else if (::kill(victim, SIGKILL) == 0 && broker) {
+      ++totals_.kills;
+      ++totals_.broker_kills;
+    }
+  }
+
+  bool collect(int flags) {
+    int status = 0;
+    const pid_t pid = ::waitpid(-1, &status, flags);
+    if (pid <= 0) return false;
+    auto* const entry = std::find(pids_.begin(), pids_.end(), pid);
+    if (entry == pids_.end()) return true;
+    *entry = 0;
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+      ++totals_.kills;
+      const Id held =
+          reinterpret_cast<const Item*>(shared_ledger->hands.at(entry - pids_.begin()).data())->id;
+      if (held != 0) in_dead_hands_.insert(held);
+    } else if (status != 0) {
+      throw std::runtime_error(fmt::format("a worker ended with wait status {}", status));
+    }
+    return true;
+  }
+
+  const test::Sandbox& sandbox_;
+  std::mt19937_64& random_;
+  Totals& totals_;
+  std::array<pid_t, crew.size()> pids_{};
+  std::set<Id> in_dead_hands_;
+};
+
+int run(std::uint64_t kills, std::uint64_t seed) {
+  const test::Sandbox sandbox;
+  std::mt19937_64 random(seed);
+  Totals totals;
+  (void)sandbox.open();
+  while (totals.kills < kills)
+    Round(sandbox, random, totals).run(std::min(kills, totals.kills + kills_per_round));
+  fmt::print(
+      "seed {}: {} kills ({} of the broker, at least {} inside the lock) and {} stops over {} items\n"
+      "none lost, repeated, reordered, leaked or hung; {} went with the popper that held them\n",
+      seed, totals.kills, totals.broker_kills, totals.in_lock, totals.stops, totals.account.parts,
+      totals.account.lost_in_pop);
+  if (totals.in_lock != 0 && totals.account.parts != 0) return 0;
+  fmt::print(stderr, "no kill landed inside the lock, so this shows nothing; ask for more\n");
+  return 1;
+}
+
+}  // namespace
+}  // namespace tabq::chaos
+
+// The linker sends the library's calls here, to count the deaths inside the lock.
+extern "C" int __real_pthread_mutex_consistent(pthread_mutex_t* mutex);
+extern "C" int __wrap_pthread_mutex_consistent(pthread_mutex_t* mutex) {
+  if (tabq::chaos::shared_ledger != nullptr) ++tabq::chaos::shared_ledger->recoveries;
+  return __real_pthread_mutex_consistent(mutex);
+}
+
+int main(int argc, char** argv) {
+  constexpr std::array<option, 3> options{
+      {{"kills", required_argument, nullptr, 'k'}, {"seed", required_argument, nullptr, 's'}, {}}};
+  std::uint64_t kills = 2000;
+  std::uint64_t seed = 1;
+  try {
+    for (int letter = 0; (letter = ::getopt_long(argc, argv, "", options.data(), nullptr)) != -1;) {
+      if (letter == '?') return 2;
+      (letter == 'k' ? kills : seed) = std::stoull(optarg);
+    }
+    return tabq::chaos::run(kills, seed);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "chaos failed with seed {}: {}\n", seed, error.what());
+    return 1;
+  }
+}

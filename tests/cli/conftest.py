@@ -1,0 +1,37 @@
+import pytest
+
+# It starts a turn for each line. The test ends the turn, with `tabq report`.
+SCRIPT = "tabq report idle; while read -r line; do tabq report working; done"
+
+
+class Agent:
+    def __init__(self, tabq):
+        self._tabq = tabq
+        for key in ("boot_grace", "spacing"):
+            tabq.run("set", key, "0s")
+        self.runner = tabq.start("run", "--profile", "generic", "--", "sh", "-c", SCRIPT)
+        tabq.until_hold(None)
+
+    def until_working(self, id):
+        self._tabq.until(lambda ls: ls["current"] == id and ls["started"])
+
+    def finish(self, id, *report):
+        self.until_working(id)
+        self._tabq.run("report", *report)
+
+
+@pytest.fixture
+def bring(tabq):
+    """Saves a file and imports it."""
+
+    def run(name, content, *options, status=0):
+        (tabq.cwd / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tabq.run("import", name, *options, status=status)
+
+    return run
+
+
+@pytest.fixture
+def agent(tabq):
+    """An idle agent on the default tab."""
+    return Agent(tabq)

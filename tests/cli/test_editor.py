@@ -1,0 +1,66 @@
+"""add and edit through $EDITOR. What a person typed is never lost."""
+
+import json
+from pathlib import Path
+
+
+def editor(tabq, script):
+    """The environment for an editor, with an option of its own, that runs `script` on "$file"."""
+    path = tabq.cwd / "my editor"
+    path.write_text(f"file=$2\n{script}\n")
+    return {"EDITOR": f"sh '{path}' --wait"}
+
+
+def kept_text(done):
+    return Path(done.stderr.split("kept in ")[1].strip()).read_text()
+
+
+def drafts(tabq):
+    return list(Path(tabq.env["TMPDIR"]).glob("tabq-*"))
+
+
+def test_add_queues_what_was_written(tabq):
+    done = tabq.run("add", env=editor(tabq, r'echo noise; printf "one\ntwo\n" >"$file"'))
+    assert done.stdout == "1\n"
+    assert tabq.texts() == ["one\ntwo"]
+    assert drafts(tabq) == []
+
+
+def test_writing_nothing_adds_nothing(tabq):
+    tabq.run("add", env=editor(tabq, "true"), status=2)
+    assert tabq.json("status") == []
+    assert drafts(tabq) == []
+
+
+def test_refused_text_is_kept(tabq):
+    done = tabq.run("add", env=editor(tabq, r'printf "an hour\033 of work" >"$file"'), status=2)
+    assert kept_text(done) == "an hour\x1b of work"
+    assert tabq.json("status") == []
+
+
+def test_text_is_kept_when_the_editor_fails(tabq):
+    done = tabq.run("add", env=editor(tabq, 'echo work >"$file"; exit 1'), status=1)
+    assert kept_text(done) == "work\n"
+    assert tabq.json("status") == []
+
+
+def test_edit_starts_from_the_item_and_ignores_other_changes(tabq):
+    id = tabq.add("one")
+    tabq.run("edit", id, env=editor(tabq, 'tabq add other; echo two >>"$file"'))
+    assert tabq.texts() == ["one\ntwo", "other"]
+
+
+def test_a_conflicting_edit_is_kept(tabq):
+    id = tabq.add("one")
+    done = tabq.run("edit", id, env=editor(tabq, f'tabq edit {id} theirs; echo mine >"$file"'), status=4)
+    assert kept_text(done) == "mine\n"
+    assert tabq.texts() == ["theirs"]
+
+
+def test_the_tab_holds_while_the_editor_is_open(tabq, agent):
+    tabq.run("pause")
+    id = tabq.add("one")
+    tabq.run("edit", id, env=editor(tabq, 'tabq resume; tabq why --json >why.json; echo two >"$file"'))
+    assert json.loads((tabq.cwd / "why.json").read_text())["hold"] == "editing"
+    agent.until_working(id)
+    assert tabq.texts() == ["two"]

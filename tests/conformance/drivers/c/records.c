@@ -1,0 +1,112 @@
+#include "driver.h"
+
+/* json_pack() reads each "I" as a json_int_t. */
+#define I(number) ((json_int_t)(number))
+
+static json_t* unless(int64_t none, int64_t value) {
+  return value == none ? json_null() : json_integer(value);
+}
+static json_t* string(tabq_bytes bytes) { return json_stringn(bytes.data, bytes.size); }
+
+static json_t* hex(tabq_bytes bytes) {
+  char* digits = scratch(bytes.size, 2);
+  for (size_t i = 0; i < 2 * bytes.size; ++i)
+    digits[i] = "0123456789abcdef"[bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15];
+  return json_stringn(digits, 2 * bytes.size);
+}
+
+static json_t* attributes(const tabq_attribute* all, size_t count) {
+  json_t* object = json_object();
+  for (size_t i = 0; i < count; ++i) json_object_set_new(object, all[i].tag, string(all[i].value));
+  return object;
+}
+
+json_t* show_list(const tabq_list* list, Show* show) {
+  json_t* array = json_array();
+  for (size_t i = 0; list != NULL && i < list->count; ++i) json_array_append_new(array, show(list->at[i]));
+  return array;
+}
+
+json_t* show_attributes(const tabq_list* list) {
+  json_t* object = json_object();
+  for (size_t i = 0; list != NULL && i < list->count; ++i)
+    json_object_update_new(object, attributes(list->at[i], 1));
+  return object;
+}
+
+json_t* show_string(const void* object) { return json_string(object); }
+json_t* show_text(const void* object) { return string(*(const tabq_bytes*)object); }
+
+json_t* show_view(const void* object) {
+  const tabq_view* v = object;
+  return json_pack("{sI so}", "id", I(v->id), "data", hex(v->data));
+}
+
+json_t* show_item(const void* object) {
+  const tabq_item* v = object;
+  return json_pack("{sI so ss ss? sI sI sb sI so so}", "id", I(v->id), "data", hex(v->data), "state",
+                   v->state, "outcome", v->outcome, "revision", I(v->revision), "attempts", I(v->attempts),
+                   "urgent", v->urgent, "added_at", I(v->added_at), "due_at", unless(0, v->due_at),
+                   "attributes", attributes(v->attributes, v->attribute_count));
+}
+
+json_t* show_turn(const void* object) {
+  const tabq_turn* v = object;
+  return json_pack("{sI so ss sI sI so so}", "id", I(v->id), "data", hex(v->data), "outcome", v->outcome,
+                   "started_at", I(v->started_at), "ended_at", I(v->ended_at), "detail", string(v->detail),
+                   "attributes", attributes(v->attributes, v->attribute_count));
+}
+
+json_t* show_status(const void* object) {
+  const tabq_status* v = object;
+  json_t* all =
+      json_pack("{ss sI sI sb sI sI sI}", "tab", v->tab, "revision", I(v->revision), "changes", I(v->changes),
+                "paused", v->paused, "items", I(v->items), "parked", I(v->parked), "bytes", I(v->bytes));
+  json_t* hold = json_pack("{ss? so sI ss ss ss so so sb}", "hold", v->hold, "hold_since",
+                           unless(0, v->hold_since), "hold_age", I(v->hold_age_ms), "reason", v->reason,
+                           "fix", v->fix, "notice", v->notice, "deadline", unless(0, v->deadline), "recheck",
+                           unless(-1, v->recheck_ms), "needs_person", v->needs_person);
+  json_t* turn = json_pack("{so ss? so sb sb so}", "current", unless(0, v->current), "outcome", v->outcome,
+                           "detail", string(v->detail), "started", v->started, "checking", v->checking,
+                           "follow_up_at", unless(0, v->follow_up_at));
+  json_t* timings =
+      json_pack("{sI sI sI sI sI sI}", "countdown", I(v->countdown_ms), "spacing", I(v->spacing_ms),
+                "boot_grace", I(v->boot_grace_ms), "confirm_timeout", I(v->confirm_timeout_ms), "settle",
+                I(v->settle_ms), "guard_expiry", I(v->guard_expiry_ms));
+  json_t* owner = json_pack("{so ss ss? ss so}", "owner_pid", unless(0, v->owner_pid), "agent", v->agent,
+                            "signal", v->signal, "screen", v->screen, "timings", timings);
+  json_object_update_new(all, hold);
+  json_object_update_new(all, turn);
+  json_object_update_new(all, owner);
+  return all;
+}
+
+json_t* show_next(const void* object) {
+  const tabq_next_result* v = object;
+  return json_pack("{so? so ss sb ss? so so}", "item", v->item != NULL ? show_item(v->item) : NULL, "text",
+                   string(v->text), "step", v->step, "begins", v->begins, "hold", v->hold, "recheck",
+                   unless(-1, v->recheck_ms), "candidate", unless(0, v->candidate));
+}
+
+json_t* show_setting(const void* object) {
+  const tabq_setting* v = object;
+  return json_pack("{ss ss sb ss}", "name", v->name, "value", v->value, "is_default", v->is_default, "help",
+                   v->help);
+}
+
+json_t* show_repeat(const void* object) {
+  const tabq_repeat* v = object;
+  return json_pack("{sI sI so sb sI}", "id", I(v->id), "period", I(v->period_ms), "text", string(v->text),
+                   "compact", v->compact, "next_at", I(v->next_at));
+}
+
+json_t* show_dependent(const void* object) {
+  const tabq_dependent* v = object;
+  return json_pack("{sI ss ss}", "id", I(v->id), "after", v->after, "failure", v->failure);
+}
+
+json_t* show_broker(const void* object) {
+  const tabq_broker* v = object;
+  return json_pack("{sI ss ss ss sI}", "pid", I(v->pid), "version", v->version, "state_dir", v->state_dir,
+                   "runtime_dir", v->runtime_dir, "tabs", I(v->tabs));
+}

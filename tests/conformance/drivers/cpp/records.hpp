@@ -1,0 +1,151 @@
+/// The C++ client's values as the JSON of ../../README.md.
+#pragma once
+
+#include <boost/algorithm/hex.hpp>
+#include <nlohmann/json.hpp>
+
+#include "tabq/tabq.hpp"
+
+namespace tabq::conformance {
+
+using Json = nlohmann::json;
+
+inline std::string hex(std::string_view data) { return boost::algorithm::hex_lower(std::string(data)); }
+inline Json unless_zero(std::uint64_t number) { return number != 0 ? Json(number) : Json(); }
+
+inline Json show(Time time) { return time.time_since_epoch().count(); }
+inline Json show(Millis duration) { return duration.count(); }
+
+template <class T>
+Json show(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name(value);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+Json show(const std::optional<T>& value);
+template <class T>
+Json show(const std::vector<T>& values);
+
+inline Json show(const View& view) { return {{"id", view.id()}, {"data", hex(view.data())}}; }
+
+inline Json show(const Item& v) {
+  return {{"id", v.id},
+          {"data", hex(v.data)},
+          {"state", show(v.state)},
+          {"outcome", show(v.outcome)},
+          {"revision", v.revision},
+          {"attempts", v.attempts},
+          {"urgent", v.urgent},
+          {"added_at", show(v.added_at)},
+          {"due_at", show(v.due_at)},
+          {"attributes", v.attributes}};
+}
+
+inline Json show(const Turn& v) {
+  return {{"id", v.id},
+          {"data", hex(v.data)},
+          {"outcome", show(v.outcome)},
+          {"started_at", show(v.started_at)},
+          {"ended_at", show(v.ended_at)},
+          {"detail", v.detail},
+          {"attributes", v.attributes}};
+}
+
+inline Json show(const Timings& v) {
+  return {{"countdown", show(v.countdown)},   {"spacing", show(v.spacing)},
+          {"boot_grace", show(v.boot_grace)}, {"confirm_timeout", show(v.confirm_timeout)},
+          {"settle", show(v.settle)},         {"guard_expiry", show(v.guard_expiry)}};
+}
+
+inline Json show(const Status& v) {
+  return {{"tab", v.tab},
+          {"revision", v.revision},
+          {"changes", v.changes},
+          {"paused", v.paused},
+          {"hold", show(v.hold)},
+          {"hold_since", v.hold ? show(v.hold_since) : Json()},
+          {"hold_age", show(v.hold_age)},
+          {"reason", v.reason},
+          {"fix", v.fix},
+          {"notice", v.notice},
+          {"deadline", show(v.deadline)},
+          {"recheck", show(v.recheck)},
+          {"needs_person", v.needs_person},
+          {"items", v.items},
+          {"parked", v.parked},
+          {"bytes", v.bytes},
+          {"current", unless_zero(v.current)},
+          {"outcome", show(v.outcome)},
+          {"detail", v.detail},
+          {"started", v.started},
+          {"checking", v.checking},
+          {"follow_up_at", show(v.follow_up_at)},
+          {"owner_pid", unless_zero(v.owner_pid)},
+          {"agent", v.agent},
+          {"signal", show(v.signal)},
+          {"screen", show(v.screen)},
+          {"timings", show(v.timings)}};
+}
+
+inline Json show(const Listing& v) { return {{"status", show(v.status)}, {"items", show(v.items)}}; }
+
+inline Json show(const Next& v) {
+  return {{"item", show(v.item)},
+          {"text", v.text},
+          {"step", show(v.step)},
+          {"begins", v.begins},
+          {"hold", show(v.hold)},
+          {"recheck", show(v.recheck)},
+          {"candidate", unless_zero(v.candidate)}};
+}
+
+inline Json show(const Setting& v) {
+  return {{"name", v.name}, {"value", v.value}, {"is_default", v.is_default}, {"help", v.help}};
+}
+
+inline Json show(const Repeat& v) {
+  return {{"id", v.id},
+          {"period", show(v.period)},
+          {"text", v.text},
+          {"compact", v.compact},
+          {"next_at", show(v.next_at)}};
+}
+
+inline Json show(const Dependent& v) { return {{"id", v.id}, {"after", v.after}, {"failure", v.failure}}; }
+
+inline Json show(const BrokerInfo& v) {
+  return {{"pid", v.pid},
+          {"version", v.version},
+          {"state_dir", v.state_dir},
+          {"runtime_dir", v.runtime_dir},
+          {"tabs", v.tabs}};
+}
+
+template <class T>
+Json show(const std::optional<T>& value) {
+  return value ? show(*value) : Json();
+}
+
+template <class T>
+Json show(const std::vector<T>& values) {
+  Json all = Json::array();
+  for (const T& value : values) all.push_back(show(value));
+  return all;
+}
+
+/// Throws the result's failure.
+template <class T>
+Json reply(const Result<T>& result) {
+  if constexpr (std::is_void_v<T>) {
+    result.value();
+    return nullptr;
+  } else {
+    return show(result.value());
+  }
+}
+
+}  // namespace tabq::conformance

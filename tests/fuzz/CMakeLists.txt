@@ -1,0 +1,26 @@
+if(TABQ_FUZZ)
+  foreach(library tabq_shm tabq_broker tabq_runner)
+    target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+endif()
+
+# tabq_fuzzer(NAME LIBRARY…) makes build/fuzz/NAME from NAME.cpp. Without libFuzzer the source is only
+# listed in the compile commands, for clang-tidy.
+function(tabq_fuzzer name)
+  if(TABQ_FUZZ)
+    add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp entry.cpp)
+    target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES
+      OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/fuzz)
+  else()
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp entry.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE Boost::headers ${ARGN})
+endfunction()
+
+tabq_fuzzer(journal tabq_broker)
+tabq_fuzzer(requests tabq_broker nlohmann_json::nlohmann_json)
+tabq_fuzzer(keys tabq_runner)
+tabq_fuzzer(screen tabq_runner)
+tabq_fuzzer(status tabq_runner)

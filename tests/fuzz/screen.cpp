@@ -1,0 +1,84 @@
+// The input is an agent's output. In it, 0xfd and two more bytes resize the screen.
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "property.hpp"
+#include "runner/screen_rules.hpp"
+#include "stream.hpp"
+
+namespace tabq::fuzz {
+namespace {
+
+using runner::Emulator;
+using runner::Token;
+
+std::string filtered(const Reads& reads) {
+  runner::Tokenizer tokenizer;
+  runner::ScreenFilter filter;
+  std::string out;
+  for (const auto read : reads) tokenizer.feed(read, [&](const Token& token) { filter.feed(token, out); });
+  return out;
+}
+
+void check_filter(std::string_view bytes) {
+  const std::string out = filtered({bytes});
+  require(filtered(pieces(bytes)) == out, "what libvterm gets does not depend on where reads end");
+  require(boost::locale::conv::utf_to_utf<char>(out) == out, "libvterm gets only whole characters");
+  runner::Tokenizer tokenizer;
+  tokenizer.feed(out, [](const Token& token) {
+    require(token.kind == Token::Kind::text || token.kind == Token::Kind::escape ||
+                (token.kind == Token::Kind::csi && runner::Csi(token.bytes).parameters.size() < 16),
+            "libvterm gets no string, broken sequence or long list of parameters");
+  });
+  require(!tokenizer.unfinished(), "libvterm is never left inside a sequence");
+}
+
+/// All that the runner reads from a screen.
+std::string picture(const Emulator& screen) {
+  using Box = runner::Profile::Box;
+  const auto [row, column] = screen.cursor();
+  require(row >= 0 && row < screen.size().rows && column >= 0 && column < screen.size().columns,
+          "the cursor is on the screen");
+  std::string seen = std::to_string(row) + ',' + std::to_string(column) + screen.modes().redo();
+  for (int each = 0; each < screen.size().rows; ++each) seen += screen.text(each) + '\n';
+  for (const auto find : {Box::Find::prompt, Box::Find::mark, Box::Find::bar}) {
+    const Box box{.find = find, .prompt = "> ", .rule = "-"};
+    seen.append(name(judge(box, screen).screen)).append(before_cursor(box, screen));
+  }
+  return seen;
+}
+
+std::string play(Emulator& screen, const Reads& reads) {
+  std::string commands, answers;
+  for (const auto read : reads) {
+    const auto effects = screen.feed(read, true);
+    for (const auto& command : effects.commands) commands += command + '\a';
+    answers += effects.answers;
+  }
+  return commands + answers + picture(screen);
+}
+
+}  // namespace
+
+void test(std::string_view input) {
+  const std::string bytes = stretched(input);
+  check_filter(bytes);
+
+  // What libvterm draws of other text, such as a combining mark, can depend on where a write ends.
+  const bool ascii =
+      std::ranges::all_of(bytes, [](char byte) { return (byte & 0x80) == 0 || byte == '\xfd'; });
+  Emulator whole({12, 4}), split({12, 4});
+  for (std::string_view rest = bytes;;) {
+    const auto output = rest.substr(0, rest.find('\xfd'));
+    require(play(whole, {output}) == play(split, pieces(output)) || !ascii,
+            "the screen does not depend on where reads end");
+    rest.remove_prefix(output.size());
+    if (rest.size() < 3) break;
+    for (Emulator* screen : {&whole, &split}) screen->resize({rest[1] & 15, rest[2] & 7});
+    rest.remove_prefix(3);
+  }
+  whole.feed(whole.modes().undo());
+  require(whole.modes().undo().empty(), "the agent's modes can be undone");
+}
+
+}  // namespace tabq::fuzz

@@ -1,0 +1,73 @@
+"""Shell commands that tell a test when they run, and what tests of unattended work have in common."""
+
+import base64
+import contextlib
+import json
+import os
+import select
+import shlex
+
+from support.process import TIMEOUT_S, Lines, kill_and_wait
+
+
+def open_fifo(path):
+    """Both ends at once, so that no command waits to open it."""
+    os.mkfifo(path)
+    return open(path, "r+b", buffering=0), shlex.quote(str(path))
+
+
+class Steered:
+    """`command` runs until finish() gives it an exit status, and so does a child of it."""
+
+    def __init__(self, folder):
+        self._starts, starts = open_fifo(folder / "starts")
+        self._orders, orders = open_fifo(folder / "orders")
+        self._lines = Lines(self._starts)
+        self.command = f'sh -c \'echo $$ >"$0"; read s <"$1"; exit $s\' {starts} {orders}; exit $?'
+        self._child = None
+
+    def until_started(self):
+        self._child = int(self._lines.next())
+
+    def finish(self, status):
+        self._orders.write(b"%d\n" % status)
+
+    def until_ended(self):
+        with contextlib.suppress(ProcessLookupError), open(os.pidfd_open(self._child), "rb") as ended:
+            assert select.select([ended], [], [], TIMEOUT_S)[0], "the command still runs"
+
+    def close(self):
+        self._starts.close()
+        self._orders.close()
+
+
+class Inbox:
+    """`command` passes its standard input on to next()."""
+
+    def __init__(self, folder):
+        self._fifo, path = open_fifo(folder / "inbox")
+        self._lines = Lines(self._fifo)
+        self.command = f"cat >{path}"
+
+    def next(self):
+        line = self._lines.next()
+        assert line, "no notification came"
+        return json.loads(line)
+
+    def event(self):
+        return self.next()["event"]
+
+    def close(self):
+        self._fifo.close()
+
+
+def saying(state, message):
+    """A state of the scripted agent that carries a message."""
+    return f"{state}:msg={base64.b64encode(message.encode()).decode()}"
+
+
+def reboot(tabq, *runners):
+    for runner in runners:
+        kill_and_wait(runner.pid)
+    tabq.kill_broker()
+    tabq.delete_segments()

@@ -1,0 +1,226 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { answer, ok, socket } from "./support/http.mjs";
+import { load, served } from "./support/instance.mjs";
+
+const { z } = load("zod");
+
+export default async function (suite) {
+  const web = await served(suite);
+  const document = await ok(web, "GET /api/v1/openapi.json");
+  const unused = new Set(
+    Object.entries(document.paths).flatMap(([path, all]) =>
+      Object.keys(all).map((verb) => `${verb} ${path}`),
+    ),
+  );
+
+  function conform(schema, value) {
+    const whole = JSON.stringify({ ...schema, $defs: document.components.schemas });
+    z.fromJSONSchema(JSON.parse(whole.replaceAll("#/components/schemas/", "#/$defs/"))).parse(value);
+  }
+
+  /** Calls a route that must succeed, and checks the reply against the OpenAPI document. */
+  async function v1(method, path, ...rest) {
+    const reply = await ok(web, `${method} /api/v1${path}`, ...rest);
+    const fits = (each) => new RegExp(`^${each.replace(/\{\w+\}/g, "[^/]+")}(\\?|$)`).test(path);
+    const [template, verb] = [Object.keys(document.paths).find(fits), method.toLowerCase()];
+    conform(document.paths[template][verb].responses[200].content["application/json"].schema, reply);
+    unused.delete(`${verb} ${template}`);
+    return reply;
+  }
+
+  await suite.test("a change is on disk before its reply", async () => {
+    const [tab, broker] = [web.tab("synced"), web.brokerPid()];
+    await v1("GET", "/tabs/synced");
+    process.kill(broker, "SIGSTOP");
+    let replied = false;
+    const adding = v1("POST", "/tabs/synced/items", { text: "x" }).then(() => (replied = true));
+    try {
+      await tab.until(({ items }) => items === 1);
+      await v1("GET", "/tabs/synced");
+      assert.equal(replied, false);
+    } finally {
+      process.kill(broker, "SIGCONT");
+    }
+    await adding;
+  });
+
+  await suite.test("the verbs on items", async () => {
+    const ids = [];
+    for (const text of ["\ufeff a\r\nb ", "c", "d", "e"])
+      ids.push((await v1("POST", "/tabs/Verbs/items", { text })).id);
+    const tab = web.tab("verbs");
+    await v1("POST", `/tabs/verbs/items/${ids[3]}/move`, { position: 1 });
+    await v1("POST", "/tabs/verbs/merge", { ids: [ids[1], ids[2]] });
+    assert.deepEqual(tab.texts(), ["e", "a\nb", "c\n\nd"]);
+    await v1("POST", `/tabs/verbs/items/${ids[3]}/park`);
+    assert.equal((await v1("POST", "/tabs/verbs/pop")).item.text, "a\nb");
+    await v1("POST", `/tabs/verbs/items/${ids[3]}/unpark`);
+    await v1("POST", `/tabs/verbs/items/${ids[1]}/now`);
+    const { items } = await v1("GET", "/tabs/verbs/items");
+    assert.deepEqual(
+      items.map(({ id, urgent, state }) => [id, urgent, state]),
+      [
+        [ids[1], true, "queued"],
+        [ids[3], false, "queued"],
+      ],
+    );
+    assert.equal((await v1("POST", "/tabs/verbs/clear")).removed, 2);
+    assert.equal((await v1("POST", "/tabs/verbs/pop")).item, null);
+    assert.equal(
+      (await v1("POST", "/tabs/verbs/import?format=md", "# Plan\r\n- [ ] f\r\n- [x] g\r\n")).ids.length,
+      1,
+    );
+    assert.deepEqual(tab.texts(), ["f"]);
+    await answer(404, web, "GET /api/v1/tabs/verbs/items/999");
+    await answer(404, web, "GET /api/v1/tabs/nosuch/items");
+  });
+
+  await suite.test("the verbs on tabs, whatever their names", async () => {
+    const name = "-a b/ç?";
+    const path = `/tabs/${encodeURIComponent(name)}`;
+    assert.equal((await v1("PUT", path)).tab, name);
+    await v1("POST", `${path}/import?format=text`, "x\n");
+    await v1("POST", `${path}/pause`);
+    assert.equal((await v1("GET", path)).paused, true);
+    await v1("POST", `${path}/resume`);
+    await v1("PUT", `${path}/settings/countdown`, { value: "90s" });
+    assert.equal((await v1("GET", `${path}/settings`)).settings[0].value, "1m30s");
+    const { id } = await v1("POST", `${path}/repeats`, { every: "2h", text: "tidy" });
+    assert.equal((await v1("GET", `${path}/repeats`)).repeats[0].period_ms, 7_200_000);
+    await v1("DELETE", `${path}/repeats/${id}`);
+    await answer(409, web, `DELETE /api/v1${path}`);
+    await v1("DELETE", `${path}?force=true`);
+    assert.ok((await v1("GET", "/tabs")).tabs.every(({ tab }) => tab !== name));
+    assert.equal((await v1("PUT", path)).item_count, 0);
+  });
+
+  await suite.test("a stale revision conflicts, and overwrites nothing", async () => {
+    const tab = web.tab("revisions", ["a"]);
+    const { revision: if_revision } = await v1("GET", "/tabs/revisions/items/1");
+    tab.push("b");
+    await answer(409, web, "PUT /api/v1/tabs/revisions/items", { items: [], if_revision });
+    const { revision } = await v1("PATCH", "/tabs/revisions/items/1", { text: "A", if_revision });
+    await answer(409, web, "PATCH /api/v1/tabs/revisions/items/1", { text: "lost", if_revision });
+    assert.deepEqual(tab.texts(), ["A", "b"]);
+    await v1("PUT", "/tabs/revisions/items", { items: [{ text: "c" }], if_revision: revision });
+    assert.deepEqual(tab.texts(), ["c"]);
+  });
+
+  await suite.test(
+    "an idempotency key holds while its item waits, once it is popped, and once it is logged",
+    async () => {
+      const tab = web.tab("once");
+      const add = async (key) =>
+        (await v1("POST", "/tabs/once/items", { text: key }, { "idempotency-key": key })).id;
+      const ids = await Promise.all([add("a"), add("a"), add("a")]);
+      assert.deepEqual(
+        [new Set(ids).size, tab.pop().text, await add("a"), tab.texts()],
+        [1, "a", ids[0], []],
+      );
+      await answer(409, web, "POST /api/v1/tabs/once/items", { text: "other" }, { "idempotency-key": "a" });
+
+      const id = await add("b");
+      web.startAgent("once");
+      await tab.until(({ items }) => items === 0);
+      // As if the server had died between the push and its note of it.
+      tab.setAttribute("web.added", null);
+      assert.deepEqual([await add("b"), tab.texts(), web.prompts()], [id, [], ["b"]]);
+    },
+  );
+
+  await suite.test("an undo gives back the whole item, once", async () => {
+    const tab = web.tab("undo", ["a", "c"]);
+    const options = {
+      key: "k",
+      park: true,
+      dueAt: new Date(2e12),
+      attributes: { if: "test -e x", label: "B" },
+    };
+    const { undo } = await v1("DELETE", `/tabs/undo/items/${tab.push("b", options)}`);
+    const { id } = await v1("POST", "/tabs/undo/restore", { undo, position: 2 });
+    await v1("POST", "/tabs/undo/restore", { undo });
+    const { state, dueAt, attributes } = tab.item(id);
+    assert.deepEqual([tab.texts(), state, dueAt], [["a", "b", "c"], "parked", options.dueAt]);
+    assert.deepEqual([attributes.if, attributes.label, attributes.key], ["test -e x", "B", "k"]);
+  });
+
+  await suite.test("an agent is ended and started, and its item retried and skipped", async () => {
+    const tab = web.tab("agent", ["first", "WAIT"]);
+    await answer(400, web, "POST /api/v1/tabs/agent/start");
+    web.startAgent("agent");
+    await tab.until(({ current, started }) => current === 2 && started);
+    await answer(409, web, "DELETE /api/v1/tabs/agent/items/2");
+    assert.equal((await v1("POST", "/tabs/agent/kill")).outcome, "exited");
+    await v1("POST", "/tabs/agent/retry");
+    assert.ok((await v1("POST", "/tabs/agent/start")).owner_pid);
+    await tab.until(({ started }) => started);
+    web.release("exit");
+    await tab.until(({ hold }) => hold === "stopped");
+    await v1("POST", "/tabs/agent/skip");
+    const { turns, next_offset } = await v1("GET", "/tabs/agent/log?limit=1");
+    assert.deepEqual([turns[0].outcome, next_offset], ["exited", 1]);
+  });
+
+  await suite.test("long lists come in pages, bounded in items and in bytes", async () => {
+    const long = web.tab(
+      "long",
+      Array.from({ length: 250 }, (_, index) => `item ${index}`),
+    );
+    const large = web.tab(
+      "large",
+      [..."abcdefghij"].map((letter) => letter.repeat(2 ** 20)),
+    );
+    for (const tab of [long, large]) {
+      const pages = [];
+      for (let offset = 0; offset !== null; offset = pages.at(-1).next_offset) {
+        pages.push(await v1("GET", `/tabs/${tab.name}/items?offset=${offset}`));
+      }
+      assert.equal(pages.length, 3);
+      assert.deepEqual(
+        pages.flatMap(({ items }) => items.map(({ text }) => text)),
+        tab.texts(),
+      );
+    }
+    const { items } = await v1("GET", "/tabs/large/items?preview=true");
+    assert.deepEqual([items.length, items[0].text.length, items[0].truncated], [10, 1000, true]);
+  });
+
+  await suite.test(
+    "snapshots follow new tabs, changes and drops, and an editing hold ends with its socket",
+    async () => {
+      const ws = await socket(web, "/api/v1/ws/snapshots?tab=live");
+      await ws.until(({ view }) => view === null);
+      const tab = web.tab("live", ["a", "b"]);
+      conform(document.components.schemas.Snapshot, await ws.until(({ view }) => view?.items.length === 2));
+      ws.send("{");
+      await ws.until(({ type }) => type === "error");
+      ws.send(JSON.stringify({ type: "view", tab: "live", offset: 1 }));
+      await ws.until(({ view }) => view?.items[0].text === "b");
+      web.cli("drop", "--force", "-t", "live");
+      await ws.until(({ tabs, view }) => !view && tabs.every((each) => each.tab !== tab.name));
+
+      const editor = await socket(web, "/api/v1/ws/snapshots?tab=once");
+      editor.send(JSON.stringify({ type: "editing", on: true }));
+      await editor.until(({ view }) => view.hold === "editing");
+      editor.terminate();
+      await ws.until(({ tabs }) => tabs.find((each) => each.tab === "once").hold === null);
+    },
+  );
+
+  await suite.test("a watcher's keys never reach the agent", async () => {
+    const path = "/api/v1/ws/terminal?tab=once";
+    const [watcher, driver] = [await socket(web, path), await socket(web, `${path}&control=true`)];
+    await watcher.until(({ type }) => type === "size");
+    watcher.send(Buffer.from("unwanted\r"));
+    watcher.ping();
+    await once(watcher, "pong");
+    driver.send(Buffer.from("wanted\r"));
+    await watcher.until(() => watcher.output.includes("did: wanted"));
+    assert.doesNotMatch(watcher.output, /unwanted/);
+  });
+
+  await suite.test("the tests above used every route of the document", () => {
+    assert.deepEqual([...unused], ["get /openapi.json"]);
+  });
+}

@@ -1,0 +1,344 @@
+/// The queue as its interface describes it, in a plain vector. It shares no code with shm/queue.
+#pragma once
+
+#include <algorithm>
+#include <set>
+
+#include "shm/call.hpp"
+#include "tabq/clock.hpp"
+
+namespace tabq::test {
+
+class Model {
+ public:
+  explicit Model(Id first_id) : next_id(first_id) {}
+
+  /// A change is stamped with `revision + 1`. How far it really raises the revision is the queue's own
+  /// affair.
+  std::string perform(const Call& call, Revision revision) {
+    revision_ = revision;
+    changed = false;
+    try {
+      return operate(call);
+    } catch (const Failure& failure) {
+      return refusal(failure.code());
+    }
+  }
+
+  [[nodiscard]] std::string observe() const {
+    Status status{.paused = paused_, .hold = hold(), .items = items.size(), .current = current};
+    status.started = started_;
+    status.timings.guard_expiry = Millis(guards_expire_ ? 1 : 0);
+    std::string first;
+    std::string rest;
+    for (const Entry& item : items) {
+      (leads(item) ? first : rest) += text(item);
+      status.parked += item.state == State::parked ? 1 : 0;
+    }
+    return text(status) + first + rest + history_;
+  }
+
+  static constexpr std::size_t nobody = SIZE_MAX;
+
+  struct Entry : Item {
+    std::size_t claimer = nobody;
+  };
+
+  std::vector<Entry> items;  ///< Active ones keep the place to which they would come back.
+  Id next_id;
+  Id current = 0;
+  std::size_t owner = nobody;
+  bool changed = false;  ///< The last call must have raised the revision.
+
+ private:
+  using At = std::vector<Entry>::iterator;
+
+  static bool leads(const Item& item) { return item.state == State::active || item.state == State::stopped; }
+  static bool is_ready(const Item& item) {
+    return item.state == State::queued && item.due_at.value_or(Time()) <= clock::utc();
+  }
+  static bool is_urgent(const Item& item) { return is_ready(item) && item.urgent; }
+  static void require(bool holds, Code code) {
+    if (!holds) throw Failure(code, "");
+  }
+
+  template <class Test>
+  [[nodiscard]] bool any(Test test) const {
+    return std::any_of(items.begin(), items.end(), test);
+  }
+  template <class Test>
+  At first(Test test) {
+    return std::find_if(items.begin(), items.end(), test);
+  }
+  At find(Id id) {
+    return first([&](const Item& item) { return item.id == id; });
+  }
+  At get(Id id) {
+    require(find(id) != items.end(), Code::not_found);
+    return find(id);
+  }
+  At waiting(Id id) {
+    require(!leads(*get(id)), Code::conflict);
+    return get(id);
+  }
+  At stopped() { return get(current != 0 && get(current)->state == State::stopped ? current : 0); }
+  [[nodiscard]] bool is_stopped() const { return current != 0 && !sent_; }
+
+  At touch(At item, State state) {
+    changed = true;
+    item->revision = revision_ + 1;
+    item->state = state;
+    return item;
+  }
+  void erase(At item) {
+    changed = true;
+    if (item->id == current) current = 0;
+    items.erase(item);
+  }
+  void to_front(At item) { std::rotate(items.begin(), item, item + 1); }
+
+  [[nodiscard]] std::optional<Hold> hold() const {
+    if (is_stopped()) return Hold::stopped;
+    if (owner == nobody) return Hold::no_agent;
+    if (!booted_) return Hold::booting;
+    if (in_turn_ || sent_) return Hold::working;
+    if (bad_turn_) return Hold::bad_turn;
+    if (paused_ && !any(is_urgent)) return Hold::paused;
+    if (draft_) return Hold::draft;
+    if (!editors_.empty()) return Hold::editing;
+    if (!any(is_ready) && any([](const Item& item) { return item.state == State::queued; }))
+      return Hold::scheduled;
+    return std::nullopt;
+  }
+
+  Id holder_of(const std::string& key) {
+    if (key.empty()) return 0;
+    const At found = first([&](const Item& item) {
+      return item.attributes.contains(tag::key) && item.attributes.find(tag::key)->second == key;
+    });
+    return found != items.end() ? found->id : 0;
+  }
+
+  std::string add(const Call& call) {
+    if (call.verb == Verb::replace) {
+      require(call.if_revision.value_or(revision_) == revision_, Code::conflict);
+      clear();
+    }
+    changed = call.verb == Verb::replace || call.items.size() > 1;
+    std::vector<Id> ids;
+    std::ptrdiff_t at_front = 0;
+    for (const auto& [data, options] : call.items) {
+      if (ids.emplace_back(holder_of(options.key)) != 0) continue;
+      Entry item{{.id = ids.back() = next_id++, .data = data, .due_at = options.due_at}};
+      item.attributes = options.attributes;
+      if (!options.key.empty()) item.attributes.emplace(tag::key, options.key);
+      touch(items.insert(options.front ? items.begin() + at_front++ : items.end(), item),
+            options.park ? State::parked : State::queued);
+    }
+    return text(ids);
+  }
+
+  std::string take(const Call& call) {
+    const At item = first(is_ready);
+    if (item == items.end()) return "";
+    if (call.verb == Verb::claim) touch(item, State::active)->claimer = call.client;
+    std::string seen = call.verb == Verb::pop || call.verb == Verb::claim ? text(*item) : brief(item->data);
+    if (call.verb == Verb::pop || call.verb == Verb::pop_view) erase(item);
+    return seen;
+  }
+
+  void give_back(At item) {
+    touch(item, State::queued)->claimer = nobody;
+    ++item->attempts;
+  }
+
+  void release(const Call& call) {
+    const At item = get(call.ids[0]);
+    if (item->id != current) {
+      require(item->claimer == call.client, Code::conflict);
+      return give_back(item);
+    }
+    require(call.client == owner && sent_ && !started_, Code::conflict);
+    touch(item, State::queued);
+    current = 0;
+    sent_ = false;
+  }
+
+  void move(Id id, std::size_t position) {
+    require(position != 0, Code::invalid);
+    Entry moved = *touch(waiting(id), waiting(id)->state);
+    moved.urgent = false;
+    items.erase(find(id));
+    std::size_t ahead = std::count_if(items.begin(), items.end(), leads);
+    At place = items.begin();
+    for (At item = items.begin(); item != items.end() && ahead + 1 < position; ++item) {
+      if (leads(*item)) continue;
+      ++ahead;
+      place = item + 1;
+    }
+    items.insert(place, moved);
+  }
+
+  std::size_t remove(const std::vector<Id>& ids) {
+    const std::set<Id> named(ids.begin(), ids.end());
+    require(!any([&](const Item& item) { return item.state == State::active && named.contains(item.id); }),
+            Code::conflict);
+    if (named.contains(current)) current = 0;
+    const std::size_t count = std::erase_if(items, [&](const Item& item) { return named.contains(item.id); });
+    changed = count != 0;
+    return count;
+  }
+
+  Id merge(const std::vector<Id>& ids) {
+    require(ids.size() > 1 && std::set<Id>(ids.begin(), ids.end()).size() == ids.size(), Code::invalid);
+    std::string joined;
+    for (const Id id : ids) joined += (id == ids[0] ? "" : "\n\n") + waiting(id)->data;
+    for (std::size_t i = 1; i < ids.size(); ++i) erase(get(ids[i]));
+    touch(get(ids[0]), get(ids[0])->state)->data = joined;
+    return ids[0];
+  }
+
+  std::size_t clear() {
+    const std::size_t count = std::erase_if(items, [](const Item& item) { return !leads(item); });
+    changed = count != 0;
+    return count;
+  }
+
+  void log(At item, Outcome outcome) {
+    history_ += turn_text(item->id, item->data, outcome);
+    erase(item);
+  }
+
+  void finish(Outcome outcome) {
+    sent_ = started_ = false;
+    if (outcome == Outcome::ok) return log(get(current), outcome);
+    touch(get(current), State::stopped)->outcome = outcome;
+  }
+
+  void end_run() {
+    if (sent_) finish(Outcome::exited);
+    owner = nobody;
+    booted_ = in_turn_ = bad_turn_ = draft_ = false;
+    last_signal_.reset();
+  }
+
+  void hear(Signal signal) {
+    const bool repeated = std::exchange(last_signal_, signal) == signal;
+    const bool worked = std::exchange(in_turn_, signal == Signal::working);
+    if (signal == Signal::working) {
+      started_ = sent_;
+    } else if (signal == Signal::error) {
+      if (sent_) return finish(Outcome::error);
+      bad_turn_ = bad_turn_ || worked || !repeated;
+    } else if (const bool was_up = std::exchange(booted_, true); started_) {
+      finish(signal == Signal::done ? Outcome::ok : Outcome::interrupted);
+    } else if (worked && signal == Signal::idle) {
+      bad_turn_ = bad_turn_ || was_up;
+    } else if (worked) {
+      bad_turn_ = false;
+      if (!is_stopped()) return;
+      const Outcome outcome = *stopped()->outcome;
+      if (outcome == Outcome::interrupted || outcome == Outcome::limit) log(stopped(), outcome);
+    }
+  }
+
+  std::string next() {
+    const At item = first(any(is_urgent) ? is_urgent : is_ready);
+    if (hold() || item == items.end()) return "";
+    current = touch(item, State::active)->id;
+    sent_ = true;
+    return text(*item);
+  }
+
+  Id unstop(bool again) {
+    const At item = stopped();
+    const Id id = item->id;
+    bad_turn_ = false;
+    if (!again) {
+      log(item, *item->outcome);
+      return id;
+    }
+    item->urgent = item->urgent || (any(is_urgent) && !paused_);
+    item->outcome.reset();
+    give_back(item);
+    to_front(item);
+    current = 0;
+    return id;
+  }
+
+  void vacate(std::size_t client) {
+    for (At item = items.begin(); item != items.end(); ++item) {
+      if (item->claimer == client) give_back(item);
+    }
+    editors_.erase(client);
+    if (owner == client) end_run();
+  }
+
+  std::string operate(const Call& call) {
+    const Id id = call.ids.empty() ? 0 : call.ids[0];
+    const bool on = call.number != 0;
+    if (call.verb >= Verb::disown && call.verb <= Verb::settle) require(call.client == owner, Code::conflict);
+    if (call.verb == Verb::sent || call.verb == Verb::settle) require(sent_ && id == current, Code::conflict);
+    std::string all;
+    // clang-format off
+    switch (call.verb) {
+      case Verb::push: case Verb::batch: case Verb::add: case Verb::replace: case Verb::publish:
+        return add(call);
+      case Verb::pop:
+        for (std::size_t i = 0; i < call.number; ++i) all += take(call);
+        return all;
+      case Verb::claim: case Verb::peek: case Verb::pop_view: return take(call);
+      case Verb::ack:
+        if (find(id) == items.end()) return "no";
+        require(get(id)->claimer == call.client, Code::conflict);
+        erase(get(id));
+        return "yes";
+      case Verb::release: release(call); break;
+      case Verb::edit:
+        require(get(id)->state != State::active, Code::conflict);
+        require(get(id)->revision <= call.if_revision.value_or(revision_), Code::conflict);
+        touch(get(id), get(id)->state)->data = call.items[0].data;
+        break;
+      case Verb::move: move(id, call.number); break;
+      case Verb::remove: return std::to_string(remove(call.ids));
+      case Verb::merge: return std::to_string(merge(call.ids));
+      case Verb::clear: return std::to_string(clear());
+      case Verb::park: case Verb::unpark: {
+        const State state = call.verb == Verb::park ? State::parked : State::queued;
+        if (waiting(id)->state != state) touch(get(id), state)->urgent = false;
+        break;
+      }
+      case Verb::now: touch(waiting(id), State::queued)->urgent = true; to_front(get(id)); break;
+      case Verb::pause: changed = !std::exchange(paused_, true); break;
+      case Verb::resume: changed = std::exchange(paused_, false); bad_turn_ = false; break;
+      case Verb::editing: on ? (void)editors_.insert(call.client) : (void)editors_.erase(call.client); break;
+      case Verb::set: changed = std::exchange(guards_expire_, on) != on; break;
+      case Verb::own: require(owner == nobody, Code::conflict); owner = call.client; break;
+      case Verb::disown: end_run(); break;
+      case Verb::signal: hear(static_cast<Signal>(call.number)); break;
+      case Verb::screen: draft_ = on; break;
+      case Verb::next: return next();
+      case Verb::settle: finish(static_cast<Outcome>(call.number)); break;
+      case Verb::retry: case Verb::skip: return std::to_string(unstop(call.verb == Verb::retry));
+      case Verb::leave: case Verb::die: vacate(call.client); break;
+      default: break;  // The rest change nothing that a client sees.
+    }
+    // clang-format on
+    return "";
+  }
+
+  Revision revision_ = 0;
+  std::string history_;
+  std::set<std::size_t> editors_;
+  std::optional<Signal> last_signal_;
+  bool paused_ = false;
+  bool guards_expire_ = false;
+  bool booted_ = false;
+  bool in_turn_ = false;
+  bool bad_turn_ = false;
+  bool draft_ = false;
+  bool sent_ = false;
+  bool started_ = false;
+};
+
+}  // namespace tabq::test

@@ -1,0 +1,229 @@
+/// Random calls from several clients, compared after each with the model and with the checker.
+/// TABQ_TEST_SEED runs one sequence, and TABQ_TEST_SEEDS sets how many run.
+#include "shm/model.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "shm/rig.hpp"
+
+namespace tabq::test {
+namespace {
+
+constexpr std::size_t steps_per_seed = 400;
+
+/// A step is only the seed of its choices, so that it still means something when earlier ones are cut.
+using Step = std::uint32_t;
+
+class Planner {
+ public:
+  Planner(Step step, const Model& model, const std::vector<Revision>& revisions)
+      : random_(step), model_(model), revisions_(revisions) {}
+
+  std::vector<Call> plan() {
+    const std::size_t kind = below(400);
+    if (kind < 1) return leave_a_straggler();
+    if (kind < 4) return crowd_one_place();
+    if (kind < 7) return {{Verb::batch, 0, {}, wishes(300 + below(400), false)}, {Verb::pop, 1, {}, {}, 650}};
+    if (kind < 40) return {call(Verb::own), signal(Signal::done), call(Verb::next), signal(Signal::working)};
+    constexpr std::array common{Verb::push, Verb::push, Verb::add, Verb::batch, Verb::signal, Verb::claim};
+    return {call(kind < 130 ? common[below(common.size())] : static_cast<Verb>(below(verb_names.size())))};
+  }
+
+ private:
+  std::size_t below(std::size_t bound) { return random_() % bound; }
+
+  Id some_id() {
+    if (model_.items.empty() || below(12) == 0) return model_.next_id - below(3);
+    return model_.items[below(below(2) == 0 ? model_.items.size() : std::min(model_.items.size(), 3UL))].id;
+  }
+
+  std::vector<Wish> wishes(std::size_t count, bool with_options) {
+    // On both sides of the largest slab block, and of what is copied under the lock.
+    constexpr std::array<std::size_t, 8> sizes{0, 62, 62, 200, 1500, 8126, 12286, 32766};
+    std::vector<Wish> all(count);
+    for (auto& [data, options] : all) {
+      const std::size_t size = count > 8 ? 8 : sizes[below(sizes.size())] + below(5);
+      data = std::to_string(random_());
+      data.resize(size, static_cast<char>(random_()));
+      if (!with_options) continue;
+      options.front = below(4) == 0;
+      options.park = below(5) == 0;
+      if (below(3) == 0) options.key = std::to_string(below(6));
+      if (below(4) == 0) options.due_at = clock::utc() + Millis(below(3000)) - Millis(500);
+      if (below(4) == 0) options.attributes["colour"] = std::to_string(below(100));
+    }
+    return all;
+  }
+
+  Call signal(Signal word) {
+    Call made = call(Verb::signal);
+    made.number = static_cast<std::size_t>(word);
+    return made;
+  }
+
+  Call call(Verb verb) {
+    Call made{verb, below(client_count), {some_id()}, {}, below(3) == 0 ? 1UL : 0UL};
+    if (verb >= Verb::disown && verb <= Verb::settle && model_.owner != Model::nobody && below(10) != 0) {
+      made.client = model_.owner;
+      made.ids = {model_.current};
+    }
+    if ((verb == Verb::ack || verb == Verb::release) && below(4) != 0) {
+      if (model_.current != 0) made = {verb, model_.owner % client_count, {model_.current}};
+      for (const Model::Entry& item : model_.items) {
+        if (item.claimer != Model::nobody && below(2) == 0) made = {verb, item.claimer, {item.id}};
+      }
+    }
+    if (verb == Verb::add || verb == Verb::stage) made.items = wishes(1 + below(4), true);
+    if (verb == Verb::replace) made.items = wishes(below(6), true);
+    if (verb == Verb::batch) made.items = wishes(1 + below(6), false);
+    if (verb == Verb::push || verb == Verb::borrow || verb == Verb::publish || verb == Verb::edit) {
+      made.items = wishes(1, false);
+    }
+    if ((verb == Verb::edit || verb == Verb::replace) && below(4) != 0) {
+      made.if_revision = revisions_[revisions_.size() - 1 - below(std::min(revisions_.size(), 8UL))];
+    }
+    if (verb == Verb::remove || verb == Verb::merge) {
+      for (std::size_t more = below(3); more > 0; --more) made.ids.push_back(some_id());
+    }
+    constexpr std::array signals{Signal::working, Signal::done, Signal::done, Signal::idle, Signal::error};
+    if (verb == Verb::signal) made.number = static_cast<std::size_t>(signals[below(signals.size())]);
+    if (verb == Verb::settle) made.number = 1 + below(6);
+    if (verb == Verb::pop) made.number = 1 + below(4);
+    if (verb == Verb::move) made.number = below(model_.items.size() + 3);
+    if (verb == Verb::wait) made.number = below(2000);
+    return made;
+  }
+
+  /// Thousands of gaps behind one item make the next new page evict it from the lane.
+  std::vector<Call> leave_a_straggler() {
+    Call removal{Verb::remove};
+    for (Id id = 1; id < 4500; ++id) removal.ids.push_back(model_.next_id + id);
+    return {{Verb::batch, 0, {}, wishes(4500, false)},
+            removal,
+            {Verb::batch, 1, {}, wishes(520, false)},
+            {Verb::pop, 2, {}, {}, 510}};
+  }
+
+  /// Each move halves the room between two ranks, until there is none.
+  std::vector<Call> crowd_one_place() {
+    std::vector<Call> calls{{Verb::batch, 0, {}, wishes(9, false)}};
+    const std::size_t position = model_.items.size() + 2;
+    for (Id i = 0; i < 50; ++i) calls.push_back({Verb::move, 1, {model_.next_id + 1 + i % 8}, {}, position});
+    return calls;
+  }
+
+  std::mt19937 random_;
+  const Model& model_;
+  const std::vector<Revision>& revisions_;
+};
+
+/// How often the runs met each of the paths that short sequences miss.
+struct Reached {
+  int new_pages = 0;
+  int gaps = 0;
+  int evictions = 0;
+  int respreads = 0;
+  int limbo = 0;
+  std::set<Verb> accepted;
+};
+
+struct Trial {
+  std::string calls;
+  std::string fault;
+};
+
+void agree(std::string_view what, const std::string& real, const std::string& expected) {
+  if (real == expected) return;
+  const auto differs = std::mismatch(real.begin(), real.end(), expected.begin(), expected.end()).first;
+  const std::size_t line = std::string_view(real.begin(), differs).rfind('\n') + 1;
+  // Not through fail(), which would escape the line ends.
+  throw Failure(Code::damaged, fmt::format("{} has\n{}\nwhere the model has\n{}", what,
+                                           real.substr(line, 300), expected.substr(line, 300)));
+}
+
+Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
+  Trial result;
+  const Result<> ended = attempt([&] {
+    Rig rig(first_id);
+    Model model(first_id);
+    const ring::Header& h = rig.segment->header();
+    const queue::Root& q = queue::root_of(*rig.segment);
+    std::vector<Revision> revisions{h.revision};
+    for (const Step step : steps) {
+      for (const Call& call : Planner(step, model, revisions).plan()) {
+        result.calls += text(call) + "\n";
+        const Revision revision = h.revision;
+        const Id page = h.tail / ring::lane_page_entries;
+        const ring::u64 nodes = q.nodes;
+        const std::string answer = rig.perform(call);
+        agree("the answer", answer, model.perform(call, revision));
+        agree("the tab", rig.observe(), model.observe());
+        agree("the revision", h.revision > revision ? "risen" : "stayed", model.changed ? "risen" : "stayed");
+        if (model.changed) revisions.push_back(h.revision);
+
+        reached.new_pages += h.tail / ring::lane_page_entries != page ? 1 : 0;
+        reached.gaps += h.gaps != 0 ? 1 : 0;
+        reached.evictions += call.verb == Verb::batch && q.nodes > nodes ? 1 : 0;
+        reached.respreads += call.verb == Verb::move && h.revision > revision + 1 ? 1 : 0;
+        reached.limbo += h.limbo != 0 ? 1 : 0;
+        if (!answer.starts_with("refused")) reached.accepted.insert(call.verb);
+      }
+    }
+  });
+  if (!ended.ok()) result.fault = ended.error().message;
+  return result;
+}
+
+/// Cuts ever smaller pieces out of a sequence, for as long as it still fails.
+template <class Fails>
+std::vector<Step> shorten(std::vector<Step> steps, Fails fails) {
+  for (std::size_t piece = steps.size() / 2; piece > 0; piece /= 2) {
+    for (std::size_t end = steps.size(); end >= piece;) {
+      std::vector<Step> cut = steps;
+      cut.erase(cut.begin() + static_cast<long>(end - piece), cut.begin() + static_cast<long>(end));
+      if (fails(cut)) steps = cut;
+      end -= piece;
+    }
+  }
+  return steps;
+}
+
+unsigned long from_environment(const char* name, unsigned long otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoul(value) : otherwise;
+}
+
+TEST(Model, AgreesWithTheQueueAfterEveryCall) {
+  const unsigned long only = from_environment("TABQ_TEST_SEED", 0);
+  const unsigned long last = only != 0 ? only : from_environment("TABQ_TEST_SEEDS", 16);
+  Reached reached;
+  for (unsigned long seed = std::max(only, 1UL); seed <= last; ++seed) {
+    std::vector<Step> steps(steps_per_seed);
+    std::generate(steps.begin(), steps.end(), std::mt19937(seed));
+    // Half of the runs start just before the lane's directory wraps.
+    const Id first_id = seed % 2 == 0 ? 1 : Id{ring::lane_pages} * ring::lane_page_entries - 40;
+    if (run(first_id, steps, reached).fault.empty()) continue;
+    const auto fails = [&](const auto& fewer) { return !run(first_id, fewer, reached).fault.empty(); };
+    const Trial shortest = run(first_id, shorten(steps, fails), reached);
+    FAIL() << "TABQ_TEST_SEED=" << seed << ", shortened to\n" << shortest.calls << shortest.fault;
+  }
+  if (only != 0) return;
+  EXPECT_GT(reached.new_pages, 0);
+  EXPECT_GT(reached.gaps, 0);
+  EXPECT_GT(reached.evictions, 0);
+  EXPECT_GT(reached.respreads, 0);
+  EXPECT_GT(reached.limbo, 0);
+  EXPECT_EQ(reached.accepted.size(), verb_names.size());
+}
+
+TEST(Model, ShortensAFailureToTheStepsThatCauseIt) {
+  const auto fails = [](const std::vector<Step>& steps) {
+    return std::count(steps.begin(), steps.end(), 3) + std::count(steps.begin(), steps.end(), 8) == 2;
+  };
+  EXPECT_EQ(shorten({1, 2, 3, 4, 5, 6, 7, 8, 9}, fails), (std::vector<Step>{3, 8}));
+}
+
+}  // namespace
+}  // namespace tabq::test

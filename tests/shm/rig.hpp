@@ -1,0 +1,251 @@
+/// A segment with a few clients and no broker, so that the same calls always make the same stores.
+#pragma once
+
+#include <fcntl.h>
+
+#include <deque>
+
+#include "queue/checker.hpp"
+#include "queue/clients.hpp"
+#include "queue/consume.hpp"
+#include "queue/edit.hpp"
+#include "queue/express.hpp"
+#include "queue/settings.hpp"
+#include "queue/snapshot.hpp"
+#include "queue/status.hpp"
+#include "queue/turns.hpp"
+#include "shm/call.hpp"
+#include "support/clock.hpp"
+
+namespace tabq::test {
+
+inline std::unique_ptr<ring::Segment> nameless_segment(Id first_id = 1) {
+  const std::string path = fmt::format("/dev/shm/tabq-test-{:x}", ring::random_word());
+  auto segment = ring::Segment::create(path, "test", first_id);
+  ::unlink(path.c_str());
+  return segment;
+}
+
+inline std::string listing(queue::Snapshot& snapshot) {
+  std::string all;
+  for (const Item& item : snapshot.items({})) all += text(item);
+  for (const auto& turn : snapshot.turns) all += turn_text(turn.id, turn.data, Outcome{turn.outcome});
+  return all;
+}
+
+/// Runs the checker, and returns all that a client can see.
+inline std::string observe(queue::Txn& t) {
+  queue::check(t);
+  const std::string status = text(queue::status(t));
+  queue::Snapshot snapshot(t, queue::Snapshot::Of::everything);
+  std::string all = status + listing(snapshot);
+  (void)snapshot.close(t);
+  return all;
+}
+
+class Rig {
+ public:
+  explicit Rig(Id first_id = 1) : segment(nameless_segment(first_id)) {
+    for (Client& client : clients_) join(client);
+  }
+
+  /// Returns the call's result, or its refusal.
+  std::string perform(const Call& call) {
+    try {
+      Client& client = clients_.at(call.client);
+      if (call.verb == Verb::leave || call.verb == Verb::die) return replace(client, call.verb == Verb::die);
+      const bool produces = call.verb <= Verb::publish;
+      queue::Txn t(*segment, client.slot, produces ? ring::Role::producer : ring::Role::other);
+      std::string result = produces ? produce(t, client, call) : operate(t, client, call);
+      if (t.uncommitted()) fail(Code::system, "the call did not commit");
+      if (t.q.agent.owner != 0) queue::refresh(t);
+      return result;
+    } catch (const Failure& failure) {
+      if (failure.code() > Code::conflict) throw;
+      return refusal(failure.code());
+    }
+  }
+
+  /// Also throws if the bytes under a view or a loan have changed.
+  [[nodiscard]] std::string observe() const {
+    for (const Client& client : clients_) {
+      for (const Pin& pin : client.pins) {
+        if (pin.bytes != pin.copy) fail(Code::damaged, "the bytes under a pin changed");
+      }
+    }
+    queue::Txn t(*segment, ring::broker_slot);
+    return test::observe(t);
+  }
+
+  const std::unique_ptr<ring::Segment> segment;
+
+ private:
+  struct Pin {
+    ring::u32 index;
+    std::string_view bytes;
+    std::string copy{bytes};
+  };
+
+  struct Client {
+    Fd liveness;
+    ring::u32 slot = 0;
+    std::deque<Pin> pins;
+    std::optional<queue::Snapshot> reading;
+    std::string read_at_first;
+  };
+
+  void join(Client& client) const {
+    client.liveness = Fd::open(fmt::format("/proc/self/fd/{}", segment->file().get()), O_RDWR);
+    queue::Txn t(*segment, ring::slot_count);
+    client.slot = queue::join(t, client.liveness);
+  }
+
+  std::string replace(Client& client, bool dies) const {
+    if (!dies) {
+      queue::Txn t(*segment, client.slot);
+      queue::vacate(t, t.slot);
+    }
+    client = {};
+    join(client);
+    return "";
+  }
+
+  static void unpin_oldest(queue::Txn& t, Client& client) {
+    if (client.pins.empty()) return;
+    ring::unpin(t, t.slot, client.pins.front().index);
+    t.commit();
+    client.pins.pop_front();
+  }
+
+  static void keep(queue::Txn& t, Client& client, ring::u32 index, std::string_view bytes) {
+    client.pins.push_back({index, bytes});
+    if (client.pins.size() > limits::views / 2) unpin_oldest(t, client);
+  }
+
+  static std::string produce(queue::Txn& t, Client& client, const Call& call) {
+    if (call.verb == Verb::push && call.items[0].data.size() <= queue::locked_copy_bytes) {
+      const std::string& data = call.items[0].data;
+      const bool fits = !data.empty() && data.size() <= ring::pool::small_bytes;
+      const Id id = fits ? queue::push_express(t, data.data(), data.size(), 0) : 0;
+      return text(std::vector{id != 0 ? id : queue::push_small(t, data)});
+    }
+    if (call.verb == Verb::borrow || call.verb == Verb::publish) {
+      const std::string& data = call.items[0].data;
+      const queue::Pinned loan = queue::borrow(t, data.size());
+      data.copy(loan.bytes.data(), data.size());
+      if (call.verb == Verb::publish) return text(std::vector{queue::publish_loan(t, loan.index)});
+      keep(t, client, loan.index, {loan.bytes.data(), data.size()});
+      return "";
+    }
+    std::vector<NewItem> items;
+    std::vector<std::string_view> batch;
+    for (const Wish& wish : call.items) {
+      items.push_back({wish.data, wish.options});
+      batch.emplace_back(wish.data);
+    }
+    if (const Id first = call.verb == Verb::batch ? queue::push_small_batch(t, batch) : 0) {
+      std::vector<Id> ids;
+      while (ids.size() < batch.size()) ids.push_back(first + ids.size());
+      return text(ids);
+    }
+    queue::Stage stage(items);
+    while (stage.allocate(t)) {
+    }
+    stage.fill(t.segment);
+    if (call.verb == Verb::stage) return "";
+    return text(stage.publish(t, call.verb == Verb::replace, call.if_revision));
+  }
+
+  static std::string received(queue::Txn& t, const queue::Taken& taken, Item& item) {
+    if (taken.pinned) {
+      queue::copy_item(t.segment, taken.record, item);
+      ring::unpin(t, t.slot, taken.pin);
+      t.commit();
+    }
+    return taken.any ? text(item) : "";
+  }
+
+  static std::string pop(queue::Txn& t, std::size_t most) {
+    std::string all;
+    std::vector<Item> items(most);
+    while (most > 0) {
+      const std::size_t plain = queue::pop_express<true>(t, items.data(), most);
+      for (std::size_t i = 0; i < plain; ++i) all += text(items[i]);
+      if (plain == 0) all += received(t, queue::pop(t, items[0]), items[0]);
+      most -= std::max<std::size_t>(plain, 1);
+    }
+    return all;
+  }
+
+  static std::string view(queue::Txn& t, Client& client, bool remove) {
+    const queue::Taken taken = queue::view(t, remove);
+    if (!taken.any) return "";
+    keep(t, client, taken.pin, queue::data_of(t.segment, taken.record));
+    return brief(client.pins.back().bytes);
+  }
+
+  static void end_read(queue::Txn& t, Client& client) {
+    if (!client.reading) return;
+    if (client.reading->undisturbed() && listing(*client.reading) != client.read_at_first) {
+      fail(Code::damaged, "a snapshot changed under its reader");
+    }
+    (void)client.reading->close(t);
+    client.reading.reset();
+  }
+
+  static std::string operate(queue::Txn& t, Client& client, const Call& call) {
+    const Id id = call.ids.empty() ? 0 : call.ids[0];
+    const auto number = static_cast<std::uint8_t>(call.number);
+    Item item;
+    // clang-format off
+    switch (call.verb) {
+      case Verb::pop: return pop(t, call.number);
+      case Verb::claim: return received(t, queue::claim(t, item), item);
+      case Verb::peek: return view(t, client, false);
+      case Verb::pop_view: return view(t, client, true);
+      case Verb::unpin: unpin_oldest(t, client); break;
+      case Verb::ack: return queue::ack(t, id) ? "yes" : "no";
+      case Verb::release: queue::release(t, id); break;
+      case Verb::edit: queue::edit(t, id, call.items[0].data, call.if_revision); break;
+      case Verb::move: queue::move(t, id, call.number); break;
+      case Verb::remove: return std::to_string(queue::remove(t, call.ids));
+      case Verb::merge: return std::to_string(queue::merge(t, call.ids));
+      case Verb::clear: return std::to_string(queue::clear(t));
+      case Verb::park: queue::park(t, id, true); break;
+      case Verb::unpark: queue::park(t, id, false); break;
+      case Verb::now: queue::hurry(t, id); break;
+      case Verb::pause: queue::pause(t); break;
+      case Verb::resume: queue::resume(t); break;
+      case Verb::editing: queue::set_editing(t, t.slot, number != 0); break;
+      case Verb::set: queue::set_setting(t, "guard_expiry", number != 0 ? std::optional("1000d") : std::nullopt); break;
+      case Verb::own:
+        if (t.q.agent.owner != 0) return refusal(Code::conflict);
+        queue::own(t, {.defaults = {.confirm_timeout = std::chrono::days(1000), .settle = Millis(0)}});
+        break;
+      case Verb::disown: queue::check_owner(t); queue::end_run(t); break;
+      case Verb::signal: queue::check_owner(t); queue::report(t, Signal{number}, {.detail = "why"}); break;
+      case Verb::screen: queue::report(t, number != 0 ? Screen::draft : Screen::empty); break;
+      case Verb::keys: queue::report(t, Keys::typed); break;
+      case Verb::next: { const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
+      case Verb::sent: queue::mark_sent(t, id, Sent::prompt); break;
+      case Verb::settle: queue::settle(t, id, Outcome{number}, "why"); break;
+      case Verb::retry: return std::to_string(queue::retry(t));
+      case Verb::skip: return std::to_string(queue::skip(t));
+      case Verb::begin_read:
+        end_read(t, client);
+        client.read_at_first = listing(client.reading.emplace(t, queue::Snapshot::Of::everything));
+        break;
+      case Verb::end_read: end_read(t, client); break;
+      case Verb::capture: queue::mark_captured(t); break;
+      case Verb::tidy: queue::make_room(t); ring::lane::trim(t); break;
+      case Verb::wait: driven_clock.advance(Millis(call.number)); break;
+      default: fail(Code::system, "no such operation");
+    }
+    // clang-format on
+    return "";
+  }
+
+  std::array<Client, client_count> clients_;
+};
+
+}  // namespace tabq::test

@@ -1,0 +1,45 @@
+/// Including this stops the clock of tabq/clock.hpp, for the whole program and all that it starts.
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+#include "tabq/clock.hpp"
+
+namespace tabq::test {
+
+class DrivenClock {
+ public:
+  DrivenClock() {
+    const int file = ::memfd_create("clock", MFD_CLOEXEC);
+    if (::ftruncate(file, sizeof(Times)) != 0) std::abort();
+    times_ = static_cast<Times*>(::mmap(nullptr, sizeof(Times), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+    times_->monotonic_ms = 1'000'000;
+    times_->utc_ms = 1'800'000'000'000;
+    const std::string path = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(file);
+    ::setenv("TABQ_TEST_CLOCK", path.c_str(), 1);
+  }
+
+  void advance(Millis by) {
+    times_->monotonic_ms += by.count();
+    step_utc(by);
+  }
+
+  /// Moves the wall clock alone, as setting the date or a suspend does.
+  void step_utc(Millis by) { times_->utc_ms += by.count(); }
+
+ private:
+  struct Times {
+    std::atomic<std::int64_t> monotonic_ms;
+    std::atomic<std::int64_t> utc_ms;
+  };
+  Times* times_;
+};
+
+inline DrivenClock driven_clock;
+
+}  // namespace tabq::test
