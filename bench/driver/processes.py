@@ -1,0 +1,80 @@
+"""Starts processes, and ends them and everything that they leave behind."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import signal
+import time
+from pathlib import Path
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+class Processes:
+    """This process's children. It adopts orphans, such as a broker whose benchmark died."""
+
+    def __init__(self) -> None:
+        if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
+            raise OSError(ctypes.get_errno(), "cannot adopt orphaned processes")
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
+        # A shell that replaced itself with this program may have left children of its own.
+        self._inherited = _children()
+        self._statuses: dict[int, int] = {}
+
+    def start(self, command: list[str], output: Path, variables: dict[str, str] | None = None) -> int:
+        """Returns the pid. It gets a session of its own, so that Ctrl-C comes here alone.
+
+        It is told to end if this process is killed.
+        """
+        pid = os.posix_spawnp(
+            "setpriv",
+            ["setpriv", "--pdeathsig", "TERM", *command],
+            {**os.environ, **(variables or {})},
+            file_actions=[
+                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_OPEN, 1, str(output), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600),
+                (os.POSIX_SPAWN_DUP2, 1, 2),
+            ],
+            setsid=True,
+            setsigmask=(),
+        )
+        self._statuses.pop(pid, None)
+        return pid
+
+    def wait(self, pid: int, timeout_s: float) -> int | None:
+        """The exit status, negative for a signal, or None if it still runs. Reaps orphans meanwhile."""
+        deadline = time.monotonic() + timeout_s
+        while True:
+            with contextlib.suppress(ChildProcessError):
+                while (ended := os.waitpid(-1, os.WNOHANG))[0] != 0:
+                    self._statuses[ended[0]] = os.waitstatus_to_exitcode(ended[1])
+            left_s = deadline - time.monotonic()
+            if pid in self._statuses or left_s <= 0:
+                return self._statuses.get(pid)
+            signal.sigtimedwait({signal.SIGCHLD}, left_s)
+
+    def stop(self, pid: int, patience_s: float) -> None:
+        """Asks a child to end, and kills it if it does not."""
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            if pid in _children():
+                os.kill(pid, number)
+                self.wait(pid, patience_s)
+
+    def kill_all(self, but: int | None = None) -> None:
+        # Each death may hand over more orphans.
+        while strays := _children() - self._inherited - {but}:
+            for pid in strays:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+
+def _children() -> set[int]:
+    found = set()
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError):
+            parent = int(Path("/proc", pid, "stat").read_bytes().rpartition(b")")[2].split()[1])
+            if parent == os.getpid():
+                found.add(int(pid))
+    return found

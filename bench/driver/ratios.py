@@ -1,0 +1,66 @@
+"""The ratios by which tabq is judged, each taken within a round."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .rig import Figures
+
+Round = dict[str, Figures]
+
+# Two runs are alike if no cost of a cache line around them is more than this many times another.
+ALIKE_FACTOR = 1.5
+
+
+@dataclass(frozen=True)
+class Ratio:
+    name: str
+    figure: str
+    top: str
+    bottom: str
+
+    def values(self, rounds: list[Round]) -> tuple[list[float], bool]:
+        """One value a round, and whether they are from alike runs. Others count only if there are none."""
+        pairs = [(one[self.top], one[self.bottom]) for one in rounds if {self.top, self.bottom} <= set(one)]
+        alike = [pair for pair in pairs if _alike(pair)]
+        return [top[self.figure] / bottom[self.figure] for top, bottom in alike or pairs], bool(alike)
+
+
+RING_RATIOS = (
+    Ratio("poll_vs_iceoryx", "p50_ns", "poll/iceoryx", "poll/tabq-always"),
+    Ratio("poll_over_floor", "p50_ns", "poll/tabq-always", "poll/spsc"),
+    Ratio("paced_over_poll", "p50_ns", "paced/tabq-always", "poll/tabq-always"),
+    Ratio("block_over_futex", "p50_ns", "block/tabq-adaptive", "block/futex"),
+    Ratio("block_never_over_futex", "p50_ns", "block/tabq-never", "block/futex"),
+    Ratio("one_core_over_boost", "p50_ns", "one_core/tabq-adaptive", "one_core/boost"),
+    Ratio("stream_vs_boost", "messages_per_s", "stream/tabq-adaptive", "stream/boost"),
+    Ratio("batch_vs_boost", "messages_per_s", "batch/tabq-adaptive", "stream/boost"),
+    Ratio("mpmc_vs_boost", "messages_per_s", "mpmc/tabq-adaptive", "mpmc/boost"),
+    Ratio("big_over_small", "p50_ns", "lend_1048576/tabq-always", "lend_4096/tabq-always"),
+    Ratio("sync_over_fdatasync", "p50_ns", "sync/tabq", "sync/fdatasync"),
+    Ratio("sync16_vs_redis", "messages_per_s", "sync16/tabq", "sync16/redis"),
+    Ratio("deep_over_shallow", "p50_ns", "depth/900000", "depth/10"),
+)
+
+RATIOS = (
+    *RING_RATIOS,
+    Ratio("next_many_over_few", "p50_ns", "next/100000", "next/10"),
+    Ratio("import_100k_over_10k", "time_ms", "import/100000", "import/10000"),
+    Ratio("python_vs_redis", "p50_ns", "python/redis", "python/tabq"),
+    Ratio("python_peek_big_over_small", "p50_ns", "python/peek-1048576", "python/peek-256"),
+    Ratio("node_vs_redis", "p50_ns", "node/redis", "node/tabq"),
+    Ratio("node_peek_big_over_small", "p50_ns", "node/peek-1048576", "node/peek-256"),
+    Ratio("bulk_vs_tmux", "megabytes_per_s", "bulk/tabq", "bulk/tmux"),
+)
+
+
+def schedule(names: list[str], round_number: int) -> list[str]:
+    """The order of a round. The sides of the ratios run together, and every other round runs backwards."""
+    sides = [name for ratio in RATIOS for name in (ratio.top, ratio.bottom) if name in names]
+    order = list(dict.fromkeys(sides + names))
+    return order[::-1] if round_number % 2 else order
+
+
+def _alike(runs: tuple[Figures, Figures]) -> bool:
+    costs = [value for run in runs for name, value in run.items() if name.startswith("line_")]
+    return not costs or max(costs) <= ALIKE_FACTOR * min(costs)

@@ -1,0 +1,117 @@
+"""Runs one benchmark at a time, each in a process of its own, and cleans up after it however it ends."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from . import scripts
+from .processes import Processes
+from .redis import start_redis
+from .roudi import Roudi, RoudiError
+
+Figures = dict[str, float]
+
+ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+# What Google Benchmark says of every run, beside the counters.
+NOT_FIGURES = {"real_time", "cpu_time"}
+
+
+class BenchmarkError(Exception):
+    pass
+
+
+def _last_line(log: Path) -> str:
+    return log.read_text(errors="replace").strip().rpartition("\n")[2]
+
+
+class Rig:
+    def __init__(self, program: str, flags: list[str], seconds: float) -> None:
+        self._build = Path(program).resolve().parents[1]
+        self._seconds = seconds
+        self._disk = Path(os.environ.get("TABQ_BENCH_DIR") or "/var/tmp").resolve()
+        self._processes = Processes()
+        self._scratch = Path(tempfile.mkdtemp(prefix="tabq-bench-"))
+        self._command = [program, *flags, f"--tag={self._scratch.name}"]
+        # Longer than tabq-bench waits for its own workers, so that its more exact message comes first.
+        self._timeout_s = 120 + 2 * seconds
+        self._roudi = Roudi(self._processes, self._scratch)
+
+    def names(self) -> list[str]:
+        listing = subprocess.run([*self._command, "--benchmark_list_tests"], capture_output=True, text=True)
+        if listing.returncode != 0:
+            raise BenchmarkError(listing.stderr.strip())
+        return [line.removesuffix("/iterations:1") for line in listing.stdout.split()] + list(
+            scripts.COMMANDS
+        )
+
+    def measure(self, name: str) -> Figures:
+        folder = self._disk / f"{self._scratch.name}-run"
+        folder.mkdir(0o700)
+        try:
+            variables = self._start_server(name, folder)
+            if name not in scripts.COMMANDS:
+                return self._run_harness(name, variables)
+            variables |= scripts.environment(self._build, folder, self._seconds)
+            figures: Figures = json.loads(self._run(scripts.COMMANDS[name], variables))
+            return figures
+        finally:
+            self._sweep()
+
+    def close(self) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
+        self._sweep()
+        self._roudi.stop()
+        shutil.rmtree(self._scratch)
+
+    def _start_server(self, name: str, folder: Path) -> dict[str, str]:
+        """Returns the variables through which the benchmark finds its peer's server."""
+        if name.endswith("/iceoryx"):
+            try:
+                self._roudi.ensure_running()
+            except RoudiError as error:
+                raise BenchmarkError(error) from error
+        if not name.endswith("/redis"):
+            return {}
+        socket = start_redis(self._processes, folder, durable=name.startswith("sync"))
+        if socket is None:
+            raise BenchmarkError(f"redis-server did not start: {_last_line(folder / 'redis.log')}")
+        return {"TABQ_BENCH_REDIS": str(socket)}
+
+    def _run(self, command: list[str], variables: dict[str, str], result: Path | None = None) -> str:
+        """Returns what the command wrote to `result`, or else the last line that it printed."""
+        log = self._scratch / "log"
+        status = self._processes.wait(self._processes.start(command, log, variables), self._timeout_s)
+        if status is None:
+            raise BenchmarkError(f"did not finish in {self._timeout_s:.0f} s")
+        if result is not None and status in (0, 1) and result.exists():
+            return result.read_text()
+        if result is not None or status != 0:
+            raise BenchmarkError(f"ended with status {status} and no result: {_last_line(log)}")
+        return _last_line(log)
+
+    def _run_harness(self, name: str, variables: dict[str, str]) -> Figures:
+        result = self._scratch / "result.json"
+        result.unlink(missing_ok=True)
+        command = [*self._command, f"--benchmark_filter=^{name}/", f"--benchmark_out={result}"]
+        run: dict[str, Any] = json.loads(self._run(command, variables, result))["benchmarks"][0]
+        if run.get("error_occurred"):
+            raise BenchmarkError(run["error_message"])
+        return {key: value for key, value in run.items() if type(value) is float and key not in NOT_FIGURES}
+
+    def _sweep(self) -> None:
+        self._processes.kill_all(but=self._roudi.pid)
+        # iceoryx keeps each client's socket and lock in /tmp.
+        for folder in (self._disk, "/dev/shm", "/tmp"):
+            for path in Path(folder).glob(f"{self._scratch.name}-*"):
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink(missing_ok=True)

@@ -1,0 +1,58 @@
+"""The benchmarks of whole programs and of the other languages' clients.
+
+Each is a script that gets the two halves of its name as arguments, runs in an instance of its own, and prints
+its figures as one line of JSON.
+"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+BENCH = Path(__file__).parents[1]
+CLIENT = ["tabq", "redis", "peek-256", "peek-1048576"]
+
+SCRIPTS = {
+    "scripts/commands.py": {"add": ["tabq"], "import": ["10000", "100000"]},
+    "scripts/terminal.py": {
+        "echo": ["bare", "tabq", "tmux"],
+        "bulk": ["tabq", "tmux"],
+        "gap": ["tabq"],
+        "idle": ["runner", "top"],
+        "memory": ["runner", "runner-100MB", "runner-1000MB"],
+    },
+    "scripts/client.py": {"python": CLIENT},
+    "scripts/client.js": {"node": CLIENT},
+    "panel.mjs": {"panel": ["tabq"]},
+}
+
+COMMANDS = {
+    f"{scenario}/{peer}": [
+        sys.executable if script.endswith(".py") else "node",
+        str(BENCH / script),
+        scenario,
+        peer,
+    ]
+    for script, scenarios in SCRIPTS.items()
+    for scenario, peers in scenarios.items()
+    for peer in peers
+}
+
+
+def environment(build: Path, folder: Path, seconds: float) -> dict[str, str]:
+    """An instance in `folder`, which none of the user's settings reach."""
+    return {
+        "HOME": str(folder),
+        "XDG_CONFIG_HOME": str(folder),
+        "TMPDIR": str(folder),
+        "TERM": "xterm-256color",
+        "PYTHONPATH": str(BENCH.parent / "clients/python/src"),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "TABQ_BENCH_SECONDS": str(seconds),
+        "TABQ_BUILD_DIR": str(build),
+        "TABQ_CONFIG": "/dev/null",
+        "TABQ_LIBRARY": str(build / "lib/libtabq.so"),
+        "TABQ_RUNTIME_DIR": f"/dev/shm/{folder.name}",
+        "TABQ_STATE_DIR": str(folder / "state"),
+        "TABQ_TAB": "bench",
+    }

@@ -1,0 +1,36 @@
+/// A forked process that cannot outlive its parent or this object.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+
+namespace bench {
+
+class Child {
+ public:
+  /// Runs `body` in the child. What it throws comes out of join().
+  explicit Child(const std::function<void()>& body);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  /// Becomes readable when the child fails, ends or calls exec.
+  [[nodiscard]] int fd() const { return pipe_; }
+  void signal(int number) const;
+  /// Returns once the child has stopped. Throws if it has ended.
+  void stop();
+  /// Throws if the child has ended.
+  void expect_alive();
+  /// Waits for the end, and throws unless it was a success.
+  void join();
+
+ private:
+  [[nodiscard]] bool has_ended(int wait_flags) const;
+
+  pid_t pid_ = 0;
+  int pipe_ = -1;
+};
+
+}  // namespace bench

@@ -1,0 +1,86 @@
+/// What a queue implements to take part in the scenarios. Any call may throw.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+/// How a receiver waits for a message.
+enum class Wait : std::uint8_t { poll, block };
+
+class Sender {
+ public:
+  virtual ~Sender() = default;
+  /// Copies the message in, waiting for room if need be.
+  virtual void send(std::string_view message) = 0;
+  virtual void send_batch(std::span<const std::string_view> /*messages*/) {
+    throw std::logic_error("this peer has no batches");
+  }
+  /// Hands over a message of options().bytes without copying it, of which it writes only the first word.
+  virtual void lend(std::int64_t /*word*/) { throw std::logic_error("this peer always copies"); }
+};
+
+class Receiver {
+ public:
+  virtual ~Receiver() = default;
+  /// Waits for a message and copies it out. The copy lasts until the next call.
+  virtual std::string_view receive() = 0;
+  /// Likewise for at least one message and at most into.size(). Returns how many.
+  virtual std::size_t receive_batch(std::span<std::string_view> /*into*/) {
+    throw std::logic_error("this peer has no batches");
+  }
+  /// Waits for a message that was lent, reads its first word, and lets go of it.
+  virtual std::int64_t glance() { throw std::logic_error("this peer always copies"); }
+};
+
+/// A one-way queue for options().bound messages of options().bytes. The parent makes it, and each worker
+/// opens its own ends after the fork: receivers first, as opening a sender may wait for a receiver.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+  virtual std::unique_ptr<Sender> sender() = 0;
+  virtual std::unique_ptr<Receiver> receiver() = 0;
+};
+
+struct Peer {
+  std::string name;
+  bool polls = false;
+  bool blocks = false;
+  bool batches = false;  ///< It has send_batch() and receive_batch().
+  bool shares = false;   ///< It takes many senders, and many receivers that compete for each message.
+  bool lends = false;    ///< It has lend() and glance().
+  bool slow = false;     ///< It is too far from a million a second to be paced or swept.
+  std::size_t most_bytes = SIZE_MAX;
+  std::function<std::unique_ptr<Channel>(Wait)> open;
+  /// A channel whose send() returns once the message is on disk, if it has one.
+  std::function<std::unique_ptr<Channel>()> open_durable;
+
+  [[nodiscard]] bool can(Wait wait) const { return wait == Wait::poll ? polls : blocks; }
+};
+
+/// For Peer::open.
+template <class Kind>
+std::unique_ptr<Channel> open_channel(Wait wait) {
+  return std::make_unique<Kind>(wait);
+}
+
+inline std::vector<Peer>& peers() {
+  static std::vector<Peer> all;
+  return all;
+}
+
+/// A peer's file defines one of these at namespace scope.
+struct AddPeers {
+  explicit AddPeers(std::vector<Peer> (*make)()) noexcept {
+    for (Peer& peer : make()) peers().push_back(std::move(peer));
+  }
+};
+
+}  // namespace bench

@@ -1,0 +1,61 @@
+#include "harness/sandbox.hpp"
+
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "harness/options.hpp"
+#include "harness/system.hpp"
+#include "tabq/tabq.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+void set_environment(const char* name, const fs::path& value) { check(setenv(name, value.c_str(), 1), name); }
+
+}  // namespace
+
+fs::path Directory::disk() {
+  const char* chosen = std::getenv("TABQ_BENCH_DIR");
+  fs::path path = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
+  struct statfs info {};
+  check(statfs(path.c_str(), &info), path.c_str());
+  if (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC) {
+    throw std::runtime_error(path.string() + " is in memory; set TABQ_BENCH_DIR to a folder on a disk");
+  }
+  return path;
+}
+
+Directory::Directory(const fs::path& parent) : path(parent / unique_name()) {
+  check(mkdir(path.c_str(), 0700), path.c_str());
+}
+
+Directory::~Directory() {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (error) std::cerr << "tabq-bench: cannot remove " << path << ": " << error.message() << '\n';
+}
+
+Sandbox::Sandbox() : runtime_("/dev/shm") {
+  set_environment("TABQ_STATE_DIR", state_dir());
+  set_environment("TABQ_RUNTIME_DIR", runtime_dir());
+  // The user's settings and shell files neither change a figure nor get written.
+  set_environment("HOME", home_.path);
+  set_environment("XDG_CONFIG_HOME", home_.path);
+  set_environment("TABQ_CONFIG", "/dev/null");
+  set_environment("HISTFILE", "");
+  set_environment("TMPDIR", home_.path);
+  tabq::start_broker().value();
+}
+
+Sandbox::~Sandbox() {
+  const auto stopped = tabq::stop_broker();
+  if (!stopped.ok()) std::cerr << "tabq-bench: " << stopped.error().message << '\n';
+}
+
+}  // namespace bench

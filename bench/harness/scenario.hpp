@@ -1,0 +1,33 @@
+/// A scenario measures one thing, for each peer that can do it or for tabq alone.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/peer.hpp"
+
+namespace bench {
+
+/// Measured values by name. A name ends in its unit.
+using Figures = std::map<std::string, double>;
+
+struct Benchmark {
+  std::string name;  ///< SCENARIO/PEER.
+  std::function<Figures()> measure;
+};
+
+using Scenarios = void (*)(std::vector<Benchmark>& into);
+
+inline std::vector<Scenarios>& scenarios() {
+  static std::vector<Scenarios> all;
+  return all;
+}
+
+/// A scenario's file defines one of these at namespace scope. `add` runs once all peers are known.
+struct AddScenarios {
+  explicit AddScenarios(Scenarios add) noexcept { scenarios().push_back(add); }
+};
+
+}  // namespace bench

@@ -1,0 +1,77 @@
+/// What tabq replaces: a JSON array in a file, changed under a lock and replaced by a rename. It is not
+/// synced.
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <boost/algorithm/hex.hpp>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "harness/peer.hpp"
+#include "harness/sandbox.hpp"
+#include "harness/system.hpp"
+
+namespace bench {
+namespace {
+
+class End final : public Sender, public Receiver {
+ public:
+  explicit End(const std::string& path)
+      : path_(path), lock_(open((path + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+    check(lock_, "open a lock file");
+  }
+  End(const End&) = delete;
+  End& operator=(const End&) = delete;
+  ~End() override { close(lock_); }
+
+  void send(std::string_view message) override {
+    change([&](nlohmann::json& queue) { queue.push_back(boost::algorithm::hex(std::string(message))); });
+  }
+
+  /// A rename is atomic, so it polls without the lock.
+  std::string_view receive() override {
+    while (read().empty()) {
+    }
+    change([&](nlohmann::json& queue) {
+      buffer_ = boost::algorithm::unhex(queue.at(0).get<std::string>());
+      queue.erase(0);
+    });
+    return buffer_;
+  }
+
+ private:
+  [[nodiscard]] nlohmann::json read() const { return nlohmann::json::parse(std::ifstream(path_)); }
+
+  template <class Change>
+  void change(Change apply) {
+    check(flock(lock_, LOCK_EX), "lock a file");
+    nlohmann::json queue = read();
+    apply(queue);
+    std::ofstream(path_ + ".new") << queue;
+    std::filesystem::rename(path_ + ".new", path_);
+    check(flock(lock_, LOCK_UN), "unlock a file");
+  }
+
+  std::string path_;
+  int lock_;
+  std::string buffer_;
+};
+
+class File final : public Channel {
+ public:
+  explicit File(Wait /*wait*/) { std::ofstream(path_) << "[]"; }
+  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(path_); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(path_); }
+
+ private:
+  Directory folder_;
+  std::string path_ = folder_.path / "queue.json";
+};
+
+const AddPeers added([]() -> std::vector<Peer> {
+  return {{.name = "json-file", .polls = true, .slow = true, .open = open_channel<File>}};
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,63 @@
+/// A Redis list, through hiredis on a Unix socket: LPUSH and BRPOP. bench/run starts the server, with no
+/// persistence, or for a durable channel with `appendfsync always`.
+#include <hiredis/hiredis.h>
+
+#include <cstdlib>
+
+#include "harness/options.hpp"
+#include "harness/peer.hpp"
+
+namespace bench {
+namespace {
+
+class End final : public Sender, public Receiver {
+ public:
+  explicit End(std::string list) : list_(std::move(list)) {
+    const char* socket = std::getenv("TABQ_BENCH_REDIS");
+    if (socket == nullptr) throw std::runtime_error("no redis-server runs; use bench/run");
+    server_.reset(redisConnectUnix(socket));
+    if (server_->err != 0) throw std::runtime_error(server_->errstr);
+  }
+
+  void send(std::string_view message) override {
+    keep(redisCommand(server_.get(), "LPUSH %s %b", list_.c_str(), message.data(), message.size()));
+  }
+
+  std::string_view receive() override {
+    keep(redisCommand(server_.get(), "BRPOP %s 0", list_.c_str()));
+    return {reply_->element[1]->str, reply_->element[1]->len};
+  }
+
+ private:
+  void keep(void* reply) {
+    reply_.reset(static_cast<redisReply*>(reply));
+    if (!reply_) throw std::runtime_error(server_->errstr);
+    if (reply_->type == REDIS_REPLY_ERROR) throw std::runtime_error(reply_->str);
+  }
+
+  std::string list_;
+  std::unique_ptr<redisContext, void (*)(redisContext*)> server_{nullptr, redisFree};
+  std::unique_ptr<redisReply, void (*)(void*)> reply_{nullptr, freeReplyObject};
+};
+
+class List final : public Channel {
+ public:
+  explicit List(Wait /*wait*/) {}
+  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(name_); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(name_); }
+
+ private:
+  std::string name_ = unique_name();
+};
+
+const AddPeers added([]() -> std::vector<Peer> {
+  return {{.name = "redis",
+           .blocks = true,
+           .shares = true,
+           .slow = true,
+           .open = open_channel<List>,
+           .open_durable = [] { return open_channel<List>(Wait::block); }}};
+});
+
+}  // namespace
+}  // namespace bench

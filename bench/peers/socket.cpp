@@ -1,0 +1,73 @@
+/// A Unix socket pair. SOCK_SEQPACKET keeps messages whole, so each costs one call a side and no framing.
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+
+#include "harness/options.hpp"
+#include "harness/peer.hpp"
+#include "harness/system.hpp"
+
+namespace bench {
+namespace {
+
+class End final : public Sender, public Receiver {
+ public:
+  End(int fd, Wait wait) : fd_(fd), flags_(wait == Wait::poll ? MSG_DONTWAIT : 0) {}
+
+  void send(std::string_view message) override {
+    check(::send(fd_, message.data(), message.size(), MSG_NOSIGNAL), "send on a socket");
+  }
+
+  std::string_view receive() override {
+    ssize_t size = 0;
+    do {
+      size = recv(fd_, buffer_.data(), buffer_.size(), flags_);
+    } while (size < 0 && errno == EAGAIN);
+    check(size, "receive on a socket");
+    return {buffer_.data(), static_cast<std::size_t>(size)};
+  }
+
+ private:
+  int fd_;
+  int flags_;
+  std::vector<char> buffer_ = std::vector<char>(options().bytes);
+};
+
+class SocketChannel final : public Channel {
+ public:
+  explicit SocketChannel(Wait wait) : wait_(wait) {
+    check(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds_.data()), "make a socket pair");
+    // The kernel charges its own overhead for each message to the buffer, and caps it at net.core.wmem_max.
+    const std::size_t wanted = options().bound * (options().bytes + 1024);
+    const int size = static_cast<int>(std::min<std::size_t>(wanted, INT_MAX));
+    check(setsockopt(fds_[0], SOL_SOCKET, SO_SNDBUF, &size, sizeof size), "size a socket's buffer");
+  }
+  SocketChannel(const SocketChannel&) = delete;
+  SocketChannel& operator=(const SocketChannel&) = delete;
+  ~SocketChannel() override {
+    for (const int fd : fds_) close(fd);
+  }
+
+  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(fds_[0], wait_); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(fds_[1], wait_); }
+
+ private:
+  Wait wait_;
+  std::array<int, 2> fds_{};
+};
+
+const AddPeers added([]() -> std::vector<Peer> {
+  return {{.name = "socket",
+           .polls = true,
+           .blocks = true,
+           .shares = true,
+           .most_bytes = 65536,
+           .open = open_channel<SocketChannel>}};
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,116 @@
+/// tabq through its public C++ client, with a broker that journals the tab. One peer for each tabq::Spin.
+#include "tabq/tabq.hpp"
+
+#include <sched.h>
+
+#include <cstring>
+
+#include "harness/options.hpp"
+#include "harness/peer.hpp"
+#include "harness/sandbox.hpp"
+
+namespace bench {
+namespace {
+
+class End : public Sender, public Receiver {
+ public:
+  End(const std::string& name, tabq::Spin spin) : tab_(tabq::Tab::open(name, {.spin = spin}).value()) {}
+
+  void send(std::string_view message) override {
+    while (refused(tab_.push(message))) sched_yield();
+  }
+
+  void send_batch(std::span<const std::string_view> messages) override {
+    while (refused(tab_.push_batch(messages))) sched_yield();
+  }
+
+  void lend(std::int64_t word) override {
+    tabq::Loan loan = tab_.borrow(options().bytes).value();
+    std::memcpy(loan.data().data(), &word, sizeof word);
+    tab_.publish(loan).value();
+  }
+
+  std::int64_t glance() override {
+    std::int64_t word = 0;
+    std::memcpy(&word, tab_.pop_view(tabq::forever).value()->data().data(), sizeof word);
+    return word;
+  }
+
+  void sync() { tab_.sync().value(); }
+
+  std::string_view receive() override {
+    tab_.pop(item_, tabq::forever).value();
+    return item_.data;
+  }
+
+  std::size_t receive_batch(std::span<std::string_view> into) override {
+    batch_.resize(into.size());
+    const std::size_t count = tab_.pop_batch(batch_, tabq::forever).value();
+    for (std::size_t i = 0; i < count; ++i) into[i] = batch_[i].data;
+    return count;
+  }
+
+ private:
+  /// A full tab refuses where the other peers would wait.
+  static bool refused(const tabq::Result<tabq::Id>& pushed) {
+    if (pushed.ok()) return false;
+    if (pushed.error().code != tabq::Code::full) throw tabq::Failure(pushed.error());
+    return true;
+  }
+
+  tabq::Tab tab_;
+  tabq::Item item_;
+  std::vector<tabq::Item> batch_;
+};
+
+class SyncingEnd final : public End {
+ public:
+  using End::End;
+  void send(std::string_view message) override {
+    End::send(message);
+    sync();
+  }
+};
+
+/// The channels of one measurement share a broker, which is gone while another peer is measured.
+std::shared_ptr<Sandbox> shared_sandbox() {
+  static std::weak_ptr<Sandbox> current;
+  std::shared_ptr<Sandbox> sandbox = current.lock();
+  if (!sandbox) current = sandbox = std::make_shared<Sandbox>();
+  return sandbox;
+}
+
+template <tabq::Spin spin, class Writer = End>
+class TabChannel final : public Channel {
+ public:
+  explicit TabChannel(Wait /*wait*/) {}
+  std::unique_ptr<Sender> sender() override { return std::make_unique<Writer>(name_, spin); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(name_, spin); }
+
+ private:
+  std::shared_ptr<Sandbox> sandbox_ = shared_sandbox();
+  std::string name_ = unique_name();
+};
+
+template <tabq::Spin spin>
+Peer peer(const char* name) {
+  return {.name = name,
+          .polls = spin == tabq::Spin::always,
+          .blocks = spin != tabq::Spin::always,
+          .batches = true,
+          .shares = true,
+          .lends = true,
+          .open = open_channel<TabChannel<spin>>};
+}
+
+const AddPeers added([]() -> std::vector<Peer> {
+  return {peer<tabq::Spin::always>("tabq-always"),
+          peer<tabq::Spin::adaptive>("tabq-adaptive"),
+          peer<tabq::Spin::never>("tabq-never"),
+          {.name = "tabq", .shares = true, .open_durable = [] {
+             return open_channel<TabChannel<tabq::Spin::adaptive, SyncingEnd>>(Wait::block);
+           }}};
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,77 @@
+/// What a call costs one client when the tab holds many items: a push and a pop at a standing depth, and
+/// next() when no item is due yet. The broker journals meanwhile.
+#include "harness/crew.hpp"
+#include "harness/histogram.hpp"
+#include "harness/message.hpp"
+#include "harness/sandbox.hpp"
+#include "tabq/tabq.hpp"
+
+namespace bench {
+namespace {
+
+/// Timed together, so that reading the clock does not count.
+constexpr int calls_per_sample = 64;
+
+/// `prepare` fills the tab, and returns the call to time.
+template <class Prepare>
+Figures time_calls(Prepare prepare) {
+  const Sandbox sandbox;
+  const Shared<Histogram> samples;
+  Crew crew;
+  crew.add(cpu(0), [&] {
+    auto tab = tabq::Tab::open("depth").value();
+    auto call = prepare(tab);
+    tab.sync().value();
+    const Window window = crew.start();
+    for (std::int64_t began_ns = now_ns(); began_ns < window.end_ns;) {
+      for (int i = 0; i < calls_per_sample; ++i) call();
+      const std::int64_t ended_ns = now_ns();
+      if (window.counts(ended_ns)) samples->record(ended_ns - began_ns);
+      began_ns = ended_ns;
+    }
+    tab.clear().value();
+  });
+  crew.run();
+  Figures figures = samples->figures();
+  for (auto& [name, value] : figures) value /= name.ends_with("_ns") ? calls_per_sample : 1;
+  figures["messages_per_s"] = static_cast<double>(samples->total()) * calls_per_sample / options().seconds;
+  return figures;
+}
+
+Figures at_depth(std::uint64_t depth) {
+  return time_calls([depth](tabq::Tab& tab) {
+    Message message;
+    for (std::uint64_t i = 0; i + 1 < depth; ++i) tab.push(message.write({.sequence = i})).value();
+    return [&tab, depth, message, item = tabq::Item(), oldest = std::uint64_t{0}]() mutable {
+      tab.push(message.write({.sequence = oldest + depth - 1})).value();
+      tab.pop(item).value();
+      (void)message.read(item.data, oldest++);
+    };
+  });
+}
+
+Figures with_waiting(std::size_t count) {
+  return time_calls([count](tabq::Tab& tab) {
+    std::vector<tabq::NewItem> items(count, {"later"});
+    tabq::Time due = tabq::clock::utc() + std::chrono::hours(1);
+    for (tabq::NewItem& item : items) item.options.due_at = due += std::chrono::seconds(1);
+    tab.push_all(items).value();
+    tab.own().value();
+    tab.report(tabq::Signal::idle).value();
+    return [&tab] {
+      if (tab.next().value().hold != tabq::Hold::scheduled) throw std::runtime_error("an item was not held");
+    };
+  });
+}
+
+const AddScenarios added([](std::vector<Benchmark>& into) {
+  for (const std::uint64_t depth : {10, 1000, 100'000, 900'000, 1'000'000}) {
+    into.push_back({"depth/" + std::to_string(depth), [depth] { return at_depth(depth); }});
+  }
+  for (const std::size_t count : {10, 100'000}) {
+    into.push_back({"next/" + std::to_string(count), [count] { return with_waiting(count); }});
+  }
+});
+
+}  // namespace
+}  // namespace bench

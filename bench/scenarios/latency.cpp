@@ -1,0 +1,64 @@
+/// One-way latency with one message in flight. Two workers take turns over two channels, and each message
+/// is timed from just before its send to just after its receive.
+#include "harness/cache_line.hpp"
+#include "harness/crew.hpp"
+#include "harness/histogram.hpp"
+#include "harness/message.hpp"
+
+namespace bench {
+namespace {
+
+void take_turns(Crew& crew, Channel& in, Channel& out, bool serves, Histogram& latencies) {
+  const auto receiver = in.receiver();
+  const auto sender = out.sender();
+  Message message;
+  const Window window = crew.start();
+  if (serves) sender->send(message.write({.sent_ns = now_ns()}));
+  for (std::uint64_t sequence = serves ? 1 : 0;; sequence += 2) {
+    const std::string_view received = receiver->receive();
+    const std::int64_t received_ns = now_ns();
+    const Header header = message.read(received, sequence);
+    if (header.last != 0) break;
+    if (window.counts(header.sent_ns)) latencies.record(received_ns - header.sent_ns);
+    const bool last = received_ns >= window.end_ns;
+    sender->send(message.write({.sequence = sequence + 1, .sent_ns = now_ns(), .last = last ? 1U : 0U}));
+    if (last) break;
+  }
+  crew.finish();
+}
+
+Figures latency(const Peer& peer, Wait wait, int other_cpu) {
+  const auto there = peer.open(wait);
+  const auto back = peer.open(wait);
+  const Shared<Histogram> latencies;
+  const Shared<Histogram> other_latencies;
+  Crew crew;
+  crew.add(cpu(0), [&] { take_turns(crew, *back, *there, true, *latencies); });
+  crew.add(other_cpu, [&] { take_turns(crew, *there, *back, false, *other_latencies); });
+  crew.run();
+  latencies->merge(*other_latencies);
+  return latencies->figures();
+}
+
+const AddScenarios added([](std::vector<Benchmark>& into) {
+  for (const Peer& peer : peers()) {
+    const auto across = [&peer](Wait wait) {
+      return [&peer, wait] { return with_cache_line([&] { return latency(peer, wait, cpu(1)); }); };
+    };
+    if (peer.polls) into.push_back({"poll/" + peer.name, across(Wait::poll)});
+    for (const std::size_t bytes : {32, 4096, 65536, 1 << 20}) {
+      if (!peer.polls || peer.slow || bytes > peer.most_bytes) continue;
+      into.push_back(
+          {"size_" + std::to_string(bytes) + "/" + peer.name, [bytes, measure = across(Wait::poll)] {
+             use_message_bytes(bytes);
+             return measure();
+           }});
+    }
+    if (!peer.blocks) continue;
+    into.push_back({"block/" + peer.name, across(Wait::block)});
+    into.push_back({"one_core/" + peer.name, [&peer] { return latency(peer, Wait::block, cpu(0)); }});
+  }
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,67 @@
+/// One-way latency at a steady million messages a second. It counts from when each message was due to be
+/// sent, so a stall shows in every message that it delays, and a peer that is too slow falls ever further
+/// behind.
+#include "harness/cache_line.hpp"
+#include "harness/crew.hpp"
+#include "harness/histogram.hpp"
+#include "harness/message.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::int64_t interval_ns = 1000;
+
+void produce(Crew& crew, Channel& channel) {
+  const auto sender = channel.sender();
+  Message message;
+  const Window window = crew.start();
+  Header header{.sent_ns = window.start_ns};
+  for (std::int64_t time_ns = now_ns(); time_ns < window.end_ns; time_ns = now_ns()) {
+    if (time_ns < header.sent_ns) continue;
+    sender->send(message.write(header));
+    ++header.sequence;
+    header.sent_ns += interval_ns;
+  }
+  header.last = 1;
+  sender->send(message.write(header));
+  crew.finish();
+}
+
+void consume(Crew& crew, Channel& channel, Histogram& latencies) {
+  const auto receiver = channel.receiver();
+  const Message message;
+  const Window window = crew.start();
+  for (std::uint64_t sequence = 0;; ++sequence) {
+    const std::string_view received = receiver->receive();
+    const std::int64_t received_ns = now_ns();
+    const Header header = message.read(received, sequence);
+    if (header.last != 0) break;
+    if (received_ns >= window.warm_ns) latencies.record(received_ns - header.sent_ns);
+  }
+  crew.finish();
+}
+
+Figures paced(const Peer& peer, Wait wait) {
+  const auto channel = peer.open(wait);
+  const Shared<Histogram> latencies;
+  Crew crew;
+  crew.add(cpu(0), [&] { produce(crew, *channel); });
+  crew.add(cpu(1), [&] { consume(crew, *channel, *latencies); });
+  crew.run();
+  Figures figures = latencies->figures();
+  figures["messages_per_s"] = static_cast<double>(latencies->total()) / options().seconds;
+  return figures;
+}
+
+const AddScenarios added([](std::vector<Benchmark>& into) {
+  for (const Peer& peer : peers()) {
+    for (const Wait wait : {Wait::poll, Wait::block}) {
+      if (!peer.can(wait) || peer.slow) continue;
+      into.push_back({(wait == Wait::poll ? "paced/" : "paced_block/") + peer.name,
+                      [&peer, wait] { return with_cache_line([&] { return paced(peer, wait); }); }});
+    }
+  }
+});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,47 @@
+"""What the scripts share."""
+
+from __future__ import annotations
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from typing import Callable
+
+Figures = dict[str, float]
+
+TABQ = os.environ["TABQ_BUILD_DIR"] + "/bin/tabq"
+SECONDS = float(os.environ["TABQ_BENCH_SECONDS"])
+
+
+def tabq(*arguments: str) -> str:
+    return subprocess.run([TABQ, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def percentiles(samples_ns: list[float]) -> Figures:
+    figures = {"p50_ns": statistics.median(samples_ns)}
+    if len(samples_ns) >= 100:
+        figures["p99_ns"] = statistics.quantiles(samples_ns, n=100)[-1]
+    return figures
+
+
+def time_calls(call: Callable[[], object], together: int = 1, rest_s: float = 0) -> Figures:
+    """Times groups of calls for the set time, after a fifth of it to warm up."""
+    samples: list[float] = []
+    warm = time.monotonic() + SECONDS / 5
+    while time.monotonic() < warm + SECONDS or len(samples) < 20:
+        began = time.perf_counter_ns()
+        for _ in range(together):
+            call()
+        ended = time.perf_counter_ns()
+        if time.monotonic() >= warm:
+            samples.append((ended - began) / together)
+        if rest_s:
+            time.sleep(rest_s)
+    return percentiles(samples)
+
+
+def main(scenarios: dict[str, Callable[[str], Figures]]) -> None:
+    print(json.dumps(scenarios[sys.argv[1]](sys.argv[2])))
