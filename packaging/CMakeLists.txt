@@ -1,0 +1,79 @@
+# What is installed, and where. docs/install.md has the layout.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS tabq_cli tabqd COMPONENT runtime)
+
+# The libraries
+
+set_target_properties(tabq_client PROPERTIES EXPORT_NAME client)
+set_target_properties(tabq_shm PROPERTIES EXPORT_NAME shm)
+install(TARGETS tabq_c tabq_client tabq_shm EXPORT tabq
+        LIBRARY COMPONENT runtime NAMELINK_COMPONENT dev
+        ARCHIVE COMPONENT dev
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ../clients/c/include/ ../clients/cpp/include/ ../shm/include/ TYPE INCLUDE COMPONENT dev)
+
+if(NOT TABQ_STATIC)
+  # By name, so that a project that uses only the C library need not find fmt.
+  target_link_libraries(tabq_shm INTERFACE $<INSTALL_INTERFACE:fmt>)
+  set(pkg_config_requires fmt)
+endif()
+set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tabq)
+install(EXPORT tabq NAMESPACE tabq:: FILE tabq-targets.cmake DESTINATION ${cmake_folder} COMPONENT dev)
+write_basic_package_version_file(tabq-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES tabq-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/tabq-config-version.cmake
+        DESTINATION ${cmake_folder} COMPONENT dev)
+
+# Relative to the file itself, as the prefix can be chosen at install time.
+file(RELATIVE_PATH pkg_config_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(name tabq tabq-cpp)
+  configure_file(${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT dev)
+endforeach()
+
+# The parts
+
+# Makes a relative link, from one path within the prefix to another.
+function(tabq_install_link link target)
+  cmake_path(GET link PARENT_PATH folder)
+  cmake_path(GET link FILENAME name)
+  file(RELATIVE_PATH relative /${folder} /${target})
+  set(staged ${CMAKE_CURRENT_BINARY_DIR}/links/${folder})
+  file(MAKE_DIRECTORY ${staged})
+  file(CREATE_LINK ${relative} ${staged}/${name} SYMBOLIC)
+  install(FILES ${staged}/${name} DESTINATION ${folder} ${ARGN})
+endfunction()
+
+install(DIRECTORY ../clients/python/src/tabq ../tools/popup/tabq_popup DESTINATION ${tabq_parts}/python
+        COMPONENT python PATTERN __pycache__ EXCLUDE)
+get_target_property(soversion tabq_c SOVERSION)
+tabq_install_link(${tabq_parts}/python/tabq/libtabq.so ${CMAKE_INSTALL_LIBDIR}/libtabq.so.${soversion}
+                  COMPONENT python)
+
+if(TARGET tabq_bridge)
+  install(TARGETS tabq_bridge DESTINATION ${tabq_parts} COMPONENT bridge)
+endif()
+if(TARGET tabq_node)
+  install(DIRECTORY ${CMAKE_BINARY_DIR}/node_modules/tabq/ DESTINATION ${tabq_node_client} COMPONENT node
+          PATTERN *.node EXCLUDE)
+  install(TARGETS tabq_node DESTINATION ${tabq_node_client} COMPONENT node)
+  # In the npm package, the client's scripts are the package itself.
+  install(TARGETS tabq_node DESTINATION lib COMPONENT npm EXCLUDE_FROM_ALL)
+endif()
+if(TARGET tabq_panel)
+  install(DIRECTORY ${CMAKE_BINARY_DIR}/panel DESTINATION ${tabq_parts} COMPONENT panel)
+endif()
+
+# The unit names the program, so it is written once the prefix is known.
+string(CONFIGURE [[
+  get_filename_component(program "@CMAKE_INSTALL_BINDIR@/tabq" ABSOLUTE BASE_DIR "${CMAKE_INSTALL_PREFIX}")
+  get_filename_component(unit "${CMAKE_INSTALL_PREFIX}/lib/systemd/user/tabq.service" ABSOLUTE)
+  configure_file("@CMAKE_CURRENT_SOURCE_DIR@/tabq.service.in" "$ENV{DESTDIR}${unit}" NO_SOURCE_PERMISSIONS)
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${unit}")
+]] write_unit @ONLY)
+install(CODE "${write_unit}" COMPONENT service)
+
+include(manual.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(deb.cmake)
+endif()
