@@ -46,8 +46,8 @@ try {
   times.sort((a, b) => a - b);
   const at = (share) => Number(times[Math.ceil(times.length * share) - 1].toFixed(2));
   const peakBytes = 1024 * /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))[1];
-  const resident = { resident_bytes: peakBytes, resident_mb: Math.round(peakBytes / 1e6) };
-  console.log(JSON.stringify({ sockets: readers, changes, p50_ms: at(0.5), p99_ms: at(0.99), ...resident }));
+  const figures = { p50_ms: at(0.5), p99_ms: at(0.99), resident_bytes: peakBytes };
+  console.log(JSON.stringify({ sockets: readers, changes, ...figures }));
 } finally {
   await instance.close();
 }

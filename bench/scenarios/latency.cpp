@@ -1,9 +1,8 @@
 /// One-way latency with one message in flight. Two workers take turns over two channels, and each message
 /// is timed from just before its send to just after its receive.
 #include "harness/cache_line.hpp"
-#include "harness/crew.hpp"
-#include "harness/histogram.hpp"
 #include "harness/message.hpp"
+#include "harness/rally.hpp"
 
 namespace bench {
 namespace {
@@ -27,23 +26,10 @@ void take_turns(Crew& crew, Channel& in, Channel& out, bool serves, Histogram& l
   crew.finish();
 }
 
-Figures latency(const Peer& peer, Wait wait, int other_cpu) {
-  const auto there = peer.open(wait);
-  const auto back = peer.open(wait);
-  const Shared<Histogram> latencies;
-  const Shared<Histogram> other_latencies;
-  Crew crew;
-  crew.add(cpu(0), [&] { take_turns(crew, *back, *there, true, *latencies); });
-  crew.add(other_cpu, [&] { take_turns(crew, *there, *back, false, *other_latencies); });
-  crew.run();
-  latencies->merge(*other_latencies);
-  return latencies->figures();
-}
-
 const AddScenarios added([](std::vector<Benchmark>& into) {
   for (const Peer& peer : peers()) {
     const auto across = [&peer](Wait wait) {
-      return [&peer, wait] { return with_cache_line([&] { return latency(peer, wait, cpu(1)); }); };
+      return [&peer, wait] { return with_cache_line([&] { return rally(take_turns, peer, wait, cpu(1)); }); };
     };
     if (peer.polls) into.push_back({"poll/" + peer.name, across(Wait::poll)});
     for (const std::size_t bytes : {32, 4096, 65536, 1 << 20}) {
@@ -56,7 +42,8 @@ const AddScenarios added([](std::vector<Benchmark>& into) {
     }
     if (!peer.blocks) continue;
     into.push_back({"block/" + peer.name, across(Wait::block)});
-    into.push_back({"one_core/" + peer.name, [&peer] { return latency(peer, Wait::block, cpu(0)); }});
+    into.push_back(
+        {"one_core/" + peer.name, [&peer] { return rally(take_turns, peer, Wait::block, cpu(0)); }});
   }
 });
 

@@ -1,8 +1,7 @@
 /// Hand-over with no copy: from before the loan to after the receiver has read one word and let go.
 #include "harness/cache_line.hpp"
-#include "harness/crew.hpp"
-#include "harness/histogram.hpp"
 #include "harness/options.hpp"
+#include "harness/rally.hpp"
 
 namespace bench {
 namespace {
@@ -29,16 +28,7 @@ void lend_in_turns(Crew& crew, Channel& in, Channel& out, bool serves, Histogram
 
 Figures lending(const Peer& peer, std::size_t bytes) {
   use_message_bytes(bytes);
-  const auto there = peer.open(Wait::poll);
-  const auto back = peer.open(Wait::poll);
-  const Shared<Histogram> latencies;
-  const Shared<Histogram> other_latencies;
-  Crew crew;
-  crew.add(cpu(0), [&] { lend_in_turns(crew, *back, *there, true, *latencies); });
-  crew.add(cpu(1), [&] { lend_in_turns(crew, *there, *back, false, *other_latencies); });
-  crew.run();
-  latencies->merge(*other_latencies);
-  return latencies->figures();
+  return rally(lend_in_turns, peer, Wait::poll, cpu(1));
 }
 
 const AddScenarios added([](std::vector<Benchmark>& into) {
