@@ -3,9 +3,9 @@
 import random
 import time
 
+from agents.marks import BOOT_S
 from runner.outcomes import drained
 
-BOOT_S = 120
 SIZES = [(50, 18), (160, 50), (80, 24), (100, 30)]
 KINDS = [
     "{n} a\nb\nc",

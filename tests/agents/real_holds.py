@@ -2,16 +2,9 @@
 
 import subprocess
 
-import pytest
-
+from agents.marks import BOOT_S, only
 from runner.outcomes import all_ok, drained, stopped
 from runner.pty_user import Terminal
-
-BOOT_S = 120
-
-
-def only(*names):
-    return pytest.mark.parametrize("name", names)
 
 
 def pasted(text):

@@ -3,17 +3,11 @@
 import json
 import time
 
-import pytest
-
+from agents.marks import BOOT_S, only
 from runner.outcomes import all_ok, drained, stopped
 
-BOOT_S = 120
 CLEAR = {"pi": "/new", "opencode": "/new"}
 COMPACT = {"gemini": "/compress"}
-
-
-def only(*names):
-    return pytest.mark.parametrize("name", names)
 
 
 def last_words(tabq):

@@ -120,7 +120,7 @@ def test_a_runner_in_mid_turn_carries_on(tabq, events):
     script = 'tabq report idle; while read -r line; do echo "$line" >>got; tabq report working; done'
     runner = tabq.start("run", "--profile", "generic", "--", "sh", "-c", script)
     first, second = tabq.add("first"), tabq.add("second")
-    tabq.until(lambda ls: ls["current"] == first and ls["started"])
+    tabq.until_working(first)
     if "kill" in events:
         tabq.kill_broker()
     if "delete" in events:

@@ -12,11 +12,8 @@ class Agent:
         self.runner = tabq.start("run", "--profile", "generic", "--", "sh", "-c", SCRIPT)
         tabq.until_hold(None)
 
-    def until_working(self, id):
-        self._tabq.until(lambda ls: ls["current"] == id and ls["started"])
-
     def finish(self, id, *report):
-        self.until_working(id)
+        self._tabq.until_working(id)
         self._tabq.run("report", *report)
 
 

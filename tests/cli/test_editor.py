@@ -62,5 +62,5 @@ def test_the_tab_holds_while_the_editor_is_open(tabq, agent):
     id = tabq.add("one")
     tabq.run("edit", id, env=editor(tabq, 'tabq resume; tabq why --json >why.json; echo two >"$file"'))
     assert json.loads((tabq.cwd / "why.json").read_text())["hold"] == "editing"
-    agent.until_working(id)
+    tabq.until_working(id)
     assert tabq.texts() == ["two"]

@@ -23,7 +23,7 @@ def test_start_status_and_stop(tabq):
 def test_items_the_pause_and_the_log_outlive_everything(tabq, agent):
     agent.finish(tabq.add("finished"), "done")
     in_flight = tabq.add("in flight")
-    agent.until_working(in_flight)
+    tabq.until_working(in_flight)
     tabq.add("二\nlines", "--park")
     last = tabq.add("queued")
     tabq.run("pause")

@@ -24,7 +24,7 @@ def night(tabq, clock, agent):
     ]
     for index, (add, report) in enumerate(turns):
         id = tabq.add(*add)
-        agent.until_working(id)
+        tabq.until_working(id)
         clock.advance(3600)
         agent.finish(id, *report)
         tabq.until_hold("stopped" if index else None)

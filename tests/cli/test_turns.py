@@ -42,7 +42,7 @@ def test_a_finished_turn_is_logged(tabq, agent):
 
 def test_what_is_in_use_conflicts(tabq, agent):
     id = tabq.add("a")
-    agent.until_working(id)
+    tabq.until_working(id)
     for args in (["edit", id, "b"], ["edit", id], ["rm", id], ["drop", "--force"], ["run", "--", "true"]):
         tabq.run(*args, status=4)
     tabq.run("clear")

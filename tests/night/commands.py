@@ -1,6 +1,5 @@
 """Shell commands that tell a test when they run, and what tests of unattended work have in common."""
 
-import base64
 import contextlib
 import json
 import os
@@ -59,11 +58,6 @@ class Inbox:
 
     def close(self):
         self._fifo.close()
-
-
-def saying(state, message):
-    """A state of the scripted agent that carries a message."""
-    return f"{state}:msg={base64.b64encode(message.encode()).decode()}"
 
 
 def reboot(tabq, *runners):

@@ -1,7 +1,7 @@
 """--check and --repair."""
 
-from night.commands import saying
 from runner.outcomes import all_ok, drained, stopped
+from runner.puppet import saying
 
 COUNT = "echo x >>runs; n=$(wc -l <runs); echo failure $n >&2; "
 

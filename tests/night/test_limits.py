@@ -2,8 +2,8 @@
 
 import pytest
 
-from night.commands import saying
 from runner.outcomes import all_ok, drained, stopped
+from runner.puppet import saying
 
 # It is 17:00 in Tokyo.
 SESSION_LIMIT = "You've hit your session limit · resets 8:30pm (Asia/Tokyo)"

@@ -1,7 +1,7 @@
 """Each test ends on a further event, which shows that none came twice before it."""
 
-from night.commands import saying
 from runner.outcomes import all_ok, drained
+from runner.puppet import saying
 
 
 def test_a_stop_a_dialog_and_the_drain_are_each_told_once(tabq, agent, start, inbox):

@@ -5,8 +5,9 @@ import re
 import stat
 from pathlib import Path
 
-from night.commands import reboot, saying
+from night.commands import reboot
 from runner.outcomes import all_ok, drained, stopped
+from runner.puppet import saying
 
 
 def texts(listing):

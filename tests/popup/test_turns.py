@@ -13,10 +13,6 @@ def holds(popup, hold):
     return popup.until(lambda shown: shown["hold"].startswith(hold))
 
 
-def until_working(tabq, id):
-    tabq.until(lambda ls: ls["current"] == id and ls["started"])
-
-
 def test_two_popups_show_one_countdown_and_one_pause_and_one_item_is_sent(tabq, open_popup, start_agent):
     clock = tabq.drive_clock()
     tabq.run("set", "countdown", "12s")
@@ -39,7 +35,7 @@ def test_two_popups_show_one_countdown_and_one_pause_and_one_item_is_sent(tabq, 
     for popup in (first, second):
         popup.shows(timer="Sends in 12s")
     clock.advance(12)
-    until_working(tabq, id)
+    tabq.until_working(id)
     for popup in (first, second):
         popup.shows(rows=["A · #1 · active", "B · #2 · queued"])
     tabq.run("report", "done")
@@ -60,7 +56,7 @@ def test_typing_holds_the_tab_until_the_text_or_the_popup_is_gone(tabq, open_pop
     id = tabq.add("waits")
     watcher.shows(rows=["waits · #1 · queued"])
     kill_and_wait(typist.process.pid)
-    until_working(tabq, id)
+    tabq.until_working(id)
 
 
 def test_retry_skip_and_the_end_of_a_limit_s_wait(tabq, open_popup, start_agent):
@@ -70,7 +66,7 @@ def test_retry_skip_and_the_end_of_a_limit_s_wait(tabq, open_popup, start_agent)
     clock.advance(1)
     popup = open_popup(env={"TZ": "UTC"})
     id = tabq.add("try this")
-    until_working(tabq, id)
+    tabq.until_working(id)
     tabq.run("report", "error", "--detail", "<h1>no</h1>")
     assert "<h1>no</h1>" in holds(popup, "stopped")["reason"]
     popup.click("Retry")
@@ -87,7 +83,7 @@ def test_on_stop_appears_when_a_turn_ends_and_leaves_the_keyboard(tabq, desktop,
     start_agent()
     other = open_popup("-t", "other")
     id = tabq.add("one")
-    until_working(tabq, id)
+    tabq.until_working(id)
     popup = open_popup("--on-stop")
     assert popup.shown == {"visible": False}
 
@@ -105,7 +101,7 @@ def test_on_stop_appears_when_a_turn_ends_and_leaves_the_keyboard(tabq, desktop,
     popup.press("Escape")
     popup.shows(visible=False)
     other.focus()
-    until_working(tabq, tabq.add("two"))
+    tabq.until_working(tabq.add("two"))
     ends_the_turn_quietly("ab")
 
     tabq.add("three")
@@ -119,7 +115,7 @@ def test_on_stop_appears_for_a_turn_that_it_never_saw_start(tabq, open_popup, st
     popup = open_popup("--on-stop")
     popup.process.send_signal(signal.SIGSTOP)
     os.waitpid(popup.process.pid, os.WUNTRACED)
-    until_working(tabq, tabq.add("one"))
+    tabq.until_working(tabq.add("one"))
     tabq.run("report", ending)
     tabq.until(lambda ls: ls["current"] is None or ls["hold"] == "stopped")
     popup.process.send_signal(signal.SIGCONT)

@@ -1,5 +1,6 @@
 """The test's side of scripted_agent.py."""
 
+import base64
 import json
 import socket
 import sys
@@ -7,6 +8,11 @@ import uuid
 from pathlib import Path
 
 from support.process import TIMEOUT_S
+
+
+def saying(state, message):
+    """A state of the scripted agent that carries a message."""
+    return f"{state}:msg={base64.b64encode(message.encode()).decode()}"
 
 
 class Puppet:

@@ -1,10 +1,9 @@
 """Items reach the agent once, whole and in order, and each turn gets its true outcome."""
 
-import base64
-
 import pytest
 
 from runner.outcomes import all_ok, drained, stopped
+from runner.puppet import saying
 
 
 def test_twenty_items_are_twenty_turns_in_order(tabq, agent, start):
@@ -75,14 +74,14 @@ def test_esc_mid_turn_stops_the_queue(tabq, agent, start, profile):
     assert "second" not in agent.received()
 
 
-@pytest.mark.parametrize(("message", "outcome"), [(b"API Error: 429", "limit"), (b"Not logged in", "error")])
+@pytest.mark.parametrize(("message", "outcome"), [("API Error: 429", "limit"), ("Not logged in", "error")])
 def test_a_failure_of_the_first_of_five_leaves_four_queued(tabq, agent, start, message, outcome):
-    start(replies=["working", "error:msg=" + base64.b64encode(message).decode()])
+    start(replies=["working", saying("error", message)])
     for n in range(5):
         tabq.add(f"item {n}")
     assert stopped(tabq) == outcome
     assert [item["state"] for item in tabq.json("ls")["items"]] == ["stopped"] + ["queued"] * 4
-    assert message.decode() in tabq.run("why").stdout
+    assert message in tabq.run("why").stdout
 
 
 def test_a_swallowed_enter_gets_one_more(tabq, agent, start, profile):

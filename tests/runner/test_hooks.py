@@ -1,15 +1,11 @@
 """What an agent's hooks add to its status, and whose hooks count."""
 
-import base64
 import sys
 
 import pytest
 
 from runner.outcomes import all_ok, drained, stopped
-
-
-def message(state, text):
-    return f"{state}:msg={base64.b64encode(text.encode()).decode()}"
+from runner.puppet import saying
 
 
 @pytest.fixture
@@ -69,17 +65,17 @@ def test_an_empty_reply_stops_the_queue(tabq, agent, turn):
 
 def test_a_turn_that_used_a_tool_needs_no_words(tabq, agent, turn):
     turn()
-    agent.say(message("working", "Editing a.c"))
+    agent.say(saying("working", "Editing a.c"))
     agent.hook("reply")
     goes_on(tabq, agent)
 
 
 def test_a_server_left_in_the_background_holds_nothing(tabq, agent, turn):
     turn()
-    agent.say("working:id=server", message("working", "Is the 1 shell still running?"))
+    agent.say("working:id=server", saying("working", "Is the 1 shell still running?"))
     tabq.run("wait", "--timeout", "300ms", status=3)
     assert tabq.json("log") == []
-    agent.call("say", message("working", "1 shell still running"), replies=["working", "done"])
+    agent.call("say", saying("working", "1 shell still running"), replies=["working", "done"])
     assert drained(tabq) == all_ok("first", "second")
 
 
@@ -132,7 +128,7 @@ def test_a_switch_of_conversation_pauses_a_tab_that_has_items(tabq, agent, start
 
 def test_a_limit_keeps_its_whole_message(tabq, agent, turn):
     turn()
-    agent.say(message("error", "You've hit your limit · resets 9:59am (Europe/Berlin)"))
+    agent.say(saying("error", "You've hit your limit · resets 9:59am (Europe/Berlin)"))
     assert stopped(tabq) == "limit"
     assert "resets 9:59am (Europe/Berlin)" in tabq.run("why").stdout
 

@@ -66,10 +66,6 @@ std::string Sandbox::segment_path(std::string_view name) const {
   fail(Code::not_found, "tab \"{}\" has no segment in {}", name, runtime_dir_);
 }
 
-std::string Sandbox::journal_path(std::string_view name) const {
-  return StateDir(state_dir_).journal(file_stem(name));
-}
-
 void Sandbox::check(std::string_view name) const {
   const auto segment = ring::Segment::open(segment_path(name));
   segment->lock_timeout = Millis(30000);

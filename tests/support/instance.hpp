@@ -30,7 +30,6 @@ class Sandbox {
   [[nodiscard]] const std::string& runtime_dir() const { return runtime_dir_; }
   /// Throws if the tab has no segment.
   [[nodiscard]] std::string segment_path(std::string_view name = "test") const;
-  [[nodiscard]] std::string journal_path(std::string_view name = "test") const;
 
   /// Throws the first invariant of the tab's segment that does not hold.
   void check(std::string_view name = "test") const;

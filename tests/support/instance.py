@@ -110,6 +110,9 @@ class Instance:
     def until_hold(self, hold, *options, **limits):
         return self.until(lambda ls: ls["hold"] == hold, *options, **limits)
 
+    def until_working(self, id):
+        self.until(lambda ls: ls["current"] == id and ls["started"])
+
     def drive_clock(self):
         """Stops time for all commands started from now on. Call it before the first."""
         clock = Clock(self._clock_path)
