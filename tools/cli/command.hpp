@@ -23,6 +23,8 @@ struct Option {
 };
 
 inline constexpr Option tab_option{"tab", "TAB", "The tab (default: TABQ_TAB, or this checkout's)", 't'};
+/// For a verb that otherwise takes every tab.
+inline constexpr Option only_option{tab_option.name, tab_option.value, "Only this tab", tab_option.letter};
 inline constexpr Option json_option{"json", "", "Print JSON"};
 inline constexpr Option profile_option{"profile", "PROFILE", "How to drive the agent; see tabq profile list"};
 

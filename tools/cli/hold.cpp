@@ -17,14 +17,15 @@ Cell hold_cell(const Status& status) {
   return cell;
 }
 
+std::string time_left(Time deadline) {
+  return rounded(std::chrono::ceil<std::chrono::seconds>(deadline - clock::utc()));
+}
+
 std::string explain(const Status& status) {
   const auto hold = hold_cell(status);
   std::string text = styled(printable(status.tab), Style::bold) + ": " + styled(hold.text, hold.style);
   if (status.hold) text += " for " + rounded(status.hold_age);
-  if (status.deadline) {
-    text +=
-        ", " + rounded(std::chrono::ceil<std::chrono::seconds>(*status.deadline - clock::utc())) + " left";
-  }
+  if (status.deadline) text += ", " + time_left(*status.deadline) + " left";
   if (status.paused && status.hold != Hold::paused) text += ", and paused";
   text += '\n';
   // The reason of a pause already holds the notice.

@@ -10,6 +10,9 @@ namespace tabq::cli {
 /// The hold's name, coloured by whether it needs a person, or "ready".
 Cell hold_cell(const Status& status);
 
+/// Of a countdown. A second that has begun counts whole.
+std::string time_left(Time deadline);
+
 /// The tab's name, its hold and the hold's age; then the reason and the way out, a line each.
 std::string explain(const Status& status);
 

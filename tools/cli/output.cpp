@@ -61,9 +61,4 @@ void fail_with_errno(const std::string& what, Code code) {
   throw Failure(code, what + ": " + cause);
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace tabq::cli

@@ -5,9 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "runner/environment.hpp"
 #include "tabq/result.hpp"
 
 namespace tabq::cli {
+
+using runner::environment;
 
 /// The values are SGR parameters.
 enum class Style : std::uint8_t { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
@@ -31,8 +34,5 @@ std::string counted(std::size_t count, std::string_view noun);
 void note(std::string_view message);
 /// Throws a Failure of `what` and the text of errno.
 [[noreturn]] void fail_with_errno(const std::string& what, Code code = Code::system);
-
-/// A variable's value, or empty when it is unset.
-std::string environment(const char* name);
 
 }  // namespace tabq::cli

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -36,6 +37,11 @@ class Descriptor {
  private:
   int fd_;
 };
+
+/// Throws as checked() does.
+inline void write_all(const Descriptor& file, std::string_view bytes, const std::string& action) {
+  while (!bytes.empty()) bytes.remove_prefix(checked(write(file.get(), bytes.data(), bytes.size()), action));
+}
 
 struct Pipe {
   explicit Pipe(int flags) {

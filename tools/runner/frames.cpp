@@ -74,10 +74,6 @@ std::string to_json(Ending ending) {
 }
 std::string error_json(std::string_view message) { return json{{"message", message}}.dump(); }
 
-std::string json_string(std::string_view text) {
-  return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
 Hello read_hello(std::string_view text) {
   return parse(text, [](const json& fields) {
     if (fields.at("version") != version) {

@@ -57,8 +57,6 @@ std::string to_json(const Hello& hello);
 std::string to_json(Size size);
 std::string to_json(Ending ending);
 std::string error_json(std::string_view message);
-/// Bytes that are not UTF-8 become U+FFFD.
-std::string json_string(std::string_view text);
 
 Hello read_hello(std::string_view json);
 Size read_size(std::string_view json);

@@ -32,8 +32,10 @@ std::optional<std::string> join_json(const std::string& theirs, const std::strin
   return dump(joined);
 }
 
+std::string json_string(std::string_view text) { return dump(text); }
+
 std::string json_escaped(const std::string& text) {
-  const auto quoted = dump(text);
+  const auto quoted = json_string(text);
   return quoted.substr(1, quoted.size() - 2);
 }
 

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "command_line.hpp"
+#include "environment.hpp"
 #include "json_text.hpp"
 #include "profiles.hpp"
 
@@ -33,8 +34,7 @@ std::string users_value(const std::string& name, const Words& command, const Com
   for (auto at = line.env_end_at.value_or(0); at-- > 0;) {
     if (command[at].starts_with(name + "=")) return command[at].substr(name.size() + 1);
   }
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? value : "";
+  return environment(name.c_str());
 }
 
 Words variables(const Profile& profile, const std::string& folder, const Words& command) {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "escapes.hpp"
-#include "frames.hpp"
+#include "json_text.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::runner {

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "descriptor.hpp"
+#include "environment.hpp"
 
 namespace tabq::runner {
 
@@ -44,15 +45,11 @@ void Terminal::show(std::string_view output) {
 }
 
 void Terminal::notify(std::string_view notice) {
-  const auto variable = [](const char* name) {
-    const char* value = getenv(name);
-    return std::string_view(value != nullptr ? value : "");
-  };
   // A terminal that knows both would show two.
-  const bool only_777 = !variable("VTE_VERSION").empty() || variable("TERM").starts_with("rxvt");
+  const bool only_777 = !environment("VTE_VERSION").empty() || environment("TERM").starts_with("rxvt");
   const auto sequence = (only_777 ? "\x1b]777;notify;tabq;" : "\x1b]9;tabq: ") + std::string(notice) + '\a';
   // tmux passes it on only in this wrapper, and flags the window for the bell.
-  show((variable("TMUX").empty() ? sequence : "\x1bPtmux;\x1b" + sequence + "\x1b\\") + '\a');
+  show((environment("TMUX").empty() ? sequence : "\x1bPtmux;\x1b" + sequence + "\x1b\\") + '\a');
 }
 
 void Terminal::enter(const Modes& modes) {

@@ -15,7 +15,6 @@ namespace {
 using runner::Runs;
 
 constexpr Option start_option{"start", "", "First start the tab's last agent, detached, unless one runs"};
-constexpr Option only_option{tab_option.name, tab_option.value, "Only this tab", tab_option.letter};
 constexpr Option login_option{"login", "", "Start them through your login shell, as a service should"};
 constexpr Option autostart_option{"autostart", "", "For the broker: start a tab that it found waiting"};
 

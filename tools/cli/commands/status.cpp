@@ -10,12 +10,11 @@
 #include "cli/table.hpp"
 #include "cli/tabs.hpp"
 #include "cli/terminals.hpp"
-#include "runner/frames.hpp"
+#include "runner/json_text.hpp"
 
 namespace tabq::cli {
 namespace {
 
-constexpr Option only_option{tab_option.name, tab_option.value, "Only this tab", tab_option.letter};
 constexpr Option line_option{"line", "", "Print one short line, for a status bar"};
 constexpr Option screen_option{"screen", "", "Also print the agent's screen, and what the screen rules say"};
 constexpr std::size_t tabs_in_line = 6;
@@ -58,9 +57,7 @@ std::string brief(TabStatus& tab) {
   if (!tab.status.ok()) return "!" + name + ": error";
   const auto& status = tab.status.value();
   auto text = fmt::format("{}{}: {}", status.needs_person ? "!" : "", name, hold_cell(status).text);
-  if (status.deadline) {
-    text += ' ' + rounded(std::chrono::ceil<std::chrono::seconds>(*status.deadline - clock::utc()));
-  }
+  if (status.deadline) text += ' ' + time_left(*status.deadline);
   return status.items > status.parked ? fmt::format("{} ({})", text, status.items - status.parked) : text;
 }
 

@@ -7,6 +7,7 @@
 #include "cli/tabs.hpp"
 #include "runner/call.hpp"
 #include "runner/family.hpp"
+#include "runner/json_text.hpp"
 #include "runner/keys.hpp"
 #include "runner/runs.hpp"
 #include "runner/terminal.hpp"

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "runner/keys.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::cli::top {
@@ -60,12 +61,12 @@ std::vector<Key> Keyboard::take() { return std::exchange(keys_, {}); }
 
 void Keyboard::on_token(const Token& token) {
   const auto bytes = token.bytes;
-  if (paste_ && bytes == "\x1b[201~") {
+  if (paste_ && bytes == runner::paste_end) {
     keys_.push_back({"paste", with_line_feeds(*paste_)});
     paste_.reset();
   } else if (paste_) {
     paste_->append(bytes.substr(0, paste_bytes - paste_->size()));
-  } else if (bytes == "\x1b[200~") {
+  } else if (bytes == runner::paste_start) {
     paste_.emplace();
   } else if (bytes == "\x1b[M") {
     mouse_bytes_ = 3;

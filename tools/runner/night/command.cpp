@@ -32,8 +32,7 @@ struct Process {
 /// A file and not a pipe, so that nobody has to feed a command that does not read.
 Descriptor as_input(std::string_view bytes) {
   Descriptor file(checked(memfd_create("tabq-input", MFD_CLOEXEC), "make its input"));
-  while (!bytes.empty())
-    bytes.remove_prefix(checked(write(file.get(), bytes.data(), bytes.size()), "write its input"));
+  write_all(file, bytes, "write its input");
   lseek(file.get(), 0, SEEK_SET);
   return file;
 }

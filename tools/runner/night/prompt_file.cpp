@@ -29,7 +29,7 @@ Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string
     mkdir(path.parent_path().c_str(), S_IRWXU);
     const Descriptor file(
         checked(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR), action));
-    while (!text.empty()) text.remove_prefix(checked(write(file.get(), text.data(), text.size()), action));
+    write_all(file, text, action);
     return fmt::format("Read the file {} and do what it says.", path.string());
   } catch (const Failure& failure) {
     return failure.error();
