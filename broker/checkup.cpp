@@ -16,7 +16,7 @@
 namespace tabq::broker {
 namespace {
 
-constexpr Millis lock_timeout{500};
+constexpr Millis inspection_lock_timeout{500};
 constexpr std::uint64_t least_free_bytes = limits::item_bytes;
 constexpr int most_readings = 8;
 
@@ -51,7 +51,7 @@ Finding check_journal(const std::string& path, bool has_ring) {
 
 Finding inspect_ring(const std::string& path) {
   const auto segment = ring::Segment::open(path);
-  segment->lock_timeout = lock_timeout;
+  segment->lock_timeout = inspection_lock_timeout;
   if (!segment->intact()) segment->damaged("its header is overwritten");
   const queue::Txn t(*segment, ring::slot_count);
   queue::check(t);
@@ -61,8 +61,9 @@ Finding inspect_ring(const std::string& path) {
   }
   std::string text = fmt::format("layout version {}, {}, {}", ring::layout_version,
                                  counted(queue::item_count(t), "item"), counted(t.q.clients, "client"));
-  if (t.q.agent.owner != 0) text += fmt::format(", owned by process {}", t.q.agent.pid);
-  return {Level::ok, "ring", text};
+  const int owner = t.q.agent.owner != 0 ? t.q.agent.pid : 0;
+  if (owner != 0) text += fmt::format(", owned by process {}", owner);
+  return {.level = Level::ok, .subject = "ring", .text = text, .owner_pid = owner};
 }
 
 Finding check_ring(const std::string& path) {

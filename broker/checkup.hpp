@@ -15,6 +15,7 @@ struct Finding {
   std::string text;
   std::string fix;
   std::string tab;
+  int owner_pid = 0;  ///< For a ring: the runner that owns the tab, if one does.
 };
 
 /// Its owner, its permissions and its free space. `variable` is the one that chooses it.

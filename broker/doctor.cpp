@@ -1,6 +1,7 @@
 #include "doctor.hpp"
 
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -8,6 +9,8 @@
 #include "base/fail.hpp"
 #include "base/wire.hpp"
 #include "checkup.hpp"
+#include "logout.hpp"
+#include "ring/quick_lock.hpp"
 #include "server.hpp"
 #include "tabq/text.hpp"
 #include "tabs.hpp"
@@ -86,7 +89,16 @@ std::vector<Finding> treat_tab(const StateDir& state, const std::string& stem, b
   return findings;
 }
 
-void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& findings) {
+Finding check_lock() {
+  if (ring::mutex_fields_known) return {Level::ok, "lock", "a free lock is taken by the fast path"};
+  return {Level::ok, "lock",
+          "every lock is taken by pthread calls, which is slower and as safe: TABQ_PLAIN_LOCK is 1, or this "
+          "system's mutexes are not as the fast path assumes"};
+}
+
+/// Also adds to `agents` those that the instance runs or may start.
+void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& findings,
+             std::vector<AgentGroup>& agents) {
   const std::string path = StateDir::resolve(state_dir);
   if (!check_directory("state directory", path, "TABQ_STATE_DIR", findings)) return;
   const StateDir state(path, StateDir::AsFound{});
@@ -94,20 +106,30 @@ void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& f
   if (const std::string runtime = RuntimeDir::expected_path(state); !runtime.empty())
     check_directory("runtime directory", runtime, "TABQ_RUNTIME_DIR", findings);
   findings.push_back(check_broker(state));
+  if (const auto broker = state.broker_holder(); broker && broker->boot == boot_id())
+    agents.push_back({broker->pid, "agents that autostart starts"});
   std::vector<std::string> stems = journal_stems(state);
   std::ranges::sort(stems);
   for (const std::string& stem : stems)
     std::ranges::move(treat_tab(state, stem, salvage), std::back_inserter(findings));
+  for (const Finding& finding : findings) {
+    if (finding.owner_pid != 0)
+      agents.push_back({finding.owner_pid, fmt::format("the agent of tab \"{}\"", finding.tab)});
+  }
 }
 
 }  // namespace
 
 Diagnosis diagnose(const std::string& state_dir, bool salvage) {
   std::vector<Finding> findings;
-  if (const Result<> examined = attempt([&] { examine(state_dir, salvage, findings); }); !examined.ok()) {
+  std::vector<AgentGroup> agents{{::getpid(), "agents that you detach from here"}};
+  const Result<> examined = attempt([&] { examine(state_dir, salvage, findings, agents); });
+  if (!examined.ok()) {
     findings.push_back({Level::warning, "state directory", examined.error().message,
                         "the checks ended here; mend that, and run tabq doctor again"});
   }
+  findings.push_back(check_lock());
+  std::ranges::move(check_logout(agents), std::back_inserter(findings));
   constexpr std::array levels{"ok", "mended", "warning", "damaged"};
   json listed = json::array();
   for (const Finding& finding : findings) {

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <boost/endian/arithmetic.hpp>
+#include <cstdint>
 #include <cstring>
 #include <optional>
 #include <string_view>

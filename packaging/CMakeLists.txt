@@ -1,6 +1,13 @@
 # What is installed, and where. docs/install.md has the layout.
 include(CMakePackageConfigHelpers)
 
+# tools/quickstart builds only the two programs, and half an install would be worse than none.
+install(CODE [[
+  if(NOT EXISTS "$<TARGET_FILE:tabq_c>")
+    message(FATAL_ERROR "Only a part of tabq is built. Run tools/install, or cmake --build before this.")
+  endif()
+]] COMPONENT runtime)
+
 install(TARGETS tabq_cli tabqd COMPONENT runtime)
 
 # The libraries
@@ -61,7 +68,7 @@ if(TARGET tabq_node)
   install(TARGETS tabq_node DESTINATION lib COMPONENT npm EXCLUDE_FROM_ALL)
 endif()
 if(TARGET tabq_panel)
-  install(DIRECTORY ${CMAKE_BINARY_DIR}/panel DESTINATION ${tabq_parts} COMPONENT panel)
+  install(DIRECTORY ${CMAKE_BINARY_DIR}/panel DESTINATION ${tabq_parts} COMPONENT panel OPTIONAL)
 endif()
 
 # The unit names the program, so it is written once the prefix is known.

@@ -2,6 +2,11 @@
 install(FILES ../README.md TYPE DOC COMPONENT doc)
 install(DIRECTORY ../docs TYPE DOC COMPONENT doc)
 
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  message(STATUS "This machine cannot run the tabq that it builds: the man page and completions are left out")
+  return()
+endif()
+
 # Installs what `tabq ARGS...` prints as the file at `path`.
 function(tabq_install_output path)
   cmake_path(GET path FILENAME name)

@@ -2,7 +2,7 @@ set(base_sources base/clock.cpp base/fail.cpp base/fd.cpp base/names.cpp base/st
                  base/times.cpp base/wire.cpp)
 set(shm_sources
     ring/audit.cpp ring/bell.cpp ring/blocks.cpp ring/guard.cpp ring/lane.cpp ring/lock.cpp ring/pool.cpp
-    ring/segment.cpp
+    ring/quick_lock.cpp ring/segment.cpp
     queue/checker.cpp queue/clients.cpp queue/consume.cpp queue/edit.cpp queue/history.cpp queue/jobs.cpp
     queue/move.cpp queue/produce.cpp queue/restore.cpp queue/rule.cpp queue/settings.cpp queue/snapshot.cpp
     queue/repeats.cpp queue/status.cpp queue/steer.cpp queue/steps.cpp queue/store.cpp queue/tags.cpp queue/tree.cpp
@@ -19,3 +19,4 @@ add_library(tabq_internals INTERFACE)
 target_include_directories(tabq_internals INTERFACE .)
 target_link_libraries(tabq_internals INTERFACE tabq_shm)
 set_source_files_properties(ring/lane.cpp queue/produce.cpp PROPERTIES COMPILE_OPTIONS "${tabq_hot_options}")
+tabq_unity(tabq_shm)

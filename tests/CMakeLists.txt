@@ -1,4 +1,4 @@
-find_package(GTest REQUIRED)
+find_package(GTest 1.12 REQUIRED)
 include(GoogleTest)
 
 # So that a sanitizer's build compiles only the programs that it runs: all, or those with a suite Threads*.
@@ -14,6 +14,7 @@ function(tabq_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
   # Assertion macros take long to optimize and gain nothing from it.
   target_compile_options(${name} PRIVATE -O0)
+  tabq_unity(${name})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 LABELS gtest)
   add_dependencies(gtests ${name})
   foreach(source IN LISTS ARG_SOURCES)
@@ -22,6 +23,12 @@ function(tabq_test name)
       add_dependencies(gtests_of_threads ${name})
     endif()
   endforeach()
+endfunction()
+
+# Runs the program's tests that match the filter once more, with every lock taken by pthread calls.
+function(tabq_test_with_plain_lock name filter)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_FILTER ${filter} TEST_SUFFIX .PlainLock
+                       PROPERTIES TIMEOUT 300 LABELS gtest ENVIRONMENT TABQ_PLAIN_LOCK=1)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -3,6 +3,7 @@ add_library(tabq_c_objects OBJECT arguments.cpp call.cpp editing.cpp instance.cp
 target_include_directories(tabq_c_objects PRIVATE include ../cpp)
 target_compile_definitions(tabq_c_objects PRIVATE TABQ_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tabq_c_objects PRIVATE tabq::client tabq_internals)
+tabq_unity(tabq_c_objects)
 
 # The soname changes only if a program built on an older tabq.h would break.
 add_library(tabq_c SHARED $<TARGET_OBJECTS:tabq_c_objects>)

@@ -6,3 +6,4 @@ target_compile_features(tabq_client INTERFACE cxx_std_20)
 target_link_libraries(tabq_client PUBLIC tabq_shm
   PRIVATE $<BUILD_INTERFACE:tabq_internals> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
 set_source_files_properties(giving.cpp taking.cpp PROPERTIES COMPILE_OPTIONS "${tabq_hot_options}")
+tabq_unity(tabq_client)

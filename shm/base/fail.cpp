@@ -7,9 +7,7 @@
 
 namespace tabq {
 
-void throw_failure(Code code, fmt::string_view format, fmt::format_args args) {
-  throw Failure(code, printable(fmt::vformat(format, args)));
-}
+void throw_failure(Code code, std::string_view message) { throw Failure(code, printable(message)); }
 
 void fail_errno(std::string_view action, std::string_view path, Code code) {
   fail(code, "cannot {} {}: {}", action, path, errno_text(errno));

@@ -2,7 +2,7 @@
 /// Result at each public boundary.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <new>
 #include <string>
@@ -12,11 +12,12 @@
 
 namespace tabq {
 
-[[noreturn]] void throw_failure(Code code, fmt::string_view format, fmt::format_args args);
+[[noreturn]] void throw_failure(Code code, std::string_view message);
 
 template <class... Args>
-[[noreturn, gnu::cold]] void fail(Code code, fmt::format_string<Args...> format, Args&&... args) {
-  throw_failure(code, format, fmt::make_format_args(args...));
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Code code, fmt::format_string<Args...> format,
+                                                 Args&&... args) {
+  throw_failure(code, fmt::format(format, std::forward<Args>(args)...));
 }
 
 /// Throws "cannot ACTION PATH: " and the text of errno.

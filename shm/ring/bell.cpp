@@ -5,9 +5,24 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <climits>
 
+#include "ring/quick_lock.hpp"
+
 namespace tabq::ring {
+namespace {
+
+constexpr Millis short_sleep{2};
+
+/// Returns whether the whole time passed.
+bool futex_wait(Bell& bell, u32 seen, Steady::duration limit) {
+  static_assert(longest_sleep < std::chrono::seconds(1));
+  const timespec wait{0, std::clamp<std::chrono::nanoseconds>(limit, {}, longest_sleep).count()};
+  return ::syscall(SYS_futex, &bell.value, FUTEX_WAIT, seen, &wait, nullptr, 0) != 0 && errno == ETIMEDOUT;
+}
+
+}  // namespace
 
 void sleep_on(Header& h, Bell& bell, u32 seen, Steady::duration limit) {
   // An older sleeper must not take back a newer one's wish.
@@ -18,12 +33,14 @@ void sleep_on(Header& h, Bell& bell, u32 seen, Steady::duration limit) {
 
   // A ringer has no fence after its ring, only the one that takes the lock. So one that has the lock now may
   // miss the wish, though its ring is about to show; any later one sees it.
-  if (__atomic_load_n(&h.mutex.__data.__lock, __ATOMIC_SEQ_CST) != 0)
-    limit = std::min<Steady::duration>(limit, Millis(2));
-
-  static_assert(longest_sleep < std::chrono::seconds(1));
-  const timespec wait{0, std::clamp<std::chrono::nanoseconds>(limit, {}, longest_sleep).count()};
-  ::syscall(SYS_futex, &bell.value, FUTEX_WAIT, seen, &wait, nullptr, 0);
+  if (mutex_fields_known) {
+    if (lock_word(h.mutex, __ATOMIC_SEQ_CST) != 0) limit = std::min<Steady::duration>(limit, short_sleep);
+  } else if (limit > short_sleep) {
+    // With no way to see whether the lock is held, look at the value again soon in any case.
+    if (!futex_wait(bell, seen, short_sleep)) return;
+    limit = std::min<Steady::duration>(limit, longest_sleep) - short_sleep;
+  }
+  futex_wait(bell, seen, limit);
 }
 
 void wake_all(Bell& bell) { ::syscall(SYS_futex, &bell.value, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }

@@ -31,7 +31,7 @@ inline void next_store() {
 
 enum class Role : u8 { producer, other };
 
-/// The thread that holds the lock, or 0.
+/// The thread that holds the lock, or 0 if none does or this process cannot tell.
 int lock_holder(const Segment& segment);
 
 // What a Guard does seldom. They do not take the guard, which can then live in registers.

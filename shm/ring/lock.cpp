@@ -1,7 +1,4 @@
 /// Waiting for the lock: stand back from a stream, else spin, else sleep.
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <csignal>
 
@@ -65,7 +62,7 @@ bool spin(Segment& segment) {
   const auto end = Steady::now() + spin_limit;
   do {
     for (int i = 0; i < 16; ++i) {
-      const int word = __atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED);
+      const int word = lock_word(mutex);
       if (word == 0 && take()) return true;
       if (word != 0 && (word & FUTEX_TID_MASK) == 0) return false;
       relax();
@@ -92,13 +89,18 @@ int sleep(Segment& segment) {
     const int result = pthread_mutex_clocklock(&mutex, CLOCK_MONOTONIC, &until);
     if (result == 0 || result == EOWNERDEAD) tell_sanitizer_of_lock(mutex);
     if (result != ETIMEDOUT) return result;
+    const bool overdue = waited + sleep_slice >= segment.lock_timeout;
+    if (overdue && !mutex_fields_known) {
+      fail(Code::busy, "tab \"{}\" is busy: another process holds its lock; if it is stopped, continue it",
+           segment.name());
+    }
     const int holder = lock_holder(segment);
     if (holder == 0) continue;
     // The kernel clears the holder before a thread's id stops existing.
     if (::kill(holder, 0) != 0 && errno == ESRCH && lock_holder(segment) == holder) {
       segment.damaged("its lock names no process");
     }
-    if (waited + sleep_slice < segment.lock_timeout) continue;
+    if (!overdue) continue;
     const int pid = process_of(holder);
     fail(Code::busy, "tab \"{}\" is busy: process {} holds its lock; if it is stopped, run kill -CONT {}",
          segment.name(), pid, pid);
@@ -108,11 +110,8 @@ int sleep(Segment& segment) {
 }  // namespace
 
 int lock_holder(const Segment& segment) {
-  return static_cast<int>(__atomic_load_n(&segment.header().mutex.__data.__lock, __ATOMIC_RELAXED) &
-                          FUTEX_TID_MASK);
+  return mutex_fields_known ? lock_word(segment.header().mutex) & FUTEX_TID_MASK : 0;
 }
-
-constinit thread_local LockingThread locking_thread{};
 
 void stand_back(Segment& segment) {
   // The low half counts the meetings to pass over, and the high half is how many there were to be.
@@ -124,20 +123,6 @@ void stand_back(Segment& segment) {
     next = skip << 16 | skip / 2;
   }
   segment.contention.store(next, std::memory_order_relaxed);
-}
-
-void introduce_thread() {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { locking_thread = {}; });
-  robust_list_head* list = nullptr;
-  std::size_t size = 0;
-  // The list is glibc's, so its entries lie where they do in a pthread mutex.
-  if (::syscall(SYS_get_robust_list, 0, &list, &size) == 0 && list != nullptr)
-    locking_thread = {list, ::gettid()};
-}
-
-void wake_lock_waiter(pthread_mutex_t& mutex) {
-  ::syscall(SYS_futex, &mutex.__data.__lock, FUTEX_WAKE, 1, nullptr, nullptr, 0);
 }
 
 bool contend(Segment& segment) {

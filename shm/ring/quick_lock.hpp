@@ -4,6 +4,9 @@
 /// pthread calls, which take every other case. glibc links a held mutex into the thread's robust list. Here
 /// it stays in the list head's `list_op_pending` until it is unlocked, which the kernel looks at just the
 /// same when the thread dies. So a thread holds one at a time, and locks no other robust mutex meanwhile.
+///
+/// That relies on private fields of glibc's mutex, so no other file touches them, and each process tests
+/// them as it starts. If the test fails, quick_lock() always declines and the pthread calls do all the work.
 #pragma once
 
 #include <linux/futex.h>
@@ -14,6 +17,29 @@
 
 namespace tabq::ring {
 
+/// Makes a robust mutex that processes can share. Returns 0 or an errno.
+int init_robust_mutex(pthread_mutex_t& mutex);
+
+/// Whether glibc and the kernel use the fields of `spare` as this file assumes. `spare` must be free and
+/// known to no other thread, and is unusable afterwards.
+bool has_expected_fields(pthread_mutex_t& spare);
+
+/// The result of that test in this process. False until it has run, and with TABQ_PLAIN_LOCK=1.
+extern const bool mutex_fields_known;
+
+/// False if the mutex is seen to be overwritten.
+bool looks_robust(const pthread_mutex_t& mutex);
+
+/// 0 if the mutex is free, or else its holder's thread id and the FUTEX_* flags. Needs mutex_fields_known.
+[[gnu::always_inline]] inline int lock_word(const pthread_mutex_t& mutex, int order = __ATOMIC_RELAXED) {
+  return __atomic_load_n(&mutex.__data.__lock, order);
+}
+
+/// What stands for the mutex in a thread's robust list.
+[[gnu::always_inline]] inline robust_list* list_entry(pthread_mutex_t& mutex) {
+  return reinterpret_cast<robust_list*>(&mutex.__data.__list.__next);
+}
+
 struct LockingThread {
   robust_list_head* list;
   std::int32_t id;  ///< 0 until introduce_thread(), and again in a forked child.
@@ -21,7 +47,7 @@ struct LockingThread {
 
 extern constinit thread_local LockingThread locking_thread [[gnu::tls_model("initial-exec")]];
 
-/// Lets this thread use quick_lock(), if the kernel has a robust list for it.
+/// Lets this thread use quick_lock(), if the fields are known and the kernel has glibc's robust list for it.
 void introduce_thread();
 void wake_lock_waiter(pthread_mutex_t& mutex);
 
@@ -29,7 +55,7 @@ void wake_lock_waiter(pthread_mutex_t& mutex);
   const LockingThread self = locking_thread;
   if (self.id == 0 || self.list->list_op_pending != nullptr) [[unlikely]]
     return false;
-  self.list->list_op_pending = reinterpret_cast<robust_list*>(&mutex.__data.__list.__next);
+  self.list->list_op_pending = list_entry(mutex);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   int free = 0;
   if (__atomic_compare_exchange_n(&mutex.__data.__lock, &free, self.id, false, __ATOMIC_SEQ_CST,
@@ -42,7 +68,7 @@ void wake_lock_waiter(pthread_mutex_t& mutex);
 /// A plain store, as an exchange would wait for all the holder's stores to reach the cache. A waiter that
 /// goes to sleep between these two instructions is not woken, and tries again when its short sleep ends.
 [[gnu::always_inline]] inline void quick_unlock(pthread_mutex_t& mutex) {
-  const int word = __atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED);
+  const int word = lock_word(mutex);
   __atomic_store_n(&mutex.__data.__lock, 0, __ATOMIC_RELEASE);
   if ((word & FUTEX_WAITERS) != 0) [[unlikely]]
     wake_lock_waiter(mutex);

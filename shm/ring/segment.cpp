@@ -12,6 +12,7 @@
 #include "base/fail.hpp"
 #include "base/state_dir.hpp"
 #include "ring/bell.hpp"
+#include "ring/quick_lock.hpp"
 
 namespace tabq::ring {
 namespace ipc = boost::interprocess;
@@ -53,15 +54,6 @@ void check_identity(const Identity& found, const std::string& path) {
   same("PID namespace", found.pid_namespace, own.pid_namespace);
 }
 
-void init_mutex(pthread_mutex_t& mutex) {
-  pthread_mutexattr_t kind;
-  pthread_mutexattr_init(&kind);
-  pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
-  pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
-  pthread_mutex_init(&mutex, &kind);
-  pthread_mutexattr_destroy(&kind);
-}
-
 }  // namespace
 
 struct Segment::Region : ipc::mapped_region {
@@ -88,7 +80,11 @@ std::unique_ptr<Segment> Segment::create(const std::string& path, std::string_vi
   header.identity.id = segment->id_ = random_word();
   segment->name_ = name;
   name.copy(header.identity.name.data(), header.identity.name.size() - 1);
-  init_mutex(header.mutex);
+  if (const int error = init_robust_mutex(header.mutex)) {
+    ::unlink(path.c_str());
+    fail(Code::refused, "cannot make the segment {}: this system has no robust mutexes ({})", path,
+         errno_text(error));
+  }
   header.head = header.tail = header.swept = first_id;
   static_assert(pool_start / page_bytes < 64);
   header.used_pages[0] = (u64{1} << (pool_start / page_bytes)) - 1;
@@ -115,13 +111,8 @@ std::unique_ptr<Segment> Segment::open(const std::string& path) {
 }
 
 bool Segment::intact() const {
-  static const int robust_kind = [] {
-    pthread_mutex_t model;
-    init_mutex(model);
-    return model.__data.__kind;
-  }();
   const Header& h = header();
-  return h.identity.magic == segment_magic && h.identity.id == id_ && h.mutex.__data.__kind == robust_kind;
+  return h.identity.magic == segment_magic && h.identity.id == id_ && looks_robust(h.mutex);
 }
 
 void Segment::damaged(std::string_view what) const {

@@ -1,4 +1,4 @@
-"""deny.py socket|connect COMMAND… runs the command with that system call denied, as a sandbox does."""
+"""deny.py CALL COMMAND… runs the command with that system call denied, as a sandbox does."""
 
 import ctypes
 import errno
@@ -7,7 +7,10 @@ import platform
 import struct
 import sys
 
-NUMBERS = {"x86_64": {"socket": 41, "connect": 42}, "aarch64": {"socket": 198, "connect": 203}}
+NUMBERS = {
+    "x86_64": {"socket": 41, "connect": 42, "get_robust_list": 274},
+    "aarch64": {"socket": 198, "connect": 203, "get_robust_list": 100},
+}
 UNAVAILABLE = 77
 
 LOAD_NUMBER, SKIP_UNLESS_EQUAL, RETURN = 0x20, 0x15, 0x06

@@ -8,9 +8,14 @@ import pytest
 from broker import files
 
 
+def of_instance(report):
+    """What it says of logging out depends on the session that runs the tests."""
+    return [each for each in report["findings"] if each["subject"] != "logout"]
+
+
 def troubles(report):
     return [
-        (each["level"], each["subject"], each["tab"]) for each in report["findings"] if each["level"] != "ok"
+        (each["level"], each["subject"], each["tab"]) for each in of_instance(report) if each["level"] != "ok"
     ]
 
 
@@ -44,7 +49,7 @@ def test_it_covers_all_tabs_and_changes_no_journal(tabq, broker):
     before = contents(tabq.state_dir)
     report = tabq.json("doctor", "--salvage")
     assert (report["damaged"], troubles(report)) == (False, [])
-    assert [(each["subject"], each["tab"]) for each in report["findings"]] == [
+    assert [(each["subject"], each["tab"]) for each in of_instance(report)] == [
         ("versions", None),
         ("state directory", None),
         ("journal directory", None),
@@ -54,6 +59,7 @@ def test_it_covers_all_tabs_and_changes_no_journal(tabq, broker):
         ("ring", "test"),
         ("journal", "Two words"),
         ("ring", "Two words"),
+        ("lock", None),
     ]
     assert contents(tabq.state_dir) == before
     assert tabq.broker_pid() == pid

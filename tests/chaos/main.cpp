@@ -1,5 +1,5 @@
 /// Real clients and a real broker under random SIGKILL and SIGSTOP. docs/reliability.md describes it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <getopt.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>

@@ -1,7 +1,6 @@
 tabq_test(runner_test SOURCES delivery_test.cpp parsers_test.cpp LIBRARIES tabq_runner)
 
 # Without the rest of the runner, which TSan's build then need not compile.
-pkg_check_modules(absl_time REQUIRED IMPORTED_TARGET absl_time)
 set(runner ${PROJECT_SOURCE_DIR}/tools/runner)
 file(GLOB night_sources CONFIGURE_DEPENDS ${runner}/night/*.cpp)
 tabq_test(runner_link_test SOURCES link_test.cpp ${runner}/link.cpp ${runner}/spawn.cpp ${night_sources}

@@ -2,3 +2,4 @@ add_executable(tabq_bridge daemon.cpp inward.cpp main.cpp outward.cpp)
 set_target_properties(tabq_bridge PROPERTIES OUTPUT_NAME tabq-bridge-iceoryx
                                              RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${tabq_parts})
 target_link_libraries(tabq_bridge PRIVATE tabq::client iceoryx_posh::iceoryx_posh)
+tabq_unity(tabq_bridge)

@@ -1,6 +1,6 @@
 /// From a topic to a tab. While the tab is full, samples wait in iceoryx's queue. When that is full too, the
 /// publisher waits, or else iceoryx discards the oldest, which shows here as a gap in the sequence numbers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iceoryx_posh/popo/untyped_subscriber.hpp>
 #include <map>

@@ -1,5 +1,5 @@
 /// From a tab to a topic. An item leaves the tab only once a subscriber's queue has it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <iceoryx_posh/popo/untyped_publisher.hpp>

@@ -1,6 +1,6 @@
 #include "cli/dependency.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.hpp"
 

@@ -10,7 +10,10 @@ namespace tabq::cli {
 namespace {
 
 std::tm local_parts(Time time) {
-  return fmt::localtime(std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count());
+  const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
+  std::tm parts{};
+  ::localtime_r(&seconds, &parts);
+  return parts;
 }
 
 Time from_local_parts(std::tm parts) {

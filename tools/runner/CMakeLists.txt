@@ -1,7 +1,3 @@
-pkg_check_modules(vterm REQUIRED IMPORTED_TARGET vterm)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-pkg_check_modules(absl_time REQUIRED IMPORTED_TARGET absl_time)
-
 file(GLOB profiles CONFIGURE_DEPENDS profiles/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
 foreach(path IN LISTS profiles)
@@ -18,3 +14,4 @@ target_link_libraries(tabq_runner
   PUBLIC tabq::client
   PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::vterm Threads::Threads
           tabq_toml PkgConfig::absl_time PkgConfig::utf8proc util)
+tabq_unity(tabq_runner)

@@ -1,6 +1,6 @@
 #include "audience.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tabq::runner {
 

@@ -1,6 +1,6 @@
 #include "call.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -13,7 +13,7 @@ namespace {
 /// A runner listens a moment after it owns the tab, and stops a moment before it gives it up.
 constexpr Millis gap_time{5000};
 /// Well above the time that a runner gives its agent.
-constexpr Millis kill_time{15000};
+constexpr Millis kill_reply_time{15000};
 
 }  // namespace
 
@@ -59,7 +59,7 @@ bool kill_agent(Tab& tab) {
   const pid_t runner = tab.status().value().owner_pid;
   auto connection = call(tab, {Role::kill});
   if (!connection) return listens;
-  if (!is_stopped(runner) && listen(*connection, kill_time, [](const Frame&) {})) return true;
+  if (!is_stopped(runner) && listen(*connection, kill_reply_time, [](const Frame&) {})) return true;
 
   // It cannot do this itself, as after Ctrl-Z. The keeper is its child and must outlive the others.
   if (runner == 0 || tab.status().value().owner_pid != runner) return true;

@@ -56,7 +56,7 @@ Door::Door(std::string path) : path_(std::move(path)), socket_(make_socket()) {
   unlink(path_.c_str());
   const auto action = "listen on " + printable(path_);
   checked(reach(bind, socket_, path_), action);
-  checked(listen(socket_.get(), SOMAXCONN), action);
+  checked(::listen(socket_.get(), SOMAXCONN), action);
 }
 
 std::optional<Connection> Door::admit() {

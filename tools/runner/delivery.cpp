@@ -7,8 +7,6 @@
 
 namespace tabq::runner {
 
-using Kind = Step::Kind;
-
 void Delivery::begin(Item item, Instant now) {
   item_ = std::move(item);
   phase_ = Phase::claimed;
@@ -43,7 +41,7 @@ std::vector<Step> Delivery::advance(const Sight& sight) {
 }
 
 std::vector<Step> Delivery::cancel() {
-  if (phase_ == Phase::claimed) steps_.push_back({Kind::release});
+  if (phase_ == Phase::claimed) steps_.push_back({Step::Kind::release});
   if (phase_ == Phase::pasted) {
     give_up("the agent stopped reading before Enter");
   } else if (phase_ == Phase::entered && kind() == Sent::command) {
@@ -60,19 +58,19 @@ void Delivery::before_paste(const Sight& sight) {
   if (sight.keys_waiting) {
     verdict = Verdict::stop;
   } else if (asked_ || reached(changed_at_ + delay, sight)) {
-    verdict = consult(Kind::check);
+    verdict = consult(Step::Kind::check);
   }
   if (verdict == Verdict::stop) {
-    steps_.push_back({Kind::release});
+    steps_.push_back({Step::Kind::release});
     finish();
   } else if (verdict == Verdict::go) {
     auto bytes = paste_bytes(profile_, item_, sight.intake);
     if (!bytes.ok()) {
-      steps_.push_back({Kind::settle, bytes.error().message, Outcome::error});
+      steps_.push_back({Step::Kind::settle, bytes.error().message, Outcome::error});
       return finish();
     }
     input_before_ = sight.input;
-    write({Kind::paste, std::move(bytes).value()}, Phase::pasted, sight);
+    write({Step::Kind::paste, std::move(bytes).value()}, Phase::pasted, sight);
   }
 }
 
@@ -88,10 +86,10 @@ void Delivery::before_enter(const Sight& sight) {
   const bool echoed = in_box(sight) || (!has_rule() && reached(written_at_ + blind_time, sight));
   if (!echoed || !reached(std::max(changed_at_, written_at_) + profile_.paste.enter_delay, sight)) return;
 
-  const auto verdict = consult(sent_ ? Kind::check : Kind::send);
+  const auto verdict = consult(sent_ ? Step::Kind::check : Step::Kind::send);
   if (verdict == Verdict::stop)
     give_up(fmt::format("Enter was not sent, because of the hold {}", name(**answer_)));
-  if (verdict == Verdict::go) write({Kind::enter}, Phase::entered, sight);
+  if (verdict == Verdict::go) write({Step::Kind::enter}, Phase::entered, sight);
 }
 
 void Delivery::after_enter(const Sight& sight) {
@@ -101,11 +99,11 @@ void Delivery::after_enter(const Sight& sight) {
       (stuck && enters_ == 1 && !sight.keys_waiting) || !reached(written_at_ + key_time, sight);
   if (!taken && patient) {
     if (!stuck || enters_ > 1 || !reached(written_at_ + second_enter_time, sight)) return;
-    const auto verdict = consult(Kind::check);
-    if (verdict == Verdict::go) write({Kind::enter}, Phase::entered, sight);
+    const auto verdict = consult(Step::Kind::check);
+    if (verdict == Verdict::go) write({Step::Kind::enter}, Phase::entered, sight);
     if (verdict != Verdict::stop) return;
   }
-  if (stuck) steps_.push_back({Kind::abandon});
+  if (stuck) steps_.push_back({Step::Kind::abandon});
   // The ring itself sees a prompt's turn end, or fail to start.
   if (kind() == Sent::prompt) return finish();
   phase_ = Phase::running;
@@ -115,21 +113,21 @@ void Delivery::await_command(const Sight& sight) {
   if (sight.current != item_.id) return finish();
   if (sight.working || sight.blocked) return;
   if (sight.screen == Screen::empty && reached(std::max(changed_at_, written_at_) + command_time, sight)) {
-    steps_.push_back({Kind::settle, {}, Outcome::ok});
+    steps_.push_back({Step::Kind::settle, {}, Outcome::ok});
     finish();
   } else if (sight.screen == Screen::draft && in_box(sight) &&
              reached(written_at_ + sight.confirm_timeout, sight)) {
-    steps_.push_back({Kind::settle, "the command is still in the input box", Outcome::unconfirmed});
+    steps_.push_back({Step::Kind::settle, "the command is still in the input box", Outcome::unconfirmed});
     finish();
   }
 }
 
-Delivery::Verdict Delivery::consult(Kind question) {
+Delivery::Verdict Delivery::consult(Step::Kind question) {
   if (answer_ && *answer_) return Verdict::stop;
   if (answer_ && !stale_) return Verdict::go;
   if (!asked_ || answer_) {
     steps_.push_back({question});
-    sent_ |= question == Kind::send;
+    sent_ |= question == Step::Kind::send;
     asked_ = true;
     stale_ = false;
     answer_.reset();
@@ -148,7 +146,7 @@ bool Delivery::reached(Instant when, const Sight& sight) {
 }
 
 void Delivery::write(Step step, Phase next, const Sight& sight) {
-  if (step.kind == Kind::enter) ++enters_;
+  if (step.kind == Step::Kind::enter) ++enters_;
   steps_.push_back(std::move(step));
   phase_ = next;
   began_at_ = written_at_ = deadline_ = sight.now;
@@ -157,13 +155,13 @@ void Delivery::write(Step step, Phase next, const Sight& sight) {
 }
 
 void Delivery::give_up(std::string why) {
-  steps_.push_back({Kind::settle, std::move(why), Outcome::unconfirmed});
-  steps_.push_back({Kind::abandon});
+  steps_.push_back({Step::Kind::settle, std::move(why), Outcome::unconfirmed});
+  steps_.push_back({Step::Kind::abandon});
   finish();
 }
 
 void Delivery::finish() {
-  steps_.push_back({Kind::finish});
+  steps_.push_back({Step::Kind::finish});
   phase_ = Phase::idle;
   asked_ = false;
   deadline_ = never;

@@ -7,8 +7,6 @@
 namespace tabq::runner {
 namespace {
 
-using Own = Profile::Status::Own;
-
 std::size_t picture(const Emulator& screen) {
   std::string text = std::to_string(screen.cursor().row);
   for (int row = 0; row < screen.size().rows; ++row) text += screen.text(row);
@@ -35,7 +33,7 @@ void Hearing::on_event(const Event& event, Instant now) {
   const bool prompt = event.word == Event::prompt;
   const auto signal = prompt ? Signal::working : parse_signal(event.word);
   if (!signal) return;
-  const bool plugin = rules_.own == Own::plugin;
+  const bool plugin = rules_.own == Profile::Status::Own::plugin;
   const auto said =
       with_limits(rules_, {*signal, {plugin ? Source::owner : Source::hook, prompt ? "" : event.text}});
   // With no source named, hooks speak for an agent whose output has told nothing.
@@ -55,11 +53,12 @@ void Hearing::delivered(std::string_view text) {
 }
 
 void Hearing::advance(const Scene& scene, Instant now) {
-  if (rules_.own == Own::quiet) {
+  if (rules_.own == Profile::Status::Own::quiet) {
     const auto signal = quiet_.advance(picture(screen_), scene.empty_box, scene.typing, now);
     if (signal) hear({*signal, {Source::owner}}, now);
   }
-  if (rules_.own == Own::title && signal_ == Signal::working && stale_title_.ended(picture(screen_), now)) {
+  if (rules_.own == Profile::Status::Own::title && signal_ == Signal::working &&
+      stale_title_.ended(picture(screen_), now)) {
     hear({Signal::done, {Source::owner}}, now);
   }
   for (const auto& mended : quick_turns_.advance(scene.started, now)) pass(endings_.hear(mended, now));

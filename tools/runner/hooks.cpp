@@ -59,7 +59,7 @@ Hooks::Hooks()
       poller_(checked(epoll_create1(EPOLL_CLOEXEC), "make an epoll")) {
   const sockaddr any_name{.sa_family = AF_UNIX};
   checked(bind(listener_.get(), &any_name, sizeof any_name.sa_family), "name the socket for hooks");
-  checked(listen(listener_.get(), max_senders), "listen for hooks");
+  checked(::listen(listener_.get(), max_senders), "listen for hooks");
   watch(poller_, listener_.get());
 }
 

@@ -7,27 +7,25 @@
 namespace tabq::runner {
 namespace {
 
-using Kind = Key::Kind;
-
 bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f'; }
 
 Key control_key(char byte) {
   switch (byte) {
     case '\r':
-      return {Kind::enter};
+      return {Key::Kind::enter};
     case '\n':
-      return {Kind::text, {}, "\n"};
+      return {Key::Kind::text, {}, "\n"};
     case '\b':
     case '\x7f':
-      return {Kind::backspace};
+      return {Key::Kind::backspace};
     case '\x1b':
-      return {Kind::escape};
+      return {Key::Kind::escape};
     case '\x03':
-      return {.kind = Kind::interrupt, .control = byte};
+      return {.kind = Key::Kind::interrupt, .control = byte};
     case '\x1a':
-      return {.kind = Kind::suspend, .control = byte};
+      return {.kind = Key::Kind::suspend, .control = byte};
     default:
-      return {.kind = Kind::other, .control = byte};
+      return {.kind = Key::Kind::other, .control = byte};
   }
 }
 
@@ -42,9 +40,9 @@ Key coded_key(int code, int parameter) {
     const int sign = code == '6' ? '^' : code == '-' ? '_' : code;
     if (sign >= '\\' && sign <= '_') return control_key(static_cast<char>(sign & 0x1f));
   }
-  if ((modifiers & ~shift) != 0 || code > 0x7f) return {Kind::other};
+  if ((modifiers & ~shift) != 0 || code > 0x7f) return {Key::Kind::other};
   const auto byte = static_cast<char>(code);
-  return is_control(byte) ? control_key(byte) : Key{Kind::text, {}, {byte}};
+  return is_control(byte) ? control_key(byte) : Key{Key::Kind::text, {}, {byte}};
 }
 
 Key csi_key(const Csi& csi) {
@@ -52,10 +50,10 @@ Key csi_key(const Csi& csi) {
   const bool pointer =
       csi.leader == '<' || std::string_view("IOM").find(csi.command) != std::string_view::npos;
   const bool reply = csi.leader != 0 || std::string_view("Rnty").find(csi.command) != std::string_view::npos;
-  if (pointer || reply || released) return {.kind = Kind::report, .reply = reply && !pointer};
+  if (pointer || reply || released) return {.kind = Key::Kind::report, .reply = reply && !pointer};
   if (csi.command == 'u') return coded_key(csi.number(0), csi.number(1, 1));
   if (csi.command == '~' && csi.number(0) == 27) return coded_key(csi.number(2), csi.number(1, 1));
-  return {Kind::other};
+  return {Key::Kind::other};
 }
 
 Key sequence_key(const Token& token) {
@@ -63,13 +61,14 @@ Key sequence_key(const Token& token) {
     case Token::Kind::csi:
       return csi_key(Csi(token.bytes));
     case Token::Kind::osc:
-      return {.kind = token.payload().starts_with(status_query) ? Kind::status_answer : Kind::report,
-              .reply = true};
+      return {
+          .kind = token.payload().starts_with(status_query) ? Key::Kind::status_answer : Key::Kind::report,
+          .reply = true};
     case Token::Kind::string:
-      return {.kind = Kind::report, .reply = true};
+      return {.kind = Key::Kind::report, .reply = true};
     default:
       if (token.bytes == "\x1b\r") return control_key('\n');
-      return {token.bytes == "\x1b" ? Kind::escape : Kind::other};
+      return {token.bytes == "\x1b" ? Key::Kind::escape : Key::Kind::other};
   }
 }
 
@@ -90,7 +89,7 @@ std::vector<Key> KeyDecoder::flush() {
 
 void KeyDecoder::take(const Token& token, std::vector<Key>& keys) {
   if (token.kind == Token::Kind::text && !pasting_) return take_text(token.bytes, keys);
-  Key key{Kind::text};
+  Key key{Key::Kind::text};
   if (token.bytes == paste_start || token.bytes == paste_end) {
     pasting_ = token.bytes == paste_start;
   } else if (pasting_) {
@@ -109,12 +108,12 @@ void KeyDecoder::take_text(std::string_view text, std::vector<Key>& keys) {
     if (mouse_bytes_ > 0) {
       size = std::min(mouse_bytes_, text.size());
       mouse_bytes_ -= size;
-      keys.push_back({Kind::report});
+      keys.push_back({Key::Kind::report});
     } else if (is_control(text[0])) {
       keys.push_back(control_key(text[0]));
     } else {
       size = std::ranges::find_if(text, is_control) - text.begin();
-      keys.push_back({Kind::text, {}, std::string(text.substr(0, size))});
+      keys.push_back({Key::Kind::text, {}, std::string(text.substr(0, size))});
     }
     keys.back().bytes = text.substr(0, size);
     text.remove_prefix(size);

@@ -1,7 +1,7 @@
 #include "recorder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "escapes.hpp"
 #include "json_text.hpp"

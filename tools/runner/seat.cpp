@@ -5,8 +5,8 @@
 namespace tabq::runner {
 namespace {
 
-constexpr Millis frame_time{16};
-constexpr std::size_t max_notices = 16;
+constexpr Millis paint_interval{16};
+constexpr std::size_t max_unshown_notices = 16;
 
 /// The runner has answered them.
 std::string without_queries(std::string_view bytes) {
@@ -34,7 +34,7 @@ void Seat::show(std::string_view output) {
 }
 
 void Seat::notify(const std::string& notice) {
-  if (notices_.size() == max_notices) notices_.pop_front();
+  if (notices_.size() == max_unshown_notices) notices_.pop_front();
   notices_.push_back(notice);
 }
 
@@ -139,7 +139,7 @@ Instant Seat::paint(Instant now) {
   if (composer_) composer_->fit(window());
   viewer_.show(painter_->paint(screen(), composer_ ? &composer_->screen() : nullptr, window()));
   changed_ = false;
-  paint_at_ = now + frame_time;
+  paint_at_ = now + paint_interval;
   return never;
 }
 

@@ -5,7 +5,7 @@
 namespace tabq::runner {
 namespace {
 
-constexpr std::size_t tail_bytes = 48;
+constexpr std::size_t compared_tail_bytes = 48;
 
 }  // namespace
 
@@ -67,7 +67,8 @@ bool shows_answer(const Profile::Transcript& marks, const Emulator& screen, int 
   }
   if (!answered) return false;
   const auto sent = unspaced(std::string(text));
-  return contains(unspaced(prompt), sent.substr(std::max(sent.size(), tail_bytes) - tail_bytes));
+  return contains(unspaced(prompt),
+                  sent.substr(std::max(sent.size(), compared_tail_bytes) - compared_tail_bytes));
 }
 
 }  // namespace tabq::runner

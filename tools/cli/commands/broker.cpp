@@ -1,5 +1,5 @@
 // drop and broker: the verbs that the broker carries out.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"

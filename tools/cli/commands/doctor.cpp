@@ -1,7 +1,7 @@
 // doctor: shows what tabqd finds in the instance.
 #include "tabq/doctor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/json.hpp"

@@ -32,7 +32,7 @@ Exit list(const Args& args) {
   return Exit::done;
 }
 
-Exit remove(const Args& args) {
+Exit remove_repeat(const Args& args) {
   if (args.operands.size() != 2) refuse("every rm takes one id, as tabq every ls shows it");
   const auto id = args.number(1, "the id of a repeat");
   if (id > UINT32_MAX) refuse(in_quotes(args.operands[1]) + " is not the id of a repeat");
@@ -41,7 +41,7 @@ Exit remove(const Args& args) {
   return commit(tab);
 }
 
-Exit add(const Args& args) {
+Exit add_repeat(const Args& args) {
   if (args.operands.empty()) refuse("every needs a period first, as in: tabq every 2h --compact");
   const Millis period = parse_duration(args.operands[0]).value();
   const auto text = given_prompt(args, std::span(args.operands).subspan(1));
@@ -57,9 +57,9 @@ Exit add(const Args& args) {
 }
 
 Exit every(const Args& args) {
-  if (args.has(compact_option) || args.has(file_option)) return add(args);
+  if (args.has(compact_option) || args.has(file_option)) return add_repeat(args);
   if (args.operands.empty() || args.operands[0] == "ls") return list(args);
-  return args.operands[0] == "rm" ? remove(args) : add(args);
+  return args.operands[0] == "rm" ? remove_repeat(args) : add_repeat(args);
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ import sys
 sys.path = [folder for folder in (sys.argv.pop(1), *sys.path) if folder]
 import importlib.util, runpy
 if not importlib.util.find_spec("tabq_popup"):
-    sys.exit("tabq: the popup is not installed. It comes with tabq's wheel, its .deb and cmake --install")
+    sys.exit("tabq: the popup is not installed. It comes with tabq's wheel, its .deb and tools/install")
 runpy.run_module("tabq_popup", run_name="__main__", alter_sys=True))";
   std::string path = find_part({"lib/tabq/python"}).value_or("");
   if (const auto library = find_part({"lib/libtabq.so"}); library && !path.empty()) {
@@ -64,7 +64,7 @@ Exit web(const Args& args) {
   if (!server) {
     missing(
         "the web panel is not installed. It comes with tabq's npm package and its .deb.\n"
-        "To build it, install Node 18 or later and npm, and run cmake again");
+        "To build it, run tools/install in tabq's checkout; it needs Node 18.18 or later, and npm");
   }
   become(with_options({"node", "--max-semi-space-size=4", *server}, args), "Node 18 or later");
 }
@@ -79,7 +79,7 @@ Exit bridge(const Args& given) {
     missing(
         "the iceoryx bridge is not installed. It comes with tabq's .deb.\n"
         "To build it, install iceoryx 2 (libiceoryx-posh-dev, libacl1-dev and libcpptoml-dev), and run "
-        "cmake again");
+        "tools/install in tabq's checkout");
   }
   Args args = given;
   if (const auto name = named_tab(given)) args.options[tab_option.name] = *name;

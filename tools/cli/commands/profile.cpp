@@ -62,8 +62,11 @@ Exit survey(const Args& args, bool checking) {
        one ? std::vector{runner::find_profile(args.operands[1])} : runner::list_profiles()) {
     const auto each = checked(entry);
     all.push_back(json_of(each));
-    rows.push_back(checking ? Row{{printable(entry.name)}, {each.fault.empty() ? "ok" : "faulty"}}
-                            : row_of(each));
+    if (checking) {
+      rows.push_back({{printable(entry.name)}, {each.fault.empty() ? "ok" : "faulty"}});
+    } else {
+      rows.push_back(row_of(each));
+    }
     sound &= each.fault.empty();
     if (checking && !each.fault.empty()) note(each.fault);
   }
@@ -77,7 +80,7 @@ Exit survey(const Args& args, bool checking) {
   return sound || !checking ? Exit::done : Exit::usage;
 }
 
-Exit show(const Args& args) {
+Exit show_profile(const Args& args) {
   if (args.operands.size() < 2) refuse("profile show needs a name, as in: tabq profile show claude");
   const auto entry = runner::find_profile(args.operands[1]);
   const auto texts = runner::profile_texts(entry);
@@ -93,7 +96,7 @@ Exit show(const Args& args) {
 
 Exit profile(const Args& args) {
   const auto& action = args.operands[0];
-  if (action == "show") return show(args);
+  if (action == "show") return show_profile(args);
   if (action != "list" && action != "check") {
     refuse(in_quotes(action) + " is not a profile action: give list, show or check");
   }

@@ -1,5 +1,5 @@
 // retry, skip and up.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

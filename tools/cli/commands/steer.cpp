@@ -48,8 +48,12 @@ Exit show_settings(const Args& args) {
   auto tab = open_tab(args);
   const auto configured = apply_config(tab);
   const bool one = !args.operands.empty();
-  const auto settings = one ? std::vector{Setting{args.operands[0], tab.setting(args.operands[0]).value()}}
-                            : tab.settings().value();
+  std::vector<Setting> settings;
+  if (one) {
+    settings.push_back({args.operands[0], tab.setting(args.operands[0]).value()});
+  } else {
+    settings = tab.settings().value();
+  }
   if (args.has(json_option)) {
     print(to_json(settings));
   } else if (one) {

@@ -1,7 +1,7 @@
 // attach, tail and kill.
 #include "cli/terminals.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/output.hpp"
 #include "cli/tabs.hpp"

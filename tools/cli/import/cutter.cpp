@@ -1,6 +1,7 @@
 #include "cli/import/cutter.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tabq::cli {
 

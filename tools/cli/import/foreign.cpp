@@ -1,5 +1,5 @@
 // The queues that Munder Difflin and devhost keep. Keys that tabq has no use for are passed over.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/import/json_value.hpp"
 

@@ -9,7 +9,6 @@
 namespace tabq::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Kind = ItemOption::Kind;
 
 /// What the runner notes about one attempt. A new item has had none.
@@ -20,15 +19,16 @@ bool is_number(std::string_view text) {
   return !text.empty() && text.size() < 16 && text.find_first_not_of("0123456789") == std::string::npos;
 }
 
-void describe_option(const Given& given, Json& json) {
+void describe_option(const Given& given, nlohmann::ordered_json& json) {
   const auto& [option, value] = given;
-  Json& field = json[plain_key(option->option.name)];
+  nlohmann::ordered_json& field = json[plain_key(option->option.name)];
   if (option->is_flag()) {
     field = true;
   } else if (option->kind == Kind::pair) {
     field[value.substr(0, value.find('='))] = value.substr(value.find('=') + 1);
   } else {
-    field = option->kind == Kind::count && is_number(value) ? Json(std::stoull(value)) : Json(value);
+    field = option->kind == Kind::count && is_number(value) ? nlohmann::ordered_json(std::stoull(value))
+                                                            : nlohmann::ordered_json(value);
   }
 }
 
@@ -48,7 +48,7 @@ std::string as_json_lines(const Listing& listing) {
 
   std::string lines;
   for (const auto& item : listing.items) {
-    Json json{{"text", item.data}};
+    nlohmann::ordered_json json{{"text", item.data}};
     if (present.contains(std::to_string(item.id))) json["id"] = item.id;
     for (auto& given : options_of(item)) {
       if (given.option->tag == tag::after && is_number(given.value) && !present.contains(given.value)) {
@@ -62,7 +62,7 @@ std::string as_json_lines(const Listing& listing) {
     }
     try {
       lines += json.dump() + '\n';
-    } catch (const Json::type_error&) {
+    } catch (const nlohmann::ordered_json::type_error&) {
       throw Failure(Code::refused, "item " + std::to_string(item.id) + " has an attribute that is not UTF-8");
     }
   }

@@ -1,6 +1,7 @@
 #include "cli/import/json_value.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

@@ -1,12 +1,20 @@
 #include "cli/import/outline.hpp"
 
+#ifdef TABQ_CMARK_GFM
+#include <cmark-gfm.h>
+#else
 #include <cmark.h>
+#endif
 
 #include <algorithm>
 #include <memory>
 
 namespace tabq::cli {
 namespace {
+
+bool is_block(cmark_node_type type) {
+  return type >= CMARK_NODE_DOCUMENT && type <= CMARK_NODE_THEMATIC_BREAK;
+}
 
 Block::Kind kind_of(cmark_node* node) {
   if (cmark_node_get_type(node) == CMARK_NODE_ITEM) return Block::Kind::list_item;
@@ -28,7 +36,7 @@ Outline outline_of(const Source& source, std::size_t first) {
   for (cmark_event_type event{}; (event = cmark_iter_next(walk.get())) != CMARK_EVENT_DONE;) {
     cmark_node* node = cmark_iter_get_node(walk.get());
     const auto type = cmark_node_get_type(node);
-    if (event != CMARK_EVENT_ENTER || type == CMARK_NODE_LIST || type > CMARK_NODE_LAST_BLOCK) continue;
+    if (event != CMARK_EVENT_ENTER || type == CMARK_NODE_LIST || !is_block(type)) continue;
     const Range lines{first - 1 + cmark_node_get_start_line(node), first - 1 + cmark_node_get_end_line(node)};
     cmark_node* parent = cmark_node_parent(node);
     if ((type == CMARK_NODE_ITEM ? cmark_node_parent(parent) : parent) == document.get()) {

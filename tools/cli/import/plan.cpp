@@ -1,6 +1,6 @@
 #include "cli/import/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 

@@ -9,8 +9,6 @@
 namespace tabq::cli {
 namespace {
 
-using Kind = Block::Kind;
-
 /// The first line after the YAML header that note-taking programs write. It is told from a first item
 /// between rules by its keys.
 std::size_t after_front_matter(const Source& source) {
@@ -28,7 +26,7 @@ std::size_t after_front_matter(const Source& source) {
 
 bool has_tasks(const Source& source, const Outline& outline) {
   return std::ranges::any_of(outline.blocks, [&source](const Block& block) {
-    return block.kind == Kind::list_item && box_of(source.line(block.lines.first)) != Box::none;
+    return block.kind == Block::Kind::list_item && box_of(source.line(block.lines.first)) != Box::none;
   });
 }
 
@@ -41,8 +39,8 @@ bool has_rules(const Source& source, const Outline& outline, std::size_t first) 
 
 void add_list_items(const Source& source, const Outline& outline, Box wanted, Cutter& found) {
   for (const auto& [kind, lines] : outline.blocks) {
-    if (kind != Kind::list_item) {
-      found.pass_over(kind == Kind::other ? "prose block" : "title");
+    if (kind != Block::Kind::list_item) {
+      found.pass_over(kind == Block::Kind::other ? "prose block" : "title");
     } else if (const Box box = box_of(source.line(lines.first)); box != wanted) {
       found.pass_over(box == Box::checked ? "checked task" : "plain list item");
       for (std::size_t line = lines.first + 1; line <= lines.last; ++line) {
@@ -61,8 +59,8 @@ void add_list_items(const Source& source, const Outline& outline, Box wanted, Cu
 /// and has a blank line or a rule under it.
 std::size_t after_title(const Source& source, const Outline& outline, std::size_t first) {
   const auto& blocks = outline.blocks;
-  if (blocks.empty() || blocks[0].kind != Kind::title) return first;
-  if (std::ranges::count(blocks, Kind::title, &Block::kind) > 1) return first;
+  if (blocks.empty() || blocks[0].kind != Block::Kind::title) return first;
+  if (std::ranges::count(blocks, Block::Kind::title, &Block::kind) > 1) return first;
   const std::size_t line = blocks[0].lines.first;
   const std::size_t next = line + (trimmed(source.line(line)).starts_with('#') ? 1 : 2);
   return next <= source.lines() && (is_blank(source.line(next)) || is_rule(source, outline, next)) ? next
@@ -91,7 +89,7 @@ Plan read_blocks(const Reading& reading, const Outline& outline, std::size_t fir
     const std::size_t body = after_title(source, outline, first);
     if (body > first) found.pass_over("title");
     found.add_between(body, [&](std::size_t line) { return is_rule(source, outline, line); });
-  } else if (std::ranges::count(outline.blocks, Kind::list_item, &Block::kind) > 0) {
+  } else if (std::ranges::count(outline.blocks, Block::Kind::list_item, &Block::kind) > 0) {
     add_list_items(source, outline, Box::none, found);
   } else if (!outline.blocks.empty()) {
     refuse(source.name() +
@@ -135,7 +133,8 @@ Plan read_markdown(const Reading& reading) {
 bool looks_like_markdown(const Source& source) {
   const auto outline = outline_of(source);
   if (outline.blocks.empty()) return false;
-  return outline.blocks[0].kind != Kind::other || has_tasks(source, outline) || has_rules(source, outline, 1);
+  return outline.blocks[0].kind != Block::Kind::other || has_tasks(source, outline) ||
+         has_rules(source, outline, 1);
 }
 
 }  // namespace tabq::cli

@@ -1,6 +1,6 @@
 #include "cli/shell/man.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/command.hpp"
 #include "cli/help.hpp"

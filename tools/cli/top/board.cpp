@@ -1,6 +1,6 @@
 #include "cli/top/board.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 #include <sys/inotify.h>
 #include <sys/resource.h>

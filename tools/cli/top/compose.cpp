@@ -1,5 +1,5 @@
 // tabq compose: a new prompt above, and the tab's items below, in a few rows.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "cli/top/desk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

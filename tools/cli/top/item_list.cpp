@@ -1,6 +1,6 @@
 #include "cli/top/item_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "cli/top/live_tab.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // tabq top: the tabs above, and the chosen one's hold and items below.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -15,13 +15,6 @@ constexpr Millis lock_timeout{100};
 /// A tab's name in lower case, and an item of it.
 using Target = std::pair<std::string, Id>;
 
-struct Fate {
-  enum class Kind : std::uint8_t { open, ok, never } kind = Kind::open;
-  std::string why;
-};
-
-Fate never(std::string why) { return {Fate::Kind::never, std::move(why)}; }
-
 /// Gives the id 0, which no item has, for what is not `ID` or `TAB:ID`.
 Target parse_target(std::string_view after, const std::string& home) {
   const auto colon = after.rfind(':');
@@ -32,6 +25,11 @@ Target parse_target(std::string_view after, const std::string& home) {
 }
 
 }  // namespace
+
+struct Fate {
+  enum class Kind : std::uint8_t { open, ok, never } kind = Kind::open;
+  std::string why;
+};
 
 /// One look at all the tabs. It visits each item once, however long the chains are.
 class Needs::Round {
@@ -63,6 +61,8 @@ class Needs::Round {
 
  private:
   static constexpr std::string_view doomed = "that item itself waits for what can never happen";
+
+  static Fate never(std::string why) { return {Fate::Kind::never, std::move(why)}; }
 
   /// Returns what the item waits for in its turn, or else records its fate.
   std::optional<Target> visit(const Target& target) {
