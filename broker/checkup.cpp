@@ -95,8 +95,8 @@ bool check_directory(const std::string& subject, const std::string& path, std::s
     findings.push_back({Level::warning, subject, std::move(text), std::move(fix)});
   };
   const std::string elsewhere = fmt::format("set {} to a directory of your own", variable);
-  struct stat facts {};
-  struct statvfs disk {};
+  struct stat facts{};
+  struct statvfs disk{};
   if (::stat(path.c_str(), &facts) != 0 || ::statvfs(path.c_str(), &disk) != 0) {
     if (const int error = errno; error != ENOENT) {
       warn(fmt::format("cannot reach {}: {}", path, errno_text(error)), elsewhere);

@@ -47,9 +47,8 @@ Finding check_broker(const StateDir& state) {
                         state.broker_lock()),
             "give each host its own TABQ_STATE_DIR"};
   }
-  auto version = attempt([&] {
-    return ask(state, {{"op", "status"}}, status_timeout).at("version").get<std::string>();
-  });
+  auto version = attempt(
+      [&] { return ask(state, {{"op", "status"}}, status_timeout).at("version").get<std::string>(); });
   if (!version.ok()) {
     return {
         Level::warning, "broker",

@@ -15,7 +15,7 @@ constexpr std::chrono::minutes sweep_period{1};
 
 /// Whether a name was added to the folder or removed since `seen`.
 bool changed(const std::string& folder, timespec& seen) {
-  struct stat facts {};
+  struct stat facts{};
   if (::stat(folder.c_str(), &facts) != 0) return true;
   const timespec before = std::exchange(seen, facts.st_ctim);
   return before.tv_sec != seen.tv_sec || before.tv_nsec != seen.tv_nsec;

@@ -10,7 +10,7 @@ namespace tabq::broker {
 namespace {
 
 ino_t inode_of(const StateDir& state, const std::string& name) {
-  struct stat facts {};
+  struct stat facts{};
   return ::fstatat(state.fd().get(), name.c_str(), &facts, 0) == 0 ? facts.st_ino : 0;
 }
 

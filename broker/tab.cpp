@@ -139,7 +139,7 @@ bool ServedTab::looks_damaged() const {
 }
 
 bool ServedTab::needs_rebuild() const {
-  struct stat named {};
+  struct stat named{};
   return ::stat(files.segment.c_str(), &named) != 0 || named.st_ino != segment->file().stat().st_ino ||
          looks_damaged();
 }

@@ -23,7 +23,7 @@ void set_environment(const char* name, const fs::path& value) { check(setenv(nam
 fs::path Directory::disk() {
   const char* chosen = std::getenv("TABQ_BENCH_DIR");
   fs::path path = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
-  struct statfs info {};
+  struct statfs info{};
   check(statfs(path.c_str(), &info), path.c_str());
   if (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC) {
     throw std::runtime_error(path.string() + " is in memory; set TABQ_BENCH_DIR to a folder on a disk");

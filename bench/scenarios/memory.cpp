@@ -32,7 +32,7 @@ double resident_bytes(int pid, std::string_view kind = "VmRSS:") {
 double allocated_bytes(const fs::path& directory) {
   double total = 0;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
-    struct stat info {};
+    struct stat info{};
     check(lstat(entry.path().c_str(), &info), entry.path().c_str());
     total += static_cast<double>(info.st_blocks) * S_BLKSIZE;
   }

@@ -155,8 +155,7 @@ Attachment* await(Handle& handle, Millis timeout, Express express, Take take) {
 
 template <class Take>
 Attachment* await(Handle& handle, Millis timeout, Take take) {
-  return await(
-      handle, timeout, [](Attachment&) { return false; }, take);
+  return await(handle, timeout, [](Attachment&) { return false; }, take);
 }
 
 client::Pin pin_of(Attachment& on, const Taken& taken) {

@@ -24,7 +24,7 @@ Fd Fd::open(const std::string& path, int flags) {
 }
 
 struct stat Fd::stat() const {
-  struct stat facts {};
+  struct stat facts{};
   if (::fstat(fd_, &facts) != 0) fail_errno("stat", "an open file");
   return facts;
 }

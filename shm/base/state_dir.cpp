@@ -34,7 +34,7 @@ std::string home() {
 }  // namespace
 
 void check_dir_owner(const std::string& path) {
-  struct stat facts {};
+  struct stat facts{};
   if (::stat(path.c_str(), &facts) != 0) return;
   if (!S_ISDIR(facts.st_mode)) fail(Code::refused, "{} is not a directory", path);
   if (facts.st_uid == ::geteuid()) return;

@@ -74,7 +74,7 @@ struct Known {
   Cleaner clean;
   std::string_view built_in;
   std::string_view help;
-  Millis Timings::*timing = nullptr;  ///< If the owner gives its default.
+  Millis Timings::* timing = nullptr;  ///< If the owner gives its default.
 };
 
 constexpr std::string_view canned_help = "a canned prompt for the popup and the panel; up to canned.9";

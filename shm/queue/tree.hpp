@@ -14,7 +14,7 @@ inline u64 scatter(Id id) { return id * 0x9E3779B97F4A7C15; }
 
 /// One way to index nodes. Keys are unique.
 struct Index {
-  Links Node::*links;
+  Links Node::* links;
   Key (*key)(const Node&);
 
   /// The link that holds the first node on the path of `wanted` that `matches`, or the path's empty end.

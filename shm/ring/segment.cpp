@@ -33,7 +33,7 @@ Identity own_identity() {
   Identity own{.magic = segment_magic, .version = layout_version, .mutex_bytes = sizeof(pthread_mutex_t)};
   fmt::format_to_n(own.libc.data(), own.libc.size() - 1, "glibc {}", __GLIBC__);
   boot_id().copy(own.boot_id.data(), own.boot_id.size() - 1);
-  struct stat space {};
+  struct stat space{};
   if (::stat("/proc/self/ns/pid", &space) != 0) fail_errno("read", "/proc/self/ns/pid", Code::refused);
   own.pid_namespace = space.st_ino;
   return own;

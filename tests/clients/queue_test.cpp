@@ -214,7 +214,7 @@ TEST_F(Limits, The257thClient) {
 class Memory : public WithTab, public testing::WithParamInterface<std::size_t> {
  protected:
   std::size_t used_bytes() {
-    struct stat facts {};
+    struct stat facts{};
     EXPECT_EQ(::stat(sandbox.segment_path().c_str(), &facts), 0);
     return facts.st_blocks * 512;
   }

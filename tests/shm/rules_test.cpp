@@ -56,10 +56,7 @@ TEST_F(TurnRule, ShowsTheFirstHoldThatApplies) {
       {"draft", [&] { see(agent, Screen::draft, now_ms); }},
       {"picker", [&] { see(agent, Screen::picker, now_ms); }},
       {"paused", [&] { facts.paused = true; }},
-      {"bad-turn",
-       [&] {
-         say({working, error});
-       }},
+      {"bad-turn", [&] { say({working, error}); }},
       {"working", [&] { say({working}); }},
       {"dialog", [&] { say({blocked}); }},
       {"booting", [&] { facts.timings.boot_grace = 1s; }},

@@ -25,7 +25,7 @@ std::optional<std::int64_t> identify() {
   const bool heard =
       connect(probe, reinterpret_cast<const sockaddr*>(&roudi_address), sizeof roudi_address) == 0;
   close(probe);
-  struct stat file {};
+  struct stat file{};
   if (!heard || stat(roudi_address.sun_path, &file) != 0) return {};
   return file.st_mtim.tv_sec * 1'000'000'000 + file.st_mtim.tv_nsec;
 }

@@ -20,7 +20,7 @@ void note(int number) {
 
 Signals::Signals() : pipe_(O_CLOEXEC | O_NONBLOCK) {
   pipe_in = pipe_.in.get();
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = note;
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH, SIGPIPE}) {
@@ -41,8 +41,8 @@ std::optional<int> Signals::next() {
 }
 
 void Signals::stop_job() {
-  struct sigaction action {};
-  struct sigaction handler {};
+  struct sigaction action{};
+  struct sigaction handler{};
   action.sa_handler = SIG_DFL;
   sigaction(SIGTSTP, &action, &handler);
   kill(0, SIGTSTP);
