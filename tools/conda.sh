@@ -34,3 +34,6 @@ make_conda_environment() {
 enter_conda_environment() {
   export PATH=$1/bin:$PATH CMAKE_PREFIX_PATH=$1 CC=$1/bin/gcc CXX=$1/bin/g++
 }
+
+# Enters this checkout's environment. Fails if it has none.
+enter_linked_conda_environment() { [[ -d $conda_link ]] && enter_conda_environment "$(realpath "$conda_link")"; }

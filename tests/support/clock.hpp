@@ -20,8 +20,8 @@ class DrivenClock {
     times_ = static_cast<Times*>(::mmap(nullptr, sizeof(Times), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
     times_->monotonic_ms = 1'000'000;
     times_->utc_ms = 1'800'000'000'000;
-    const std::string path = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(file);
-    ::setenv("TABQ_TEST_CLOCK", path.c_str(), 1);
+    const std::string shared = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(file);
+    ::setenv("TABQ_TEST_CLOCK", shared.c_str(), 1);
   }
 
   void advance(Millis by) {

@@ -42,7 +42,6 @@ class System:
             "mkdir",
             "realpath",
             "sort",
-            "xargs",
         ):
             (self.bin / name).symlink_to(shutil.which(name))
         self.add(id="echo 1000", sudo='exec "$@"', getconf="echo glibc 2.41", true="")
