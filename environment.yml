@@ -7,6 +7,7 @@ channels:
 dependencies:
   - gcc
   - gxx
+  - binutils
   # The oldest glibc that tabq runs on.
   - sysroot_linux-64 =2.34
   - cmake
