@@ -59,7 +59,7 @@ Account audit(const test::Sandbox& sandbox, Ledger& ledger, const std::set<Id>& 
       const auto first = first_ids.find(line.batch);
       if (first == first_ids.end()) continue;
       ++account.parts;
-      if (line.taken != 0 || line.removing) continue;
+      if (line.taken != 0 || line.acking || line.removing) continue;
       const Id id = first->second + (number + 1 - line.batch);
       require(in_dead_hands.contains(id) || in_dead_hands.contains(line.merged_into), "an item was lost",
               {producer, number});

@@ -26,7 +26,8 @@ struct Line {
   std::atomic<Id> id;                 ///< Known once its push returned, or it was seen.
   std::atomic<Id> merged_into;        ///< A merge was begun.
   std::atomic<bool> reordered;        ///< An edit that may change its place was begun.
-  std::atomic<bool> removing;         ///< An ack or a removal was begun, and has not returned.
+  std::atomic<bool> acking;           ///< Its latest claimer began an ack.
+  std::atomic<bool> removing;         ///< The editor began a removal, which has not returned.
   std::atomic<std::uint32_t> claims;  ///< One more than its attempts when last claimed.
   std::atomic<std::uint32_t> taken;   ///< Pops, acks and removals that returned it.
 };

@@ -102,9 +102,9 @@ void claim(Worker& self) {
   check_order(self.ledger, item, parts[0], before);
   require(self.ledger.line(parts[0]).claims.exchange(item.attempts + 1) <= item.attempts,
           "an item was claimed again without its attempts raised", parts[0]);
-  for (const Part part : parts) self.ledger.line(part).removing = false;
+  for (const Part part : parts) self.ledger.line(part).acking = false;
   if (self.below(8) == 0) return self.tab.release(item.id).value();
-  for (const Part part : parts) self.ledger.line(part).removing = true;
+  for (const Part part : parts) self.ledger.line(part).acking = true;
   require(self.tab.ack(item.id).value(), "a claimed item was gone", parts[0]);
   take(self.ledger, parts);
 }
