@@ -1,5 +1,5 @@
 # The manual: these pages, and the man page and completions that tabq itself writes.
-install(FILES ../README.md TYPE DOC COMPONENT doc)
+install(FILES ../README.md ../CHANGELOG.md TYPE DOC COMPONENT doc)
 install(DIRECTORY ../docs TYPE DOC COMPONENT doc)
 
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
