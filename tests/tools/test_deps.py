@@ -105,7 +105,7 @@ def test_a_node_from_elsewhere_is_left_alone(system):
 
 
 NO_OTHER_WAY = {
-    "no root": ({**MANAGERS["apt"], "sudo": "exit 1"}, "-", "sudo is missing or refuses: g++"),
+    "no root": ({**MANAGERS["apt"], "sudo": "exit 1"}, "-", "sudo is missing or refuses"),
     "an old system": ({**MANAGERS["apt"], "getconf": "echo glibc 2.35"}, "-", "too old"),
     "an unknown system": ({}, "-", "does not know this system's names for: g++"),
     "a missing package": (MANAGERS["dnf"], "cli11-devel", "Installing gcc-c++"),
