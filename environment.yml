@@ -3,7 +3,6 @@
 name: tabq
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - gcc
   - gxx

@@ -25,7 +25,8 @@ make_conda_environment() {
   echo "Installing the compiler and libraries from conda-forge, in $prefix" >&2
   # Never removed and made anew, as an installed tabq runs on its libraries.
   [[ ! -d $prefix/conda-meta ]] || verb=update
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+  # Strict, so that no other channel of the user's mixes its packages in.
+  CONDA_CHANNELS=conda-forge CONDA_CHANNEL_PRIORITY=strict CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
     "$program" env "$verb" --quiet --prefix "$prefix" --file "$file" >&2 || return
   cp "$file" "$prefix/environment.yml"
 }
