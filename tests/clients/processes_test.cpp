@@ -66,7 +66,14 @@ class Processes : public WithTab {
 TEST_F(Processes, ASyncKeepsItsTimeLimitWhileTheBrokerIsStopped) {
   tab.sync().value();
   const pid_t broker = sandbox.broker_pid();
-  ::kill(broker, SIGSTOP);
+  {
+    // Under the lock, so that the broker is not stopped while it holds it.
+    const queue::Txn t(*segment, ring::slot_count);
+    ::kill(broker, SIGSTOP);
+    // Its journal thread runs on until its main thread has taken the signal.
+    const std::string stat = "/proc/" + std::to_string(broker) + "/stat";
+    ASSERT_TRUE(eventually([&] { return first_line(stat).find(") T") != std::string::npos; }));
+  }
   tab.push("A").value();
   const auto began = std::chrono::steady_clock::now();
   EXPECT_TRUE(refused(tab.sync(300ms), Code::timeout));

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { answer, ok, socket } from "./support/http.mjs";
 import { load, served } from "./support/instance.mjs";
 
@@ -33,6 +34,8 @@ export default async function (suite) {
     const [tab, broker] = [web.tab("synced"), web.brokerPid()];
     await v1("GET", "/tabs/synced");
     process.kill(broker, "SIGSTOP");
+    // Its journal thread runs on until its main thread has taken the signal.
+    while (!/\) T/.test(readFileSync(`/proc/${broker}/stat`, "utf8"))) await new Promise(setImmediate);
     let replied = false;
     const adding = v1("POST", "/tabs/synced/items", { text: "x" }).then(() => (replied = true));
     try {
