@@ -69,11 +69,13 @@ Risk risk_under_user_manager(const std::string& unit) {
   // No unit's name has a quote, but any cgroup's may.
   if (unit.find('\'') != std::string::npos) return Risk::unknown;
   Properties bonds = shown_by(fmt::format("systemctl --user show -p PartOf -p BindsTo -- '{}'", unit));
+  const bool answered = bonds.contains("PartOf");
   if (has_word(bonds["PartOf"] + " " + bonds["BindsTo"], "graphical-session.target"))
     return Risk::desktop_session;
   Properties user = shown_by(fmt::format("loginctl show-user {}", ::geteuid()));
   if (!user.contains("Linger")) return Risk::unknown;
-  return user["Linger"] == "yes" ? Risk::none : Risk::no_linger;
+  if (user["Linger"] != "yes") return Risk::no_linger;
+  return answered ? Risk::none : Risk::unknown;
 }
 
 Risk risk_of(const std::vector<std::string>& units) {
@@ -102,7 +104,8 @@ Finding warning_of(Risk risk, const std::string& agents) {
       return warning(ends("their systemd unit stops with the desktop"), own_scope);
     default:
       return warning(
-          fmt::format("logging out may end {}: systemd holds them, and loginctl did not answer", agents),
+          fmt::format("logging out may end {}: systemd holds them, and systemctl or loginctl did not answer",
+                      agents),
           own_scope);
   }
 }

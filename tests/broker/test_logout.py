@@ -73,6 +73,7 @@ def test_agents_that_will_survive(logout, cgroup, logind, unit):
         ),
         (SESSION, "", "", "loginctl did not answer", "enable-linger"),
         (MANAGER, "", "", "loginctl did not answer", "enable-linger"),
+        (MANAGER, "Linger=yes", "", "systemctl or loginctl did not answer", "systemd-run --user --scope"),
     ],
 )
 def test_agents_that_may_end(logout, cgroup, logind, unit, reason, fix):
