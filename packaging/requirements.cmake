@@ -40,7 +40,7 @@ pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw>=6.4)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc>=2.6)
 pkg_check_modules(vterm REQUIRED IMPORTED_TARGET vterm>=0.1.4)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
-# conda-forge has only GitHub's fork, which reads the same CommonMark while its extensions are off.
+# conda-forge has only GitHub's fork, which reads CommonMark 0.29 while its extensions are off.
 pkg_search_module(cmark REQUIRED IMPORTED_TARGET libcmark>=0.30 libcmark-gfm>=0.29)
 
 if(TABQ_STATIC)
