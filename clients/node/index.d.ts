@@ -6,7 +6,8 @@
  *     await tab.sync();
  *
  * - A change that returned survives the death of any process. Only sync() makes it survive power loss.
- * - A call that throws a TabqError has changed nothing. An argument of the wrong type is a TypeError.
+ * - A call that throws a TabqError has changed nothing. An argument of the wrong type is a TypeError,
+ *   and so is an option that the call does not have.
  * - Calls that touch only shared memory are synchronous. Each wait for news or the disk is a promise.
  * - Durations are milliseconds. Holds, outcomes and error codes are open sets.
  */

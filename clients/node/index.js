@@ -3,26 +3,31 @@
 
 const native = require("./lib/native.js");
 const { Jobs } = require("./lib/jobs.js");
+const { INSTANCE, only, onlyWait, withOptions } = require("./lib/options.js");
 const { TabqError } = require("./lib/records.js");
 const { Tab } = require("./lib/tab.js");
 
 /** @import * as Api from "./index" */
 
+const OPEN = [...INSTANCE, "create", "lockTimeout"];
+
 // Each name is assigned by itself, as that is how `import` finds those of a CommonJS module.
 exports.TabqError = TabqError;
 
 /** @param {string} name @param {Api.OpenOptions} [options] */
-exports.open = (name, options) => new Tab(native.open(name, options));
+exports.open = (name, options) => new Tab(native.open(name, only("open", options, OPEN)));
 /** @param {string} directory @param {Api.OpenOptions} [options] */
-exports.openDirectory = (directory, options) => new Tab(native.openDirectory(directory, options));
+exports.openDirectory = (directory, options) =>
+  new Tab(native.openDirectory(directory, only("openDirectory", options, OPEN)));
 
-exports.stateDir = native.stateDir;
-exports.listTabs = native.listTabs;
-exports.dropTab = native.dropTab;
-exports.brokerStatus = native.brokerStatus;
-exports.startBroker = native.startBroker;
+exports.stateDir = withOptions(native.stateDir, 0, INSTANCE);
+exports.listTabs = withOptions(native.listTabs, 0, INSTANCE);
+exports.dropTab = withOptions(native.dropTab, 1, [...INSTANCE, "force"]);
+exports.brokerStatus = withOptions(native.brokerStatus, 0, INSTANCE);
+exports.startBroker = withOptions(native.startBroker, 0, INSTANCE);
 /** @type {typeof Api.stopBroker} */
 exports.stopBroker = async (options) => {
+  onlyWait("stopBroker", options, INSTANCE);
   const stop = new Jobs((done) => native.stopBroker(options, done), "the broker did not stop in time");
   return Boolean(await stop.run(options));
 };
@@ -30,7 +35,7 @@ exports.stopBroker = async (options) => {
 exports.cleanPrompt = native.cleanPrompt;
 exports.checkName = native.checkName;
 exports.checkSetting = native.checkSetting;
-exports.printable = native.printable;
+exports.printable = withOptions(native.printable, 1, ["keepLines"]);
 exports.parseDuration = native.parseDuration;
 exports.formatDuration = native.formatDuration;
 /** @type {typeof Api.parseTime} */

@@ -4,6 +4,7 @@
 const native = require("./native.js");
 const { Jobs } = require("./jobs.js");
 const { News } = require("./news.js");
+const { onlyWait } = require("./options.js");
 const { TabqError } = require("./records.js");
 const { Verbs } = require("./verbs.js");
 const { bounded, checked, fail } = require("./waits.js");
@@ -58,34 +59,38 @@ class Tab extends Verbs {
 
   /** @type {Api.Tab["sync"]} */
   async sync(options) {
-    await this.#syncs.run(options);
+    await this.#syncs.run(onlyWait("sync", options));
   }
 
   /** @type {Api.Tab["waitPop"]} */
   waitPop(options) {
-    return this.#take(() => this.pop(), options);
+    return this.#take("waitPop", () => this.pop(), options);
   }
 
   /** @type {Api.Tab["waitPeek"]} */
   waitPeek(options) {
-    return this.#take(() => this.peek(), options);
+    return this.#take("waitPeek", () => this.peek(), options);
   }
 
   /** @type {Api.Tab["waitClaim"]} */
   waitClaim(options) {
-    return this.#take(() => native.claim(this.#handle), options);
+    return this.#take("waitClaim", () => native.claim(this.#handle), options);
   }
 
   /** @type {Api.Tab["waitChange"]} */
   async waitChange(options) {
+    onlyWait("waitChange", options, ["seen"]);
     const seen = options?.seen ?? this.#status().changes;
     return (await this.#until(() => this.#status().changes !== seen || null, options)) ?? false;
   }
 
   /** @type {Api.Tab["consume"]} */
   async *consume(options) {
+    const claim = onlyWait("consume", options, ["claim"])?.claim ?? false;
+    if (typeof claim !== "boolean") throw new TypeError("claim must be a boolean");
+    const limits = checked(options);
     for (let pause = performance.now() + TIME_SLICE; ; ) {
-      const wait = options?.claim ? this.waitClaim(options) : this.waitPop(options);
+      const wait = claim ? this.waitClaim(limits) : this.waitPop(limits);
       const item = await wait.catch((error) => (is(error, "closed") ? null : fail(error)));
       if (!item) return;
       yield item;
@@ -101,6 +106,7 @@ class Tab extends Verbs {
 
   /** @type {Api.Tab["changes"]} */
   async *changes(options) {
+    onlyWait("changes", options);
     for (let last = ""; ; ) {
       const fresh = () => {
         const status = this.#status();
@@ -121,8 +127,9 @@ class Tab extends Verbs {
     return status;
   }
 
-  /** @template T @param {() => T | null} take @param {Api.WaitOptions} [options] */
-  #take(take, options) {
+  /** @template T @param {string} call @param {() => T | null} take @param {Api.WaitOptions} [options] */
+  async #take(call, take, options) {
+    onlyWait(call, options);
     return this.#until(() => {
       const taken = take();
       if (!taken) {

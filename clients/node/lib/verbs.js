@@ -3,15 +3,31 @@
 
 const { EventEmitter } = require("node:events");
 const native = require("./native.js");
+const { PUSH, only, record } = require("./options.js");
+const { Item, Turn } = require("./records.js");
 const { viewOf } = require("./view.js");
 
 /** @import * as Api from "../index" */
 
-/** @param {Iterable<Api.NewItem>} items @returns the data, and the options */
-function split(items) {
+const PAGE = ["offset", "limit"];
+const NEW_ITEM = [...PUSH, "data"];
+const OWN = ["agent", "defaults", "authority", "screen", "clearCommand", "compactCommand", "runsChecks"];
+
+/**
+ * Checks one item's options. What was read from a tab may be pushed as it is.
+ * @param {string} call @param {Api.PushOptions} options @param {string[]} known
+ */
+function itemOptions(call, options, known) {
+  if (!(options instanceof Item || options instanceof Turn)) only(call, options, known);
+  record("attributes", options?.attributes);
+  return options;
+}
+
+/** @param {string} call @param {Iterable<Api.NewItem>} items @returns the data, and the options */
+function split(call, items) {
   if (typeof items === "string") throw new TypeError("the items must be a list, not one string");
   const all = [...items].map((data) => (typeof data === "string" || ArrayBuffer.isView(data) ? { data } : data));
-  return [all.map((item) => item?.data), all];
+  return [all.map((item) => item?.data), all.map((item) => itemOptions(call, item, NEW_ITEM))];
 }
 
 /** @param {Partial<Api.Timings>} timings @returns them as settings, such as boot_grace with "2s" */
@@ -37,75 +53,127 @@ class Verbs extends EventEmitter {
   /** @type {Api.Tab["push"]} */
   push(data, options) {
     if (options === undefined) return native.push(this.#handle, data);
-    return native.pushAll(this.#handle, [data], [options])[0];
+    // An element of pushAll() may serve as its own options.
+    const known = Object(options).data === data ? NEW_ITEM : PUSH;
+    return native.pushAll(this.#handle, [data], [itemOptions("push", options, known)])[0];
   }
 
-  /** @type {Api.Tab["pushAll"]} */
-  pushAll(items) {
-    return native.pushAll(this.#handle, ...split(items));
+  /** @param {Iterable<Api.NewItem>} items @param {unknown} [options] */
+  pushAll(items, options) {
+    only("pushAll", options);
+    return native.pushAll(this.#handle, ...split("pushAll", items));
   }
 
   /** @type {Api.Tab["replace"]} */
   replace(items, options) {
-    return native.replace(this.#handle, ...split(items), options);
+    return native.replace(this.#handle, ...split("replace", items), only("replace", options, ["ifRevision"]));
   }
 
-  /** @type {Api.Tab["pop"]} */
-  pop() {
+  /** @param {unknown} [options] @returns {Api.Item | null} */
+  pop(options) {
+    if (options !== undefined) only("pop", options);
     return native.pop(this.#handle);
   }
 
-  /** @type {Api.Tab["popView"]} */
-  popView() {
+  /** @param {unknown} [options] */
+  popView(options) {
+    only("popView", options);
     return viewOf(native.popView(this.#handle));
   }
 
-  /** @type {Api.Tab["peek"]} */
-  peek() {
+  /** @param {unknown} [options] */
+  peek(options) {
+    only("peek", options);
     return viewOf(native.peek(this.#handle));
   }
 
   /** @type {Api.Tab["items"]} */
   items(page) {
-    return native.list(this.#handle, page).items;
+    return native.list(this.#handle, only("items", page, PAGE)).items;
   }
 
-  /** @type {Api.Tab["remove"]} */
-  remove(ids) {
+  /** @param {number | Iterable<number>} ids @param {unknown} [options] */
+  remove(ids, options) {
+    only("remove", options);
     return native.remove(this.#handle, typeof ids === "number" ? [ids] : [...ids]);
   }
 
-  /** @type {Api.Tab["merge"]} */
-  merge(ids) {
+  /** @param {Iterable<number>} ids @param {unknown} [options] */
+  merge(ids, options) {
+    only("merge", options);
     return native.merge(this.#handle, [...ids]);
+  }
+
+  /** @type {Api.Tab["setDefaults"]} */
+  setDefaults(defaults) {
+    native.setDefaults(this.#handle, record("the defaults", defaults));
   }
 
   /** @type {Api.Tab["own"]} */
   own(options) {
-    native.own(this.#handle, options, asSettings(options?.defaults ?? {}));
+    only("own", options, OWN);
+    native.own(this.#handle, options, asSettings(record("defaults", options?.defaults) ?? {}));
   }
 
   // The addon takes the arguments of the other calls as they are.
   static {
-    /** @param {(keyof Api.Tab)[]} names @param {(result: unknown) => unknown} convert */
-    const forward = (names, convert) => {
-      for (const name of names.map(String)) {
+    /**
+     * @param {(result: unknown) => unknown} convert
+     * @param {{[name in keyof Api.Tab]?: [number, ...string[]]}} calls how many arguments come before each
+     *   one's options, and then the names of those
+     */
+    const forward = (convert, calls) => {
+      for (const [name, [count, ...known]] of Object.entries(calls)) {
         const call = native[name];
         /** @this {Verbs} @param {unknown[]} given */
         const value = function (...given) {
+          only(name, given[count], known);
           return convert(call(this.#handle, ...given));
         };
         Object.defineProperty(value, "name", { value: name });
         Object.defineProperty(this.prototype, name, { value, writable: true, configurable: true });
       }
     };
-    forward(["claim", "popBatch", "status", "list", "item", "history", "clear", "retry", "skip"], (got) => got);
-    forward(["settings", "setting", "attributes", "addRepeat", "repeats"], (got) => got);
-    forward(["next", "obstacle", "dependents"], (got) => got);
-    forward(["ack", "report", "followUp"], Boolean);
-    forward(["release", "edit", "annotate", "move", "park", "unpark", "now", "pause", "resume"], () => {});
-    forward(["editing", "set", "setDefaults", "setAttribute", "removeRepeat"], () => {});
-    forward(["disown", "reportScreen", "reportKeys", "sent", "settle"], () => {});
+    forward((got) => got, {
+      claim: [0],
+      popBatch: [1],
+      status: [0],
+      list: [0, ...PAGE],
+      item: [1],
+      history: [0],
+      clear: [0],
+      retry: [0],
+      skip: [0],
+      settings: [0],
+      setting: [1],
+      attributes: [0],
+      addRepeat: [0, "period", "text", "compact"],
+      repeats: [0],
+      next: [0, "expect", "stepwise"],
+      obstacle: [0],
+      dependents: [0],
+    });
+    forward(Boolean, { ack: [1], report: [1, "source", "detail"], followUp: [2] });
+    forward(() => {}, {
+      release: [1],
+      edit: [2, "ifRevision"],
+      annotate: [3],
+      move: [2],
+      park: [1],
+      unpark: [1],
+      now: [1],
+      pause: [1],
+      resume: [0],
+      editing: [1],
+      set: [2],
+      setAttribute: [2],
+      removeRepeat: [1],
+      disown: [0],
+      reportScreen: [2],
+      reportKeys: [1],
+      sent: [2],
+      settle: [3],
+    });
   }
 }
 

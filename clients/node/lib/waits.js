@@ -56,7 +56,6 @@ function bounded(options, atTimeout, start) {
 
 /** Throws for bad options, or if the signal is aborted. @param {WaitOptions | undefined} options */
 function checked(options) {
-  if (options != null && typeof options !== "object") throw new TypeError("the options must be an object");
   // The signal itself would pass for options with no signal, and the wait would never end.
   const signal = options instanceof AbortSignal ? options : options?.signal;
   const timeout = /** @type {WaitOptions | undefined} */ (options)?.timeout ?? Infinity;

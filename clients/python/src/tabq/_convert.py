@@ -58,6 +58,8 @@ def c_bytes(data: Data) -> _structs.BytesIn:
 
 
 def c_attributes(attributes: Mapping[str, Data] | None) -> Array[_structs.AttributeIn]:
+    if attributes is not None and not isinstance(attributes, Mapping):
+        raise TypeError(f"names and values must be a mapping, not {type(attributes).__name__}")
     pairs = [_structs.AttributeIn(c_string(tag), c_bytes(value)) for tag, value in (attributes or {}).items()]
     return (_structs.AttributeIn * len(pairs))(*pairs)
 
@@ -74,6 +76,8 @@ def to_ms(seconds: float) -> int:
 
 def time_to_ms(moment: datetime) -> int:
     """A naive datetime is in local time."""
+    if not isinstance(moment, datetime):
+        raise TypeError(f"a time must be a datetime, not {type(moment).__name__}")
     return ((moment if moment.tzinfo else moment.astimezone()) - _EPOCH) // _MILLISECOND
 
 

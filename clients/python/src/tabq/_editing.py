@@ -13,6 +13,8 @@ from ._records import Repeat, Setting
 
 
 def _c_ids(ids: int | Iterable[int]) -> tuple[object, object]:
+    if isinstance(ids, (bytes, bytearray)):
+        raise TypeError("ids must be numbers, not bytes")
     numbers = [int64(id) for id in ([ids] if isinstance(ids, int) else ids)]
     return (c_int64 * len(numbers))(*numbers), size(len(numbers), "count")
 
@@ -96,7 +98,7 @@ class Editing(Handle):
 
     def add_repeat(self, period: float, text: str = "", *, compact: bool = False) -> int:
         """Queues the text, or the agent's compact command, once each period. Returns the repeat's id."""
-        repeat = _structs.Repeat(period_ms=to_ms(period), text=c_bytes(text), compact=compact)
+        repeat = _structs.Repeat(period_ms=to_ms(period), text=c_bytes(text), compact=flag(compact))
         return call("add_repeat", self._tab, byref(repeat))
 
     def repeats(self) -> list[Repeat]:

@@ -11,7 +11,7 @@ from . import _native, _structs
 from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, time_to_ms, to_bytes
 from ._handle import Handle
 from ._memory import Loan
-from ._native import call, failure, size
+from ._native import call, failure, flag, size
 
 
 @dataclass
@@ -33,16 +33,16 @@ def _c_item(item: NewItem | Data) -> _structs.NewItem:
     return _structs.NewItem(
         data=c_bytes(item.data),
         key=c_string(item.key),
-        due_at=time_to_ms(item.due_at) if item.due_at else 0,
+        due_at=0 if item.due_at is None else time_to_ms(item.due_at),
         attributes=attributes,
         attribute_count=len(attributes),
-        front=item.front,
-        park=item.park,
+        front=flag(item.front),
+        park=flag(item.park),
     )
 
 
 def _refuse_one(items: object) -> None:
-    if isinstance(items, (str, bytes)):
+    if isinstance(items, (str, bytes, Mapping)):
         raise TypeError("a batch is a list of items, and not one item")
 
 
@@ -62,7 +62,7 @@ class Giving(Handle):
         At most one unfinished item has a `key`: a repeat returns that item's id. Later items pass this one
         until `due_at`. Pass what a person typed through clean_prompt() first.
         """
-        if front or park or key or due_at or attributes:
+        if front or park or key or due_at is not None or attributes:
             return self.push_all([NewItem(data, front, park, key, due_at, attributes)])[0]
         if type(data) is not bytes:
             data = to_bytes(data)

@@ -28,7 +28,7 @@ def _open(
     *instance: Path | None,
 ) -> Tab:
     lock_ms = 0 if lock_timeout is None else max(1, to_ms(lock_timeout))
-    options = _options(*instance, must_exist=not create, spin=c_string(spin), lock_timeout_ms=lock_ms)
+    options = _options(*instance, must_exist=not flag(create), spin=c_string(spin), lock_timeout_ms=lock_ms)
     opened = Owned()
     call(verb, which, options, opened.place)
     return Tab(opened)

@@ -76,6 +76,9 @@ def size(number: int, what: str) -> c_size_t:
 
 
 def flag(value: object) -> c_bool:
+    """Text is refused, as "false" and "0" would count as true."""
+    if isinstance(value, (str, bytes)):
+        raise TypeError(f"a flag must be True or False, not {value!r}")
     return c_bool(bool(value))
 
 

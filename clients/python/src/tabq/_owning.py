@@ -9,7 +9,7 @@ from datetime import datetime
 from . import _read, _structs
 from ._convert import c_attributes, c_string, time_to_ms, to_ms
 from ._handle import Handle
-from ._native import call, each, fetch, int64
+from ._native import call, each, fetch, flag, int64
 from ._records import Dependent, Next
 
 
@@ -39,7 +39,7 @@ class Owning(Handle):
             screen=c_string(screen),
             clear_command=c_string(clear_command),
             compact_command=c_string(compact_command),
-            runs_checks=runs_checks,
+            runs_checks=flag(runs_checks),
         )
         call("own", self._tab, byref(options))
 
@@ -67,7 +67,7 @@ class Owning(Handle):
 
         With `expect` it takes only that item. With `stepwise` you will call sent().
         """
-        options = _structs.NextOptions(expect=int64(expect or 0), stepwise=stepwise)
+        options = _structs.NextOptions(expect=int64(expect or 0), stepwise=flag(stepwise))
         return fetch(_read.next_result, "next", self._tab, byref(options))
 
     def obstacle(self) -> str | None:

@@ -1,0 +1,56 @@
+// Checks the names in option objects, so that a misspelt or unsupported option is never silently ignored.
+// The addon checks their values.
+"use strict";
+
+const INSTANCE = ["stateDir", "brokerProgram"];
+const WAIT = ["signal", "timeout"];
+const PUSH = ["front", "park", "key", "dueAt", "attributes"];
+
+/** Whether its own properties are all that it holds, unlike an array, a Map or a Date. @param {unknown} value */
+const isRecord = (value) => Object.prototype.toString.call(value) === "[object Object]";
+
+/**
+ * Throws unless `value` is absent or an object of names and values.
+ * @template T @param {string} what @param {T} value @returns {T}
+ */
+function record(what, value) {
+  if (value != null && !isRecord(value)) throw new TypeError(`${what} must be an object of names and values`);
+  return value;
+}
+
+/**
+ * Throws if `options` has a name that is not in `known`. A call that has no options refuses only an object with
+ * names in it, as forEach() and the like pass further arguments of their own.
+ * @template T @param {string} call @param {T} options @param {string[]} [known] @returns {T}
+ */
+function only(call, options, known = []) {
+  if (options == null || (known.length === 0 && !isRecord(options))) return options;
+  for (const name of Object.keys(record(`the options of ${call}()`, options))) {
+    if (known.includes(name)) continue;
+    const choices = known.length > 0 ? `its options are ${known.join(", ")}` : "it takes none";
+    throw new TypeError(`${call}() has no option ${JSON.stringify(name)}; ${choices}`);
+  }
+  return options;
+}
+
+/**
+ * The same for a call that waits, which also takes a signal by itself.
+ * @template T @param {string} call @param {T} options @param {string[]} [more] @returns {T}
+ */
+function onlyWait(call, options, more = []) {
+  return options instanceof AbortSignal ? options : only(call, options, [...WAIT, ...more]);
+}
+
+/**
+ * Wraps a function of the addon whose options come after `count` other arguments.
+ * @param {(...given: any[]) => any} run @param {number} count @param {string[]} [known]
+ */
+function withOptions(run, count, known) {
+  const { name } = run;
+  return (/** @type {unknown[]} */ ...given) => {
+    only(name, given[count], known);
+    return run(...given);
+  };
+}
+
+module.exports = { INSTANCE, PUSH, only, onlyWait, record, withOptions };
