@@ -115,6 +115,8 @@ Json describe_tab(TabStatus& tab) {
 
 }  // namespace
 
+std::string json_piece(const Json& json) { return dump(json); }
+
 std::string to_json(const Item& item) { return dump(describe_item(item)) + '\n'; }
 
 std::string to_json(const Listing& listing) {

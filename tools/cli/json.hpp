@@ -2,6 +2,7 @@
 /// The output is valid and holds no control character, whatever bytes an item has.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,9 @@ struct TabStatus {
   std::string name;
   Result<Status> status;
 };
+
+/// One value, with no newline, for output that is printed piece by piece.
+std::string json_piece(const nlohmann::ordered_json& json);
 
 std::string to_json(const Item& item);
 std::string to_json(const Listing& listing);

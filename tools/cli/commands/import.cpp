@@ -19,6 +19,7 @@ constexpr Option export_format_option{"format", "md|jsonl",
                                       "Markdown is the default; jsonl keeps the options"};
 constexpr Option split_option{"split", "lines|paragraphs|rules", "Cut Markdown or text there"};
 constexpr Option dry_run_option{"dry-run", "", "Show what would be added, and add nothing"};
+constexpr Option name_option{"name", "NAME", "Read standard input as a file of this name"};
 constexpr Option allow_option{"allow-commands", "", "Accept a file that holds commands"};
 
 enum class Format : std::uint8_t { md, text, jsonl, json };
@@ -37,12 +38,12 @@ std::optional<Format> given_format(const Args& args) {
     if (const auto format = format_named(*word)) return format;
     refuse(in_quotes(*word) + " is not a format; give md, text, jsonl or json");
   }
-  const std::filesystem::path path = args.operands[0];
+  const std::filesystem::path path = args.text(name_option).value_or(args.operands[0]);
   const std::string extension = path.extension();
   if (const auto format = format_named(extension.empty() ? "" : extension.substr(1))) return format;
   if (path.filename().string().starts_with("agent-queue-")) return Format::json;
   if (extension.empty() || args.has(split_option)) return {};
-  refuse("cannot tell the format of " + in_quotes(args.operands[0]) +
+  refuse("cannot tell the format of " + in_quotes(path.string()) +
          " from its name; give --format md, text, jsonl or json");
 }
 
@@ -71,11 +72,16 @@ Exit import_file(const Args& args) {
   if (split && (format == Format::json || format == Format::jsonl))
     refuse("--split is for Markdown and text, not JSON");
   const auto defaults = push_options(args);
+  if (args.has(json_option) && !args.has(dry_run_option)) refuse("--json needs --dry-run");
   const Source source(args.operands[0]);
 
   auto plan = read_plan({source, defaults, args.has(allow_option)}, format, split);
   std::erase_if(plan.batches, [](const Batch& batch) { return batch.entries.empty(); });
   check_dependencies(plan, source, args);
+  if (args.has(json_option)) {
+    print_plan_json(plan);
+    return Exit::done;
+  }
   args.has(dry_run_option) ? show_plan(plan) : carry_out(plan, args);
   flush();
   std::ranges::for_each(plan.notes, note);
@@ -109,7 +115,8 @@ Exit export_tab(const Args& args) {
 }
 
 std::vector<Option> import_options() {
-  auto options = with_item_options({tab_option, format_option, split_option, dry_run_option, allow_option});
+  auto options = with_item_options(
+      {tab_option, format_option, name_option, split_option, dry_run_option, json_option, allow_option});
   // With one key for all, only the first item would be added.
   std::erase_if(options, [](const Option& option) { return option.name == tag::key; });
   return options;

@@ -33,6 +33,7 @@ Plan Cutter::finish() {
   counts.reserve(passed_.size());
   for (const auto& [noun, count] : passed_) counts.push_back(counted(count, noun));
   if (!counts.empty()) plan.notes.push_back(fmt::format("passed over {}", fmt::join(counts, ", ")));
+  plan.passed_over = passed_;
   return plan;
 }
 

@@ -2,9 +2,11 @@
 #include <array>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "cli/import/json_formats.hpp"
 #include "cli/item_options.hpp"
+#include "cli/json.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -33,6 +35,31 @@ void describe_option(const Given& given, nlohmann::ordered_json& json) {
 }
 
 }  // namespace
+
+void print_plan_json(const Plan& plan) {
+  using Ordered = nlohmann::ordered_json;
+  const auto or_null = [](std::string_view text) { return text.empty() ? Ordered() : Ordered(text); };
+  print(R"({"items":[)");
+  std::string_view comma;
+  for (const auto& batch : plan.batches) {
+    for (const auto& entry : batch.entries) {
+      auto options = Ordered::object();
+      for (const auto& given : options_of(entry.options)) describe_option(given, options);
+      print(std::exchange(comma, ","));
+      print(json_piece({{"text", entry.text},
+                        {"line", entry.line == 0 ? Ordered() : Ordered(entry.line)},
+                        {"heading", nullptr},
+                        {"tab", or_null(batch.tab)},
+                        {"options", options}}));
+    }
+  }
+  auto passed = Ordered::array();
+  for (const auto& [noun, count] : plan.passed_over) passed.push_back({{"what", noun}, {"count", count}});
+  auto rest =
+      json_piece({{"passed_over", passed}, {"preamble", or_null(plan.preamble)}, {"notes", plan.notes}});
+  rest.front() = ',';
+  print(']' + rest + '\n');
+}
 
 std::string as_json_lines(const Listing& listing) {
   // An import gives new ids, so an item that another waits for says which it had.

@@ -14,6 +14,9 @@ Plan read_json(const Reading& reading);
 /// For a file with no name to go by. True of JSON Lines too.
 bool looks_like_json(const Source& source);
 
+/// Prints what a dry run shows, as one line of JSON.
+void print_plan_json(const Plan& plan);
+
 /// What read_json_lines() reads back as these items.
 std::string as_json_lines(const Listing& listing);
 

@@ -1,6 +1,7 @@
 /// What an import would add. The whole file is read into a plan before any tab is touched.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,7 +29,9 @@ struct Batch {
 
 struct Plan {
   std::vector<Batch> batches;
-  std::vector<std::string> notes;  ///< For standard error: what was passed over.
+  std::map<std::string_view, std::size_t> passed_over;  ///< How many of each kind, by its noun.
+  std::string preamble;                                 ///< The prose before the first item.
+  std::vector<std::string> notes;                       ///< For standard error.
 };
 
 /// What a reader is given.
