@@ -1,5 +1,7 @@
 """--check and --repair."""
 
+import re
+
 from runner.outcomes import all_ok, drained, stopped
 from runner.puppet import saying
 
@@ -30,7 +32,8 @@ def test_a_failed_check_stops_the_item_and_keeps_the_end_of_its_output(tabq, sta
     assert drained(tabq) == [("first", "check-failed"), ("second", "ok")]
     turn = tabq.json("log")[0]
     assert turn["detail"].endswith("\n300000\n\x1b[2J\ufffd 2 failed\n(exit status 3)")
-    assert len(turn["detail"]) < 17_000
+    assert re.match(r"\(the first \d{7} bytes are left out\)\n", turn["detail"])
+    assert 60_000 < len(turn["detail"]) < 65_536
     assert turn["attributes"]["check_result"] == "failed"
 
 
@@ -99,3 +102,13 @@ def test_a_detached_runner_checks_in_the_agents_directory(tabq):
     finally:
         tabq.run("kill")
     assert (tabq.cwd / "made").exists()
+
+
+def test_a_check_in_a_deleted_directory_neither_passes_nor_brings_a_repair(tabq, agent, start):
+    start()
+    tabq.cwd.rmdir()
+    tabq.cwd.mkdir()
+    tabq.add("job", "--check", "! test -e errors.log", "--repair", "1")
+    assert stopped(tabq) == "error"
+    assert "its check could not run" in tabq.run("why").stdout
+    assert agent.until_prompts(1) == ["job"]

@@ -112,3 +112,26 @@ def test_a_condition_runs_once_before_the_clear_and_not_before_a_repair(tabq, ag
     assert drained(tabq) == [("unwanted", "dropped"), ("wanted", "ok")]
     assert agent.until_prompts(3)[:2] == ["/clear", "wanted"]
     assert (tabq.cwd / "runs").read_text() == "ran\n"
+
+
+@pytest.mark.parametrize("by_the_command", [False, True])
+def test_a_condition_in_a_deleted_directory_stops_the_item(tabq, agent, start, by_the_command):
+    start()
+    folder, tabq.cwd = tabq.cwd, tabq.home
+    if not by_the_command:
+        folder.rmdir()
+    tabq.add("guarded", "--if", ('rmdir "$PWD"; ' if by_the_command else "") + "test -s inbox.txt")
+    assert stopped(tabq) == "error"
+    assert f"cannot use the agent's directory {folder}" in tabq.run("why").stdout
+    assert agent.received() == ""
+
+
+def test_a_shell_that_never_started_has_not_said_no(tabq, start):
+    broken = tabq.home / "timeout"
+    broken.write_text("#!/bin/sh\necho unrecognized option >&2\nexit 1\n")
+    broken.chmod(0o755)
+    tabq.env["PATH"] = f"{tabq.home}:{tabq.env['PATH']}"
+    tabq.add("guarded", "--if", "true")
+    start()
+    assert stopped(tabq) == "error"
+    assert "did not start: unrecognized option" in tabq.run("why").stdout

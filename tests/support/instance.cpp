@@ -43,6 +43,8 @@ Sandbox::Sandbox()
   ::setenv("TABQ_STATE_DIR", state_dir_.c_str(), 1);
   ::setenv("TABQ_RUNTIME_DIR", runtime_dir_.c_str(), 1);
   ::setenv("TABQ_BROKER", TABQ_BROKER_PROGRAM, 1);
+  // No notification may reach the desktop of whoever runs the tests.
+  for (const char* name : {"DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"}) ::unsetenv(name);
 }
 
 Sandbox::~Sandbox() {

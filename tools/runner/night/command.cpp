@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <filesystem>
 
 #include "../spawn.hpp"
 #include "tabq/clock.hpp"
@@ -22,6 +23,47 @@ namespace {
 constexpr int grace_ms = 300;
 /// timeout(1) keeps the limit if the runner dies or is stopped. It comes this much later than the runner.
 constexpr std::chrono::seconds backstop{5};
+
+/// Writes a NUL, and then becomes the user's shell. With no NUL in the output, an exit status is that of
+/// timeout(1) or of the loader, and not the script's.
+constexpr const char* announcing_shell = R"(printf '\0'; exec /bin/sh -c "$0")";
+
+/// The end of what a command has printed.
+class OutputTail {
+ public:
+  void append(std::string_view bytes) {
+    text_ += bytes;
+    if (const auto mark = announced_ ? text_.npos : text_.find('\0'); mark != text_.npos) {
+      text_.erase(mark, 1);
+      announced_ = true;
+    }
+    const std::size_t excess = text_.size() - std::min(text_.size(), Command::output_bytes);
+    text_.erase(0, excess);
+    cut_bytes_ += excess;
+  }
+
+  [[nodiscard]] bool announced() const { return announced_; }
+  [[nodiscard]] std::string text() const {
+    return cut_bytes_ == 0 ? text_ : fmt::format("(the first {} bytes are left out)\n{}", cut_bytes_, text_);
+  }
+
+ private:
+  std::string text_;
+  std::size_t cut_bytes_ = 0;
+  bool announced_ = false;
+};
+
+/// A shell starts even in a directory that was deleted, and there every test of a file is false.
+std::optional<std::string> directory_problem() {
+  std::error_code error;
+  if (!std::filesystem::current_path(error).empty() && access(".", X_OK) < 0)
+    error.assign(errno, std::generic_category());
+  if (!error) return {};
+  std::error_code unknown;
+  return fmt::format("cannot use the agent's directory {}: {}",
+                     printable(std::filesystem::read_symlink("/proc/self/cwd", unknown).string()),
+                     error.message());
+}
 
 struct Process {
   pid_t pid = 0;
@@ -38,6 +80,8 @@ Descriptor as_input(std::string_view bytes) {
 }
 
 Process start(const Command::Spec& spec) {
+  if (const auto problem = directory_problem(); problem && !spec.independent)
+    throw Failure(Code::system, *problem);
   const auto backstop_s = std::chrono::ceil<std::chrono::seconds>(spec.limit) + backstop;
   const Descriptor input = as_input(spec.input);
   Pipe output(O_CLOEXEC);
@@ -50,7 +94,7 @@ Process start(const Command::Spec& spec) {
   const int sink = spec.independent ? -1 : output.in.get();
   const pid_t pid = spawn({.program = "timeout",
                            .words = {"timeout", "--signal=KILL", std::to_string(backstop_s.count()),
-                                     "/bin/sh", "-c", spec.script},
+                                     "/bin/sh", "-c", announcing_shell, spec.script},
                            .env = std::move(env),
                            .input = input.get(),
                            .output = sink,
@@ -61,12 +105,11 @@ Process start(const Command::Spec& spec) {
   return {pid, std::move(exit), std::move(output.out)};
 }
 
-void read_output(Process& process, std::string& tail) {
+void read_output(Process& process, OutputTail& tail) {
   std::array<char, std::size_t{64} << 10> buffer;  // As much as a pipe holds.
   const auto count = read(process.output.get(), buffer.data(), buffer.size());
   if (count == 0) process.output = Descriptor();
-  if (count > 0) tail.append(buffer.data(), count);
-  if (tail.size() > Command::output_bytes) tail.erase(0, tail.size() - Command::output_bytes);
+  if (count > 0) tail.append({buffer.data(), static_cast<std::size_t>(count)});
 }
 
 /// It is reaped last: until then no other group can have its number.
@@ -79,26 +122,29 @@ void end_group(const Process& process) {
   waitpid(process.pid, nullptr, WNOHANG);
 }
 
-Command::Ending reap(const Process& process, std::string output) {
+Command::Ending reap(const Process& process, const OutputTail& output, bool independent) {
   int status = 0;
-  if (waitpid(process.pid, &status, 0) < 0) return {{}, "its exit status was lost", std::move(output)};
+  if (waitpid(process.pid, &status, 0) < 0) return {{}, "its exit status was lost", output.text(), false};
   const int code = exit_status(status);
-  return {code, fmt::format("exit status {}", code), std::move(output)};
+  if (!independent && !output.announced()) return {{}, "its shell did not start", output.text(), false};
+  if (const auto problem = directory_problem(); problem && !independent && code != 0)
+    return {{}, *problem, output.text(), false};
+  return {code, fmt::format("exit status {}", code), output.text()};
 }
 
 /// The shell's end is the command's: a server that it left running may keep the pipe open for ever.
 Command::Ending watch(Process process, int stop, Millis limit, Millis deadline, bool independent) {
-  std::string output;
+  OutputTail output;
   for (;;) {
     std::array<pollfd, 3> events{
         {{process.exit.get(), POLLIN}, {stop, POLLIN}, {process.output.get(), POLLIN}}};
     poll(events.data(), events.size(), static_cast<int>(clock::nap(deadline - clock::monotonic()).count()));
     read_output(process, output);
-    if (events[0].revents != 0) return reap(process, std::move(output));
+    if (events[0].revents != 0) return reap(process, output, independent);
     if (events[1].revents != 0 && independent) return {};
     if (events[1].revents != 0 || clock::monotonic() >= deadline) {
       end_group(process);
-      return {{}, "timed out after " + format_duration(limit), std::move(output)};
+      return {{}, "timed out after " + format_duration(limit), output.text()};
     }
   }
 }
@@ -117,7 +163,7 @@ Command::Command(const Spec& spec, const Wake& wake) {
       wake();
     });
   } catch (const std::runtime_error& failure) {
-    ended->set_value({{}, failure.what(), {}});
+    ended->set_value({{}, failure.what(), {}, false});
     wake();
   }
 }

@@ -21,14 +21,16 @@ using Wake = std::function<void()>;
 
 class Command {
  public:
-  static constexpr std::size_t output_bytes = std::size_t{16} << 10;
+  /// Short of the 64 KiB that an item's detail holds.
+  static constexpr std::size_t output_bytes = std::size_t{60} << 10;
 
   struct Spec {
     std::string script;
     std::string input;
     std::vector<std::string> env;  ///< NAME=VALUE, over the runner's own.
     Millis limit;                  ///< On the clock of tabq/clock.hpp.
-    /// Its output is discarded, and it goes on to its end or its limit when this object has gone.
+    /// Its output is discarded, and it goes on to its end or its limit when this object has gone. It also
+    /// runs if the directory is gone.
     bool independent = false;
   };
 
@@ -36,6 +38,8 @@ class Command {
     std::optional<int> status;  ///< Empty if it could not start, or ran out of time.
     std::string how;            ///< Such as "exit status 2".
     std::string output;         ///< The end of its standard output and error.
+    /// False if the command could not start, or its directory is gone. It then says nothing of the work.
+    bool ran = true;
   };
 
   /// A command that cannot start has ended at once.

@@ -16,6 +16,12 @@ std::string trimmed(const std::string& output) {
   return output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
 }
 
+/// `what` happened, then how the command ended, and then its output.
+std::string command_failure(std::string_view what, const Command::Ending& ending) {
+  const std::string output = trimmed(ending.output);
+  return fmt::format("{}: {}{}{}", what, ending.how, output.empty() ? "" : ": ", output);
+}
+
 }  // namespace
 
 std::vector<std::string> command_env(const Tab& tab, Id item) {
@@ -36,12 +42,10 @@ Gates::Verdict Gates::condition(const Item& item) {
   const auto ending = condition_ ? condition_->ending() : std::nullopt;
   if (!ending) return Verdict::pending;
   if (ending->status != 0) {
-    const std::string output = trimmed(ending->output);
-    const auto settled = ending->status == 1
-                             ? tab_.settle(item.id, Outcome::dropped, output)
-                             : tab_.settle(item.id, Outcome::error,
-                                           fmt::format("its --if command failed: {}{}{}", ending->how,
-                                                       output.empty() ? "" : ": ", output));
+    const auto settled =
+        ending->status == 1
+            ? tab_.settle(item.id, Outcome::dropped, trimmed(ending->output))
+            : tab_.settle(item.id, Outcome::error, command_failure("its --if command failed", *ending));
     if (!settled.ok()) return Verdict::pending;
   }
   condition_.reset();
@@ -55,6 +59,12 @@ void Gates::check(const Status& status) {
   }
   const auto ending = check_ ? check_->ending() : std::nullopt;
   if (!ending) return;
+  // The work may be good, so the agent is not asked to repair it.
+  if (!ending->ran) {
+    if (tab_.settle(status.current, Outcome::error, command_failure("its check could not run", *ending)).ok())
+      check_.reset();
+    return;
+  }
   const bool passed = ending->status == 0;
   const std::string output = trimmed(ending->output);
   (void)tab_.annotate(status.current, tag::check_result, passed ? "passed" : "failed");

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "desktop.hpp"
 #include "gates.hpp"
 
 namespace tabq::runner::night {
@@ -47,6 +48,7 @@ std::optional<Millis> Notifier::update(const Status& status) {
 
 void Notifier::send(const Alert& alert, const Status& status) {
   show(alert.message);
+  show_on_desktop(alert.fix.empty() ? alert.message : alert.message + '\n' + alert.fix);
   const std::string script = setting("notify");
   if (script.empty()) return;
   if (running_.size() >= max_running) return show("The notify command was not run: too many still run.");
@@ -67,7 +69,15 @@ void Notifier::show(std::string_view message) {
   if (setting("notify_terminal") != "false") show_(fmt::format("{}: {}", printable(tab_.name()), message));
 }
 
+/// A failure is not reported: a server that is reached by ssh has a session bus, and no desktop on it.
+void Notifier::show_on_desktop(std::string_view text) {
+  if (setting("notify_desktop") == "false" || on_desktop_.size() >= max_running) return;
+  if (const auto command = desktop_notification("tabq: " + printable(tab_.name()), text))
+    on_desktop_.emplace_back(*command, wake_);
+}
+
 void Notifier::collect_commands() {
+  on_desktop_.remove_if([](const Command& command) { return command.ending().has_value(); });
   running_.remove_if([&](const Command& command) {
     const auto ending = command.ending();
     if (!ending) return false;

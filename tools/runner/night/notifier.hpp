@@ -1,4 +1,4 @@
-/// Takes a tab's alerts to the terminal and to the user's notify command.
+/// Takes a tab's alerts to the terminal, to the desktop and to the user's notify command.
 #pragma once
 
 #include <list>
@@ -24,6 +24,7 @@ class Notifier {
  private:
   std::string setting(std::string_view name);
   void show(std::string_view message);
+  void show_on_desktop(std::string_view text);
   void collect_commands();
 
   Tab& tab_;
@@ -31,6 +32,7 @@ class Notifier {
   const Wake wake_;
   Alerts alerts_;
   std::list<Command> running_;
+  std::list<Command> on_desktop_;
   std::string failure_;  ///< Of the last command to end.
 };
 
