@@ -1,5 +1,11 @@
 // watch, wait and pop: the verbs that block until a tab changes.
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <thread>
 
 #include "cli/command.hpp"
@@ -89,22 +95,53 @@ Exit wait(const Args& args) {
   }
 }
 
+/// A write to a pipe succeeds even if the reader is about to fail, as one that is misspelt does. So this
+/// waits until the reader takes a byte or leaves, but not for long: some read only once the writer has
+/// exited.
+void await_reader(std::size_t written) {
+  struct stat output{};
+  if (written == 0 || fstat(STDOUT_FILENO, &output) < 0 || !S_ISFIFO(output.st_mode)) return;
+  const auto all_unread = [written] {
+    int unread = 0;
+    return ioctl(STDOUT_FILENO, FIONREAD, &unread) == 0 && static_cast<std::size_t>(unread) == written;
+  };
+  for (const Deadline deadline(500ms); all_unread() && !deadline.passed();) {
+    pollfd closed{STDOUT_FILENO, 0};
+    if (poll(&closed, 1, 1) > 0 && all_unread())
+      throw Failure(Code::system, "its reader left without reading");
+  }
+}
+
+void write_out(const Args& args, Item item) {
+  item.state = State::queued;
+  const std::string json = args.has(json_option) ? to_json(item) : "";
+  json.empty() ? print_item(item.data) : print(json);
+  flush();
+  await_reader((json.empty() ? item.data : json).size());
+}
+
+/// The item is claimed until it has been written, so it is queued again if that fails or this process dies.
 Exit pop(const Args& args) {
   const Deadline deadline(args.duration(wait_option).value_or(0ms));
   auto tab = await_tab(args, deadline);
   if (!tab) note("the tab does not exist");
+  if (!tab) return Exit::empty;
   Item item;
-  if (!tab || !tab->pop(item, deadline.left()).value()) return Exit::empty;
-  const auto hand_over = [&] { args.has(json_option) ? print(to_json(item)) : print_item(item.data); };
+  auto taken = tab->claim(item, deadline.left());
+  // A claim needs room and a pop does not, and a full tab must still be drained.
+  const bool claimed = taken.ok() || taken.error().code != Code::no_space;
+  if (!claimed) taken = tab->pop(item, deadline.left());
+  if (!taken.value()) return Exit::empty;
+  std::signal(SIGPIPE, SIG_IGN);
   try {
-    commit(*tab);
-  } catch (const Failure&) {
-    // The item has left the ring, so this is its only copy.
-    hand_over();
-    throw;
+    write_out(args, item);
+  } catch (const Failure& failure) {
+    if (!claimed) throw;
+    tab->release(item.id).value();
+    throw Failure(failure.code(), "item " + std::to_string(item.id) + " stays queued: " + failure.what());
   }
-  hand_over();
-  return Exit::done;
+  if (claimed) tab->ack(item.id).value();
+  return commit(*tab);
 }
 
 }  // namespace
@@ -126,7 +163,8 @@ Commands wait_commands() {
       {.name = "pop",
        .summary = "Remove the first queued item and print it",
        .options = {tab_option, wait_option, json_option},
-       .details = "It ignores the pause and the agent. Exits 3 when there is no item.",
+       .details = "It ignores the pause and the agent. An item that cannot be written out stays queued.\n"
+                  "Exits 3 when there is no item.",
        .examples = {R"(while job=$(tabq pop -t jobs --wait 10s); do echo "$job"; done)"},
        .run = pop},
   };
