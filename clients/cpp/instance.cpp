@@ -1,8 +1,10 @@
 /// The calls that concern a whole instance, and finding a directory's tab.
+#include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
 
 #include "handle.hpp"
 #include "queue/settings.hpp"
+#include "tabq/checkout.hpp"
 
 namespace tabq {
 namespace fs = std::filesystem;
@@ -31,6 +33,21 @@ std::string name_after(const fs::path& root, std::size_t suffix_size) {
   return check_name(name).ok() ? name : "root";
 }
 
+/// The checkout that a tab belongs to. One that was only ever opened by name belongs where its agent last
+/// ran.
+std::optional<std::string> checkout_of(client::Handle& handle) {
+  std::optional<std::string> bound;
+  std::optional<std::string> ran_in;
+  handle.run([&](queue::Txn& t) {
+    bound = queue::tab_attribute(t, queue::root_tag);
+    const Attributes attributes = queue::program_attributes(t);
+    if (const auto found = attributes.find("run.directory"); found != attributes.end())
+      ran_in = found->second;
+  });
+  if (bound || !ran_in) return bound;
+  return checkout_root(*ran_in).string();
+}
+
 }  // namespace
 
 Result<Tab> Tab::open_directory(const std::string& directory, const OpenOptions& options) {
@@ -47,12 +64,28 @@ Result<Tab> Tab::open_directory(const std::string& directory, const OpenOptions&
     if (own.ok() || own.error().code != Code::not_found) return std::move(own).value();
 
     Tab tab = open(plain, options).value();
-    const bool ours = tab.handle_->run([&](queue::Txn& t) {
-      if (const auto bound = queue::tab_attribute(t, queue::root_tag)) return *bound == root;
-      if (options.create) queue::set_tab_attribute(t, queue::root_tag, root);
-      return true;
-    });
+    const bool ours =
+        checkout_of(*tab.handle_).value_or(root) == root && tab.handle_->run([&](queue::Txn& t) {
+          if (const auto bound = queue::tab_attribute(t, queue::root_tag)) return *bound == root;
+          if (options.create) queue::set_tab_attribute(t, queue::root_tag, root);
+          return true;
+        });
     return ours ? std::move(tab) : open(unique, options).value();
+  });
+}
+
+Result<std::optional<std::string>> bind_to_checkout(std::string_view tab, const std::string& directory,
+                                                    const Instance& instance) {
+  return attempt([&]() -> std::optional<std::string> {
+    const auto names_the_tab = [&](const fs::path& root) { return boost::iequals(name_after(root, 0), tab); };
+    const std::string root = checkout_root(fs::canonical(directory));
+    if (!names_the_tab(root)) return {};
+    client::Handle handle(tab, {.create = false, .instance = instance});
+    auto other = checkout_of(handle);
+    if (std::error_code unreadable; other && other != root && fs::exists(*other, unreadable))
+      return names_the_tab(*other) ? other : std::nullopt;
+    handle.run([&](queue::Txn& t) { queue::set_tab_attribute(t, queue::root_tag, root); });
+    return {};
   });
 }
 

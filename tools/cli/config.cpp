@@ -3,9 +3,11 @@
 #include <toml++/toml.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <iterator>
 #include <sstream>
 
 #include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/source.hpp"
 #include "runner/config_file.hpp"
 
@@ -13,6 +15,12 @@ namespace tabq::cli {
 namespace {
 
 constexpr std::string_view canned_prefix = "canned.";
+/// The tab's attribute with the path of the file that its defaults came from.
+constexpr std::string_view config_file_tag = "config.file";
+/// The tab's attribute with the names of the settings in that file, each followed by a space.
+constexpr std::string_view config_names_tag = "config.names";
+/// The tab's attribute with `stop_at` as that file spells it, a newline, and the time that it was read as.
+constexpr std::string_view config_stop_tag = "config.stop_at";
 
 bool is_the_panels(std::string_view key) { return key == "web" || key == "services" || key == "actions"; }
 
@@ -54,10 +62,7 @@ void take_setting(const Source& source, const std::string& name, const toml::nod
   } else {
     auto value = check_setting(name, text_of(node));
     if (!value.ok()) fail_at(source, node, value.error().message);
-    // A stop that has passed would pause the tab again at every add.
-    const bool passed =
-        name == "stop_at" && value.value() != "off" && parse_time(value.value()).value() <= clock::utc();
-    into[name] = passed ? "off" : value.value();
+    into[name] = name == "stop_at" ? text_of(node) : value.value();
   }
 }
 
@@ -84,13 +89,28 @@ toml::table parse_toml(const Source& source) {
   }
 }
 
+/// A time of day that is still to come stays as it was first read, so a verb in another time zone does not
+/// move it. A date that has passed is off, as it would pause the tab again at every add.
+std::string next_stop(const std::string& spelt, const std::string& last_reading) {
+  const auto is_to_come = [](const std::string& text) {
+    auto time = parse_time(text);
+    return time.ok() && time.value() > clock::utc();
+  };
+  if (last_reading.starts_with(spelt + '\n')) {
+    if (auto armed = last_reading.substr(spelt.size() + 1); is_to_come(armed)) return armed;
+  }
+  auto fresh = check_setting("stop_at", spelt).value();
+  return is_to_come(fresh) ? fresh : "off";
+}
+
 }  // namespace
 
 Config::Config() {
-  const auto path = runner::config_file();
   std::error_code unknown;
-  if (!std::filesystem::exists(path, unknown)) return;
-  const Source source(path);
+  path_ = std::filesystem::absolute(runner::config_file(), unknown);
+  found_ = std::filesystem::exists(path_, unknown);
+  if (!found_) return;
+  const Source source(runner::config_file());
   Attributes in_table;
   for (const auto& [given, node] : parse_toml(source)) {
     const auto key = plain_key(given);
@@ -112,9 +132,52 @@ const Config& Config::get() {
   return config;
 }
 
+bool Config::speaks_for(const Tab& tab, const std::filesystem::path& source, OtherFile other) const {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  if (!found_) {
+    // Only a file that is missing from the place where it was has been deleted. If its folder is missing too,
+    // this process may just not see it, as in a container.
+    if (source != path_ || fs::status(path_, unknown).type() != fs::file_type::not_found) return false;
+    return other == OtherFile::replace || fs::is_directory(path_.parent_path(), unknown);
+  }
+  if (other == OtherFile::replace || fs::equivalent(source, path_, unknown)) return true;
+  if (fs::status(source, unknown).type() == fs::file_type::not_found) return true;
+  note("tab " + in_quotes(tab.name()) + " keeps the settings of " + printable(source.string()) +
+       "; tabq set with no operands gives it those of " + printable(path_.string()));
+  return false;
+}
+
+void Config::apply(Tab& tab, OtherFile other) const {
+  auto noted = tab.attributes().value();
+  const std::string& source = noted[std::string(config_file_tag)];
+  if (!speaks_for(tab, source, other)) return;
+
+  auto defaults = defaults_for(tab.name());
+  std::optional<std::string> stop_reading;
+  if (const auto stop = defaults.find("stop_at"); stop != defaults.end()) {
+    const std::string spelt = stop->second;
+    stop->second = next_stop(spelt, other == OtherFile::keep ? noted[std::string(config_stop_tag)] : "");
+    stop_reading = spelt + '\n' + stop->second;
+    // A stop that is due takes effect here, before it is replaced by tomorrow's.
+    tab.status().value();
+  }
+  tab.set_attribute(config_file_tag, found_ ? std::optional(path_.string()) : std::nullopt).value();
+  std::string names;
+  for (const auto& [name, value] : defaults) names += name + ' ';
+  tab.set_attribute(config_names_tag, names.empty() ? std::nullopt : std::optional(names)).value();
+  tab.set_attribute(config_stop_tag, stop_reading).value();
+  tab.set_defaults(defaults).value();
+}
+
 Attributes Config::defaults_for(const std::string& tab) const {
   const auto own = tabs_.find(boost::to_lower_copy(tab));
   return own == tabs_.end() ? common_ : laid_over(own->second, common_);
+}
+
+std::set<std::string> configured_settings(Tab& tab) {
+  std::istringstream names(tab.attributes().value()[std::string(config_names_tag)]);
+  return {std::istream_iterator<std::string>(names), {}};
 }
 
 }  // namespace tabq::cli

@@ -2,13 +2,21 @@
 
 #include <filesystem>
 
-#include "cli/config.hpp"
 #include "cli/output.hpp"
+#include "tabq/checkout.hpp"
 
 namespace tabq::cli {
 namespace {
 
 constexpr std::chrono::seconds sync_timeout{60};
+
+/// A tab that is named after the checkout that it is used from is that checkout's, as if it had not been
+/// named.
+std::optional<std::string> bind_here(const Tab& tab) {
+  std::error_code deleted;
+  const auto directory = std::filesystem::current_path(deleted);
+  return deleted ? std::nullopt : bind_to_checkout(tab.name(), directory).value();
+}
 
 Result<Tab> open(const Args& args, bool create) {
   const OpenOptions options{.create = create, .spin = Spin::never};
@@ -33,7 +41,11 @@ Tab open_or_create_tab(const Args& args) {
   return tab;
 }
 
-Tab open_or_create_bare_tab(const Args& args) { return open(args, true).value(); }
+Tab open_or_create_bare_tab(const Args& args) {
+  auto tab = open(args, true).value();
+  if (named_tab(args)) bind_here(tab);
+  return tab;
+}
 
 std::optional<Tab> find_tab(const Args& args) {
   auto tab = open(args, false);
@@ -41,18 +53,22 @@ std::optional<Tab> find_tab(const Args& args) {
   return std::move(tab).value();
 }
 
-Attributes apply_config(Tab& tab) {
-  auto defaults = Config::get().defaults_for(tab.name());
-  // A stop that is due takes effect here, before it is replaced by tomorrow's.
-  if (defaults.contains("stop_at")) tab.status().value();
-  tab.set_defaults(defaults).value();
-  return defaults;
+void apply_config(Tab& tab, OtherFile other) { Config::get().apply(tab, other); }
+
+void refuse_other_checkouts_tab(const Args& args) {
+  const auto tab = named_tab(args) ? find_tab(args) : std::nullopt;
+  if (const auto other = tab ? bind_here(*tab) : std::nullopt) {
+    throw Failure(Code::conflict,
+                  "tab " + in_quotes(tab->name()) + " belongs to the checkout " + printable(*other) +
+                      ", whose items would run here; name another tab, or none for this checkout's own");
+  }
 }
 
-Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use) {
+Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other) {
   Config::get();
   if (auto found = find_tab(args)) {
-    apply_config(*found);
+    if (named_tab(args)) bind_here(*found);
+    apply_config(*found, other);
     return use(*found);
   }
   auto tab = open_or_create_tab(args);

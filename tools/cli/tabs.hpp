@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/command.hpp"
+#include "cli/config.hpp"
 
 namespace tabq::cli {
 
@@ -19,12 +20,14 @@ Tab open_or_create_bare_tab(const Args& args);
 /// Empty if the tab does not exist.
 std::optional<Tab> find_tab(const Args& args);
 
-/// Makes the settings in config.toml the tab's defaults, and returns them.
-Attributes apply_config(Tab& tab);
+/// Makes the settings in config.toml the tab's defaults.
+void apply_config(Tab& tab, OtherFile other = OtherFile::keep);
+/// Throws if the named tab has this checkout's name, and belongs to another checkout of that name.
+void refuse_other_checkouts_tab(const Args& args);
 
 /// For input that only an open tab can judge. Calls `use` on the tab, creating it if need be. If `use`
 /// refuses the input, a tab that was made for it is dropped, unless it has come into use meanwhile.
-Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use);
+Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other = OtherFile::keep);
 
 /// Syncs the tab. On failure the message says that the change itself stands.
 Exit commit(Tab& tab);

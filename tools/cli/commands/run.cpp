@@ -15,10 +15,13 @@ constexpr Option record_option{"record", "FILE", "Write the agent's output as an
 
 Exit run_here(const Args& args, const std::function<void()>& ready) {
   // Bad usage must not be what makes the state directory.
-  if (args.operands.empty() && !(std::filesystem::exists(state_dir().value()) && find_tab(args))) {
+  const bool has_state = std::filesystem::exists(state_dir().value());
+  const bool restarts = args.operands.empty();
+  if (restarts && !(has_state && find_tab(args))) {
     refuse("run needs -- COMMAND..., as the tab remembers no command");
   }
-  return try_on_tab(args, [&](Tab& tab) {
+  if (has_state && !restarts) refuse_other_checkouts_tab(args);
+  const auto run_agent = [&](Tab& tab) {
     runner::RunOptions options{.command = args.operands,
                                .profile = args.text(profile_option).value_or(""),
                                .record = args.text(record_option).value_or("")};
@@ -32,7 +35,9 @@ Exit run_here(const Args& args, const std::function<void()>& ready) {
     const auto [status, trouble] = runner::run(tab, options);
     if (!trouble.empty()) note(trouble);
     return static_cast<Exit>(status);
-  });
+  };
+  // A restart may come from the broker, whose environment is that of whichever verb started it.
+  return try_on_tab(args, run_agent, restarts ? OtherFile::keep : OtherFile::replace);
 }
 
 Exit run(const Args& args) {

@@ -46,8 +46,9 @@ Exit change_tabs(const Args& args) {
 
 Exit show_settings(const Args& args) {
   auto tab = open_tab(args);
-  const auto configured = apply_config(tab);
   const bool one = !args.operands.empty();
+  apply_config(tab, one ? OtherFile::keep : OtherFile::replace);
+  const auto configured = configured_settings(tab);
   std::vector<Setting> settings;
   if (one) {
     settings.push_back({args.operands[0], tab.setting(args.operands[0]).value()});
