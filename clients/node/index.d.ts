@@ -371,6 +371,14 @@ export function startBroker(instance?: Instance): BrokerInfo;
 /** Resolves once the broker has written all changes and ended, or to false if none ran. */
 export function stopBroker(options?: Instance & { signal?: AbortSignal }): Promise<boolean>;
 
+/** The same calls, made on another thread, for a server that must go on while the broker is slow or stopped. */
+export const promises: {
+  open(name: string, options?: OpenOptions): Promise<Tab>;
+  listTabs(instance?: Instance): Promise<string[]>;
+  dropTab(name: string, options?: Instance & { force?: boolean }): Promise<void>;
+  brokerStatus(instance?: Instance): Promise<BrokerInfo>;
+};
+
 /** Drops a BOM, turns CRLF and CR into LF and trims. Refuses blank text, bad UTF-8 and control characters. */
 export function cleanPrompt(text: Data): string;
 /** Refuses a bad tab name. */

@@ -32,6 +32,26 @@ exports.stopBroker = async (options) => {
   return Boolean(await stop.run(options));
 };
 
+/** @param {Function} call @param {unknown} options @param {string} [name] @returns {Promise<any>} */
+const inBackground = (call, options, name) =>
+  new Promise((resolve, reject) => {
+    /** @param {unknown} error @param {unknown} result */
+    const done = (error, result) => (error ? reject(error) : resolve(result));
+    call(options, done, name);
+  });
+
+/** @type {typeof Api.promises} */
+exports.promises = {
+  open: async (name, options) =>
+    new Tab(await inBackground(native.openInBackground, only("open", options, OPEN), name)),
+  listTabs: async (options) => inBackground(native.listTabsInBackground, only("listTabs", options, INSTANCE)),
+  dropTab: async (name, options) => {
+    await inBackground(native.dropTabInBackground, only("dropTab", options, [...INSTANCE, "force"]), name);
+  },
+  brokerStatus: async (options) =>
+    inBackground(native.brokerStatusInBackground, only("brokerStatus", options, INSTANCE)),
+};
+
 exports.cleanPrompt = native.cleanPrompt;
 exports.checkName = native.checkName;
 exports.checkSetting = native.checkSetting;

@@ -115,3 +115,20 @@ tabTest("a sync that the broker does not answer leaves the loop free, and can be
   await Promise.all(patient);
   await assert.rejects(tab.sync(), { code: "closed" });
 });
+
+tabTest("the promised calls leave the event loop free while the broker is stopped", async () => {
+  const { promises } = tabq;
+  const { pid } = await promises.brokerStatus();
+  process.kill(pid, "SIGSTOP");
+  const opening = promises.open("promised");
+  await new Promise(setImmediate);
+  process.kill(pid, "SIGCONT");
+  const tab = await opening;
+  tab.push("kept");
+  assert.ok((await promises.listTabs()).includes("promised"));
+  await assert.rejects(promises.dropTab("promised"), { code: "conflict" });
+  await promises.dropTab("promised", { force: true });
+  tab.close();
+  await assert.rejects(promises.open("promised", { create: false }), { code: "not-found" });
+  await assert.rejects(promises.open(7), TypeError);
+});

@@ -11,7 +11,7 @@ void deliver(napi_env env, napi_value callback, void*, void* data) {
   try {
     const Js js{env};
     const std::array arguments{message->problem ? js.error(*message->problem) : js.null(),
-                               js.number(message->result)};
+                               message->result ? message->result(js) : js.null()};
     napi_call_function(env, js.null(), callback, arguments.size(), arguments.data(), nullptr);
   } catch (const Problem&) {
     // Values can fail to be made only once JavaScript has stopped running.

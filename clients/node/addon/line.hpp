@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -11,8 +12,11 @@ namespace addon {
 /// JavaScript one, as when a worker is terminated: the line is then closed, and posts go nowhere.
 class Line {
  public:
+  /// Makes the result, on the JavaScript thread.
+  using Result = std::function<napi_value(const Js&)>;
+
   struct Message {
-    tabq_result result = 0;
+    Result result;
     std::optional<Problem> problem;
   };
 

@@ -6,8 +6,8 @@
 #include <system_error>
 #include <thread>
 
-#include "library.hpp"
 #include "line.hpp"
+#include "records.hpp"
 
 namespace addon {
 namespace {
@@ -76,18 +76,59 @@ napi_value begin(const Call& c, Start start) {
   }
 }
 
+/// Throws the library's error, or gives its result as a number.
+Line::Result as_number(tabq_result result) {
+  return [number = check(result)](const Js& js) { return js.number(number); };
+}
+
+/// `work` runs on a new thread, and returns a Line::Result.
 template <class Work>
 napi_value in_background(const Call& c, Work work) {
   return begin(c, [&](const std::shared_ptr<Line>& line) {
     std::thread([line, task = std::move(work)]() mutable {
       try {
-        line->post({check(task())});
+        line->post({task()});
       } catch (const Problem& problem) {
         line->post({.problem = problem});
       }
       line->close();
     }).detach();
     return nullptr;
+  });
+}
+
+auto options_of(const Call& c) { return std::make_shared<const Options>(c(0, "the options")); }
+
+napi_value open_in_background(const Call& c) {
+  return in_background(c, [options = options_of(c), name = c(2, "a name").text()]() -> Line::Result {
+    tabq_tab* tab = nullptr;
+    check(LIB(open)(name, *options, &tab));
+    // It is moved on, so that JavaScript holds the only reference and its close() takes effect at once.
+    return
+        [handle = Handle(tab, free_object)](const Js& js) mutable { return js.external(std::move(handle)); };
+  });
+}
+
+napi_value list_in_background(const Call& c) {
+  return in_background(c, [options = options_of(c)]() -> Line::Result {
+    const auto names = std::make_shared<Out<tabq_list>>();
+    check(LIB(list_tabs)(*options, names->place()));
+    return [names](const Js& js) { return show_list<char>(js, names->get()); };
+  });
+}
+
+napi_value drop_in_background(const Call& c) {
+  const bool force = c(0, "the options")["force"].truth();
+  return in_background(c, [options = options_of(c), name = c(2, "a name").text(), force] {
+    return as_number(LIB(drop_tab)(name, force, *options));
+  });
+}
+
+napi_value broker_status_in_background(const Call& c) {
+  return in_background(c, [options = options_of(c)]() -> Line::Result {
+    const auto broker = std::make_shared<Out<tabq_broker>>();
+    check(LIB(broker_status)(*options, broker->place()));
+    return [broker](const Js& js) { return show(js, *broker->get()); };
   });
 }
 
@@ -99,14 +140,17 @@ const Function functions[] = {
        return in_background(c, [tab = handle_of(c)]() mutable {
          // Let go before JavaScript hears, so that a close() after the sync takes effect at once.
          const Handle kept = std::move(tab);
-         return LIB(sync)(kept.get(), TABQ_FOREVER);
+         return as_number(LIB(sync)(kept.get(), TABQ_FOREVER));
        });
      }},
     {"stopBroker",
      [](const Call& c) {
-       const auto options = std::make_shared<const Options>(c(0, "the options"));
-       return in_background(c, [options] { return LIB(stop_broker)(*options); });
+       return in_background(c, [options = options_of(c)] { return as_number(LIB(stop_broker)(*options)); });
      }},
+    {"openInBackground", open_in_background},
+    {"listTabsInBackground", list_in_background},
+    {"brokerStatusInBackground", broker_status_in_background},
+    {"dropTabInBackground", drop_in_background},
     {"watch",
      [](const Call& c) {
        return begin(c, [&](const auto& line) { return std::make_shared<Watcher>(tab_of(c), line); });
