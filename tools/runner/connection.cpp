@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include <filesystem>
@@ -55,6 +56,8 @@ void Connection::flush() {
 Door::Door(std::string path) : path_(std::move(path)), socket_(make_socket()) {
   unlink(path_.c_str());
   const auto action = "listen on " + printable(path_);
+  // bind() gives the file the socket's mode. Its folder may be open to others.
+  checked(fchmod(socket_.get(), S_IRUSR | S_IWUSR), action);
   checked(reach(bind, socket_, path_), action);
   checked(::listen(socket_.get(), SOMAXCONN), action);
 }

@@ -1,6 +1,7 @@
 #include "plan.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -20,6 +21,8 @@ namespace fs = std::filesystem;
 /// Each file is replaced whole, as another runner's agent may be reading it.
 void write_files(const Profile& profile, const fs::path& folder) {
   for (const auto& [name, text] : profile.launch.files) {
+    // The state directory may be open to others.
+    for (const auto& level : {folder.parent_path(), folder}) mkdir(level.c_str(), S_IRWXU);
     const auto path = folder / name;
     const auto draft = fmt::format("{}.{}", path.string(), getpid());
     std::error_code error;

@@ -22,6 +22,15 @@ constexpr std::size_t max_command_bytes = limits::attribute_bytes / 4;
 
 std::string folder() { return state_dir().value() + "/runs"; }
 
+/// In octal. The call umask() can read it only by changing it, which other threads would notice.
+std::optional<std::string> own_umask() {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("Umask:\t")) return line.substr(line.find('\t') + 1);
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<std::string> Runs::get(std::string_view tag) const {
@@ -96,6 +105,7 @@ void Runs::begin(const Recipe& recipe) {
   set("run.directory", recipe.directory);
   set("run.profile", recipe.profile.empty() ? std::nullopt : std::optional(recipe.profile));
   set("run.command", command.size() <= max_command_bytes ? std::optional(command) : std::nullopt);
+  set("run.umask", own_umask());
   set("run.pid", std::to_string(getpid()));
 }
 
@@ -104,7 +114,9 @@ void Runs::keep_output(std::string_view frames) {
   if (keep == Millis(0)) return;
   // Until its time is set the file counts as expired, so nobody reads half of it.
   const auto file = path(".out");
-  if (!(std::ofstream(file) << frames << std::flush)) return;
+  // The folder may be one of the user's, and open to others.
+  const Descriptor made(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (made.get() < 0 || !(std::ofstream(file) << frames << std::flush)) return;
   const timespec expiry{std::chrono::ceil<std::chrono::seconds>(keep).count() + time(nullptr)};
   const std::array times{expiry, expiry};
   utimensat(AT_FDCWD, file.c_str(), times.data(), 0);
