@@ -1,13 +1,10 @@
 #include "tabq/clock.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 
-#include "base/fd.hpp"
+/// No program or library of tabq defines this, so it is null unless a test supplies it.
+extern "C" [[gnu::weak, gnu::visibility("default")]] const void* tabq_driven_time();
 
 namespace tabq::clock {
 namespace {
@@ -18,15 +15,9 @@ struct Driven {
 };
 
 const Driven* driven() {
-  static const Driven* const mapped = []() -> const Driven* {
-    const char* path = std::getenv("TABQ_TEST_CLOCK");
-    if (path == nullptr) return nullptr;
-    const Fd file(::open(path, O_RDONLY | O_CLOEXEC));
-    if (!file || file.stat().st_size < static_cast<off_t>(sizeof(Driven))) return nullptr;
-    void* at = ::mmap(nullptr, sizeof(Driven), PROT_READ, MAP_SHARED, file.get(), 0);
-    return at == MAP_FAILED ? nullptr : static_cast<const Driven*>(at);
-  }();
-  return mapped;
+  if (&tabq_driven_time == nullptr) return nullptr;
+  static const auto* const times = static_cast<const Driven*>(tabq_driven_time());
+  return times;
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ class Night:
         self._gate = os.open(tabq.home / "gate", os.O_RDONLY | os.O_CREAT)
         traps = BUILD_DIR / "tests" / "libtraps.so"
         assert traps.exists(), f"{traps} is not built"
-        tabq.env.update(LD_PRELOAD=str(traps), TRAP_DISK=str(tabq.home / "gate"))
+        tabq.preload(traps)
+        tabq.env["TRAP_DISK"] = str(tabq.home / "gate")
         for name, value in {"boot_grace": "0", "spacing": "0", "confirm_timeout": "1h"}.items():
             tabq.run("set", name, value)
 

@@ -22,6 +22,9 @@ class DrivenClock {
     times_->utc_ms = 1'800'000'000'000;
     const std::string shared = "/proc/" + std::to_string(::getpid()) + "/fd/" + std::to_string(file);
     ::setenv("TABQ_TEST_CLOCK", shared.c_str(), 1);
+#ifdef TABQ_DRIVEN_CLOCK_LIBRARY  // Tests that start programs link tabq_test_support, which defines it.
+    ::setenv("LD_PRELOAD", TABQ_DRIVEN_CLOCK_LIBRARY, 1);
+#endif
   }
 
   void advance(Millis by) {
@@ -31,6 +34,8 @@ class DrivenClock {
 
   /// Moves the wall clock alone, as setting the date or a suspend does.
   void step_utc(Millis by) { times_->utc_ms += by.count(); }
+
+  [[nodiscard]] const void* times() const { return times_; }
 
  private:
   struct Times {
@@ -43,3 +48,6 @@ class DrivenClock {
 inline DrivenClock driven_clock;
 
 }  // namespace tabq::test
+
+/// For this program. Those that it starts get the one of driven_clock.c.
+extern "C" [[gnu::used]] inline const void* tabq_driven_time() { return tabq::test::driven_clock.times(); }

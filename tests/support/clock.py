@@ -1,11 +1,26 @@
 """The driven clock of shm/include/tabq/clock.hpp."""
 
+import functools
 import os
 import struct
+import subprocess
+import tempfile
+from pathlib import Path
+
+_folder = tempfile.TemporaryDirectory(prefix="tabq-clock-")
+
+
+@functools.cache
+def library():
+    """What LD_PRELOAD must name. It is compiled here, so that the tests can drive any build of tabq."""
+    path = Path(_folder.name) / "driven_clock.so"
+    source = Path(__file__).with_name("driven_clock.c")
+    subprocess.run([os.environ.get("CC", "cc"), "-shared", "-fPIC", "-o", path, source], check=True)
+    return path
 
 
 class Clock:
-    """Time stands still for every process given `path` in TABQ_TEST_CLOCK, until advance()."""
+    """Time stands still for every process given library() and `path` in TABQ_TEST_CLOCK, until advance()."""
 
     def __init__(self, path):
         self.path = path

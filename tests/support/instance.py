@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support.clock import Clock
+from support.clock import Clock, library
 from support.process import TIMEOUT_S, Lines, kill_and_wait
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -113,10 +113,19 @@ class Instance:
     def until_working(self, id):
         self.until(lambda ls: ls["current"] == id and ls["started"])
 
+    def preload(self, path):
+        """Adds a library to LD_PRELOAD."""
+        self.env["LD_PRELOAD"] = f"{self.env.get('LD_PRELOAD', '')} {path}".strip()
+
     def drive_clock(self):
         """Stops time for all commands started from now on. Call it before the first."""
         clock = Clock(self._clock_path)
         self.env["TABQ_TEST_CLOCK"] = str(clock.path)
+        self.preload(library())
+        # Autostart passes few variables on, and takes the rest from a login shell.
+        self.env.setdefault("SHELL", "/bin/sh")
+        with open(self.home / ".profile", "a") as profile:
+            profile.write(f"export LD_PRELOAD='{library()}'\n")
         return clock
 
     def broker_pid(self):

@@ -1,7 +1,7 @@
-/// The one clock of the turn rule, which tests can drive across processes.
+/// The one clock of the turn rule.
 ///
-/// If TABQ_TEST_CLOCK names a file when a process first reads the clock, time stands still at what that file
-/// holds: two native 64-bit integers, monotonic and then UTC milliseconds. A test overwrites them in place.
+/// It is the system's. Only tabq's own tests can stop it, with a library that they preload and that is never
+/// installed (docs/developing.md).
 /// Time limits on locks, syncs and waits always use real time.
 #pragma once
 
