@@ -19,15 +19,24 @@ namespace {
 
 using queue::Txn;
 
-/// The broker changes its umask and its limit on files, and an agent must get neither. This runs before
-/// main().
-const std::string as_found = [] {
+/// The broker changes its umask and its limit on files, and found both as some client had them. An agent gets
+/// the umask of its last run, and no lower a limit than usual. These run before main().
+const std::string umask_as_found = [] {
   const mode_t mask = ::umask(0);
   ::umask(mask);
+  return fmt::format("{:04o}", mask);
+}();
+const rlim_t agents_file_limit = [] {
   rlimit files{};
   ::getrlimit(RLIMIT_NOFILE, &files);
-  return fmt::format("umask {:04o}; ulimit -Sn {}; ", mask, files.rlim_cur);
+  return std::min<rlim_t>(std::max<rlim_t>(files.rlim_cur, 1024), files.rlim_max);
 }();
+
+std::string agents_umask(ServedTab& tab) {
+  const Attributes kept = queue::program_attributes(Txn(*tab.segment, ring::broker_slot));
+  const auto found = kept.find("run.umask");
+  return found != kept.end() ? found->second : umask_as_found;
+}
 
 bool has_work(const Txn& t, const Status& status) {
   if (status.paused) return false;
@@ -57,13 +66,15 @@ bool wants_agent(ServedTab& tab) {
   return has_work(t, status);
 }
 
-pid_t spawn_starter(const StateDir& state, const std::string& name) {
+pid_t spawn_starter(const StateDir& state, const std::string& name, const std::string& mask) {
   std::error_code no_proc;
   const std::string beside = std::filesystem::read_symlink("/proc/self/exe", no_proc).parent_path() / "tabq";
-  const std::string script = as_found + R"(TABQ_STATE_DIR="$1" exec "$0" up --autostart --tab="$2")";
+  const std::string script =
+      fmt::format(R"(umask "$3"; ulimit -Sn {}; TABQ_STATE_DIR="$1" exec "$0" up --autostart --tab="$2")",
+                  agents_file_limit);
   const char* program = ::access(beside.c_str(), X_OK) == 0 ? beside.c_str() : "tabq";
-  const std::array<const char*, 7> words{"sh",        "-c", script.c_str(), program, state.path().c_str(),
-                                         name.c_str()};
+  const std::array<const char*, 8> words{
+      "sh", "-c", script.c_str(), program, state.path().c_str(), name.c_str(), mask.c_str()};
 
   pid_t pid = 0;
   const int error = ::posix_spawn(&pid, "/bin/sh", nullptr, DefaultSignals().get(),
@@ -93,13 +104,12 @@ void Autostart::reap() {
 
 void Autostart::consider(const std::shared_ptr<ServedTab>& tab) {
   const std::uint32_t changes = tab->segment->header().change.value.load();
-  const auto& [seen, again_at] = tab->considered;
-  if (seen == changes && (!again_at || clock::utc() < *again_at)) return;
+  if (!tab->considered.due(changes, clock::utc())) return;
   if (starters_.contains(tab->files.stem)) return;
   if (wants_agent(*tab)) {
     // After a rebuild, the owner may be alive and on its way to the new segment.
     if (Fd::open(tab->files.beacon, O_RDWR | O_CREAT).is_locked(0)) return;
-    starters_[tab->files.stem] = {spawn_starter(state_, tab->segment->name()), tab};
+    starters_[tab->files.stem] = {spawn_starter(state_, tab->segment->name(), agents_umask(*tab)), tab};
   }
   tab->considered.changes = changes;
 }

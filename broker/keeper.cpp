@@ -3,7 +3,11 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "dormant.hpp"
 #include "log.hpp"
+#include "queue/settings.hpp"
+#include "queue/tags.hpp"
+#include "timers.hpp"
 
 namespace tabq::broker {
 namespace {
@@ -23,11 +27,10 @@ bool changed(const std::string& folder, timespec& seen) {
 
 }  // namespace
 
-Keeper::Keeper(Tabs& tabs) : tabs_(tabs), autostart_(tabs.state) {
+Keeper::Keeper(Tabs& tabs, std::function<void()> on_unwritten)
+    : tabs_(tabs), on_unwritten_(std::move(on_unwritten)), autostart_(tabs.state) {
   thread_ = std::jthread([this](const std::stop_token& stop) {
-    for (const std::string& stem : tabs_.unadopted()) {
-      if (!stop.stop_requested()) serve(stem);
-    }
+    take_up_tabs(stop);
     std::mutex mutex;
     std::unique_lock lock(mutex);
     for (std::condition_variable_any never; !stop.stop_requested();) {
@@ -35,6 +38,33 @@ Keeper::Keeper(Tabs& tabs) : tabs_(tabs), autostart_(tabs.state) {
       never.wait_for(lock, stop, round_period, [] { return false; });
     }
   });
+}
+
+void Keeper::take_up_tabs(const std::stop_token& stop) {
+  // Segments first, as they may hold changes that are on no disk.
+  std::vector<std::string> dormant;
+  for (const std::string& stem : tabs_.unserved()) {
+    if (stop.stop_requested()) return;
+    ::access(tabs_.runtime.segment(stem).c_str(), F_OK) == 0 ? serve(stem) : dormant.push_back(stem);
+  }
+  for (const std::string& stem : dormant) {
+    if (stop.stop_requested()) return;
+    const auto attributes = attempt([&] { return recorded_attributes(tabs_.state.journal(stem)); });
+    if (!attributes.ok()) continue;
+    if (const auto id = queue::find_tag(attributes.value(), "x.run.id")) dormant_run_ids_.emplace(*id);
+    if (acts_by_itself(attributes.value())) serve(stem);
+  }
+}
+
+std::set<std::string> Keeper::run_ids() {
+  std::set<std::string> ids = dormant_run_ids_;
+  for (const auto& tab : tabs_.served()) {
+    (void)attempt([&] {
+      const Attributes kept = queue::program_attributes(queue::Txn(*tab->segment, ring::broker_slot));
+      if (const auto id = kept.find("run.id"); id != kept.end()) ids.insert(id->second);
+    });
+  }
+  return ids;
 }
 
 void Keeper::serve(const std::string& stem) {
@@ -47,6 +77,7 @@ void Keeper::serve(const std::string& stem) {
   }
   if (served.ok()) {
     last_errors_.erase(stem);
+    on_unwritten_();
   } else if (std::exchange(last_errors_[stem], served.error().message) != served.error().message) {
     log(served.error().message);
   }
@@ -69,13 +100,16 @@ void Keeper::round() {
       if (check_files && ::access(tab->files.journal.c_str(), F_OK) != 0) tab->journal.distrust();
       if (check_files ? tab->needs_rebuild() : tab->looks_damaged()) return serve(tab->files.stem);
       tab->tend();
+      const bool was_behind = tab->journal.behind();
+      queue_due_repeats(*tab);
+      if (!was_behind && tab->journal.behind()) on_unwritten_();
       autostart_.consider(tab);
     });
     tab->can_rest() ? tabs_.rest(tab) : tabs_.wake(tab);
   }
   if (const Time now = clock::utc(); std::chrono::abs(now - swept_at_) >= sweep_period) {
     swept_at_ = now;
-    (void)attempt([&] { remove_expired_output(tabs_.state); });
+    (void)attempt([&] { remove_expired_output(tabs_.state, [&] { return run_ids(); }); });
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/fail.hpp"
 #include "doctor.hpp"
+#include "places.hpp"
 #include "server.hpp"
 
 namespace tabq::broker {
@@ -100,6 +101,7 @@ int run(int argc, char** argv) {
     if (::daemon(1, 1) != 0) fail_errno("start", "a background process");
   }
   const StateDir state(state_dir);
+  adopt_directory(state);
   Fd caller = detach ? divert_to_log(state) : Fd();
   const Result<> served = attempt([&] {
     serve(state, [&] {

@@ -1,11 +1,12 @@
 #include "places.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
+#include <sstream>
 
 #include "base/fail.hpp"
 #include "files.hpp"
@@ -42,6 +43,12 @@ std::string segment_in(const std::string& folder, const std::string& prefix, con
   return fmt::format("{}/{}{}.ring", folder, prefix, stem);
 }
 
+/// A runner's files are named ID.SUFFIX or ID-MORE.SUFFIX, after the tab's attribute `run.id`.
+std::string run_id_of(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.substr(0, name.find_first_of(".-", 1));
+}
+
 }  // namespace
 
 std::string RuntimeDir::expected_path(const StateDir& state) {
@@ -69,8 +76,13 @@ void RuntimeDir::choose() {
     make_private_dir(path_ = wanted_);
   }
   if (path_ == before) return;
-  std::ofstream record(state_ / "runtime");
-  if (!(record << path_ << std::endl)) fail_errno("write", state_ / "runtime", Code::disk);
+  // Overwritten in place, so that a full disk does not keep the broker from starting.
+  const Fd record = Fd::open(state_ / "runtime", O_WRONLY | O_CREAT);
+  const std::string line = path_ + '\n';
+  if (::pwrite(record.get(), line.data(), line.size(), 0) != std::ssize(line) ||
+      ::ftruncate(record.get(), std::ssize(line)) != 0) {
+    fail_errno("write", state_ / "runtime", Code::disk);
+  }
 }
 
 std::string RuntimeDir::path() const {
@@ -98,7 +110,7 @@ std::vector<std::string> RuntimeDir::files() const {
 std::vector<std::string> journal_stems(const StateDir& state) {
   std::vector<std::string> stems;
   for (const fs::path& file : list(state.tabs())) {
-    if (file.extension() == ".journal") stems.push_back(file.stem());
+    if (file.extension() == ".journal" && is_file_stem(file.stem().string())) stems.push_back(file.stem());
   }
   return stems;
 }
@@ -118,26 +130,59 @@ std::string tab_name(const StateDir& state, const std::string& stem) {
 
 void remove_drafts(const StateDir& state, const RuntimeDir& runtime) {
   std::vector<fs::path> files = list(state.tabs());
+  std::erase_if(files, [](const fs::path& file) {
+    return file.stem().extension() != ".journal" || !is_file_stem(file.stem().stem().string());
+  });
   for (const std::string& file : runtime.files()) files.emplace_back(file);
   for (const fs::path& file : files) {
     if (file.extension() == ".new" || file.extension() == ".full") ::unlink(file.c_str());
   }
 }
 
-void remove_expired_output(const StateDir& state) {
+void adopt_directory(const StateDir& state) {
+  const auto holds_something = [&](std::string_view name) {
+    struct stat facts{};
+    return ::lstat((state / name).c_str(), &facts) == 0 && !S_ISSOCK(facts.st_mode) &&
+           (facts.st_size != 0 || !S_ISREG(facts.st_mode));
+  };
+  std::string foreign;
+  for (const std::string_view name : {std::string_view("runtime"), std::string_view("broker.log"),
+                                      StateDir::request_socket, StateDir::bell_socket}) {
+    if (holds_something(name)) foreign = state / name;
+  }
+  // The lock file is made before the others and read after them, so two brokers may start at once.
+  if (::access(state.broker_lock().c_str(), F_OK) == 0) {
+    int pid = 0;
+    std::string boot;
+    std::istringstream(first_line(state.broker_lock())) >> pid >> boot;
+    const bool is_ours = (pid != 0 && !boot.empty()) || !holds_something("broker.lock");
+    foreign = is_ours ? "" : state.broker_lock();
+  }
+  if (!foreign.empty() && journal_stems(state).empty()) {
+    fail(Code::refused, "tabq did not make {}, and needs that name; set TABQ_STATE_DIR to another folder",
+         foreign);
+  }
+  (void)Fd::open(state.broker_lock(), O_RDWR | O_CREAT);
+}
+
+void remove_expired_output(const StateDir& state, const std::function<std::set<std::string>()>& run_ids) {
   // The time of a file that is still being written is the present.
   const auto expired = fs::file_time_type::clock::now() - std::chrono::seconds(10);
-  std::error_code missing;
-  for (const auto& file : fs::directory_iterator(state / "runs", missing)) {
-    if (file.path().extension() == ".out" && file.last_write_time(missing) < expired)
-      ::unlink(file.path().c_str());
+  std::optional<std::set<std::string>> ids;
+  for (const fs::path& file : list(state / "runs")) {
+    std::error_code missing;
+    if (file.extension() != ".out" || fs::last_write_time(file, missing) >= expired) continue;
+    if (!ids) ids = run_ids();
+    if (ids->contains(run_id_of(file))) ::unlink(file.c_str());
   }
 }
 
 void remove_run_files(const StateDir& state, const Attributes& attributes) {
   const auto id = attributes.find("run.id");
-  if (id == attributes.end() || id->second.find('/') != std::string::npos) return;
-  for (const char* suffix : {".out", ".sock"}) ::unlink((state / ("runs/" + id->second + suffix)).c_str());
+  if (id == attributes.end()) return;
+  for (const fs::path& file : list(state / "runs")) {
+    if (run_id_of(file) == id->second) ::unlink(file.c_str());
+  }
 }
 
 }  // namespace tabq::broker

@@ -1,7 +1,9 @@
 /// Where an instance keeps its segments, and which files it has.
 #pragma once
 
+#include <functional>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "base/state_dir.hpp"
@@ -45,8 +47,12 @@ std::vector<std::string> journal_stems(const StateDir& state);
 std::string tab_name(const StateDir& state, const std::string& stem);
 /// Deletes the half-written files of a broker that was killed.
 void remove_drafts(const StateDir& state, const RuntimeDir& runtime);
-/// A runner leaves its agent's output in a file whose time says when it expires.
-void remove_expired_output(const StateDir& state);
+/// Call it before anything is written to the state directory. Code::refused if that is not yet an instance's,
+/// and has a file of a name that the broker would overwrite.
+void adopt_directory(const StateDir& state);
+/// A runner leaves its agent's output in a file whose time says when it expires. Only a file that is named
+/// after one of the tabs' `run_ids` is a runner's: the folder may have the user's own too.
+void remove_expired_output(const StateDir& state, const std::function<std::set<std::string>()>& run_ids);
 /// Deletes what runners left for the tab that has these attributes.
 void remove_run_files(const StateDir& state, const Attributes& attributes);
 

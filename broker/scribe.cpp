@@ -52,7 +52,7 @@ Scribe::~Scribe() {
     stopping_ = true;
   }
   queued_.notify_all();
-  ::eventfd_write(wake_.get(), 1);
+  wake();
   for (std::thread& thread : threads_) thread.join();
   for (const Tab& tab : tabs_.served()) {
     for (int tries = 0; tries < 50 && tab->journal.behind(); ++tries) {
@@ -61,6 +61,8 @@ Scribe::~Scribe() {
     }
   }
 }
+
+void Scribe::wake() const { ::eventfd_write(wake_.get(), 1); }
 
 void Scribe::run() {
   auto next_scan = Steady::now();
@@ -168,7 +170,7 @@ void Scribe::run_background() {
     if (!result.ok() && result.error().code == Code::disk)
       queued_.wait_for(lock, 5s, [&] { return stopping_.load(); });
     tab->in_background = false;
-    ::eventfd_write(wake_.get(), 1);
+    wake();
   }
 }
 

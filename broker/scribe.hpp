@@ -16,6 +16,9 @@ class Scribe {
   /// Captures every tab a last time.
   ~Scribe();
 
+  /// Has it look at once for tabs whose journals are behind.
+  void wake() const;
+
  private:
   using Tab = std::shared_ptr<ServedTab>;
 

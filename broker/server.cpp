@@ -88,7 +88,7 @@ void serve(const StateDir& state, const std::function<void()>& on_ready) {
   Tabs tabs(state);
   {
     const Scribe scribe(tabs);
-    const Keeper keeper(tabs);
+    const Keeper keeper(tabs, [&] { scribe.wake(); });
     accept_requests(tabs, signals, on_ready);
   }
   if (state.fd().stat().st_nlink == 0) {

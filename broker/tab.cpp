@@ -156,7 +156,7 @@ void ServedTab::retire() {
 }
 
 bool ServedTab::can_rest() const {
-  return trimmed_ && !had_clients_ && considered.changes == seen_changes_ && !considered.again_at &&
+  return trimmed_ && !had_clients_ && considered.settled(seen_changes_) && repeats.settled(seen_changes_) &&
          !in_background && !journal.behind() && !journal.outgrown() && !looks_damaged();
 }
 

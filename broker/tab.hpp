@@ -20,6 +20,18 @@ struct TabFiles {
   std::string segment;
 };
 
+/// The tab's count of changes when it was last looked at, and when to look again even with no change.
+struct LastLook {
+  std::optional<std::uint32_t> changes;
+  std::optional<Time> again_at;
+
+  [[nodiscard]] bool due(std::uint32_t changes_now, Time now) const {
+    return changes != changes_now || (again_at && now >= *again_at);
+  }
+  /// Whether only a client can give a reason to look again.
+  [[nodiscard]] bool settled(std::uint32_t changes_now) const { return changes == changes_now && !again_at; }
+};
+
 class ServedTab {
  public:
   ServedTab(TabFiles paths, std::unique_ptr<ring::Segment> mapped);
@@ -48,11 +60,9 @@ class ServedTab {
   const std::unique_ptr<ring::Segment> segment;
   Journal journal;
   std::atomic<bool> in_background{false};  ///< A long write is queued or running.
-  /// When Autostart last looked at the tab, and when it must again even with no change.
-  struct {
-    std::optional<std::uint32_t> changes;
-    std::optional<Time> again_at;
-  } considered;
+  /// For the thread that tends it: when it last looked at `autostart`, and at the repeats.
+  LastLook considered;
+  LastLook repeats;
 
  private:
   void light_beacon() const;

@@ -74,7 +74,7 @@ Tabs::Tabs(const StateDir& state_dir) : state(state_dir), runtime(state_dir) {
 
 std::string Tabs::stem_for(std::string_view name) const {
   check_name(name).value();
-  const bool is_stem = name.find('/') == std::string_view::npos && exists(state.journal(std::string(name)));
+  const bool is_stem = is_file_stem(name) && exists(state.journal(std::string(name)));
   return is_stem ? std::string(name) : file_stem(name);
 }
 
@@ -210,9 +210,9 @@ std::vector<std::string> Tabs::names() {
   return all;
 }
 
-std::vector<std::string> Tabs::unadopted() {
+std::vector<std::string> Tabs::unserved() {
   std::vector<std::string> stems = journal_stems(state);
-  std::erase_if(stems, [&](const std::string& stem) { return find(stem) || !exists(runtime.segment(stem)); });
+  std::erase_if(stems, [&](const std::string& stem) { return find(stem) != nullptr; });
   return stems;
 }
 

@@ -24,13 +24,13 @@ class Tabs {
   /// Mends a damaged ring or journal from the other, or else keeps what can be read of the journal.
   /// Returns what was done and what was lost.
   std::string salvage(std::string_view name);
-  /// The stems of the tabs that have a segment from an earlier broker.
-  std::vector<std::string> unadopted();
+  /// The stems of the tabs that have not been served yet.
+  std::vector<std::string> unserved();
 
   std::vector<std::shared_ptr<ServedTab>> served();
 
-  // Only a client can change a tab, and a client must open it first. So a tab with none may rest, and cost
-  // nothing, until it is opened or rung for.
+  // Only a client or a timer can change a tab, and a client must open it first. So a tab with neither may
+  // rest, and cost nothing, until it is opened or rung for.
   std::vector<std::shared_ptr<ServedTab>> awake();
   void wake(const std::shared_ptr<ServedTab>& tab);
   std::shared_ptr<ServedTab> wake_by_segment(std::uint64_t id);

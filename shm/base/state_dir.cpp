@@ -46,15 +46,17 @@ void make_private_dir(const std::string& path) {
   check_dir_owner(path);
   std::error_code ignored;  // mkdir below names the cause.
   fs::create_directories(fs::path(path).parent_path(), ignored);
-  if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) fail_errno("make the directory", path);
+  if (::mkdir(path.c_str(), 0700) == 0) {
+    // The umask may have taken some of that away.
+    if (::chmod(path.c_str(), 0700) != 0) fail_errno("set the permissions of", path);
+    return;
+  }
+  if (errno != EEXIST) fail_errno("make the directory", path);
   check_dir_owner(path);
-  const fs::perms permissions = fs::status(path).permissions();
-  if (permissions == fs::perms::owner_all) return;
-  // Root owns /tmp and /dev/shm, and must not close them to everyone else.
-  if ((permissions & fs::perms::sticky_bit) != fs::perms::none) {
+  // Others could put files of their own in the place of tabq's.
+  if ((fs::status(path).permissions() & fs::perms::others_write) != fs::perms::none) {
     fail(Code::refused, "{} is a folder that all users share; name one inside it", path);
   }
-  if (::chmod(path.c_str(), 0700) != 0) fail_errno("set the permissions of", path);
 }
 
 std::uint64_t hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
@@ -67,6 +69,12 @@ std::string file_stem(std::string_view tab) {
     slug += (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ? c : '_';
   }
   return fmt::format("{}-{:016x}", slug.substr(0, 32), hash(folded));
+}
+
+bool is_file_stem(std::string_view text) {
+  const std::size_t dash = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_");
+  return dash != 0 && dash <= 32 && text.size() == dash + 17 && text[dash] == '-' &&
+         text.find_first_not_of("0123456789abcdef", dash + 1) == std::string_view::npos;
 }
 
 std::string host_name() {

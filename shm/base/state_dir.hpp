@@ -15,13 +15,16 @@ namespace tabq {
 /// The version of the requests between a client and the broker.
 inline constexpr int protocol_version = 1;
 
-/// Makes `path` and its parents if need be. Refuses one of another user, and closes it to others.
+/// Makes `path`, closed to others, and its parents. One that is there keeps its permissions, and is refused
+/// if it is another user's or all may write to it.
 void make_private_dir(const std::string& path);
 /// Refuses an existing directory of another user.
 void check_dir_owner(const std::string& path);
 
 /// What a tab's files are called: safe for any name, and the same whatever its ASCII case.
 std::string file_stem(std::string_view tab);
+/// Whether file_stem() can have made it.
+bool is_file_stem(std::string_view text);
 
 std::uint64_t hash(std::string_view bytes);
 
