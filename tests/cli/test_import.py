@@ -17,9 +17,8 @@ Some prose.
   make
   ```
 - [x] done already
-  - [ ] goes with its parent
+  - [ ] its open child
 * [ ] star
-- a plain bullet
 
 ```
 - [ ] in code
@@ -31,16 +30,17 @@ Some prose.
 """
 TASKS = [
     "port the parser\n- keep the old tests\n  - all of them\n\n```sh\n- [ ] not a task\n---\nmake\n```",
-    "star",
+    "its open child",
+    "star\n\n```\n- [ ] in code\n```",
     "numbered\nits second line",
 ]
 
 
 def test_a_checklist_gives_its_unchecked_tasks(tabq, bring):
     done = bring("plan.md", CHECKLIST)
-    assert done.stdout == "1\n2\n3\n"
+    assert done.stdout == "1\n2\n3\n4\n"
     assert tabq.texts() == TASKS
-    assert "2 checked tasks, 1 nested task, 1 plain list item, 2 prose blocks, 1 title" in done.stderr
+    assert "2 checked tasks, 1 title" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tabq, bring, save):
         ("- [ ] a\n-[ ] b\n-\u00a0[\u00a0]\u00a0c\n\n\u00a0\u00a0d\n", ["a", "b", "c\n\nd"]),
         ("one\n---\ntwo\n\n- x\n\n-----\n\n---\n", ["one", "two\n\n- x"]),
         ("a\n```\n---\n```\n\n    ---\n---\nb", ["a\n```\n---\n```\n\n    ---", "b"]),
-        ("- a\n  ```\n  unclosed\n---\nb", ["- a\n  ```\n  unclosed", "b"]),
+        ("x\n- a\n  ```\n  unclosed\n---\nb", ["x\n- a\n  ```\n  unclosed", "b"]),
         ("# Plan\n\none\n---\n## Two\n", ["one", "## Two"]),
         ("# One\n\na\n---\n# Two\n\nb", ["# One\n\na", "# Two\n\nb"]),
         ("---\nfix: a\n---\nfix: b\n---\n", ["fix: a", "fix: b"]),
@@ -86,11 +86,11 @@ def test_markdown_by_tasks_rules_or_lists(tabq, bring, content, texts):
 @pytest.mark.parametrize(
     ("name", "options", "texts"),
     [
-        ("a.txt", [], ["- [ ] a", "b", "---", "```", "c", "d", "```"]),
+        ("a.txt", ["--format", "text"], ["- [ ] a", "b", "---", "```", "c", "d", "```"]),
         ("a.md", ["--split", "lines"], ["- [ ] a", "b", "---", "```", "c", "d", "```"]),
         ("a.md", ["--split", "paragraphs"], ["- [ ] a", "b\n---\n```\nc\n\nd\n```"]),
         ("a.log", ["--split", "rules"], ["- [ ] a\n\u00a0\n b", "```\nc\n\nd\n```"]),
-        ("a.txt", ["--format", "md"], ["a"]),
+        ("a.log", ["--format", "md", "--split", "tasks"], ["a"]),
     ],
 )
 def test_text_and_split(tabq, bring, name, options, texts):
@@ -137,8 +137,9 @@ def test_a_file_with_nothing_to_do_says_so(tabq, bring, content):
         ("a.txt", "one\ntwo\0\n", ["line 2", "NUL"]),
         ("a.txt", "a\n" + "b" * (2**20 + 1), ["line 2", "1 MiB"]),
         ("a.csv", "a\n", ["--format"]),
+        ("tool", "#!/bin/sh\nmake\n", ["script"]),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_fault_is_named_and_nothing_is_added(tabq, bring, name, content, causes):
     done = bring(name, content, status=2)

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 
 #include "cli/command.hpp"
@@ -49,22 +50,33 @@ bool is_utf16(std::string_view bytes) {
 
 }  // namespace
 
-Source::Source(const std::string& path) : Source(name_of(path), read_path(path)) {}
+Source::Source(const std::string& path, const std::optional<std::string>& name)
+    : name_(name_of(name.value_or(path))), text_(read_path(path)) {
+  if (is_utf16(text_)) refuse(name_ + " is UTF-16; save it as UTF-8");
+  index_lines();
+}
 
-Source::Source(std::string name, std::string_view bytes) : name_(std::move(name)), starts_{0} {
-  if (is_utf16(bytes)) refuse(name_ + " is UTF-16; save it as UTF-8");
-  std::string_view rest = bytes;
-  text_.reserve(rest.size() + 1);
-  while (!rest.empty()) {
+Source::Source(const Source& other, std::string text) : name_(other.name_), text_(std::move(text)) {
+  index_lines();
+}
+
+void Source::index_lines() {
+  if (!text_.empty() && !text_.ends_with('\n') && !text_.ends_with('\r')) text_ += '\n';
+  starts_ = {0};
+  for (std::string_view rest = text_; !rest.empty();) {
     // Files that were joined with cat have a BOM at the start of each.
     if (rest.starts_with(bom)) rest.remove_prefix(bom.size());
-    const auto* end = std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
-    text_.append(rest.begin(), end).push_back('\n');
-    starts_.push_back(text_.size());
-    rest = {end, rest.end()};
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
+    const std::size_t size =
+        std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }) - rest.begin();
+    char* const to = &text_[starts_.back()];
+    const char* const from = rest.data();
+    rest.remove_prefix(size + (rest.substr(size).starts_with("\r\n") ? 2 : 1));
+    std::memmove(to, from, size);
+    to[size] = '\n';
+    starts_.push_back(starts_.back() + size + 1);
     if (lines() > most_lines) refuse(fmt::format("{} is over the limit of {} lines", name_, most_lines));
   }
+  text_.resize(starts_.back());
   if (const auto nul = text_.find('\0'); nul != std::string::npos) {
     fail(line_at(nul), "it has a NUL byte, so this is not a text file");
   }

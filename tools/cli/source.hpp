@@ -1,6 +1,8 @@
 /// A text file that a user brings, as clean lines, with errors that name the file and the line.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,9 +20,10 @@ struct Range {
 class Source {
  public:
   /// "-" is standard input. Drops a BOM and turns CRLF and CR into LF. Refuses UTF-16 and binary files.
-  explicit Source(const std::string& path);
-  /// The same of bytes that are in memory. `name` is printable.
-  Source(std::string name, std::string_view bytes);
+  /// Messages call it `name`, or else by its path.
+  explicit Source(const std::string& path, const std::optional<std::string>& name = {});
+  /// The same lines as `other`, with some of them rewritten.
+  Source(const Source& other, std::string text);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
 
@@ -39,9 +42,12 @@ class Source {
   [[noreturn]] void fail(std::size_t line, const std::string& problem) const;
 
  private:
+  /// Cleans text_ in place, and finds its lines.
+  void index_lines();
+
   std::string name_;
-  std::string text_;                 ///< Empty, or ends with a line end.
-  std::vector<std::size_t> starts_;  ///< Of each line, and then the end.
+  std::string text_;                   ///< Empty, or ends with a line end.
+  std::vector<std::uint32_t> starts_;  ///< Of each line, and then the end.
 };
 
 /// With no spaces, tabs or line ends at either end.

@@ -17,12 +17,14 @@ constexpr Option format_option{"format", "md|text|jsonl|json",
                                "The format (default: from the name of the file)"};
 constexpr Option export_format_option{"format", "md|jsonl",
                                       "Markdown is the default; jsonl keeps the options"};
-constexpr Option split_option{"split", "lines|paragraphs|rules", "Cut Markdown or text there"};
+constexpr Option split_option{"split", "tasks|lists|headings|rules|paragraphs|lines",
+                              "Cut Markdown or text there"};
+constexpr Option preamble_option{"preamble", "", "Put the plan's opening prose before each item"};
 constexpr Option dry_run_option{"dry-run", "", "Show what would be added, and add nothing"};
 constexpr Option name_option{"name", "NAME", "Read standard input as a file of this name"};
 constexpr Option allow_option{"allow-commands", "", "Accept a file that holds commands"};
 
-enum class Format : std::uint8_t { md, text, jsonl, json };
+enum class Format : std::uint8_t { md, text, text_or_md, jsonl, json };
 
 std::optional<Format> format_named(std::string_view word) {
   const auto name = plain_key(word);
@@ -40,7 +42,9 @@ std::optional<Format> given_format(const Args& args) {
   }
   const std::filesystem::path path = args.text(name_option).value_or(args.operands[0]);
   const std::string extension = path.extension();
-  if (const auto format = format_named(extension.empty() ? "" : extension.substr(1))) return format;
+  if (const auto format = format_named(extension.empty() ? "" : extension.substr(1))) {
+    return format == Format::text ? Format::text_or_md : format;
+  }
   if (path.filename().string().starts_with("agent-queue-")) return Format::json;
   if (extension.empty() || args.has(split_option)) return {};
   refuse("cannot tell the format of " + in_quotes(path.string()) +
@@ -50,10 +54,13 @@ std::optional<Format> given_format(const Args& args) {
 std::optional<Split> given_split(const Args& args) {
   const auto word = args.text(split_option);
   if (!word) return {};
+  if (plain_key(*word) == "tasks") return Split::tasks;
+  if (plain_key(*word) == "lists") return Split::lists;
+  if (plain_key(*word) == "headings") return Split::headings;
   if (plain_key(*word) == "lines") return Split::lines;
   if (plain_key(*word) == "paragraphs") return Split::paragraphs;
   if (plain_key(*word) == "rules") return Split::rules;
-  refuse(in_quotes(*word) + " is no place to split; give lines, paragraphs or rules");
+  refuse(in_quotes(*word) + " is no place to split; give tasks, lists, headings, rules, paragraphs or lines");
 }
 
 Plan read_plan(const Reading& reading, std::optional<Format> format, std::optional<Split> split) {
@@ -62,22 +69,33 @@ Plan read_plan(const Reading& reading, std::optional<Format> format, std::option
     return reading.source.opening().starts_with('[') ? read_json(reading) : read_json_lines(reading);
   }
   if (format ? format == Format::json : looks_like_json(reading.source)) return read_json(reading);
-  if (format ? format == Format::md : looks_like_markdown(reading.source)) return read_markdown(reading);
-  return read_split(reading, Split::lines);
+  if (format == Format::text) return read_split(reading, Split::lines);
+  return read_prose(reading, format != Format::md);
 }
 
-Exit import_file(const Args& args) {
+/// The file's text is freed on return, so that it is not held while the tab grows.
+Plan plan_for(const Args& args) {
   const auto format = given_format(args);
   const auto split = given_split(args);
   if (split && (format == Format::json || format == Format::jsonl))
     refuse("--split is for Markdown and text, not JSON");
   const auto defaults = push_options(args);
-  if (args.has(json_option) && !args.has(dry_run_option)) refuse("--json needs --dry-run");
-  const Source source(args.operands[0]);
+  const Source source(args.operands[0], args.text(name_option));
 
-  auto plan = read_plan({source, defaults, args.has(allow_option)}, format, split);
-  std::erase_if(plan.batches, [](const Batch& batch) { return batch.entries.empty(); });
+  auto plan = read_plan({source, defaults, args.has(allow_option), args.has(preamble_option)}, format, split);
+  std::erase_if(plan.batches, [](const Batch& batch) { return batch.entries.size() == 0; });
   check_dependencies(plan, source, args);
+  if (plan.batches.empty()) {
+    plan.notes.push_back(source.name() + " has no items to add");
+  } else if (args.has(preamble_option) && plan.preamble.empty()) {
+    plan.notes.push_back(source.name() + " has no opening prose to put before its items");
+  }
+  return plan;
+}
+
+Exit import_file(const Args& args) {
+  if (args.has(json_option) && !args.has(dry_run_option)) refuse("--json needs --dry-run");
+  const auto plan = plan_for(args);
   if (args.has(json_option)) {
     print_plan_json(plan);
     return Exit::done;
@@ -85,7 +103,7 @@ Exit import_file(const Args& args) {
   args.has(dry_run_option) ? show_plan(plan) : carry_out(plan, args);
   flush();
   std::ranges::for_each(plan.notes, note);
-  if (plan.batches.empty()) note(source.name() + " has no items to add");
+  if (!plan.preamble.empty() && !plan.batches.empty() && !args.has(preamble_option)) note_preamble(plan);
   return Exit::done;
 }
 
@@ -115,8 +133,8 @@ Exit export_tab(const Args& args) {
 }
 
 std::vector<Option> import_options() {
-  auto options = with_item_options(
-      {tab_option, format_option, name_option, split_option, dry_run_option, json_option, allow_option});
+  auto options = with_item_options({tab_option, format_option, name_option, split_option, preamble_option,
+                                    dry_run_option, json_option, allow_option});
   // With one key for all, only the first item would be added.
   std::erase_if(options, [](const Option& option) { return option.name == tag::key; });
   return options;
@@ -130,13 +148,15 @@ Commands import_commands() {
        .summary = "Queue the items of a file, all or none, and print their ids",
        .operands = {"FILE | -", 1, 1},
        .options = import_options(),
-       .details = "md     each unchecked task; else what is between --- rules; else each list item\n"
-                  "text   each line that is not blank\n"
-                  "jsonl  on each line a string, or an object with \"text\" and the options of add\n"
-                  "json   an array of those, Munder Difflin's roster.json, or devhost's state file\n"
-                  "The options of add apply to every item.",
+       .details =
+           "md     each \"Task N\" section; else each open task, with what follows it; else each list\n"
+           "       item, or what is between --- rules. A file that is not clear needs --split.\n"
+           "text   each line that is not blank. A .txt file that holds a list is read as md.\n"
+           "jsonl  on each line a string, or an object with \"text\" and the options of add\n"
+           "json   an array of those, Munder Difflin's roster.json, or devhost's state file\n"
+           "The options of add apply to every item.",
        .examples = {"tabq import plan.md --dry-run", R"(tabq import plan.md --fresh --check "make test")",
-                    "tabq import --split paragraphs notes.txt",
+                    "tabq import --split headings --preamble design.md",
                     "tabq export -t web --format jsonl | tabq import -t api -"},
        .run = import_file},
       {.name = "export",

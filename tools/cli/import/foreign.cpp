@@ -85,11 +85,13 @@ Plan read_roster(const Reading& reading, const JsonValue& root) {
   for (const auto& queue : queues.members()) {
     Batch batch{.tab = tab_name(queue, queue.key())};
     for (const auto& message : queue.elements()) {
-      auto& entry = batch.entries.emplace_back(roster_entry(reading, message));
-      if (!message.has("precondition")) continue;
-      entry.options.attributes[std::string(tag::meta) + "precondition"] =
-          from_page(message["precondition"].json());
-      ++conditional;
+      auto entry = roster_entry(reading, message);
+      if (message.has("precondition")) {
+        entry.options.attributes[std::string(tag::meta) + "precondition"] =
+            from_page(message["precondition"].json());
+        ++conditional;
+      }
+      batch.entries.add(entry);
     }
     plan.batches.push_back(std::move(batch));
   }
@@ -108,7 +110,7 @@ Plan read_devhost(const Reading& reading, const JsonValue& root) {
     Batch batch{.tab = tab_name(queue, queue["queueId"].string()),
                 .pause = "It was imported from devhost, which may have begun its first item."};
     const auto add = [&](const JsonValue& entry) {
-      batch.entries.push_back(devhost_entry(reading, entry));
+      batch.entries.add(devhost_entry(reading, entry));
       const auto action = entry.has("actionId") ? entry["actionId"].string() : "agent";
       batch.attributes.emplace("devhost.queue", Json{{"actionId", action}}.dump());
     };

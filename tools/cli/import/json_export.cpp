@@ -42,13 +42,14 @@ void print_plan_json(const Plan& plan) {
   print(R"({"items":[)");
   std::string_view comma;
   for (const auto& batch : plan.batches) {
-    for (const auto& entry : batch.entries) {
+    const Entries& entries = batch.entries;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
       auto options = Ordered::object();
-      for (const auto& given : options_of(entry.options)) describe_option(given, options);
+      for (const auto& given : options_of(entries.options(i))) describe_option(given, options);
       print(std::exchange(comma, ","));
-      print(json_piece({{"text", entry.text},
-                        {"line", entry.line == 0 ? Ordered() : Ordered(entry.line)},
-                        {"heading", nullptr},
+      print(json_piece({{"text", entries.text(i)},
+                        {"line", entries.line(i) == 0 ? Ordered() : Ordered(entries.line(i))},
+                        {"heading", or_null(entries.heading(i))},
                         {"tab", or_null(batch.tab)},
                         {"options", options}}));
     }

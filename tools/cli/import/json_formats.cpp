@@ -50,15 +50,17 @@ class Gathering {
       value.expect(value.json().is_string(), "a string or an object");
       entry.text = value.prompt();
     }
-    entries_.push_back(std::move(entry));
+    entries_.add(entry);
   }
 
   Plan finish() {
     for (const auto& [index, id] : afters_) {
       const auto found = ids_.find(id);
       if (found == ids_.end()) continue;
-      entries_[index].after = found->second;
-      entries_[index].options.attributes.erase(std::string(tag::after));
+      auto options = entries_.options(index);
+      options.attributes.erase(std::string(tag::after));
+      entries_.set_options(index, options);
+      entries_.set_after(index, found->second);
     }
     refuse_circles();
     Plan plan;
@@ -105,16 +107,16 @@ class Gathering {
     std::vector<std::size_t> reached_from(entries_.size(), SIZE_MAX);
     for (std::size_t start = 0; start < entries_.size(); ++start) {
       std::optional<std::size_t> at = start;
-      for (; at && reached_from[*at] == SIZE_MAX; at = entries_[*at].after) reached_from[*at] = start;
+      for (; at && reached_from[*at] == SIZE_MAX; at = entries_.after(*at)) reached_from[*at] = start;
       if (!at || reached_from[*at] != start) continue;
       reading_.source.fail(
-          std::max<std::size_t>(entries_[*at].line, 1),
+          std::max<std::size_t>(entries_.line(*at), 1),
           "item " + std::to_string(*at + 1) + " of the file waits for itself, by way of \"after\"");
     }
   }
 
   const Reading& reading_;
-  std::vector<Entry> entries_;
+  Entries entries_;
   std::map<std::string, std::size_t> ids_;
   std::vector<std::pair<std::size_t, std::string>> afters_;
 };
@@ -140,14 +142,16 @@ Plan read_json(const Reading& reading) {
   const Source& source = reading.source;
   if (is_blank(source.text()) || opens_with_item(source)) return read_json_lines(reading);
   const Range all{1, source.lines()};
+  if (source.opening().starts_with('[')) {
+    Gathering found(reading);
+    JsonValue::each_element(source, all, [&found](const JsonValue& element) { found.add(element); });
+    return found.finish();
+  }
   const auto json = JsonValue::parse(source, all);
   const JsonValue root(json, source, all);
   if (root.has("queues"))
     return json["queues"].is_array() ? read_devhost(reading, root) : read_roster(reading, root);
-  if (!json.is_array()) root.fail("it is not an array of prompts, nor an object with \"queues\"");
-  Gathering found(reading);
-  for (const auto& each : root.elements()) found.add(each);
-  return found.finish();
+  root.fail("it is not an array of prompts, nor an object with \"queues\"");
 }
 
 bool looks_like_json(const Source& source) {

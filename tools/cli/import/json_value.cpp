@@ -56,12 +56,14 @@ std::size_t line_in(const Source& source, Range lines, std::size_t offset) {
   return std::min(source.line_at(source.text(lines).data() - source.text().data() + offset), lines.last);
 }
 
-}  // namespace
+void check_depth(const Json& json, const Source& source, Range lines) {
+  if (!nests_within(json, deepest))
+    source.fail(lines.first, fmt::format("the JSON nests over {} deep", deepest));
+}
 
-Json JsonValue::parse(const Source& source, Range lines) {
-  Json json;
+Json parse_lines(const Source& source, Range lines, const Json::parser_callback_t& keep) {
   try {
-    json = Json::parse(source.text(lines));
+    return Json::parse(source.text(lines), keep);
   } catch (const Json::parse_error& error) {
     const std::string_view message = error.what();
     const auto cause = message.substr(message.find(": ") + 2, 4 * message_columns);
@@ -70,9 +72,27 @@ Json JsonValue::parse(const Source& source, Range lines) {
   } catch (const Json::out_of_range&) {
     source.fail(lines.first, "the JSON has a number that is too large");
   }
-  if (!nests_within(json, deepest))
-    source.fail(lines.first, fmt::format("the JSON nests over {} deep", deepest));
+}
+
+}  // namespace
+
+Json JsonValue::parse(const Source& source, Range lines) {
+  auto json = parse_lines(source, lines, nullptr);
+  check_depth(json, source, lines);
   return json;
+}
+
+void JsonValue::each_element(const Source& source, Range lines,
+                             const std::function<void(const JsonValue&)>& visit) {
+  const auto array = Json::array();
+  const JsonValue root(array, source, lines);
+  std::size_t index = 0;
+  parse_lines(source, lines, [&](int depth, Event event, Json& parsed) {
+    if (depth != 1 || event == Event::object_start || event == Event::array_start) return true;
+    check_depth(parsed, source, lines);
+    visit({parsed, root, std::to_string(index++)});
+    return false;
+  });
 }
 
 JsonValue JsonValue::operator[](const std::string& key) const& {

@@ -2,6 +2,7 @@
 /// compile.
 #pragma once
 
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "cli/import/plan.hpp"
@@ -17,6 +18,9 @@ class JsonValue {
   JsonValue(const Json& json, const Source& source, Range lines)
       : json_(json), source_(source), lines_(lines) {}
   static Json parse(const Source& source, Range lines);
+  /// Parses lines that hold an array, and keeps only one element at a time.
+  static void each_element(const Source& source, Range lines,
+                           const std::function<void(const JsonValue&)>& visit);
 
   [[nodiscard]] const Json& json() const { return json_; }
   /// Whether it is an object in which `key` is not null.

@@ -28,53 +28,50 @@ std::size_t common_indent(std::string_view text, std::size_t least) {
   return common;
 }
 
-struct Head {
-  std::size_t content_column = 0;  ///< From which CommonMark nests a line under the item.
-  Box box = Box::none;
-  std::string_view text;
-};
+/// What is between the brackets. Other marks, as in `[P]` or `[1]`, are no box.
+Box box_with(std::string_view mark) {
+  if (is_blank(mark)) return Box::unchecked;
+  for (const auto* in_progress : {"-", "~", "/", ">", "!", "?", "."}) {
+    if (mark == in_progress) return Box::unchecked;
+  }
+  for (const auto* finished : {"x", "X", "✓", "✔", "✅"}) {
+    if (mark == finished) return Box::checked;
+  }
+  return Box::none;
+}
+
+}  // namespace
 
 Head head_of(std::string_view line) {
   const std::size_t indent = skip_space(line);
   const std::size_t digits = std::min(line.find_first_not_of("0123456789"), line.size());
   const std::string_view marks = digits > 0 ? ".)" : "-+*";
   if (digits == line.size() || marks.find(line[digits]) == std::string::npos) return {};
+  const char marker = line[digits];
   line.remove_prefix(digits + 1);
   const std::size_t marker_end = indent + digits + 1;
   const std::size_t column = skip_space(line, marker_end);
   if (column == marker_end && !line.empty()) return {};
-  Head head{line.empty() || column > marker_end + code_indent ? marker_end + 1 : column, Box::none, line};
+  Head head{line.empty() || column > marker_end + code_indent ? marker_end + 1 : column, Box::none, line,
+            marker};
 
   const auto close = line.find(']');
   if (!line.starts_with('[') || close == std::string::npos) return head;
-  const auto inside = trimmed(line.substr(1, close - 1));
+  const Box box = box_with(trimmed(line.substr(1, close - 1)));
   auto rest = line.substr(close + 1);
   const bool link = rest.starts_with('(') || rest.starts_with('[');
-  if (link || !(is_blank(inside) || inside == "x" || inside == "X")) return head;
+  if (link || box == Box::none) return head;
+  // Kiro marks an optional task with a star, which formatters escape.
+  if (rest.starts_with("* ") || rest.starts_with("\\* ")) rest.remove_prefix(rest.find(' '));
   if (rest.starts_with(no_break_space)) rest.remove_prefix(no_break_space.size());
-  return {head.content_column, is_blank(inside) ? Box::unchecked : Box::checked, rest};
+  return {head.content_column, box, rest, head.marker};
 }
 
-}  // namespace
+std::size_t indent_of(std::string_view line) { return skip_space(line); }
 
-Box box_of(std::string_view line) { return head_of(line).box; }
-
-std::optional<std::string> mended(std::string_view line) {
-  // What as_task() nests under a task starts so, and must come back as it was.
-  if (line.starts_with("  ") || line.starts_with('\t')) return {};
-  const auto given = line;
-  std::string plain;
-  for (; line.starts_with(' ') || line.starts_with(no_break_space); plain += ' ') {
-    line.remove_prefix(line[0] == ' ' ? 1 : no_break_space.size());
-  }
-  const auto marker = line.substr(0, line.find_first_not_of("0123456789.)-+*"));
-  const auto box = line.substr(std::min(line.find('['), line.size()));
-  if (!marker.empty() && box_of(given) == Box::none &&
-      is_blank(line.substr(marker.size(), line.size() - marker.size() - box.size()))) {
-    auto task = plain + std::string(marker) + ' ' + std::string(box);
-    if (box_of(task) != Box::none) return task;
-  }
-  return given.starts_with(plain) ? std::nullopt : std::optional(plain.append(line));
+std::string dedented(std::string_view line, std::size_t columns) {
+  const std::size_t reached = skip_space(line, 0, columns);
+  return std::string(std::max(reached, columns) - columns, ' ').append(line);
 }
 
 std::string item_text(const Source& source, Range lines) {
@@ -87,9 +84,7 @@ std::string item_text(const Source& source, Range lines) {
 
   std::string text(head.text);
   for (std::size_t number = lines.first + 1; number <= lines.last; ++number) {
-    auto line = source.line(number);
-    const std::size_t reached = skip_space(line, 0, indent);
-    text.append("\n").append(std::max(reached, indent) - indent, ' ').append(line);
+    text.append("\n").append(dedented(source.line(number), indent));
   }
   return text;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,12 +11,20 @@ namespace tabq::cli {
 
 enum class Box : std::uint8_t { none, unchecked, checked };
 
-/// The task box behind the list marker that `line` starts with, if it has both.
-Box box_of(std::string_view line);
+/// The first line of a list item.
+struct Head {
+  std::size_t content_column = 0;  ///< From which CommonMark nests a line under the item.
+  Box box = Box::none;             ///< A task in progress is unchecked.
+  std::string_view text;
+  char marker = 0;  ///< One of `-+*`, or the `.` or `)` after a number. 0 if the line is no list item.
+};
 
-/// The line with the plain spaces that Markdown needs, if it is a task that was typed as `-[ ]`, or was
-/// copied from a page with no-break spaces after its marker or for its indent. Otherwise nothing.
-std::optional<std::string> mended(std::string_view line);
+Head head_of(std::string_view line);
+
+/// In columns.
+std::size_t indent_of(std::string_view line);
+/// The line with up to `columns` of its indent taken off.
+std::string dedented(std::string_view line, std::size_t columns);
 
 /// The item with no marker or box, and with the lines under it dedented. Its ends are not trimmed.
 std::string item_text(const Source& source, Range lines);

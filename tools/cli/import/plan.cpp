@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "cli/dependency.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 /// An entry that waits for another is added parked and with this `after`, as that one has no id yet.
 constexpr std::string_view unknown_id = "0";
+constexpr std::size_t most_quoted_lines = 20;
+constexpr std::size_t most_quoted_columns = 500;
 
 Args args_for(const Batch& batch, const Args& args) {
   return batch.tab.empty() ? args : Args{.options = {{tab_option.name, batch.tab}}};
@@ -34,11 +37,12 @@ void add_batch(const Batch& batch, Target& target) {
     target.paused = true;
   }
   for (const auto& [name, value] : batch.attributes) tab.set_attribute(name, value).value();
+  const Entries& entries = batch.entries;
   std::vector<NewItem> items;
-  items.reserve(batch.entries.size());
-  for (const auto& entry : batch.entries) {
-    auto& options = items.emplace_back(NewItem{entry.text, entry.options}).options;
-    if (!entry.after) continue;
+  items.reserve(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    auto& options = items.emplace_back(NewItem{entries.text(i), entries.options(i)}).options;
+    if (!entries.after(i)) continue;
     options.park = true;
     options.attributes[std::string(tag::after)] = unknown_id;
   }
@@ -47,14 +51,14 @@ void add_batch(const Batch& batch, Target& target) {
 
 void link_entries(const Batch& batch, Target& target) {
   for (std::size_t i = 0; i < batch.entries.size(); ++i) {
-    const Entry& entry = batch.entries[i];
-    if (!entry.after) continue;
+    const auto after = batch.entries.after(i);
+    if (!after) continue;
     const Id id = target.ids[i];
     // The id of an entry with a key may be that of an older item, which is left as it is.
     auto item = target.tab.item(id);
     if (!item.ok() || item.value().attributes[std::string(tag::after)] != unknown_id) continue;
-    target.tab.annotate(id, tag::after, std::to_string(target.ids[*entry.after])).value();
-    if (!entry.options.park) target.tab.unpark(id).value();
+    target.tab.annotate(id, tag::after, std::to_string(target.ids[*after])).value();
+    if (!batch.entries.options(i).park) target.tab.unpark(id).value();
   }
 }
 
@@ -85,13 +89,17 @@ std::vector<Target> add_batches(const Plan& plan, const Args& args) {
 void check_dependencies(Plan& plan, const Source& source, const Args& args) {
   for (auto& batch : plan.batches) {
     Dependencies dependencies([&] { return find_tab(args_for(batch, args)); });
-    for (auto& entry : batch.entries) {
+    Entries& entries = batch.entries;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      auto options = entries.options(i);
+      if (!options.attributes.contains(tag::after)) continue;
       try {
-        dependencies.check(entry.options.attributes);
+        dependencies.check(options.attributes);
       } catch (const Failure& failure) {
-        if (failure.code() != Code::invalid || entry.line == 0) throw;
-        source.fail(entry.line, failure.what());
+        if (failure.code() != Code::invalid || entries.line(i) == 0) throw;
+        source.fail(entries.line(i), failure.what());
       }
+      entries.set_options(i, options);
     }
   }
 }
@@ -104,16 +112,30 @@ void show_plan(const Plan& plan) {
     }
     const std::size_t width = std::to_string(batch.entries.size()).size();
     const std::string new_line = '\n' + std::string(width + 2, ' ');
-    std::size_t number = 0;
-    for (const auto& entry : batch.entries) {
-      auto text = printable(entry.text, true);
-      for (const auto& given : options_of(entry.options)) text += '\n' + styled(spelled(given), Style::dim);
-      if (entry.after)
-        text += '\n' + styled(fmt::format("--after number {} here", *entry.after + 1), Style::dim);
+    const Entries& entries = batch.entries;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      auto text = printable(entries.text(i), true);
+      for (const auto& given : options_of(entries.options(i)))
+        text += '\n' + styled(spelled(given), Style::dim);
+      if (const auto after = entries.after(i)) {
+        text += '\n' + styled(fmt::format("--after number {} here", *after + 1), Style::dim);
+      }
       boost::replace_all(text, "\n", new_line);
-      print(fmt::format("{:>{}}. {}\n", ++number, width, text));
+      print(fmt::format("{:>{}}. {}\n", i + 1, width, text));
     }
   }
+}
+
+void note_preamble(const Plan& plan) {
+  std::string quoted;
+  std::string_view rest = plan.preamble;
+  for (std::size_t lines = 0; !rest.empty() && lines < most_quoted_lines; ++lines) {
+    const auto line = rest.substr(0, rest.find('\n'));
+    quoted += line.empty() ? "\n  >" : "\n  > " + fit(printable(line, true), most_quoted_columns);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  if (!rest.empty()) quoted += "\n  and " + counted(std::ranges::count(rest, '\n') + 1, "more line");
+  note("no item has the opening prose; --preamble puts it before each:" + quoted);
 }
 
 void carry_out(const Plan& plan, const Args& args) {

@@ -1,116 +1,106 @@
 #include "cli/import/prose.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "cli/import/collect.hpp"
 #include "cli/import/cutter.hpp"
-#include "cli/import/list_item.hpp"
-#include "cli/import/outline.hpp"
+#include "cli/import/plain_text.hpp"
+#include "cli/import/rules.hpp"
 
 namespace tabq::cli {
 namespace {
 
-/// The first line after the YAML header that note-taking programs write. It is told from a first item
-/// between rules by its keys.
-std::size_t after_front_matter(const Source& source) {
-  if (source.lines() == 0 || trimmed(source.line(1)) != "---") return 1;
-  bool known_key = false;
-  for (std::size_t number = 2; number <= source.lines(); ++number) {
-    const auto line = source.line(number);
-    if (trimmed(line) == "---") return known_key ? number + 1 : 1;
-    for (const auto* key : {"title:", "tags:", "date:", "aliases:", "created:", "author:", "description:"}) {
-      known_key = known_key || plain_key(line).starts_with(key);
-    }
-  }
-  return 1;
-}
-
-bool has_tasks(const Source& source, const Outline& outline) {
-  return std::ranges::any_of(outline.blocks, [&source](const Block& block) {
-    return block.kind == Block::Kind::list_item && box_of(source.line(block.lines.first)) != Box::none;
-  });
-}
-
-bool has_rules(const Source& source, const Outline& outline, std::size_t first) {
-  for (std::size_t line = first; line <= source.lines(); ++line) {
-    if (is_rule(source, outline, line)) return true;
+bool has_sections(const Document& document) {
+  for (std::size_t i = 0; i < document.blocks().size(); ++i) {
+    if (document.blocks()[i].is_heading() && !document.is_title(i)) return true;
   }
   return false;
 }
 
-void add_list_items(const Source& source, const Outline& outline, Box wanted, Cutter& found) {
-  for (const auto& [kind, lines] : outline.blocks) {
-    if (kind != Block::Kind::list_item) {
-      found.pass_over(kind == Block::Kind::other ? "prose block" : "title");
-    } else if (const Box box = box_of(source.line(lines.first)); box != wanted) {
-      found.pass_over(box == Box::checked ? "checked task" : "plain list item");
-      for (std::size_t line = lines.first + 1; line <= lines.last; ++line) {
-        if (!outline.fenced[line] && box_of(source.line(line)) == Box::unchecked)
-          found.pass_over("nested task");
-      }
-    } else if (const auto text = item_text(source, lines); is_blank(text)) {
-      found.pass_over("empty item");
-    } else {
-      found.add(lines, text);
-    }
-  }
+/// Refuses the file, and names the choices that apply to it.
+[[noreturn]] void refuse_to_guess(const Document& document, const std::string& reason) {
+  std::string choices;
+  const auto offer = [&choices](bool applies, std::string_view option, std::string_view result) {
+    if (applies) choices += fmt::format("\n  {:<20}{}", option, result);
+  };
+  const bool tasks = document.outline().has_tasks();
+  const bool lists = document.outline().has_lists();
+  offer(has_sections(document), "--split headings", "an item for each section");
+  offer(tasks, "--split tasks", "an item for each open task (- [ ])");
+  offer(lists, "--split lists", "an item for each list item");
+  offer(role_of_rules(document) != Rules::none, "--split rules",
+        "an item for each part between lines of ---");
+  offer(true, "--split paragraphs", "an item for each paragraph");
+  offer(true, "--split lines", "an item for each line");
+  offer(tasks || lists, "--preamble", "put the opening prose before each item");
+  offer(true, "tabq add -f FILE", "the whole file as one item");
+  refuse(fmt::format("{} {}, so its items are not clear. Choose, and look at the result with --dry-run:{}",
+                     document.source().name(), reason, choices));
 }
 
-/// A heading is the file's own, and not its first item's, if it opens the file, is the only one of level 1,
-/// and has a blank line or a rule under it.
-std::size_t after_title(const Source& source, const Outline& outline, std::size_t first) {
-  const auto& blocks = outline.blocks;
-  if (blocks.empty() || blocks[0].kind != Block::Kind::title) return first;
-  if (std::ranges::count(blocks, Block::Kind::title, &Block::kind) > 1) return first;
-  const std::size_t line = blocks[0].lines.first;
-  const std::size_t next = line + (trimmed(source.line(line)).starts_with('#') ? 1 : 2);
-  return next <= source.lines() && (is_blank(source.line(next)) || is_rule(source, outline, next)) ? next
-                                                                                                   : first;
+Plan collect_most(const Reading& reading, const Document& document, const Selection& selection,
+                  std::string_view items) {
+  if (const auto share = share_passed_over(reading, document, selection)) {
+    refuse_to_guess(document, fmt::format("has {}% of its open text outside its {}", *share, items));
+  }
+  return collect(reading, document, selection);
 }
 
-/// The file with each line outside code mended. Empty if no line needs it.
-std::string mended_text(const Source& source, const Outline& outline) {
-  std::string text;
-  bool changed = false;
-  for (std::size_t number = 1; number <= source.lines(); ++number) {
-    const auto line = outline.fenced[number] ? std::nullopt : mended(source.line(number));
-    changed = changed || line;
-    text.append(line ? *line : source.line(number)).push_back('\n');
+/// Whether so many sections have prose of their own that each may be a task, or part of a design, and the
+/// lists only its details.
+bool sections_explain_lists(const Document& document, const Selection& selection) {
+  const auto& blocks = document.blocks();
+  std::size_t sections = 0;
+  std::size_t with_prose = 0;
+  std::uint32_t counted = Block::no_heading;
+  std::uint32_t counted_for_prose = Block::no_heading;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    std::uint32_t heading = blocks[i].heading;
+    if (heading != Block::no_heading && blocks[heading].level == Block::label_level)
+      heading = blocks[heading].heading;
+    if (!blocks[i].is_text() || heading == Block::no_heading || document.is_title(heading)) continue;
+    if (std::exchange(counted, heading) != heading) ++sections;
+    const bool prose =
+        selection.uses[i] == Use::passed && !blocks[i].finished && !is_footer(document.text(blocks[i]));
+    if (prose && std::exchange(counted_for_prose, heading) != heading) ++with_prose;
   }
-  return changed ? text : "";
+  return with_prose >= 2 && 3 * with_prose >= sections;
 }
 
-Plan read_blocks(const Reading& reading, const Outline& outline, std::size_t first) {
-  const Source& source = reading.source;
-  Cutter found(reading);
-  if (first > 1) found.pass_over("YAML header");
-  if (has_tasks(source, outline)) {
-    add_list_items(source, outline, Box::unchecked, found);
-  } else if (has_rules(source, outline, first)) {
-    const std::size_t body = after_title(source, outline, first);
-    if (body > first) found.pass_over("title");
-    found.add_between(body, [&](std::size_t line) { return is_rule(source, outline, line); });
-  } else if (std::ranges::count(outline.blocks, Block::Kind::list_item, &Block::kind) > 0) {
-    add_list_items(source, outline, Box::none, found);
-  } else if (!outline.blocks.empty()) {
-    refuse(source.name() +
-           " has no tasks (- [ ]), rules (---) or list items. Say where to cut it with --split lines or "
-           "--split paragraphs, or queue it whole with tabq add -f");
-  }
-  return found.finish();
+/// Some people tick an item off by turning its - into a +.
+bool mixes_plus_and_minus(const Document& document) {
+  const auto& blocks = document.blocks();
+  return std::ranges::adjacent_find(blocks, [&document](const Block& a, const Block& b) {
+           return a.is_list_item() && b.is_list_item() && document.head(a).marker == '-' &&
+                  document.head(b).marker == '+';
+         }) != blocks.end();
 }
 
 }  // namespace
 
 Plan read_split(const Reading& reading, Split split) {
   const Source& source = reading.source;
-  Cutter found(reading);
+  if (split == Split::tasks || split == Split::lists || split == Split::headings) {
+    const Document document(source);
+    if (split == Split::headings && has_sections(document))
+      return collect(reading, document, select_sections(document));
+    if (split == Split::tasks && document.outline().has_tasks())
+      return collect(reading, document, select_tasks(document));
+    if (split == Split::lists && document.outline().has_lists())
+      return collect(reading, document, select_list_items(document));
+    if (!document.blocks().empty()) refuse_to_guess(document, "has nothing to split at in that way");
+  }
+  Cutter found(reading, source);
   if (split == Split::lines) {
     for (std::size_t line = 1; line <= source.lines(); ++line) {
       if (!is_blank(source.line(line))) found.add({line, line}, source.line(line));
     }
   } else {
     const auto outline = outline_of(source);
-    found.add_between(1, [&](std::size_t line) {
+    found.add_between({1, source.lines()}, [&](std::size_t line) {
       if (split == Split::rules) return is_rule(source, outline, line);
       return !outline.fenced[line] && is_blank(source.line(line));
     });
@@ -118,23 +108,30 @@ Plan read_split(const Reading& reading, Split split) {
   return found.finish();
 }
 
-Plan read_markdown(const Reading& reading) {
-  const Source& source = reading.source;
-  const std::size_t first = after_front_matter(source);
-  const auto outline = outline_of(source, first);
-  if (const auto text = mended_text(source, outline); !text.empty()) {
-    const Source plain(source.name(), text);
-    const auto tasks = outline_of(plain, first);
-    if (has_tasks(plain, tasks)) return read_blocks({plain, reading.defaults}, tasks, first);
+Plan read_prose(const Reading& reading, bool may_be_plain) {
+  const Document document(reading.source);
+  if (const auto sections = select_task_sections(document))
+    return collect_most(reading, document, *sections, "task sections");
+  if (document.outline().has_tasks()) {
+    if (only_criteria_have_boxes(document)) refuse_to_guess(document, "has boxes only for its criteria");
+    return collect_most(reading, document, select_tasks(document), "tasks");
   }
-  return read_blocks(reading, outline, first);
-}
-
-bool looks_like_markdown(const Source& source) {
-  const auto outline = outline_of(source);
-  if (outline.blocks.empty()) return false;
-  return outline.blocks[0].kind != Block::Kind::other || has_tasks(source, outline) ||
-         has_rules(source, outline, 1);
+  const Rules rules = role_of_rules(document);
+  if (rules == Rules::cut_items) return read_between_rules(reading, document);
+  if (rules == Rules::ambiguous)
+    refuse_to_guess(document, "has lines of --- between parts of different kinds");
+  if (document.outline().has_lists()) {
+    if (mixes_plus_and_minus(document))
+      refuse_to_guess(document, "has both - and + in one list, and one may mean done");
+    const auto items = select_list_items(document);
+    if (sections_explain_lists(document, items))
+      refuse_to_guess(document, "has sections of prose as well as lists");
+    return collect_most(reading, document, items, "lists");
+  }
+  if (document.blocks().empty()) return Cutter(reading, reading.source).finish();
+  if (!may_be_plain) refuse_to_guess(document, "has no tasks (- [ ]), rules (---) or list items");
+  if (const auto doubt = doubt_about_lines(document)) refuse_to_guess(document, *doubt);
+  return read_plain_lines(reading, document);
 }
 
 }  // namespace tabq::cli

@@ -7,13 +7,13 @@
 
 namespace tabq::cli {
 
-enum class Split : std::uint8_t { lines, paragraphs, rules };
+enum class Split : std::uint8_t { tasks, lists, headings, rules, paragraphs, lines };
 
-/// Cuts the whole file, and passes nothing over.
+/// Cuts the file where the user said, however much that passes over.
 Plan read_split(const Reading& reading, Split split);
-/// The unchecked tasks; with no tasks, what is between rules; with no rules, the items of lists.
-Plan read_markdown(const Reading& reading);
-/// For a file with no name to go by.
-bool looks_like_markdown(const Source& source);
+
+/// Finds the items that the author meant, or refuses and names the ways to split the file. With
+/// `may_be_plain`, a file with no lists, tasks or rules has an item on each line.
+Plan read_prose(const Reading& reading, bool may_be_plain);
 
 }  // namespace tabq::cli
