@@ -74,6 +74,30 @@ TEST(Emulator, LongRunsOfTextLandAsTheyDoAByteAtATime) {
   }
 }
 
+TEST(Emulator, NoResizeChangesTheText) {
+  std::mt19937 random(7);
+  const std::array words{"word ", "日本", "é", "\x1b[31mred\x1b[m", "a longer run of text", ".\r\n", "\r\n"};
+  for (int round = 0; round < 300; ++round) {
+    Emulator resized({21, 5}), wide({1000, 5});
+    for (int step = 0; step < 40; ++step) {
+      const std::string word = words[random() % words.size()];
+      for (Emulator* screen : {&resized, &wide}) screen->feed(word);
+      if (random() % 3 != 0) continue;
+      resized.resize({static_cast<int>(4 + random() % 30), static_cast<int>(2 + random() % 8)});
+    }
+    for (Emulator* screen : {&resized, &wide}) screen->feed("end");
+    ASSERT_EQ(plain_text(resized), plain_text(wide)) << "round " << round;
+  }
+}
+
+TEST(Emulator, TheMainScreenIsReflowedBehindTheAlternateOne) {
+  Emulator screen({20, 6});
+  screen.feed("a line of some width\r\nanother long line\r\n\x1b[?1049h");
+  screen.resize({8, 6});
+  screen.feed("\x1b[?1049l$ prompt");
+  EXPECT_EQ(plain_text(screen), "a line of some width\nanother long line\n$ prompt\n");
+}
+
 TEST(Redraw, BringsTheRetainedOutputAndTheScreenBehindTheAlternateOne) {
   Emulator agent({10, 3}), viewer({10, 3});
   agent.feed("one\r\na line that wraps twice\r\nthree\r\nfour\r\nfive\x1b[?1049h\x1b[Hfull");

@@ -5,6 +5,8 @@ import os
 import select
 import subprocess
 
+import pytest
+
 from runner.outcomes import stopped
 from support.process import TIMEOUT_S, Lines
 
@@ -68,6 +70,27 @@ def test_kill_stops_the_item_in_its_turn(tabq, detached):
     detached.set(replies=["working"])
     tabq.add("cut off")
     detached.until_prompts(1)
+    tabq.run("kill")
+    assert stopped(tabq) == "exited"
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+def test_kill_stops_a_shells_item_as_exited(tabq, guest, shell):
+    tabq.run("run", "--detach", "--", shell)
+    # A shell that outlives the signals goes on to report its command's death.
+    tabq.add("trap : HUP TERM; sh -c 'echo $((6 * 7)); exec sleep 600'")
+    guest(role="watch").expect("42\r\n")
+    tabq.run("kill")
+    assert stopped(tabq) == "exited"
+
+
+def test_what_an_agent_says_as_it_is_killed_is_no_outcome(tabq, guest):
+    script = r"""say() { printf '\033]7501;state=%s\007' $1; }; trap 'say done; exit' TERM HUP
+        say idle; read prompt; say working; echo begun; sleep 600 & wait"""
+    tabq.run("set", "boot_grace", "0")
+    tabq.run("run", "--detach", "--", "sh", "-c", script)
+    tabq.add("cut off")
+    guest(role="watch").expect("begun")
     tabq.run("kill")
     assert stopped(tabq) == "exited"
 

@@ -118,6 +118,7 @@ std::string_view Agent::read() {
 void Agent::write(std::string bytes) {
   if (bytes.empty()) return;
   unwritten_ += bytes.size();
+  written_ += bytes.size();
   outbox_.push_back(std::move(bytes));
   flush();
 }
@@ -136,6 +137,8 @@ bool Agent::edits_lines() const {
   termios settings{};
   return tcgetattr(master_.get(), &settings) == 0 && (settings.c_lflag & ICANON) != 0;
 }
+
+bool Agent::in_foreground() const { return tcgetpgrp(master_.get()) == pid_; }
 
 void Agent::resize(Size size) {
   const auto wanted = window(size);

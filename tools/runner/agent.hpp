@@ -51,7 +51,12 @@ class Agent {
   void flush();
   [[nodiscard]] std::size_t unwritten() const { return unwritten_; }
 
+  /// All the bytes that write() has been given.
+  [[nodiscard]] std::uint64_t written() const { return written_; }
+
   [[nodiscard]] bool edits_lines() const;
+  /// Whether the agent itself has the terminal, and no job of its own.
+  [[nodiscard]] bool in_foreground() const;
   /// All that the agent has started descends from this process.
   [[nodiscard]] pid_t keeper() const { return keeper_; }
   void resize(Size size);
@@ -65,6 +70,7 @@ class Agent {
   std::string buffer_ = std::string(std::size_t{16} << 10, '\0');
   std::deque<std::string> outbox_;
   std::size_t unwritten_ = 0;
+  std::uint64_t written_ = 0;
 };
 
 }  // namespace tabq::runner

@@ -61,6 +61,14 @@ int right_prompt_start(const Emulator& screen, Place place) {
   return clear && !blank(text_from(screen, {place.row, columns - 2})) ? place.column : columns;
 }
 
+/// A long name in a rule can leave only the rule's right end. An indented row would be a draft's.
+bool is_rule(const Box& box, const Emulator& screen, int row) {
+  if (box.rule.empty()) return false;
+  const auto text = screen.text(row);
+  return text.starts_with(box.rule) ||
+         (text.ends_with(box.rule) && !blank(screen.text(row, width_of(box.prompt))));
+}
+
 bool has_prompt(const Box& box, std::string_view row) {
   return row.starts_with(box.prompt) || starting(row, box.same_prompts) != nullptr;
 }
@@ -89,7 +97,7 @@ Judgement box_without_cursor(const Box& box, const Emulator& screen) {
 Judgement box_by_prompt(const Box& box, const Emulator& screen) {
   if (box.loses_cursor && screen.cursor().column == 0) return box_without_cursor(box, screen);
   const int width = width_of(box.prompt);
-  const auto on_rule = [&](int row) { return !box.rule.empty() && screen.text(row).starts_with(box.rule); };
+  const auto on_rule = [&](int row) { return is_rule(box, screen, row); };
   const auto ruled = [&](int row) { return box.rule.empty() || on_rule(row); };
   const auto inside = [&](int row) { return width > 0 ? blank(screen.text(row, width)) : !on_rule(row); };
 

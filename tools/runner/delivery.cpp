@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "echo.hpp"
+
 namespace tabq::runner {
 
 void Delivery::begin(Item item, Instant now) {

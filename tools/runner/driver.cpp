@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "echo.hpp"
 #include "screen_text.hpp"
 
 namespace tabq::runner {
@@ -23,9 +24,10 @@ Driver::Driver(const Profile& profile, Agent& agent, Link& link, Plan& plan)
       agent_(agent),
       link_(link),
       hooks_(plan.hooks),
-      emulator_(plan.launch.size),
+      emulator_(plan.launch.size, plan.mark_key),
       hearing_(profile, emulator_),
       typing_(profile),
+      line_editor_(emulator_.shell()),
       delivery_(profile) {}
 
 void Driver::on_output(std::string_view bytes, bool headless, Instant now) {
@@ -56,12 +58,16 @@ void Driver::forward(const std::vector<Key>& keys, Instant now) {
   for (const auto& key : keys) {
     bytes += key.bytes;
     if (key.kind == Key::Kind::report) continue;
+    if (key.kind == Key::Kind::enter) line_editor_.entered(agent_.written() + bytes.size());
     if (key.bytes == paste_start || key.bytes == paste_end) user_pasting_ = key.bytes == paste_start;
     auto meaning = typing_.press(key, at_dialog() ? Screen::dialog : seen_.screen, now);
     typed_ = true;
     // Until the agent has reported, Enter answers its start-up questions and begins no turn.
     if (!hearing_.signal() && !ring_.signal) meaning = Keys::typed;
-    if (meaning == Keys::submitted) hearing_.user_submitted();
+    if (meaning == Keys::submitted) {
+      hearing_.user_submitted();
+      emulator_.retain_alternate();
+    }
     if (std::exchange(last, meaning) == meaning) continue;
     link_.report(meaning);
     ++keys_reported_;
@@ -108,11 +114,18 @@ void Driver::on_event(const Event& event, Instant now) {
 }
 
 void Driver::report_status() {
-  for (auto& said : hearing_.take()) link_.report(std::move(said));
+  for (auto& said : hearing_.take()) {
+    if (!ending_) link_.report(std::move(said));
+  }
+}
+
+void Driver::on_ending(Instant now) {
+  on_absence(true, now);
+  ending_ = true;
 }
 
 void Driver::on_absence(bool absent, Instant now) {
-  if (std::exchange(absent_, absent) == absent) return;
+  if (ending_ || std::exchange(absent_, absent) == absent) return;
   look(now);
   if (absent) {
     hearing_.flush(now);
@@ -149,6 +162,7 @@ Instant Driver::advance(Instant now) {
                     .typing = delivery_.owns_box() || typing_.deadline(now) != never},
                    now);
   report_status();
+  report_unmarked_prompt();
   perform(delivery_.advance(sight(now)), now);
   if (!delivery_.holds_keys() && !at_dialog()) forward(std::exchange(held_, {}), now);
   look(now);
@@ -169,6 +183,7 @@ void Driver::look(Instant now) {
     seen_ = {typing_.inferred(), "box.find is \"keys\", so this follows from the keys that were pressed"};
   } else {
     seen_ = judge(profile_.box, emulator_);
+    if (profile_.box.find == Profile::Box::Find::mark) look_at_shell();
     if (seen_.maybe_ghost && typing_.inferred() == Screen::empty && !delivery_.owns_box()) {
       seen_ = {Screen::empty, "no key has put the text there, so it is the agent's suggestion"};
     } else if (seen_.screen == Screen::empty && typing_.ahead_of_screen(now)) {
@@ -178,6 +193,28 @@ void Driver::look(Instant now) {
     }
     if (seen_.screen == Screen::empty) typing_.seen_empty(now);
   }
+}
+
+bool Driver::line_editor_reads() const {
+  return emulator_.modes().bracketed_paste() && !agent_.edits_lines();
+}
+
+void Driver::look_at_shell() {
+  if (seen_.screen == Screen::empty || !line_editor_.at_prompt() || !line_editor_reads()) return;
+  if (line_editor_.untouched(agent_.written())) {
+    seen_ = {Screen::empty, "the shell is at its prompt, and has had no input since its last command"};
+  } else if (seen_.screen == Screen::unknown && delivery_.owns_box()) {
+    seen_ = {Screen::draft, "the shell is at a prompt with no mark, and has been sent an item"};
+  }
+}
+
+/// After `exec bash`, or in `read -e`, the shell waits for a person though no mark has ended its command.
+void Driver::report_unmarked_prompt() {
+  const auto& shell = emulator_.shell();
+  const bool waits = shell.keyed() && shell.in_command() && line_editor_reads() && agent_.in_foreground();
+  if (absent_ || std::exchange(unmarked_prompt_, waits) == waits) return;
+  if (waits) link_.report(Said{Signal::blocked, {Source::osc133}});
+  if (!waits && shell.in_command()) link_.report(Said{Signal::working, {Source::osc133}});
 }
 
 void Driver::report_screen() {
@@ -199,7 +236,7 @@ Sight Driver::sight(Instant now) const {
   const auto unbracketed = agent_.edits_lines() ? Intake::lines : Intake::keys;
   return {.now = now,
           .screen = seen_.screen,
-          .input = before_cursor(profile_.box, emulator_, seen_),
+          .input = before_cursor(profile_.box, emulator_, seen_, has_uneven_end(delivery_.item().data)),
           .intake = emulator_.modes().bracketed_paste() ? Intake::bracketed : unbracketed,
           .working = working(),
           .blocked = blocked(),
@@ -224,6 +261,7 @@ void Driver::perform(const std::vector<Step>& steps, Instant now) {
         break;
       case Step::Kind::paste:
         typed_ = false;
+        emulator_.retain_alternate();
         agent_.write(step.text);
         break;
       case Step::Kind::enter:
@@ -233,6 +271,7 @@ void Driver::perform(const std::vector<Step>& steps, Instant now) {
             !looks_like_command(delivery_.item().data) && !delivery_.item().attributes.contains(tag::raw);
         typing_.submitted(delivery_.item().data, now);
         agent_.write("\r");
+        line_editor_.entered(agent_.written());
         break;
       case Step::Kind::release:
         link_.release(id);

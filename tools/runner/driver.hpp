@@ -6,6 +6,7 @@
 #include "agent.hpp"
 #include "delivery.hpp"
 #include "hearing.hpp"
+#include "line_editor.hpp"
 #include "link.hpp"
 #include "plan.hpp"
 #include "typing.hpp"
@@ -16,6 +17,8 @@ class Driver {
  public:
   Driver(const Profile& profile, Agent& agent, Link& link, Plan& plan);
 
+  /// As Emulator::start_with().
+  void start_with(std::string_view lines) { emulator_.start_with(lines); }
   void on_output(std::string_view bytes, bool headless, Instant now);
   void on_keys(const std::vector<Key>& keys, Instant now);
   /// Call on_news() when any of these is readable.
@@ -23,6 +26,8 @@ class Driver {
   void on_news(Instant now);
   /// The agent has stopped or ended, or goes on again.
   void on_absence(bool absent, Instant now);
+  /// The runner is about to end the agent. What it says as it dies is no outcome of a turn.
+  void on_ending(Instant now);
   void resize(Size size);
 
   /// Call it after any of the above, and again at the time that it returns.
@@ -40,6 +45,9 @@ class Driver {
   void on_event(const Event& event, Instant now);
   void report_status();
   void look(Instant now);
+  void look_at_shell();
+  [[nodiscard]] bool line_editor_reads() const;
+  void report_unmarked_prompt();
   void report_screen();
   [[nodiscard]] Sight sight(Instant now) const;
   void perform(const std::vector<Step>& steps, Instant now);
@@ -52,6 +60,7 @@ class Driver {
   Emulator emulator_;
   Hearing hearing_;
   Typing typing_;
+  LineEditor line_editor_;
   Delivery delivery_;
 
   Status ring_;
@@ -59,6 +68,8 @@ class Driver {
   std::pair<Screen, std::string> reported_{Screen::unknown, ""};
   bool unchecked_ = false;  ///< The item is submitted, and the agent has yet to say what text it took.
   bool absent_ = false;
+  bool ending_ = false;
+  bool unmarked_prompt_ = false;
 
   std::optional<Instant> unjudged_since_;
   Instant output_at_;

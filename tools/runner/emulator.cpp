@@ -42,8 +42,10 @@ std::optional<std::uint32_t> rgb(VTerm* vterm, const Colour& colour) {
 
 }  // namespace
 
-Emulator::Emulator(Size size)
-    : vterm_(make_vterm(bounded(size)), vterm_free), grid_(vterm_obtain_state(vterm_.get()), bounded(size)) {
+Emulator::Emulator(Size size, std::string mark_key)
+    : vterm_(make_vterm(bounded(size)), vterm_free),
+      grid_(vterm_obtain_state(vterm_.get()), bounded(size)),
+      shell_(std::move(mark_key)) {
   vterm_output_set_callback(
       vterm_.get(),
       [](const char* bytes, std::size_t count, void* self) {
@@ -55,7 +57,10 @@ Emulator::Emulator(Size size)
 Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
   headless_ = headless;
   tokenizer_.feed(bytes, [this](const Token& token) {
+    const bool was_alternate = modes_.alternate_screen();
     modes_.feed(token);
+    const bool leaves_alternate = was_alternate && !modes_.alternate_screen();
+    if (token.bytes == "\x1b[2J" && shell_.keyed()) before_erasing();
     const std::size_t start = undrawn_.size();
     filter_.feed(token, undrawn_);
     unusual_ = unusual_ || changes_how_text_lands(token);
@@ -71,7 +76,11 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
       answer(fmt::format("\x1b[8;{};{}t", size().rows, size().columns));
     } else if (token.bytes == "\x1b[3J") {
       draw();
-      grid_.forget();
+      // An agent draws its whole transcript again after this. What a shell's commands printed would be gone.
+      if (!shell_.keyed()) grid_.forget();
+    } else if (leaves_alternate) {
+      draw();
+      after_alternate();
     } else if (undrawn_.size() > Tokenizer::max_sequence) {
       draw();
     }
@@ -113,6 +122,29 @@ void Emulator::draw_runs(std::size_t start) {
   undrawn_.erase(0, drawn);
 }
 
+/// A shell's screen holds the output of earlier items, which `clear` must not take from `tabq tail`.
+void Emulator::before_erasing() {
+  draw();
+  if (!grid_.on_alternate()) grid_.scroll_out();
+}
+
+void Emulator::after_alternate() {
+  // An agent leaves the alternate screen as it ends, so this may be its last output.
+  if (!shell_.keyed()) alternate_.remember(grid_.alternate_rows());
+  if (const auto moved = grid_.take_moved_cursor()) place_cursor(*moved);
+}
+
+void Emulator::retain_alternate() {
+  for (const auto& line : hidden_lines()) grid_.retain(line);
+  alternate_.clear();
+  if (grid_.on_alternate()) alternate_.remember(grid_.rows());
+}
+
+void Emulator::place_cursor(Place place) {
+  undrawn_ += fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1);
+  draw();
+}
+
 void Emulator::follow_mark() {
   const auto up = grid_.scrolled() - std::exchange(scrolled_, grid_.scrolled());
   if (mark_) mark_->place.row -= static_cast<int>(std::min<std::uint64_t>(up, mark_->place.row + 1));
@@ -124,24 +156,34 @@ void Emulator::answer(std::string_view bytes) {
 
 void Emulator::command(const Token& token) {
   const auto payload = token.payload();
+  if (payload.starts_with("133;") && !on_shell_mark(payload.substr(4))) return;
   effects_.commands.emplace_back(payload);
-  if (payload == status_query) effects_.answers += token.bytes;
+  if (payload == status_query && !shell_.keyed()) effects_.answers += token.bytes;
   if (payload.starts_with("0;") || payload.starts_with("2;")) title_ = payload.substr(2);
   if (payload == "10;?") answer("\x1b]10;rgb:ffff/ffff/ffff\x1b\\");
   if (payload == "11;?") answer("\x1b]11;rgb:0000/0000/0000\x1b\\");
-  if (payload.starts_with("133;B")) mark_ = {cursor(), text(cursor().row, cursor().column)};
-  if (payload.starts_with("133;C") || payload.starts_with("133;D")) mark_.reset();
+}
+
+/// Returns whether the mark counts.
+bool Emulator::on_shell_mark(std::string_view mark) {
+  if (!shell_.accept(mark)) return false;
+  if (mark.starts_with('B')) mark_ = {cursor(), text(cursor().row, cursor().column)};
+  if (mark.starts_with('C') || mark.starts_with('D')) mark_.reset();
+  // A command that was cut off inside a synchronized frame will never end it.
+  if (mark.starts_with('D') && shell_.keyed()) modes_.feed({Token::Kind::csi, "\x1b[?2026l"});
+  return true;
 }
 
 void Emulator::resize(Size size) {
   size = bounded(size);
-  const auto [old_row, column] = cursor();
-  const int row = grid_.resize(size, std::clamp(old_row, 0, this->size().rows - 1));
+  const bool shrinks = size.columns < this->size().columns || size.rows < this->size().rows;
+  if (shrinks && grid_.on_alternate()) alternate_.remember(grid_.rows());
+  const Place moved = grid_.resize(size, cursor());
   vterm_set_size(vterm_.get(), size.rows, size.columns);
   // A terminal drops its margins here, and libvterm keeps some that no longer fit.
   modes_.feed({Token::Kind::csi, "\x1b[r"});
-  undrawn_ = fmt::format("\x1b[s\x1b[r\x1b[{};{}H", row + 1, column + 1);
-  draw();
+  undrawn_ = "\x1b[s\x1b[r";
+  place_cursor(moved);
 }
 
 Place Emulator::cursor() const {

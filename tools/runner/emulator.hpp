@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "alternate_text.hpp"
 #include "grid.hpp"
 #include "modes.hpp"
 #include "screen_filter.hpp"
+#include "shell_marks.hpp"
 
 struct VTerm;
 
@@ -34,13 +36,19 @@ class Emulator {
     std::string prompt;
   };
 
-  explicit Emulator(Size size);
+  /// `mark_key` is that of ShellMarks.
+  explicit Emulator(Size size, std::string mark_key = {});
   Emulator(const Emulator&) = delete;
   Emulator& operator=(const Emulator&) = delete;
 
-  /// It always answers the OSC 7501 query. With `headless` there is no real terminal to answer the others.
+  /// It answers the OSC 7501 query, unless a shell's command prints it. With `headless` there is no real
+  /// terminal to answer the others.
   Effects feed(std::string_view bytes, bool headless = false);
   void resize(Size size);
+  /// Retains the plain lines of an earlier run. Call it before any output.
+  void start_with(std::string_view lines) { grid_.start_with(lines); }
+  /// Call it between turns. What a full-screen program has painted over since the last call is retained.
+  void retain_alternate();
 
   [[nodiscard]] Size size() const { return grid_.size(); }
   [[nodiscard]] const Grid& grid() const { return grid_; }
@@ -52,6 +60,9 @@ class Emulator {
   [[nodiscard]] std::string unfinished_bytes() const { return partial_ + tokenizer_.unfinished_bytes(); }
   [[nodiscard]] Place cursor() const;
   [[nodiscard]] const std::optional<Mark>& mark() const { return mark_; }
+  [[nodiscard]] const ShellMarks& shell() const { return shell_; }
+  /// Lines that the alternate screen had, and that neither a screen nor the scrollback has now.
+  [[nodiscard]] AlternateText::Lines hidden_lines() const { return alternate_.missing_from(grid_.rows()); }
   /// Blank outside the screen.
   [[nodiscard]] Cell cell(Place place) const;
   /// A row's text, left of column `end`.
@@ -61,6 +72,10 @@ class Emulator {
   void draw();
   void draw_runs(std::size_t start);
   void follow_mark();
+  void before_erasing();
+  void after_alternate();
+  void place_cursor(Place place);
+  bool on_shell_mark(std::string_view mark);
   void command(const Token& token);
   void answer(std::string_view bytes);
 
@@ -69,6 +84,8 @@ class Emulator {
   Tokenizer tokenizer_;
   ScreenFilter filter_;
   Modes modes_;
+  ShellMarks shell_;
+  AlternateText alternate_;
   std::optional<Mark> mark_;
   std::uint64_t scrolled_ = 0;  ///< The grid's count when the mark last followed it.
   std::string title_;

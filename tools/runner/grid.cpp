@@ -4,6 +4,7 @@
 
 #include <boost/locale/utf.hpp>
 
+#include "reflow.hpp"
 #include "screen_filter.hpp"
 
 namespace tabq::runner {
@@ -84,7 +85,13 @@ struct Grid::Callbacks {
 
   static int set_property(VTermProp property, VTermValue* value, void* self) {
     Grid& g = grid(self);
-    if (property == VTERM_PROP_ALTSCREEN) g.shown_ = value->boolean != 0 ? &g.alternate_ : &g.main_;
+    if (property != VTERM_PROP_ALTSCREEN) return 1;
+    if (!g.on_alternate()) {
+      VTermPos cursor;
+      vterm_state_get_cursorpos(g.state_, &cursor);
+      g.main_cursor_ = {cursor.row, cursor.col};
+    }
+    g.shown_ = value->boolean != 0 ? &g.alternate_ : &g.main_;
     return 1;
   }
 };
@@ -94,7 +101,8 @@ int extent(const Rows& rows) {
   return static_cast<int>(rows.rend() - std::find_if(rows.rbegin(), rows.rend(), shows));
 }
 
-Grid::Grid(VTermState* state, Size size) : size_(size), main_(size.rows), alternate_(size.rows) {
+Grid::Grid(VTermState* state, Size size)
+    : state_(state), size_(size), main_(size.rows), alternate_(size.rows) {
   static const VTermStateCallbacks callbacks{.putglyph = Callbacks::put,
                                              .movecursor = Callbacks::move_cursor,
                                              .scrollrect = Callbacks::scroll,
@@ -156,18 +164,40 @@ void Grid::scroll(Rows& rows, int first, int end, int up) {
   std::rotate(rows.begin() + first, rows.begin() + (up > 0 ? first + count : leaving), rows.begin() + end);
 }
 
-int Grid::resize(Size size, int cursor_row) {
-  // Blank rows go first, and the cursor's never.
-  const int up = std::clamp(std::max(extent(*shown_), cursor_row + 1) - size.rows, 0, cursor_row);
-  if (shown_ != &main_) scroll(main_, 0, size_.rows, std::max(extent(main_) - size.rows, 0));
-  scroll(*shown_, 0, size_.rows, up);
-  for (Rows* rows : {&main_, &alternate_}) {
-    rows->resize(size.rows);
-    for (Row& row : *rows) row.glyphs.resize(std::min<std::size_t>(row.glyphs.size(), size.columns));
+Place Grid::resize(Size size, Place cursor) {
+  const auto on_screen = [&](Place place) {
+    return Place{std::clamp(place.row, 0, size_.rows - 1), std::clamp(place.column, 0, size_.columns - 1)};
+  };
+  cursor = on_screen(cursor);
+  if (on_alternate()) {
+    moved_cursor_ = main_cursor_ = resize_main(size, on_screen(main_cursor_));
+    cursor = resize_alternate(size, cursor);
+  } else {
+    cursor = resize_main(size, edge_ ? Place{cursor.row, size_.columns} : cursor);
+    resize_alternate(size, {});
   }
   size_ = size;
   edge_.reset();
-  return cursor_row - up;
+  return cursor;
+}
+
+Place Grid::resize_main(Size size, Place cursor) {
+  auto [rows, moved] = reflow(main_, cursor, size.columns);
+  const int up = std::max(static_cast<int>(rows.size()) - size.rows, 0);
+  for (int row = 0; row < up; ++row) scrollback_.push(rows[row]);
+  scrolled_ += up;
+  main_.assign(rows.begin() + up, rows.end());
+  main_.resize(size.rows);
+  return {std::max(moved.row - up, 0), moved.column};
+}
+
+Place Grid::resize_alternate(Size size, Place cursor) {
+  // Blank rows go first, and the cursor's never.
+  const int up = std::clamp(std::max(extent(alternate_), cursor.row + 1) - size.rows, 0, cursor.row);
+  scroll(alternate_, 0, size_.rows, up);
+  alternate_.resize(size.rows);
+  for (Row& row : alternate_) row.glyphs.resize(std::min<std::size_t>(row.glyphs.size(), size.columns));
+  return {cursor.row - up, cursor.column};
 }
 
 }  // namespace tabq::runner

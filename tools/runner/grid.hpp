@@ -5,6 +5,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "scrollback.hpp"
 
@@ -41,15 +42,24 @@ class Grid {
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
 
-  /// Returns the cursor's new row.
-  int resize(Size size, int cursor_row);
+  /// Reflows the main screen, and crops the alternate one. Returns the cursor's new place.
+  Place resize(Size size, Place cursor);
+  /// Once after a resize behind the alternate screen: where the main screen's cursor now belongs.
+  std::optional<Place> take_moved_cursor() { return std::exchange(moved_cursor_, {}); }
   /// Draws text that fits in the row, behind libvterm's back.
   void write(Place place, std::string_view ascii);
   void forget() { scrollback_.clear(); }
+  void start_with(std::string_view lines) { scrollback_.start_with(lines); }
+  /// Adds a line to the scrollback that never was on the main screen.
+  void retain(std::string_view line) { scrollback_.push_line(line); }
+  /// Moves all of the main screen's text to the scrollback.
+  void scroll_out() { scroll(main_, 0, size_.rows, extent(main_)); }
 
   [[nodiscard]] Size size() const { return size_; }
   [[nodiscard]] const Rows& rows() const { return *shown_; }
   [[nodiscard]] const Rows& main_rows() const { return main_; }
+  [[nodiscard]] const Rows& alternate_rows() const { return alternate_; }
+  [[nodiscard]] bool on_alternate() const { return shown_ != &main_; }
   [[nodiscard]] const Scrollback& scrollback() const { return scrollback_; }
   /// How many rows have ever left the top of the main screen.
   [[nodiscard]] std::uint64_t scrolled() const { return scrolled_; }
@@ -63,11 +73,16 @@ class Grid {
   void put(const std::uint32_t* codes, int width, int row, int column);
   void erase(Row& row, int first, int end) const;
   void scroll(Rows& rows, int first, int end, int up);
+  Place resize_main(Size size, Place cursor);
+  Place resize_alternate(Size size, Place cursor);
 
+  VTermState* state_;
   Size size_;
   Rows main_;
   Rows alternate_;
   Rows* shown_ = &main_;
+  Place main_cursor_;  ///< While the alternate screen is shown.
+  std::optional<Place> moved_cursor_;
   Scrollback scrollback_;
   std::uint64_t scrolled_ = 0;
   Pen pen_;

@@ -15,7 +15,6 @@ namespace tabq::runner {
 namespace {
 
 constexpr std::size_t line_editor_bytes = 4095;
-constexpr std::size_t tail_bytes = 24;
 
 std::size_t piece_size(const Profile::Paste& paste, std::string_view text) {
   std::size_t size = 0, lines = 1;
@@ -27,29 +26,18 @@ std::size_t piece_size(const Profile::Paste& paste, std::string_view text) {
   return size;
 }
 
-/// Agents wrap and indent text, and terminals disagree on other characters, so only these are compared.
-std::string visible_ascii(std::string_view text) {
-  std::string kept;
-  std::ranges::copy_if(text, std::back_inserter(kept), [](char byte) { return byte > ' ' && byte <= '~'; });
-  return kept;
-}
-
-/// Emoji, combining marks and Indic scripts. Agents and terminals give them different widths, so the cursor
-/// need not stand at the end of such a line.
-bool has_uneven_width(std::string_view line) {
-  return line.find_first_of("\xcc\xcd\xe0\xf0") != line.npos || line.find("\ufe0f") != line.npos;
-}
-
-/// Text without what agents change by design: its spaces, its invisible characters and its Unicode form.
-std::string gist(std::string_view text) {
+/// In Unicode's compatibility decomposition. Text that is not UTF-8 stays as it is.
+std::string decomposed_with(std::string_view text, int more_options) {
   utf8proc_uint8_t* mapped = nullptr;
-  const auto options = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE;
+  const auto options = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | more_options;
   const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
                                  &mapped, static_cast<utf8proc_option_t>(options));
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
-  std::string kept(size < 0 ? text : std::string_view(reinterpret_cast<char*>(mapped), size));
-  return unspaced(std::move(kept));
+  return std::string(size < 0 ? text : std::string_view(reinterpret_cast<char*>(mapped), size));
 }
+
+/// Text without what agents change by design: its spaces, its invisible characters and its Unicode form.
+std::string gist(std::string_view text) { return unspaced(decomposed_with(text, UTF8PROC_IGNORE)); }
 
 std::string_view first_word(std::string_view text) { return text.substr(0, text.find_first_of(" \t\n")); }
 
@@ -91,13 +79,7 @@ Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake
   return bytes;
 }
 
-bool shows_paste(const Profile::Paste& paste, std::string_view text, std::string_view shown) {
-  const auto seen = visible_ascii(shown);
-  if (!paste.folded.empty() && seen.find(visible_ascii(paste.folded)) != seen.npos) return true;
-  const auto last_line = text.substr(text.rfind('\n') + 1);
-  return has_uneven_width(last_line) ||
-         seen.ends_with(visible_ascii(last_line.substr(std::max(last_line.size(), tail_bytes) - tail_bytes)));
-}
+std::string decomposed(std::string_view text) { return decomposed_with(text, 0); }
 
 bool arrived_whole(std::string_view sent, std::string_view taken, bool or_more) {
   return or_more ? gist(taken).find(gist(sent)) != std::string::npos : gist(taken) == gist(sent);

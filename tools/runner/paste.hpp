@@ -1,4 +1,4 @@
-/// What to type for an item, and how to know it on the screen.
+/// What to type for an item, and whether the agent took it.
 #pragma once
 
 #include <string>
@@ -17,8 +17,8 @@ enum class Intake : std::uint8_t {
 /// The bytes that put the item in the box. The error says why it cannot be typed.
 Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake intake);
 
-/// Whether `shown`, the text up to the cursor, ends as `text` does or says that a paste was folded.
-bool shows_paste(const Profile::Paste& paste, std::string_view text, std::string_view shown);
+/// The text in Unicode's form NFKD.
+std::string decomposed(std::string_view text);
 
 /// Whether the prompt that the agent says it took is what was sent, or with `or_more` holds it.
 bool arrived_whole(std::string_view sent, std::string_view taken, bool or_more);

@@ -11,6 +11,7 @@ namespace tabq::runner {
 struct Plan {
   Launch launch;  ///< All but its terminal.
   Hooks hooks;
+  std::string mark_key = "{key}";  ///< What stands for {key} in the profile's variables.
 };
 
 /// The named profile, or with no name the one that fits the command, or else `generic`.

@@ -9,12 +9,18 @@
 namespace tabq::runner {
 namespace {
 
+void read_variables(ProfileReader& in, const char* key, Words& variables) {
+  in.read(key, variables);
+  for (const auto& variable : variables) {
+    if (variable.find('=') == variable.npos) in.wrong(key, "a list of NAME=VALUE");
+  }
+}
+
 void read_launch(ProfileReader& in, Profile::Launch& launch) {
   in.read("launch.args", launch.args);
-  in.read("launch.env", launch.env);
-  for (const auto& variable : launch.env) {
-    if (variable.find('=') == variable.npos) in.wrong("launch.env", "a list of NAME=VALUE");
-  }
+  read_variables(in, "launch.env", launch.env);
+  read_variables(in, "launch.extra_env", launch.extra_env);
+  in.read("launch.extra_env_for", launch.extra_env_for);
   in.read("launch.json_env", launch.json_env, "JSON objects as strings",
           [](const auto&, const auto& text) { return join_json("{}", text).has_value(); });
   in.read("launch.files", launch.files, "strings, by paths inside the folder", [](const auto& name, auto&) {
@@ -101,6 +107,7 @@ void read_paste(ProfileReader& in, Profile::Paste& paste) {
   in.read("paste.trailing_space", paste.trailing_space);
   in.read("paste.bare_commands", paste.bare_commands);
   in.read("paste.folded", paste.folded);
+  in.read("paste.attachments", paste.attachments);
   in.read("paste.delay", paste.delay);
   in.read("paste.enter_delay", paste.enter_delay);
 }

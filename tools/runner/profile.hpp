@@ -16,10 +16,12 @@ using Texts = std::map<std::string, std::string>;
 
 struct Profile {
   struct Launch {
-    Words args;      ///< Go before the user's own.
-    Words env;       ///< NAME=VALUE
-    Texts json_env;  ///< JSON by variable, to be joined with what the user has in it.
-    Texts files;     ///< Text by relative path.
+    Words args;           ///< Go before the user's own.
+    Words env;            ///< NAME=VALUE
+    Texts json_env;       ///< JSON by variable, to be joined with what the user has in it.
+    Texts files;          ///< Text by relative path.
+    Words extra_env;      ///< As env, but only if the user's arguments fit one of extra_env_for.
+    Words extra_env_for;  ///< Extended patterns, as for file names.
   };
   struct Status {
     /// What stands behind Source::owner.
@@ -77,6 +79,7 @@ struct Profile {
     bool trailing_space = false;
     bool bare_commands = false;
     std::string folded;
+    Words attachments;
     Millis delay{0};
     Millis enter_delay{100};
   };

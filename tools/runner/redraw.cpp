@@ -70,8 +70,11 @@ std::string resume(const Emulator& screen) {
 std::string plain_text(const Emulator& screen, Scrollback::Offset since) {
   const Grid& grid = screen.grid();
   std::string bytes(grid.scrollback().since(since));
-  add_lines(grid.main_rows(), bytes);
-  if (&grid.rows() != &grid.main_rows()) add_lines(grid.rows(), bytes);
+  if (grid.on_alternate()) add_lines(grid.main_rows(), bytes);
+  std::string hidden;
+  for (const auto& line : screen.hidden_lines()) hidden.append(line) += "\r\n";
+  bytes.insert(bytes.rfind('\n') + 1, hidden);
+  add_lines(grid.rows(), bytes);
 
   std::string text;
   for (std::size_t i = 0; i < bytes.size(); ++i) {

@@ -29,7 +29,8 @@ Relay::Relay(Agent& agent, Link& link, Stage& stage, Audience& audience, Signals
       driver_(stage.driver),
       audience_(audience),
       signals_(signals),
-      recorder_(recorder) {}
+      recorder_(recorder),
+      first_size_(driver_.screen().size()) {}
 
 Ending Relay::run() {
   for (;;) {
@@ -99,7 +100,7 @@ std::optional<int> Relay::on_change() {
   const auto change = agent_.next_change();
   // What the agent wrote before it ended may be the end of its turn.
   read_agent(reads_to_drain);
-  driver_.on_absence(killing_ || change.kind != Kind::continued, now());
+  driver_.on_absence(change.kind != Kind::continued, now());
   if (change.kind == Kind::ended) return change.status;
   stopped_ = change.kind == Kind::stopped;
   if (stopped_ && audience_.on_terminal() && !killing_) suspend();
@@ -128,13 +129,20 @@ void Relay::on_signal(int number) {
 }
 
 void Relay::resize() {
-  const auto size = audience_.size();
-  if (!size || size == driver_.screen().size()) return;
-  driver_.resize(*size);
-  if (recorder_ != nullptr) recorder_->resize(*size, now());
+  const auto size = bounded(audience_.size().value_or(first_size_));
+  if (size == driver_.screen().size()) return;
+  driver_.resize(size);
+  if (recorder_ != nullptr) recorder_->resize(size, now());
+}
+
+/// What the agent wrote before now may be the end of its turn.
+void Relay::stop_listening() {
+  read_agent(reads_to_drain);
+  driver_.on_ending(now());
 }
 
 void Relay::end_agent(int signal) {
+  stop_listening();
   agent_.signal(signal);
   agent_.signal(SIGCONT);
   if (escalate_at_ == never) escalate_at_ = now() + hangup_time;
@@ -142,7 +150,7 @@ void Relay::end_agent(int signal) {
 
 void Relay::kill_agent() {
   killing_ = true;
-  driver_.on_absence(true, now());
+  stop_listening();
   for (const int signal : {SIGTERM, SIGHUP, SIGCONT}) signal_descendants(agent_.keeper(), signal);
   next_signal_ = SIGKILL;
   escalate_at_ = now() + kill_time;

@@ -24,6 +24,7 @@ class Relay {
   void on_signal(int number);
   void suspend();
   void resize();
+  void stop_listening();
   void end_agent(int signal);
   void kill_agent();
   void finish_kill();
@@ -36,6 +37,7 @@ class Relay {
   Audience& audience_;
   Signals& signals_;
   Recorder* recorder_;
+  const Size first_size_;  ///< The agent's size while no viewer sets one.
   Poller poller_;
   Instant escalate_at_ = never;
   int next_signal_ = SIGHUP;

@@ -110,13 +110,14 @@ Judgement judge(const Box& box, const Emulator& screen) {
   return judgement;
 }
 
-std::string before_cursor(const Box& box, const Emulator& screen, const Judgement& seen) {
+std::string before_cursor(const Box& box, const Emulator& screen, const Judgement& seen, bool whole_row) {
   if (seen.cursorless) return box_text(screen, seen.top);
   const Place cursor = screen.cursor();
   // With no rule to find the box, the rows above may be what was already submitted.
   const int rows = box.find == Box::Find::keys ? 1 : echo_rows;
   std::string text;
   for (int row = cursor.row - rows + 1; row < cursor.row; ++row) text += screen.text(row, seen.right);
+  if (whole_row) return text + screen.text(cursor.row, seen.right);
   // The cursor stays on the last character in the last column, and in a shell's vi mode. A suggestion there
   // would have a style of its own.
   const auto under = screen.cell(cursor), left = screen.cell({cursor.row, std::max(cursor.column - 1, 0)});

@@ -22,8 +22,10 @@ struct Judgement {
 /// A profile that goes by the user's keys knows no screen: all are `unknown` to it.
 Judgement judge(const Profile::Box& box, const Emulator& screen);
 
-/// The text that leads up to the cursor, where the end of a paste shows.
-std::string before_cursor(const Profile::Box& box, const Emulator& screen, const Judgement& seen = {});
+/// The text that leads up to the cursor, where the end of a paste shows. With `whole_row`, also the rest of
+/// the cursor's row.
+std::string before_cursor(const Profile::Box& box, const Emulator& screen, const Judgement& seen = {},
+                          bool whole_row = false);
 
 /// The verdict and its reason, for a person who mends the profile.
 std::string explain(const Profile& profile, const Judgement& judgement, const Emulator& screen);

@@ -16,14 +16,20 @@ class Scrollback {
 
   void push(const Row& row) {
     row.encode(bytes_, static_cast<int>(row.glyphs.size()));
-    if (!row.wrapped) {
-      bytes_ += "\r\n";
-      line_start_ = end();
-    }
-    if (bytes_.size() - older_ < kept_bytes) return;
-    bytes_.erase(0, older_);
-    begin_ += older_;
-    older_ = bytes_.size();
+    end_row(!row.wrapped);
+  }
+
+  /// `text` has no control characters.
+  void push_line(std::string_view text) {
+    if (line_start_ != end()) end_row(true);
+    bytes_ += text;
+    end_row(true);
+  }
+
+  /// Puts the lines of an earlier run in front. They are never dropped. Call it before any push.
+  void start_with(std::string_view lines) {
+    for (const char byte : lines) earlier_.append(byte == '\n' ? "\r" : "") += byte;
+    line_start_ = begin_ = earlier_.size();
   }
 
   void clear() {
@@ -36,11 +42,24 @@ class Scrollback {
   /// Before end() if the last row runs on into the screen.
   [[nodiscard]] Offset line_start() const { return line_start_; }
   /// As much as is still kept.
-  [[nodiscard]] std::string_view since(Offset offset) const {
-    return std::string_view(bytes_).substr(std::max(offset, begin_) - begin_);
+  [[nodiscard]] std::string since(Offset offset) const {
+    return earlier_.substr(std::min<Offset>(offset, earlier_.size()))
+        .append(bytes_, std::max(offset, begin_) - begin_);
   }
 
  private:
+  void end_row(bool ends_line) {
+    if (ends_line) {
+      bytes_ += "\r\n";
+      line_start_ = end();
+    }
+    if (bytes_.size() - older_ < kept_bytes) return;
+    bytes_.erase(0, older_);
+    begin_ += older_;
+    older_ = bytes_.size();
+  }
+
+  std::string earlier_;
   std::string bytes_;
   std::size_t older_ = 0;  ///< The part to drop next. It ends with a row.
   Offset begin_ = 0;

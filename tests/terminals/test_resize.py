@@ -1,0 +1,47 @@
+"""A viewer with a small screen costs no text, and its size goes with it."""
+
+import contextlib
+
+from runner.outcomes import drained
+from terminals.guest import Guest
+
+LINES = [f"line {number} " + "日本語 and text " * 5 + "end" for number in range(20)]
+
+
+@contextlib.contextmanager
+def small_viewer(tabq):
+    """Takes control at 31x8, and afterwards waits for the agent's screen to be 100x30 again."""
+    with contextlib.closing(Guest(tabq, {"role": "watch"})) as watcher:
+        assert watcher.until("S") == {"columns": 100, "rows": 30}
+        with contextlib.closing(Guest(tabq, {"role": "control", "columns": 31, "rows": 8})) as viewer:
+            assert watcher.until("S") == {"columns": 31, "rows": 8}
+            yield viewer
+        assert watcher.until("S") == {"columns": 100, "rows": 30}
+
+
+def shown(tabq):
+    return [line for line in tabq.run("tail").stdout.splitlines() if line in LINES]
+
+
+def test_a_shells_output_survives_a_small_viewer(tabq):
+    (tabq.cwd / "lines").write_text("\n".join(LINES) + "\n")
+    tabq.run("run", "--detach", "--", "bash")
+    tabq.add("cat lines")
+    drained(tabq)
+    with small_viewer(tabq):
+        assert shown(tabq) == LINES
+        tabq.add("true")
+        drained(tabq)
+    tabq.add("stty size > size")
+    drained(tabq)
+    assert shown(tabq) == LINES
+    assert (tabq.cwd / "size").read_text() == "30 100\n"
+
+
+def test_a_full_screen_programs_text_survives_a_small_viewer(tabq, guest):
+    (tabq.cwd / "lines").write_text("\x1b[?1049h" + "\n".join(LINES) + "\ndrawn")
+    tabq.run("run", "--detach", "--", "sh", "-c", "cat lines; exec cat")
+    guest(role="watch").expect("drawn")
+    with small_viewer(tabq):
+        assert shown(tabq) == LINES
+    assert shown(tabq) == LINES
