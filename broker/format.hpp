@@ -21,7 +21,7 @@ using U64 = boost::endian::little_uint64_t;
 using I64 = boost::endian::little_int64_t;
 
 inline constexpr std::array<char, 8> magic{'T', 'A', 'B', 'Q', 'J', 'R', 'N', 'L'};
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;  ///< Version 1 only lacks the kinds `counts` and `removals`.
 
 inline constexpr std::int64_t largest_number = (std::int64_t{1} << 53) - 1;
 
@@ -39,7 +39,19 @@ struct FileHead {
   U64 salt;
 };
 
-enum class Kind : std::uint32_t { tab = 1, entry, item, removal, turn, attributes, commit, seal };
+enum class Kind : std::uint32_t {
+  tab = 1,
+  entry,
+  item,
+  removal,
+  turn,
+  attributes,
+  commit,
+  seal,
+  counts,
+  removals
+};
+inline constexpr Kind last_kind = Kind::removals;
 
 struct RecordHead {
   U32 size;
@@ -81,6 +93,11 @@ struct Turn {
   U32 tags_size;
   U32 detail_size;
   U8 outcome;
+};
+
+struct Counts {
+  U32 turns;
+  U32 fallbacks;
 };
 
 /// The whole of a seal, and the start of a commit. The salt lets a reader find both past damage.

@@ -35,6 +35,12 @@ bool Model::apply(const format::Record& record) {
       if (record.body.size() > limits::attribute_bytes) return false;
       state_.attributes = record.body;
       return true;
+    case Kind::counts:
+      return set_counts(record.body);
+    case Kind::removals:
+      if (record.body.size() > limits::journaled_undo_bytes) return false;
+      state_.removals = record.body;
+      return true;
     case Kind::commit:
       return commit(record.body);
     default:
@@ -114,6 +120,12 @@ bool Model::add_turn(std::string_view body) {
   return true;
 }
 
+bool Model::set_counts(std::string_view body) {
+  const auto fixed = take<format::Counts>(body);
+  if (fixed) state_.counts = {fixed->turns, fixed->fallbacks};
+  return fixed.has_value();
+}
+
 bool Model::commit(std::string_view body) {
   const auto fixed = take<format::Commit>(body);
   if (!fixed || fixed->detail_size > body.size() || body.size() > limits::attribute_bytes ||
@@ -132,7 +144,9 @@ bool Model::commit(std::string_view body) {
             .paused = fixed->paused != 0,
             .detail = body.substr(0, fixed->detail_size),
             .notice = body.substr(fixed->detail_size),
-            .attributes = state_.attributes};
+            .attributes = state_.attributes,
+            .counts = state_.counts,
+            .removals = state_.removals};
   for (; !lane_.empty() && lane_.front().record.id < state_.lane_head; lane_.pop_front()) {
     queue::StoredItem& passed = lane_.front();
     if (!passed.in_lane || passed.record.id > doubted_id_) continue;

@@ -30,6 +30,7 @@ class Model {
   bool add_item(std::string_view body);
   bool remove(std::string_view body);
   bool add_turn(std::string_view body);
+  bool set_counts(std::string_view body);
   bool commit(std::string_view body);
   void forget(Id id);
   queue::StoredItem* in_lane(Id id);

@@ -27,7 +27,7 @@ class Reader {
       : bytes_(bytes), used_(bytes.find_last_not_of('\0') + 1) {
     const auto head = take<format::FileHead>(bytes);
     if (!head) return;
-    sound_head = head->magic == format::magic && head->version == format::version && head->zero == 0;
+    sound_head = head->magic == format::magic && head->version >= 1 && head->zero == 0;
     if (head->magic == format::magic && head->version > format::version) {
       fail(Code::refused,
            "the journal {} has format version {}, and this tabq reads up to version {}; it is left "
@@ -85,7 +85,7 @@ class Reader {
     for (; offset < end; ++offset) {
       std::string_view rest = bytes_.substr(offset);
       const auto head = take<format::RecordHead>(rest);
-      if (head && head->kind <= static_cast<std::uint32_t>(Kind::seal) && at(offset)) break;
+      if (head && head->kind <= static_cast<std::uint32_t>(format::last_kind) && at(offset)) break;
     }
     return std::min(offset, end);
   }
@@ -233,6 +233,8 @@ Salvage salvage(std::string_view bytes, const std::string& path) {
                                                                               : now + lost_ids);
   Salvage result{{title.name, title.segment}, losses.sentences()};
   model.move_into(result.image);
+  // The record that they came back, and then ran, may be among those lost.
+  result.image.state.removals = {};
   result.repairs = reconcile(result.image);
   if (parked != 0)
     result.repairs.push_back("items parked because they may have been popped: " + grouped(parked));

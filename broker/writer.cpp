@@ -41,6 +41,14 @@ void Writer::add(const queue::Snapshot& snapshot) {
     record(Kind::entry, {bytes_of(entry_of(item)), tags_of(segment_, item), data_of(segment_, item)});
     return true;
   });
+  // These come before the nodes, as an undo may have brought an id back since.
+  for (std::size_t i = 0; i < snapshot.removed.size();) {
+    std::string ids;
+    for (const std::size_t stop = std::min(i + removals_per_record, snapshot.removed.size()); i < stop; ++i) {
+      ids += bytes_of(format::U64(snapshot.removed[i]));
+    }
+    record(Kind::removal, {ids});
+  }
   for (const queue::Record& item : snapshot.nodes) {
     vet(item, snapshot.state, segment_bytes);
     const bool has_body = item.born > snapshot.since;
@@ -49,13 +57,6 @@ void Writer::add(const queue::Snapshot& snapshot) {
                              item.outcome,   item.urgent,     static_cast<std::uint8_t>(has_body)};
     record(Kind::item, {bytes_of(fixed), has_body ? tags_of(segment_, item) : "",
                         has_body ? data_of(segment_, item) : ""});
-  }
-  for (std::size_t i = 0; i < snapshot.removed.size();) {
-    std::string ids;
-    for (const std::size_t stop = std::min(i + removals_per_record, snapshot.removed.size()); i < stop; ++i) {
-      ids += bytes_of(format::U64(snapshot.removed[i]));
-    }
-    record(Kind::removal, {ids});
   }
   for (const queue::StoredTurn& turn : snapshot.turns) {
     const format::Turn fixed{turn.number,
@@ -71,6 +72,10 @@ void Writer::add(const queue::Snapshot& snapshot) {
   if (std::exchange(attributes_hash_, attributes_hash) != attributes_hash) {
     record(Kind::attributes, {snapshot.state.attributes});
   }
+  if (const queue::Counts counts = snapshot.state.counts; std::exchange(counts_, counts) != counts)
+    record(Kind::counts, {bytes_of(format::Counts{counts.turns, counts.fallbacks})});
+  if (snapshot.removals_changed && (batch_ != 0 || !snapshot.state.removals.empty()))
+    record(Kind::removals, {snapshot.state.removals});
 }
 
 std::string Writer::commit_body(const queue::TabState& state) {
@@ -102,6 +107,7 @@ void Writer::copy(std::string_view bytes, std::uint64_t offset, std::uint64_t ot
     offset += found->size();
   }
   attributes_hash_.reset();
+  counts_.reset();
 }
 
 void Writer::sync() {

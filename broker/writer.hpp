@@ -42,6 +42,7 @@ class Writer {
   std::uint64_t written_ = 0;
   std::uint64_t allocated_ = 0;
   std::optional<std::uint64_t> attributes_hash_;
+  std::optional<queue::Counts> counts_ = queue::Counts{};
   std::string buffer_;
 };
 

@@ -32,13 +32,13 @@ inline std::optional<Revision> revision(std::int64_t given) {
 Attributes attributes(const tabq_attribute* first, std::size_t count);
 
 /// Copies a struct that starts with its size. Fields that this release does not know must be zero.
-/// No struct has grown yet: once one has, its older sizes must pass too.
-void read_sized(const void* given, void* into, std::size_t size);
+/// `first_size` is the size that it had in its first release.
+void read_sized(const void* given, void* into, std::size_t size, std::size_t first_size);
 
 template <class Struct>
-Struct sized(const Struct* given) {
+Struct sized(const Struct* given, std::size_t first_size = sizeof(Struct)) {
   Struct known{};
-  if (given != nullptr) read_sized(given, &known, sizeof known);
+  if (given != nullptr) read_sized(given, &known, sizeof known, first_size);
   return known;
 }
 

@@ -1,4 +1,7 @@
 /// The calls that edit and steer a queue.
+#include <algorithm>
+#include <climits>
+
 #include "arguments.hpp"
 
 using namespace tabq;
@@ -35,6 +38,30 @@ tabq_result tabq_merge(tabq_tab* tab, const tabq_id* ids, size_t count) {
 
 tabq_result tabq_clear(tabq_tab* tab) {
   return call(tab, [&](Tab& t) { return t.clear().value(); });
+}
+
+tabq_result tabq_undo(tabq_tab* tab) {
+  return call(tab, [&](Tab& t) { return t.undo().value(); });
+}
+
+tabq_result tabq_reschedule(tabq_tab* tab, tabq_id id, int64_t due_at) {
+  return call(tab, [&](Tab& t) {
+    t.reschedule(id, due_at != 0 ? std::optional(Time(Millis(due_at))) : std::nullopt).value();
+  });
+}
+
+tabq_result tabq_act(tabq_tab* tab, const tabq_action* action) {
+  return call(tab, [&](Tab& t) {
+    const tabq_action given = sized(&required(action, "the action"));
+    const Action chosen{word(given.verb, "the verb", Verb::retry, Verb::attach), text_or_empty(given.tab),
+                        static_cast<Id>(given.item), revision(given.revision).value_or(0)};
+    return t.act(chosen).value();
+  });
+}
+
+tabq_result tabq_push_canned(tabq_tab* tab, int64_t number) {
+  const auto narrow = static_cast<int>(std::clamp<std::int64_t>(number, INT_MIN, INT_MAX));
+  return call(tab, [&](Tab& t) { return t.push_canned(narrow).value(); });
 }
 
 tabq_result tabq_park(tabq_tab* tab, tabq_id id) {

@@ -30,12 +30,17 @@ Timings timings(const Attributes& given) {
 
 tabq_result tabq_own(tabq_tab* tab, const tabq_own_options* options) {
   return call(tab, [&](Tab& t) {
-    const tabq_own_options given = sized(options);
+    const tabq_own_options given = sized(options, offsetof(tabq_own_options, flags));
+    if ((given.flags & ~std::int64_t{TABQ_RUNS_CONDITIONS | TABQ_SHELL}) != 0)
+      fail(Code::invalid, "the flags {} are not all known to libtabq {}; upgrade it", given.flags,
+           tabq_version());
     OwnOptions chosen{.agent = text_or_empty(given.agent),
                       .defaults = timings(attributes(given.defaults, given.default_count)),
                       .clear_command = text_or_empty(given.clear_command),
                       .compact_command = text_or_empty(given.compact_command),
-                      .runs_checks = given.runs_checks};
+                      .runs_checks = given.runs_checks,
+                      .runs_conditions = (given.flags & TABQ_RUNS_CONDITIONS) != 0,
+                      .shell = (given.flags & TABQ_SHELL) != 0};
     if (given.authority != nullptr) chosen.authority = source_named(given.authority);
     if (given.screen != nullptr) chosen.screen = screen_named(given.screen);
     t.own(chosen).value();

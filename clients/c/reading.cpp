@@ -5,7 +5,7 @@ using namespace tabq;
 using namespace tabq::c;
 
 tabq_result tabq_get_status(tabq_tab* tab, tabq_status** status) {
-  return call(tab, [&](Tab& t) { Out(status).store(t.status().value()); });
+  return call(tab, [&](Tab& t) { Out(status).store(StatusWithActions{t.status().value()}); });
 }
 
 tabq_result tabq_get_item(tabq_tab* tab, tabq_id id, tabq_item** item) {
@@ -17,7 +17,7 @@ tabq_result tabq_list_items(tabq_tab* tab, size_t offset, size_t limit, tabq_lis
   return call(tab, [&](Tab& t) {
     Listing listing = t.items({offset, limit}).value();
     Out(items).store(std::move(listing.items));
-    if (status != nullptr) Out(status).store(std::move(listing.status));
+    if (status != nullptr) Out(status).store(StatusWithActions{std::move(listing.status)});
   });
 }
 

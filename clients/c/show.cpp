@@ -49,7 +49,13 @@ tabq_loan show(const Loan& loan, Tags&) {
 
 tabq_watch show(const Watch& watch, Tags&) { return {sizeof(tabq_watch), watch.fd()}; }
 
-tabq_status show(const Status& status, Tags&) {
+tabq_status show(StatusWithActions& held, Tags&) {
+  const Status& status = held.status;
+  for (const Action& action : status.actions) {
+    held.actions.push_back({sizeof(tabq_action), name(action.verb).data(), action.tab.c_str(),
+                            number(action.item), number(action.revision)});
+  }
+  for (const tabq_action& action : held.actions) held.at.push_back(&action);
   return {.size = sizeof(tabq_status),
           .tab = status.tab.c_str(),
           .revision = number(status.revision),
@@ -82,7 +88,13 @@ tabq_status show(const Status& status, Tags&) {
           .paused = status.paused,
           .needs_person = status.needs_person,
           .started = status.started,
-          .checking = status.checking};
+          .checking = status.checking,
+          .severity = name(status.severity).data(),
+          .ends_at = ms_or_none(status.ends_at),
+          .excerpt = status.excerpt.c_str(),
+          .undoable = number(status.undoable),
+          .actions = held.at.data(),
+          .action_count = held.at.size()};
 }
 
 tabq_turn show(const Turn& turn, Tags& tags) {

@@ -14,13 +14,19 @@ struct Delivery {
   tabq_item item{};
 };
 
+struct StatusWithActions {
+  Status status;
+  std::vector<tabq_action> actions;
+  std::vector<const tabq_action*> at;
+};
+
 tabq_bytes show(const std::string& bytes, Tags& tags);
 tabq_attribute show(const Attribute& attribute, Tags& tags);
 tabq_item show(const Item& item, Tags& tags);
 tabq_view show(const View& view, Tags& tags);
 tabq_loan show(const Loan& loan, Tags& tags);
 tabq_watch show(const Watch& watch, Tags& tags);
-tabq_status show(const Status& status, Tags& tags);
+tabq_status show(StatusWithActions& held, Tags& tags);
 tabq_turn show(const Turn& turn, Tags& tags);
 tabq_setting show(const Setting& setting, Tags& tags);
 tabq_repeat show(const Repeat& repeat, Tags& tags);

@@ -1,7 +1,9 @@
 /// Opening and closing, and the calls that are one operation of the queue under the lock.
 #include "handle.hpp"
+#include "queue/actions.hpp"
 #include "queue/consume.hpp"
 #include "queue/edit.hpp"
+#include "queue/removal.hpp"
 #include "queue/settings.hpp"
 #include "queue/steer.hpp"
 #include "queue/turns.hpp"
@@ -62,6 +64,24 @@ Result<Id> Tab::merge(std::span<const Id> ids) {
 
 Result<std::size_t> Tab::clear() { return call<std::size_t>(*handle_, queue::clear); }
 
+Result<std::size_t> Tab::undo() {
+  const std::lock_guard lock(handle_->staging);
+  return call<std::size_t>(*handle_, [](Txn& t) { return queue::undo(t); });
+}
+
+Result<std::uint64_t> Tab::act(const Action& action) {
+  const std::lock_guard lock(handle_->staging);
+  return call<std::uint64_t>(*handle_, [&](Txn& t) { return queue::act(t, action); });
+}
+
+Result<Id> Tab::push_canned(int number) {
+  return call<Id>(*handle_, [&](Txn& t) { return queue::push_canned(t, number); });
+}
+
+Result<> Tab::reschedule(Id id, std::optional<Time> due_at) {
+  return call<void>(*handle_, [&](Txn& t) { queue::reschedule(t, id, due_at); });
+}
+
 Result<> Tab::park(Id id) {
   return call<void>(*handle_, [&](Txn& t) { queue::park(t, id, true); });
 }
@@ -78,7 +98,9 @@ Result<> Tab::pause(std::string_view notice) {
   return call<void>(*handle_, [&](Txn& t) { queue::pause(t, notice); });
 }
 
-Result<> Tab::resume() { return call<void>(*handle_, queue::resume); }
+Result<> Tab::resume() {
+  return call<void>(*handle_, [](Txn& t) { queue::resume(t); });
+}
 
 Result<Id> Tab::retry() { return call<Id>(*handle_, queue::retry); }
 

@@ -27,6 +27,14 @@ export type Outcome = Open<
 export type Hold = Open<
   | "stopped" | "no-agent" | "disk" | "booting" | "dialog" | "working" | "bad-turn" | "question" | "paused"
   | "picker" | "draft" | "unknown-screen" | "editing" | "settling" | "spacing" | "countdown" | "scheduled"
+  | "needs-runner"
+>;
+export type Severity = Open<"idle" | "ready" | "busy" | "waiting" | "attention">;
+/** "go-on" lifts only a bad turn or a question, and "resume" only the pause. A front end does the last two itself. */
+// prettier-ignore
+export type Verb = Open<
+  | "retry" | "skip" | "go-on" | "resume" | "pause" | "now" | "park" | "unpark" | "remove" | "undo"
+  | "start" | "attach"
 >;
 // prettier-ignore
 export type Code = Open<
@@ -128,6 +136,15 @@ export interface Timings {
   guardExpiry: number;
 }
 
+/** Something that a person can do, on what they were shown. Pass it to act(). */
+export interface Action {
+  verb: Verb;
+  tab: string;
+  item: number | null;
+  /** Of the item, the pause or the removal. */
+  revision: number | null;
+}
+
 /** A tab at one moment. Every client computes the same one. */
 export interface Status {
   tab: string;
@@ -171,6 +188,15 @@ export interface Status {
   signal: Signal | null;
   screen: Screen;
   timings: Timings;
+  severity: Severity;
+  /** When time alone ends the hold. */
+  endsAt: Date | null;
+  /** The last lines of `detail`, safe to print. Empty if `reason` has it all. */
+  excerpt: string;
+  /** How many items undo() would bring back. */
+  undoable: number;
+  /** The ways out, the usual one first. Then "pause" or "resume", and then "undo". */
+  actions: Action[];
 }
 
 export interface Page {
@@ -205,7 +231,11 @@ export interface OwnOptions {
   screen?: Screen;
   clearCommand?: string;
   compactCommand?: string;
+  /** An item with a "check" or an "if" holds as "needs-runner" unless you run those. */
   runsChecks?: boolean;
+  runsConditions?: boolean;
+  /** The agent executes what is typed, so it gets no repair and no "continue". */
+  shell?: boolean;
 }
 
 export interface Next {
@@ -282,7 +312,7 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   /** The status now, and then at each "change". A slow reader gets the latest. */
   changes(options?: { signal?: AbortSignal }): AsyncGenerator<Status, void>;
 
-  /** "conflict" if the item is active, or changed after `ifRevision`. */
+  /** "conflict" if the item is active, or its data changed after `ifRevision`. */
   edit(id: number, data: Data, options?: { ifRevision?: number }): void;
   /** Sets one attribute of an item in any state. Null removes it. */
   annotate(id: number, tag: string, value: string | null): void;
@@ -290,20 +320,27 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   move(id: number, position: number): void;
   /** Removes all or none, and returns how many of them there were. */
   remove(ids: number | Iterable<number>): number;
-  /** Joins the items, by a blank line, into the first of them. */
+  /** Joins the items, by a blank line, into the first of them, with the strictest of their terms. Or "invalid". */
   merge(ids: Iterable<number>): number;
   /** Removes all but the active and stopped items, and returns how many. */
   clear(): number;
+  /** Brings back what the last remove(), clear() or replace() took, and returns how many. "not-found" with none. */
+  undo(): number;
+  reschedule(id: number, dueAt: Date | null): void;
   park(id: number): void;
   unpark(id: number): void;
 
-  /** Moves the item to the front, and past the pause and the countdown. */
+  /** Does what a person chose, or "conflict" if that is no longer as they saw it. Returns the id, or undo's count. */
+  act(action: Pick<Action, "verb"> & Partial<Action>): number;
+  /** Queues the tab's canned prompt of that number first, past the countdown. A pause holds it. */
+  pushCanned(number: number): number;
+  /** Moves the item to the front, and past its due time, the pause and the countdown, until the next pause(). */
   now(id: number): void;
   pause(notice?: string): void;
   resume(): void;
-  /** These settle the stopped item and return its id. "not-found" with none. */
-  retry(): number;
-  skip(): number;
+  /** These settle the stopped item and return its id. "not-found" with none, and "conflict" if it is another. */
+  retry(id?: number, options?: { ifRevision?: number }): number;
+  skip(id?: number, options?: { ifRevision?: number }): number;
   /** Takes or drops the editing hold, which also ends with this handle. */
   editing(on: boolean): void;
 

@@ -28,7 +28,7 @@ std::string_view name(Outcome outcome) {
 std::string_view name(Hold hold) {
   return pick(std::array{"stopped", "no-agent", "disk", "booting", "dialog", "working", "bad-turn", "paused",
                          "picker", "draft", "unknown-screen", "editing", "settling", "spacing", "countdown",
-                         "scheduled", "question"},
+                         "scheduled", "question", "needs-runner"},
               hold, Hold::stopped);
 }
 
@@ -40,6 +40,16 @@ std::string_view name(Screen screen) {
 
 std::string_view name(Step step) {
   return pick(std::array{"prompt", "clear", "repair", "resume"}, step, Step::prompt);
+}
+
+std::string_view name(Severity severity) {
+  return pick(std::array{"idle", "ready", "busy", "waiting", "attention"}, severity, Severity::idle);
+}
+
+std::string_view name(Verb verb) {
+  return pick(std::array{"retry", "skip", "go-on", "resume", "pause", "now", "park", "unpark", "remove",
+                         "undo", "start", "attach"},
+              verb, Verb::retry);
 }
 
 std::optional<Signal> parse_signal(std::string_view word) {

@@ -1,5 +1,7 @@
 #include "tabq/text.hpp"
 
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/utf.hpp>
 
 #include "base/fail.hpp"
@@ -97,6 +99,18 @@ Result<> check_prompt(std::string_view text) {
 
 bool looks_like_command(std::string_view text) {
   return text.substr(0, text.find_first_of(" \t\n")).rfind('/') == 0;
+}
+
+std::string hint(std::string_view verb, std::string_view tab, std::string_view rest) {
+  std::string word = printable(tab);
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.' || c == '/';
+  };
+  if (!std::ranges::all_of(word, is_plain)) word = "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+  // A backtick would end the command for whatever shows it as code.
+  boost::replace_all(word, "`", R"sh('"$(printf '\140')"')sh");
+  return fmt::format("`tabq {} {}{}{}{}`", verb, tab.starts_with('-') ? "--tab=" : "-t ", word,
+                     rest.empty() ? "" : " ", rest);
 }
 
 Result<> check_name(std::string_view name) {

@@ -172,7 +172,7 @@ void check(const Txn& t) {
   check_items(t, audit);
   check_turns(t, audit);
   check_clients(t, audit);
-  for (const Block& text : {t.q.detail, t.q.notice, t.q.attributes}) {
+  for (const Block& text : {t.q.detail, t.q.notice, t.q.attributes, t.q.removals}) {
     if (text.ref != 0) audit.own(text.ref, text.size);
   }
   audit.own_stack(t.q.removed);

@@ -32,6 +32,7 @@ void requeue(Txn& t, Found item) {
   item.revision = t.bump();
   item.state = State::queued;
   item.claimer = 0;
+  if (t.q.paused != 0) item.urgent = 0;
   ++item.attempts;
   update(t, item);
   t.commit();

@@ -4,6 +4,9 @@
 
 #include "base/fail.hpp"
 #include "queue/produce.hpp"
+#include "queue/removal.hpp"
+#include "queue/settings.hpp"
+#include "tabq/text.hpp"
 
 namespace tabq::queue {
 namespace {
@@ -14,12 +17,16 @@ void refuse_active(const Txn& t, const Record& item, std::string_view verb) {
        t.tab());
 }
 
-/// Gives the item a new block. Returns the old one.
+}  // namespace
+
 Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags) {
   const Block old = item.body();
+  item.revision = t.bump();
+  const bool same_text = data == data_of(t.segment, item);
+  item.text_age = same_text ? std::min<Revision>(item.revision - item.text_revision(), ~u32{0}) : 0;
+  item.born = item.revision;
   item.size = data.size();
   item.tags_size = tags.size();
-  item.born = item.revision = t.bump();
   item.block = ring::pool::allocate(t, item.body().size);
   char* to = t.segment.bytes(item.block, item.body().size);
   ring::next_store();
@@ -43,14 +50,12 @@ std::vector<Id> distinct(std::span<const Id> ids) {
   return sorted;
 }
 
-}  // namespace
-
 Found get_waiting(const Txn& t, Id id, std::string_view verb) {
   const Found item = get(t, id);
   refuse_active(t, item, verb);
   if (item.state != State::stopped) return item;
-  fail(Code::conflict, "cannot {} item {} of tab \"{}\": it is stopped; use tabq retry or tabq skip", verb,
-       id, t.tab());
+  fail(Code::conflict, "cannot {} item {} of tab \"{}\": it is stopped; use {} or {}", verb, id, t.tab(),
+       hint("retry", t.tab()), hint("skip", t.tab()));
 }
 
 Totals leading_totals(const Txn& t) {
@@ -67,14 +72,16 @@ void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revis
   check_item_size(data.size());
   const Found item = get(t, id);
   refuse_active(t, item, "edit");
-  if (if_revision && (*if_revision < t.q.first_revision || *if_revision > t.h.revision)) {
-    fail(Code::conflict,
-         "revision {} is not one that tab \"{}\" has had since it was last built; read it again",
-         *if_revision, t.tab());
+  if (item_tag(t, item, tag::compact)) {
+    fail(Code::invalid,
+         "cannot edit item {} of tab \"{}\": it is a compact, which sends no text; add a new item", id,
+         t.tab());
   }
-  if (if_revision && item.revision > *if_revision) {
-    fail(Code::conflict, "item {} of tab \"{}\" changed at revision {}, after {}; read it again", id, t.tab(),
-         item.revision, *if_revision);
+  if (if_revision) check_unchanged(t, fmt::format("item {}", id), item.text_revision(), *if_revision);
+  if (item.state == State::stopped && data != data_of(t.segment, item)) {
+    // A repair or a "continue" would go on with the old text, and the new one would be logged as done.
+    t.set(t.q.agent.follow_up_utc_ms, 0);
+    t.set(t.q.unsent, 1);
   }
   if (data.size() > item.size) check_room(t, 0, data.size() - item.size);
   ring::abandon(t, rewrite(t, item, data, tags_of(t.segment, item)));
@@ -100,44 +107,20 @@ std::size_t remove(Txn& t, std::span<const Id> ids) {
   });
   if (present.empty()) return 0;
   t.bump();
-  if (present.size() == 1) {
-    erase(t, get(t, present[0]));  // This needs no room, so it works when there is none.
-  } else {
-    plan_removal(t, present);
-  }
+  // One item needs no job, and so no room: it can be removed when there is none.
+  if (present.size() > 1) plan_removal(t, present);
+  keep_for_undo(t, present);
+  if (present.size() == 1) erase(t, get(t, present[0]));
   t.commit();
   finish_job(t);
   return present.size();
-}
-
-Id merge(Txn& t, std::span<const Id> ids) {
-  if (ids.size() < 2 || ids.size() > limits::merge_items) {
-    fail(Code::invalid, "a merge takes 2 to {} items, not {}", limits::merge_items, ids.size());
-  }
-  if (distinct(ids).size() != ids.size()) fail(Code::invalid, "a merge names an item twice");
-  std::string joined;
-  for (const Id id : ids) {
-    const Found item = get_waiting(t, id, "merge");
-    if (id != ids[0]) joined += "\n\n";
-    if (joined.size() + item.size > limits::prompt_bytes) {
-      fail(Code::invalid, "the merged prompt would be over the limit of 1 MiB ({} bytes)",
-           grouped(limits::prompt_bytes));
-    }
-    joined += data_of(t.segment, item);
-  }
-  check_room(t, 0, 2 * (ids.size() - 1));
-  plan_removal(t, ids.subspan(1));
-  const Found first = get(t, ids[0]);
-  ring::abandon(t, rewrite(t, first, joined, tags_of(t.segment, first)));
-  t.commit();
-  finish_job(t);
-  return ids[0];
 }
 
 std::size_t clear(Txn& t) {
   const u64 count = item_count(t) - leading_totals(t).items;
   if (count == 0) return 0;
   t.bump();
+  keep_waiting_for_undo(t);
   t.set(t.q.job.steps, Job::clear);
   t.commit();
   finish_job(t);
@@ -157,12 +140,37 @@ void park(Txn& t, Id id, bool parked) {
 
 void hurry(Txn& t, Id id) {
   Found item = get_waiting(t, id, "send");
+  if (need_of(tags_of(t.segment, item)) != Need::none) {
+    fail(Code::conflict, "cannot send item {} of tab \"{}\" now: it waits for {} to end ok", id, t.tab(),
+         item_tag(t, item, tag::after).value_or(""));
+  }
   item.revision = t.bump();
   item.state = State::queued;
+  item.due_ms = 0;
   item.urgent = 1;
   item.rank = next_front_rank(t);
   update(t, item);
   t.commit();
+}
+
+void reschedule(Txn& t, Id id, std::optional<Time> due_at) {
+  Found item = get_waiting(t, id, "reschedule");
+  item.revision = t.bump();
+  item.due_ms = due_ms_of(due_at);
+  update(t, item);
+  t.commit();
+}
+
+Id push_canned(Txn& t, int number) {
+  if (number < 1 || number > 9) fail(Code::invalid, "canned prompts are numbered 1 to 9, not {}", number);
+  const std::string text(text_setting(t, fmt::format("canned.{}", number)));
+  if (text.empty()) fail(Code::not_found, "tab \"{}\" has no canned prompt {}", t.tab(), number);
+  Found item = add_own_item(t, text, {});
+  item.urgent = t.q.paused == 0 ? 1 : 0;
+  item.rank = next_front_rank(t);
+  update(t, item);
+  t.commit();
+  return item.id;
 }
 
 }  // namespace tabq::queue

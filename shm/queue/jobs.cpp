@@ -22,16 +22,43 @@ void clear_items(Txn& t) {
   t.commit();
 }
 
+/// Takes back each now(). The current item keeps its mark through a stop, so it is looked at too.
+void cancel_now(Txn& t) {
+  const auto unmark = [&](Found item) {
+    item.revision = t.h.revision;
+    item.urgent = 0;
+    update(t, item);
+    t.commit();
+  };
+  while (t.q.urgent.first != 0) unmark(found_at(t, t.q.urgent.first));
+  if (const auto current = find(t, t.q.current); current && current->urgent != 0) unmark(*current);
+  t.set(t.q.job.steps, 0);
+  t.commit();
+}
+
+/// The node holds the record that the item had when it was removed.
+void restore_staged(Txn& t, const Staged& staged) {
+  Record record = t.at<Node>(staged.node).record;
+  record.block = staged.block;
+  record.size = staged.size;
+  record.tags_size = staged.tags_size;
+  record.born = record.revision = t.h.revision;
+  insert_node(t, staged.node, record);
+}
+
 }  // namespace
 
 void finish_job(Txn& t, std::vector<Id>* ids) {
   Job& job = t.q.job;
   if ((job.steps & Job::clear) != 0) clear_items(t);
+  if (job.steps == Job::cancel_now) cancel_now(t);
   if (job.steps == 0) return;
   for (List& list = job.list; list.done < list.count;) {
     if (job.steps == Job::add) {
       const Id id = add_staged(t, t.at<Staged>(list.ref + list.done * sizeof(Staged)));
       if (ids != nullptr) ids->push_back(id);
+    } else if (job.steps == Job::restore) {
+      restore_staged(t, t.at<Staged>(list.ref + list.done * sizeof(Staged)));
     } else if (const auto item = find(t, t.at<Id>(list.ref + list.done * sizeof(Id)))) {
       erase(t, *item);
     }

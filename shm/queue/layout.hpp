@@ -30,7 +30,7 @@ struct Rank {
 enum class Place : u8 { none, ready, urgent, waiting, dependent, claimed };
 
 /// Whether an item waits for another.
-enum class Need : u32 { none, hopeless, open };
+enum class Need : u8 { none, hopeless, open };
 
 /// All that is known of an item, wherever it lives.
 struct Record {
@@ -44,7 +44,8 @@ struct Record {
   u32 tags_size = 0;
   u32 added_s = 0;
   u32 attempts = 0;
-  u32 claimer = 0;  ///< A slot, or 0.
+  u32 text_age = 0;  ///< How many revisions before `born` its data last changed, or at least how many.
+  u16 claimer = 0;   ///< A slot, or 0.
   State state = State::queued;
   u8 outcome = 0;
   u8 urgent = 0;
@@ -52,6 +53,7 @@ struct Record {
   Need need = Need::none;  ///< Follows from its tags.
 
   [[nodiscard]] Block body() const { return {block, size + tags_size, born}; }
+  [[nodiscard]] Revision text_revision() const { return born - text_age; }
   /// Active and stopped items stand ahead of all others.
   [[nodiscard]] bool leads() const { return state == State::active || state == State::stopped; }
   [[nodiscard]] bool before(const Record& other) const {
@@ -106,11 +108,11 @@ struct List {
 /// A change too big for one transaction. Writing it here commits it, it then runs in steps that cannot
 /// fail, and whoever takes the lock next finishes it. So nobody sees it half done.
 struct Job {
-  enum Step : u32 { clear = 1, add = 2, remove = 4 };
+  enum Step : u32 { clear = 1, add = 2, remove = 4, restore = 8, cancel_now = 16 };
   u32 steps;
   u32 added_s;
   i64 first_front;
-  List list;  ///< Staged for `add`, Id for `remove`.
+  List list;  ///< Staged for `add` and `restore`, Id for `remove`.
 };
 
 struct Client {
@@ -143,10 +145,11 @@ struct Agent {
   Step step = Step::prompt;  ///< Of the current item.
   u8 asked = 0;              ///< The last turn ended with a question.
   u8 worked = 0;             ///< A turn has run since the last compact.
-  u8 unused = 0;
-  u32 turns = 0;      ///< From the queue, since max_turns was last set or reached.
-  u32 fallbacks = 0;  ///< In a row.
-  u32 repairs = 0;    ///< Of the current item, as are `limits` and `follow_up_utc_ms`.
+  u8 runs_conditions = 0;
+  u8 shell = 0;
+  u8 before_check = 0;  ///< The Outcome that the item had when a user's turn finished it for its check, or 0.
+  std::array<u8, 6> unused{};
+  u32 repairs = 0;  ///< Of the current item, as are `limits` and `follow_up_utc_ms`.
   u32 limits = 0;
   i64 follow_up_utc_ms = 0;
   Id cleared_for = 0;  ///< The item whose clear command was the last thing that the agent did.
@@ -173,6 +176,13 @@ struct Shown {
   i64 countdown_utc_ms;
 };
 
+/// What the limits on turns have counted. It outlives the run.
+struct Counts {
+  u32 turns = 0;      ///< From the queue, since max_turns was last set or reached.
+  u32 fallbacks = 0;  ///< In a row.
+  friend bool operator==(const Counts&, const Counts&) = default;
+};
+
 inline constexpr u32 index_roots = 1024;
 inline constexpr u32 history_slots = 1024;
 
@@ -188,6 +198,9 @@ struct Root {
   Shown shown;
   u32 clients;
   u32 editors;
+  Revision pause_revision;
+  /// The agent has not had the stopped item's present text as a prompt, so no other turn can finish it.
+  u64 unsent;
 
   // Journaled, with the items and the history.
   u64 paused;
@@ -198,6 +211,9 @@ struct Root {
   Block detail;
   Block notice;
   Block attributes;
+  Counts counts;
+  Block removals;              ///< See removal.hpp.
+  Revision removals_revision;  ///< When they last changed.
 
   /// Turns are numbered. [first_turn, next_turn) is the history, and [swept_turn, first_turn) is to be freed.
   u64 swept_turn;

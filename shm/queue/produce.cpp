@@ -4,7 +4,9 @@
 #include "queue/edit.hpp"
 #include "queue/express.hpp"
 #include "queue/history.hpp"
+#include "queue/removal.hpp"
 #include "queue/tags.hpp"
+#include "tabq/text.hpp"
 
 namespace tabq::queue {
 namespace lane = ring::lane;
@@ -76,12 +78,12 @@ void free_staged(Txn& t, const Staged& staged) {
 
 void check_limits(std::string_view tab, u64 items, u64 bytes) {
   if (items > limits::tab_items) {
-    fail(Code::full, "tab \"{}\" is full (its limit is {} items); remove some with tabq rm", tab,
-         grouped(limits::tab_items));
+    fail(Code::full, "tab \"{}\" is full (its limit is {} items); remove some with {}", tab,
+         grouped(limits::tab_items), hint("rm", tab, "ID"));
   }
   if (bytes > limits::tab_bytes) {
-    fail(Code::full, "tab \"{}\" is full (its limit is 1 GiB, {} bytes); remove some items with tabq rm", tab,
-         grouped(limits::tab_bytes));
+    fail(Code::full, "tab \"{}\" is full (its limit is 1 GiB, {} bytes); remove some items with {}", tab,
+         grouped(limits::tab_bytes), hint("rm", tab, "ID"));
   }
 }
 
@@ -232,10 +234,9 @@ void Stage::fill(const ring::Segment& segment) const {
     ring::next_store();
     tags_[i].copy(to + data.copy(to, data.size()), tags_[i].size());
     if (staged[i].node == 0) continue;
-    segment.at<Node>(staged[i].node).record = {
-        .rank = {options.front ? -1 : 1, 0},
-        .due_ms = options.due_at ? std::max<i64>(options.due_at->time_since_epoch().count(), 1) : 0,
-        .state = options.park ? State::parked : State::queued};
+    segment.at<Node>(staged[i].node).record = {.rank = {options.front ? -1 : 1, 0},
+                                               .due_ms = due_ms_of(options.due_at),
+                                               .state = options.park ? State::parked : State::queued};
   }
 }
 
@@ -258,6 +259,7 @@ std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> i
   prepare_ids(t, items_.size());
 
   t.bump();
+  if (replacing) keep_waiting_for_undo(t);
   List& list = t.q.client[t.slot].stage;
   if (std::any_of(items_.begin(), items_.end(), [](const NewItem& item) { return item.options.front; })) {
     t.set(t.q.front, t.q.front - list.count);

@@ -82,6 +82,8 @@ std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& ima
   q.previous_segment = image.segment;
   q.recovered_revision = state.revision;
   q.paused = state.paused ? 1 : 0;
+  q.pause_revision = q.removals_revision = q.first_revision;
+  q.counts = state.counts;
   q.front = state.front;
   q.started_ms = state.started_ms;
   q.ended_ms = state.ended_ms;
@@ -93,6 +95,7 @@ std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& ima
       !set_text(t, q.attributes, state.attributes)) {
     ring::pool::fail_no_space(t);
   }
+  set_text(t, q.removals, state.removals);
   t.commit();
   refresh(t);
   return segment;

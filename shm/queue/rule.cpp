@@ -66,7 +66,6 @@ Effect end_turn(Agent& agent, Outcome outcome, bool news) {
   const bool command = std::exchange(agent.user_command, 0) != 0;
   if (outcome == Outcome::ok) {
     agent.bad_turn = 0;
-    agent.fallbacks = 0;
     return {.user_ok = true};
   }
   if (failed || !command) agent.bad_turn = static_cast<u8>(outcome);
@@ -107,6 +106,7 @@ Verdict judge(const Agent& agent, const Facts& facts, i64 now_ms) {
   if (agent.bad_turn != 0) return {Hold::bad_turn};
   if (facts.question) return {Hold::question};
   if (facts.paused && !facts.urgent) return {Hold::paused};
+  if (facts.needs_runner) return {Hold::needs_runner};
   if (const Verdict screen = screen_verdict(agent, timings, now_ms); screen.hold) return screen;
   if (facts.editing) return {Hold::editing};
 

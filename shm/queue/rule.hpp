@@ -15,6 +15,7 @@ struct Facts {
   bool paused = false;
   bool editing = false;
   bool question = false;            ///< The agent asked one, and hold_on_question is set.
+  bool needs_runner = false;        ///< The next item has a command that the owner would not run.
   bool dependents = false;          ///< Items wait for others.
   bool follows = false;             ///< What goes next is a later step of an item, which has no countdown.
   bool eligible = false;            ///< An item could go.
@@ -37,6 +38,11 @@ std::optional<Hold> obstacle(const Agent& agent, const Timings& timings, i64 now
 /// Whether the current item's turn was seen to start.
 inline bool has_started(const Agent& agent) {
   return agent.phase == Phase::started || agent.phase == Phase::checking;
+}
+
+/// Whether the agent would execute a sentence that is typed into it.
+inline bool is_shell(const Agent& agent) {
+  return agent.shell != 0 || agent.authority == static_cast<u8>(Source::osc133);
 }
 
 /// Whether a prompt was sent so long ago that its turn should have started.

@@ -106,11 +106,12 @@ constexpr auto known = std::to_array<Known>({
     {"hold_on_question", as_flag, "false", "hold the queue when a turn ends with a question"},
     {"max_turns", as_count_or_off, "off", "pause after this many turns from the queue"},
     {"stop_at", as_time, "off", "pause at this time, once"},
-    {"on_limit", as_limit_policy, "stop", "at a usage limit: stop, or wait and then send \"continue\""},
+    {"on_limit", as_limit_policy, "wait", "at a usage limit: wait and then send \"continue\", or stop"},
     {"limit_backoff", as_time_limit, "1m", "the first wait at a limit that names no time; it then doubles"},
     {"command_timeout", as_time_limit, "10m", "the time limit of an item's --if and --check commands"},
     {"notify", as_text, "", "a command that gets each notification as JSON on standard input"},
     {"notify_terminal", as_flag, "true", "send notifications to the agent's terminal"},
+    {"notify_desktop", as_flag, "true", "send notifications to the desktop, where there is a session bus"},
     {"notify_after", as_duration_or_off, "15m", "notify of a hold or a turn that is this old"},
     {"autostart", as_flag, "false", "start the tab's agent, detached, when an item arrives"},
     {"replay", as_flag, "false", "tabq up restarts the agent and sends a cut-off item again"},
@@ -132,6 +133,13 @@ const Known& find_known(std::string_view name) {
 std::optional<std::string_view> stored(const Txn& t, std::string_view name) {
   if (const auto own = tab_attribute(t, name)) return own;
   return find_tag(tab_attribute(t, defaults_tag).value_or(""), name);
+}
+
+/// Does not commit.
+void restart_turn_count(Txn& t) {
+  if (t.q.counts.turns == 0) return;
+  t.bump();
+  t.set(t.q.counts.turns, 0);
 }
 
 void store_defaults(Txn& t, std::string_view bytes) {
@@ -175,12 +183,17 @@ std::string clean_setting(std::string_view name, std::string_view value) {
 }
 
 void set_setting(Txn& t, std::string_view name, std::optional<std::string_view> value) {
-  if (find_known(name).name == "max_turns") t.set(t.q.agent.turns, 0);
+  if (find_known(name).name == "max_turns") restart_turn_count(t);
   set_tab_attribute(t, name, value);
   t.commit();
 }
 
-void set_defaults(Txn& t, const Attributes& defaults) { store_defaults(t, encode_tags(defaults)); }
+void set_defaults(Txn& t, const Attributes& defaults) {
+  const std::string bytes = encode_tags(defaults);
+  const auto had = find_tag(tab_attribute(t, defaults_tag).value_or(""), "max_turns");
+  if (!tab_attribute(t, "max_turns") && had != find_tag(bytes, "max_turns")) restart_turn_count(t);
+  store_defaults(t, bytes);
+}
 
 void use_up_setting(Txn& t, std::string_view name) {
   if (tab_attribute(t, name)) return set_tab_attribute(t, name, std::nullopt);

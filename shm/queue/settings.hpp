@@ -10,6 +10,8 @@ namespace tabq::queue {
 
 /// The directory that the tab belongs to.
 inline constexpr std::string_view root_tag = "root";
+/// The command that the runner last ran in the tab.
+inline constexpr std::string_view last_command_tag = "x.run.command";
 
 std::optional<std::string_view> tab_attribute(const Txn& t, std::string_view tag);
 /// No value removes it.

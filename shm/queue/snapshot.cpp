@@ -7,6 +7,12 @@
 namespace tabq::queue {
 namespace {
 
+/// A removal is how a user gets a full disk's room back, so it must not need that room itself.
+std::string_view journaled_removals(const Txn& t) {
+  if (t.q.removals.size > limits::journaled_undo_bytes || t.h.disk_errno.load() != 0) return {};
+  return text_of(t.segment, t.q.removals);
+}
+
 TabState state_of(const Txn& t) {
   const Root& q = t.q;
   return {.revision = t.h.revision,
@@ -21,7 +27,9 @@ TabState state_of(const Txn& t) {
           .paused = q.paused != 0,
           .detail = text_of(t.segment, q.detail),
           .notice = text_of(t.segment, q.notice),
-          .attributes = text_of(t.segment, q.attributes)};
+          .attributes = text_of(t.segment, q.attributes),
+          .counts = q.counts,
+          .removals = journaled_removals(t)};
 }
 
 StoredTurn stored_turn(const Txn& t, u64 number) {
@@ -63,6 +71,7 @@ Snapshot::Snapshot(Txn& t, Of of) : state(state_of(t)), segment_(&t.segment), fi
     since = q.captured_revision;
     removed = removed_ids(t);
   }
+  removals_changed = q.removals_revision > since;
   if (of != Of::history) {
     first_id_ = changes ? std::max(t.h.head, q.captured_tail) : t.h.head;
     const Id first_page = first_id_ / ring::lane_page_entries * ring::lane_page_entries;

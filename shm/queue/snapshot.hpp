@@ -25,6 +25,8 @@ struct TabState {
   std::string_view detail;
   std::string_view notice;
   std::string_view attributes;
+  Counts counts;
+  std::string_view removals;  ///< Empty if they are not to be journaled.
 };
 
 struct StoredTurn {
@@ -73,7 +75,8 @@ class Snapshot {
   [[nodiscard]] std::vector<Item> items(Page page);
 
   TabState state;
-  Revision since = 0;  ///< A block born by then is in an earlier capture.
+  Revision since = 0;             ///< A block born by then is in an earlier capture.
+  bool removals_changed = false;  ///< Since `since`.
   std::vector<Record> nodes;
   std::vector<Id> removed;
   std::vector<StoredTurn> turns;

@@ -9,12 +9,12 @@ namespace {
 
 constexpr std::size_t notice_bytes = 4096;
 
+}  // namespace
+
 Found stopped_item(const Txn& t) {
   if (const auto item = current_in(t, State::stopped)) return *item;
   fail(Code::not_found, "tab \"{}\" has no stopped item", t.tab());
 }
-
-}  // namespace
 
 Id retry(Txn& t) {
   Found item = stopped_item(t);
@@ -39,22 +39,31 @@ Id skip(Txn& t) {
 }
 
 void pause(Txn& t, std::string_view notice) {
-  if (t.q.paused != 0 && notice.empty()) return;
-  t.bump();
-  set_text(t, t.q.notice, notice.substr(0, notice_bytes));
+  const bool news = t.q.paused == 0 || !notice.empty();
+  const bool urgent = t.q.urgent.first != 0 || find(t, t.q.current).value_or(Found{}).urgent != 0;
+  if (!news && !urgent) return;
+  t.set(t.q.pause_revision, t.bump());
+  if (news) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
   t.set(t.q.paused, 1);
+  if (urgent) {
+    t.set(t.q.job.steps, Job::cancel_now);
+    t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+  }
   t.commit();
+  finish_job(t);
 }
 
-void resume(Txn& t) {
-  if (t.q.paused != 0) {
-    t.bump();
+void resume(Txn& t, Lift lift) {
+  if (lift != Lift::turn && t.q.paused != 0) {
+    t.set(t.q.pause_revision, t.bump());
     set_text(t, t.q.notice, {});
     t.set(t.q.paused, 0);
   }
-  if (t.q.agent.bad_turn != 0 || t.q.agent.asked != 0) t.ring_change();
-  t.set(t.q.agent.asked, 0);
-  t.set(t.q.agent.bad_turn, 0);
+  if (lift != Lift::pause && (t.q.agent.bad_turn != 0 || t.q.agent.asked != 0)) {
+    t.ring_change();
+    t.set(t.q.agent.asked, 0);
+    t.set(t.q.agent.bad_turn, 0);
+  }
   t.commit();
 }
 

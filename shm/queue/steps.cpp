@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "queue/history.hpp"
+#include "queue/rule.hpp"
 #include "queue/settings.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
@@ -57,17 +58,29 @@ void activate(Txn& t, Found item, Step step) {
   update(t, item);
   t.set(t.q.agent.step, step);
   t.set(t.q.agent.follow_up_utc_ms, 0);
+  t.set(t.q.agent.before_check, 0);
+  t.set(t.q.unsent, 0);
+}
+
+/// Why the step cannot be typed into this agent, or empty.
+std::string why_untypable(const Txn& t, const Record& item, const Next& next) {
+  if (next.text.empty() && (next.step == Step::clear || item_tag(t, item, tag::compact)))
+    return fmt::format("this agent's profile has no {} command",
+                       next.step == Step::clear ? "clear" : "compact");
+  if (is_shell(t.q.agent) && item_tag(t, item, tag::as_file))
+    return "--as-file types a sentence that names the file, and a shell would execute that";
+  return {};
 }
 
 /// 0 for no follow-up.
 i64 plan_follow_up(const Txn& t, const Record& item, Outcome outcome) {
   const Agent& agent = t.q.agent;
+  if (is_shell(agent)) return 0;
   if (outcome == Outcome::check_failed) {
     const auto allowed = parse_count<u32>(item_tag(t, item, tag::repair).value_or(""));
     return agent.repairs < allowed.value_or(0) ? utc_now_ms() : 0;
   }
-  // After a clear, the agent has had no prompt that it could continue.
-  if (outcome != Outcome::limit || agent.step == Step::clear || text_setting(t, "on_limit") != "wait")
+  if (outcome != Outcome::limit || agent.limits >= limits::continues || text_setting(t, "on_limit") != "wait")
     return 0;
   auto first = parse_duration(text_setting(t, "limit_backoff"));
   const Millis wait = first.ok() ? first.value() : longest_backoff;
@@ -91,7 +104,7 @@ std::optional<Time> follow_up_at(const Txn& t) {
 
 bool fallback_due(const Txn& t) {
   return item_count(t) == t.q.parked && !fallback_text(t).empty() &&
-         t.q.agent.fallbacks < count_setting(t, "fallback_limit");
+         t.q.counts.fallbacks < count_setting(t, "fallback_limit");
 }
 
 std::optional<Found> first_eligible(const Txn& t) {
@@ -99,11 +112,18 @@ std::optional<Found> first_eligible(const Txn& t) {
   return t.q.urgent.first != 0 ? std::optional(found_at(t, t.q.urgent.first)) : first_ready(t);
 }
 
+std::string_view unrun_command(const Txn& t, const Record& item) {
+  if (t.q.agent.runs_conditions == 0 && item_tag(t, item, tag::condition)) return "--if";
+  return t.q.agent.runs_checks == 0 && item_tag(t, item, tag::check) ? "--check" : "";
+}
+
 void begin_step(Txn& t, Found item, Next& next) {
   Agent& agent = t.q.agent;
   if (item.state == State::stopped) {
     const bool repairs = static_cast<Outcome>(item.outcome) == Outcome::check_failed;
-    next.step = repairs ? Step::repair : Step::resume;
+    // A command that met a limit left the agent nothing to continue, so it is sent again.
+    const Step after_limit = t.q.unsent != 0 ? agent.step : Step::resume;
+    next.step = repairs ? Step::repair : after_limit;
     u32& count = repairs ? agent.repairs : agent.limits;
     t.set(count, count + 1);
   } else {
@@ -111,7 +131,7 @@ void begin_step(Txn& t, Found item, Next& next) {
     next.step = next.begins && item_tag(t, item, tag::fresh) ? Step::clear : Step::prompt;
     t.set(agent.repairs, 0);
     t.set(agent.limits, 0);
-    t.set(agent.fallbacks, item_tag(t, item, tag::fallback) ? agent.fallbacks + 1 : 0);
+    t.set(t.q.counts.fallbacks, item_tag(t, item, tag::fallback) ? t.q.counts.fallbacks + 1 : 0);
     if (next.begins) t.set(agent.cleared_for, 0);
     t.set(t.q.current, item.id);
     t.set(t.q.started_ms, utc_now_ms());
@@ -119,11 +139,8 @@ void begin_step(Txn& t, Found item, Next& next) {
   next.text = step_text(t, item, next.step);
   activate(t, item, next.step);
   item = get(t, item.id);
-  if (next.text.empty() && (next.step == Step::clear || item_tag(t, item, tag::compact))) {
-    return end_step(t, item, Outcome::error,
-                    fmt::format("this agent's profile has no {} command",
-                                next.step == Step::clear ? "clear" : "compact"));
-  }
+  if (const std::string why = why_untypable(t, item, next); !why.empty())
+    return end_step(t, item, Outcome::error, why);
   copy_item(t.segment, item, next.item.emplace());
 }
 
@@ -131,6 +148,19 @@ void resume_unasked(Txn& t, const Found& stopped) {
   activate(t, stopped, Step::resume);
   t.set(t.q.agent.limits, t.q.agent.limits + 1);
   t.set(t.q.agent.phase, Phase::started);
+}
+
+void finish_by_user(Txn& t, const Found& stopped) {
+  const auto outcome = static_cast<Outcome>(stopped.outcome);
+  if ((outcome != Outcome::interrupted && outcome != Outcome::limit) || t.q.unsent != 0) return;
+  if (!item_tag(t, stopped, tag::check)) {
+    t.bump();
+    log_current(t, outcome, t.q.ended_ms);
+  } else if (t.q.agent.runs_checks != 0) {
+    activate(t, stopped, Step::resume);
+    t.set(t.q.agent.before_check, stopped.outcome);
+    t.set(t.q.agent.phase, Phase::checking);
+  }
 }
 
 void undo_step(Txn& t, Found item) {
@@ -143,7 +173,7 @@ void undo_step(Txn& t, Found item) {
   } else if (item_tag(t, item, tag::fallback) && item.attempts == 0) {
     t.bump();
     erase(t, item);
-    t.set(agent.fallbacks, agent.fallbacks - 1);
+    t.set(t.q.counts.fallbacks, std::max(t.q.counts.fallbacks, 1U) - 1);
     t.set(agent.phase, Phase::none);
   } else {
     requeue_current(t, item);
@@ -156,7 +186,8 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
   const bool ok = outcome == Outcome::ok;
   t.set(agent.cleared_for, ok && agent.step == Step::clear ? item.id : 0);
   if (agent.cleared_for != 0) return requeue_current(t, item);
-  if (agent.phase == Phase::started) t.set(agent.turns, agent.turns + 1);
+  if (agent.phase == Phase::started && count_setting(t, "max_turns") != 0)
+    t.set(t.q.counts.turns, t.q.counts.turns + 1);
   if (ok && item_tag(t, item, tag::compact)) t.set(agent.worked, 0);
 
   t.bump();
@@ -165,8 +196,12 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
     t.set(agent.phase, Phase::checking);
   } else if (ok || outcome == Outcome::dropped) {
     t.set(agent.phase, Phase::none);
-    log_current(t, outcome, utc_now_ms());
+    log_current(t, agent.before_check != 0 ? static_cast<Outcome>(agent.before_check) : outcome,
+                utc_now_ms());
   } else {
+    const bool command =
+        agent.phase == Phase::command || agent.step == Step::clear || item_tag(t, item, tag::compact);
+    t.set(t.q.unsent, command ? 1 : 0);
     t.set(t.q.ended_ms, utc_now_ms());
     stop(t, item, outcome);
   }
@@ -191,6 +226,10 @@ void requeue_current(Txn& t, Found item) {
   t.set(t.q.agent.phase, Phase::none);
 }
 
-void set_detail(Txn& t, std::string_view detail) { set_text(t, t.q.detail, detail.substr(0, detail_bytes)); }
+void set_detail(Txn& t, std::string_view detail) {
+  // A check sums up at its end, and an agent's error begins with its cause.
+  const bool keep_end = t.q.agent.phase == Phase::checking && detail.size() > detail_bytes;
+  set_text(t, t.q.detail, detail.substr(keep_end ? detail.size() - detail_bytes : 0, detail_bytes));
+}
 
 }  // namespace tabq::queue

@@ -21,10 +21,16 @@ bool fallback_due(const Txn& t);
 /// What next() would take, if it is an item already.
 std::optional<Found> first_eligible(const Txn& t);
 
+/// The option, "--if" or "--check", of which the owner would not run the item's command. Empty for none.
+std::string_view unrun_command(const Txn& t, const Record& item);
+
 /// Makes the item active, and fills in `next` for its step. It may end at once, with no item in `next`.
 void begin_step(Txn& t, Found item, Next& next);
 /// The stopped item is in a turn again, which the agent started.
 void resume_unasked(Txn& t, const Found& stopped);
+/// A turn of the user's own has ended well. If it stands in for the rest of the stopped item, that goes on
+/// to its check, or is logged. Needs sweep_history() before the transaction.
+void finish_by_user(Txn& t, const Found& stopped);
 /// Nothing was typed, so the item goes back to where begin_step() found it.
 void undo_step(Txn& t, Found item);
 /// Needs sweep_history() before the transaction.

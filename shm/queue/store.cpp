@@ -46,6 +46,8 @@ void file(Txn& t, Ref ref, bool in) {
 void write_record(Txn& t, Ref ref, Record record) {
   record.need = need_of(tags_of(t.segment, record));
   record.place = place_for(record);
+  // Only an item that can go is urgent, so that a pause finds every such item.
+  if (record.place != Place::urgent && record.id != t.q.current && record.claimer == 0) record.urgent = 0;
   t.set(t.at<Node>(ref).record, record);
   file(t, ref, true);
   if (record.state == State::queued) t.ring_work();
@@ -139,6 +141,28 @@ std::optional<Found> first_ready(const Txn& t) {
     if (node != 0 && (!first || t.at<Node>(node).record.rank < first->rank)) first = found_at(t, node);
   }
   return first;
+}
+
+std::optional<Found> next_due(const Txn& t) {
+  return t.q.waiting.first != 0 ? std::optional(found_at(t, t.q.waiting.first)) : std::nullopt;
+}
+
+std::optional<Found> first_hopeless(const Txn& t) {
+  if (t.q.dependent.first == 0) return std::nullopt;
+  const Found item = found_at(t, t.q.dependent.first);
+  return item.need == Need::hopeless ? std::optional(item) : std::nullopt;
+}
+
+void check_unchanged(const Txn& t, std::string_view what, Revision changed, Revision seen) {
+  if (seen < t.q.first_revision || seen > t.h.revision) {
+    fail(Code::conflict,
+         "revision {} is not one that tab \"{}\" has had since it was last built; read it again", seen,
+         t.tab());
+  }
+  if (changed > seen) {
+    fail(Code::conflict, "{} of tab \"{}\" changed at revision {}, after {}; read it again", what, t.tab(),
+         changed, seen);
+  }
 }
 
 void insert_node(Txn& t, Ref ref, const Record& record) {

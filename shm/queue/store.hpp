@@ -28,6 +28,11 @@ inline Record record_of(Id id, const ring::Entry& entry) {
           .added_s = entry.added_s};
 }
 
+/// 0 stands for none, so no time is stored as that.
+inline i64 due_ms_of(std::optional<Time> due_at) {
+  return due_at ? std::max<i64>(due_at->time_since_epoch().count(), 1) : 0;
+}
+
 inline Found found_at(const Txn& t, Ref node) { return {t.at<Node>(node).record, node}; }
 inline u64 item_count(const Txn& t) { return ring::lane::count(t.h) + t.q.nodes; }
 
@@ -55,6 +60,14 @@ inline std::optional<std::string_view> item_tag(const Txn& t, const Record& item
 void offer_due(Txn& t);
 /// The first item that is queued and not waiting for its time.
 std::optional<Found> first_ready(const Txn& t);
+
+/// The queued item that is due soonest, of those that are not due yet.
+std::optional<Found> next_due(const Txn& t);
+/// A queued item whose dependency can never be met.
+std::optional<Found> first_hopeless(const Txn& t);
+
+/// Code::conflict if `what` changed, at the revision `changed`, after the caller read it at `seen`.
+void check_unchanged(const Txn& t, std::string_view what, Revision changed, Revision seen);
 
 /// Links a node that was allocated for this record.
 void insert_node(Txn& t, Ref node, const Record& record);

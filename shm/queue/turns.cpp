@@ -29,15 +29,14 @@ void apply(Txn& t, const Effect& effect, std::string_view detail) {
   if (const auto active = current_in(t, State::active); active && effect.item) {
     return end_step(t, *active, *effect.item, detail);
   }
+  if (effect.user_ok && t.q.counts.fallbacks != 0) {
+    t.bump();
+    t.set(t.q.counts.fallbacks, 0);
+  }
   const auto stopped = current_in(t, State::stopped);
   if (!stopped) return;
-  const auto outcome = static_cast<Outcome>(stopped->outcome);
-  if (effect.user_ok && (outcome == Outcome::interrupted || outcome == Outcome::limit)) {
-    t.bump();
-    log_current(t, outcome, t.q.ended_ms);
-    return;
-  }
-  if (effect.limit && outcome == Outcome::error) {
+  if (effect.user_ok) return finish_by_user(t, *stopped);
+  if (effect.limit && static_cast<Outcome>(stopped->outcome) == Outcome::error) {
     stop(t, *stopped, Outcome::limit);
     if (!detail.empty()) set_detail(t, detail);
   }
@@ -50,7 +49,7 @@ std::optional<Found> awaits_reset(const Txn& t) {
   const auto stopped = current_in(t, State::stopped);
   const bool user_sent = monotonic_ms() < t.q.agent.submitted_ms + timings(t).confirm_timeout.count();
   const bool waits = follow_up_at(t) && static_cast<Outcome>(stopped->outcome) == Outcome::limit;
-  return waits && !user_sent && t.q.agent.in_turn == 0 ? stopped : std::nullopt;
+  return waits && t.q.unsent == 0 && !user_sent && t.q.agent.in_turn == 0 ? stopped : std::nullopt;
 }
 
 void store_agent(Txn& t, const Agent& agent) {
@@ -86,6 +85,8 @@ void own(Txn& t, const OwnOptions& options) {
               .authority_fixed = options.authority.has_value(),
               .screen = options.screen,
               .runs_checks = options.runs_checks,
+              .runs_conditions = options.runs_conditions,
+              .shell = options.shell,
               .guard_ms = monotonic_ms(),
               .defaults = options.defaults};
   assign(agent.name, options.agent);

@@ -26,12 +26,12 @@ Facts gather(Txn& t) {
               .paused = t.q.paused != 0,
               .editing = t.q.editors != 0,
               .question = agent.asked != 0 && text_setting(t, "hold_on_question") == "true",
+              .needs_runner = first && !unrun_command(t, *first).empty(),
               .dependents = t.q.dependent.first != 0,
               .follows = follow_up_due || (first && first->id == agent.cleared_for),
               .eligible = first || fallback_due(t),
               .urgent = first && first->urgent != 0};
-  if (t.q.waiting.first != 0)
-    facts.due_in = Time(Millis(t.at<Node>(t.q.waiting.first).record.due_ms)) - clock::utc();
+  if (const auto item = next_due(t)) facts.due_in = Time(Millis(item->due_ms)) - clock::utc();
   return facts;
 }
 
@@ -44,8 +44,9 @@ std::optional<Time> stop_time(const Txn& t) {
 }
 
 void apply_brakes(Txn& t) {
-  if (const u32 most = count_setting(t, "max_turns"); most != 0 && t.q.agent.turns >= most) {
-    t.set(t.q.agent.turns, 0);
+  if (const u32 most = count_setting(t, "max_turns"); most != 0 && t.q.counts.turns >= most) {
+    t.bump();
+    t.set(t.q.counts.turns, 0);
     pause(t, fmt::format("It has run its max_turns of {}.", most));
   }
   if (const auto time = stop_time(t); time && *time <= clock::utc()) {

@@ -30,7 +30,7 @@ using i64 = std::int64_t;
 using Ref = u32;
 
 inline constexpr u64 segment_magic = 0x0a474e4952514254;  // "TBQRING\n"
-inline constexpr u32 layout_version = 2;
+inline constexpr u32 layout_version = 3;
 
 inline constexpr u32 line_bytes = 64;
 inline constexpr u32 page_bytes = 4096;

@@ -68,16 +68,28 @@ def test_the_version_1_fixture_opens_whole(tabq):
     assert tabq.add("new") == 9
 
 
+def test_the_version_2_fixture_opens_with_its_count_of_turns_and_its_removal(tabq):
+    tabq.add("replaced")
+    files.reboot(tabq)
+    shutil.copyfile(FIXTURE.with_name("version2.journal"), files.journal(tabq))
+
+    tabq.run("undo")
+    assert tabq.texts() == ["true second", "true removed"]
+    tabq.start("run", "--", "bash", "--norc")
+    assert "max_turns of 2" in tabq.until_hold("paused")["notice"]
+    assert [turn["text"] for turn in tabq.json("log")] == ["true first", "true second"]
+
+
 @pytest.mark.parametrize("segment_left", [False, True])
 def test_a_newer_journal_is_refused_by_name_and_left_untouched(tabq, segment_left):
     tabq.add("a")
     tabq.kill_broker()
     if not segment_left:
         tabq.delete_segments()
-    files.overwrite(files.journal(tabq), 8, struct.pack("<I", 2))
+    files.overwrite(files.journal(tabq), 8, struct.pack("<I", 3))
     newer = files.journal(tabq).read_bytes()
 
-    both = "has format version 2, and this tabq reads up to version 1"
+    both = "has format version 3, and this tabq reads up to version 2"
     assert both in tabq.run("add", "b", status=1).stderr
     assert both in tabq.run("doctor", "--salvage").stdout
     tabq.run("broker", "stop")

@@ -11,6 +11,7 @@
 #include "queue/clients.hpp"
 #include "queue/consume.hpp"
 #include "queue/edit.hpp"
+#include "queue/removal.hpp"
 #include "queue/settings.hpp"
 #include "queue/turns.hpp"
 
@@ -32,6 +33,7 @@ enum Kind : std::uint8_t {
   edit,
   move,
   remove,
+  undo,
   merge,
   park,
   hurry,
@@ -71,6 +73,8 @@ std::string describe(ring::Segment& segment) {
       fmt::format("{}: next id {}, current {} since {} until {} ({}), paused {} ({}), tags {}\n",
                   segment.name(), state.next_id, state.current, state.started_ms, state.ended_ms,
                   state.detail, state.paused, state.notice, brief(state.attributes));
+  text += fmt::format("removals {}, {} turns, {} fallbacks\n", brief(state.removals), state.counts.turns,
+                      state.counts.fallbacks);
   std::vector<Record> items = all.nodes;
   all.each_in_lane([&](const Record& item) { return items.emplace_back(item).id != 0; });
   std::ranges::sort(items, {}, &Record::rank);
@@ -183,6 +187,8 @@ void Workload::change(Txn& t, std::size_t kind) {
       return queue::move(t, id, 1 + random_() % 6);
     case remove:
       return void(queue::remove(t, std::array{id}));
+    case undo:
+      return void(queue::undo(t));
     case merge:
       return void(queue::merge(t, std::array{id, any_id(t)}));
     case park:

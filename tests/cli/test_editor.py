@@ -64,3 +64,10 @@ def test_the_tab_holds_while_the_editor_is_open(tabq, agent):
     assert json.loads((tabq.cwd / "why.json").read_text())["hold"] == "editing"
     tabq.until_working(id)
     assert tabq.texts() == ["two"]
+
+
+def test_an_item_that_is_moved_or_parked_meanwhile_is_saved(tabq):
+    tabq.add("other")
+    id = tabq.add("one")
+    tabq.run("edit", id, env=editor(tabq, f'tabq mv {id} 1; tabq park {id}; echo two >"$file"'))
+    assert tabq.texts() == ["two", "other"]

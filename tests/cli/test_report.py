@@ -14,6 +14,7 @@ def clock(tabq):
 def night(tabq, clock, agent):
     """Two finished turns of an hour each, and a third that has stopped."""
     tabq.run("set", "settle", "0s")
+    tabq.run("set", "on_limit", "stop")
     turns = [
         (
             ["long text", "--label", "Port <b>the</b> *old_parser*"],

@@ -23,7 +23,6 @@ def emptied(tabq):
 @pytest.fixture
 def limited(tabq, agent, start):
     """The first of two items waits for its limit to lift. Gives the terminal."""
-    tabq.run("set", "on_limit", "wait")
     tabq.add("first")
     tabq.add("second")
     user = start(replies=["working", saying("error", SESSION_LIMIT)])
@@ -71,7 +70,6 @@ def test_a_limit_that_is_slow_to_lift_is_not_put_off_for_a_day(tabq, agent, limi
 
 
 def test_with_no_time_in_the_message_the_wait_doubles(tabq, agent, start, clock):
-    tabq.run("set", "on_limit", "wait")
     tabq.add("job")
     start(replies=["working", saying("error", "API Error: Request rejected (429)")])
     for minute, wait in [(1, 60), (3, 120)]:
@@ -83,15 +81,15 @@ def test_with_no_time_in_the_message_the_wait_doubles(tabq, agent, start, clock)
 
 def test_a_time_with_no_zone_is_in_the_runners(tabq, start):
     tabq.env["TZ"] = "America/New_York"
-    tabq.run("set", "on_limit", "wait")
     tabq.add("job")
     start(replies=["working", saying("error", "You’ve hit your usage limit. Try again at 5:10 AM.")])
     goes_on_at(tabq, "2027-01-15T10:11:00.000Z")
 
 
-def test_by_default_a_limit_stops_and_its_notice_on_the_screen_does_not_undo_a_resume(
+def test_with_on_limit_stop_a_limit_stops_and_its_notice_on_the_screen_does_not_undo_a_resume(
     tabq, agent, start, clock
 ):
+    tabq.run("set", "on_limit", "stop")
     limit = saying("error", SESSION_LIMIT)
     user = start(replies=["working", limit], footer=SESSION_LIMIT)
     user.type("mine\r")

@@ -16,6 +16,9 @@ tabTest("an option that a call does not have is a TypeError, and changes nothing
     () => tab.replace([{ data: "y", ...odd }]),
     () => tab.replace([], odd),
     () => tab.edit(id, "x", odd),
+    () => tab.retry(id, odd),
+    () => tab.skip(id, odd),
+    () => tab.act({ verb: "pause", ...odd }),
     () => tab.remove(id, odd),
     () => tab.merge([id, other], odd),
     () => tab.addRepeat({ period: 1000, text: "x", ...odd }),
@@ -29,7 +32,7 @@ tabTest("an option that a call does not have is a TypeError, and changes nothing
   ]) {
     assert.throws(call, refusal, String(call));
   }
-  for (const name of "pop popView peek claim items list clear resume retry skip own next".split(" ")) {
+  for (const name of "pop popView peek claim items list clear resume undo own next".split(" ")) {
     assert.throws(() => tab[name](odd), refusal, name);
   }
   for (const name of ["stateDir", "listTabs", "brokerStatus", "startBroker"]) {

@@ -15,7 +15,7 @@ tabTest("all that index.d.ts declares is there, for require and import", async (
   assert(methods.length > 50);
   for (const name of methods) assert.equal(typeof tab[name], "function", name);
 
-  const exported = names(types, /^export (?:function|class) (\w+)/gm).sort();
+  const exported = names(types, /^export (?:function|class|const) (\w+)/gm).sort();
   assert.deepEqual(Object.keys(tabq).sort(), exported);
   const imported = await import("../../clients/node/index.js");
   for (const name of exported) assert.equal(imported[name], tabq[name], name);

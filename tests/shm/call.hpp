@@ -14,15 +14,15 @@ namespace tabq::test {
 // clang-format off
 enum class Verb : std::uint8_t {
   push, batch, add, replace, stage, borrow, publish, pop, claim, peek, pop_view, unpin, ack, release,
-  edit, move, remove, merge, clear, park, unpark, now, pause, resume, editing, set,
+  edit, move, remove, merge, clear, undo, reschedule, park, unpark, now, pause, resume, editing, set,
   own, disown, signal, screen, keys, next, sent, settle, retry, skip,
   begin_read, end_read, capture, tidy, leave, die, wait,
 };
 inline constexpr std::array verb_names{
   "push", "batch", "add", "replace", "stage", "borrow", "publish", "pop", "claim", "peek", "pop_view", "unpin",
-  "ack", "release", "edit", "move", "remove", "merge", "clear", "park", "unpark", "now", "pause", "resume",
-  "editing", "set", "own", "disown", "signal", "screen", "keys", "next", "sent", "settle", "retry", "skip",
-  "begin_read", "end_read", "capture", "tidy", "leave", "die", "wait",
+  "ack", "release", "edit", "move", "remove", "merge", "clear", "undo", "reschedule", "park", "unpark", "now",
+  "pause", "resume", "editing", "set", "own", "disown", "signal", "screen", "keys", "next", "sent", "settle",
+  "retry", "skip", "begin_read", "end_read", "capture", "tidy", "leave", "die", "wait",
 };
 // clang-format on
 static_assert(verb_names.size() == static_cast<std::size_t>(Verb::wait) + 1);
@@ -79,9 +79,10 @@ inline std::string turn_text(Id id, std::string_view data, Outcome outcome) {
 }
 
 inline std::string text(const Status& status) {
-  return fmt::format("hold {} paused {} items {} parked {} current {} started {} guards expire {}\n",
-                     status.hold ? name(*status.hold) : "-", status.paused, status.items, status.parked,
-                     status.current, status.started, status.timings.guard_expiry != Millis(0));
+  return fmt::format(
+      "hold {} paused {} items {} parked {} current {} started {} guards expire {} undoable {}\n",
+      status.hold ? name(*status.hold) : "-", status.paused, status.items, status.parked, status.current,
+      status.started, status.timings.guard_expiry != Millis(0), status.undoable);
 }
 
 inline std::string refusal(Code code) { return fmt::format("refused with code {}", static_cast<int>(code)); }

@@ -188,6 +188,8 @@ TEST_F(Death, AtEveryStoreOfEveryOperation) {
       {Verb::park, 0, {4}},
       {Verb::unpark, 0, {4}},
       {Verb::merge, 0, {5, 4, 6}},
+      {Verb::reschedule, 0, {10}, {}, 500},
+      {Verb::now, 0, {10}},
       {Verb::pause},
       {Verb::now, 0, {10}},
       {Verb::set, 0, {}, {}, 1},
@@ -220,6 +222,8 @@ TEST_F(Death, AtEveryStoreOfEveryOperation) {
       {Verb::die, 2},
       {Verb::remove, 0, {11, 8}},
       {Verb::remove, 0, {5}},
+      {Verb::undo},
+      {Verb::undo},
       {Verb::replace, 0, {}, {wish(10), wish(10, {.front = true}), wish(10)}},
       {Verb::claim, 1},
       {Verb::clear},
@@ -258,11 +262,14 @@ TEST_F(Death, AtEachStepOfAnItemWithAPlan) {
   as_owner(next(Step::repair));
   die_as_owner(settle(Outcome::limit));
   die_as_owner([](Txn& t) { queue::report(t, Signal::working, {}); });
-  die_as_owner(settle(Outcome::dropped));
   as_owner([](Txn& t) {
-    queue::report(t, Signal::done, {});
-    queue::set_setting(t, "fallback", "go on");
+    queue::report(t, Signal::idle, {});
+    queue::report(t, Signal::working, {});
   });
+  die_as_owner([](Txn& t) { queue::report(t, Signal::done, {}); });
+  EXPECT_EQ(q.agent.phase, queue::Phase::checking);
+  die_as_owner(settle(Outcome::dropped));
+  as_owner([](Txn& t) { queue::set_setting(t, "fallback", "go on"); });
   die_as_owner(next(Step::prompt));
   EXPECT_EQ(q.current, 2U);
   die_as_owner([](Txn& t) { queue::release(t, 2); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "shm/call.hpp"
@@ -28,6 +29,7 @@ class Model {
   [[nodiscard]] std::string observe() const {
     Status status{.paused = paused_, .hold = hold(), .items = items.size(), .current = current};
     status.started = started_;
+    status.undoable = removals_.empty() ? 0 : removals_.front().size();
     status.timings.guard_expiry = Millis(guards_expire_ ? 1 : 0);
     std::string first;
     std::string rest;
@@ -38,10 +40,25 @@ class Model {
     return text(status) + first + rest + history_;
   }
 
+  /// After an undo. Its items' places among those that have moved since are the queue's own affair, but the
+  /// others must keep their order.
+  bool adopt_order(const std::vector<Id>& order) {
+    std::map<Id, std::size_t> places;
+    for (const Id id : order) places.emplace(id, places.size());
+    const auto place = [&](const Item& item) { return places[item.id]; };
+    std::vector<std::size_t> others;
+    for (const Entry& item : items) {
+      if (item.revision <= revision_) others.push_back(place(item));
+    }
+    std::ranges::sort(items, {}, place);
+    return std::ranges::is_sorted(others);
+  }
+
   static constexpr std::size_t nobody = SIZE_MAX;
 
   struct Entry : Item {
     std::size_t claimer = nobody;
+    Revision text_revision = 0;
   };
 
   std::vector<Entry> items;  ///< Active ones keep the place to which they would come back.
@@ -132,6 +149,7 @@ class Model {
       Entry item{{.id = ids.back() = next_id++, .data = data, .due_at = options.due_at}};
       item.attributes = options.attributes;
       if (!options.key.empty()) item.attributes.emplace(tag::key, options.key);
+      item.text_revision = revision_ + 1;
       touch(items.insert(options.front ? items.begin() + at_front++ : items.end(), item),
             options.park ? State::parked : State::queued);
     }
@@ -148,6 +166,7 @@ class Model {
   }
 
   void give_back(At item) {
+    if (paused_ && item->claimer != nobody) item->urgent = false;
     touch(item, State::queued)->claimer = nobody;
     ++item->attempts;
   }
@@ -184,24 +203,89 @@ class Model {
     require(!any([&](const Item& item) { return item.state == State::active && named.contains(item.id); }),
             Code::conflict);
     if (named.contains(current)) current = 0;
-    const std::size_t count = std::erase_if(items, [&](const Item& item) { return named.contains(item.id); });
-    changed = count != 0;
-    return count;
+    return remove_if([&](const Item& item) { return named.contains(item.id); });
+  }
+
+  static std::size_t kept_bytes(const std::vector<Entry>& removal) {
+    std::size_t bytes = 16;
+    for (const Entry& item : removal) {
+      bytes += 49 + item.data.size();
+      for (const auto& [tag, value] : item.attributes) bytes += 5 + tag.size() + value.size();
+    }
+    return bytes;
+  }
+
+  template <class Test>
+  std::size_t remove_if(Test test) {
+    std::vector<Entry> removal;
+    std::copy_if(items.begin(), items.end(), std::back_inserter(removal), test);
+    changed = std::erase_if(items, test) != 0;
+    if (!changed) return 0;
+    std::size_t kept = 0;
+    for (std::size_t bytes = 0; kept < std::min(removals_.size(), limits::undo_removals - 1); ++kept) {
+      bytes += kept_bytes(removals_[kept]);
+      if (bytes > 256 << 10) break;
+    }
+    removals_.resize(kept);
+    removals_.push_front(removal);
+    return removal.size();
+  }
+
+  std::size_t undo() {
+    require(!removals_.empty(), Code::not_found);
+    const std::vector<Entry> removal = std::move(removals_.front());
+    removals_.pop_front();
+    for (Entry item : removal) {
+      const auto key = item.attributes.find(tag::key);
+      const bool taken = key != item.attributes.end() && holder_of(key->second) != 0;
+      if (taken) item.attributes.erase(key);
+      item.urgent = false;
+      item.outcome.reset();
+      item.text_revision = revision_ + 1;
+      touch(items.insert(items.end(), item),
+            item.state == State::queued && !taken ? State::queued : State::parked);
+    }
+    return removal.size();
+  }
+
+  void rewrite(At item, const std::string& data) {
+    if (touch(item, item->state)->data == data) return;
+    item->data = data;
+    item->text_revision = revision_ + 1;
+    edited_ = edited_ || item->state == State::stopped;
   }
 
   Id merge(const std::vector<Id>& ids) {
     require(ids.size() > 1 && std::set<Id>(ids.begin(), ids.end()).size() == ids.size(), Code::invalid);
     std::string joined;
     for (const Id id : ids) joined += (id == ids[0] ? "" : "\n\n") + waiting(id)->data;
-    for (std::size_t i = 1; i < ids.size(); ++i) erase(get(ids[i]));
-    touch(get(ids[0]), get(ids[0])->state)->data = joined;
+    std::string absorbed = get(ids[0])->attributes["merged"];
+    for (std::size_t i = 1; i < ids.size(); ++i) {
+      Entry part = *get(ids[i]);
+      erase(get(part.id));
+      const At whole = get(ids[0]);
+      absorbed += (absorbed.empty() ? "" : " ") + std::to_string(part.id);
+      if (part.attributes.contains("merged")) absorbed += " " + part.attributes["merged"];
+      part.attributes.erase("key");
+      whole->attributes.merge(part.attributes);
+      whole->due_at = std::max(whole->due_at, part.due_at);
+      whole->urgent = whole->urgent && part.urgent;
+      if (part.state == State::parked) whole->state = State::parked;
+    }
+    get(ids[0])->attributes["merged"] = absorbed;
+    rewrite(get(ids[0]), joined);
     return ids[0];
   }
 
   std::size_t clear() {
-    const std::size_t count = std::erase_if(items, [](const Item& item) { return !leads(item); });
-    changed = count != 0;
-    return count;
+    return remove_if([](const Item& item) { return !leads(item); });
+  }
+
+  void pause() {
+    changed = !std::exchange(paused_, true);
+    for (At item = items.begin(); item != items.end(); ++item) {
+      if (item->urgent && item->claimer == nobody) touch(item, item->state)->urgent = false;
+    }
   }
 
   void log(At item, Outcome outcome) {
@@ -210,7 +294,7 @@ class Model {
   }
 
   void finish(Outcome outcome) {
-    sent_ = started_ = false;
+    sent_ = started_ = edited_ = false;
     if (outcome == Outcome::ok) return log(get(current), outcome);
     touch(get(current), State::stopped)->outcome = outcome;
   }
@@ -236,7 +320,7 @@ class Model {
       bad_turn_ = bad_turn_ || was_up;
     } else if (worked) {
       bad_turn_ = false;
-      if (!is_stopped()) return;
+      if (!is_stopped() || edited_) return;
       const Outcome outcome = *stopped()->outcome;
       if (outcome == Outcome::interrupted || outcome == Outcome::limit) log(stopped(), outcome);
     }
@@ -296,20 +380,25 @@ class Model {
       case Verb::release: release(call); break;
       case Verb::edit:
         require(get(id)->state != State::active, Code::conflict);
-        require(get(id)->revision <= call.if_revision.value_or(revision_), Code::conflict);
-        touch(get(id), get(id)->state)->data = call.items[0].data;
+        require(get(id)->text_revision <= call.if_revision.value_or(revision_), Code::conflict);
+        rewrite(get(id), call.items[0].data);
         break;
       case Verb::move: move(id, call.number); break;
       case Verb::remove: return std::to_string(remove(call.ids));
       case Verb::merge: return std::to_string(merge(call.ids));
       case Verb::clear: return std::to_string(clear());
+      case Verb::undo: return std::to_string(undo());
+      case Verb::reschedule:
+        touch(waiting(id), waiting(id)->state)->due_at = clock::utc() + Millis(call.number);
+        get(id)->urgent = is_urgent(*get(id));
+        break;
       case Verb::park: case Verb::unpark: {
         const State state = call.verb == Verb::park ? State::parked : State::queued;
         if (waiting(id)->state != state) touch(get(id), state)->urgent = false;
         break;
       }
-      case Verb::now: touch(waiting(id), State::queued)->urgent = true; to_front(get(id)); break;
-      case Verb::pause: changed = !std::exchange(paused_, true); break;
+      case Verb::now: touch(waiting(id), State::queued)->urgent = true; get(id)->due_at.reset(); to_front(get(id)); break;
+      case Verb::pause: pause(); break;
       case Verb::resume: changed = std::exchange(paused_, false); bad_turn_ = false; break;
       case Verb::editing: on ? (void)editors_.insert(call.client) : (void)editors_.erase(call.client); break;
       case Verb::set: changed = std::exchange(guards_expire_, on) != on; break;
@@ -331,6 +420,8 @@ class Model {
   std::string history_;
   std::set<std::size_t> editors_;
   std::optional<Signal> last_signal_;
+  std::deque<std::vector<Entry>> removals_;
+  bool edited_ = false;  ///< The stopped item, since it stopped.
   bool paused_ = false;
   bool guards_expire_ = false;
   bool booted_ = false;

@@ -92,7 +92,7 @@ class Planner {
     if (verb == Verb::settle) made.number = 1 + below(6);
     if (verb == Verb::pop) made.number = 1 + below(4);
     if (verb == Verb::move) made.number = below(model_.items.size() + 3);
-    if (verb == Verb::wait) made.number = below(2000);
+    if (verb == Verb::wait || verb == Verb::reschedule) made.number = below(2000);
     return made;
   }
 
@@ -159,6 +159,8 @@ Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
         const ring::u64 nodes = q.nodes;
         const std::string answer = rig.perform(call);
         agree("the answer", answer, model.perform(call, revision));
+        if (call.verb == Verb::undo && !model.adopt_order(rig.order()))
+          fail(Code::damaged, "an undo moved other items");
         agree("the tab", rig.observe(), model.observe());
         agree("the revision", h.revision > revision ? "risen" : "stayed", model.changed ? "risen" : "stayed");
         if (model.changed) revisions.push_back(h.revision);

@@ -10,6 +10,7 @@
 #include "queue/consume.hpp"
 #include "queue/edit.hpp"
 #include "queue/express.hpp"
+#include "queue/removal.hpp"
 #include "queue/settings.hpp"
 #include "queue/snapshot.hpp"
 #include "queue/status.hpp"
@@ -75,6 +76,20 @@ class Rig {
     }
     queue::Txn t(*segment, ring::broker_slot);
     return test::observe(t);
+  }
+
+  /// The ids by rank, so with the active and stopped items at the places to which they would come back.
+  [[nodiscard]] std::vector<Id> order() const {
+    queue::Txn t(*segment, ring::broker_slot);
+    queue::Snapshot all(t, queue::Snapshot::Of::items);
+    std::map<queue::Rank, Id> ranked;
+    for (const queue::Record& item : all.nodes) ranked[item.rank] = item.id;
+    all.each_in_lane([&](const queue::Record& item) { return ranked.emplace(item.rank, item.id).second; });
+    (void)all.close(t);
+    std::vector<Id> ids;
+    ids.reserve(ranked.size());
+    for (const auto& [rank, id] : ranked) ids.push_back(id);
+    return ids;
   }
 
   const std::unique_ptr<ring::Segment> segment;
@@ -211,6 +226,8 @@ class Rig {
       case Verb::remove: return std::to_string(queue::remove(t, call.ids));
       case Verb::merge: return std::to_string(queue::merge(t, call.ids));
       case Verb::clear: return std::to_string(queue::clear(t));
+      case Verb::undo: return std::to_string(queue::undo(t));
+      case Verb::reschedule: queue::reschedule(t, id, clock::utc() + Millis(call.number)); break;
       case Verb::park: queue::park(t, id, true); break;
       case Verb::unpark: queue::park(t, id, false); break;
       case Verb::now: queue::hurry(t, id); break;
@@ -218,9 +235,9 @@ class Rig {
       case Verb::resume: queue::resume(t); break;
       case Verb::editing: queue::set_editing(t, t.slot, number != 0); break;
       case Verb::set: queue::set_setting(t, "guard_expiry", number != 0 ? std::optional("1000d") : std::nullopt); break;
-      case Verb::own:
+      case Verb::own:  // As a shell, so that no stopped item has a follow-up.
         if (t.q.agent.owner != 0) return refusal(Code::conflict);
-        queue::own(t, {.defaults = {.confirm_timeout = std::chrono::days(1000), .settle = Millis(0)}});
+        queue::own(t, {.defaults = {.confirm_timeout = std::chrono::days(1000), .settle = Millis(0)}, .shell = true});
         break;
       case Verb::disown: queue::check_owner(t); queue::end_run(t); break;
       case Verb::signal: queue::check_owner(t); queue::report(t, Signal{number}, {.detail = "why"}); break;

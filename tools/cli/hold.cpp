@@ -1,5 +1,7 @@
 #include "cli/hold.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "cli/times.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
@@ -7,31 +9,43 @@
 namespace tabq::cli {
 
 Cell hold_cell(const Status& status) {
-  if (!status.hold) return {"ready", Style::green};
-  Cell cell{std::string(name(*status.hold)), Style::yellow};
-  if (status.hold == Hold::working) cell.style = Style::green;
-  const bool stuck = status.hold == Hold::stopped && !status.follow_up_at;
-  if (stuck || status.hold == Hold::disk || status.hold == Hold::bad_turn) {
-    cell.style = Style::red;
+  const std::string text(status.hold ? name(*status.hold) : "ready");
+  switch (status.severity) {
+    case Severity::idle:
+      return {text, Style::dim};
+    case Severity::waiting:
+      return {text, Style::yellow};
+    case Severity::attention:
+      return {text, Style::red};
+    default:
+      return {text, Style::green};
   }
-  return cell;
 }
 
 std::string time_left(Time deadline) {
   return rounded(std::chrono::ceil<std::chrono::seconds>(deadline - clock::utc()));
 }
 
-std::string explain(const Status& status) {
+std::string explain(const Status& status, bool whole_detail) {
   const auto hold = hold_cell(status);
   std::string text = styled(printable(status.tab), Style::bold) + ": " + styled(hold.text, hold.style);
   if (status.hold) text += " for " + rounded(status.hold_age);
   if (status.deadline) text += ", " + time_left(*status.deadline) + " left";
   if (status.paused && status.hold != Hold::paused) text += ", and paused";
   text += '\n';
-  // The reason of a pause already holds the notice.
-  for (const auto& line : {status.reason, status.fix, status.hold == Hold::paused ? "" : status.notice}) {
+  const auto add = [&](const std::string& line) {
     if (!line.empty()) text += "  " + with_local_times(line) + '\n';
+  };
+  add(status.reason);
+  if (!status.excerpt.empty()) {
+    const auto all = printable(boost::replace_all_copy(status.detail, "\r\n", "\n"), true);
+    text += "    " + boost::replace_all_copy(whole_detail ? all : status.excerpt, "\n", "\n    ") + '\n';
+    if (!whole_detail && !all.starts_with(status.excerpt))
+      add("That is its end; " + hint("why", status.tab, "--full") + " prints all of it.");
   }
+  add(status.fix);
+  // The reason of a pause already holds the notice.
+  if (status.hold != Hold::paused) add(status.notice);
   return text;
 }
 

@@ -14,6 +14,6 @@ Cell hold_cell(const Status& status);
 std::string time_left(Time deadline);
 
 /// The tab's name, its hold and the hold's age; then the reason and the way out, a line each.
-std::string explain(const Status& status);
+std::string explain(const Status& status, bool whole_detail = false);
 
 }  // namespace tabq::cli

@@ -97,6 +97,17 @@ Json describe_status(const Status& status) {
   json["item_count"] = status.items;
   json["parked_count"] = status.parked;
   json["bytes"] = status.bytes;
+  json["severity"] = name(status.severity);
+  json["ends_at"] = time_or_null(status.ends_at);
+  json["excerpt"] = unless_empty(status.excerpt);
+  json["undoable"] = status.undoable;
+  json["actions"] = Json::array();
+  for (const Action& action : status.actions) {
+    json["actions"].push_back({{"verb", name(action.verb)},
+                               {"tab", action.tab},
+                               {"item", unless_empty(action.item)},
+                               {"revision", unless_empty(action.revision)}});
+  }
   return json;
 }
 

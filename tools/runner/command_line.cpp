@@ -1,6 +1,7 @@
 #include "command_line.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "escapes.hpp"
@@ -72,6 +73,22 @@ bool CommandLine::runs(const Profile& profile) const {
   if (names(profile, program)) return true;
   std::error_code no_file;
   return program.find('/') != program.npos && names(profile, fs::canonical(program, no_file));
+}
+
+bool CommandLine::is_interactive_shell(const Words& command) const {
+  constexpr std::array shells{"sh",   "ash",  "dash", "bash", "zsh", "ksh",
+                              "mksh", "fish", "csh",  "tcsh", "nu",  "pwsh"};
+  const std::string name = std::filesystem::path(program).filename();
+  if (std::ranges::find(shells, name) == shells.end()) return false;
+  for (std::size_t at = program_at + 1; at < command.size(); ++at) {
+    const std::string& word = command[at];
+    if (word == "--rcfile" || word == "--init-file" || word == "-o" || word == "-O") {
+      ++at;
+    } else if (!word.starts_with('-')) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace tabq::runner

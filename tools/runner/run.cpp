@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "command_line.hpp"
 #include "plan.hpp"
 #include "redraw.hpp"
 #include "relay.hpp"
@@ -31,6 +32,13 @@ void enter_directory(const std::string& directory) {
   setenv("PWD", directory.c_str(), 1);
 }
 
+OwnOptions runner_ownership(const Profile& profile, const Words& command) {
+  OwnOptions options = ownership_of(profile);
+  options.runs_conditions = true;
+  options.shell = CommandLine(command).is_interactive_shell(command);
+  return options;
+}
+
 struct Run {
   Tab& tab;
   const RunOptions& options;
@@ -50,7 +58,7 @@ struct Run {
     Agent agent(plan.launch);
     Signals signals;
 
-    Link link(tab, ownership_of(profile));
+    Link link(tab, runner_ownership(profile, recipe.command));
     Runs runs(tab);
     runs.prepare();
     Door door(runs.socket_path());
@@ -90,7 +98,7 @@ RunResult run(Tab& tab, const RunOptions& options) {
   if (!options.profile.empty()) recipe.profile = options.profile;
   const auto profile = choose_profile(recipe.profile, recipe.command);
 
-  tab.own(ownership_of(profile)).value();
+  tab.own(runner_ownership(profile, recipe.command)).value();
   try {
     Run run{tab, options, recipe, profile, record.empty() ? Descriptor() : Recorder::create(record)};
     const auto ending = run.play();

@@ -196,6 +196,17 @@ tabq_result tabq_release(tabq_tab* tab, tabq_id id);
 
 /* Reading */
 
+/* Something that a person can do, on what they were shown. See tabq_act(). */
+typedef struct tabq_action {
+  size_t size;
+  /* "retry", "skip", "go-on" (lifts only a bad turn or a question), "resume" (only the pause), "pause",
+   * "now", "park", "unpark", "remove" or "undo". A front end does "start" and "attach" itself. */
+  const char* verb;
+  const char* tab;  /* NULL for any. */
+  tabq_id item;     /* 0 for none, or for whichever is stopped. */
+  int64_t revision; /* Of the item, the pause or the removal. 0 for any. */
+} tabq_action;
+
 /* A tab at one moment. Every client computes the same one. */
 typedef struct tabq_status {
   size_t size;
@@ -218,7 +229,7 @@ typedef struct tabq_status {
   tabq_id current;      /* The item in a turn or stopped, or 0. */
   const char* outcome;  /* Set when `current` is stopped. */
   int64_t follow_up_at; /* When the stopped item goes on by itself: for a repair, or after a limit. */
-  tabq_bytes detail;    /* The start of the stopped item's detail. Untrusted text. */
+  tabq_bytes detail;    /* The stopped item's detail. Untrusted text. */
 
   int64_t owner_pid;  /* 0 with no owner. */
   const char* agent;  /* As the owner gave it, or "". */
@@ -237,6 +248,14 @@ typedef struct tabq_status {
   bool needs_person; /* Neither time nor the agent will end the hold. */
   bool started;      /* The turn of `current` was seen to start. */
   bool checking;     /* That turn ended ok, and the owner is to run its check and settle it. */
+
+  const char* severity; /* "idle", "ready", "busy", "waiting" or "attention". */
+  int64_t ends_at;      /* When time alone ends the hold. */
+  const char* excerpt;  /* The last lines of `detail`, safe to print, or "" if `reason` has it all. */
+  int64_t undoable;     /* How many items tabq_undo() would bring back. */
+  /* The ways out, the usual one first. Then "pause" or "resume", and then "undo". */
+  const tabq_action* const* actions;
+  size_t action_count;
 } tabq_status;
 
 /* A finished turn. */
@@ -275,7 +294,7 @@ tabq_result tabq_clear_watch(tabq_watch* watch);
 
 /* Editing. An active item is TABQ_CONFLICT to all but tabq_annotate(). */
 
-/* Conflicts if this item changed after `if_revision`. */
+/* Conflicts if this item's data changed after `if_revision`. */
 tabq_result tabq_edit(tabq_tab* tab, tabq_id id, const void* data, size_t size, int64_t if_revision);
 /* Sets one attribute of an item in any state, or removes it if `value` is NULL. The key cannot change. */
 tabq_result tabq_annotate(tabq_tab* tab, tabq_id id, const char* tag, const void* value, size_t size);
@@ -283,16 +302,28 @@ tabq_result tabq_annotate(tabq_tab* tab, tabq_id id, const char* tag, const void
 tabq_result tabq_move(tabq_tab* tab, tabq_id id, size_t position);
 /* Removes all or none, and returns how many of them there were: a missing id is no error. */
 tabq_result tabq_remove(tabq_tab* tab, const tabq_id* ids, size_t count);
-/* Joins up to 256 items, in the order given and by a blank line, into the first. Returns its id. */
+/* Joins up to 256 items, in the order given and by a blank line, into the first. Returns its id. The
+ * result has the strictest of their terms, or the merge is TABQ_INVALID. */
 tabq_result tabq_merge(tabq_tab* tab, const tabq_id* ids, size_t count);
 /* Removes all but the active and stopped items, and returns how many. */
 tabq_result tabq_clear(tabq_tab* tab);
+/* Brings back what the last remove, clear or replace took, with ids, places and terms, and returns how many.
+ * Another call goes further back. TABQ_NOT_FOUND when none is kept, as after one of more than 8 MiB. */
+tabq_result tabq_undo(tabq_tab* tab);
+tabq_result tabq_reschedule(tabq_tab* tab, tabq_id id, int64_t due_at);
 tabq_result tabq_park(tabq_tab* tab, tabq_id id);
 tabq_result tabq_unpark(tabq_tab* tab, tabq_id id);
 
 /* Steering */
 
-/* Moves the item to the front, unparked, and past the pause and the countdown. */
+/* Does what a person chose, from the status or for an item in a list. TABQ_CONFLICT if that is no longer as
+ * they saw it. Returns the item's id, or for an undo the count, or else 0. */
+tabq_result tabq_act(tabq_tab* tab, const tabq_action* action);
+/* Queues the tab's canned prompt of that number first, past the countdown, and returns its id. A pause holds
+ * it. */
+tabq_result tabq_push_canned(tabq_tab* tab, int64_t number);
+/* Moves the item to the front, unparked, and past its due time, the pause and the countdown. A later pause
+ * holds it again. TABQ_CONFLICT if it waits for another item. */
 tabq_result tabq_now(tabq_tab* tab, tabq_id id);
 /* Views show `notice`, which may be NULL, as the reason. */
 tabq_result tabq_pause(tabq_tab* tab, const char* notice);
@@ -357,8 +388,16 @@ typedef struct tabq_own_options {
   const char* screen;        /* Until the first report of one. Default: "empty". */
   const char* clear_command; /* For items with the attribute "fresh". */
   const char* compact_command;
-  bool runs_checks; /* The owner heeds the status's `checking`. */
+  bool runs_checks; /* The owner heeds the status's `checking`. If not, such an item holds as "needs-runner".
+                     */
+  int64_t flags;
 } tabq_own_options;
+
+/* The flags of tabq_own_options. */
+enum {
+  TABQ_RUNS_CONDITIONS = 1, /* The owner runs an item's "if" before it types. If not, such an item holds. */
+  TABQ_SHELL = 2            /* The agent executes what is typed, so it gets no repair and no "continue". */
+};
 
 typedef struct tabq_next_options {
   size_t size;

@@ -11,6 +11,18 @@ napi_value show_attributes(const Js& js, const tabq_attribute* first, std::size_
   return js.record(fields);
 }
 
+napi_value show_actions(const Js& js, const tabq_status& status) {
+  std::vector<napi_value> actions(status.action_count);
+  for (std::size_t i = 0; i < actions.size(); ++i) {
+    const tabq_action& action = *status.actions[i];
+    actions[i] = js.object({{"verb", js.text(action.verb)},
+                            {"tab", js.text(action.tab)},
+                            {"item", js.number_unless(action.item, 0)},
+                            {"revision", js.number_unless(action.revision, 0)}});
+  }
+  return js.array(actions);
+}
+
 }  // namespace
 
 napi_value show(const Js& js, const char& name) { return js.text(&name); }
@@ -64,6 +76,11 @@ napi_value show(const Js& js, const tabq_status& status) {
                              {"confirmTimeout", js.number(status.confirm_timeout_ms)},
                              {"settle", js.number(status.settle_ms)},
                              {"guardExpiry", js.number(status.guard_expiry_ms)}})},
+      {"severity", js.text(status.severity)},
+      {"endsAt", js.date(status.ends_at)},
+      {"excerpt", js.text(status.excerpt)},
+      {"undoable", js.number(status.undoable)},
+      {"actions", show_actions(js, status)},
   });
 }
 

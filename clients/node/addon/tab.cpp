@@ -62,6 +62,15 @@ napi_value add_repeat(const Call& c) {
   return on_tab(c, LIB(add_repeat), &repeat);
 }
 
+napi_value act(const Call& c) {
+  const Given given = c(1, "the action");
+  const Text verb = given["verb"].text();
+  const Text tab = given["tab"].text_or_null();
+  const tabq_action action{sizeof action, verb, tab, given["item"].number_or(0),
+                           given["revision"].number_or(0)};
+  return on_tab(c, LIB(act), &action);
+}
+
 napi_value own(const Call& c) {
   const Given given = c(1, "the options");
   const Attributes defaults(c(2, "defaults"));
@@ -70,9 +79,18 @@ napi_value own(const Call& c) {
   const Text screen = given["screen"].text_or_null();
   const Text clear = given["clearCommand"].text_or_null();
   const Text compact = given["compactCommand"].text_or_null();
-  const tabq_own_options options{sizeof options,  agent,     defaults.data(),
-                                 defaults.size(), authority, screen,
-                                 clear,           compact,   given["runsChecks"].truth()};
+  const int flags = (given["runsConditions"].truth() ? TABQ_RUNS_CONDITIONS : 0) |
+                    (given["shell"].truth() ? TABQ_SHELL : 0);
+  const tabq_own_options options{sizeof options,
+                                 agent,
+                                 defaults.data(),
+                                 defaults.size(),
+                                 authority,
+                                 screen,
+                                 clear,
+                                 compact,
+                                 given["runsChecks"].truth(),
+                                 flags};
   return on_tab(c, LIB(own), &options);
 }
 
@@ -117,14 +135,16 @@ const Function functions[] = {
     {"remove", [](C c) { return on_ids(c, LIB(remove)); }},
     {"merge", [](C c) { return on_ids(c, LIB(merge)); }},
     {"clear", [](C c) { return on_tab(c, LIB(clear)); }},
+    {"undo", [](C c) { return on_tab(c, LIB(undo)); }},
+    {"reschedule", [](C c) { return on_tab(c, LIB(reschedule), id(c), c(2, "a time").time()); }},
     {"park", [](C c) { return on_tab(c, LIB(park), id(c)); }},
     {"unpark", [](C c) { return on_tab(c, LIB(unpark), id(c)); }},
 
     {"now", [](C c) { return on_tab(c, LIB(now), id(c)); }},
     {"pause", [](C c) { return on_tab(c, LIB(pause), c(1, "a notice").text_or_null()); }},
     {"resume", [](C c) { return on_tab(c, LIB(resume)); }},
-    {"retry", [](C c) { return on_tab(c, LIB(retry)); }},
-    {"skip", [](C c) { return on_tab(c, LIB(skip)); }},
+    {"act", act},
+    {"pushCanned", [](C c) { return on_tab(c, LIB(push_canned), c(1, "a number").number()); }},
     {"editing", [](C c) { return on_tab(c, LIB(editing), c(1, "on").truth()); }},
 
     {"settings", [](C c) { return fetch_list<tabq_setting>(c, LIB(list_settings), tab_of(c)); }},

@@ -11,7 +11,8 @@ const { viewOf } = require("./view.js");
 
 const PAGE = ["offset", "limit"];
 const NEW_ITEM = [...PUSH, "data"];
-const OWN = ["agent", "defaults", "authority", "screen", "clearCommand", "compactCommand", "runsChecks"];
+const OWN_FLAGS = ["runsChecks", "runsConditions", "shell"];
+const OWN = ["agent", "defaults", "authority", "screen", "clearCommand", "compactCommand", ...OWN_FLAGS];
 
 /**
  * Checks one item's options. What was read from a tab may be pushed as it is.
@@ -104,6 +105,21 @@ class Verbs extends EventEmitter {
     return native.merge(this.#handle, [...ids]);
   }
 
+  /** @type {Api.Tab["retry"]} */
+  retry(id, options) {
+    return this.act({ verb: "retry", item: id, revision: only("retry", options, ["ifRevision"])?.ifRevision });
+  }
+
+  /** @type {Api.Tab["skip"]} */
+  skip(id, options) {
+    return this.act({ verb: "skip", item: id, revision: only("skip", options, ["ifRevision"])?.ifRevision });
+  }
+
+  /** @type {Api.Tab["act"]} */
+  act(action) {
+    return native.act(this.#handle, only("act", action, ["verb", "tab", "item", "revision"]));
+  }
+
   /** @type {Api.Tab["setDefaults"]} */
   setDefaults(defaults) {
     native.setDefaults(this.#handle, record("the defaults", defaults));
@@ -142,8 +158,8 @@ class Verbs extends EventEmitter {
       item: [1],
       history: [0],
       clear: [0],
-      retry: [0],
-      skip: [0],
+      undo: [0],
+      pushCanned: [1],
       settings: [0],
       setting: [1],
       attributes: [0],
@@ -159,6 +175,7 @@ class Verbs extends EventEmitter {
       edit: [2, "ifRevision"],
       annotate: [3],
       move: [2],
+      reschedule: [2],
       park: [1],
       unpark: [1],
       now: [1],

@@ -27,6 +27,10 @@ Result<> check_name(std::string_view name);
 /// bytes become escapes such as `\x1b`. With `keep_lines`, tab and LF stay as they are.
 std::string printable(std::string_view bytes, bool keep_lines = false);
 
+/// A command for a person to run, in backticks, such as `tabq skip -t web 3`. It names the tab, so it means
+/// the same in any directory.
+std::string hint(std::string_view verb, std::string_view tab, std::string_view rest = {});
+
 /// Reads `250ms`, `4.5s`, `2h`, `1h30m` or `0`. The units are ms, s, m, h and d.
 Result<Millis> parse_duration(std::string_view text);
 

@@ -34,6 +34,11 @@ inline constexpr std::size_t tabs = 1024;
 inline constexpr std::size_t merge_items = 256;
 inline constexpr std::size_t history_turns = 1000;
 inline constexpr std::size_t history_bytes = std::size_t{32} << 20;
+inline constexpr std::size_t undo_removals = 32;
+inline constexpr std::size_t undo_bytes = std::size_t{8}
+                                          << 20;  ///< Of one removal, at 49 more for each item.
+inline constexpr std::size_t journaled_undo_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t continues = 20;  ///< After usage limits, for one attempt at an item.
 }  // namespace limits
 
 /// Item attributes that tabq itself reads.
@@ -67,6 +72,8 @@ inline constexpr std::string_view after = "after";
 inline constexpr std::string_view after_met = "after_met";
 /// Why `after` can never be met.
 inline constexpr std::string_view after_failed = "after_failed";
+/// The ids of the items that were merged into this one, with a space between them.
+inline constexpr std::string_view merged = "merged";
 }  // namespace tag
 
 enum class State : std::uint8_t {
@@ -106,6 +113,39 @@ enum class Hold : std::uint8_t {
   countdown,
   scheduled,
   question,
+  needs_runner,
+};
+
+/// How much a tab's state matters to a person. Views choose their colours and their order by it.
+enum class Severity : std::uint8_t {
+  idle,       ///< No agent, and nothing to send.
+  ready,      ///< No hold.
+  busy,       ///< A turn, a check or the countdown runs.
+  waiting,    ///< Any other hold that needs nobody.
+  attention,  ///< Status::needs_person.
+};
+
+enum class Verb : std::uint8_t {
+  retry = 1,
+  skip,
+  go_on,   ///< Lifts `bad-turn` and `question`, and leaves the pause.
+  resume,  ///< Lifts the pause alone.
+  pause,
+  now,
+  park,
+  unpark,
+  remove,
+  undo,
+  start,   ///< Start the tab's last command. The front end does this itself.
+  attach,  ///< Show the agent's terminal. The front end does this itself.
+};
+
+/// Something that a person can do, on what they were shown. See Tab::act().
+struct Action {
+  Verb verb = Verb::pause;
+  std::string tab;        ///< Empty for any.
+  Id item = 0;            ///< 0 for none, or for whichever is stopped.
+  Revision revision = 0;  ///< Of the item, the pause or the removal. 0 for any.
 };
 
 /// What the agent says of itself.
@@ -227,13 +267,19 @@ struct Status {
   bool checking = false;           ///< That turn ended ok, and the owner is to run its check and settle() it.
   /// `current` is stopped, and from this time goes on by itself: with a repair, or when a limit has lifted.
   std::optional<Time> follow_up_at;
-  std::string detail;  ///< The start of a stopped item's Turn::detail. Untrusted text.
+  std::string detail;  ///< A stopped item's Turn::detail. Untrusted text.
 
   int owner_pid = 0;             ///< 0 with no owner.
   std::string agent;             ///< OwnOptions::agent.
   std::optional<Signal> signal;  ///< The authority's last word.
   Screen screen = Screen::empty;
   Timings timings;  ///< The tab's settings over the owner's defaults.
+
+  Severity severity = Severity::ready;
+  std::optional<Time> ends_at;  ///< When time alone ends the hold.
+  std::string excerpt;          ///< The last lines of `detail`, safe to print. Empty if `reason` has it all.
+  std::size_t undoable = 0;     ///< How many items undo() would bring back.
+  std::vector<Action> actions;  ///< The ways out, the usual one first. Then pause or resume, and then undo.
 };
 
 struct Listing {
@@ -255,7 +301,13 @@ struct OwnOptions {
   Screen screen = Screen::empty;  ///< Until the first report of one.
   std::string clear_command;      ///< For tag::fresh. An item that needs a missing command stops as `error`.
   std::string compact_command;    ///< For tag::compact.
-  bool runs_checks = false;       ///< The owner heeds Status::checking. If not, tag::check has no effect.
+  /// The owner heeds Status::checking. If not, an item with tag::check holds as `needs-runner`.
+  bool runs_checks = false;
+  /// The owner runs tag::condition before it types. If not, such an item holds likewise.
+  bool runs_conditions = false;
+  /// The agent executes what is typed, so it gets no repair, no "continue" and no line that names a file.
+  /// One whose authority is Source::osc133 counts as a shell too.
+  bool shell = false;
 };
 
 struct Report {
@@ -301,6 +353,8 @@ std::string_view name(Hold hold);
 std::string_view name(Signal signal);
 std::string_view name(Screen screen);
 std::string_view name(Step step);
+std::string_view name(Severity severity);
+std::string_view name(Verb verb);
 std::optional<Signal> parse_signal(std::string_view word);
 
 }  // namespace tabq

@@ -1,4 +1,6 @@
-// mv, rm, merge, clear, park and unpark.
+// mv, rm, merge, clear, undo, park and unpark.
+#include <fmt/format.h>
+
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/tabs.hpp"
@@ -14,13 +16,26 @@ Exit mv(const Args& args) {
   return commit(tab);
 }
 
+/// The count goes to standard output, and the way back to standard error.
+Exit report_removal(Tab& tab, std::size_t count) {
+  const bool undoable = tab.status().value().undoable != 0;
+  commit(tab);
+  print(fmt::format("{}\n", count));
+  flush();
+  if (count == 0) return Exit::done;
+  const auto way_back =
+      undoable ? fmt::format("{} brings {} back", hint("undo", tab.name()), count == 1 ? "it" : "them")
+               : "that is more than undo can keep";
+  note(fmt::format("removed {} item{}; {}", count, count == 1 ? "" : "s", way_back));
+  return Exit::done;
+}
+
 Exit rm(const Args& args) {
   const auto ids = args.ids();
   auto tab = open_tab(args);
   // The library passes over a missing id. From a person it is a typo, and the others may be too.
   for (const Id id : ids) tab.item(id).value();
-  tab.remove(ids).value();
-  return commit(tab);
+  return report_removal(tab, tab.remove(ids).value());
 }
 
 Exit merge(const Args& args) {
@@ -34,8 +49,15 @@ Exit merge(const Args& args) {
 
 Exit clear(const Args& args) {
   auto tab = open_tab(args);
-  tab.clear().value();
-  return commit(tab);
+  return report_removal(tab, tab.clear().value());
+}
+
+Exit undo(const Args& args) {
+  auto tab = open_tab(args);
+  const auto count = tab.undo().value();
+  commit(tab);
+  print(fmt::format("{}\n", count));
+  return Exit::done;
 }
 
 template <Result<> (Tab::*change)(Id)>
@@ -59,7 +81,7 @@ Commands arrange_commands() {
        .examples = {"tabq mv 7 1"},
        .run = mv},
       {.name = "rm",
-       .summary = "Remove items, all or none",
+       .summary = "Remove items, all or none, and print their count",
        .operands = {"ID...", 1, Operands::many},
        .options = {tab_option},
        .examples = {"tabq rm 3 4"},
@@ -68,14 +90,24 @@ Commands arrange_commands() {
        .summary = "Join items into one and print its id",
        .operands = {"ID ID...", 2, Operands::many},
        .options = {tab_option},
-       .details = "Up to 256 items are joined in the order given, by a blank line, at the first one's place.",
+       .details =
+           "Up to 256 items are joined in the order given, by a blank line, at the first one's place.\n"
+           "The result has the strictest of their options. If no one item can, the merge is refused.",
        .examples = {"tabq merge 3 5 4"},
        .run = merge},
       {.name = "clear",
-       .summary = "Remove every item that is not active or stopped",
+       .summary = "Remove every item that is not active or stopped, and print their count",
        .options = {tab_option},
        .examples = {"tabq clear -t web"},
        .run = clear},
+      {.name = "undo",
+       .summary = "Bring back what the last rm or clear removed",
+       .options = {tab_option},
+       .details =
+           "The items return with their ids, places and options, and it prints their count. Run it again\n"
+           "to go further back. A removal of more than 8 MiB is not kept.",
+       .examples = {"tabq undo"},
+       .run = undo},
       {.name = "park",
        .summary = "Keep an item in its place, but pass it over",
        .operands = {"ID", 1, 1},

@@ -18,39 +18,52 @@ constexpr Option start_option{"start", "", "First start the tab's last agent, de
 constexpr Option login_option{"login", "", "Start them through your login shell, as a service should"};
 constexpr Option autostart_option{"autostart", "", "For the broker: start a tab that it found waiting"};
 
+constexpr Option stopped_revision_option{"if-revision", "N", "Conflict if the item changed after revision N"};
+
 constexpr int max_starts = 5;
 constexpr Millis first_back_off{1000};
 constexpr std::string_view gave_up = "Its agent is no longer restarted: ";
 
 bool has_given_up(const Status& status) { return status.notice.starts_with(gave_up); }
 
-/// Another client may have settled the item meanwhile.
-void retry_if_stopped(Tab& tab) {
-  auto retried = tab.retry();
-  if (!retried.ok() && retried.error().code != Code::not_found) retried.value();
+/// Another client may have settled the item meanwhile, and a later one that has stopped is not this one.
+void retry_as_seen(Tab& tab, const Status& seen) {
+  const auto action = std::ranges::find(seen.actions, Verb::retry, &Action::verb);
+  if (action == seen.actions.end()) return;
+  auto retried = tab.act(*action);
+  if (!retried.ok() && retried.error().code != Code::conflict) retried.value();
+}
+
+Action on_stopped_item(Verb verb, const Args& args) {
+  const auto revision = args.number(stopped_revision_option);
+  if (revision == 0U || (!args.operands.empty() && args.id() == 0)) refuse("ids and revisions count from 1");
+  return {.verb = verb, .item = args.operands.empty() ? 0 : args.id(), .revision = revision.value_or(0)};
 }
 
 Exit retry(const Args& args) {
+  const Action action = on_stopped_item(Verb::retry, args);
   auto tab = open_tab(args);
-  if (!args.has(start_option)) {
-    tab.retry().value();
-    note_missing_agent(tab);
-    return commit(tab);
-  }
-  if (const auto status = tab.status().value(); status.owner_pid == 0) {
-    Runs runs(tab);
-    (void)runs.recipe();
+  const auto status = tab.status().value();
+  const bool starts = args.has(start_option) && status.owner_pid == 0;
+  Runs runs(tab);
+  if (starts) (void)runs.recipe();
+  // An item that is named comes first, so that a conflict starts nothing.
+  const bool exact = !args.has(start_option) || action.item != 0 || action.revision != 0;
+  if (exact) tab.act(action).value();
+  if (starts) {
     start_agent(tab.name(), Environment::callers);
     runs.set_starts({});
     if (has_given_up(status)) tab.resume().value();
   }
-  retry_if_stopped(tab);
+  if (!exact) retry_as_seen(tab, status);
+  if (!args.has(start_option)) note_missing_agent(tab);
   return commit(tab);
 }
 
 Exit skip(const Args& args) {
+  const Action action = on_stopped_item(Verb::skip, args);
   auto tab = open_tab(args);
-  tab.skip().value();
+  tab.act(action).value();
   return commit(tab);
 }
 
@@ -69,8 +82,8 @@ bool take_start(Tab& tab, const Status& status) {
   auto starts = runs.starts();
   if (const Id good = last_good_turn(tab); good != starts.last_good) starts = {.last_good = good};
   if (starts.count >= max_starts) {
-    const auto problem =
-        fmt::format("it ended {} times in a row without a good turn; see tabq tail", max_starts);
+    const auto problem = fmt::format("it ended {} times in a row without a good turn; see {}", max_starts,
+                                     hint("tail", tab.name()));
     tab.pause(fmt::format("{}{}.", gave_up, problem)).value();
     runs.set_starts({});
     commit(tab);
@@ -91,9 +104,9 @@ bool take_start(Tab& tab, const Status& status) {
 
 void start_and_replay(Tab& tab, Environment environment) {
   if (!start_agent(tab.name(), environment)) return;
-  const auto outcome = tab.status().value().outcome;
-  const bool cut_off = outcome == Outcome::exited || outcome == Outcome::unconfirmed;
-  if (cut_off && tab.setting("replay").value() == "true") retry_if_stopped(tab);
+  const auto status = tab.status().value();
+  const bool cut_off = status.outcome == Outcome::exited || status.outcome == Outcome::unconfirmed;
+  if (cut_off && tab.setting("replay").value() == "true") retry_as_seen(tab, status);
   commit(tab);
 }
 
@@ -118,7 +131,8 @@ void bring_up(const std::string& name, Environment environment) {
     const Runs runs(tab);
     if (status.owner_pid != 0 || tab.setting("replay").value() != "true" || !runs.has_recipe()) return;
     if (runs.killed()) return note("tab " + in_quotes(name) + " stays stopped, as tabq kill ended it");
-    if (has_given_up(status)) throw Failure(Code::system, status.notice + " Run tabq retry --start.");
+    if (has_given_up(status))
+      throw Failure(Code::system, fmt::format("{} Run {}.", status.notice, hint("retry", name, "--start")));
     if (take_start(tab, status)) break;
   }
   start_and_replay(tab, environment);
@@ -145,13 +159,17 @@ Commands restart_commands() {
   return {
       {.name = "retry",
        .summary = "Send the stopped item again",
-       .options = {tab_option, start_option},
-       .examples = {"tabq retry", "tabq retry --start"},
+       .operands = {"[ID]", 0, 1},
+       .options = {tab_option, start_option, stopped_revision_option},
+       .details = "With an ID, it conflicts unless that is the item that is stopped.",
+       .examples = {"tabq retry", "tabq retry 3", "tabq retry --start"},
        .run = retry},
       {.name = "skip",
        .summary = "Log the stopped item and go on",
-       .options = {tab_option},
-       .examples = {"tabq skip"},
+       .operands = {"[ID]", 0, 1},
+       .options = {tab_option, stopped_revision_option},
+       .details = "With an ID, it conflicts unless that is the item that is stopped.",
+       .examples = {"tabq skip", "tabq skip 3 --if-revision 17"},
        .run = skip},
       {.name = "up",
        .summary = "Restart the agents of all tabs that have replay set",

@@ -18,6 +18,7 @@ namespace {
 
 constexpr Option line_option{"line", "", "Print one short line, for a status bar"};
 constexpr Option screen_option{"screen", "", "Also print the agent's screen, and what the screen rules say"};
+constexpr Option full_option{"full", "", "Print all that went wrong with a stopped item, not only its end"};
 constexpr std::size_t tabs_in_line = 6;
 
 std::vector<TabStatus> read_tabs(const Args& args) {
@@ -101,7 +102,7 @@ Exit status(const Args& args) {
 Exit why(const Args& args) {
   auto tab = open_tab(args);
   const auto status = tab.status().value();
-  auto text = args.has(json_option) ? to_json(status) : explain(status);
+  auto text = args.has(json_option) ? to_json(status) : explain(status, args.has(full_option));
   if (args.has(screen_option)) {
     const auto [screen, verdict] = seen_screen(tab);
     if (args.has(json_option)) {
@@ -131,7 +132,7 @@ Commands status_commands() {
        .run = status},
       {.name = "why",
        .summary = "Say what holds this tab, for how long, and the way out",
-       .options = {tab_option, json_option, screen_option},
+       .options = {tab_option, json_option, screen_option, full_option},
        .examples = {"tabq why", "tabq why --screen", "tabq why -t web --json | jq -r .hold"},
        .run = why},
   };

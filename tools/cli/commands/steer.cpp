@@ -8,6 +8,7 @@ namespace tabq::cli {
 namespace {
 
 constexpr Option all_option{"all", "", "Every tab"};
+constexpr Option keep_pause_option{"keep-pause", "", "Lift only the hold after a bad turn or a question"};
 
 constexpr std::size_t value_columns = 32;
 
@@ -20,14 +21,19 @@ Exit now(const Args& args) {
   return Exit::done;
 }
 
-Result<> pause(Tab& tab) { return tab.pause(); }
-Result<> resume(Tab& tab) { return tab.resume(); }
+void pause(Tab& tab, const Args&) { tab.pause().value(); }
+
+void resume(Tab& tab, const Args& args) {
+  if (!args.has(keep_pause_option)) return tab.resume().value();
+  // As with resume itself, it is no error if there is nothing to lift.
+  if (auto done = tab.act({Verb::go_on}); !done.ok() && done.error().code != Code::conflict) done.value();
+}
 
 /// With --all, a tab that fails does not keep the others from changing.
-template <Result<> (*change)(Tab&), Tab (*open)(const Args&)>
+template <void (*change)(Tab&, const Args&), Tab (*open)(const Args&)>
 Exit change_tabs(const Args& args) {
-  const auto apply = [](Tab tab) {
-    change(tab).value();
+  const auto apply = [&args](Tab tab) {
+    change(tab, args);
     return commit(tab);
   };
   if (!args.has(all_option)) return apply(open(args));
@@ -87,10 +93,11 @@ Exit set(const Args& args) {
 Commands steer_commands() {
   return {
       {.name = "now",
-       .summary = "Send an item next, past the pause and the countdown",
+       .summary = "Send an item next, past its due time, the pause and the countdown",
        .operands = {"ID", 1, 1},
        .options = {tab_option},
-       .details = "It still waits for the running turn, and for any draft, picker or dialog.",
+       .details = "It still waits for the running turn, and for any draft, picker or dialog. A later\n"
+                  "pause holds it again. An item that waits for another is refused.",
        .examples = {"tabq now 7"},
        .run = now},
       {.name = "pause",
@@ -101,7 +108,7 @@ Commands steer_commands() {
        .run = change_tabs<pause, open_or_create_bare_tab>},
       {.name = "resume",
        .summary = "Lift the pause, and the hold after a bad turn of your own",
-       .options = {tab_option, all_option},
+       .options = {tab_option, all_option, keep_pause_option},
        .examples = {"tabq resume", "tabq resume --all"},
        .run = change_tabs<resume, open_tab>},
       {.name = "set",

@@ -69,7 +69,12 @@ bool Shift::admit(const Status& status) {
   const Item& item = *claimed_->item;
   // A tab that was rebuilt from its journal may have lost the claim.
   bool active = status.current == item.id && !status.outcome;
-  if (active && (!status.paused || item.urgent)) {
+  // A pause takes the mark of `now` back, so the claim's copy of it may be stale.
+  const auto is_urgent = [&] {
+    auto present = tab_.item(item.id);
+    return present.ok() && present.value().urgent;
+  };
+  if (active && (!status.paused || is_urgent())) {
     const auto verdict = gates_.condition(item);
     if (verdict == Gates::Verdict::pending) return false;
     active = verdict == Gates::Verdict::pass;

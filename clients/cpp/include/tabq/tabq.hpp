@@ -171,7 +171,7 @@ class Tab {
 
   // Editing. An active item is Code::conflict to all but annotate(). A stopped one can be edited or removed.
 
-  /// Conflicts if this item changed after `if_revision`.
+  /// Conflicts if this item's data changed after `if_revision`. A stopped item loses its follow-up.
   Result<> edit(Id id, std::string_view data, std::optional<Revision> if_revision = {});
   /// Sets one attribute of an item in any state, or removes it if there is no value. The key cannot change.
   Result<> annotate(Id id, std::string_view tag, std::optional<std::string_view> value);
@@ -181,16 +181,26 @@ class Tab {
   /// Removes all or none, and returns how many of them there were: a missing id is no error.
   Result<std::size_t> remove(std::span<const Id> ids);
   /// Joins the items, in the order given and by a blank line, into the first of `ids`. The result must
-  /// not pass limits::prompt_bytes.
+  /// not pass limits::prompt_bytes. It has the strictest of their terms, or is refused: see docs/cli.md.
   Result<Id> merge(std::span<const Id> ids);
   /// Removes all but the active and stopped items, and returns how many.
   Result<std::size_t> clear();
+  /// Brings back what the last remove(), clear() or replace() took, with ids, places and terms, and returns
+  /// how many. Another call goes further back. Code::not_found when none is kept: see limits::undo_bytes.
+  Result<std::size_t> undo();
+  Result<> reschedule(Id id, std::optional<Time> due_at);
   Result<> park(Id id);
   Result<> unpark(Id id);
 
   // Steering.
 
-  /// Moves the item to the front, unparked, and past the pause and the countdown.
+  /// Does what a person chose, from Status::actions or for an item in a list. Code::conflict if that is no
+  /// longer as they saw it. Returns the item's id, or for an undo the count, or else 0.
+  Result<std::uint64_t> act(const Action& action);
+  /// Queues the tab's canned prompt of that number first, past the countdown. A pause holds it.
+  Result<Id> push_canned(int number);
+  /// Moves the item to the front, unparked, and past its due time, the pause and the countdown. A later
+  /// pause() holds it again. Code::conflict if it waits for another item.
   Result<> now(Id id);
   /// Views show `notice` as the reason, until resume().
   Result<> pause(std::string_view notice = {});
@@ -257,6 +267,7 @@ class Tab {
   Result<> sync(Millis timeout = forever);
 
  private:
+  friend class ChangeFeed;
   explicit Tab(std::shared_ptr<client::Handle> handle);
   Result<std::optional<View>> view(Millis timeout, bool remove);
   std::shared_ptr<client::Handle> handle_;

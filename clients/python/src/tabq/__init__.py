@@ -39,7 +39,19 @@ from ._instance import (
 from ._memory import Loan, View
 from ._native import lib as _lib
 from ._reading import Watch
-from ._records import BrokerInfo, Dependent, Item, Listing, Next, Repeat, Setting, Status, Timings, Turn
+from ._records import (
+    Action,
+    BrokerInfo,
+    Dependent,
+    Item,
+    Listing,
+    Next,
+    Repeat,
+    Setting,
+    Status,
+    Timings,
+    Turn,
+)
 from ._tab import Tab
 from ._text import (
     check_name,
@@ -57,10 +69,10 @@ from ._text import (
 __version__: str = _lib.tabq_version().decode()
 
 __all__ = [
-    "BrokerInfo", "Busy", "Closed", "Conflict", "Damaged", "Dependent", "DiskError", "Error", "Full",
-    "Invalid", "Item", "Listing", "Loan", "Lost", "NewItem", "Next", "NoBroker", "NoSpace", "NotFound",
-    "Refused", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "View", "Watch",
-    "broker_status", "check_name", "check_prompt", "check_setting", "clean_prompt", "drop_tab",
+    "Action", "BrokerInfo", "Busy", "Closed", "Conflict", "Damaged", "Dependent", "DiskError", "Error",
+    "Full", "Invalid", "Item", "Listing", "Loan", "Lost", "NewItem", "Next", "NoBroker", "NoSpace",
+    "NotFound", "Refused", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "View",
+    "Watch", "broker_status", "check_name", "check_prompt", "check_setting", "clean_prompt", "drop_tab",
     "format_duration", "format_time", "list_tabs", "looks_like_command", "open", "open_directory",
     "parse_duration", "parse_time", "printable", "start_broker", "state_dir", "stop_broker",
 ]  # fmt: skip

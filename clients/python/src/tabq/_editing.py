@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from ctypes import byref, c_int64
+from datetime import datetime
 
 from . import _read, _structs
-from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, sized, to_bytes, to_ms
+from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, sized, time_to_ms, to_bytes, to_ms
 from ._handle import Handle
 from ._native import call, each, fetch, flag, int64, size
-from ._records import Repeat, Setting
+from ._records import Action, Repeat, Setting
 
 
 def _c_ids(ids: int | Iterable[int]) -> tuple[object, object]:
@@ -21,7 +22,7 @@ def _c_ids(ids: int | Iterable[int]) -> tuple[object, object]:
 
 class Editing(Handle):
     def edit(self, id: int, data: Data, if_revision: int | None = None) -> None:
-        """Conflict if the item is active, or changed after `if_revision`."""
+        """Conflict if the item is active, or its data changed after `if_revision`."""
         call("edit", self._tab, int64(id), *sized(to_bytes(data)), c_revision(if_revision))
 
     def annotate(self, id: int, tag: str, value: Data | None) -> None:
@@ -37,12 +38,42 @@ class Editing(Handle):
         return call("remove", self._tab, *_c_ids(ids))
 
     def merge(self, ids: Iterable[int]) -> int:
-        """Joins the items, in the order given and by a blank line, into the first. Returns its id."""
+        """Joins the items, in the order given and by a blank line, into the first. Returns its id.
+
+        The result has the strictest of their terms, or the merge is Invalid.
+        """
         return call("merge", self._tab, *_c_ids(ids))
 
     def clear(self) -> int:
         """Removes all but the active and stopped items, and returns how many."""
         return call("clear", self._tab)
+
+    def undo(self) -> int:
+        """Brings back what the last remove(), clear() or replace() took, and returns how many.
+
+        Another call goes further back. NotFound when none is kept, as after one of more than 8 MiB.
+        """
+        return call("undo", self._tab)
+
+    def reschedule(self, id: int, due_at: datetime | None) -> None:
+        call("reschedule", self._tab, int64(id), 0 if due_at is None else time_to_ms(due_at))
+
+    def act(self, action: Action) -> int:
+        """Does what a person chose. Conflict if that is no longer as they saw it.
+
+        Returns the item's id, or for an undo the count, or else 0.
+        """
+        given = _structs.Action(
+            verb=c_string(action.verb),
+            tab=c_string(action.tab),
+            item=int64(action.item or 0),
+            revision=c_revision(action.revision),
+        )
+        return call("act", self._tab, byref(given))
+
+    def push_canned(self, number: int) -> int:
+        """Queues the tab's canned prompt of that number first, past the countdown. A pause holds it."""
+        return call("push_canned", self._tab, int64(number))
 
     def park(self, id: int) -> None:
         call("park", self._tab, int64(id))
@@ -51,7 +82,10 @@ class Editing(Handle):
         call("unpark", self._tab, int64(id))
 
     def now(self, id: int) -> None:
-        """Moves the item to the front, unparked, and past the pause and the countdown."""
+        """Moves the item to the front, unparked, and past its due time, the pause and the countdown.
+
+        A later pause() holds it again. Conflict if it waits for another item.
+        """
         call("now", self._tab, int64(id))
 
     def pause(self, notice: str = "") -> None:
@@ -62,13 +96,13 @@ class Editing(Handle):
         """Also lifts the holds "bad-turn" and "question"."""
         call("resume", self._tab)
 
-    def retry(self) -> int:
-        """Queues the stopped item again, first. Returns its id."""
-        return call("retry", self._tab)
+    def retry(self, id: int | None = None, *, if_revision: int | None = None) -> int:
+        """Queues the stopped item again, first. Returns its id. Conflict if it is not the one described."""
+        return self.act(Action("retry", item=id, revision=if_revision))
 
-    def skip(self) -> int:
-        """Logs the stopped item with its outcome. Returns its id."""
-        return call("skip", self._tab)
+    def skip(self, id: int | None = None, *, if_revision: int | None = None) -> int:
+        """Logs the stopped item with its outcome. Returns its id. Conflict as for retry()."""
+        return self.act(Action("skip", item=id, revision=if_revision))
 
     def editing(self, on: bool) -> None:
         """Takes or drops the editing hold. It also ends with this handle."""

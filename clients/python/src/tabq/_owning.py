@@ -24,11 +24,14 @@ class Owning(Handle):
         clear_command: str = "",
         compact_command: str = "",
         runs_checks: bool = False,
+        runs_conditions: bool = False,
+        shell: bool = False,
     ) -> None:
         """Conflict if the tab has a live owner. `agent` is a short name for views.
 
         `defaults` gives seconds for the fields of Timings that the tab has not set. `authority` is the source
-        that ends turns, and `screen` stands until the first report of one.
+        that ends turns, and `screen` stands until the first report of one. An item with a "check" or an
+        "if" holds as "needs-runner" unless you run those. A `shell` gets no repair and no "continue".
         """
         timings = c_attributes({name: f"{to_ms(seconds)}ms" for name, seconds in (defaults or {}).items()})
         options = _structs.OwnOptions(
@@ -40,6 +43,7 @@ class Owning(Handle):
             clear_command=c_string(clear_command),
             compact_command=c_string(compact_command),
             runs_checks=flag(runs_checks),
+            flags=_structs.RUNS_CONDITIONS * flag(runs_conditions).value | _structs.SHELL * flag(shell).value,
         )
         call("own", self._tab, byref(options))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _structs
 from ._convert import ms_to_time
-from ._records import BrokerInfo, Dependent, Item, Next, Repeat, Setting, Status, Timings, Turn
+from ._records import Action, BrokerInfo, Dependent, Item, Next, Repeat, Setting, Status, Timings, Turn
 
 
 def _str(raw: bytes) -> str:
@@ -93,6 +93,10 @@ def turn(address: int) -> Turn:
     return Turn(s.id, _bytes(s.data), _str(s.outcome), started, ended, _prose(s.detail), _attributes(s))
 
 
+def _action(found: _structs.Action) -> Action:
+    return Action(_str(found.verb), _str(found.tab), found.item or None, found.revision or None)
+
+
 def status(address: int) -> Status:
     s = _structs.Status.from_address(address)
     return Status(
@@ -123,6 +127,11 @@ def status(address: int) -> Status:
         signal=_name(s.signal),
         screen=_str(s.screen),
         timings=Timings(*(getattr(s, f"{name}_ms") / 1000 for name in Timings.__annotations__)),
+        severity=_str(s.severity),
+        ends_at=_time(s.ends_at),
+        excerpt=_str(s.excerpt),
+        undoable=s.undoable,
+        actions=[_action(each.contents) for each in s.actions[: s.action_count]],
     )
 
 

@@ -59,6 +59,20 @@ class Timings:
 
 
 @dataclass
+class Action:
+    """Something that a person can do, on what they were shown. Pass it to act().
+
+    The verbs are "retry", "skip", "go-on" (lifts only a bad turn or a question), "resume" (only the pause),
+    "pause", "now", "park", "unpark", "remove" and "undo". A front end does "start" and "attach" itself.
+    """
+
+    verb: str
+    tab: str | None = None
+    item: int | None = None
+    revision: int | None = None  # Of the item, the pause or the removal.
+
+
+@dataclass
 class Status:
     """A tab at one moment. Every client computes the same one."""
 
@@ -82,7 +96,7 @@ class Status:
     bytes: int
     current: int | None  # The id of the item in a turn or stopped.
     outcome: str | None  # Set when `current` is stopped.
-    detail: str  # The start of the stopped item's detail. Untrusted text.
+    detail: str  # The stopped item's detail. Untrusted text.
     started: bool  # The turn of `current` was seen to start.
     checking: bool  # That turn ended ok, and the owner is to run its check and settle() it.
     follow_up_at: datetime | None  # When the stopped item goes on by itself.
@@ -92,6 +106,12 @@ class Status:
     signal: str | None
     screen: str
     timings: Timings
+
+    severity: str  # "idle", "ready", "busy", "waiting" or "attention".
+    ends_at: datetime | None  # When time alone ends the hold.
+    excerpt: str  # The last lines of `detail`, safe to print. Empty if `reason` has it all.
+    undoable: int  # How many items undo() would bring back.
+    actions: list[Action]  # The ways out, the usual one first. Then "pause" or "resume", and then "undo".
 
 
 @dataclass

@@ -68,6 +68,10 @@ class View(Sized):
     _fields_ = _fields(id=c_int64, data=c_void_p, data_size=c_size_t)
 
 
+class Action(Sized):
+    _fields_ = _fields(verb=c_char_p, tab=c_char_p, item=c_int64, revision=c_int64)
+
+
 class Status(Sized):
     _fields_ = _fields(
         tab=c_char_p, revision=c_int64, changes=c_int64,
@@ -79,6 +83,8 @@ class Status(Sized):
         countdown_ms=c_int64, spacing_ms=c_int64, boot_grace_ms=c_int64, confirm_timeout_ms=c_int64,
         settle_ms=c_int64, guard_expiry_ms=c_int64,
         paused=c_bool, needs_person=c_bool, started=c_bool, checking=c_bool,
+        severity=c_char_p, ends_at=c_int64, excerpt=c_char_p, undoable=c_int64,
+        actions=POINTER(POINTER(Action)), action_count=c_size_t,
     )  # fmt: skip
 
 
@@ -101,10 +107,13 @@ class Repeat(Sized):
     _fields_ = _fields(id=c_int64, period_ms=c_int64, text=BytesIn, next_at=c_int64, compact=c_bool)
 
 
+RUNS_CONDITIONS, SHELL = 1, 2
+
+
 class OwnOptions(Sized):
     _fields_ = _fields(
         agent=c_char_p, defaults=POINTER(AttributeIn), default_count=c_size_t, authority=c_char_p,
-        screen=c_char_p, clear_command=c_char_p, compact_command=c_char_p, runs_checks=c_bool,
+        screen=c_char_p, clear_command=c_char_p, compact_command=c_char_p, runs_checks=c_bool, flags=c_int64,
     )  # fmt: skip
 
 

@@ -1,0 +1,240 @@
+#include "queue/removal.hpp"
+
+#include <algorithm>
+#include <boost/endian/arithmetic.hpp>
+#include <set>
+
+#include "base/fail.hpp"
+#include "queue/edit.hpp"
+#include "queue/produce.hpp"
+
+namespace tabq::queue {
+namespace {
+
+/// Every removal copies the earlier ones, so they have a lower limit than the last.
+constexpr std::size_t earlier_removal_bytes = std::size_t{256} << 10;
+
+/// Then `size` bytes of items.
+struct RemovalHead {
+  boost::endian::little_uint64_t revision;
+  boost::endian::little_uint32_t items;
+  boost::endian::little_uint32_t size;
+};
+
+/// Then the attributes and the data.
+struct RemovedHead {
+  boost::endian::little_uint64_t id;
+  boost::endian::little_int64_t major;
+  boost::endian::little_uint64_t minor;
+  boost::endian::little_int64_t due_ms;
+  boost::endian::little_uint32_t added_s;
+  boost::endian::little_uint32_t attempts;
+  boost::endian::little_uint32_t tags_size;
+  boost::endian::little_uint32_t size;
+  boost::endian::little_uint8_t queued;
+};
+
+struct KeptRemoval {
+  RemovalHead head{};
+  std::string_view bytes;  ///< With the head.
+};
+
+struct RemovedItem {
+  Record record;
+  std::string tags;
+  std::string_view data;
+};
+
+template <class Head>
+std::string_view bytes_of_head(const Head& head) {
+  return {reinterpret_cast<const char*>(&head), sizeof head};
+}
+
+template <class Head>
+bool read_head(std::string_view bytes, Head& head) {
+  if (bytes.size() < sizeof head) return false;
+  std::memcpy(&head, bytes.data(), sizeof head);
+  return true;
+}
+
+std::vector<KeptRemoval> kept_removals(const Txn& t) {
+  std::vector<KeptRemoval> all;
+  std::string_view rest = text_of(t.segment, t.q.removals);
+  for (RemovalHead head{}; read_head(rest, head) && head.size <= rest.size() - sizeof head;) {
+    all.push_back({head, rest.substr(0, sizeof head + head.size)});
+    rest.remove_prefix(all.back().bytes.size());
+  }
+  return all;
+}
+
+std::vector<RemovedItem> removed_items(const KeptRemoval& removal) {
+  std::vector<RemovedItem> all;
+  std::string_view rest = removal.bytes.substr(sizeof(RemovalHead));
+  for (RemovedHead head{}; read_head(rest, head);) {
+    rest.remove_prefix(sizeof head);
+    if (u64{head.tags_size} + head.size > rest.size()) break;
+    all.push_back({{.id = head.id,
+                    .rank = {head.major, head.minor},
+                    .due_ms = head.due_ms,
+                    .added_s = head.added_s,
+                    .attempts = head.attempts,
+                    .state = head.queued != 0 ? State::queued : State::parked},
+                   std::string(rest.substr(0, head.tags_size)),
+                   rest.substr(head.tags_size, head.size)});
+    rest.remove_prefix(u64{head.tags_size} + head.size);
+  }
+  return all;
+}
+
+bool fits_undo(u64 items, u64 bytes) { return items * sizeof(RemovedHead) + bytes <= limits::undo_bytes; }
+
+bool store_removals(Txn& t, std::string_view bytes) {
+  t.set(t.q.removals_revision, t.h.revision);
+  return set_text(t, t.q.removals, bytes);
+}
+
+/// A stopped item is kept as parked, as the agent may have had it.
+void keep_records(Txn& t, const std::vector<Record>& items) {
+  std::string bytes(sizeof(RemovalHead), '\0');
+  for (const Record& item : items) {
+    bytes += bytes_of_head(RemovedHead{item.id, item.rank.major, item.rank.minor, item.due_ms, item.added_s,
+                                       item.attempts, item.tags_size, item.size,
+                                       static_cast<u8>(item.state == State::queued)});
+    bytes.append(tags_of(t.segment, item)).append(data_of(t.segment, item));
+  }
+  const RemovalHead head{t.h.revision, static_cast<u32>(items.size()),
+                         static_cast<u32>(bytes.size() - sizeof(RemovalHead))};
+  bytes_of_head(head).copy(bytes.data(), sizeof head);
+
+  const std::size_t most_bytes = bytes.size() + earlier_removal_bytes;
+  std::size_t count = 1;
+  for (const KeptRemoval& earlier : kept_removals(t)) {
+    if (++count > limits::undo_removals || bytes.size() + earlier.bytes.size() > most_bytes) break;
+    bytes += earlier.bytes;
+  }
+  if (!store_removals(t, bytes)) store_removals(t, {});
+}
+
+/// Since the removal, a move may have given another item the same rank, and a new item may have the key.
+void fit_to_queue(const Txn& t, std::vector<RemovedItem>& items) {
+  std::erase_if(items, [&](const RemovedItem& item) { return find(t, item.record.id).has_value(); });
+  std::set<Rank> moved;
+  each_node(t, [&](Ref, const Node& node) {
+    if (node.record.rank.minor != 0) moved.insert(node.record.rank);
+    return true;
+  });
+  for (auto& [record, tags, data] : items) {
+    if (record.id == 0 || record.id >= t.h.tail || record.rank.major < t.q.front ||
+        record.rank.major >= static_cast<i64>(t.h.tail) || record.due_ms < 0) {
+      fail(Code::damaged, "the removed items of tab \"{}\" are damaged, and cannot come back", t.tab());
+    }
+    while (record.rank.minor != 0 && !moved.insert(record.rank).second) ++record.rank.minor;
+    if (const auto key = find_tag(tags, tag::key); key && find_key(t, *key) != 0) {
+      tags = with_tag(tags, tag::key, std::nullopt);
+      record.state = State::parked;
+    }
+  }
+}
+
+/// Gives each item its block and its node, in the client's stage. Commits.
+void stage_removed(Txn& t, const std::vector<RemovedItem>& items) {
+  List& list = t.q.client[t.slot].stage;
+  const auto capacity_bytes = static_cast<u32>(items.size() * sizeof(Staged));
+  t.set(list, {ring::pool::allocate(t, capacity_bytes), capacity_bytes});
+  t.commit();
+  for (const auto& [record, tags, data] : items) {
+    const auto size = static_cast<u32>(data.size() + tags.size());
+    const Staged staged{ring::pool::allocate(t, size), static_cast<u32>(data.size()),
+                        static_cast<u32>(tags.size()), ring::pool::allocate(t, sizeof(Node))};
+    char* to = t.bytes(staged.block, size);
+    ring::next_store();
+    tags.copy(to + data.copy(to, data.size()), tags.size());
+    t.at<Node>(staged.node).record = record;
+    t.at<Staged>(list.ref + list.count * sizeof(Staged)) = staged;
+    t.set(list.count, list.count + 1);
+    t.commit();
+  }
+}
+
+/// `others` are the removals that stay kept.
+void bring_back(Txn& t, const std::vector<RemovedItem>& items, std::string_view others) {
+  u64 bytes = 0;
+  for (const RemovedItem& item : items) bytes += item.data.size() + item.tags.size();
+  check_room(t, items.size(), bytes);
+  unstage(t, t.slot);
+  try {
+    stage_removed(t, items);
+    t.bump();
+    if (!store_removals(t, others)) ring::pool::fail_no_space(t);
+  } catch (const Failure&) {
+    t.abort();
+    unstage(t, t.slot);
+    throw;
+  }
+  List& list = t.q.client[t.slot].stage;
+  t.set(t.q.job, {.steps = Job::restore, .list = list});
+  t.set(list, {});
+  t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+  t.commit();
+  finish_job(t);
+}
+
+}  // namespace
+
+void keep_for_undo(Txn& t, std::span<const Id> ids) {
+  std::vector<Record> items;
+  u64 bytes = 0;
+  for (const Id id : ids) {
+    bytes += items.emplace_back(get(t, id)).body().size;
+    if (!fits_undo(items.size(), bytes)) return (void)store_removals(t, {});
+  }
+  keep_records(t, items);
+}
+
+void keep_waiting_for_undo(Txn& t) {
+  const Totals leading = leading_totals(t);
+  if (item_count(t) == leading.items) return;
+  if (!fits_undo(item_count(t) - leading.items, t.h.bytes - leading.bytes))
+    return (void)store_removals(t, {});
+  std::vector<Record> items;
+  for (Id id = t.h.head; id < t.h.tail; ++id) {
+    if (const ring::Entry& entry = ring::lane::entry(t, id); entry.gone == 0)
+      items.push_back(record_of(id, entry));
+  }
+  each_node(t, [&](Ref, const Node& node) {
+    if (!node.record.leads()) items.push_back(node.record);
+    return true;
+  });
+  keep_records(t, items);
+}
+
+std::optional<Removal> last_removal(const Txn& t) {
+  RemovalHead head{};
+  if (!read_head(text_of(t.segment, t.q.removals), head)) return std::nullopt;
+  return Removal{head.revision, head.items};
+}
+
+std::size_t undo(Txn& t, Revision revision, Id item) {
+  std::vector<RemovedItem> items;
+  std::string others;
+  for (const KeptRemoval& removal : kept_removals(t)) {
+    if (items.empty() && (revision == 0 || removal.head.revision == revision)) {
+      items = removed_items(removal);
+      const auto is_named = [&](const RemovedItem& each) { return each.record.id == item; };
+      if (item == 0 || std::ranges::any_of(items, is_named)) continue;
+      items.clear();
+    }
+    others += removal.bytes;
+  }
+  if (items.empty() && (revision != 0 || item != 0))
+    fail(Code::conflict, "that removal from tab \"{}\" is undone already, or is no longer kept", t.tab());
+  if (items.empty()) {
+    fail(Code::not_found, "tab \"{}\" has no removal to undo; it keeps none of more than {} MiB", t.tab(),
+         limits::undo_bytes >> 20);
+  }
+  fit_to_queue(t, items);
+  bring_back(t, items, others);
+  return items.size();
+}
+
+}  // namespace tabq::queue
