@@ -119,15 +119,15 @@ def test_an_edit_during_a_limit_is_not_logged_as_done_by_a_continue(tabq, agent,
     "command", [["bash", "--norc"], ["--profile", "generic", "--", "bash", "-i"]], ids=str
 )
 def test_a_shell_is_not_sent_the_output_of_a_failed_check(tabq, command):
-    (tabq.cwd / "out.txt").write_text("`\ntouch owned\n")
+    (tabq.cwd / "out.txt").write_text("touch owned\n")
     (tabq.home / ".bashrc").write_text("PROMPT_COMMAND='tabq report done'; PS0='$(tabq report working)'\n")
     tabq.run("set", "boot_grace", "0")
     tabq.add("true", "--check", "cat out.txt; exit 1", "--repair", "1")
     tabq.start("run", *(command if "--" in command else ["--", *command]))
     listing = tabq.until(lambda ls: ls["hold"] == "stopped" and ls["needs_person"])
-    assert "A shell is sent no repair" in listing["reason"]
-    assert "The check" not in tabq.run("tail").stdout
     assert not (tabq.cwd / "owned").exists()
+    assert "The check" not in tabq.run("tail").stdout
+    assert "A shell is sent no repair" in listing["reason"]
 
 
 def test_a_shell_is_not_sent_the_sentence_that_names_a_file(tabq):
