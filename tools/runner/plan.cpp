@@ -1,12 +1,15 @@
 #include "plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include "command_line.hpp"
 #include "environment.hpp"
@@ -40,10 +43,25 @@ std::string users_value(const std::string& name, const Words& command, const Com
   return environment(name.c_str());
 }
 
-Words variables(const Profile& profile, const std::string& folder, const Words& command) {
+/// launch.env, and launch.extra_env if the user's arguments call for it.
+Words variable_templates(const Profile& profile, const Words& command, const CommandLine& line) {
+  const auto arguments = fmt::to_string(fmt::join(std::span(command).subspan(line.program_at + 1), " "));
+  const auto fits = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), arguments.c_str(), FNM_EXTMATCH) == 0;
+  };
+  Words all = profile.launch.env;
+  if (line.runs(profile) && std::ranges::any_of(profile.launch.extra_env_for, fits)) {
+    std::ranges::copy(profile.launch.extra_env, std::back_inserter(all));
+  }
+  return all;
+}
+
+Words variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
+                const Words& command) {
   const CommandLine line(command);
   Words all;
-  for (auto variable : profile.launch.env) {
+  for (auto variable : variable_templates(profile, command, line)) {
+    boost::replace_all(variable, "{key}", mark_key);
     const auto from = variable.find("{$"), to = variable.find('}', from);
     if (to != variable.npos) {
       variable.replace(from, to + 1 - from,
@@ -103,7 +121,10 @@ Plan plan_run(const Profile& profile, const Words& command, const Tab& tab) {
   const auto folder = fs::path(state) / "launch" / fs::path(profile.name).filename();
   write_files(profile, folder);
 
-  Plan plan{.launch = {.command = command, .env = variables(profile, folder, command)}};
+  std::random_device random;
+  const auto mark_key = fmt::format("{:08x}{:08x}", random(), random());
+  Plan plan{.launch = {.command = command, .env = variables(profile, folder, mark_key, command)},
+            .mark_key = mark_key};
   auto& env = plan.launch.env;
   env.push_back("TABQ_TAB=" + tab.name());
   env.push_back("TABQ_STATE_DIR=" + state);
