@@ -45,3 +45,13 @@ def test_a_full_screen_programs_text_survives_a_small_viewer(tabq, guest):
     with small_viewer(tabq):
         assert shown(tabq) == LINES
     assert shown(tabq) == LINES
+
+
+def test_the_runners_own_terminal_loses_nothing_to_a_small_viewer(tabq, tmux):
+    (tabq.cwd / "lines").write_text("\n".join(LINES) + "\ndrawn")
+    pane = tmux("echo above the agent; tabq run -- sh -c 'cat lines; exec cat'")
+    pane.shows("drawn")
+    with small_viewer(tabq):
+        pane.until(lambda _: pane.format("alternate_on") == "1")
+    pane.until(lambda screen: pane.format("alternate_on") == "0" and "drawn" in screen)
+    assert {"above the agent", *LINES} <= {line.strip() for line in pane.screen("-J", "-S-").splitlines()}

@@ -23,6 +23,10 @@ void Audience::show(std::string_view output, Instant now) {
   for (auto& guest : guests_) guest.on_output(output, now);
 }
 
+void Audience::before_resize(Size size) {
+  each_seat([&](Seat& seat) { seat.before_resize(size); });
+}
+
 void Audience::notify(const std::string& notice) {
   each_seat([&](Seat& seat) { seat.notify(notice); });
 }

@@ -19,6 +19,8 @@ class Audience {
 
   /// Call it before the screen takes the output in.
   void show(std::string_view output, Instant now);
+  /// Call it before the screen takes this size.
+  void before_resize(Size size);
   void notify(const std::string& notice);
   void watch(Poller& poller, bool wants_keys) const;
 

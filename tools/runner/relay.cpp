@@ -22,13 +22,15 @@ Instant now() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
-Relay::Relay(Agent& agent, Link& link, Stage& stage, Audience& audience, Signals& signals, Recorder* recorder)
+Relay::Relay(Agent& agent, Link& link, Stage& stage, Audience& audience, Signals& signals, KeptOutput& kept,
+             Recorder* recorder)
     : agent_(agent),
       link_(link),
       stage_(stage),
       driver_(stage.driver),
       audience_(audience),
       signals_(signals),
+      kept_(kept),
       recorder_(recorder),
       first_size_(driver_.screen().size()) {}
 
@@ -62,7 +64,8 @@ Ending Relay::run() {
 void Relay::wait() {
   resize();
   const auto time = now();
-  const auto deadline = std::min({audience_.refresh(time), driver_.advance(time), escalate_at_});
+  const auto deadline =
+      std::min({audience_.refresh(time), driver_.advance(time), kept_.advance(time), escalate_at_});
   poller_.clear();
   poller_.add(agent_.terminal_fd(), true, agent_.unwritten() > 0);
   poller_.add(agent_.changes_fd());
@@ -77,6 +80,7 @@ void Relay::read_agent(std::size_t max_reads) {
     const auto time = now();
     audience_.show(output, time);
     if (recorder_ != nullptr) recorder_->output(output, time);
+    kept_.on_output(time);
     driver_.on_output(output, audience_.headless(), time);
   }
 }
@@ -131,6 +135,7 @@ void Relay::on_signal(int number) {
 void Relay::resize() {
   const auto size = bounded(audience_.size().value_or(first_size_));
   if (size == driver_.screen().size()) return;
+  audience_.before_resize(size);
   driver_.resize(size);
   if (recorder_ != nullptr) recorder_->resize(size, now());
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "audience.hpp"
+#include "kept_output.hpp"
 #include "recorder.hpp"
 #include "signals.hpp"
 
@@ -10,7 +11,8 @@ namespace tabq::runner {
 class Relay {
  public:
   /// `recorder` may be null.
-  Relay(Agent& agent, Link& link, Stage& stage, Audience& audience, Signals& signals, Recorder* recorder);
+  Relay(Agent& agent, Link& link, Stage& stage, Audience& audience, Signals& signals, KeptOutput& kept,
+        Recorder* recorder);
 
   /// Returns once the agent has ended and all its output is read.
   Ending run();
@@ -36,6 +38,7 @@ class Relay {
   Driver& driver_;
   Audience& audience_;
   Signals& signals_;
+  KeptOutput& kept_;
   Recorder* recorder_;
   const Size first_size_;  ///< The agent's size while no viewer sets one.
   Poller poller_;

@@ -5,7 +5,6 @@
 
 #include "command_line.hpp"
 #include "plan.hpp"
-#include "redraw.hpp"
 #include "relay.hpp"
 #include "runner.hpp"
 #include "runs.hpp"
@@ -13,16 +12,6 @@
 
 namespace tabq::runner {
 namespace {
-
-/// What a last viewer would have got.
-std::string last_frames(const Emulator& screen, Ending ending) {
-  std::string frames;
-  put_frames(frames, Frame::Type::size, to_json(screen.size()));
-  put_frames(frames, Frame::Type::output, redraw(screen));
-  put_frames(frames, Frame::Type::text, plain_text(screen));
-  put_frames(frames, Frame::Type::exit, to_json(ending));
-  return frames;
-}
 
 void enter_directory(const std::string& directory) {
   if (chdir(directory.c_str()) < 0) {
@@ -60,25 +49,29 @@ struct Run {
 
     Link link(tab, runner_ownership(profile, recipe.command));
     Runs runs(tab);
+    const auto earlier_output = output_to_carry_over(tab, runs);
     runs.prepare();
     Door door(runs.socket_path());
     runs.begin(recipe);
     if (!options.command.empty()) runs.set_starts({});
 
     Driver driver(profile, agent, link, plan);
+    driver.start_with(earlier_output);
+    KeptOutput kept(runs, driver.screen());
     std::optional<Recorder> recorder;
     if (recording.get() >= 0) recorder.emplace(std::move(recording), driver.screen().size());
     Stage stage{driver, tab.name(), hotkey(link.compose_key())};
     Audience audience(stage, door, on_terminal);
     if (options.on_detached) options.on_detached();
-    const auto ending = Relay(agent, link, stage, audience, signals, recorder ? &*recorder : nullptr).run();
+    const auto ending =
+        Relay(agent, link, stage, audience, signals, kept, recorder ? &*recorder : nullptr).run();
 
     guests = audience.dismiss(Instant::clock::now());
     if (const auto why = recorder ? recorder->finish() : ""; !why.empty()) {
       trouble = "the recording is incomplete: " + why;
     }
     try {
-      runs.keep_output(last_frames(driver.screen(), ending));
+      kept.finish(ending);
       runs.end(ending);
     } catch (const Failure& failure) {
       trouble = failure.what();

@@ -94,7 +94,6 @@ void Runs::prepare() {
   if (!get("run.id")) set("run.id", fmt::format("{:08x}{:08x}", random(), random()));
   set("run.exit", {});
   set("run.killed", {});
-  unlink(path(".out").c_str());
 }
 
 void Runs::begin(const Recipe& recipe) {
@@ -109,17 +108,17 @@ void Runs::begin(const Recipe& recipe) {
   set("run.pid", std::to_string(getpid()));
 }
 
-void Runs::keep_output(std::string_view frames) {
+void Runs::keep_output(std::string_view frames) const {
   const Millis keep = parse_duration(tab_.setting("keep_output").value()).value();
-  if (keep == Millis(0)) return;
-  // Until its time is set the file counts as expired, so nobody reads half of it.
-  const auto file = path(".out");
+  const auto file = path(".out"), draft = path(".new.out");
+  if (keep == Millis(0)) return (void)unlink(file.c_str());
   // The folder may be one of the user's, and open to others.
-  const Descriptor made(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (made.get() < 0 || !(std::ofstream(file) << frames << std::flush)) return;
+  const Descriptor made(open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   const timespec expiry{std::chrono::ceil<std::chrono::seconds>(keep).count() + time(nullptr)};
   const std::array times{expiry, expiry};
-  utimensat(AT_FDCWD, file.c_str(), times.data(), 0);
+  const bool written = made.get() >= 0 && (std::ofstream(draft) << frames << std::flush).good() &&
+                       futimens(made.get(), times.data()) == 0;
+  if (!written || rename(draft.c_str(), file.c_str()) < 0) unlink(draft.c_str());
 }
 
 void Runs::end(Ending ending) { set("run.exit", std::to_string(ending.status)); }

@@ -41,10 +41,11 @@ class Runs {
 
   // For the tab's owner, in this order.
 
-  /// Gives the tab a place for its files, and removes the last run's.
+  /// Gives the tab a place for its files.
   void prepare();
   void begin(const Recipe& recipe);
-  void keep_output(std::string_view frames);
+  /// Replaces the kept output in one step. Another thread may call it between begin() and end().
+  void keep_output(std::string_view frames) const;
   void end(Ending ending);
 
  private:

@@ -33,6 +33,11 @@ void Seat::show(std::string_view output) {
   if (missed && missed->size() > max_backlog) missed.reset();
 }
 
+void Seat::before_resize(Size size) {
+  // The rows that the resize pushes off the screen are not in this viewer's scrollback.
+  if (direct() && terms.fixed && terms.size && terms.size != size) part();
+}
+
 void Seat::notify(const std::string& notice) {
   if (notices_.size() == max_unshown_notices) notices_.pop_front();
   notices_.push_back(notice);
@@ -114,13 +119,17 @@ void Seat::tell_size() {
 void Seat::part() {
   // CAN ends a sequence that is under way.
   parting_ = {(screen().unfinished() ? "\x18" : "") + screen().modes().undo(),
-              screen().grid().scrollback().end()};
+              screen().grid().scrollback().end(), std::nullopt,
+              terms.local && !redrawn_ && screen().grid().scrolled() == 0};
 }
 
 void Seat::rejoin() {
-  const auto& [undo, seen, missed] = *parting_;
-  viewer_.show((painter_ ? painter_->end() : undo) +
-               (missed ? without_queries(*missed) : redraw(screen(), seen)));
+  const auto& [undo, seen, missed, has_own_lines] = *parting_;
+  auto bytes = painter_ ? painter_->end() : undo;
+  // A redraw erases the screen, so those lines first go to the viewer's scrollback.
+  if (!missed && has_own_lines) bytes.append(window().rows, '\n');
+  redrawn_ |= !missed;
+  viewer_.show(bytes + (missed ? without_queries(*missed) : redraw(screen(), seen)));
   painter_.reset();
   parting_.reset();
 }

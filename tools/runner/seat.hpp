@@ -36,6 +36,8 @@ class Seat {
 
   /// Call it before the screen takes the output in.
   void show(std::string_view output);
+  /// Call it before the screen takes this size.
+  void before_resize(Size size);
   void notify(const std::string& notice);
   void type(std::string_view bytes, Instant now);
   /// Ends a paste that the viewer broke off by leaving.
@@ -59,6 +61,8 @@ class Seat {
     Scrollback::Offset seen = 0;
     /// What restores the viewer byte for byte, until there is too much of it or a size changes.
     std::optional<std::string> missed;
+    /// The viewer's screen may still have lines from before the agent started, which the model lacks.
+    bool has_own_lines = false;
   };
 
   [[nodiscard]] const Emulator& screen() const { return stage_.driver.screen(); }
@@ -77,6 +81,7 @@ class Seat {
   std::optional<Parting> parting_;
   std::optional<Painter> painter_;
   bool changed_ = false;
+  bool redrawn_ = false;
   Instant paint_at_;
   Size told_{0, 0};
   Size window_{0, 0};
