@@ -8,9 +8,10 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agents import provider_errors
+
 COMMAND = "touch made-by-tool"
 SUBTASK = {"description": "Help", "prompt": "subtask SLOW3"}
-LIMIT = "You have hit your usage limit. Try again at 3:45 PM."
 QUESTION = {
     "question": "Which colour?",
     "header": "Colour",
@@ -113,13 +114,9 @@ class Handler(BaseHTTPRequestHandler):
         self.server.record(self.path, prompt)
         if counting:
             return self.reply({"input_tokens": 10, "totalTokens": 10})
-        if error := re.search(r"ERR(\d{3})", prompt or ""):
-            status = int(error[1])
-            kind = {429: "rate_limit_error", 400: "invalid_request_error"}.get(status, "api_error")
-            message = LIMIT if status == 429 else f"mock {status}"
-            return self.reply(
-                {"type": "error", "error": {"type": kind, "code": status, "message": message}}, status
-            )
+        if fault := re.search(r"ERR(\d{3})|QUOTA|OVERFLOW", prompt or ""):
+            status, error = provider_errors.answer(self.path, int(fault[1]) if fault[1] else fault[0])
+            return self.reply(error, status)
         if ":generateContent" in self.path:
             return self.reply(
                 {
@@ -178,7 +175,7 @@ class Handler(BaseHTTPRequestHandler):
         send("content_block_stop", index=0)
         send(
             "message_delta",
-            delta={"stop_reason": "tool_use" if call else "end_turn"},
+            delta={"stop_reason": "tool_use" if call else "max_tokens" if "CUTOFF" in prompt else "end_turn"},
             usage={"output_tokens": 5},
         )
         send("message_stop")
@@ -189,11 +186,9 @@ class Handler(BaseHTTPRequestHandler):
 
         send("created", response={"id": f"resp_{n}"})
         if command := shell_command(prompt):
-            arguments = {
-                "cmd": command,
-                "sandbox_permissions": "require_escalated",
-                "justification": "Create a file?",
-            }
+            arguments = {"cmd": command}
+            if "UNASKED" not in prompt:
+                arguments |= {"sandbox_permissions": "require_escalated", "justification": "Create a file?"}
             item = {
                 "type": "function_call",
                 "call_id": f"call_{n}",
@@ -209,13 +204,12 @@ class Handler(BaseHTTPRequestHandler):
                 send("output_text.delta", item_id=item["id"], output_index=0, content_index=0, delta=word)
             item["content"] = [{"type": "output_text", "text": text}]
         send("output_item.done", output_index=0, item=item)
-        send(
-            "completed",
-            response={
-                "id": f"resp_{n}",
-                "usage": {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15},
-            },
-        )
+        response = {"id": f"resp_{n}", "usage": {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}}
+        if "CUTOFF" in prompt:
+            why = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+            send("incomplete", response=response | why)
+        else:
+            send("completed", response=response)
 
     def openai_chat(self, prompt, n):
         def send(delta, finish=None):
@@ -246,7 +240,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             for word in words(prompt):
                 send({"role": "assistant", "content": word})
-            send({}, "stop")
+            send({}, "length" if "CUTOFF" in prompt else "stop")
         self.wfile.write(b"data: [DONE]\n\n")
 
     def gemini(self, prompt, _):
@@ -270,4 +264,4 @@ class Handler(BaseHTTPRequestHandler):
             return send({"functionCall": call}, finishReason="STOP")
         for word in words(prompt):
             send({"text": word})
-        return send({"text": ""}, finishReason="STOP")
+        return send({"text": ""}, finishReason="MAX_TOKENS" if "CUTOFF" in prompt else "STOP")

@@ -1,6 +1,7 @@
 """How the real agents' turns end."""
 
 import json
+import re
 import time
 
 from agents.marks import BOOT_S, only
@@ -27,9 +28,10 @@ def test_last_words_commands_and_a_bang_with_no_terminal(project, name, model_pr
 
 
 def test_esc_an_error_and_a_limit_stop_the_queue(tabq, name, start, model_prompts):
+    tabq.run("set", "on_limit", "stop")
     user = start()
     tabq.until_hold(None, timeout=BOOT_S)
-    for text in ("SLOW60", "ERR400", "ERR429", "never"):
+    for text in ("SLOW60", "ERR400", "OVERFLOW", "ERR429", "never"):
         tabq.add(text)
     user.expect("word1")  # Before any output, Esc would put Claude Code's prompt back as a draft.
     if name == "opencode":
@@ -38,13 +40,15 @@ def test_esc_an_error_and_a_limit_stop_the_queue(tabq, name, start, model_prompt
     assert stopped(tabq) == "interrupted"
     tabq.run("skip")
     assert stopped(tabq) == "error"
-    assert "mock 400" in tabq.run("why").stdout
+    assert re.search("valid dictionary|expected an array|invalid argument", tabq.run("why").stdout)
+    tabq.run("skip")
+    assert stopped(tabq) == "error"  # Its count of tokens holds "429".
     if name not in ("gemini", "opencode"):  # They try again for as long as a limit lasts.
         tabq.run("skip")
         assert stopped(tabq, timeout=90) == "limit"
         tabq.run("pause")
         tabq.run("skip")
-        assert ("429" if name == "codex" else "Try again at 3:45 PM") in last_words(tabq)
+        assert re.search("429|[Rr]ate limit", last_words(tabq))
     assert "never" not in model_prompts()
 
 
@@ -62,7 +66,7 @@ def test_keys_as_a_turn_ends_do_not_interrupt_it(tabq, start):
         assert drained(tabq) == all_ok(*texts[:count])
 
 
-@only("claude", "pi", "opencode")
+@only("claude", "codex", "pi", "opencode")
 def test_an_empty_reply_stops_the_queue(tabq, start):
     for text in ("EMPTY 1", "EMPTY 2"):
         tabq.add(text)
@@ -107,24 +111,6 @@ def test_a_nested_agent_ends_no_turn(tabq, name, start, model_prompts):
     assert (tabq.cwd / "waited").exists()
     assert drained(tabq) == all_ok(*texts)
     assert [prompt.strip() for prompt in model_prompts()] == [texts[0], "inner", "after"]
-
-
-@only("claude", "pi")
-def test_another_conversation_pauses_the_tab(tabq, name, start):
-    texts = ["one", CLEAR.get(name, "/clear"), "two"]
-    for text in texts:
-        tabq.add(text)
-    user = start()
-    assert drained(tabq, timeout=BOOT_S) == all_ok(*texts)
-    user.type("/resume")
-    tabq.until(lambda ls: ls["hold"] in ("draft", "picker"))
-    tabq.add("meant for the second")
-    user.press("\r", "Resume session" if name == "claude" else "Resume Session")
-    tabq.run("wait", "--timeout", "2s", status=3)
-    user.type("\r")
-    tabq.until_hold("paused")
-    assert "another conversation" in tabq.run("why").stdout
-    assert tabq.texts() == ["meant for the second"]
 
 
 @only("claude", "opencode")

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from agents import mock_model
+from agents.provider_errors import RESET_S
 from runner.outcomes import drained
 from runner.pty_user import Terminal
 
@@ -89,7 +90,9 @@ def log_in(home, model):
     env = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}", "ANTHROPIC_API_KEY": ""}
     (home / ".claude").mkdir()
     (home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": oauth}))
-    (home / ".claude/settings.json").write_text(json.dumps({"env": env}))
+    (home / ".claude/settings.json").write_text(
+        json.dumps({"env": env, "permissions": {"defaultMode": "default"}})
+    )
 
 
 def test_a_checklist_runs_through_the_night_untouched(tabq, model, leap):
@@ -138,14 +141,14 @@ def test_a_checklist_runs_through_the_night_untouched(tabq, model, leap):
 
 # Gemini CLI and OpenCode try again by themselves for as long as a limit lasts.
 @pytest.mark.parametrize("name", ["codex", "pi"])
-def test_the_other_agents_pass_on_a_servers_reset_time(tabq, leap, start, model_prompts):
+def test_the_other_agents_pass_on_a_servers_reset_time(tabq, name, leap, start, model_prompts):
     tabq.run("set", "on_limit", "wait")
-    tabq.add("ERR429")
+    tabq.run("set", "limit_backoff", "1d")
+    tabq.add("QUOTA" if name == "codex" else "ERR429")
     start()
     waiting = tabq.until(lambda ls: ls["follow_up_at"], timeout=120)
-    if "3:45 PM" in waiting["detail"]:
-        waiting = tabq.until(lambda ls: "T15:46" in ls["follow_up_at"])
-    print(waiting["detail"], waiting["follow_up_at"])
-    leap(datetime.fromisoformat(waiting["follow_up_at"]).timestamp())
+    if name == "codex":
+        assert "try again at" in waiting["detail"]
+        leap(time.time() + RESET_S + 60)
     tabq.run("wait", "--timeout", "20s")
     assert model_prompts()[-1] == "continue"

@@ -24,6 +24,15 @@ TEST(ResetTime, ReadsClaudeCode) {
   EXPECT_EQ(reset("resets\n    3pm\n    (Europe/Berlin)"), "2027-01-15T14:01:00");
 }
 
+TEST(ResetTime, ReadsAWeekday) {
+  EXPECT_EQ(reset("You've hit your weekly limit · resets Mon 12:00am (UTC)"), "2027-01-18T00:01:00");
+  EXPECT_EQ(reset("resets Thursday at 9am (Europe/Berlin)"), "2027-01-21T08:01:00");
+  EXPECT_EQ(reset("resets Fri 3pm (UTC)"), "2027-01-15T15:01:00");
+  EXPECT_EQ(reset("resets Fri 3am (UTC)"), "2027-01-22T03:01:00");
+  EXPECT_EQ(reset("resets Fri 7:30am (UTC)"), "none");
+  EXPECT_EQ(reset("resets Tue, Jan 19, 11am (UTC)"), "2027-01-19T11:01:00");
+}
+
 TEST(ResetTime, ReadsTheOtherAgents) {
   EXPECT_EQ(reset("hit your usage limit. Try again at Feb 3rd, 2027 3:04 PM UTC."), "2027-02-03T15:05:00");
   EXPECT_EQ(reset("Rate limit reached. Please try again in 20s."), "2027-01-15T08:00:21");

@@ -15,9 +15,9 @@ def end_idle(tabq, agent, start):
     def show(*rows, box=BOX):
         agent.set(picture="\x1b[2J\x1b[H" + "\r\n".join([*EARLIER, *rows]) + box)
 
-    def end(*rows):
+    def end(*rows, status="idle"):
         show("› first", *rows)
-        agent.say("idle:app=codex")
+        agent.say(f"{status}:app=codex")
 
     start("codex", boot=False, replies=["working:app=codex"])
     show()

@@ -39,6 +39,7 @@ def test_the_last_words_are_logged(tabq, agent, turn):
 def test_a_paste_that_did_not_arrive_as_sent_stops_the_item(tabq, agent, turn, taken):
     turn("do not delete the backups")
     agent.hook("prompt", taken)
+    agent.hook("reply", "done")
     agent.say("done")
     assert stopped(tabq) == "error"
     assert f"other text than was sent: {taken}" in tabq.run("why").stdout
@@ -51,6 +52,7 @@ def test_what_an_agent_changes_by_design_is_no_lost_paste(tabq, agent, turn, tak
     turn("cafe\u0301\tau\nlait")
     agent.hook("prompt", taken)
     agent.hook("prompt", "what the user adds during the turn")
+    agent.hook("reply", "done")
     goes_on(tabq, agent)
 
 
@@ -68,6 +70,50 @@ def test_a_turn_that_used_a_tool_needs_no_words(tabq, agent, turn):
     agent.say(saying("working", "Editing a.c"))
     agent.hook("reply")
     goes_on(tabq, agent)
+
+
+@pytest.mark.parametrize("before", ["done", saying("error", "You've hit your limit")])
+def test_a_prompt_that_a_hook_blocks_stops_whatever_status_comes_back(tabq, agent, start, before):
+    start(replies=["working"])
+    agent.say("working", before)
+    if before != "done":
+        tabq.until_hold("bad-turn")
+        tabq.run("resume")
+    tabq.add("blocked")
+    agent.until_prompts(1)
+    agent.hook("prompt", "blocked")
+    agent.say(before)
+    assert stopped(tabq) == "error"
+    assert "did not answer" in tabq.run("why").stdout
+
+
+def test_a_reply_may_follow_the_status(tabq, agent, turn):
+    turn()
+    agent.hook("prompt", "first")
+    agent.call("say", "done", replies=["working", "done"])
+    agent.hook("reply", "late")
+    assert drained(tabq) == all_ok("first", "second")
+    assert tabq.json("log")[0]["detail"] == "late"
+
+
+@pytest.mark.parametrize("calls", ["try Bash", "try Read,tool Read,try Bash", "try Bash,tool Bash,try Bash"])
+def test_a_turn_that_ends_on_a_denied_tool_stops(tabq, agent, turn, calls):
+    turn()
+    for call in calls.split(","):
+        agent.hook(*call.split())
+    agent.hook("reply", "I may not.")
+    agent.say("done")
+    assert stopped(tabq) == "error"
+    why = tabq.run("why").stdout
+    assert "denied Bash" in why
+    assert "I may not." in why
+
+
+def test_a_denial_that_the_agent_worked_around_is_in_the_log(tabq, agent, turn):
+    turn()
+    for word, text in [("try", "Bash"), ("try", "Edit"), ("tool", "Edit"), ("reply", "Edited.")]:
+        agent.hook(word, text)
+    assert goes_on(tabq, agent)["detail"] == "Denied: Bash.\n\nEdited."
 
 
 def test_a_server_left_in_the_background_holds_nothing(tabq, agent, turn):

@@ -24,8 +24,9 @@ Driver::Driver(const Profile& profile, Agent& agent, Link& link, Plan& plan)
       agent_(agent),
       link_(link),
       hooks_(plan.hooks),
+      sessions_(plan.sessions),
       emulator_(plan.launch.size, plan.mark_key),
-      hearing_(profile, emulator_),
+      hearing_(profile, emulator_, sessions_),
       typing_(profile),
       line_editor_(emulator_.shell()),
       delivery_(profile) {}
@@ -62,6 +63,7 @@ void Driver::forward(const std::vector<Key>& keys, Instant now) {
     if (key.bytes == paste_start || key.bytes == paste_end) user_pasting_ = key.bytes == paste_start;
     auto meaning = typing_.press(key, at_dialog() ? Screen::dialog : seen_.screen, now);
     typed_ = true;
+    if (key.kind == Key::Kind::enter && !working()) sessions_.entered(now);
     // Until the agent has reported, Enter answers its start-up questions and begins no turn.
     if (!hearing_.signal() && !ring_.signal) meaning = Keys::typed;
     if (meaning == Keys::submitted) {
@@ -96,24 +98,31 @@ void Driver::on_news(Instant now) {
 }
 
 void Driver::on_event(const Event& event, Instant now) {
-  const auto& item = delivery_.item();
-  if (event.word == Event::prompt) {
-    // An item goes in behind a draft whose guard has expired.
-    const bool or_more = profile_.status.adds_text || ring_.timings.guard_expiry != Millis{0};
-    const auto rewritten = [&](const std::string& sign) { return contains(event.text, sign); };
-    if (std::exchange(unchecked_, false) && !arrived_whole(item.data, event.text, or_more) &&
-        std::ranges::none_of(profile_.status.rewritten, rewritten)) {
-      link_.settle(item.id, Outcome::error, "the agent took other text than was sent: " + event.text);
-    }
-  } else if (event.word == Event::switched && ring_.items > ring_.parked && !delivery_.in_command()) {
-    link_.pause("The agent has switched to another conversation, which these items may not be meant for.");
-    if (delivery_.untyped()) perform(delivery_.cancel(), now);
-  }
+  if (event.word == Event::prompt) compare_prompt(event.text);
+  if (event.word == Event::switched) pause_for_switch(now);
   hearing_.on_event(event, now);
   report_status();
 }
 
+void Driver::compare_prompt(const std::string& taken) {
+  const auto& item = delivery_.item();
+  // An item goes in behind a draft whose guard has expired.
+  const bool or_more = profile_.status.adds_text || ring_.timings.guard_expiry != Millis{0};
+  const auto rewritten = [&](const std::string& sign) { return contains(taken, sign); };
+  if (std::exchange(unchecked_, false) && !arrived_whole(item.data, taken, or_more) &&
+      std::ranges::none_of(profile_.status.rewritten, rewritten)) {
+    link_.settle(item.id, Outcome::error, "the agent took other text than was sent: " + taken);
+  }
+}
+
+void Driver::pause_for_switch(Instant now) {
+  if (ring_.items <= ring_.parked || delivery_.in_command()) return;
+  link_.pause("The agent has switched to another conversation, which these items may not be meant for.");
+  if (delivery_.untyped()) perform(delivery_.cancel(), now);
+}
+
 void Driver::report_status() {
+  if (const auto taken = hearing_.take_prompt()) compare_prompt(*taken);
   for (auto& said : hearing_.take()) {
     if (!ending_) link_.report(std::move(said));
   }
@@ -163,11 +172,13 @@ Instant Driver::advance(Instant now) {
                    now);
   report_status();
   report_unmarked_prompt();
+  // A conversation that the agent opens as it starts is the one that it was started for.
+  if (sessions_.switched(now) && hearing_.signal()) pause_for_switch(now);
   perform(delivery_.advance(sight(now)), now);
   if (!delivery_.holds_keys() && !at_dialog()) forward(std::exchange(held_, {}), now);
   look(now);
   report_screen();
-  return std::min({delivery_.deadline(), typing_.deadline(now), hearing_.deadline()});
+  return std::min({delivery_.deadline(), typing_.deadline(now), hearing_.deadline(), sessions_.deadline()});
 }
 
 void Driver::look(Instant now) {
@@ -265,7 +276,7 @@ void Driver::perform(const std::vector<Step>& steps, Instant now) {
         agent_.write(step.text);
         break;
       case Step::Kind::enter:
-        if (delivery_.kind() == Sent::prompt) hearing_.delivered(delivery_.item().data);
+        if (delivery_.kind() == Sent::prompt) hearing_.delivered(delivery_.item().data, now);
         // The agent expands its commands.
         unchecked_ =
             !looks_like_command(delivery_.item().data) && !delivery_.item().attributes.contains(tag::raw);

@@ -43,6 +43,8 @@ class Driver {
   [[nodiscard]] bool blocked() const;
   [[nodiscard]] bool at_dialog() const { return blocked() || seen_.screen == Screen::dialog; }
   void on_event(const Event& event, Instant now);
+  void compare_prompt(const std::string& taken);
+  void pause_for_switch(Instant now);
   void report_status();
   void look(Instant now);
   void look_at_shell();
@@ -57,6 +59,7 @@ class Driver {
   Agent& agent_;
   Link& link_;
   Hooks& hooks_;
+  SessionFiles& sessions_;
   Emulator emulator_;
   Hearing hearing_;
   Typing typing_;

@@ -15,21 +15,22 @@ std::size_t picture(const Emulator& screen) {
 
 }  // namespace
 
-Hearing::Hearing(const Profile& profile, const Emulator& screen)
+Hearing::Hearing(const Profile& profile, const Emulator& screen, SessionFiles& sessions)
     : rules_(profile.status),
       screen_(screen),
       parser_(rules_),
       quick_turns_(rules_.quick_turns),
       quiet_(rules_.quiet),
       stale_title_(profile.box, screen),
-      endings_(profile, screen) {}
+      endings_(profile, screen, sessions),
+      limit_dialog_(profile, screen) {}
 
 void Hearing::on_command(std::string_view payload, Instant now) {
   for (const auto& said : parser_.feed(payload)) hear(said, now);
 }
 
 void Hearing::on_event(const Event& event, Instant now) {
-  if (event.word == Event::reply) return endings_.replied(event.text);
+  endings_.on_event(event);
   const bool prompt = event.word == Event::prompt;
   const auto signal = prompt ? Signal::working : parse_signal(event.word);
   if (!signal) return;
@@ -44,12 +45,13 @@ void Hearing::on_event(const Event& event, Instant now) {
 void Hearing::user_submitted() {
   quick_turns_.submitted(false);
   quiet_.submitted();
+  endings_.submitted();
 }
 
-void Hearing::delivered(std::string_view text) {
+void Hearing::delivered(std::string_view text, Instant now) {
   quick_turns_.submitted(looks_like_command(text));
   quiet_.submitted();
-  endings_.delivered(text);
+  endings_.delivered(text, now);
 }
 
 void Hearing::advance(const Scene& scene, Instant now) {
@@ -58,15 +60,21 @@ void Hearing::advance(const Scene& scene, Instant now) {
     if (signal) hear({*signal, {Source::owner}}, now);
   }
   if (rules_.own == Profile::Status::Own::title && signal_ == Signal::working &&
-      stale_title_.ended(picture(screen_), now)) {
+      stale_title_.ended(picture(screen_), now, [&] { return endings_.recorded_end(); })) {
     hear({Signal::done, {Source::owner}}, now);
   }
   for (const auto& mended : quick_turns_.advance(scene.started, now)) pass(endings_.hear(mended, now));
   pass(endings_.advance(now));
+  std::ranges::move(limit_dialog_.advance(signal_ == Signal::working, now), std::back_inserter(reports_));
 }
 
 Instant Hearing::deadline() const {
-  return std::min({quick_turns_.deadline(), quiet_.deadline(), stale_title_.deadline(), endings_.deadline()});
+  return std::min({quick_turns_.deadline(), quiet_.deadline(), stale_title_.deadline(), endings_.deadline(),
+                   limit_dialog_.deadline()});
+}
+
+void Hearing::pass(const std::vector<Said>& reports) {
+  for (const auto& said : reports) std::ranges::move(limit_dialog_.pass(said), std::back_inserter(reports_));
 }
 
 void Hearing::hear(const Said& said, Instant now) {

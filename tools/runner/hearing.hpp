@@ -3,6 +3,7 @@
 
 #include "endings.hpp"
 #include "hooks.hpp"
+#include "limit_dialog.hpp"
 #include "quick_turns.hpp"
 #include "quiet.hpp"
 #include "stale_title.hpp"
@@ -17,20 +18,22 @@ class Hearing {
     bool typing = false;
   };
 
-  /// `screen` must outlive this object.
-  Hearing(const Profile& profile, const Emulator& screen);
+  /// All three must outlive this object.
+  Hearing(const Profile& profile, const Emulator& screen, SessionFiles& sessions);
 
   /// Takes the payload of an OSC sequence.
   void on_command(std::string_view payload, Instant now);
   void on_event(const Event& event, Instant now);
   void user_submitted();
-  void delivered(std::string_view text);
+  void delivered(std::string_view text, Instant now);
   void advance(const Scene& scene, Instant now);
   /// The agent will draw no more.
   void flush(Instant now) { pass(endings_.flush(now)); }
 
   /// What to report, after any of the above.
   std::vector<Said> take() { return std::exchange(reports_, {}); }
+  /// As Endings::take_prompt().
+  std::optional<std::string> take_prompt() { return endings_.take_prompt(); }
   [[nodiscard]] Instant deadline() const;
   /// The last signal of the profile's own source, and how many it has given.
   [[nodiscard]] std::optional<Signal> signal() const { return signal_; }
@@ -38,9 +41,7 @@ class Hearing {
 
  private:
   void hear(const Said& said, Instant now);
-  void pass(const std::vector<Said>& reports) {
-    reports_.insert(reports_.end(), reports.begin(), reports.end());
-  }
+  void pass(const std::vector<Said>& reports);
 
   const Profile::Status& rules_;
   const Emulator& screen_;
@@ -49,6 +50,7 @@ class Hearing {
   Quiet quiet_;
   StaleTitle stale_title_;
   Endings endings_;
+  LimitDialog limit_dialog_;
   std::vector<Said> reports_;
   std::optional<Signal> signal_;
   std::uint64_t count_ = 0;

@@ -20,6 +20,8 @@ struct Event {
 
   static constexpr std::string_view prompt = "prompt";      ///< The agent has taken this text.
   static constexpr std::string_view reply = "reply";        ///< Its last words so far.
+  static constexpr std::string_view tried = "try";          ///< It asks to run this tool.
+  static constexpr std::string_view tool = "tool";          ///< This tool has run, well or not.
   static constexpr std::string_view switched = "switched";  ///< It is in another conversation.
 };
 

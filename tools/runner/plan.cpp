@@ -69,6 +69,11 @@ Words variables(const Profile& profile, const std::string& folder, const std::st
     }
     all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
   }
+  for (const auto& variable : profile.launch.default_env) {
+    if (users_value(variable.substr(0, variable.find('=')), command, line).empty()) {
+      all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
+    }
+  }
   for (const auto& [name, ours] : profile.launch.json_env) {
     const auto theirs = users_value(name, command, line);
     const auto joined = join_json(theirs.empty() ? "{}" : theirs,
@@ -93,6 +98,13 @@ Words erased_by_env(Words variables, const Words& command, std::size_t env_end_a
     });
   });
   return variables;
+}
+
+/// An option counts with a value joined to it too.
+bool has_any_option(std::span<const std::string> arguments, const Words& options) {
+  return std::ranges::any_of(arguments, [&](const std::string& word) {
+    return std::ranges::count(options, word.substr(0, word.find('='))) > 0;
+  });
 }
 
 }  // namespace
@@ -129,6 +141,8 @@ Plan plan_run(const Profile& profile, const Words& command, const Tab& tab) {
   env.push_back("TABQ_TAB=" + tab.name());
   env.push_back("TABQ_STATE_DIR=" + state);
   env.push_back(plan.hooks.variable());
+  plan.sessions = SessionFiles(profile.status.session);
+  std::ranges::move(plan.sessions.variables(), std::back_inserter(env));
   std::error_code no_proc;
   env.push_back("TABQ_PROGRAM=" + fs::read_symlink("/proc/self/exe", no_proc).string());
 
@@ -138,7 +152,8 @@ Plan plan_run(const Profile& profile, const Words& command, const Tab& tab) {
   };
   const CommandLine line(command);
   // A wrapper script would not know the agent's options.
-  if (line.runs(profile)) {
+  if (line.runs(profile) &&
+      !has_any_option(std::span(command).subspan(line.program_at + 1), profile.launch.args_unless)) {
     auto args = profile.launch.args;
     for (auto& word : args) boost::replace_all(word, "{folder}", folder.string());
     insert(line.program_at + 1, args);

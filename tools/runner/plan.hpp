@@ -4,6 +4,7 @@
 #include "agent.hpp"
 #include "hooks.hpp"
 #include "profile.hpp"
+#include "session_files.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::runner {
@@ -11,6 +12,7 @@ namespace tabq::runner {
 struct Plan {
   Launch launch;  ///< All but its terminal.
   Hooks hooks;
+  SessionFiles sessions;
   std::string mark_key = "{key}";  ///< What stands for {key} in the profile's variables.
 };
 

@@ -18,6 +18,8 @@ void read_variables(ProfileReader& in, const char* key, Words& variables) {
 
 void read_launch(ProfileReader& in, Profile::Launch& launch) {
   in.read("launch.args", launch.args);
+  in.read("launch.args_unless", launch.args_unless);
+  read_variables(in, "launch.default_env", launch.default_env);
   read_variables(in, "launch.env", launch.env);
   read_variables(in, "launch.extra_env", launch.extra_env);
   in.read("launch.extra_env_for", launch.extra_env_for);
@@ -44,7 +46,14 @@ void read_status(ProfileReader& in, Profile::Status& status) {
   std::tie(status.source, status.own) = source;
   in.read("status.app", status.app);
   in.read("status.quick_turns", status.quick_turns);
+  using Session = Profile::Status::Session;
+  in.choose<Session>("status.session", status.session,
+                     {{"none", Session::none}, {"codex", Session::codex}, {"gemini", Session::gemini}});
+  in.read("status.needs_reply", status.needs_reply);
+  in.read("status.tells_tools", status.tells_tools);
   in.read("status.limit_words", status.limit_words);
+  in.read("status.error_words", status.error_words);
+  in.read("status.limit_dialogs", status.limit_dialogs);
   in.read("status.resting", status.resting);
   in.read("status.rewritten", status.rewritten);
   in.read("status.adds_text", status.adds_text);

@@ -17,6 +17,8 @@ using Texts = std::map<std::string, std::string>;
 struct Profile {
   struct Launch {
     Words args;           ///< Go before the user's own.
+    Words args_unless;    ///< With one of these among the user's own, there are none.
+    Words default_env;    ///< As env, but a value of the user's stays.
     Words env;            ///< NAME=VALUE
     Texts json_env;       ///< JSON by variable, to be joined with what the user has in it.
     Texts files;          ///< Text by relative path.
@@ -26,11 +28,19 @@ struct Profile {
   struct Status {
     /// What stands behind Source::owner.
     enum class Own : std::uint8_t { nothing, title, plugin, quiet };
+    enum class Session : std::uint8_t { none, codex, gemini };
     std::optional<Source> source;  ///< Empty: any.
     Own own = Own::nothing;
     std::string app;
     bool quick_turns = false;
+    Session session = Session::none;  ///< The format of the files in which it records its conversations.
+    bool needs_reply = false;
+    bool tells_tools = false;
     Words limit_words;
+    /// No wait mends these, whatever else the message says.
+    Words error_words{"too long",       "too large",      "context limit",
+                      "context length", "context window", "disk quota"};
+    Words limit_dialogs;
     Words resting;  ///< Patterns, as for file names.
     Words rewritten;
     bool adds_text = false;

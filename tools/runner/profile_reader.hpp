@@ -48,6 +48,7 @@ class ProfileReader {
     const auto* node = find(key);
     if (node == nullptr) return;
     if (!node->is_array()) wrong(key, "a list of strings");
+    into.clear();
     for (const auto& element : *node->as_array()) {
       into.push_back(element.value_or(std::string()));
       if (into.back().empty()) wrong(key, "a list of strings, none of them empty");

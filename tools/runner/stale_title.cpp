@@ -12,17 +12,19 @@ constexpr Millis still_time{3000};
 
 }  // namespace
 
-bool StaleTitle::ended(std::size_t picture, Instant now) {
+bool StaleTitle::ended(std::size_t picture, Instant now, const std::function<bool()>& recorded) {
   const auto judgement = judge(box_, screen_);
   spun_ |= judgement.busy;
   const bool changed = std::exchange(picture_, picture) != picture;
   const bool has_box = judgement.screen == Screen::empty || judgement.screen == Screen::draft;
-  if (!spun_ || judgement.busy || !has_box || shows_mode()) {
+  if (judgement.busy || !has_box || shows_mode()) {
     deadline_ = never;
   } else if (changed || deadline_ == never) {
     deadline_ = now + still_time;
   }
-  return now >= deadline_;
+  if (now < deadline_) return false;
+  deadline_ = now + still_time;
+  return spun_ || recorded();
 }
 
 void StaleTitle::reset() {

@@ -1,6 +1,8 @@
 /// Finds the end of a turn that the title missed, as Gemini CLI's can after a resize.
 #pragma once
 
+#include <functional>
+
 #include "instant.hpp"
 #include "screen_rules.hpp"
 
@@ -11,9 +13,9 @@ class StaleTitle {
   /// Both must outlive this object.
   StaleTitle(const Profile::Box& box, const Emulator& screen) : box_(box), screen_(screen) {}
 
-  /// For while the title says working. True once a spinner has shown and gone, and the screen has since stood
-  /// still with its box. `picture` differs when the screen does.
-  bool ended(std::size_t picture, Instant now);
+  /// For while the title says working. True once the screen has stood still with its box and no spinner, if
+  /// one showed before or the end is `recorded`. `picture` differs when the screen does.
+  bool ended(std::size_t picture, Instant now, const std::function<bool()>& recorded);
   /// The title no longer says working.
   void reset();
   [[nodiscard]] Instant deadline() const { return deadline_; }

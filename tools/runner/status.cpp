@@ -3,11 +3,11 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <boost/beast/core/detail/base64.hpp>
 #include <utility>
 
 #include "escapes.hpp"
+#include "limits.hpp"
 #include "screen_text.hpp"
 
 namespace tabq::runner {
@@ -35,9 +35,7 @@ std::string from_base64(std::string_view text) {
 }  // namespace
 
 Said with_limits(const Profile::Status& rules, Said said) {
-  const auto mentions = [&](const std::string& word) { return boost::icontains(said.report.detail, word); };
-  if (said.signal == Signal::error && std::ranges::any_of(rules.limit_words, mentions))
-    said.signal = Signal::limit;
+  if (said.signal == Signal::error && is_limit(rules, said.report.detail)) said.signal = Signal::limit;
   return said;
 }
 

@@ -1,5 +1,7 @@
 // report and hook: how an agent's hooks and plugins tell of it.
 #include <unistd.h>
+#include <algorithm>
+#include <array>
 
 #include <iostream>
 
@@ -43,10 +45,10 @@ Exit report(const Args& args) {
 Exit hook(const Args& args) {
   using runner::Event;
   Event event{args.operands[0]};
-  if (!parse_signal(event.word) && event.word != Event::prompt && event.word != Event::reply &&
-      event.word != Event::switched) {
+  const std::array words{Event::prompt, Event::tried, Event::tool, Event::reply, Event::switched};
+  if (!parse_signal(event.word) && std::ranges::count(words, event.word) == 0) {
     refuse(in_quotes(event.word) +
-           " is not an event: give prompt, reply, switched, or a status of tabq report");
+           " is not an event: give prompt, try, tool, reply, switched, or a status of tabq report");
   }
   if (isatty(STDIN_FILENO) == 0) event.text.assign(std::istreambuf_iterator<char>(std::cin), {});
   if (const auto field = args.text(field_option)) {
@@ -72,11 +74,11 @@ Commands hook_commands() {
        .run = report},
       {.name = "hook",
        .summary = "Pass an event and its text from the agent to its runner",
-       .operands = {"prompt|reply|switched|STATUS", 1, 1},
+       .operands = {"prompt|try|tool|reply|switched|STATUS", 1, 1},
        .options = {field_option},
        .details =
-           "The text comes from standard input: the prompt that the agent took, its last words, or the\n"
-           "detail of a status. It prints nothing, and does nothing outside tabq run.",
+           "The text comes from standard input: the prompt that the agent took, a tool's name, its last\n"
+           "words, or the detail of a status. It prints nothing, and does nothing outside tabq run.",
        .examples = {"tabq hook reply --field last_assistant_message", "echo 'over quota' | tabq hook limit"},
        .run = hook},
   };

@@ -21,6 +21,30 @@ constexpr std::chrono::days longest_wait{32};
 constexpr auto lately = 1h;
 
 constexpr std::string_view months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
+constexpr std::string_view weekdays = "mon|tue|wed|thu|fri|sat|sun";
+
+/// JavaScript runtimes still give these zones their old names, which Debian and Ubuntu leave out of tzdata.
+constexpr std::pair<std::string_view, std::string_view> renamed_zones[] = {
+    {"Africa/Asmera", "Africa/Asmara"},
+    {"America/Buenos_Aires", "America/Argentina/Buenos_Aires"},
+    {"America/Catamarca", "America/Argentina/Catamarca"},
+    {"America/Coral_Harbour", "America/Atikokan"},
+    {"America/Cordoba", "America/Argentina/Cordoba"},
+    {"America/Godthab", "America/Nuuk"},
+    {"America/Indianapolis", "America/Indiana/Indianapolis"},
+    {"America/Jujuy", "America/Argentina/Jujuy"},
+    {"America/Louisville", "America/Kentucky/Louisville"},
+    {"America/Mendoza", "America/Argentina/Mendoza"},
+    {"Asia/Calcutta", "Asia/Kolkata"},
+    {"Asia/Katmandu", "Asia/Kathmandu"},
+    {"Asia/Rangoon", "Asia/Yangon"},
+    {"Asia/Saigon", "Asia/Ho_Chi_Minh"},
+    {"Atlantic/Faeroe", "Atlantic/Faroe"},
+    {"Europe/Kiev", "Europe/Kyiv"},
+    {"Pacific/Enderbury", "Pacific/Kanton"},
+    {"Pacific/Ponape", "Pacific/Pohnpei"},
+    {"Pacific/Truk", "Pacific/Chuuk"},
+};
 
 std::regex pattern(const std::string& text) { return std::regex(text, std::regex::icase); }
 Time to_time(absl::Time time) { return Time(Millis(absl::ToUnixMillis(time))); }
@@ -48,19 +72,30 @@ std::optional<absl::TimeZone> zone_of(const std::string& rest) {
   static const auto offset = pattern(R"(^ \(?(?:UTC|GMT)(?:([+-])(\d\d?)(?::(\d\d))?)?)");
   std::smatch found;
   if (std::regex_search(rest, found, named)) {
+    auto name = found.str(1);
+    for (const auto& [old_name, new_name] : renamed_zones) {
+      if (name == old_name) name = new_name;
+    }
     absl::TimeZone zone;
-    return absl::LoadTimeZone(found.str(1), &zone) ? std::optional(zone) : std::nullopt;
+    return absl::LoadTimeZone(name, &zone) ? std::optional(zone) : std::nullopt;
   }
   if (!std::regex_search(rest, found, offset)) return absl::LocalTimeZone();
   return absl::FixedTimeZone((number(found[2]) * 3600 + number(found[3]) * 60) * (found[1] == "-" ? -1 : 1));
 }
 
-/// "resets 8:30pm (Asia/Tokyo)", "resets Feb 16, 11am (UTC)", "try again at Feb 3rd, 2027 3:04 PM"
+/// The place of a name of three letters in `names`, from 0.
+int index_in(std::string_view names, const std::string& name) {
+  return static_cast<int>(names.find(boost::to_lower_copy(name)) / 4);
+}
+
+/// "resets 8:30pm (Asia/Tokyo)", "resets Mon 12:00am", "resets Feb 16, 11am (UTC)", "try again at Feb 3rd,
+/// 2027 3:04 PM"
 std::optional<Time> at_a_time(const std::string& message, Time now) {
-  static const auto form = pattern("(?:resets?|again)(?: at| on)? (?:(" + std::string(months) +
+  static const auto form = pattern("(?:resets?|again)(?: at| on)? (?:(" + std::string(weekdays) +
+                                   ")[a-z]*(?:,| at)? )?(?:(" + std::string(months) +
                                    R"()[a-z]* (\d\d?)(?:st|nd|rd|th)?(?:, (\d{4}))?(?:,| at)? )?)"
                                    R"((\d\d?)(?=:\d\d| ?[ap]m)(?::([0-5]\d))?(?: ?([ap])m\b)?)");
-  enum Group : std::uint8_t { month = 1, day, year, hour, minute, half };
+  enum Group : std::uint8_t { weekday = 1, month, day, year, hour, minute, half };
   std::smatch found;
   if (!std::regex_search(message, found, form)) return {};
   const auto zone = zone_of(found.suffix());
@@ -69,12 +104,16 @@ std::optional<Time> at_a_time(const std::string& message, Time now) {
   if (found[half].matched) hours = hours % 12 + (boost::to_lower_copy(found.str(half)) == "p" ? 12 : 0);
 
   const auto today = absl::ToCivilDay(absl::FromChrono(now), *zone);
-  const auto month_number = static_cast<int>(months.find(boost::to_lower_copy(found.str(month))) / 4 + 1);
-  // The first day that fits, from the one before: yesterday for a time, last year for a date.
+  const int month_number = index_in(months, found.str(month)) + 1;
+  const auto named_day = static_cast<absl::Weekday>(index_in(weekdays, found.str(weekday)));
+  const auto first_day = found[weekday].matched ? absl::NextWeekday(today - 1, named_day) : today;
+  const int period_days = found[weekday].matched ? 7 : 1;
+  // The first day that fits, from the one before: yesterday for a time, last week for a weekday, and last
+  // year for a date.
   for (int ahead = -1; ahead <= 1; ++ahead) {
     const auto years = found[year].matched ? number(found[year]) : today.year() + ahead;
-    const auto date =
-        found[month].matched ? absl::CivilDay(years, month_number, number(found[day])) : today + ahead;
+    const auto date = found[month].matched ? absl::CivilDay(years, month_number, number(found[day]))
+                                           : first_day + std::int64_t{ahead} * period_days;
     const auto instants = zone->At(absl::CivilMinute(date) + hours * 60 + number(found[minute]));
     // When the clocks go back a time comes twice. The seconds of either were cut off.
     for (const auto instant : {to_time(instants.pre), to_time(instants.post)}) {
