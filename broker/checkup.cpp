@@ -12,6 +12,7 @@
 #include "queue/checker.hpp"
 #include "reconcile.hpp"
 #include "replay.hpp"
+#include "ring/trouble.hpp"
 
 namespace tabq::broker {
 namespace {
@@ -56,8 +57,9 @@ Finding inspect_ring(const std::string& path) {
   const queue::Txn t(*segment, ring::slot_count);
   queue::check(t);
   if (const int error = t.h.disk_errno.load()) {
-    return {Level::warning, "ring", "its changes cannot be written to the journal: " + errno_text(error),
-            "make room on the disk, or mend it; the broker then writes a new journal by itself"};
+    const auto [cause, way_out] = ring::describe_trouble(error);
+    return {Level::warning, "ring", "its changes cannot be written to the journal: " + cause,
+            way_out + "; the broker then goes on by itself"};
   }
   std::string text = fmt::format("layout version {}, {}, {}", ring::layout_version,
                                  counted(queue::item_count(t), "item"), counted(t.q.clients, "client"));

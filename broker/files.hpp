@@ -2,6 +2,7 @@
 /// Every call throws Code::disk, as a DiskFailure, when it fails.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -16,6 +17,8 @@ class DiskFailure : public Failure {
   DiskFailure(std::string_view action, std::string_view path, int errno_value);
   int number;
 };
+
+bool is_out_of_room(int errno_value);
 
 class File {
  public:
@@ -33,6 +36,15 @@ class Files {
   /// Up to `size` bytes from `offset`.
   virtual std::string read(const std::string& path, std::uint64_t offset, std::uint64_t size) = 0;
   virtual void rename(const std::string& from, const std::string& to) = 0;
+  /// Sets room aside for the file to reach `size`, without changing its length. A file system that cannot do
+  /// so is no failure.
+  virtual void reserve(const std::string& /*path*/, std::uint64_t /*size*/) {}
+  /// Gives back the room that is set aside beyond the file's end.
+  virtual void release(const std::string& /*path*/) {}
+  /// 0 if there is no such file.
+  virtual std::uint64_t length(const std::string& /*path*/) { return 0; }
+  /// Whether the file system of `path` is nearly full.
+  virtual bool short_of_room(const std::string& /*path*/) { return false; }
   /// A missing file is no failure.
   virtual void remove(const std::string& path) = 0;
   /// Makes the name of `path`, or its absence, survive power loss.
@@ -40,5 +52,7 @@ class Files {
 };
 
 Files& real_files();
+/// How long the oldest call of real_files() that has not returned has taken so far.
+std::chrono::steady_clock::duration longest_disk_wait();
 
 }  // namespace tabq::broker

@@ -10,6 +10,8 @@ using queue::Txn;
 
 constexpr std::uint64_t record_overhead_bytes = 64;
 constexpr std::uint64_t least_compaction_bytes = 4 << 20;
+/// On a disk that is nearly full.
+constexpr std::uint64_t least_scarce_compaction_bytes = 128 << 10;
 
 template <class T>
 T glance(const T& field) {
@@ -24,10 +26,16 @@ struct AtExit {
 template <class F>
 AtExit(F) -> AtExit<F>;
 
+class NoFile : public File {
+ public:
+  std::size_t write(std::uint64_t /*offset*/, std::string_view bytes) override { return bytes.size(); }
+  void sync() override {}
+};
+
 }  // namespace
 
 Journal::Journal(Files& files, std::string path, ring::Segment& segment)
-    : files_(files), path_(std::move(path)), segment_(segment) {}
+    : files_(files), path_(std::move(path)), segment_(segment), spare_(files, path_) {}
 
 void Journal::capture() {
   const std::lock_guard lock(mutex_);
@@ -81,15 +89,17 @@ void Journal::capture_locked(bool last) {
     mark_captured(t);
     if (last) segment_.end(ring::Fate::retired);
   }
-  if (!snapshot) return;
+  // Nothing is unwritten, whatever a client or the watchdog found a moment ago.
+  if (!snapshot) return segment_.header().disk_errno != 0 ? announce(segment_.header().synced) : void();
   const AtExit reading{[&] { finish_reading(*snapshot); }};
   try {
-    if (!whole) return append(*snapshot);
-    const std::string draft_path = path_ + ".new";
-    const AtExit tidy{[&] { files_.remove(draft_path); }};
-    install(draft(*snapshot, draft_path), draft_path);
-    announce(snapshot->state.revision);
+    whole ? replace(*snapshot) : append(*snapshot);
   } catch (const DiskFailure& failure) {
+    // A new file may be smaller, so those who wait hear only of its failure.
+    if (!whole && !last && is_out_of_room(failure.number)) {
+      hold(failure.number);  // The snapshot then leaves out what undo keeps.
+      return capture_locked(false);
+    }
     announce(failure);
     throw;
   }
@@ -110,12 +120,41 @@ void Journal::write_batch(Writer& writer, const Snapshot& snapshot) {
   writer.commit(commit);
 }
 
+bool Journal::fits(const Snapshot& everything, std::uint64_t bytes) {
+  Writer trial(std::make_unique<NoFile>(), segment_);
+  trial.before_write = [&](std::uint64_t end) {
+    if (end > bytes) throw DiskFailure("write", path_, ENOSPC);
+  };
+  try {
+    write_batch(trial, everything);
+  } catch (const DiskFailure&) {
+    return false;
+  }
+  return trial.end() <= bytes;
+}
+
+void Journal::replace(const Snapshot& everything) {
+  const std::string draft_path = path_ + ".new";
+  const auto write = [&] {
+    const AtExit tidy{[&] { files_.remove(draft_path); }};
+    install(draft(everything, draft_path), draft_path);
+  };
+  spare_.spend_on(write, [&](std::uint64_t bytes) { return fits(everything, bytes); });
+  announce(everything.state.revision);
+}
+
+void Journal::lend_room(const std::function<void()>& work) {
+  const std::lock_guard lock(mutex_);
+  spare_.spend_on(work, [](std::uint64_t) { return true; });
+}
+
 void Journal::append(const Snapshot& changes) {
   write_batch(*writer_, changes);
   writer_->sync();
   announce(changes.state.revision);
   writer_->seal();
   file_bytes_ = writer_->end();
+  appended_ = true;
   trusted_ = true;
 }
 
@@ -131,8 +170,12 @@ void Journal::install(std::unique_ptr<Writer> writer, const std::string& draft_p
   trusted_ = false;
   files_.rename(draft_path, path_);
   files_.sync_directory_of(path_);
+  // This closes the old file, whose room is free only then.
   writer_ = std::move(writer);
+  spare_.take(writer_->end());
+  writer_->before_write = [this](std::uint64_t end) { spare_.cover(end); };
   ++files_made_;
+  appended_ = false;
   file_bytes_ = writer_->end();
   trusted_ = true;
 }
@@ -159,7 +202,8 @@ void Journal::compact() {
   append(*changes);
   const std::uint64_t file_number = files_made_;
   const std::uint64_t salt = writer_->salt();
-  std::uint64_t copied = writer_->end();
+  const std::uint64_t first_copied = writer_->end();
+  std::uint64_t copied = first_copied;
   lock.unlock();
 
   const std::string draft_path = path_ + ".full";
@@ -175,6 +219,7 @@ void Journal::compact() {
     copied = end;
   }
   install(std::move(fresh), draft_path);
+  appended_ = copied != first_copied;
 }
 
 void Journal::announce(Revision revision) {
@@ -185,11 +230,14 @@ void Journal::announce(Revision revision) {
   ring::wake(h.sync_done, ++h.sync_done.value);
 }
 
+void Journal::hold(int errno_value) {
+  if (segment_.header().disk_errno.exchange(errno_value) != errno_value)
+    (void)attempt([&] { Txn(segment_, ring::broker_slot).ring_change(); });
+}
+
 void Journal::announce(const DiskFailure& failure) {
   ring::Header& h = segment_.header();
-  if (h.disk_errno.exchange(failure.number) == 0) {
-    (void)attempt([&] { Txn(segment_, ring::broker_slot).ring_change(); });
-  }
+  hold(failure.number);
   ++h.sync_failures;
   ring::wake(h.sync_done, ++h.sync_done.value);
 }
@@ -209,14 +257,18 @@ void Journal::end_finished_reads(Txn& t) {
 
 bool Journal::behind() const {
   const ring::Header& h = segment_.header();
-  return !trusted_ || h.dirty.load() != 0 || h.sync_wanted.load() != 0;
+  return !trusted_ || h.dirty.load() != 0 || h.sync_wanted.load() != 0 || h.disk_errno.load() != 0;
 }
+
+bool Journal::unsaved() const { return segment_.header().synced.load() < glance(segment_.header().revision); }
 
 std::uint64_t Journal::tab_bytes() const {
   const ring::Header& h = segment_.header();
   const queue::Root& q = queue::root_of(segment_);
   const std::uint64_t records = glance(h.tail) - glance(h.head) + glance(q.nodes) + limits::history_turns;
-  return glance(h.bytes) + glance(q.history_bytes) +
+  const std::uint64_t removals = glance(q.removals.size);
+  return glance(h.bytes) + glance(q.history_bytes) + glance(q.attributes.size) + glance(q.detail.size) +
+         (removals <= limits::journaled_undo_bytes ? removals : 0) +
          std::min(records, 2 * limits::tab_items) * record_overhead_bytes;
 }
 
@@ -229,6 +281,10 @@ std::uint64_t Journal::backlog_bytes() const {
          std::min(glance(h.tail) - glance(q.captured_tail), items);
 }
 
-bool Journal::outgrown() const { return trusted_ && file_bytes_ > 2 * tab_bytes() + least_compaction_bytes; }
+bool Journal::outgrown() const {
+  const std::uint64_t least = spare_.scarce() ? least_scarce_compaction_bytes : least_compaction_bytes;
+  // A file with nothing appended is as small as it gets, whatever the estimate says.
+  return trusted_ && appended_ && file_bytes_ > 2 * tab_bytes() + least;
+}
 
 }  // namespace tabq::broker

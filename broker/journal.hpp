@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "spare_room.hpp"
 #include "writer.hpp"
 
 namespace tabq::broker {
@@ -28,8 +29,13 @@ class Journal {
   /// The next capture writes a new file.
   void distrust();
 
+  /// Runs `work`, which writes another small file, with the journal's spare room if the disk is full.
+  void lend_room(const std::function<void()>& work);
+
   // These read the segment without its lock, so they are only hints.
   [[nodiscard]] bool behind() const;
+  /// Whether the segment has changes that a power cut would undo.
+  [[nodiscard]] bool unsaved() const;
   [[nodiscard]] std::uint64_t backlog_bytes() const;
   [[nodiscard]] bool outgrown() const;
   /// How many were waiting in sync when the last capture ended.
@@ -37,11 +43,15 @@ class Journal {
 
  private:
   void capture_locked(bool last);
+  /// Whether the records of a new file would take no more than `bytes`.
+  [[nodiscard]] bool fits(const queue::Snapshot& everything, std::uint64_t bytes);
+  void replace(const queue::Snapshot& everything);
   void append(const queue::Snapshot& changes);
   std::unique_ptr<Writer> draft(const queue::Snapshot& everything, const std::string& path);
   void write_batch(Writer& writer, const queue::Snapshot& snapshot);
   void install(std::unique_ptr<Writer> writer, const std::string& draft_path);
   void announce(Revision revision);
+  void hold(int errno_value);
   void announce(const DiskFailure& failure);
   void finish_reading(const queue::Snapshot& snapshot);
   void end_finished_reads(queue::Txn& t);
@@ -52,11 +62,13 @@ class Journal {
   ring::Segment& segment_;
 
   std::mutex mutex_;
+  SpareRoom spare_;
   std::unique_ptr<Writer> writer_;
   std::uint64_t files_made_ = 0;
   bool closed_ = false;
   std::vector<ring::u32> finished_reads_;  ///< Tickets that could not be handed in, as the tab was busy.
   std::atomic<bool> trusted_{false};
+  std::atomic<bool> appended_{false};
   std::atomic<std::uint32_t> crowd_{0};
   std::atomic<std::uint64_t> file_bytes_{0};
 };

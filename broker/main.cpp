@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <malloc.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,19 +9,22 @@
 
 #include "base/fail.hpp"
 #include "doctor.hpp"
+#include "inheritance.hpp"
 #include "places.hpp"
 #include "server.hpp"
 
 namespace tabq::broker {
 namespace {
 
-constexpr std::string_view usage = R"(usage: tabqd [--state-dir DIR] [--detach | --check | --salvage]
+constexpr std::string_view usage =
+    R"(usage: tabqd [--state-dir DIR] [--detach | --flush | --check | --salvage]
 
 The broker of tabq: it makes the tabs' segments and writes their journals. Any client starts it on
 demand, so run it yourself only under a service manager. SIGTERM ends it after a last capture.
 
   --state-dir DIR  the instance to serve (default: TABQ_STATE_DIR, or $XDG_STATE_HOME/tabq)
   --detach         go into the background, with the log in DIR/broker.log
+  --flush          do not serve: write the changes that a killed broker left in the segments
   --check          do not serve: check the instance and print JSON, for tabq doctor
   --salvage        the same, and recover what can be recovered of each damaged tab
   --version        print the version
@@ -35,10 +37,7 @@ void prepare_process() {
   // Both would end the broker, where it can report a failed write.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  rlimit files{};
-  ::getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &files);
+  raise_soft_limits();
   // So that the memory of a big capture goes back to the system.
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
@@ -65,8 +64,9 @@ void leave_caller(Fd& caller) {
 }
 
 int run(int argc, char** argv) {
-  constexpr std::array<option, 7> options{{{"state-dir", required_argument, nullptr, 's'},
+  constexpr std::array<option, 8> options{{{"state-dir", required_argument, nullptr, 's'},
                                            {"detach", no_argument, nullptr, 'd'},
+                                           {"flush", no_argument, nullptr, 'f'},
                                            {"check", no_argument, nullptr, 'c'},
                                            {"salvage", no_argument, nullptr, 'm'},
                                            {"version", no_argument, nullptr, 'v'},
@@ -77,7 +77,7 @@ int run(int argc, char** argv) {
   for (int letter = 0; (letter = ::getopt_long(argc, argv, "h", options.data(), nullptr)) != -1;) {
     if (letter == 's') {
       state_dir = optarg;
-    } else if (letter == 'd' || letter == 'c' || letter == 'm') {
+    } else if (letter == 'd' || letter == 'f' || letter == 'c' || letter == 'm') {
       mode = letter;
     } else {
       fmt::print(letter == '?' ? stderr : stdout, "{}", letter == 'v' ? "tabqd " TABQ_VERSION "\n" : usage);
@@ -95,8 +95,16 @@ int run(int argc, char** argv) {
     fmt::print("{}", diagnosis.json);
     return diagnosis.damaged ? 1 : 0;
   }
+  if (mode == 'f') {
+    flush(StateDir(state_dir));
+    return 0;
+  }
   const bool detach = mode == 'd';
+  std::optional<Freedom> gives_way_above;
   if (detach) {
+    // A limit that a wrapper of this program set is meant, and the next broker would have it too.
+    gives_way_above = std::max(Freedom::of(::getpid()), Freedom::of(::getppid()));
+    reset_scheduling();
     ::closefrom(STDERR_FILENO + 1);
     if (::daemon(1, 1) != 0) fail_errno("start", "a background process");
   }
@@ -104,7 +112,7 @@ int run(int argc, char** argv) {
   adopt_directory(state);
   Fd caller = detach ? divert_to_log(state) : Fd();
   const Result<> served = attempt([&] {
-    serve(state, [&] {
+    serve(state, gives_way_above, [&] {
       if (detach) leave_caller(caller);
     });
   });

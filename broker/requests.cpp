@@ -48,6 +48,10 @@ json carry_out(Tabs& tabs, const Request& request) {
               {"runtime_dir", tabs.runtime.path()},
               {"tabs", journal_stems(tabs.state).size()}};
     case Op::stop:
+      if (const Result<> flushed = attempt([&] { tabs.flush(); }); !flushed.ok()) {
+        fail(flushed.error().code, "{}; the broker stays, to write them when it can, and `kill {}` ends it",
+             flushed.error().message, ::getpid());
+      }
       break;
   }
   return json::object();
@@ -65,11 +69,11 @@ Result<Request> parse_request(std::string_view line) {
   });
 }
 
-std::string answer(Tabs& tabs, Result<Request>& request) {
+Answer answer(Tabs& tabs, Result<Request>& request) {
   auto reply = attempt([&] { return carry_out(tabs, request.value()); });
   const json fields =
       reply.ok() ? reply.value() : json{{"error", reply.error().message}, {"code", reply.error().code}};
-  return fields.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+  return {fields.dump(-1, ' ', false, json::error_handler_t::replace) + "\n", reply.ok()};
 }
 
 }  // namespace tabq::broker

@@ -5,7 +5,8 @@
 ///     {"protocol": 1, "op": "list"}                                 →  {"tabs": [NAME…]}
 ///     {"protocol": 1, "op": "salvage", "name": "web"}               →  {"text": WHAT WAS DONE}
 ///     {"op": "status"}  →  {"pid": N, "version": V, "state_dir": PATH, "runtime_dir": PATH, "tabs": N}
-///     {"op": "stop"}    →  {}, and the connection closes when the broker has ended
+///     {"op": "stop"}    →  {}, and the connection closes when the broker has ended. It fails, and the
+///                          broker stays, if changes cannot be written.
 ///
 /// A failure is {"error": MESSAGE, "code": N}. Status and stop are the same in every protocol version, so
 /// that any tabq can stop any broker.
@@ -31,6 +32,11 @@ struct Request {
 };
 
 Result<Request> parse_request(std::string_view line);
-std::string answer(Tabs& tabs, Result<Request>& request);
+
+struct Answer {
+  std::string line;
+  bool ok;
+};
+Answer answer(Tabs& tabs, Result<Request>& request);
 
 }  // namespace tabq::broker

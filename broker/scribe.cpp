@@ -36,6 +36,17 @@ Result<> logged(const ServedTab& tab, F work) {
   return result;
 }
 
+/// With no room for a second file beside a journal that grows, a capture replaces it in its spare room.
+void compact(Journal& journal) {
+  try {
+    journal.compact();
+  } catch (const DiskFailure& failure) {
+    if (!is_out_of_room(failure.number)) throw;
+    journal.distrust();
+    journal.capture();
+  }
+}
+
 }  // namespace
 
 Scribe::Scribe(Tabs& tabs)
@@ -54,12 +65,6 @@ Scribe::~Scribe() {
   queued_.notify_all();
   wake();
   for (std::thread& thread : threads_) thread.join();
-  for (const Tab& tab : tabs_.served()) {
-    for (int tries = 0; tries < 50 && tab->journal.behind(); ++tries) {
-      const Result<> result = logged(*tab, [&] { tab->journal.capture(); });
-      if (result.ok() || result.error().code != Code::busy) break;
-    }
-  }
 }
 
 void Scribe::wake() const { ::eventfd_write(wake_.get(), 1); }
@@ -162,7 +167,7 @@ void Scribe::run_background() {
     lock.unlock();
     const Result<> result = logged(*tab, [&] {
       tab->journal.capture();
-      if (tab->journal.outgrown()) tab->journal.compact();
+      if (tab->journal.outgrown()) compact(tab->journal);
     });
     ::malloc_trim(0);
     // A disk that has no room for a full snapshot is not asked again at once.

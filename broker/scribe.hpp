@@ -13,7 +13,6 @@ namespace tabq::broker {
 class Scribe {
  public:
   explicit Scribe(Tabs& tabs);
-  /// Captures every tab a last time.
   ~Scribe();
 
   /// Has it look at once for tabs whose journals are behind.

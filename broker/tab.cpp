@@ -22,26 +22,55 @@ constexpr int trims_per_tending = 256;
 constexpr std::string_view torn_notice =
     "The last write to its journal was cut short, so changes that were never synced are gone.";
 
-/// Null if no segment is there, or one that this broker cannot use and nobody else does.
+/// Null if no segment is there, or one that this broker cannot use and that has nothing to lose.
 std::unique_ptr<ring::Segment> open_leftover(const std::string& path) {
-  try {
-    return ring::Segment::open(path);
-  } catch (const Failure& failure) {
-    if (failure.code() == Code::not_found) return nullptr;
-    if (failure.code() == Code::refused) {
-      if (queue::has_live_client(Fd::open(path, O_RDWR))) {
-        fail(Code::refused, "{}, and clients still use it; end them, and it is rebuilt", failure.what());
+  for (bool moved = false;; moved = true) {
+    auto segment = attempt([&] { return ring::Segment::open(path); });
+    if (segment.ok()) return std::move(segment).value();
+    const auto& [code, message] = segment.error();
+    if (code == Code::not_found) return nullptr;
+    if (code == Code::refused) {
+      const Fd file = Fd::open(path, O_RDWR);
+      if (queue::has_live_client(file))
+        fail(Code::refused, "{}, and clients still use it; end them, and it is rebuilt", message);
+      const auto summary = ring::Segment::summarize(file);
+      if (summary && summary->unjournaled && summary->layout_version == ring::layout_version && !moved) {
+        ring::Segment::move_to_own_namespace(file);
+        continue;
+      }
+      // A version far from any release's is noise.
+      if (summary && summary->unjournaled && summary->layout_version != ring::layout_version &&
+          summary->layout_version < 2 * ring::layout_version) {
+        fail(Code::refused,
+             "{}. It has changes that are in no journal. To keep them, end this broker with `kill {}`, and "
+             "run "
+             "`tabq ls` on the tab and `tabq broker stop` with the tabq that made it. To go on without them, "
+             "delete that file",
+             message, ::getpid());
       }
       real_files().rename(path, path + ".old");
-    } else if (failure.code() != Code::damaged) {
-      throw;
+    } else if (code != Code::damaged) {
+      throw Failure(segment.error());
     }
-    log(fmt::format("{}; rebuilding it from the journal", failure.what()));
+    log(fmt::format("{}; rebuilding it from the journal", message));
     return nullptr;
   }
 }
 
+/// Whether the segment was rebuilt from this journal, and the disk has taken no new one since.
+bool awaits_its_journal(const ring::Segment& segment, const Title& title) {
+  const queue::Root& q = queue::root_of(segment);
+  const ring::Header& h = segment.header();
+  return q.previous_segment == title.segment && h.disk_errno != 0 && h.synced <= q.first_revision;
+}
+
 }  // namespace
+
+bool has_unjournaled_changes(const std::string& segment) {
+  const Fd file(::open(segment.c_str(), O_RDONLY | O_CLOEXEC));
+  const auto summary = file ? ring::Segment::summarize(file) : std::nullopt;
+  return summary && summary->unjournaled;
+}
 
 ServedTab::ServedTab(TabFiles paths, std::unique_ptr<ring::Segment> mapped)
     : files(std::move(paths)),
@@ -59,7 +88,7 @@ std::shared_ptr<ServedTab> ServedTab::adopt(const TabFiles& files) {
   auto title =
       attempt([&] { return read_title(real_files().read(files.journal, 0, title_bytes), files.journal); });
   if (!title.ok() && title.error().code != Code::damaged) throw Failure(title.error());
-  if (title.ok() && title.value().segment != segment->id()) {
+  if (title.ok() && title.value().segment != segment->id() && !awaits_its_journal(*segment, title.value())) {
     segment->end(ring::Fate::retired);
     return nullptr;
   }
@@ -89,14 +118,14 @@ std::shared_ptr<ServedTab> ServedTab::rebuild(const TabFiles& files) {
   const std::string bytes = real_files().read(files.journal, 0, UINT64_MAX);
   const Replay replayed = replay(bytes, files.journal);
   if (replayed.torn) log(fmt::format("{}: dropped a torn last write", files.journal));
-  auto built = attempt([&] { return build(files, replayed.image, replayed.torn ? torn_notice : ""); });
+  auto built = attempt([&] { return build(files, replayed.image, replayed.torn ? torn_notice : "", false); });
   if (!built.ok() && built.error().code == Code::damaged)
     fail_damaged(files.journal, fmt::format("({})", built.error().message));
   return built.value();
 }
 
 std::shared_ptr<ServedTab> ServedTab::build(const TabFiles& files, const queue::Image& image,
-                                            std::string_view notice) {
+                                            std::string_view notice, bool needs_journal) {
   const std::string draft = files.segment + ".new";
   real_files().remove(draft);
   try {
@@ -107,7 +136,14 @@ std::shared_ptr<ServedTab> ServedTab::build(const TabFiles& files, const queue::
       if (!notice.empty()) queue::pause(t, notice);
       tab->end_orphaned_turn(t);
     }
-    tab->journal.capture();
+    try {
+      tab->journal.capture();
+    } catch (const DiskFailure& failure) {
+      if (needs_journal) throw;
+      log(failure.what());
+      // The old journal gives the same tab again.
+      tab->segment->header().synced = queue::root_of(*tab->segment).first_revision;
+    }
     tab->light_beacon();
     real_files().rename(draft, files.segment);
     return tab;
@@ -117,12 +153,16 @@ std::shared_ptr<ServedTab> ServedTab::build(const TabFiles& files, const queue::
   }
 }
 
-void ServedTab::light_beacon() const {
+void ServedTab::light_beacon() {
   const std::uint64_t id = segment->id();
   const Fd beacon = Fd::open(files.beacon, O_RDWR | O_CREAT);
   std::uint64_t shown = 0;
   if (::pread(beacon.get(), &shown, sizeof shown, 0) == sizeof shown && shown == id) return;
-  if (::pwrite(beacon.get(), &id, sizeof id, 0) != sizeof id) fail_errno("write", files.beacon, Code::disk);
+  // A power cut may have left the file empty, and it then needs a block.
+  journal.lend_room([&] {
+    if (::pwrite(beacon.get(), &id, sizeof id, 0) != sizeof id)
+      throw DiskFailure("write", files.beacon, errno);
+  });
 }
 
 /// After a rebuild the owner of a turn may be alive, and on its way to the new segment.

@@ -32,6 +32,9 @@ struct LastLook {
   [[nodiscard]] bool settled(std::uint32_t changes_now) const { return changes == changes_now && !again_at; }
 };
 
+/// Whether the file is a segment, of any layout, with changes that its journal lacks.
+bool has_unjournaled_changes(const std::string& segment);
+
 class ServedTab {
  public:
   ServedTab(TabFiles paths, std::unique_ptr<ring::Segment> mapped);
@@ -39,11 +42,12 @@ class ServedTab {
   /// Takes over the segment that an earlier broker left, if it is the journal's and is sound. Otherwise it
   /// returns null, and the segment is out of the way.
   static std::shared_ptr<ServedTab> adopt(const TabFiles& files);
-  /// A new epoch from the journal.
+  /// A new epoch from the journal. If the disk takes no new one, it is served all the same, with the hold
+  /// `disk`.
   static std::shared_ptr<ServedTab> rebuild(const TabFiles& files);
   /// A new epoch. Its journal is synced before any client can see its segment. A `notice` pauses it.
   static std::shared_ptr<ServedTab> build(const TabFiles& files, const queue::Image& image,
-                                          std::string_view notice = {});
+                                          std::string_view notice = {}, bool needs_journal = true);
 
   /// Whether the segment is damaged, or is no longer the file that a new client would open.
   [[nodiscard]] bool needs_rebuild() const;
@@ -65,7 +69,7 @@ class ServedTab {
   LastLook repeats;
 
  private:
-  void light_beacon() const;
+  void light_beacon();
   void end_orphaned_turn(queue::Txn& t) const;
 
   const ring::Identity identity_;

@@ -216,6 +216,25 @@ std::vector<std::string> Tabs::unserved() {
   return stems;
 }
 
+void Tabs::flush() {
+  std::string failure;
+  for (const std::string& stem : journal_stems(state)) {
+    auto tab = find(stem);
+    const Result<> written = attempt([&] {
+      if (!tab && !has_unjournaled_changes(runtime.segment(stem))) return;
+      patiently([&] {
+        if (!tab) tab = serve(stem);
+        if (tab->journal.unsaved()) tab->journal.capture();
+      });
+    });
+    // What a damaged segment alone holds is lost already.
+    if (written.ok() || written.error().code == Code::damaged || written.error().code == Code::lost) continue;
+    failure = fmt::format("changes to tab \"{}\" are not on disk: {}", tab_name(state, stem),
+                          written.error().message);
+  }
+  if (!failure.empty()) fail(Code::disk, "{}", failure);
+}
+
 std::vector<std::shared_ptr<ServedTab>> Tabs::served() {
   const std::lock_guard lock(mutex_);
   std::vector<std::shared_ptr<ServedTab>> all;

@@ -27,6 +27,9 @@ class Tabs {
   /// The stems of the tabs that have not been served yet.
   std::vector<std::string> unserved();
 
+  /// Captures every tab that has a segment. Code::disk, naming a tab, if changes are still not on disk.
+  void flush();
+
   std::vector<std::shared_ptr<ServedTab>> served();
 
   // Only a client or a timer can change a tab, and a client must open it first. So a tab with neither may

@@ -114,7 +114,9 @@ void Writer::sync() {
   flush();
   if (buffer_.capacity() > kept_buffer_bytes) buffer_.shrink_to_fit();
   if (written_ + least_spare_bytes > allocated_) {
-    const std::uint64_t wanted = written_ + std::clamp(written_ / 2, least_growth_bytes, most_growth_bytes);
+    // A new file may have to fit where little more than its records do.
+    const std::uint64_t growth = allocated_ == 0 ? 0 : written_ / 2;
+    const std::uint64_t wanted = written_ + std::clamp(growth, least_growth_bytes, most_growth_bytes);
     for (allocated_ = written_; allocated_ < wanted;) {
       const std::size_t count = zeros.size() - allocated_ % zeros.size();
       write_all(allocated_, {zeros.data(), count});
@@ -143,6 +145,7 @@ void Writer::record(Kind kind, std::initializer_list<std::string_view> parts) {
 }
 
 void Writer::write_all(std::uint64_t offset, std::string_view bytes) {
+  if (before_write) before_write(offset + bytes.size());
   while (!bytes.empty()) {
     const std::size_t count = file_->write(offset, bytes);
     if (count == 0) throw DiskFailure("write", "the journal", ENOSPC);

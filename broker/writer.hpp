@@ -1,6 +1,7 @@
 /// Writes one journal file, batch by batch. After any failure the file must not be written again.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 
 #include "files.hpp"
@@ -26,6 +27,9 @@ class Writer {
   /// Notes that the last batch is synced, so that later damage to it is not taken for a torn write.
   /// The next batch overwrites the note.
   void seal();
+
+  /// Called before each write, with the offset at which that ends. It may refuse by a DiskFailure.
+  std::function<void(std::uint64_t)> before_write;
 
   [[nodiscard]] std::uint64_t end() const { return written_ + buffer_.size(); }
   [[nodiscard]] std::uint64_t salt() const { return salt_; }

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include <mutex>
+
 #include "base/fail.hpp"
 #include "queue/clients.hpp"
 #include "ring/blocks.hpp"
@@ -22,7 +24,10 @@ Attachment::Attachment(const std::shared_ptr<const Link>& link, const Link::Loca
   beacon_.reset(static_cast<const std::atomic<ring::u64>*>(word));
 
   segment->lock_timeout = lock_timeout;
-  segment->on_dirty = [link, id = segment->id()] { (void)link->ring(id); };
+  segment->on_dirty = [link, id = segment->id()] {
+    // Not left to the handle's thread, as the process may end right after this change.
+    if (!link->ring(id)) (void)attempt([&] { link->start(); });
+  };
   if (!segment->intact()) segment->damaged("its header is overwritten");
   queue::Txn t(*segment, ring::slot_count);
   slot = queue::join(t, liveness_.fd());
@@ -35,6 +40,45 @@ Attachment::~Attachment() {
     queue::Txn t(*segment, slot);
     queue::vacate(t, slot);
   });
+}
+
+Pin Attachment::pin_of(const queue::Taken& taken) {
+  Pin pin;
+  pin.attachment = shared_from_this();
+  pin.ticket = taken.pin;
+  pin.bytes = {segment->bytes(taken.record.block, taken.record.size), taken.record.size};
+  return pin;
+}
+
+void Attachment::copy_if_pinned(const queue::Taken& taken, Item& into) {
+  if (!taken.pinned) return;
+  const Pin pin = pin_of(taken);
+  queue::copy_item(*segment, taken.record, into);
+}
+
+void Attachment::release(Held held) {
+  if (!current()) return;
+  try {
+    queue::Txn t(*segment, slot);
+    if (held.kind == Held::Kind::reader) {
+      ring::end_reading(t, slot, held.ticket);
+    } else {
+      ring::unpin(t, slot, held.ticket);
+    }
+    t.commit();
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::busy) throw;
+    const std::lock_guard lock(overdue_mutex_);
+    overdue_.push_back(held);
+  }
+}
+
+void Attachment::release_overdue() {
+  std::unique_lock lock(overdue_mutex_);
+  if (overdue_.empty() || ring::lock_holder(*segment) != 0) return;
+  const std::vector<Held> all = std::exchange(overdue_, {});
+  lock.unlock();
+  for (const Held held : all) release(held);
 }
 
 void Attachment::Unmap::operator()(const std::atomic<ring::u64>* word) const {
@@ -57,11 +101,7 @@ Pin::~Pin() {
 Result<> Pin::release() noexcept {
   return attempt([&] {
     if (!attachment) fail(Code::invalid, "this view was already released");
-    if (attachment->current()) {
-      queue::Txn t(*attachment->segment, attachment->slot);
-      ring::unpin(t, t.slot, ticket);
-      t.commit();
-    }
+    attachment->release({Attachment::Held::Kind::pin, ticket});
     attachment.reset();
     bytes = {};
   });

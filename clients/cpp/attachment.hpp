@@ -3,6 +3,7 @@
 
 #include "forks.hpp"
 #include "link.hpp"
+#include "queue/consume.hpp"
 #include "queue/txn.hpp"
 
 namespace tabq::client {
@@ -27,6 +28,26 @@ class Attachment : public std::enable_shared_from_this<Attachment> {
     return ring::quick_lock(h.mutex);
   }
 
+  /// Whether a change of this client's is on no disk yet.
+  [[nodiscard]] bool unjournaled() const {
+    const Revision last = written.load(std::memory_order_relaxed);
+    return last != 0 && current() && h.synced.load() < last;
+  }
+
+  [[nodiscard]] Pin pin_of(const queue::Taken& taken);
+  /// Finishes queue::hand_out(), with the lock free.
+  void copy_if_pinned(const queue::Taken& taken, Item& into);
+
+  /// Something in the segment that the client holds for a time.
+  struct Held {
+    enum class Kind : std::uint8_t { pin, reader } kind;
+    ring::u32 ticket;
+  };
+  /// Gives it back now, or else leaves it to release_overdue(), if the tab is busy.
+  void release(Held held);
+  /// Does not wait for a lock that is held.
+  void release_overdue();
+
   const std::unique_ptr<ring::Segment> segment;
   ring::Header& h;
   const std::string beacon_path;
@@ -50,6 +71,8 @@ class Attachment : public std::enable_shared_from_this<Attachment> {
   const ring::u64 id_ = segment->id();
   const LivenessFd liveness_;
   std::unique_ptr<const std::atomic<ring::u64>, Unmap> beacon_;
+  ForkMutex overdue_mutex_;
+  std::vector<Held> overdue_;
 };
 
 }  // namespace tabq::client

@@ -6,7 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/fail.hpp"
-#include "link.hpp"
+#include "base/state_dir.hpp"
+#include "spawn.hpp"
 
 namespace tabq {
 
@@ -16,8 +17,9 @@ bool Diagnosis::damaged() const {
 
 Result<Diagnosis> diagnose(bool salvage, const Instance& instance) {
   return attempt([&] {
-    const auto line = client::run_broker(instance.broker_program, salvage ? "--salvage" : "--check",
-                                         StateDir::resolve(instance.state_dir), STDOUT_FILENO, Millis(-1));
+    const auto line = client::BrokerProgram(instance.broker_program)
+                          .run(salvage ? "--salvage" : "--check", StateDir::resolve(instance.state_dir),
+                               STDOUT_FILENO, Millis(-1));
     const auto report = nlohmann::json::parse(line.value_or(""), nullptr, false);
     if (!report.is_object()) fail(Code::no_broker, "tabqd gave no report; run tabqd --check to see why");
     Diagnosis diagnosis{report.at("version")};

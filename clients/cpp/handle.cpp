@@ -1,7 +1,10 @@
 #include "handle.hpp"
 
+#include <fcntl.h>
+
 #include "queue/clients.hpp"
 #include "queue/turns.hpp"
+#include "ring/trouble.hpp"
 
 namespace tabq::client {
 namespace {
@@ -14,11 +17,30 @@ using ring::Steady;
 constexpr std::chrono::microseconds quick_sync{400};
 /// How long a sync waits before it checks that a broker is still there.
 constexpr Millis check_period{200};
+constexpr Millis upkeep_period{300};
+/// After a broker could not be started, or would not take the tab.
+constexpr Millis upkeep_back_off{3000};
+constexpr Millis upkeep_patience{1000};
+/// For Handle::lost_until_, while no sync has told of the loss.
+constexpr Revision loss_untold = ~Revision{0};
+
+/// A broker makes segments of its own layout, so one from before an upgrade serves no newer client.
+bool has_older_layout(const std::string& segment) {
+  const auto summary = ring::Segment::summarize(Fd::open(segment, O_RDONLY));
+  return summary && summary->layout_version < ring::layout_version;
+}
 
 bool is_damaged(const Attachment& attachment) {
   const Fate fate = attachment.h.fate.load();
   return !attachment.segment->intact() ||
          (fate != Fate::live && fate != Fate::retired && fate != Fate::dropped);
+}
+
+/// A stopped broker cannot itself set the hold that tells every view why nothing is sent.
+void hold_if_stopped(Attachment& on, int broker, const Error& error) {
+  if (error.code != Code::busy || !is_stopped(broker)) return;
+  if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_is_stopped(broker)))
+    (void)attempt([&] { Txn(*on.segment, on.slot).ring_change(); });
 }
 
 }  // namespace
@@ -28,6 +50,36 @@ Handle::Handle(std::string_view tab, const OpenOptions& open_options)
   newest_ = attach(options.create);
   current_ = newest_.get();
   name = newest_->segment->name();
+  start_upkeep();
+}
+
+void Handle::start_upkeep() {
+  end_upkeep();
+  // Where no thread is allowed, the next sync, change to a clean tab, or close still starts a broker.
+  (void)attempt([&] { upkeep_ = std::make_unique<PeriodicThread>(upkeep_period, [this] { keep_up(); }); });
+}
+
+void Handle::end_upkeep() {
+  if (upkeep_ && upkeep_->inherited()) [[maybe_unused]]
+    const auto* left = upkeep_.release();
+  upkeep_.reset();
+}
+
+void Handle::keep_up() noexcept {
+  Attachment& on = *current_.load(std::memory_order_acquire);
+  (void)attempt([&] { on.release_overdue(); });
+  if (!on.unjournaled() || Steady::now() < next_summons_) return;
+  // No segment has the id 0. That ring only asks whether a broker listens, which retries a failing disk by
+  // itself.
+  if (link->ring(on.h.disk_errno == 0 ? on.segment->id() : 0)) return;
+  const Result<> summoned = attempt([&] { summon_broker(on, upkeep_patience); });
+  if (!summoned.ok() && summoned.error().code != Code::timeout)
+    next_summons_ = Steady::now() + upkeep_back_off;
+}
+
+void Handle::summon_broker(const Attachment& on, Millis patience) const {
+  (void)link->open(name, false, patience);
+  (void)link->ring(on.segment->id());
 }
 
 std::shared_ptr<Attachment> Handle::attach(bool create) const {
@@ -36,6 +88,14 @@ std::shared_ptr<Attachment> Handle::attach(bool create) const {
     try {
       return std::make_shared<Attachment>(link, where, options.lock_timeout);
     } catch (const Failure& failure) {
+      if (failure.code() == Code::refused && tries == 1 && has_older_layout(where.segment)) {
+        if (link->stop_if_unused()) continue;
+        fail(Code::refused,
+             "the broker (pid {}) is that of an older tabq, and programs of that version still use it; end "
+             "them "
+             "(agents, top, the panel), and it is replaced with nothing lost",
+             link->broker_pid());
+      }
       // The segment went between the broker's answer and now. Asking again makes the broker mend it.
       const bool gone = failure.code() == Code::not_found || failure.code() == Code::lost ||
                         failure.code() == Code::damaged;
@@ -53,7 +113,7 @@ Attachment* Handle::reattach(Attachment* stale) {
   std::shared_ptr<Attachment> fresh = attach(false);
   if (stale->inherited()) {
     editing_ = false;
-    lost_changes_ = false;
+    lost_until_ = 0;
     ownership_.reset();
   } else if (fresh->segment->id() == stale->segment->id()) {
     return stale;  // Its retirement was called off.
@@ -63,6 +123,7 @@ Attachment* Handle::reattach(Attachment* stale) {
   fresh->previous = std::move(newest_);
   newest_ = std::move(fresh);
   current_.store(newest_.get(), std::memory_order_release);
+  if (stale->inherited()) start_upkeep();
   if (damaged) {
     fail(Code::damaged,
          "the segment of tab \"{}\" was damaged, and has been rebuilt from its journal; try again", name);
@@ -76,7 +137,8 @@ void Handle::carry_over(const Attachment& from, Attachment& to) {
   const Revision kept = t.q.previous_segment == from.segment->id() ? t.q.recovered_revision
                         : damaged                                  ? 0
                                                                    : from.h.synced.load();
-  if (from.written > kept) lost_changes_ = true;
+  if (from.written > lost_until_) lost_until_ = 0;
+  if (from.written > kept) lost_until_ = loss_untold;
   if (editing_) queue::set_editing(t, t.slot, true);
   if (!ownership_) return;
   const queue::Root& old = queue::root_of(*from.segment);
@@ -98,6 +160,10 @@ void Handle::close() noexcept {
     if (!newest_->current()) return;
     Txn t(*newest_->segment, newest_->slot);
     queue::resign(t, t.slot);
+  });
+  (void)attempt([&] {
+    const Attachment& on = *current_.load();
+    if (on.unjournaled() && !link->ring(on.segment->id())) summon_broker(on, upkeep_patience);
   });
 }
 
@@ -137,6 +203,16 @@ void Handle::set_editing(bool editing) {
   });
 }
 
+void Handle::refuse_if_lost(const Attachment& on, Revision now) {
+  const std::lock_guard lock(mutex_);
+  if (on.written > lost_until_) lost_until_ = 0;
+  if (lost_until_ == 0) return;
+  if (lost_until_ == loss_untold) lost_until_ = now;
+  fail(Code::lost,
+       "tab \"{}\" was rebuilt from its journal, without changes that were not yet synced; make them again",
+       name);
+}
+
 void Handle::sync(Millis timeout) {
   const auto deadline = ring::deadline_after(timeout);
   const auto began = Steady::now();
@@ -151,10 +227,7 @@ void Handle::sync(Millis timeout) {
       target = t.h.revision;
       failures = t.h.sync_failures.load();
     });
-    if (lost_changes_.exchange(false)) {
-      fail(Code::lost, "tab \"{}\" was rebuilt from its journal, without changes that were not yet synced",
-           name);
-    }
+    refuse_if_lost(*on, target);
     ring::Header& h = on->h;
     bool asked = false;
     for (auto next_check = Steady::now() + check_period;;) {
@@ -170,7 +243,7 @@ void Handle::sync(Millis timeout) {
         fail(Code::disk,
              "cannot write the journal of tab \"{}\": {}; its changes are queued, but would not "
              "survive a power cut",
-             name, errno_text(error != 0 ? error : EIO));
+             name, ring::describe_trouble(error != 0 ? error : EIO).cause);
       }
       const auto now = Steady::now();
       // The first of a group to wait rings for all.
@@ -178,12 +251,16 @@ void Handle::sync(Millis timeout) {
       const bool rings = !counted && h.sync_wanted++ == 0;
       const bool unheard = rings && !link->ring(on->segment->id());
       if (unheard || now >= next_check) {
-        // This starts a broker that has gone, and has it take up the tab or say why it cannot.
-        (void)link->open(name, false, std::max(std::chrono::ceil<Millis>(deadline - now), check_period));
-        (void)link->ring(on->segment->id());
+        const Millis patience = std::max(std::chrono::ceil<Millis>(deadline - now), check_period);
+        const Result<> summoned = attempt([&] { summon_broker(*on, patience); });
+        if (!summoned.ok()) hold_if_stopped(*on, link->broker_pid(), summoned.error());
+        summoned.value();
         next_check = Steady::now() + check_period;
       }
-      if (now >= deadline) fail(Code::timeout, "the journal of tab \"{}\" was not synced in time", name);
+      if (now >= deadline) {
+        fail(Code::timeout, "the journal of tab \"{}\" was not synced in time{}", name,
+             h.disk_errno == ring::disk_hangs ? ", as the disk does not answer" : "");
+      }
       if (in_streak) linger_.until(began + quick_sync, [&] { return h.sync_done.value.load() != seen; });
       ring::sleep_on(h, h.sync_done, seen, std::min(next_check, deadline) - now);
     }

@@ -6,6 +6,7 @@
 
 #include "attachment.hpp"
 #include "base/fail.hpp"
+#include "periodic_thread.hpp"
 #include "queue/produce.hpp"
 #include "ring/linger.hpp"
 
@@ -14,6 +15,8 @@ namespace tabq::client {
 class Handle {
  public:
   Handle(std::string_view tab, const OpenOptions& open_options);
+  Handle(const Handle&) = delete;
+  ~Handle() { end_upkeep(); }
   /// Gives up all but the views.
   void close() noexcept;
 
@@ -96,11 +99,23 @@ class Handle {
   std::shared_ptr<Attachment> attach(bool create) const;
   Attachment* reattach(Attachment* stale);
   void carry_over(const Attachment& from, Attachment& to);
+  void refuse_if_lost(const Attachment& on, Revision now);
+  /// Starts a broker that has gone, and has it take up the tab or say why it cannot.
+  void summon_broker(const Attachment& on, Millis patience) const;
+
+  // Upkeep is what no call can be relied on to do, as the host may make none: it brings back a broker that
+  // died with changes of this client's unwritten, and gives back what a busy tab would not take.
+  void start_upkeep();
+  void end_upkeep();
+  void keep_up() noexcept;
 
   ForkMutex mutex_;
   std::shared_ptr<Attachment> newest_;
   std::atomic<Attachment*> current_;
-  std::atomic<bool> lost_changes_{false};
+  /// 0, or changes were lost, and sync() fails until this client has made one above this revision.
+  Revision lost_until_ = 0;
+  std::unique_ptr<PeriodicThread> upkeep_;
+  ring::Steady::time_point next_summons_;                 ///< For that thread alone.
   std::atomic<ring::Steady::time_point> streak_until_{};  ///< A sync before this is one of many quick ones.
   ring::Linger linger_;
   bool editing_ = false;

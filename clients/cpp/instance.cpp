@@ -113,9 +113,7 @@ Result<BrokerInfo> start_broker(const Instance& instance) {
 }
 
 Result<bool> stop_broker(const Instance& instance) {
-  const Result<> stopped = attempt([&] { existing_link(instance).stop(); });
-  if (stopped.ok() || stopped.error().code == Code::no_broker) return stopped.ok();
-  return stopped.error();
+  return attempt([&] { return fs::exists(StateDir::resolve(instance.state_dir)) && Link(instance).stop(); });
 }
 
 }  // namespace tabq

@@ -4,13 +4,18 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "base/fail.hpp"
 #include "base/wire.hpp"
+#include "queue/clients.hpp"
+#include "ring/trouble.hpp"
 
 namespace tabq::client {
+namespace fs = std::filesystem;
 namespace {
 
 using namespace std::chrono_literals;
@@ -18,6 +23,10 @@ using nlohmann::json;
 
 constexpr Millis connect_timeout = 20s;
 constexpr Millis answer_timeout = 60s;  // Opening a tab may rebuild a gigabyte.
+constexpr Millis brief_start_timeout = 1s;
+constexpr Millis stop_check_period = 50ms;
+/// A tracer, or a test of chaos, stops a process for less than this.
+constexpr Millis stop_grace = 1s;
 constexpr std::size_t reply_bytes = 4 << 20;
 constexpr int tries_per_request = 8;
 
@@ -26,6 +35,20 @@ Fd make_socket(int type) {
   if (!socket)
     fail_errno("make", "a Unix socket, which a sandbox may deny, to reach the broker", Code::refused);
   return socket;
+}
+
+/// Notes that a process is stopped now, and returns for how long it is known to have been so. All handles
+/// share the note, so a program with many tabs waits out the grace only once.
+Millis time_stopped(int pid) {
+  static std::atomic<std::uint64_t> noted_stop{0};
+  static std::atomic<ring::Steady::time_point> since;
+  // A process that has run meanwhile has been switched away from again.
+  const std::uint64_t stop = hash(fmt::format("{} {}", pid, process_status(pid, "voluntary_ctxt_switches")));
+  if (noted_stop != stop) {
+    since = ring::Steady::now();
+    noted_stop = stop;
+  }
+  return std::chrono::floor<Millis>(ring::Steady::now() - since.load());
 }
 
 std::string request(std::string_view op, json fields = json::object()) {
@@ -43,20 +66,33 @@ struct Link::Reply {
 
 Link::Link(const Instance& instance)
     : state_(instance.state_dir),
-      broker_program_(instance.broker_program),
+      program_(instance.broker_program),
       bell_(make_socket(SOCK_DGRAM | SOCK_NONBLOCK)),
       bell_address_(state_.address(StateDir::bell_socket)) {}
 
 int Link::broker_pid() const { return state_.broker_holder().value_or(StateDir::Holder{}).pid; }
 
-Fd Link::connect(bool start) const {
+bool is_stopped(int pid) {
+  const std::string state = process_status(pid, "State");
+  return state.starts_with('T') || state.starts_with('t');
+}
+
+void Link::refuse_if_stopped() const {
+  const int pid = broker_pid();
+  if (!is_stopped(pid) || time_stopped(pid) < stop_grace) return;
+  const auto [cause, way_out] = ring::describe_trouble(ring::broker_is_stopped(pid));
+  fail(Code::busy, "{}; {}, or end it with `kill -KILL {}`, which loses nothing", cause, way_out, pid);
+}
+
+Fd Link::connect(bool start, Millis patience) const {
   const sockaddr_un address = state_.address(StateDir::request_socket);
   const auto began = std::chrono::steady_clock::now();
   for (Millis pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
-    Fd socket = make_socket(SOCK_STREAM);
+    // Connecting would block for good once a stopped broker's backlog is full.
+    Fd socket = make_socket(SOCK_STREAM | SOCK_NONBLOCK);
     if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
       return socket;
-    if (errno != ENOENT && errno != ECONNREFUSED && errno != EINTR) {
+    if (errno != ENOENT && errno != ECONNREFUSED && errno != EINTR && errno != EAGAIN) {
       fail_errno("connect to the broker's socket, which a sandbox may deny, in", state_.path(),
                  Code::refused);
     }
@@ -72,26 +108,33 @@ Fd Link::connect(bool start) const {
     if (!holder && !start) fail(Code::no_broker, "no broker runs for {}", state_.path());
     if (state_.fd().stat().st_nlink == 0)
       fail(Code::no_broker, "the state directory {} was deleted", state_.path());
-    if (waited > connect_timeout) {
+    if (holder) refuse_if_stopped();
+    if (holder ? waited > std::min(patience, connect_timeout) : waited > connect_timeout) {
       fail(Code::timeout, "the broker of {} (pid {}) takes no connection", state_.path(), broker_pid());
     }
-    if (!holder) spawn_broker(broker_program_, state_.path());
+    if (!holder) program_.start(state_.path(), connect_timeout);
     if (holder || pause > 1ms) std::this_thread::sleep_for(pause);
   }
+}
+
+std::optional<std::string> Link::receive(const Fd& connection, Millis patience) const {
+  patience = std::min(patience, answer_timeout);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (Millis slice = 2ms; !await_input(connection, slice); slice = stop_check_period) {
+    refuse_if_stopped();
+    if (std::chrono::steady_clock::now() < deadline) continue;
+    fail(Code::timeout, "the broker (pid {}) gave no answer within {}; its disk may hang: see tabq doctor",
+         broker_pid(), format_duration(patience));
+  }
+  return receive_line(connection, reply_bytes, answer_timeout);
 }
 
 Link::Reply Link::ask(const std::string& request, bool start, Millis patience) const {
   // Every request is safe to repeat, so a broker that dies on one is simply replaced.
   for (int tries = 0; tries < tries_per_request; ++tries) {
-    Fd connection = connect(start);
+    Fd connection = connect(start, patience);
     if (!send_text(connection, request)) continue;
-    auto line =
-        attempt([&] { return receive_line(connection, reply_bytes, std::min(patience, answer_timeout)); });
-    if (!line.ok()) {
-      fail(line.error().code, "asking the broker (pid {}): {}; is it stopped?", broker_pid(),
-           line.error().message);
-    }
-    const auto& text = line.value();
+    const auto text = receive(connection, patience);
     if (!text) continue;
     json fields = json::parse(*text);
     if (fields.contains("error")) fail(fields.at("code"), "{}", fields.at("error").get<std::string>());
@@ -117,7 +160,31 @@ BrokerInfo Link::status(bool start) const {
           fields.at("tabs")};
 }
 
-void Link::stop() const { receive_line(ask(request("stop"), false).connection, reply_bytes, answer_timeout); }
+bool Link::stop() const {
+  const Result<> stopped = attempt([&] { (void)receive(ask(request("stop"), false).connection, forever); });
+  if (stopped.ok()) return true;
+  if (stopped.error().code != Code::no_broker) stopped.value();
+  // A broker that was killed may have left changes in the segments.
+  if (std::error_code none; fs::is_empty(first_line(state_ / "runtime"), none) || none) return false;
+  if (auto complaint = program_.run("--flush", state_.path(), STDERR_FILENO, answer_timeout)) {
+    complaint->pop_back();
+    fail(Code::disk, "no broker runs, and {}", *complaint);
+  }
+  return false;
+}
+
+void Link::start() const {
+  if (!state_.broker_holder() && state_.fd().stat().st_nlink != 0)
+    program_.start(state_.path(), brief_start_timeout);
+}
+
+bool Link::stop_if_unused() const {
+  for (const auto& file : fs::directory_iterator(status(false).runtime_dir)) {
+    if (file.path().extension() == ".ring" && queue::has_live_client(Fd::open(file.path(), O_RDWR)))
+      return false;
+  }
+  return stop();
+}
 
 bool Link::ring(std::uint64_t segment) const noexcept {
   const int saved = errno;

@@ -1,7 +1,11 @@
 /// A client's way to the broker of one instance. No queue operation goes through it.
+///
+/// A broker that is slow gets its time. One that is stopped makes a request fail as Code::busy: after a
+/// second, and from then on at once.
 #pragma once
 
 #include "base/state_dir.hpp"
+#include "spawn.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::client {
@@ -18,7 +22,13 @@ class Link {
   void drop(std::string_view name, bool force) const;
   [[nodiscard]] std::vector<std::string> list() const;
   [[nodiscard]] BrokerInfo status(bool start) const;
-  void stop() const;
+  /// Returns false if no broker ran. Code::disk if changes are not on disk, and a broker then stays.
+  [[nodiscard]] bool stop() const;
+  /// Starts a broker unless one runs, and waits only briefly for it.
+  void start() const;
+  /// Stops the broker if no client has a tab of it open, and returns whether it did.
+  [[nodiscard]] bool stop_if_unused() const;
+  [[nodiscard]] int broker_pid() const;
 
   /// Asks the journal thread to look at a segment. Returns false if no broker listens.
   [[nodiscard]] bool ring(std::uint64_t segment) const noexcept;
@@ -26,20 +36,18 @@ class Link {
  private:
   struct Reply;
   [[nodiscard]] Reply ask(const std::string& request, bool start, Millis patience = forever) const;
-  [[nodiscard]] Fd connect(bool start) const;
-  [[nodiscard]] int broker_pid() const;
+  [[nodiscard]] Fd connect(bool start, Millis patience) const;
+  /// Nothing if the broker closes the connection.
+  [[nodiscard]] std::optional<std::string> receive(const Fd& connection, Millis patience) const;
+  void refuse_if_stopped() const;
 
   StateDir state_;
-  std::string broker_program_;
+  BrokerProgram program_;
   Fd bell_;
   sockaddr_un bell_address_;
 };
 
-/// Runs `tabqd OPTION`, and returns the line that it writes on `stream`, if any. A negative `timeout` is
-/// none.
-std::optional<std::string> run_broker(const std::string& program, const char* option,
-                                      const std::string& state_dir, int stream, Millis timeout);
-/// Runs the broker in the background, and returns when it is ready or has lost to another.
-void spawn_broker(const std::string& program, const std::string& state_dir);
+/// Whether a signal or a debugger has stopped the process.
+bool is_stopped(int pid);
 
 }  // namespace tabq::client

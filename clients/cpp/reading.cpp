@@ -28,7 +28,9 @@ auto read_snapshot(Handle& handle, Snapshot::Of of, Before before, Copy copy) {
         return Snapshot(t, of);
       });
       auto copied = attempt([&] { return copy(snapshot); });
-      if (handle.run_on(on, [&](Txn& t) { return snapshot.close(t); })) return std::move(copied).value();
+      const bool undisturbed = snapshot.undisturbed();
+      on.release({Attachment::Held::Kind::reader, snapshot.ticket()});
+      if (undisturbed) return std::move(copied).value();
     }
     fail(Code::busy, "tab \"{}\" is too short of room to be read while it changes", handle.name);
   });
@@ -56,7 +58,16 @@ Result<Listing> Tab::items(Page page) {
 Result<Item> Tab::item(Id id) {
   return attempt([&] {
     Item item;
-    handle_->run([&](Txn& t) { queue::copy_item(t.segment, queue::get(t, id), item); });
+    Attachment* on = nullptr;
+    const queue::Taken taken = handle_->attached([&](Attachment& present) {
+      on = &present;
+      return handle_->run_on(present, [&](Txn& t) {
+        const queue::Taken read = queue::hand_out(t, queue::get(t, id), item);
+        t.commit();
+        return read;
+      });
+    });
+    on->copy_if_pinned(taken, item);
     return item;
   });
 }

@@ -1,27 +1,27 @@
+#include "spawn.hpp"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "base/fail.hpp"
 #include "base/spawn.hpp"
 #include "base/wire.hpp"
-#include "link.hpp"
 
 namespace tabq::client {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr Millis start_timeout{20000};
 constexpr std::size_t line_bytes = 64 << 20;
 
 /// The broker that came with this code is the one that shares its layout.
 std::string find_broker() {
-  if (const char* chosen = std::getenv("TABQ_BROKER"); chosen != nullptr && *chosen != '\0') return chosen;
   Dl_info library{};
   ::dladdr(reinterpret_cast<void*>(&find_broker), &library);
   const bool in_library = library.dli_fname != nullptr &&
@@ -37,9 +37,18 @@ std::string find_broker() {
 
 }  // namespace
 
-std::optional<std::string> run_broker(const std::string& program, const char* option,
-                                      const std::string& state_dir, int stream, Millis timeout) {
-  const std::string path = program.empty() ? find_broker() : program;
+BrokerProgram::BrokerProgram(std::string path) : path_(std::move(path)) {
+  if (const char* chosen = std::getenv("TABQ_BROKER"); path_.empty() && chosen != nullptr) path_ = chosen;
+  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable)
+    environment_.emplace_back(*variable);
+}
+
+std::optional<std::string> BrokerProgram::run(const char* option, const std::string& state_dir, int stream,
+                                              Millis timeout) const {
+  const std::string path = path_.empty() ? find_broker() : path_;
+  std::vector<const char*> variables(environment_.size() + 1);
+  std::ranges::transform(environment_, variables.begin(),
+                         [](const std::string& each) { return each.c_str(); });
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_errno("make", "a pipe");
   const Fd own_end(ends[0]);
@@ -54,8 +63,9 @@ std::optional<std::string> run_broker(const std::string& program, const char* op
 
   const std::array<const char*, 5> arguments{path.c_str(), option, "--state-dir", state_dir.c_str(), nullptr};
   pid_t child = 0;
-  const int error = ::posix_spawnp(&child, path.c_str(), &streams, DefaultSignals().get(),
-                                   const_cast<char**>(arguments.data()), environ);
+  const int error =
+      ::posix_spawnp(&child, path.c_str(), &streams, DefaultSignals().get(),
+                     const_cast<char**>(arguments.data()), const_cast<char**>(variables.data()));
   posix_spawn_file_actions_destroy(&streams);
   if (error != 0) {
     fail(Code::no_broker, "cannot start the broker {}: {}; put tabqd on PATH, or name it in TABQ_BROKER",
@@ -67,8 +77,8 @@ std::optional<std::string> run_broker(const std::string& program, const char* op
   return line.value();
 }
 
-void spawn_broker(const std::string& program, const std::string& state_dir) {
-  if (auto complaint = run_broker(program, "--detach", state_dir, STDERR_FILENO, start_timeout)) {
+void BrokerProgram::start(const std::string& state_dir, Millis timeout) const {
+  if (auto complaint = run("--detach", state_dir, STDERR_FILENO, timeout)) {
     complaint->pop_back();
     fail(Code::no_broker, "the broker did not start: {}", *complaint);
   }

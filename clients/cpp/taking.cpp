@@ -158,20 +158,6 @@ Attachment* await(Handle& handle, Millis timeout, Take take) {
   return await(handle, timeout, [](Attachment&) { return false; }, take);
 }
 
-client::Pin pin_of(Attachment& on, const Taken& taken) {
-  client::Pin pin;
-  pin.attachment = on.shared_from_this();
-  pin.ticket = taken.pin;
-  pin.bytes = {on.segment->bytes(taken.record.block, taken.record.size), taken.record.size};
-  return pin;
-}
-
-void copy_if_pinned(Attachment& on, const Taken& taken, Item& into) {
-  if (!taken.pinned) return;
-  const client::Pin pin = pin_of(on, taken);
-  queue::copy_item(*on.segment, taken.record, into);
-}
-
 [[gnu::noinline]] Result<std::size_t> pop_some(Handle& handle, std::span<Item> into, Millis timeout) {
   return attempt([&] {
     std::size_t count = 0;
@@ -184,7 +170,7 @@ void copy_if_pinned(Attachment& on, const Taken& taken, Item& into) {
     Attachment* on =
         await(handle, timeout, express, [&](Txn& t) { return (taken = queue::pop(t, into[0])).any; });
     if (!taken.any) return count;
-    copy_if_pinned(*on, taken, into[0]);
+    on->copy_if_pinned(taken, into[0]);
     return std::size_t{1};
   });
 }
@@ -223,7 +209,7 @@ Result<bool> Tab::claim(Item& into, Millis timeout) {
   return attempt([&] {
     Taken taken;
     Attachment* on = await(*handle_, timeout, [&](Txn& t) { return (taken = queue::claim(t, into)).any; });
-    if (on != nullptr) copy_if_pinned(*on, taken, into);
+    if (on != nullptr) on->copy_if_pinned(taken, into);
     return on != nullptr;
   });
 }
@@ -234,7 +220,7 @@ Result<std::optional<View>> Tab::view(Millis timeout, bool remove) {
     std::optional<View> view;
     if (Attachment* on =
             await(*handle_, timeout, [&](Txn& t) { return (taken = queue::view(t, remove)).any; })) {
-      view.emplace().pin_ = pin_of(*on, taken);
+      view.emplace().pin_ = on->pin_of(taken);
       view->id_ = taken.record.id;
     }
     return view;

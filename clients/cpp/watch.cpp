@@ -1,7 +1,6 @@
 #include <sys/eventfd.h>
 
 #include <condition_variable>
-#include <csignal>
 #include <thread>
 
 #include "handle.hpp"
@@ -18,14 +17,7 @@ class Watcher {
     if (!event_) fail_errno("make", "an eventfd");
     on_ = &handle_->attachment();
     seen_ = on_->h.change.value.load();
-    // The thread must take none of its host's signals.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const Result<> started = attempt([&] { thread_ = std::thread([this] { run(); }); });
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    started.value();
+    thread_ = start_without_signals([this] { run(); });
   }
 
   Watcher(const Watcher&) = delete;

@@ -54,12 +54,18 @@ std::string first_line(const std::string& path) {
   return line;
 }
 
-int process_of(int thread) {
-  std::ifstream status(fmt::format("/proc/{}/status", thread));
+std::string process_status(int pid, std::string_view field) {
+  const std::string start = fmt::format("{}:\t", field);
+  std::ifstream status(fmt::format("/proc/{}/status", pid));
   for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("Tgid:")) return std::stoi(line.substr(5));
+    if (line.starts_with(start)) return line.substr(start.size());
   }
-  return thread;
+  return {};
+}
+
+int process_of(int thread) {
+  const std::string group = process_status(thread, "Tgid");
+  return group.empty() ? thread : std::stoi(group);
 }
 
 }  // namespace tabq

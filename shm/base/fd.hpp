@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace tabq {
@@ -41,6 +42,9 @@ class Fd {
 
 /// The first line of a small file, or "" if it cannot be read.
 std::string first_line(const std::string& path);
+
+/// A field of /proc/PID/status, such as "State", or "" if it cannot be read.
+std::string process_status(int pid, std::string_view field);
 
 /// The process that a thread belongs to.
 int process_of(int thread);

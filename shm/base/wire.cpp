@@ -21,11 +21,15 @@ bool send_text(const Fd& socket, std::string_view text) {
   return true;
 }
 
+bool await_input(const Fd& socket, Millis timeout) {
+  pollfd watched{socket.get(), POLLIN, 0};
+  return TEMP_FAILURE_RETRY(::poll(&watched, 1, static_cast<int>(timeout.count()))) != 0;
+}
+
 std::optional<std::string> receive_line(const Fd& socket, std::size_t most_bytes, Millis timeout) {
   std::string line;
   while (!line.ends_with('\n')) {
-    pollfd watched{socket.get(), POLLIN, 0};
-    if (TEMP_FAILURE_RETRY(::poll(&watched, 1, static_cast<int>(timeout.count()))) == 0) {
+    if (!await_input(socket, timeout)) {
       fail(Code::timeout, "no answer came within {}", format_duration(timeout));
     }
     std::array<char, 4096> piece{};

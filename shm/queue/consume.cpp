@@ -11,17 +11,6 @@ std::optional<Found> first_due(Txn& t) {
   return first_ready(t);
 }
 
-Taken hand_out(Txn& t, const Record& record, Item& into) {
-  if (record.body().size <= locked_copy_bytes || !ring::can_pin(t, t.slot)) {
-    copy_item(t.segment, record, into);
-    return {.any = true};
-  }
-  // Before the commit, so that a caller with no memory for the item does not lose it.
-  into.data.reserve(data_of(t.segment, record).size());
-  describe(record, into);
-  return {true, true, ring::pin(t, t.slot, record.body(), false), record};
-}
-
 void check_claimer(const Txn& t, const Found& item) {
   if (item.claimer == t.slot) return;
   fail(Code::conflict, "item {} of tab \"{}\" is {}, and not claimed by this client", item.id, t.tab(),
@@ -39,6 +28,18 @@ void requeue(Txn& t, Found item) {
 }
 
 }  // namespace
+
+Taken hand_out(Txn& t, const Record& record, Item& into) {
+  if (record.body().size <= locked_copy_bytes || !ring::can_pin(t, t.slot)) {
+    copy_item(t.segment, record, into);
+    return {.any = true};
+  }
+  // Before the commit, so that a caller with no memory for the item does not lose it.
+  into.data.clear();
+  into.data.reserve(data_of(t.segment, record).size());
+  describe(record, into);
+  return {true, true, ring::pin(t, t.slot, record.body(), false), record};
+}
 
 Taken pop(Txn& t, Item& into) {
   const auto item = first_due(t);

@@ -14,6 +14,9 @@ struct Taken {
   Record record;
 };
 
+/// Copies the item, or pins it. It does not commit.
+Taken hand_out(Txn& t, const Record& record, Item& into);
+
 Taken pop(Txn& t, Item& into);
 Taken claim(Txn& t, Item& into);
 /// Pins the first item.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <boost/interprocess/mapped_region.hpp>
@@ -17,6 +18,11 @@
 namespace tabq::ring {
 namespace ipc = boost::interprocess;
 namespace {
+
+// summarize() reads these in a segment of any layout version, so that an upgrade drops no change unseen.
+constexpr off_t revision_offset = 576;
+constexpr off_t synced_offset = 896;
+static_assert(offsetof(Header, revision) == revision_offset && offsetof(Header, synced) == synced_offset);
 
 /// Boost's own file_mapping would open a descriptor that outlives exec.
 struct Mappable {
@@ -57,12 +63,22 @@ void check_identity(const Identity& found, const std::string& path) {
 }  // namespace
 
 struct Segment::Region : ipc::mapped_region {
-  using mapped_region::mapped_region;
+  explicit Region(const Fd& file) try
+      : mapped_region(Mappable{file.get()}, ipc::read_write, 0, segment_bytes) {
+  } catch (const ipc::interprocess_exception& error) {
+    rlimit space{};
+    if (::getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY)
+      fail(Code::system, "cannot map a tab's segment: {}", error.what());
+    fail(Code::system,
+         "cannot map a tab's segment: each open tab takes {} KiB of address space, though not of memory, and "
+         "`ulimit -v` allows process {} only {} KiB in all; raise that limit, or run tabq outside it",
+         grouped(segment_bytes >> 10), ::getpid(), grouped(space.rlim_cur >> 10));
+  }
 };
 
 Segment::Segment(Fd file)
     : file_(std::move(file)),
-      region_(std::make_unique<Region>(Mappable{file_.get()}, ipc::read_write, 0, segment_bytes)),
+      region_(std::make_unique<Region>(file_)),
       base_(static_cast<char*>(region_->get_address())) {
   ::madvise(base_, segment_bytes, MADV_DONTDUMP);
 }
@@ -108,6 +124,26 @@ std::unique_ptr<Segment> Segment::open(const std::string& path) {
   segment->name_ = text_of(identity.name);
   segment->id_ = identity.id;
   return segment;
+}
+
+std::optional<Segment::Summary> Segment::summarize(const Fd& file) {
+  Identity found{};
+  Revision revision = 0;
+  Revision synced = 0;
+  const auto read = [&](auto& field, off_t offset) {
+    return ::pread(file.get(), &field, sizeof field, offset) == sizeof field;
+  };
+  if (!read(found, 0) || !read(revision, revision_offset) || !read(synced, synced_offset) ||
+      found.magic != segment_magic) {
+    return std::nullopt;
+  }
+  return Summary{found.version, text_of(found.boot_id) == boot_id() && revision > synced};
+}
+
+void Segment::move_to_own_namespace(const Fd& file) {
+  const u64 own = own_identity().pid_namespace;
+  if (::pwrite(file.get(), &own, sizeof own, offsetof(Identity, pid_namespace)) != sizeof own)
+    fail_errno("write", "a segment");
 }
 
 bool Segment::intact() const {

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/fd.hpp"
@@ -20,6 +21,15 @@ class Segment {
   /// Code::refused, naming both sides, if this process may not share the segment's mutex.
   static std::unique_ptr<Segment> open(const std::string& path);
   ~Segment();
+
+  /// What can be told of a segment that this process may not be able to open.
+  struct Summary {
+    u32 layout_version;
+    bool unjournaled;  ///< It was made since the last boot, and has changes that its journal lacks.
+  };
+  static std::optional<Summary> summarize(const Fd& file);
+  /// Lets this PID namespace open a segment that another has made. No process may have it open.
+  static void move_to_own_namespace(const Fd& file);
 
   [[nodiscard]] Header& header() const { return *reinterpret_cast<Header*>(base_); }
   [[nodiscard]] char* base() const { return base_; }

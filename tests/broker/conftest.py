@@ -1,3 +1,4 @@
+import contextlib
 import os
 import signal
 import subprocess
@@ -5,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from broker import files
 from broker.namespaces import unshare
 from support.instance import BUILD_DIR
-from support.process import Lines
+from support.process import TIMEOUT_S, Lines, eventually
 
 
 class Handle:
@@ -38,6 +40,10 @@ class Handle:
         self.process.send_signal(signal.SIGCONT)
         assert self._lines.next() == "ok"
 
+    def close(self):
+        self.process.stdin.close()
+        assert self.process.wait(TIMEOUT_S) == 0
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -55,6 +61,35 @@ def attach(tabq):
     yield attach
     for handle in handles:
         handle.kill()
+
+
+@pytest.fixture
+def stop_broker(tabq):
+    """Sends SIGSTOP while the broker holds no lock of the default tab, and returns its pid."""
+    stopped = []
+
+    def stop():
+        pid = tabq.broker_pid()
+        holder = Handle(tabq)
+        holder.stop_in_lock(files.segment(tabq))
+        stopped.append(os.pidfd_open(pid))
+        os.kill(pid, signal.SIGSTOP)
+        threads = Path(f"/proc/{pid}/task")
+        eventually(lambda: all(is_stopped(thread) for thread in threads.iterdir()))
+        holder.resume()
+        holder.close()
+        return pid
+
+    yield stop
+    for process in stopped:
+        with contextlib.suppress(ProcessLookupError):
+            signal.pidfd_send_signal(process, signal.SIGCONT)
+        os.close(process)
+
+
+def is_stopped(thread):
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        return ") T" in (thread / "stat").read_text()
 
 
 @pytest.fixture
@@ -76,4 +111,5 @@ def small_disk(tabq, tmp_path):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         assert Lines(holder.stdout).next() == "mounted"
         yield Path(f"/proc/{holder.pid}/root{folder}")
-        tabq.run("broker", "stop")
+        if tabq.broker_pid():
+            tabq.kill_broker()

@@ -19,8 +19,6 @@ def test_a_new_broker_adopts_the_segments_and_clients_carry_on(tabq, attach):
     segment, journal = files.segment(tabq).stat(), files.journal(tabq).read_bytes()
     tabq.kill_broker()
     handle("push b")
-    assert tabq.broker_pid() is None
-
     assert handle("sync") == "ok"
     assert files.segment(tabq).stat().st_ino == segment.st_ino
     assert files.journal(tabq).read_bytes()[:24] != journal[:24], "no new file was written"
@@ -81,12 +79,17 @@ def test_segments_deleted_with_no_broker_fail_what_belongs_to_the_lost_epoch(tab
     assert tabq.texts() == ["synced", "new", "later"]
 
 
-def test_a_sync_into_a_deleted_segment_with_no_broker_fails(tabq, attach):
+def test_a_sync_into_a_deleted_segment_with_no_broker_fails_until_a_change_is_made_again(tabq, attach):
     old = attach()
     files.reboot(tabq)
     old("push lost")
+    for _ in range(3):
+        assert "not yet synced" in old("sync")
+        assert old.texts() == tabq.texts() == []
+    tabq.add("another client's")
     assert "not yet synced" in old("sync")
-    assert old.texts() == tabq.texts() == []
+    old("push again")
+    assert old("sync") == old("sync") == "ok"
 
 
 @pytest.mark.parametrize(

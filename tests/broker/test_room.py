@@ -1,15 +1,18 @@
 """Full and failing disks, a full tmpfs, and a lock that is not let go."""
 
 import contextlib
+import os
+import shutil
 import subprocess
 
 import pytest
 
 from broker import files
+from support.process import eventually
 
 
 def fill(disk):
-    with contextlib.suppress(OSError), open(disk / "filler", "wb", buffering=0) as filler:
+    with contextlib.suppress(OSError), open(disk / "filler", "ab", buffering=0) as filler:
         while True:
             filler.write(bytes(4096))
 
@@ -35,8 +38,7 @@ def test_a_full_tmpfs_is_an_error_until_there_is_room(tabq, small_disk, attach):
 
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_full_disk_fails_the_sync_until_there_is_room(tabq, small_disk, restart):
-    tabq.state_dir = small_disk / "state"
-    tabq.env["TABQ_STATE_DIR"] = str(tabq.state_dir)
+    use_for_state(tabq, small_disk)
     tabq.add("a")
     fill(small_disk)
     if restart:
@@ -52,6 +54,109 @@ def test_a_full_disk_fails_the_sync_until_there_is_room(tabq, small_disk, restar
     tabq.add("c", "-t", "new")
     files.reboot(tabq)
     assert tabq.texts() == ["a", big, "b", "c"]
+
+
+def use_for_state(tabq, disk):
+    tabq.state_dir = disk / "state"
+    tabq.env["TABQ_STATE_DIR"] = str(tabq.state_dir)
+
+
+def add_until_full(tabq):
+    """Returns the texts that are on disk. One more is in the tab alone."""
+    texts = []
+    while (
+        done := tabq.run("add", "-", input=(text := f"{len(texts)} " + "x" * 200_000), status=None)
+    ).returncode == 0:
+        texts.append(text)
+    assert "No space left" in done.stderr
+    assert len(texts) >= 5
+    return texts
+
+
+def free_bytes(disk):
+    return shutil.disk_usage(disk).free
+
+
+@pytest.mark.parametrize("before", ["", "kill", "reboot"])
+def test_clear_gives_the_room_of_a_full_disk_back(tabq, small_disk, before):
+    use_for_state(tabq, small_disk)
+    add_until_full(tabq)
+    fill(small_disk)
+    if before:
+        tabq.kill_broker() if before == "kill" else files.reboot(tabq)
+    tabq.run("clear")
+    eventually(lambda: free_bytes(small_disk) > 2 << 20)
+    tabq.add("a")
+    tabq.add("b", "-t", "other")
+    files.reboot(tabq)
+    assert tabq.texts() == ["a"]
+
+
+def test_removing_some_items_from_a_full_disk_is_journaled(tabq, small_disk):
+    use_for_state(tabq, small_disk)
+    texts = add_until_full(tabq)
+    fill(small_disk)
+    tabq.run("rm", len(texts), len(texts) + 1)
+    files.reboot(tabq)
+    assert tabq.texts() == texts[:-1]
+
+
+def test_a_tab_that_is_cleared_on_a_nearly_full_disk_makes_room_for_another(tabq, small_disk):
+    use_for_state(tabq, small_disk)
+    for _ in range(3):
+        tabq.add("x" * 400_000)
+    fill(small_disk)
+    tabq.run("clear")
+    eventually(lambda: free_bytes(small_disk) > 2 << 20)
+    tabq.add("x" * 400_000, "-t", "other")
+
+
+@pytest.mark.parametrize("spare_room", [True, False])
+def test_every_tab_is_read_after_a_reboot_with_a_full_disk(tabq, small_disk, spare_room):
+    use_for_state(tabq, small_disk)
+    del tabq.env["TABQ_RUNTIME_DIR"]
+    tabq.add("small", "-t", "other")
+    texts = add_until_full(tabq)
+    for _ in range(2):
+        segments = tabq.json("broker", "status")["runtime_dir"]
+        tabq.kill_broker()
+        shutil.rmtree(segments)
+        if not spare_room:
+            for journal in (tabq.state_dir / "tabs").glob("*.journal"):
+                os.truncate(journal, journal.stat().st_size)
+        fill(small_disk)
+        assert tabq.texts() == texts
+        assert tabq.texts("-t", "other") == ["small"]
+
+    # A change that is made meanwhile outlives the broker, and is written when there is room.
+    tabq.run("add", "-t", "other", "later", status=None)
+    tabq.kill_broker()
+    assert tabq.texts("-t", "other") == ["small", "later"]
+    tabq.run("drop", "--force")
+    tabq.run("broker", "stop")
+    shutil.rmtree((tabq.state_dir / "runtime").read_text().strip())
+    assert tabq.texts("-t", "other") == ["small", "later"]
+    tabq.run("drop", "--force", "-t", "other")
+    tabq.run("broker", "stop")
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_broker_stop_fails_while_changes_are_not_on_disk(tabq, small_disk, running):
+    use_for_state(tabq, small_disk)
+    tabq.add("a")
+    fill(small_disk)
+    big = "x" * 500_000
+    tabq.run("add", "-", input=big, status=1)
+    if not running:
+        tabq.kill_broker()
+    broker = tabq.broker_pid()
+    assert 'changes to tab "test" are not on disk' in tabq.run("broker", "stop", status=1).stderr
+    assert tabq.broker_pid() == broker
+
+    (small_disk / "filler").unlink()
+    tabq.run("broker", "stop")
+    tabq.delete_segments()
+    assert tabq.texts() == ["a", big]
 
 
 def test_what_a_starting_broker_logs_is_no_failed_start(tabq):

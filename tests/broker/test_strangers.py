@@ -13,9 +13,10 @@ from pathlib import Path
 import pytest
 
 from broker import deny, files, namespaces
-from support.process import TIMEOUT_S
+from support.process import TIMEOUT_S, kill_and_wait
 
 LAYOUT_VERSION_OFFSET = 8
+PID_NAMESPACE_OFFSET = 72
 
 
 def run_under(prefix, tabq, *args):
@@ -37,6 +38,35 @@ def test_another_layout_is_refused_while_in_use_and_then_set_aside(tabq, attach)
     handle.kill()
     assert tabq.texts() == ["a"]
     assert segment.with_suffix(".ring.old").exists()
+
+
+def test_another_layout_with_unjournaled_changes_is_not_set_aside_unasked(tabq, attach, stop_broker):
+    tabq.add("a")
+    client = attach()
+    broker = stop_broker()
+    client("push unjournaled")
+    client.kill()
+    kill_and_wait(broker)
+    segment = files.segment(tabq)
+    files.overwrite(segment, LAYOUT_VERSION_OFFSET, struct.pack("I", 1))
+    before = segment.read_bytes()
+    said = tabq.run("ls", status=1).stderr
+    assert str(segment) in said and "changes that are in no journal" in said and "delete that file" in said
+    tabq.add("b", "-t", "other")
+    assert segment.read_bytes() == before
+
+    segment.unlink()
+    assert tabq.texts() == ["a"]
+
+
+def test_unjournaled_changes_outlive_the_pid_namespace_that_made_them(tabq, attach, stop_broker):
+    client = attach()
+    broker = stop_broker()
+    client("push unjournaled")
+    client.kill()
+    kill_and_wait(broker)
+    files.overwrite(files.segment(tabq), PID_NAMESPACE_OFFSET, struct.pack("Q", 1))
+    assert tabq.texts() == ["unjournaled"]
 
 
 def test_a_client_in_another_pid_namespace_is_refused(tabq):

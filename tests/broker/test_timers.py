@@ -1,20 +1,11 @@
 """Repeats, due items and autostart go on time in a tab that nobody opens."""
 
 import os
-import time
 
 import pytest
 
 from broker import files
-from support.process import TIMEOUT_S
-
-
-def until(condition):
-    """For what must happen with no client, so that no `tabq watch` may wait for it."""
-    deadline = time.monotonic() + TIMEOUT_S
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+from support.process import eventually
 
 
 def run_once(tabq, **settings):
@@ -40,7 +31,7 @@ def test_a_repeat_is_queued_and_journaled_with_no_client(tabq, reboot):
         files.reboot(tabq)
         tabq.run("broker", "start")
     clock.advance(3600)
-    until(lambda: files.ITEM in [record.kind for record in files.records(files.journal(tabq))])
+    eventually(lambda: files.ITEM in [record.kind for record in files.records(files.journal(tabq))])
     files.reboot(tabq)
     assert tabq.texts() == ["the hourly prompt"]
 
@@ -56,7 +47,7 @@ def test_autostart_goes_on_after_a_reboot(tabq, order, set_by):
     files.reboot(tabq)
     tabq.run("broker", "start")
     clock.advance(3600)
-    until(got.exists)
+    eventually(got.exists)
     tabq.run("kill", status=None)
     assert got.read_text().endswith(" wake up\n")
 
@@ -68,7 +59,7 @@ def test_a_tab_with_no_timer_gets_no_segment_until_it_is_opened(tabq):
     files.reboot(tabq)
     tabq.run("broker", "start")
     clock.advance(3600)
-    until(lambda: files.ITEM in [record.kind for record in files.records(files.journal(tabq))])
+    eventually(lambda: files.ITEM in [record.kind for record in files.records(files.journal(tabq))])
     assert list(tabq.runtime_dir.iterdir()) == [files.segment(tabq)]
 
 
@@ -81,6 +72,6 @@ def test_an_autostarted_agent_has_the_umask_of_its_last_run_and_not_of_the_broke
     finally:
         os.umask(before)
     tabq.add("go")
-    until(got.exists)
+    eventually(got.exists)
     tabq.run("kill", status=None)
     assert got.read_text() == "0027 go\n"

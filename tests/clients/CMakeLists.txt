@@ -1,4 +1,4 @@
-tabq_test(client_test SOURCES plans_test.cpp processes_test.cpp queue_test.cpp turns_test.cpp LIBRARIES tabq_test_support)
+tabq_test(client_test SOURCES plans_test.cpp processes_test.cpp queue_test.cpp reads_test.cpp turns_test.cpp LIBRARIES tabq_test_support)
 # Only the fast path can name a stopped holder: tests/broker/test_plain_lock.py has that case.
 tabq_test_with_plain_lock(client_test Processes.*:DeadClient.*:Threads.*-*AStoppedLockHolderIsNamed*)
 # A sanitizer has its own allocator, and its own system calls.

@@ -138,7 +138,7 @@ TEST_F(Processes, AKilledSleeperCostsTheOthersNoWakeUp) {
 
 TEST_F(Processes, ASleeperGetsTheItemOfAWriterKilledBeforeItsWakeUp) {
   Child waiter = sleeper("committed");
-  sandbox.kill_broker();  // It would take the lock, and wake the sleeper in the writer's stead.
+  sandbox.ban_broker();  // It would take the lock, and wake the sleeper in the writer's stead.
   Child writer([&] {
     queue::Txn t(*segment, ring::broker_slot);
     queue::push_small(t, "committed");
@@ -166,6 +166,18 @@ TEST_F(Processes, AStoppedLockHolderIsNamedAndNotRobbed) {
   EXPECT_TRUE(refused(hasty.push("a"), Code::busy, std::to_string(holder.pid)));
   kill(holder);
   EXPECT_EQ(texts(), Texts{});
+}
+
+TEST_F(Processes, AForkedChildThatWritesBringsTheBrokerBack) {
+  Child child([&] {
+    tab.status().value();
+    // So that no push makes the tab dirty, which would itself start a broker.
+    sandbox.kill_broker();
+    segment->header().dirty = 1;
+    tab.push("a").value();
+    EXPECT_TRUE(eventually([&] { return segment->header().synced >= status().revision; }));
+  });
+  EXPECT_EQ(child.wait(), 0);
 }
 
 TEST_F(Processes, AForkedChildThatClosesTheHandleLeavesTheParentsClaimAndPins) {
@@ -219,7 +231,7 @@ TEST_F(DeadClient, ItsClaimsComeBackThroughTheBroker) {
 
 TEST_F(DeadClient, ItsClaimsComeBackWithTheBrokerDown) {
   Child claimer = client_that(take_two);
-  sandbox.kill_broker();
+  sandbox.ban_broker();
   EXPECT_EQ(pop(), "c");
   EXPECT_EQ(pop(), "(none)");
   kill(claimer);

@@ -10,8 +10,9 @@
 #include "clients/fixture.hpp"
 
 namespace {
-std::size_t allocations = 0;
-}
+/// Like the filter, it counts for the calling thread alone.
+thread_local std::size_t allocations = 0;
+}  // namespace
 
 void* operator new(std::size_t size) {
   ++allocations;
@@ -36,7 +37,7 @@ class Steady : public WithTab {
     Child child([&] {
       Tab own = sandbox.open();
       // With no broker the tab stays dirty, and keeps the memory that the warm-up gave it.
-      sandbox.kill_broker();
+      sandbox.ban_broker();
       for (int i = 0; i < 2000; ++i) round(own);
       allocations = 0;
       confine();
@@ -78,8 +79,11 @@ TEST_F(Steady, PushAndPopMakeNoSystemCallAndNoAllocation) {
   EXPECT_EQ(result.allocations, 0U);
 }
 
-TEST_F(Steady, TheseChecksCanFail) {
+TEST_F(Steady, TheFilterCanFail) {
   EXPECT_EQ(run_confined([](Tab&) { ::getppid(); }).status, 128 + SIGSYS);
+}
+
+TEST_F(Steady, TheCountOfAllocationsCanFail) {
   EXPECT_GT(run_confined([](Tab& own) { own.settings().value(); }).allocations, 0U);
 }
 

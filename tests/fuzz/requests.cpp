@@ -45,7 +45,7 @@ void test(std::string_view input) {
           "stop works in any protocol, and nothing else stops the broker");
 
   broker::Tabs& tabs = instance();
-  const std::string line = broker::answer(tabs, request);
+  const std::string line = broker::answer(tabs, request).line;
   const json reply = json::parse(line, nullptr, false);
   require(reply.is_object() && line.find('\n') == line.size() - 1, "the answer is one line of JSON");
   require(request.ok() || reply.contains("error"), "a bad request is answered with an error");

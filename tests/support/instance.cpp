@@ -42,14 +42,15 @@ Sandbox::Sandbox()
       runtime_dir_(make_folder("/dev/shm")) {
   ::setenv("TABQ_STATE_DIR", state_dir_.c_str(), 1);
   ::setenv("TABQ_RUNTIME_DIR", runtime_dir_.c_str(), 1);
-  ::setenv("TABQ_BROKER", TABQ_BROKER_PROGRAM, 1);
+  fs::create_symlink(TABQ_BROKER_PROGRAM, dir_ + "/tabqd");
+  ::setenv("TABQ_BROKER", (dir_ + "/tabqd").c_str(), 1);
   // No notification may reach the desktop of whoever runs the tests.
   for (const char* name : {"DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"}) ::unsetenv(name);
 }
 
 Sandbox::~Sandbox() {
   // A clean stop would first write journals that nobody will read.
-  (void)attempt([&] { kill_broker(); });
+  (void)attempt([&] { ban_broker(); });
   std::error_code ignored;
   fs::remove_all(runtime_dir_, ignored);
   fs::remove_all(dir_, ignored);
@@ -86,6 +87,11 @@ void Sandbox::kill_broker() const {
   ::kill(pid, SIGKILL);
   // The broker is not a child of this process, so there is no exit to wait for.
   while (broker_pid() == pid) std::this_thread::sleep_for(Millis(1));
+}
+
+void Sandbox::ban_broker() const {
+  fs::remove(dir_ + "/tabqd");
+  kill_broker();
 }
 
 Child::Child(const std::function<void()>& work) {

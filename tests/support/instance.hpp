@@ -38,6 +38,8 @@ class Sandbox {
   [[nodiscard]] pid_t broker_pid() const;
   /// Sends SIGKILL, and returns once the broker has let go of the instance. Does nothing when none runs.
   void kill_broker() const;
+  /// The same, and no client can start another.
+  void ban_broker() const;
 
  private:
   std::string dir_;

@@ -39,3 +39,11 @@ def kill_and_wait(pid):
             assert select.select([fd], [], [], TIMEOUT_S)[0], f"process {pid} did not end"
         finally:
             os.close(fd)
+
+
+def eventually(condition):
+    """For what no event announces, such as what must happen while no client is there to watch."""
+    deadline = time.monotonic() + TIMEOUT_S
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)

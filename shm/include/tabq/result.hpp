@@ -17,7 +17,7 @@ enum class Code : std::uint8_t {
   conflict,     ///< A stale revision, an item in flight, a second owner, or a caller that is not the owner.
   full,         ///< A limit on items, bytes, clients, views or tabs.
   no_space,     ///< The file system that holds the segments has no room.
-  busy,       ///< Another process holds the tab's lock and does not move. The message has its pid, if known.
+  busy,       ///< The holder of the tab's lock, or the broker, is stopped. The message has its pid, if known.
   timeout,    ///< The broker or the disk did not answer in time.
   refused,    ///< Another version, user, host or namespace, or an unsafe directory.
   damaged,    ///< A segment or journal is corrupt.

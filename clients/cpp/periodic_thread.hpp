@@ -1,0 +1,71 @@
+/// Threads of the library, which take none of their host's signals.
+#pragma once
+
+#include <condition_variable>
+#include <csignal>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "base/fail.hpp"
+#include "forks.hpp"
+#include "tabq/types.hpp"
+
+namespace tabq::client {
+
+/// Throws if the system refuses another thread.
+inline std::thread start_without_signals(std::function<void()> work) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  auto started = attempt([&] { return std::thread(std::move(work)); });
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return std::move(started).value();
+}
+
+/// Calls `work` after each `period`, until it is destroyed.
+class PeriodicThread {
+ public:
+  /// Returns once the thread sleeps, so that a fork() right after it finds no lock of the C library held.
+  PeriodicThread(Millis period, std::function<void()> work);
+  PeriodicThread(const PeriodicThread&) = delete;
+  ~PeriodicThread();
+
+  /// In a forked child the thread does not exist, and the object must never be destroyed.
+  [[nodiscard]] bool inherited() const { return generation_ != fork_generation.load(); }
+
+ private:
+  const std::uint32_t generation_ = fork_generation.load();
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool started_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+inline PeriodicThread::PeriodicThread(Millis period, std::function<void()> work) {
+  std::unique_lock starting(mutex_);
+  thread_ = start_without_signals([this, period, work = std::move(work)] {
+    std::unique_lock lock(mutex_);
+    started_ = true;
+    changed_.notify_all();
+    while (!changed_.wait_for(lock, period, [&] { return stopping_; })) {
+      lock.unlock();
+      work();
+      lock.lock();
+    }
+  });
+  changed_.wait(starting, [&] { return started_; });
+}
+
+inline PeriodicThread::~PeriodicThread() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+}  // namespace tabq::client
