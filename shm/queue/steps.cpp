@@ -98,7 +98,11 @@ std::optional<Found> current_in(const Txn& t, State state) {
 }
 
 std::optional<Time> follow_up_at(const Txn& t) {
-  if (t.q.agent.follow_up_utc_ms == 0 || !current_in(t, State::stopped)) return std::nullopt;
+  const auto item = t.q.agent.follow_up_utc_ms != 0 ? current_in(t, State::stopped) : std::nullopt;
+  if (!item) return std::nullopt;
+  // The setting may have been changed during the wait.
+  if (static_cast<Outcome>(item->outcome) == Outcome::limit && text_setting(t, "on_limit") != "wait")
+    return std::nullopt;
   return Time(Millis(t.q.agent.follow_up_utc_ms));
 }
 

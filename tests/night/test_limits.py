@@ -39,6 +39,14 @@ def test_one_continue_is_sent_at_the_reset_time_in_the_agents_zone(tabq, agent, 
     assert agent.until_prompts(3) == ["first", "continue", "second"]
 
 
+def test_no_continue_is_sent_once_on_limit_has_been_set_to_stop(tabq, agent, limited, clock):
+    tabq.run("set", "on_limit", "stop")
+    clock.advance(UNTIL_RESET)
+    status = tabq.json("why")
+    assert (status["hold"], status["follow_up_at"], status["needs_person"]) == ("stopped", None, True)
+    assert "continue" not in agent.received()
+
+
 def test_no_continue_is_sent_when_the_agent_goes_on_by_itself(tabq, agent, limited, clock):
     clock.advance(UNTIL_RESET - 30)
     agent.say("working")
