@@ -17,6 +17,7 @@ def lists_tabs(top, *wanted):
 
 
 def test_each_key_changes_the_queue_and_the_change_is_on_disk(tabq, pane):
+    clock = tabq.drive_clock()
     for text in ("one", "two", "three"):
         tabq.add(text)
     top = pane("tabq top")
@@ -49,6 +50,10 @@ def test_each_key_changes_the_queue_and_the_change_is_on_disk(tabq, pane):
         ("two more\n\nfour\nlines", "queued"),
         ("one", "parked"),
     ]
+    # The rebuilt tab's pause is a new one to top.
+    clock.advance(1)
+    top.shows("for 1s")
+    clock.advance(1)
     top.press("Space")
     top.shows("Resumed.")
     top.press("q")
@@ -59,6 +64,8 @@ def test_each_key_changes_the_queue_and_the_change_is_on_disk(tabq, pane):
 
 
 def test_a_tab_that_needs_a_person_goes_first_until_retry_or_skip(tabq, pane, start_agent):
+    clock = tabq.drive_clock()
+    tabq.run("set", "settle", "0")
     tabq.run("pause", "-t", "alpha")
     start_agent()
     top = pane("tabq top -t test")
@@ -74,6 +81,7 @@ def test_a_tab_that_needs_a_person_goes_first_until_retry_or_skip(tabq, pane, st
         tabq.run("report", "error", "--detail", "not logged in")
         top.shows("stopped (error)", "not logged in", "1 needs you")
         lists_tabs(top, "!›test", "alpha")
+        clock.advance(1)
         top.press(key)
         top.shows(said)
     assert [(turn["id"], turn["outcome"]) for turn in tabq.json("log")] == [(id, "error")]
@@ -119,6 +127,7 @@ def test_tabs_come_and_go(tabq, pane):
 
 
 def test_a_conflict_keeps_the_text(tabq, pane):
+    clock = tabq.drive_clock()
     id = tabq.add("first")
     tabq.add("second")
     top = pane("tabq top")
@@ -126,10 +135,13 @@ def test_a_conflict_keeps_the_text(tabq, pane):
     top.type("e, mine")
     top.shows("first, mine")
     tabq.run("edit", id, "theirs")
-    top.press("Enter")
+    top.type("\r\r!")
+    top.shows("first, mine!")
+    top.press("BSpace", "Enter")
     top.shows("was changed meanwhile", "first, mine")
     assert tabq.texts() == ["theirs", "second"]
     tabq.run("mv", id, 2)
+    clock.advance(1)
     top.press("Enter")
     top.shows("Saved item 1.", "2 of 2")
     assert tabq.texts() == ["second", "first, mine"]
@@ -139,6 +151,7 @@ def test_a_conflict_keeps_the_text(tabq, pane):
     tabq.run("rm", id)
     top.press("Enter")
     top.shows("has gone meanwhile", "mine again")
+    clock.advance(1)
     top.press("Enter")
     top.shows("Queued item 3.")
     assert tabq.texts() == ["second", "first, mine again"]

@@ -38,6 +38,10 @@ std::vector<TabStatus> read_tabs(const Args& args) {
   return tabs;
 }
 
+bool needs_attention(const TabStatus& tab) {
+  return !tab.status.ok() || tab.status.value().severity == Severity::attention;
+}
+
 Row row_for(TabStatus& tab) {
   const Cell name{printable(tab.name), Style::bold};
   if (!tab.status.ok())
@@ -58,18 +62,15 @@ std::string brief(TabStatus& tab) {
   const auto name = boost::replace_all_copy(fit(printable(tab.name), 24), "#", "＃");
   if (!tab.status.ok()) return "!" + name + ": error";
   const auto& status = tab.status.value();
-  auto text = fmt::format("{}{}: {}", status.needs_person ? "!" : "", name, hold_cell(status).text);
-  if (status.deadline) text += ' ' + time_left(*status.deadline);
+  auto text = fmt::format("{}{}: {}", needs_attention(tab) ? "!" : "", name, hold_cell(status).text);
+  if (status.ends_at) text += ' ' + time_left(*status.ends_at);
   return status.items > status.parked ? fmt::format("{} ({})", text, status.items - status.parked) : text;
 }
 
 std::string one_line(std::vector<TabStatus>& tabs, bool all) {
   std::vector<std::string> parts;
   for (auto& tab : tabs) {
-    const auto unused = [](const Status& status) {
-      return status.owner_pid == 0 && status.items == status.parked;
-    };
-    if (all || !tab.status.ok() || !unused(tab.status.value())) parts.push_back(brief(tab));
+    if (all || !tab.status.ok() || tab.status.value().severity != Severity::idle) parts.push_back(brief(tab));
   }
   if (const auto count = parts.size(); count > tabs_in_line) {
     parts.resize(tabs_in_line);
@@ -82,8 +83,7 @@ Exit status(const Args& args) {
   if (args.has(json_option) && args.has(line_option)) refuse("give --json or --line, not both");
   auto tabs = read_tabs(args);
   if (!args.has(json_option)) {
-    std::ranges::stable_partition(
-        tabs, [](TabStatus& tab) { return !tab.status.ok() || tab.status.value().needs_person; });
+    std::ranges::stable_partition(tabs, needs_attention);
   }
   if (args.has(json_option)) {
     print(to_json(tabs));

@@ -20,7 +20,7 @@ Row row_for(const LiveTab& tab) {
   const auto parked = status.parked > 0 ? fmt::format(" ({} parked)", status.parked) : "";
   Cell why{tab.error() ? tab.error()->message : status.reason,
            tab.needs_person() ? Style::plain : Style::dim};
-  if (status.deadline || status.follow_up_at) why = {timer(status), Style::bold};
+  if (status.ends_at) why = {timer(status), Style::bold};
   if (status.paused && status.hold != Hold::paused) why.text = "Paused. " + why.text;
   return {{tab.name(), Style::bold},
           {status.agent},
@@ -75,6 +75,8 @@ bool Board::refresh() {
   });
   cursor_ = std::min(cursor_, std::max<std::size_t>(size(), 1) - 1);
   select(name);
+  if (auto* shown = selected(); shown != nullptr && !name.empty() && shown->name() != name)
+    shown->arm_guards();
   return true;
 }
 

@@ -30,7 +30,8 @@ class Composer {
       if (changed) draw();
       const auto keys = events_.wait(std::array{live_->fd()}, live_->patience());
       for (const auto& key : keys) {
-        if (!writing_.draft || key.name == hotkey_) return;
+        if (!writing_.draft) return;
+        if (key.name == hotkey_) return leave();
         if (key.name == "hangup") return rescue();
         if (key.name == "resize" || key.name == "ctrl-l") display_.distrust();
         if (key.name == "resize") continue;
@@ -45,6 +46,12 @@ class Composer {
   void rescue() {
     if (listing_.draft) listing_.draft->rescue();
     writing_.draft->rescue();
+  }
+
+  void leave() {
+    if (listing_.draft) listing_.draft->discard();
+    writing_.draft->discard();
+    writing_.draft.reset();
   }
 
   void press(const Key& key) {
@@ -62,9 +69,9 @@ class Composer {
   void press_in_list(const Key& key) {
     if (listing_.answer(key, &*live_)) return;
     if (listing_.draft) {
-      listing_.type(key);
+      live_->items.expect(listing_.type(key).value_or(0));
     } else if (key.name == "esc" || key.name == "ctrl-c") {
-      writing_.draft.reset();
+      leave();
     } else if (key.name == "tab" || key.name == "shift-tab" || key.name == "a" || key.name == "paste") {
       in_list_ = false;
       if (key.name == "paste") writing_.guarded([&] { press(key); });
@@ -73,9 +80,11 @@ class Composer {
     }
   }
 
-  [[nodiscard]] std::string_view hints() const {
-    if (listing_.draft) return Desk::draft_hints;
-    if (in_list_) return "Tab write  e edit  d remove  J K move  p park  n now  Space pause  Esc leave";
+  [[nodiscard]] std::string hints() const {
+    if (listing_.draft) return std::string(Desk::draft_hints);
+    if (in_list_)
+      return "Esc leave  Tab write  " + Desk::action_hints(*live_) +
+             "e edit  d remove  n now  p park  J K move";
     return "Enter queue  Alt+Enter or Ctrl+J new line  Tab items  Esc leave";
   }
 

@@ -2,13 +2,83 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
+#include "cli/output.hpp"
 #include "cli/tabs.hpp"
 #include "cli/top/glyphs.hpp"
 #include "cli/top/words.hpp"
 
 namespace tabq::cli::top {
+namespace {
+
+struct ActionKey {
+  Verb verb;
+  std::string_view key;
+  std::string_view hint;
+};
+
+/// A key performs the first of its verbs that the status offers.
+constexpr auto action_keys = std::to_array<ActionKey>({
+    {Verb::retry, "r", "r retry"},
+    {Verb::skip, "s", "s skip"},
+    {Verb::go_on, " ", "Space go on"},
+    {Verb::resume, " ", "Space resume"},
+    {Verb::pause, " ", "Space pause"},
+    {Verb::undo, "u", "u undo"},
+});
+
+/// If none is on offer, the key's first. Null for any other key.
+const ActionKey* action_key(std::string_view key, const LiveTab& live) {
+  const ActionKey* first = nullptr;
+  for (const ActionKey& each : action_keys) {
+    if (each.key != key) continue;
+    if (live.offer(each.verb) != nullptr) return &each;
+    if (first == nullptr) first = &each;
+  }
+  return first;
+}
+
+/// Returns what it did, as a sentence.
+std::string perform(LiveTab& live, const Action& action) {
+  const auto result = live.tab().act(action).value();
+  live.items.expect(action.item);
+  switch (action.verb) {
+    case Verb::retry:
+      return fmt::format("Item {} is queued again.", result);
+    case Verb::skip:
+      return fmt::format("Skipped item {}.", result);
+    case Verb::now:
+      return fmt::format("Item {} goes next.", result);
+    case Verb::park:
+      return fmt::format("Parked item {}.", result);
+    case Verb::unpark:
+      return fmt::format("Unparked item {}.", result);
+    case Verb::remove:
+      return fmt::format("Item {} is removed.{}", result,
+                         live.tab().status().value().undoable > 0 ? " u brings it back." : "");
+    case Verb::undo:
+      return fmt::format("Brought back {}.", counted(result, "item"));
+    case Verb::pause:
+      return "Paused.";
+    case Verb::resume:
+      return "Resumed.";
+    default:
+      return "It goes on.";
+  }
+}
+
+std::string merge_shown(LiveTab& live, const ItemList::Entry& first, const ItemList::Entry& second) {
+  for (const auto* shown : {&first, &second}) {
+    if (live.tab().item(shown->id).value().revision != shown->revision)
+      throw Failure(Code::conflict, fmt::format("Item {} has changed meanwhile.", shown->id));
+  }
+  live.items.expect(first.id);
+  return fmt::format("Merged into item {}.", live.tab().merge(std::array{first.id, second.id}).value());
+}
+
+}  // namespace
 
 void Desk::guarded(const std::function<void()>& action) {
   message_ = {};
@@ -22,7 +92,7 @@ void Desk::guarded(const std::function<void()>& action) {
 bool Desk::answer(const Key& key, LiveTab* live) {
   const auto question = std::exchange(question_, {});
   if (question && (key.name == "y" || key.name == "Y") && live != nullptr && live->name() == question->tab) {
-    const auto done = question->yes(live->tab());
+    const auto done = question->yes(*live);
     commit(live->tab());
     say(done);
   }
@@ -36,54 +106,58 @@ void Desk::act(const Key& key, LiveTab& live) {
   say(done);
 }
 
+std::string Desk::action_hints(const LiveTab& live) {
+  std::string hints;
+  for (const ActionKey& each : action_keys) {
+    if (live.offer(each.verb) != nullptr && action_key(each.key, live) == &each)
+      hints.append(each.hint).append("  ");
+  }
+  return hints;
+}
+
 /// Returns what it changed, or nothing.
 std::string Desk::change(const Key& key, LiveTab& live) {
-  auto& tab = live.tab();
-  if (key.name == "r") return fmt::format("Item {} is queued again.", tab.retry().value());
-  if (key.name == "s") return fmt::format("Skipped item {}.", tab.skip().value());
-  if (key.name != " ") return change_item(key, live);
-  const auto& status = live.status();
-  const bool resume = status.paused || status.hold == Hold::bad_turn || status.hold == Hold::question;
-  (resume ? tab.resume() : tab.pause()).value();
-  return resume ? "Resumed." : "Paused.";
+  const ActionKey* bound = action_key(key.name, live);
+  return bound != nullptr ? perform(live, live.choose(bound->verb)) : change_item(key, live);
+}
+
+void Desk::ask(const LiveTab& live, const std::string& words, std::function<std::string(LiveTab&)> yes) {
+  question_ = {live.name(), std::move(yes)};
+  say(words + " y/n", Style::bold);
 }
 
 std::string Desk::change_item(const Key& key, LiveTab& live) {
   if (live.items.entry() == nullptr) return "";
   auto& tab = live.tab();
-  const Id id = live.items.entry()->id;
+  const ItemList::Entry item = *live.items.entry();
   const auto cursor = live.items.cursor();
-  const auto ask = [&](const std::string& words, std::function<std::string(Tab&)> yes) {
-    question_ = {live.name(), std::move(yes)};
-    say(words + " y/n", Style::bold);
+  const auto on_item = [&](Verb verb) {
+    live.items.guard.check();
+    return Action{verb, live.name(), item.id, item.revision};
   };
   const bool up = key.name == "K" || key.name == "shift-up";
   if (up || key.name == "J" || key.name == "shift-down") {
     if (up ? cursor == 0 : live.items.entry(1) == nullptr) return "";
-    tab.move(id, up ? cursor : cursor + 2).value();
-    live.items.select(tab, cursor, id);
-    return fmt::format("Item {} is at position {}.", id, live.items.cursor() + 1);
+    live.items.guard.check();
+    tab.move(item.id, up ? cursor : cursor + 2).value();
+    live.items.select(tab, cursor, item.id);
+    return fmt::format("Item {} is at position {}.", item.id, live.items.cursor() + 1);
   }
   if (key.name == "n") {
-    tab.now(id).value();
-    live.items.select(tab, 0, id);
-    return fmt::format("Item {} goes next.", id);
+    auto done = perform(live, on_item(Verb::now));
+    live.items.select(tab, 0, item.id);
+    return done;
   }
-  if (key.name == "p") {
-    const bool parked = live.items.entry()->state == State::parked;
-    (parked ? tab.unpark(id) : tab.park(id)).value();
-    return fmt::format("{} item {}.", parked ? "Unparked" : "Parked", id);
-  }
-  if (key.name == "e" || key.name == "enter") draft.emplace(live.name(), id);
+  if (key.name == "p") return perform(live, on_item(item.state == State::parked ? Verb::unpark : Verb::park));
+  if (key.name == "e" || key.name == "enter") draft.emplace(live.name(), item.id);
   if (key.name == "d" || key.name == "delete") {
-    ask(fmt::format("Remove item {}?", id), [id](Tab& from) {
-      return fmt::format("Item {} {}.", id, from.remove({&id, 1}).value() > 0 ? "is removed" : "had gone");
-    });
+    ask(live, fmt::format("Remove item {}?", item.id),
+        [action = on_item(Verb::remove)](LiveTab& from) { return perform(from, action); });
   }
   if (key.name == "m" && live.items.entry(1) != nullptr) {
-    const std::array ids{id, live.items.entry(1)->id};
-    ask(fmt::format("Merge items {} and {}?", ids[0], ids[1]),
-        [ids](Tab& in) { return fmt::format("Merged into item {}.", in.merge(ids).value()); });
+    live.items.guard.check();
+    ask(live, fmt::format("Merge items {} and {}?", item.id, live.items.entry(1)->id),
+        [item, next = *live.items.entry(1)](LiveTab& in) { return merge_shown(in, item, next); });
   }
   return "";
 }
@@ -91,6 +165,7 @@ std::string Desk::change_item(const Key& key, LiveTab& live) {
 std::optional<Id> Desk::type(const Key& key) {
   const bool blank = draft->id() == 0 && draft->editor.text().find_first_not_of(" \t\n") == std::string::npos;
   if (key.name == "esc" || key.name == "ctrl-c" || (key.name == "enter" && blank)) {
+    if (draft->discard()) say("Dropped the text. u brings it back, as a parked item.");
     draft.reset();
     return {};
   }
@@ -98,7 +173,14 @@ std::optional<Id> Desk::type(const Key& key) {
     draft->editor.press(key);
     return {};
   }
-  const Id id = draft->save();
+  after_conflict_.check();
+  Id id = 0;
+  try {
+    id = draft->save();
+  } catch (const Failure& failure) {
+    if (failure.code() == Code::conflict) after_conflict_.arm(failure.what());
+    throw;
+  }
   try {
     commit(draft->tab());
   } catch (const Failure& failure) {

@@ -24,8 +24,11 @@ class Desk {
   bool answer(const Key& key, LiveTab* live);
   /// A key for the tab or the item at its cursor. Each change is synced. Other keys do nothing.
   void act(const Key& key, LiveTab& live);
-  /// A key for the draft. Enter saves and closes it, and Esc closes it. Returns the item that was saved.
+  /// A key for the draft. Enter saves and closes it, and Esc discards it. Returns the item that was saved.
   std::optional<Id> type(const Key& key);
+
+  /// The keys for the actions that the status offers, each with two spaces behind it.
+  static std::string action_hints(const LiveTab& live);
 
   /// Takes the last rows of `area` for the message, or else for `hints`.
   void draw_footer(Display& display, Rows& area, std::string_view hints) const;
@@ -36,13 +39,15 @@ class Desk {
  private:
   std::string change(const Key& key, LiveTab& live);
   std::string change_item(const Key& key, LiveTab& live);
+  void ask(const LiveTab& live, const std::string& words, std::function<std::string(LiveTab&)> yes);
 
   struct Question {
     std::string tab;
-    std::function<std::string(Tab&)> yes;
+    std::function<std::string(LiveTab&)> yes;
   };
   std::optional<Question> question_;
   Cell message_;
+  KeyGuard after_conflict_;
 };
 
 }  // namespace tabq::cli::top

@@ -48,11 +48,24 @@ Id Draft::save() {
   return id;
 }
 
-void Draft::rescue() {
+std::optional<std::string> Draft::unsaved() const {
   auto prompt = clean_prompt(editor.text());
-  if (!prompt.ok() || (original_ && original_->data == editor.text())) return;
-  add(prompt.value(), {.park = true});
+  if (!prompt.ok() || (original_ && original_->data == editor.text())) return {};
+  return prompt.value();
+}
+
+void Draft::rescue() {
+  const auto prompt = unsaved();
+  if (!prompt) return;
+  add(*prompt, {.park = true});
   commit(tab_);
+}
+
+bool Draft::discard() {
+  const auto prompt = unsaved();
+  if (!prompt) return false;
+  auto id = tab_.push(*prompt, {.park = true});
+  return id.ok() && tab_.remove({&id.value(), 1}).ok();
 }
 
 Id Draft::add(const std::string& prompt, const PushOptions& options) {

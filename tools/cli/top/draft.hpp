@@ -26,7 +26,12 @@ class Draft {
   /// For when the view is ended from outside: keeps text that was not saved as a parked item.
   void rescue();
 
+  /// For a cancel: keeps text that was not saved as a removed item, which undo brings back parked. Returns
+  /// whether there was any, and room for it.
+  bool discard();
+
  private:
+  [[nodiscard]] std::optional<std::string> unsaved() const;
   Id add(const std::string& prompt, const PushOptions& options);
 
   Tab tab_;

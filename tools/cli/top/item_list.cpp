@@ -20,7 +20,9 @@ Cell state_of(const Item& item) {
   return item.urgent ? Cell{"now", Style::bold} : Cell{"queued"};
 }
 
-ItemList::Entry entry_of(const Item& item) { return {item.id, item.state, state_of(item), text_cell(item)}; }
+ItemList::Entry entry_of(const Item& item) {
+  return {item.id, item.revision, item.state, state_of(item), text_cell(item)};
+}
 
 }  // namespace
 
@@ -40,8 +42,15 @@ std::size_t first_shown(std::size_t first, std::size_t cursor, std::size_t count
 }
 
 void ItemList::follow(Tab& tab, const Status& status) {
+  const Id expected = std::exchange(expected_, 0);
   if (changes_ == status.changes && clock::utc() < next_due_) return;
-  select(tab, cursor_, entry() != nullptr ? entry()->id : 0);
+  const auto at_cursor = [this] {
+    return entry() != nullptr ? std::pair(entry()->id, entry()->revision) : std::pair<Id, Revision>();
+  };
+  const bool first_look = !changes_;
+  const auto before = at_cursor();
+  select(tab, cursor_, before.first);
+  if (!first_look && at_cursor() != before && at_cursor().first != expected) guard.arm();
 }
 
 void ItemList::select(Tab& tab, std::size_t position, Id id) {

@@ -6,6 +6,7 @@
 
 #include "cli/table.hpp"
 #include "cli/top/display.hpp"
+#include "cli/top/key_guard.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::cli::top {
@@ -19,6 +20,7 @@ class ItemList {
  public:
   struct Entry {
     Id id = 0;
+    Revision revision = 0;
     State state = State::queued;
     Cell state_cell;
     Cell text;
@@ -31,6 +33,11 @@ class ItemList {
   /// Returns false for a key that is not one of scrolled().
   bool scroll(Tab& tab, std::string_view key);
   void draw(Display& display, Tab& tab, Rows area, bool focused);
+
+  /// The person has just changed this item, so it is no surprise at the cursor.
+  void expect(Id id) { expected_ = id; }
+  /// Armed when the item at the cursor changes, or is replaced, by no key of this view.
+  KeyGuard guard;
 
   /// From 0.
   [[nodiscard]] std::size_t cursor() const { return cursor_; }
@@ -45,6 +52,7 @@ class ItemList {
   std::size_t first_ = 0;
   std::size_t rows_ = 20;
   std::optional<std::uint32_t> changes_;
+  Id expected_ = 0;
   Time next_due_;  ///< When an entry stops showing a due time.
 };
 

@@ -23,6 +23,7 @@ LiveTab::LiveTab(std::string name) : name_(std::move(name)) {
     tab_ = Tab::open(name_, {.create = false, .spin = Spin::never, .lock_timeout = lock_timeout}).value();
     watch_ = tab_->watch().value();
     refresh();
+    guards_.clear();
   } catch (const Failure& failure) {
     error_ = failure.error();
   }
@@ -33,6 +34,11 @@ bool LiveTab::refresh() {
   watch_->clear();
   auto status = tab_->status();
   error_ = status.ok() ? std::nullopt : std::optional(status.error());
+  for (const Action& action : status.ok() ? status.value().actions : std::vector<Action>()) {
+    const Action* before = offer(action.verb);
+    if (before == nullptr || before->item != action.item || before->revision != action.revision)
+      guards_[action.verb].arm();
+  }
   status_ = status.ok() ? std::move(status).value() : Status{};
   status_.reason = with_local_times(std::move(status_.reason));
   auto look = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
@@ -60,6 +66,26 @@ Millis LiveTab::patience() const {
 }
 
 Cell LiveTab::hold() const { return error_ ? Cell{"error", Style::red} : hold_cell(status_); }
+
+const Action* LiveTab::offer(Verb verb) const {
+  const auto found = std::ranges::find(status_.actions, verb, &Action::verb);
+  return found != status_.actions.end() ? &*found : nullptr;
+}
+
+Action LiveTab::choose(Verb verb) {
+  if (error_) throw Failure(*error_);
+  const Action* action = offer(verb);
+  if (action == nullptr)
+    throw Failure(Code::not_found, fmt::format("There is nothing to {} in {}.", tabq::name(verb), name_));
+  // A pause sends nothing, and may be urgent.
+  if (verb != Verb::pause) guards_[verb].check();
+  return *action;
+}
+
+void LiveTab::arm_guards() {
+  items.guard.arm();
+  for (const Action& action : status_.actions) guards_[action.verb].arm();
+}
 
 Tab& LiveTab::tab() {
   if (!watch_) throw Failure(*error_);

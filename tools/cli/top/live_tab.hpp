@@ -1,6 +1,7 @@
 /// A tab that a view follows.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -27,10 +28,17 @@ class LiveTab {
   [[nodiscard]] const Status& status() const { return status_; }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
   [[nodiscard]] bool dropped() const { return error_ && error_->code == Code::not_found; }
-  [[nodiscard]] bool needs_person() const { return error_ || status_.needs_person; }
+  [[nodiscard]] bool needs_person() const { return error_ || status_.severity == Severity::attention; }
   [[nodiscard]] Cell hold() const;
   /// Throws the error of a tab that is not open.
   Tab& tab();
+
+  /// The action with this verb that the status offers, or null.
+  [[nodiscard]] const Action* offer(Verb verb) const;
+  /// The same for a key that performs it. Throws if there is none, or if it has only just appeared.
+  Action choose(Verb verb);
+  /// For when this tab takes another's place under the cursor.
+  void arm_guards();
 
   ItemList items;
 
@@ -41,6 +49,7 @@ class LiveTab {
   Status status_;
   std::optional<Error> error_;
   std::string look_;
+  std::map<Verb, KeyGuard> guards_;
 };
 
 }  // namespace tabq::cli::top

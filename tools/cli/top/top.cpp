@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 
 #include "cli/output.hpp"
+#include "cli/starter.hpp"
 #include "cli/tabs.hpp"
 #include "cli/top/attach.hpp"
 #include "cli/top/board.hpp"
@@ -25,9 +27,10 @@ d            Remove it
 m            Merge it with the next
 p            Park or unpark it
 n            Send it now
-Space        Pause or resume the tab
+u            Undo the last removal
+Space        Pause or resume the tab, or go on after a bad turn
 r  s         Retry or skip its stopped item
-A            Attach to its agent
+A  S         Attach to its agent, or start its last one
 q            Quit)";
 
 /// Wraps `text` into the first rows of `area`, at most `most` of them.
@@ -37,6 +40,17 @@ void draw_paragraph(Display& display, Rows& area, std::string_view text, Style s
     display.put(area.take_top(1).top, 3, line.substr(0, line.find('\n')), style);
     text.remove_prefix(line.size());
   }
+}
+
+/// Draws the last lines of what went wrong, in at most `most` rows of `area`.
+void draw_excerpt(Display& display, Rows& area, const Status& status, int most) {
+  if (status.excerpt.empty() || most < 2) return;
+  std::vector<std::string> lines;
+  boost::split(lines, status.excerpt, [](char byte) { return byte == '\n'; });
+  for (auto line = lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), most - 1); line != lines.end();
+       ++line)
+    display.put(area.take_top(1).top, 5, *line);
+  display.put(area.take_top(1).top, 3, hint("why", status.tab, "--full") + " prints all of it.", Style::dim);
 }
 
 class Top {
@@ -76,7 +90,8 @@ class Top {
     if (name == "ctrl-z") {
       display_.lend([] { kill(0, SIGTSTP); });
     } else if (desk_.draft) {
-      desk_.type(key);
+      const auto saved = desk_.type(key);
+      if (saved && live != nullptr) live->items.expect(*saved);
     } else if (name == "q" || name == "ctrl-c") {
       done_ = true;
     } else if (name == "?") {
@@ -99,6 +114,9 @@ class Top {
       in_items_ = false;
     } else if (name == "A") {
       display_.lend([&] { desk_.say(attach(live.name()), Style::red); });
+    } else if (name == "S") {
+      start_agent(live.choose(Verb::start).tab, Environment::callers);
+      desk_.say("Started the agent.");
     } else if (!(in_items_ ? live.items.scroll(live.tab(), name) : board_.scroll(name))) {
       desk_.act(key, live);
     }
@@ -107,9 +125,9 @@ class Top {
   std::string hints() {
     if (desk_.draft) return std::string(Desk::draft_hints);
     const auto* live = board_.selected();
-    const bool stopped = live != nullptr && live->status().hold == Hold::stopped;
-    return fmt::format("? keys  a add  e edit  d remove  {}  Space pause  A attach  q quit",
-                       stopped ? "r retry  s skip" : "n now");
+    if (live == nullptr) return "? keys  q quit  a add";
+    return fmt::format("? keys  q quit  {}{}  a add  e edit  d remove  n now", Desk::action_hints(*live),
+                       live->offer(Verb::start) != nullptr ? "S start" : "A attach");
   }
 
   void draw() {
@@ -118,7 +136,7 @@ class Top {
     if (area.count > 8) draw_title(area.take_top(1).top);
     if (desk_.draft) draw_draft(area);
     if (helping_) {
-      area.take_top(area.count > 14 ? 1 : 0);
+      area.take_top(area.count > 15 ? 1 : 0);
       draw_paragraph(display_, area, key_help, Style::plain, area.count);
     } else if (auto* live = board_.selected()) {
       const int tab_rows = std::min(static_cast<int>(board_.size()), std::max(area.count / 3, 1));
@@ -161,6 +179,7 @@ class Top {
       const int most = roomy ? 2 : 1;
       draw_paragraph(display_, area, live.error() ? live.error()->message : status.reason, Style::plain,
                      most);
+      draw_excerpt(display_, area, status, (area.count - most) / 2);
       draw_paragraph(display_, area, status.fix, Style::dim, most);
       if (status.hold != Hold::paused) draw_paragraph(display_, area, status.notice, Style::yellow, 1);
       area.take_top(roomy ? 1 : 0);

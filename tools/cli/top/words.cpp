@@ -11,9 +11,7 @@ using namespace std::chrono_literals;
 
 Millis step_of(Millis duration) { return duration < 1min ? 1s : 1min; }
 
-Millis left(const Status& status) {
-  return std::max(status.deadline.value_or(status.follow_up_at.value_or(Time())) - clock::utc(), 0ms);
-}
+Millis left(const Status& status) { return std::max(status.ends_at.value_or(Time()) - clock::utc(), 0ms); }
 
 }  // namespace
 
@@ -23,7 +21,7 @@ std::string age(const Status& status) {
 }
 
 std::string timer(const Status& status) {
-  if (!status.deadline && !status.follow_up_at) return "";
+  if (!status.ends_at) return "";
   const Millis wait = left(status);
   const Millis step = status.deadline ? 1s : step_of(wait);
   const auto shown = format_duration((wait + step - 1ms) / step * step);

@@ -9,7 +9,7 @@ namespace tabq::cli::top {
 
 /// The hold's age, to the second at first and then to the minute, so that an idle view seldom changes.
 std::string age(const Status& status);
-/// What is left of the countdown, or when a stopped item goes on by itself. Else empty.
+/// How long until time alone ends the hold, or empty.
 std::string timer(const Status& status);
 /// How soon to look at age() and timer() again, or `forever`.
 Millis steady_for(const Status& status);

@@ -1,0 +1,34 @@
+/// Keeps a key from acting on something that has only just appeared. Such a key was meant for what was there
+/// before: it is the second of a double press, or the view changed under the finger.
+#pragma once
+
+#include <string>
+
+#include "tabq/clock.hpp"
+#include "tabq/result.hpp"
+
+namespace tabq::cli::top {
+
+class KeyGuard {
+ public:
+  /// Call it when the thing appears. A key that comes too soon is refused with these words.
+  void arm(std::string refusal = "That has only just appeared. Look, and press the key again.") {
+    until_ = clock::monotonic() + delay;
+    refusal_ = std::move(refusal);
+  }
+
+  /// Throws if the key comes too soon. The wait then starts again, so a key that is held down never passes.
+  void check() {
+    if (clock::monotonic() >= until_) return;
+    until_ = clock::monotonic() + delay;
+    throw Failure(Code::conflict, refusal_);
+  }
+
+ private:
+  static constexpr Millis delay{500};
+
+  Millis until_ = Millis::min();
+  std::string refusal_;
+};
+
+}  // namespace tabq::cli::top
