@@ -51,6 +51,22 @@ def test_as_file_types_one_line_and_the_private_file_outlives_the_turn(tabq, age
     assert (old.exists(), kept.exists()) == (False, True)
 
 
+def test_the_file_of_an_unfinished_item_stays_however_old(tabq, start):
+    tabq.add("waits for a monthly limit", "--as-file")
+    start(replies=["working", "limit"])
+    assert stopped(tabq) == "limit"
+    [file] = (tabq.state_dir / "prompts").iterdir()
+    os.utime(file, (0, file.stat().st_mtime - 20 * 86_400))
+
+    def another_runner_sweeps():
+        tabq.run("run", "-t", "other", "--profile", "generic", "--", "true")
+        return not file.exists()
+
+    assert not another_runner_sweeps()
+    tabq.run("skip")
+    assert another_runner_sweeps()
+
+
 def test_a_file_that_cannot_be_written_stops_the_item(tabq, agent, start):
     (tabq.state_dir / "prompts").touch()
     tabq.add("text", "--as-file")

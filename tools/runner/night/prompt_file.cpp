@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include <cstdlib>
 #include <filesystem>
 
 #include "../descriptor.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Longer than a wait for a weekly limit.
+/// The agent may read the file again in a later turn of its conversation.
 constexpr std::chrono::days keep_time{14};
 
 /// One folder for all tabs, so that one rule of an agent's permissions covers it.
@@ -25,12 +26,29 @@ bool is_prompt_file(const fs::directory_entry& file) {
   return fnmatch("tabq-[0-9a-f]???????????????[-][0-9]*.md", file.path().filename().c_str(), 0) == 0;
 }
 
+std::string file_prefix(const std::string& tab) {
+  return fmt::format("tabq-{:016x}-", std::hash<std::string>()(tab));
+}
+
+/// An item may wait for weeks, as at a monthly limit, and then go on from its file. Throws if that is
+/// unknown.
+bool has_unfinished_item(const std::string& file_name) {
+  for (const std::string& name : list_tabs().value()) {
+    const std::string prefix = file_prefix(name);
+    if (!file_name.starts_with(prefix)) continue;
+    auto tab = Tab::open(name, {.create = false, .lock_timeout = Millis(100)}).value();
+    const auto item = tab.item(std::strtoull(&file_name[prefix.size()], nullptr, 10));
+    return item.ok() || item.error().code != Code::not_found;
+  }
+  return false;
+}
+
 }  // namespace
 
 Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string_view text) {
   sweep_prompt_files();
   try {
-    const fs::path path = folder() / fmt::format("tabq-{:016x}-{}.md", std::hash<std::string>()(tab), id);
+    const fs::path path = folder() / fmt::format("{}{}.md", file_prefix(tab), id);
     const std::string action = "write " + printable(path.string());
     mkdir(path.parent_path().c_str(), S_IRWXU);
     const Descriptor file(
@@ -46,10 +64,11 @@ void sweep_prompt_files() {
   try {
     for (const auto& file : fs::directory_iterator(folder())) {
       if (!is_prompt_file(file)) continue;
-      if (file.last_write_time() < fs::file_time_type::clock::now() - keep_time) fs::remove(file);
+      const bool old = file.last_write_time() < fs::file_time_type::clock::now() - keep_time;
+      if (old && !has_unfinished_item(file.path().filename())) fs::remove(file);
     }
   } catch (const std::runtime_error&) {
-    // There is no folder yet, or another runner is sweeping it.
+    // There is no folder yet, another runner is sweeping it, or a tab cannot be read.
   }
 }
 
