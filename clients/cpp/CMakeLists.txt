@@ -1,5 +1,5 @@
-add_library(tabq_client STATIC attachment.cpp doctor.cpp forks.cpp giving.cpp handle.cpp instance.cpp link.cpp reading.cpp
-                               settings.cpp spawn.cpp tab.cpp taking.cpp watch.cpp)
+add_library(tabq_client STATIC attachment.cpp change_feed.cpp doctor.cpp forks.cpp giving.cpp handle.cpp instance.cpp
+                               link.cpp reading.cpp settings.cpp spawn.cpp tab.cpp taking.cpp watch.cpp)
 add_library(tabq::client ALIAS tabq_client)
 target_include_directories(tabq_client PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(tabq_client INTERFACE cxx_std_20)

@@ -1,5 +1,7 @@
 """--after. The other tab's agent is bash."""
 
+import subprocess
+
 import pytest
 
 from night.commands import reboot
@@ -87,3 +89,70 @@ def test_a_met_dependency_outlasts_its_tab_and_a_reboot_and_an_open_one_is_still
     tabq.until(lambda ls: [item["text"] for item in ls["items"]] == ["open"])
     tabq.start("run", "-t", "third", "--", "bash", "--norc")
     assert drained(tabq) == all_ok("met", "syncs the tab", "open")
+
+
+@pytest.mark.parametrize("runner", [False, True], ids=["no runner", "runner"])
+@pytest.mark.parametrize("where", [(), OTHER], ids=["same tab", "other tab"])
+def test_wait_fails_when_a_dependency_can_never_be_met(tabq, start, runner, where):
+    work = tabq.add("work", "--park", *where)
+    review = tabq.add("review", "--after", f"{OTHER[1]}:{work}" if where else work)
+    if runner:
+        start()
+    tabq.run("wait", "--timeout", "1ms", status=3)
+    waiting = tabq.start("wait", stderr=subprocess.PIPE)
+    tabq.run("rm", work, *where)
+    said = waiting.communicate(timeout=10)[1].decode()
+    assert waiting.returncode == 1
+    assert "was removed" in said
+    assert f"`tabq rm -t test {review}`" in said
+
+
+def test_undo_takes_a_failure_back_all_along_the_chain(tabq, start):
+    work = tabq.add("true", *OTHER)
+    review = tabq.add("review", "--after", f"{OTHER[1]}:{work}")
+    tabq.add("ship", "--after", review)
+    start()
+    tabq.run("rm", work, *OTHER)
+    tabq.until(lambda ls: all("after_failed" in item["attributes"] for item in ls["items"]))
+    tabq.run("undo", *OTHER)
+    tabq.until(lambda ls: not any("after_failed" in item["attributes"] for item in ls["items"]))
+    start_other(tabq)
+    assert drained(tabq) == all_ok("review", "ship")
+
+
+def test_an_item_that_was_merged_into_another_ends_with_that_one(tabq, start):
+    one, two = tabq.add("one"), tabq.add("two")
+    tabq.add("review", "--after", two, "--front")
+    tabq.run("merge", one, two)
+    start()
+    tabq.run("wait", "--timeout", "10s")
+    assert drained(tabq) == all_ok("one\n\ntwo", "review")
+    assert "after_met" in tabq.json("show", tabq.add("late", "--park", "--after", two))["attributes"]
+
+
+def test_a_dependency_that_left_the_log_before_anyone_looked_is_met(tabq, start):
+    tabq.run("set", "spacing", "0", *OTHER)
+    first = tabq.add("true", *OTHER)
+    tabq.add("review", "--after", f"{OTHER[1]}:{first}")
+    # Large items that are dropped fill the log in few turns.
+    for _ in range(33):
+        tabq.add("x" * (1 << 20), "--if", "false", *OTHER)
+    start_other(tabq)
+    tabq.run("wait", *OTHER)
+    tabq.run("show", first, *OTHER, status=1)
+    start()
+    tabq.run("wait", "--timeout", "10s")
+
+
+def test_dropping_a_tab_settles_what_waits_for_it_though_no_runner_looks(tabq):
+    done, undone = tabq.add("true", *OTHER), tabq.add("never", "--park", *OTHER)
+    for id in (done, undone):
+        tabq.add("waits", "--after", f"{OTHER[1]}:{id}")
+    other = start_other(tabq)
+    tabq.run("wait", *OTHER)
+    other.terminate()
+    other.wait(30)
+    tabq.run("drop", "--force", *OTHER)
+    assert [tabq.add("a stranger", *OTHER) for _ in range(2)] == [done, undone]
+    assert "there is no tab" in tabq.run("wait", "--timeout", "1s", status=1).stderr
+    assert "after_met" in tabq.json("ls")["items"][0]["attributes"]

@@ -63,6 +63,17 @@ def test_a_stop_reaches_the_desktop_by_default_and_its_text_stays_text(tabq, sta
     assert shown()["body"] == "The queue has drained."
 
 
+def test_the_desktop_can_be_left_out(tabq, start, bus, shown, inbox):
+    tabq.env["DBUS_SESSION_BUS_ADDRESS"] = bus
+    tabq.run("set", "notify_desktop", "off")
+    tabq.add("job")
+    start(replies=["working", "error"])
+    assert inbox.event() == "stopped"
+    tabq.run("set", "notify_desktop", "default")
+    tabq.run("skip")
+    assert shown()["body"] == "The queue has drained."
+
+
 def test_a_bus_with_no_desktop_disturbs_nothing(tabq, start, bus):
     tabq.env["DBUS_SESSION_BUS_ADDRESS"] = bus
     user = start()

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "cli/command.hpp"
+#include "runner/night/needs.hpp"
 
 namespace tabq::cli {
 
@@ -10,7 +13,7 @@ Dependencies::Known& Dependencies::known(const std::string& name) {
   if (const auto found = tabs_.find(name); found != tabs_.end()) return found->second;
   auto tab = name.empty() ? own_() : Tab::open(name, {.create = false, .spin = Spin::never}).value();
   if (!tab) refuse("the tab has no items yet");
-  return tabs_.emplace(name, Known{std::move(*tab)}).first->second;
+  return tabs_.try_emplace(name, std::move(*tab)).first->second;
 }
 
 void Dependencies::check(Attributes& attributes) {
@@ -21,24 +24,28 @@ void Dependencies::check(Attributes& attributes) {
     const auto colon = given.rfind(':');
     const bool named = colon != std::string::npos;
     const Id id = Args{.operands = {given.substr(named ? colon + 1 : 0)}}.id();
-    auto& [tab, ended] = known(named ? given.substr(0, colon) : "");
+    auto& [tab, items] = known(named ? given.substr(0, colon) : "");
     after->second = (named ? tab.name() + ':' : "") + std::to_string(id);
 
-    if (!ended.contains(id)) {
-      const auto item = tab.item(id);
-      if (item.ok()) return;
-      if (item.error().code != Code::not_found) throw Failure(item.error());
-      // The log comes second, so that an item which ends meanwhile is found in one or the other.
-      for (const auto& turn : tab.history().value()) ended[turn.id] = turn.outcome;
-    }
-    if (!ended.contains(id)) {
+    const auto item = items.find(id);
+    if (item.in_queue) return;
+    if (!item.outcome)
       refuse(fmt::format("tab {} has no item {} in its queue or its log", in_quotes(tab.name()), id));
-    }
-    if (ended[id] != Outcome::ok) refuse(fmt::format("item {} has ended as {}, not ok", id, name(ended[id])));
+    if (item.outcome != Outcome::ok)
+      refuse(fmt::format("item {} has ended as {}, not ok", id, name(*item.outcome)));
     attributes.emplace(tag::after_met, "");
   } catch (const Failure& failure) {
     if (failure.code() != Code::invalid && failure.code() != Code::not_found) throw;
     refuse("cannot wait for " + in_quotes(given) + ": " + failure.what());
+  }
+}
+
+void record_dependencies(std::string_view except) {
+  constexpr Millis sync_time{2000};
+  for (const auto& name : list_tabs().value()) {
+    if (boost::iequals(name, except)) continue;
+    auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
+    if (tab.ok() && runner::night::Needs(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "tabq/tabq.hpp"
+#include "runner/night/followed_tab.hpp"
 
 namespace tabq::cli {
 
@@ -21,13 +21,18 @@ class Dependencies {
 
  private:
   struct Known {
+    explicit Known(Tab opened) : tab(std::move(opened)) {}
     Tab tab;
-    std::map<Id, Outcome> ended;
+    runner::night::FollowedTab items{tab};
   };
   Known& known(const std::string& name);
 
   std::function<std::optional<Tab>()> own_;
   std::map<std::string, Known> tabs_;  ///< The items' own tab has the empty name.
 };
+
+/// Has every other tab note what it now knows of the items that it waits for. Call it before and after a tab
+/// is dropped: the tab's log goes with it, and a new tab of its name uses the same ids.
+void record_dependencies(std::string_view except);
 
 }  // namespace tabq::cli

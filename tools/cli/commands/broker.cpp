@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/dependency.hpp"
 #include "cli/json.hpp"
 #include "cli/output.hpp"
 #include "cli/tabs.hpp"
@@ -15,7 +16,10 @@ Exit drop(const Args& args) {
   // A tab that is named is not opened, so that a damaged one can be dropped too.
   const auto named = named_tab(args);
   const std::string name = named ? *named : open_tab(args).name();
+  check_name(name).value();
+  record_dependencies(name);
   drop_tab(name, args.has(force_option)).value();
+  record_dependencies(name);
   return Exit::done;
 }
 

@@ -13,6 +13,8 @@
 #include "cli/output.hpp"
 #include "cli/tabs.hpp"
 #include "cli/times.hpp"
+#include "runner/night/alerts.hpp"
+#include "runner/night/needs.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -45,12 +47,11 @@ std::optional<Tab> await_tab(const Args& args, const Deadline& deadline) {
   }
 }
 
-/// Returns when the status may differ from `seen`. An owner that dies while the broker is down wakes
-/// nobody, so the sleep is short while there is one.
-void await_change(Tab& tab, const Status& seen, Millis limit) {
-  if (seen.recheck) limit = std::min(limit, clock::nap(*seen.recheck));
-  if (seen.owner_pid != 0) limit = std::min<Millis>(limit, 1s);
-  tab.wait_change(seen.changes, limit).value();
+/// How long the status stays as `seen` unless the tab wakes its watchers. An owner that dies while the broker
+/// is down wakes nobody, so that is short while there is one.
+Millis steady_time(const Status& seen) {
+  const Millis limit = seen.recheck ? clock::nap(*seen.recheck) : forever;
+  return seen.owner_pid != 0 ? std::min<Millis>(limit, 1s) : limit;
 }
 
 Exit watch(const Args& args) {
@@ -70,7 +71,7 @@ Exit watch(const Args& args) {
     print(to_json(listing));
     flush();
     for (auto status = listing.status; essence(status) == essence(listing.status);) {
-      await_change(tab, status, forever);
+      tab.wait_change(status.changes, steady_time(status)).value();
       status = tab.status().value();
     }
   }
@@ -79,11 +80,22 @@ Exit watch(const Args& args) {
 Exit wait(const Args& args) {
   const Deadline deadline(args.duration(timeout_option).value_or(forever));
   auto tab = open_tab(args);
+  auto changes = tab.watch().value();
+  // The tab may have no runner to find that a dependency has failed.
+  runner::night::Needs needs(tab);
   for (;;) {
+    changes.clear();
+    const auto progress = needs.update();
+    if (progress.recorded) (void)tab.sync(1s);
     const auto status = tab.status().value();
     if (status.items == status.parked) return Exit::done;
     if (status.hold == Hold::stopped && !status.follow_up_at) {
       note(status.reason + ' ' + status.fix);
+      return Exit::failed;
+    }
+    if (const auto& item = needs.first_hopeless()) {
+      const auto alert = runner::night::Alerts::hopeless(*item, status.tab);
+      note(alert.message + ' ' + alert.fix);
       return Exit::failed;
     }
     if (deadline.passed()) {
@@ -91,7 +103,11 @@ Exit wait(const Args& args) {
            in_quotes(status.tab) + ". " + with_local_times(status.reason));
       return Exit::empty;
     }
-    await_change(tab, status, deadline.left());
+    std::vector<pollfd> news{{changes.fd(), POLLIN}};
+    for (const int fd : needs.fds()) news.push_back({fd, POLLIN});
+    const Millis limit =
+        std::min({deadline.left(), steady_time(status), Millis(progress.unfinished ? 1s : 1h)});
+    poll(news.data(), news.size(), static_cast<int>(limit.count()));
   }
 }
 
@@ -157,7 +173,9 @@ Commands wait_commands() {
       {.name = "wait",
        .summary = "Wait until only parked items are left",
        .options = {tab_option, timeout_option},
-       .details = "Exits 1 as soon as an item stops, unless it will go on by itself.",
+       .details =
+           "Exits 1 as soon as an item stops, unless it will go on by itself, or as soon as one waits\n"
+           "for an item that can never end ok.",
        .examples = {"tabq wait --timeout 2h && git push"},
        .run = wait},
       {.name = "pop",

@@ -43,12 +43,14 @@ std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> ol
   if (becomes(stopped_, stopped_for_good(status)) && stopped_ != 0)
     alerts.push_back({"stopped", status.reason, status.fix, stopped_});
   if (becomes(dialog_, shows_dialog(status)) && dialog_)
-    alerts.push_back(
-        {"dialog", "The agent is waiting for an answer.", "Answer it in its terminal.", status.current});
+    alerts.push_back({"dialog", "The agent is waiting for an answer.",
+                      fmt::format("Answer it in its terminal, or through {}.", hint("attach", status.tab)),
+                      status.current});
   if (becomes(hold_, status.hold) && (hold_ == Hold::question || hold_ == Hold::disk))
     alerts.push_back({name(*hold_), status.reason, status.fix});
   if (becomes(notice_, status.notice) && !notice_.empty())
-    alerts.push_back({"paused", "The tab is paused. " + notice_, "Run `tabq resume`."});
+    alerts.push_back({"paused", "The tab is paused. " + notice_,
+                      status.hold == Hold::paused ? status.fix : "Run " + hint("resume", status.tab) + '.'});
   if (status.items == status.parked && std::exchange(worked_, false))
     alerts.push_back({"drained", "The queue has drained."});
   if (const auto due = due_in(status, old); due && *due <= Millis(0)) {
@@ -65,11 +67,11 @@ std::optional<Millis> Alerts::due_in(const Status& status, std::optional<Millis>
   return *old - status.hold_age;
 }
 
-Alert Alerts::hopeless(const Dependent& item) {
+Alert Alerts::hopeless(const Dependent& item, std::string_view tab) {
   return {"stuck",
           fmt::format("Item {} waits in vain for {}: {}.", item.id, printable(item.after),
                       printable(item.failure)),
-          fmt::format("Remove it with `tabq rm {}`.", item.id), item.id};
+          fmt::format("Remove it with {}.", hint("rm", tab, std::to_string(item.id))), item.id};
 }
 
 }  // namespace tabq::runner::night

@@ -28,7 +28,7 @@ class Alerts {
   /// How soon the hold will have grown old, if that is still to be told.
   [[nodiscard]] std::optional<Millis> due_in(const Status& status, std::optional<Millis> old) const;
 
-  static Alert hopeless(const Dependent& item);
+  static Alert hopeless(const Dependent& item, std::string_view tab);
 
  private:
   bool worked_ = false;  ///< Since the queue was last empty.

@@ -6,158 +6,229 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 
+#include "followed_tab.hpp"
+
 namespace tabq::runner::night {
 namespace {
 
 /// A stopped client of another tab must not hold up this tab's reports for long.
 constexpr Millis lock_timeout{100};
 
-/// A tab's name in lower case, and an item of it.
-using Target = std::pair<std::string, Id>;
+constexpr std::string_view was_removed = "that item was removed, or never existed";
+constexpr std::string_view is_doomed = "that item itself waits for what can never happen";
+constexpr std::string_view in_a_circle = "the items wait for each other in a circle";
 
-/// Gives the id 0, which no item has, for what is not `ID` or `TAB:ID`.
-Target parse_target(std::string_view after, const std::string& home) {
-  const auto colon = after.rfind(':');
-  const auto digits = after.substr(colon + 1);
-  Id id = 0;
-  if (std::from_chars(digits.begin(), digits.end(), id).ptr != digits.end()) id = 0;
-  return {colon == after.npos ? home : boost::to_lower_copy(std::string(after.substr(0, colon))), id};
+/// Only an undo or a change of terms can mend a dependency. A tab that is made again uses the same ids for
+/// other items, so one that has lost its tab stays failed.
+bool is_final(const std::optional<std::string>& failure) {
+  return failure && failure != was_removed && failure != is_doomed && failure != in_a_circle;
 }
 
 }  // namespace
 
 struct Fate {
-  enum class Kind : std::uint8_t { open, ok, never } kind = Kind::open;
-  std::string why;
+  bool met = false;
+  std::optional<std::string> failure;
 };
 
-/// One look at all the tabs. It visits each item once, however long the chains are.
-class Needs::Round {
+/// A tab that has items that are waited for.
+struct Needs::Source {
+  explicit Source(std::string lower_name) : name(std::move(lower_name)) {}
+
+  const std::string name;
+  std::optional<Tab> tab;  ///< Empty for the tab's own, as is `watch`.
+  std::optional<Watch> watch;
+  std::optional<FollowedTab> items;  ///< Empty if it could not be opened, or has been dropped.
+  bool gone = false;
+
+  // As of the last scan.
+  std::unordered_map<Id, Fate> fates;
+  std::unordered_multimap<Id, Id> waiters;  ///< From an item of this tab to the own tab's that wait for it.
+};
+
+/// One look at all that is waited for. It visits each item once, however long the chains are.
+class Needs::Scan {
  public:
-  Round(Tab& own, Others& others)
-      : own_(own),
-        home_(boost::to_lower_copy(own.name())),
-        others_(others),
-        unused_(std::exchange(others, {})) {}
+  using Target = std::pair<Source*, Id>;
+
+  /// Afterwards `sources` has only the tabs that were needed.
+  explicit Scan(Sources& sources) : sources_(sources), unused_(std::exchange(sources, {})) {}
+
+  /// The watch comes before any reading, so that no later change is missed.
+  Source& open(const std::string& name) {
+    if (const auto found = sources_.find(name); found != sources_.end()) return *found->second;
+    auto earlier = unused_.extract(name);
+    Source& source =
+        *(sources_[name] = earlier ? std::move(earlier.mapped()) : std::make_unique<Source>(name));
+    source.fates.clear();
+    source.waiters.clear();
+    if (earlier) return source;
+    try {
+      source.tab = Tab::open(name, {.create = false, .lock_timeout = lock_timeout}).value();
+      source.watch = source.tab->watch().value();
+      source.items.emplace(*source.tab).catch_up();
+      source.items->take_news();
+    } catch (const Failure& failure) {
+      source.items.reset();
+      source.gone = failure.code() == Code::not_found || failure.code() == Code::invalid;
+    }
+    return source;
+  }
+
+  /// Gives the id 0, which no item has, for what is not `ID` or `TAB:ID`.
+  Target target_of(std::string_view after, Source& home) {
+    const auto colon = after.rfind(':');
+    const auto digits = after.substr(colon + 1);
+    Id id = 0;
+    if (std::from_chars(digits.begin(), digits.end(), id).ptr != digits.end()) id = 0;
+    return {colon == after.npos ? &home : &open(boost::to_lower_copy(std::string(after.substr(0, colon)))),
+            id};
+  }
 
   /// An item can never end ok if it waits, directly or not, for one that cannot.
-  Fate fate_of(std::string_view after) {
+  Fate fate_of(const Target& first) {
     std::vector<Target> chain;
-    std::optional<Target> next = parse_target(after, home_);
-    const Target first = *next;
-    while (next && fates_.emplace(*next, never("the items wait for each other in a circle")).second) {
+    std::optional<Target> next = first;
+    while (next && next->first->fates.emplace(next->second, never(in_a_circle)).second) {
       chain.push_back(*next);
       next = visit(chain.back());
     }
-    if (next && std::ranges::count(chain, *next) > 0) return fates_[first];
-    const Fate last = fates_[next ? *next : chain.back()];
+    if (next && std::ranges::count(chain, *next) > 0) return noted(first);
+    const bool doomed = noted(next ? *next : chain.back()).failure.has_value();
     if (!next) chain.pop_back();
-    for (const Target& waiting : chain)
-      fates_[waiting] = last.kind == Fate::Kind::never ? never(std::string(doomed)) : Fate{};
-    return fates_[first];
+    for (const Target& waiting : chain) noted(waiting) = doomed ? never(is_doomed) : Fate{};
+    return noted(first);
   }
 
   bool unfinished = false;
 
  private:
-  static constexpr std::string_view doomed = "that item itself waits for what can never happen";
+  static Fate never(std::string_view why) { return {.failure = std::string(why)}; }
+  static Fate& noted(const Target& target) { return target.first->fates[target.second]; }
 
-  static Fate never(std::string why) { return {Fate::Kind::never, std::move(why)}; }
-
-  /// Returns what the item waits for in its turn, or else records its fate.
+  /// Returns what the item waits for in its turn, or else notes its fate.
   std::optional<Target> visit(const Target& target) {
+    Source& source = *target.first;
+    Fate& fate = noted(target);
+    if (!source.items) {
+      fate = source.gone ? never(fmt::format("there is no tab \"{}\"", source.name)) : Fate{};
+      unfinished |= !source.gone;
+      return {};
+    }
     try {
-      Tab& tab = open(target.first);
-      auto item = tab.item(target.second);
-      if (!item.ok() && item.error().code == Code::not_found) {
-        fates_[target] = logged(tab, target);
-        return {};
+      const auto item = source.items->find(target.second);
+      if (item.waits != nullptr && !is_final(item.waits->failure))
+        return target_of(*item.waits->after, source);
+      if (item.in_queue) {
+        fate = item.waits != nullptr ? never(is_doomed) : Fate{};
+      } else if (item.outcome == Outcome::ok) {
+        fate = {.met = true};
+      } else {
+        fate = item.outcome ? never(fmt::format("that item was logged as {}", name(*item.outcome)))
+                            : never(was_removed);
       }
-      const Attributes& tags = item.value().attributes;
-      const auto after = tags.find(tag::after);
-      const bool waits = after != tags.end() && !tags.contains(tag::after_met);
-      if (waits && !tags.contains(tag::after_failed)) return parse_target(after->second, target.first);
-      fates_[target] = waits ? never(std::string(doomed)) : Fate{};
-    } catch (const Failure& failure) {
-      const bool gone = failure.code() == Code::not_found || failure.code() == Code::invalid;
-      fates_[target] = gone ? never(fmt::format("there is no tab \"{}\"", target.first)) : Fate{};
-      unfinished |= !gone;
+    } catch (const Failure&) {
+      fate = {};
+      unfinished = true;
     }
     return {};
   }
 
-  /// The item has left the queue, so only a log that is read after that can tell how.
-  Fate logged(Tab& tab, const Target& target) {
-    auto& [revision, outcomes] = logs_[target.first];
-    if (const Revision now = tab.status().value().revision; revision != now) {
-      for (const Turn& turn : tab.history().value()) outcomes[turn.id] = turn.outcome;
-      revision = now;
-    }
-    const auto found = outcomes.find(target.second);
-    if (found == outcomes.end()) return never("that item was removed, or never existed");
-    if (found->second == Outcome::ok) return {Fate::Kind::ok};
-    return never(fmt::format("that item was logged as {}", name(found->second)));
-  }
-
-  /// The watch and the revision come before any reading, so that no later change is missed.
-  Tab& open(const std::string& name) {
-    if (name == home_) return own_;
-    others_.insert(unused_.extract(name));
-    if (!others_.contains(name)) {
-      Tab tab = Tab::open(name, {.create = false, .lock_timeout = lock_timeout}).value();
-      Watch watch = tab.watch().value();
-      const Revision revision = tab.status().value().revision;
-      others_.emplace(name, Other{std::move(tab), std::move(watch), revision});
-    }
-    return others_.at(name).tab;
-  }
-
-  Tab& own_;
-  const std::string home_;
-  Others& others_;
-  Others unused_;
-  std::map<Target, Fate> fates_;
-  std::map<std::string, std::pair<std::optional<Revision>, std::map<Id, Outcome>>> logs_;
+  Sources& sources_;
+  Sources unused_;
 };
 
-bool Needs::others_changed() {
-  bool changed = false;
-  for (auto& [name, other] : others_) {
-    other.watch.clear();
-    auto status = other.tab.status();
-    changed |= !status.ok() || status.value().revision != other.revision;
-    if (status.ok()) other.revision = status.value().revision;
-  }
-  return changed;
+Needs::Needs(Tab& tab) : tab_(tab), home_(boost::to_lower_copy(tab.name())) {
+  (sources_[home_] = std::make_unique<Source>(home_))->items.emplace(tab);
 }
 
-Needs::Progress Needs::update(Revision revision) {
-  if (!others_changed() && revision_ == revision) return {};
-  revision_.reset();
-  auto waiting = tab_.dependents();
-  if (!waiting.ok()) return {.unfinished = true};
+Needs::~Needs() = default;
 
-  Round round(tab_, others_);
-  std::vector<std::pair<Dependent, Fate>> decided;
-  for (const Dependent& item : waiting.value()) {
-    const Fate fate = item.failure.empty() ? round.fate_of(item.after) : Fate{};
-    if (fate.kind != Fate::Kind::open) decided.emplace_back(item, fate);
+Needs::Progress Needs::update() {
+  Progress progress;
+  for (auto& [name, source] : sources_) catch_up(*source, progress);
+  if (must_scan_) scan(progress);
+  try {
+    sources_.at(home_)->items.value().save_outcomes();
+  } catch (const Failure&) {
+    // It is tried again at the next change.
   }
-  Progress progress{.unfinished = round.unfinished};
-  for (const auto& [item, fate] : decided) {
-    const bool met = fate.kind == Fate::Kind::ok;
-    const bool recorded = tab_.annotate(item.id, met ? tag::after_met : tag::after_failed, fate.why).ok();
-    (recorded ? progress.recorded : progress.unfinished) = true;
-    if (recorded && !met) progress.hopeless.push_back({item.id, item.after, fate.why});
-  }
-  if (!progress.unfinished) revision_ = revision;
   return progress;
+}
+
+/// Meets the needs for the turns that have ended ok, or else finds that a scan must follow.
+void Needs::catch_up(Source& source, Progress& progress) {
+  if (!source.items) return;
+  if (source.watch) source.watch->clear();
+  try {
+    source.items->catch_up();
+  } catch (const Failure& failure) {
+    source.gone = source.tab && failure.code() == Code::not_found;
+    if (source.gone) source.items.reset();
+    (source.gone ? must_scan_ : progress.unfinished) = true;
+    return;
+  }
+  const auto news = source.items->take_news();
+  must_scan_ |= news.rearranged;
+  for (const auto& [id, outcome] : news.ended) {
+    must_scan_ |= outcome != Outcome::ok && source.fates.contains(id);
+    if (must_scan_) return;
+    const auto [first, last] = source.waiters.equal_range(id);
+    for (auto waiter = first; waiter != last; ++waiter) record(waiter->second, tag::after_met, "", progress);
+    source.waiters.erase(id);
+  }
+}
+
+void Needs::scan(Progress& progress) {
+  Scan scan(sources_);
+  Source& home = scan.open(home_);
+  // A copy, as the scan may read the tab again.
+  std::vector<ChangeFeed::Entry> waiting;
+  for (const auto& [id, item] : home.items.value().waiting()) waiting.push_back(item);
+  std::ranges::sort(waiting, {}, &ChangeFeed::Entry::id);
+
+  must_scan_ = false;
+  progress.scanned = true;
+  first_hopeless_.reset();
+  std::set<Id> hopeless;
+  for (const auto& item : waiting) {
+    Fate fate{.failure = item.failure};
+    if (!is_final(item.failure)) {
+      const auto target = scan.target_of(item.after.value_or(""), home);
+      fate = scan.fate_of(target);
+      // What could not be read is no reason to take a failure back.
+      if (scan.unfinished && !fate.met && !fate.failure) fate.failure = item.failure;
+      if (!fate.met && !fate.failure) target.first->waiters.emplace(target.second, item.id);
+    }
+    if (fate.failure != item.failure) record(item.id, tag::after_failed, fate.failure, progress);
+    if (fate.met) record(item.id, tag::after_met, "", progress);
+    if (!fate.failure || item.state != State::queued) continue;
+
+    const Dependent dependent{item.id, item.after.value_or(""), *fate.failure};
+    hopeless.insert(item.id);
+    if (!first_hopeless_) first_hopeless_ = dependent;
+    if (hopeless_ ? !hopeless_->contains(item.id) : !item.failure) progress.hopeless.push_back(dependent);
+  }
+  hopeless_ = std::move(hopeless);
+  std::erase_if(sources_, [](const auto& source) { return !source.second->items; });
+  must_scan_ |= scan.unfinished;
+  progress.unfinished |= scan.unfinished;
+}
+
+void Needs::record(Id id, std::string_view tag, std::optional<std::string_view> value, Progress& progress) {
+  const auto annotated = tab_.annotate(id, tag, value);
+  if (annotated.ok()) {
+    progress.recorded = true;
+  } else if (annotated.error().code != Code::not_found) {
+    must_scan_ = progress.unfinished = true;
+  }
 }
 
 std::vector<int> Needs::fds() const {
   std::vector<int> all;
-  all.reserve(others_.size());
-  for (const auto& [name, other] : others_) all.push_back(other.watch.fd());
+  for (const auto& [name, source] : sources_) {
+    if (source->watch) all.push_back(source->watch->fd());
+  }
   return all;
 }
 

@@ -1,7 +1,10 @@
 /// Follows the items that a tab's items wait for, in that tab or in others, and records what became of them.
+/// Any client may, and several at once.
 #pragma once
 
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,33 +15,39 @@ namespace tabq::runner::night {
 class Needs {
  public:
   struct Progress {
-    bool recorded = false;            ///< Some item has gained tag::after_met or tag::after_failed.
-    std::vector<Dependent> hopeless;  ///< Those that gained the second.
+    bool recorded = false;            ///< Some item's tag::after_met or tag::after_failed has changed.
+    std::vector<Dependent> hopeless;  ///< The queued items that have come to wait in vain.
     bool unfinished = false;          ///< A tab could not be read: call again soon.
+    bool scanned = false;             ///< It went through all the waiting items.
   };
 
-  explicit Needs(Tab& tab) : tab_(tab) {}
+  explicit Needs(Tab& tab);
+  ~Needs();
 
-  /// `revision` is the tab's own. If no tab has changed, this costs the same however many items wait.
-  Progress update(Revision revision);
+  /// A turn that ends ok costs the same however many items wait. It goes through them all only when one is
+  /// added or changed, when an item is removed, or when an awaited one fails.
+  Progress update();
 
-  /// Call update() when any of these is readable.
+  /// The lowest of the queued items that wait in vain, as of the last update().
+  [[nodiscard]] const std::optional<Dependent>& first_hopeless() const { return first_hopeless_; }
+  /// Call update() when any of these is readable, and when the tab itself has changed.
   [[nodiscard]] std::vector<int> fds() const;
 
  private:
-  class Round;
-  struct Other {
-    Tab tab;
-    Watch watch;
-    Revision revision = 0;
-  };
-  using Others = std::map<std::string, Other>;
+  struct Source;
+  class Scan;
+  using Sources = std::map<std::string, std::unique_ptr<Source>>;
 
-  bool others_changed();
+  void catch_up(Source& source, Progress& progress);
+  void scan(Progress& progress);
+  void record(Id id, std::string_view tag, std::optional<std::string_view> value, Progress& progress);
 
   Tab& tab_;
-  std::optional<Revision> revision_;
-  Others others_;  ///< By name in lower case.
+  const std::string home_;
+  Sources sources_;  ///< By name in lower case, with the tab's own.
+  bool must_scan_ = true;
+  std::optional<std::set<Id>> hopeless_;  ///< Empty before the first scan.
+  std::optional<Dependent> first_hopeless_;
 };
 
 }  // namespace tabq::runner::night

@@ -42,13 +42,13 @@ void Shift::await_reset(const Status& status) {
 }
 
 void Shift::meet_needs(const Status& status) {
-  const auto progress = needs_.update(status.revision);
+  const auto progress = needs_.update();
   if (progress.unfinished) look_within(retry_time);
   // The other tab's log is bounded, so after a reboot this record may be the only one.
   if (progress.recorded) (void)tab_.sync(retry_time);
   // One failure can doom a long chain, and is still one event.
   const auto first = std::ranges::min_element(progress.hopeless, {}, &Dependent::id);
-  if (first != progress.hopeless.end()) notifier_.send(Alerts::hopeless(*first), status);
+  if (first != progress.hopeless.end()) notifier_.send(Alerts::hopeless(*first, status.tab), status);
 }
 
 /// Dependencies are met between finding the first item and taking it, and it is taken only if it is still

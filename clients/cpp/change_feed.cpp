@@ -1,0 +1,54 @@
+#include "tabq/change_feed.hpp"
+
+#include "handle.hpp"
+#include "queue/history.hpp"
+
+namespace tabq {
+namespace {
+
+ChangeFeed::Entry feed_entry(const queue::Txn& t, const queue::Record& item) {
+  ChangeFeed::Entry entry{.id = item.id, .state = item.state};
+  entry.merged = queue::item_tag(t, item, tag::merged).value_or("");
+  if (item.need == queue::Need::none) return entry;
+  entry.after = queue::item_tag(t, item, tag::after);
+  entry.failure = queue::item_tag(t, item, tag::after_failed);
+  return entry;
+}
+
+ChangeFeed::Ended feed_turn(const queue::Txn& t, std::uint64_t number) {
+  const auto& turn = t.at<queue::TurnRecord>(queue::turn_ref(t.q, number));
+  const std::string_view body = queue::text_of(t.segment, turn.body);
+  if (turn.tags_size > body.size()) t.segment.damaged("a turn of the wrong size");
+  const auto merged = queue::find_tag(body.substr(body.size() - turn.tags_size), tag::merged);
+  return {turn.id, static_cast<Outcome>(turn.outcome), body.size() + turn.detail.size,
+          std::string(merged.value_or(""))};
+}
+
+}  // namespace
+
+Result<ChangeFeed::Changes> ChangeFeed::read(Tab& tab) {
+  return client::call<Changes>(*tab.handle_, [&](queue::Txn& t) {
+    const queue::Root& q = t.q;
+    if (q.next_turn - q.first_turn > queue::history_slots) t.segment.damaged("cursors out of order");
+    // Each id that was given out is in the queue, has had a turn, or has left without one.
+    const Position now{t.segment.id(), t.h.tail - queue::item_count(t) - q.next_turn, q.removals_revision,
+                       t.h.revision, q.next_turn};
+    const Position last = position_.value_or(now);
+    Changes changes{.complete = !position_ || last.segment != now.segment || last.unlogged != now.unlogged ||
+                                last.removals != now.removals || last.next_turn < q.first_turn};
+    // An item that waits or was merged is always a node, and nodes are listed by when they last changed.
+    queue::each_node(t, [&](queue::Ref, const queue::Node& node) {
+      if (!changes.complete && node.touched <= last.revision) return false;
+      auto entry = feed_entry(t, node.record);
+      if (!changes.complete || entry.after || !entry.merged.empty())
+        changes.items.push_back(std::move(entry));
+      return true;
+    });
+    for (auto number = changes.complete ? q.first_turn : last.next_turn; number < q.next_turn; ++number)
+      changes.turns.push_back(feed_turn(t, number));
+    position_ = now;
+    return changes;
+  });
+}
+
+}  // namespace tabq
