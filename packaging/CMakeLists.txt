@@ -79,6 +79,12 @@ string(CONFIGURE [[
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${unit}")
 ]] write_unit @ONLY)
 install(CODE "${write_unit}" COMPONENT service)
+# These enable it, so that repeats and autostart go on after a reboot. Under ~/.local systemd looks only in share/.
+set(unit_links ${CMAKE_CURRENT_BINARY_DIR}/unit_links)
+file(MAKE_DIRECTORY ${unit_links}/default.target.wants)
+file(CREATE_LINK ../../../lib/systemd/user/tabq.service ${unit_links}/tabq.service SYMBOLIC)
+file(CREATE_LINK ../tabq.service ${unit_links}/default.target.wants/tabq.service SYMBOLIC)
+install(DIRECTORY ${unit_links}/ DESTINATION share/systemd/user COMPONENT service)
 
 include(manual.cmake)
 if(PROJECT_IS_TOP_LEVEL)

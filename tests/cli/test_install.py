@@ -39,6 +39,13 @@ def alone(tabq, tmp_path):
     return tabq
 
 
+def test_the_unit_is_installed_enabled_where_systemd_looks_under_any_prefix(tmp_path):
+    run("cmake", "--install", BUILD_DIR, "--prefix", tmp_path, "--component", "service")
+    wanted = tmp_path / "share/systemd/user/default.target.wants/tabq.service"
+    assert wanted.exists()
+    assert wanted.resolve() == tmp_path / "lib/systemd/user/tabq.service"
+
+
 def test_an_installed_tabq_finds_its_broker_and_parts(tabq, prefix):
     tabq.program = prefix / "bin" / "tabq"
     assert "SERVICE/INSTANCE/EVENT" in tabq.run("bridge", "iceoryx", "--to", "x", status=2).stderr
