@@ -131,7 +131,16 @@ Result<> Tab::report(Keys keys) {
 }
 
 Result<Next> Tab::next(const NextOptions& options) {
-  return call<Next>(*handle_, [&](Txn& t) { return queue::next(t, options); });
+  return attempt([&] {
+    return handle_->attached([&](client::Attachment& on) {
+      queue::Uncopied rest;
+      Next next = handle_->run_on(on, [&](Txn& t) { return queue::next(t, options, &(rest = {})); });
+      if (!next.item || !rest.item.pinned) return next;
+      on.copy_if_pinned(rest.item, *next.item);
+      if (rest.ends_text) next.text += next.item->data;
+      return next;
+    });
+  });
 }
 
 Result<std::optional<Hold>> Tab::obstacle() {

@@ -8,6 +8,7 @@
 #include "queue/rule.hpp"
 #include "queue/settings.hpp"
 #include "queue/steps.hpp"
+#include "ring/trouble.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::queue {
@@ -154,9 +155,11 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
       return explain_stop(t, status);
     case Hold::no_agent:
       return {"No agent runs in this tab.", fmt::format("Start one with {}.", command("run", "-- AGENT"))};
-    case Hold::disk:
-      return {fmt::format("The journal cannot be written: {}.", errno_text(t.h.disk_errno)),
-              "Make room on the disk of the state directory, or mend it. The queue then goes on by itself."};
+    case Hold::disk: {
+      const auto [cause, way_out] = ring::describe_trouble(t.h.disk_errno);
+      return {fmt::format("The journal cannot be written: {}.", cause),
+              fmt::format("The queue goes on by itself when that ends: {}.", way_out)};
+    }
     case Hold::booting:
       if (agent.booted != 0) return {"The agent has just started.", wait("boot_grace")};
       if (agent.blocked != 0 || agent.screen == Screen::dialog) {

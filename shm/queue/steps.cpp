@@ -19,13 +19,14 @@ constexpr Millis longest_backoff = std::chrono::minutes(30);
 
 i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
 
+/// All that is typed but the item's data.
 std::string prompt_text(const Txn& t, const Record& item) {
   if (item_tag(t, item, tag::compact)) return std::string(text_of(t.q.agent.compact_command));
   const std::string_view data = data_of(t.segment, item);
   const std::string_view prefix = text_setting(t, "prefix");
   const bool shell_escape = data.starts_with('!') && item_tag(t, item, tag::raw);
-  if (prefix.empty() || looks_like_command(data) || shell_escape) return std::string(data);
-  return fmt::format("{}\n\n{}", prefix, data);
+  if (prefix.empty() || (data.starts_with('/') && looks_like_command(data)) || shell_escape) return {};
+  return fmt::format("{}\n\n", prefix);
 }
 
 std::string repair_text(const Txn& t, const Record& item) {
@@ -121,7 +122,7 @@ std::string_view unrun_command(const Txn& t, const Record& item) {
   return t.q.agent.runs_checks == 0 && item_tag(t, item, tag::check) ? "--check" : "";
 }
 
-void begin_step(Txn& t, Found item, Next& next) {
+void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
   Agent& agent = t.q.agent;
   if (item.state == State::stopped) {
     const bool repairs = static_cast<Outcome>(item.outcome) == Outcome::check_failed;
@@ -145,7 +146,14 @@ void begin_step(Txn& t, Found item, Next& next) {
   item = get(t, item.id);
   if (const std::string why = why_untypable(t, item, next); !why.empty())
     return end_step(t, item, Outcome::error, why);
-  copy_item(t.segment, item, next.item.emplace());
+  const bool ends_text = next.step == Step::prompt && !item_tag(t, item, tag::compact);
+  if (ends_text) next.text.reserve(next.text.size() + data_of(t.segment, item).size());
+  if (uncopied == nullptr) {
+    copy_item(t.segment, item, next.item.emplace());
+  } else if (*uncopied = {hand_out(t, item, next.item.emplace()), ends_text}; uncopied->item.pinned) {
+    return;
+  }
+  if (ends_text) next.text += next.item->data;
 }
 
 void resume_unasked(Txn& t, const Found& stopped) {

@@ -8,7 +8,7 @@
 /// the right state if the owner dies at any point. Nothing here commits, unless it says so.
 #pragma once
 
-#include "queue/store.hpp"
+#include "queue/consume.hpp"
 
 namespace tabq::queue {
 
@@ -24,8 +24,15 @@ std::optional<Found> first_eligible(const Txn& t);
 /// The option, "--if" or "--check", of which the owner would not run the item's command. Empty for none.
 std::string_view unrun_command(const Txn& t, const Record& item);
 
+/// What is left to the caller, with the lock free, of an item that is too big to copy under it.
+struct Uncopied {
+  Taken item;
+  bool ends_text = false;  ///< Its data is also to be appended to Next::text.
+};
+
 /// Makes the item active, and fills in `next` for its step. It may end at once, with no item in `next`.
-void begin_step(Txn& t, Found item, Next& next);
+/// With no `uncopied`, it copies an item of any size.
+void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied);
 /// The stopped item is in a turn again, which the agent started.
 void resume_unasked(Txn& t, const Found& stopped);
 /// A turn of the user's own has ended well. If it stands in for the rest of the stopped item, that goes on

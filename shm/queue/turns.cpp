@@ -141,7 +141,7 @@ void report(Txn& t, Keys keys) {
   t.commit();
 }
 
-Next next(Txn& t, const NextOptions& options) {
+Next next(Txn& t, const NextOptions& options, Uncopied* uncopied) {
   check_owner(t);
   reap_holders(t);
   const Verdict verdict = advance(t);
@@ -155,7 +155,7 @@ Next next(Txn& t, const NextOptions& options) {
   }
   if (!item) return result;
 
-  begin_step(t, *item, result);
+  begin_step(t, *item, result, uncopied);
   if (result.item) {
     t.set(t.q.agent.phase, options.stepwise ? Phase::typing : Phase::sent);
     t.set(t.q.agent.user_command, 0);

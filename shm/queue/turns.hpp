@@ -2,6 +2,7 @@
 #pragma once
 
 #include "queue/steer.hpp"
+#include "queue/steps.hpp"
 #include "queue/verdict.hpp"
 
 namespace tabq::queue {
@@ -19,7 +20,7 @@ bool report(Txn& t, Signal signal, const Report& report);
 void report(Txn& t, Screen screen, std::string_view note = {});
 void report(Txn& t, Keys keys);
 
-Next next(Txn& t, const NextOptions& options);
+Next next(Txn& t, const NextOptions& options, Uncopied* uncopied = nullptr);
 void mark_sent(Txn& t, Id id, Sent as);
 void settle(Txn& t, Id id, Outcome outcome, std::string_view detail);
 bool follow_up(Txn& t, Id id, Time at);

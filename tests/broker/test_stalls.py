@@ -53,7 +53,7 @@ def test_a_sync_that_meets_a_stopped_broker_holds_the_tab_until_it_goes_on(tabq,
     pid = stop_broker()
     client("push a")
     assert f"kill -CONT {pid}" in client("sync")
-    until_hold("disk")
+    assert f"kill -CONT {pid}" in until_hold("disk")["fix"]
     os.kill(pid, signal.SIGCONT)
     until_hold("paused")
     assert client("sync") == "ok"
@@ -89,7 +89,7 @@ def test_a_hanging_disk_holds_the_tab_and_fails_no_verb(tabq, disk_gate):
     until_hold = run_agent(tabq)
     fcntl.flock(disk_gate, fcntl.LOCK_EX)
     waiting = [tabq.start("add", "-t", tab, "a", stdout=subprocess.DEVNULL) for tab in ("test", "new")]
-    until_hold("disk")
+    assert "the disk does not answer" in until_hold("disk")["reason"]
     assert [add.poll() for add in waiting] == [None, None]
 
     fcntl.flock(disk_gate, fcntl.LOCK_UN)

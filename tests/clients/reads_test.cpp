@@ -81,6 +81,18 @@ TEST_F(BigReads, ClaimAndPopCopyOutsideTheLock) {
   expect_unlocked([&] { return tab.pop(item).value() ? item.data : ""; });
 }
 
+TEST_F(BigReads, NextCopiesOutsideTheLock) {
+  tab.set("boot_grace", "0s").value();
+  tab.set("prefix", "First:").value();
+  tab.own().value();
+  tab.report(Signal::idle).value();
+  driven_clock.advance(1min);
+  Next next;
+  expect_unlocked([&] { return (next = tab.next().value()).item.value().data; });
+  EXPECT_TRUE(next.text == "First:\n\n" + big);
+  EXPECT_FALSE(ring::has_pins(segment->header()));
+}
+
 TEST_F(BigReads, AListingThatEndsOnABusyTabIsWholeAndReleasesItsReader) {
   expect_nothing_left_by([&] { EXPECT_TRUE(tab.items().value().items.at(0).data == big); });
 }
