@@ -32,12 +32,6 @@ const rlim_t agents_file_limit = [] {
   return std::min<rlim_t>(std::max<rlim_t>(files.rlim_cur, 1024), files.rlim_max);
 }();
 
-std::string agents_umask(ServedTab& tab) {
-  const Attributes kept = queue::program_attributes(Txn(*tab.segment, ring::broker_slot));
-  const auto found = kept.find("run.umask");
-  return found != kept.end() ? found->second : umask_as_found;
-}
-
 bool has_work(const Txn& t, const Status& status) {
   if (status.paused) return false;
   if (const auto kept = queue::program_attributes(t); kept.contains("run.killed")) {
@@ -66,15 +60,27 @@ bool wants_agent(ServedTab& tab) {
   return has_work(t, status);
 }
 
-pid_t spawn_starter(const StateDir& state, const std::string& name, const std::string& mask) {
+pid_t spawn_starter(const StateDir& state, ServedTab& tab) {
+  const std::string& name = tab.segment->name();
+  Attributes run = queue::program_attributes(Txn(*tab.segment, ring::broker_slot));
+  run.try_emplace("run.umask", umask_as_found);
   std::error_code no_proc;
   const std::string beside = std::filesystem::read_symlink("/proc/self/exe", no_proc).parent_path() / "tabq";
-  const std::string script =
-      fmt::format(R"(umask "$3"; ulimit -Sn {}; TABQ_STATE_DIR="$1" exec "$0" up --autostart --tab="$2")",
-                  agents_file_limit);
+  // The broker's own HOME and SHELL are those of whatever started it, such as cron.
+  const std::string script = fmt::format(
+      R"(umask "$3"; ulimit -Sn {}; [ -z "$4" ] || export HOME="$4"; [ -z "$5" ] || export SHELL="$5"
+         TABQ_STATE_DIR="$1" exec "$0" up --autostart --tab="$2")",
+      agents_file_limit);
   const char* program = ::access(beside.c_str(), X_OK) == 0 ? beside.c_str() : "tabq";
-  const std::array<const char*, 8> words{
-      "sh", "-c", script.c_str(), program, state.path().c_str(), name.c_str(), mask.c_str()};
+  const std::array<const char*, 10> words{"sh",
+                                          "-c",
+                                          script.c_str(),
+                                          program,
+                                          state.path().c_str(),
+                                          name.c_str(),
+                                          run["run.umask"].c_str(),
+                                          run["run.home"].c_str(),
+                                          run["run.shell"].c_str()};
 
   pid_t pid = 0;
   const int error = ::posix_spawn(&pid, "/bin/sh", nullptr, DefaultSignals().get(),
@@ -109,7 +115,7 @@ void Autostart::consider(const std::shared_ptr<ServedTab>& tab) {
   if (wants_agent(*tab)) {
     // After a rebuild, the owner may be alive and on its way to the new segment.
     if (Fd::open(tab->files.beacon, O_RDWR | O_CREAT).is_locked(0)) return;
-    starters_[tab->files.stem] = {spawn_starter(state_, tab->segment->name(), agents_umask(*tab)), tab};
+    starters_[tab->files.stem] = {spawn_starter(state_, *tab), tab};
   }
   tab->considered.changes = changes;
 }

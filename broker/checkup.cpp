@@ -13,6 +13,7 @@
 #include "reconcile.hpp"
 #include "replay.hpp"
 #include "ring/trouble.hpp"
+#include "tab.hpp"
 
 namespace tabq::broker {
 namespace {
@@ -81,6 +82,10 @@ Finding check_ring(const std::string& path) {
     case Code::busy:
       return {Level::warning, "ring", message, "continue or kill that process; neither loses anything"};
     case Code::refused:
+      if (has_unjournaled_changes(path)) {
+        return {Level::warning, "ring", message + ". It has changes that are in no journal",
+                "end its clients and run tabq ls on the tab, which takes them over or says how to"};
+      }
       return {Level::warning, "ring", message,
               "to use the tab from here, end its clients and run tabq broker stop; it is then rebuilt"};
     default:
