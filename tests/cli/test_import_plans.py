@@ -169,7 +169,7 @@ def test_open_tasks_of_every_kind(tabq, bring, content, texts):
         "# Plan\n\n- [ ] a\n- [x] done\n- [ ] b\n- [ ] c\n",
         "- a\n- ~~struck~~\n- b\n- ✅ ticked\n- c\n\n## Done\n\n- old\n",
         "Server:\n\n\t- a\n\t- b\n\nPage:\n\n\t- c\n",
-        "TODO:\n-a\n-b\n• c\n",
+        "TODO:\n-a\n-\u00a0b\n• c\n",
     ],
     ids=[
         "footer",
@@ -191,6 +191,21 @@ def test_a_list_gives_its_items_under_any_name(tabq, bring, name, content):
 def test_plain_lines_lose_their_titles_and_finished_work(tabq, bring):
     bring("TODO", "Important\n---------\n\na\n    and more\nb\n\nLater:\n\tc\n\nDONE:\n\told\n")
     assert tabq.texts() == ["a\n    and more", "b", "c"]
+
+
+def test_an_item_that_ends_with_a_tick_or_done_is_open(tabq, bring):
+    bring("prompts.txt", "show a ✅\nthen reply DONE\nport it (done)\n")
+    assert tabq.texts() == ["show a ✅", "then reply DONE"]
+
+
+def test_a_table_in_plain_text_has_an_item_in_each_row(tabq, bring):
+    bring("TODO", "Id   What\n------------\n1    port\n2    test\n\n------------\n")
+    assert tabq.texts() == ["1    port", "2    test"]
+
+
+def test_a_list_item_keeps_its_code_and_its_criteria(tabq, bring):
+    bring("plan.md", "1. build\n\n```\nmake\n```\n\n2. port\n3. Acceptance: it runs\n")
+    assert tabq.texts() == ["build\n\n```\nmake\n```", "port\n3. Acceptance: it runs"]
 
 
 def test_prompts_between_rules_lose_only_the_footer(tabq, bring):
@@ -232,6 +247,7 @@ def test_quoted_prose_cannot_drive_the_terminal(bring):
         ("- a\n- b\n\n---\n\nThen deploy it.\n", "--split rules"),
         ("# Design\n\n## Overview\n\nA cache.\n\n---\n\n## Build\n\nAdd it.\n", "--split rules"),
         ("- a\n+ b\n- c\n", "--split lists"),
+        ("export\nadd tests\nmake folders\n- data\n- logs\n", "--split lines"),
         ("Remove the page that says that it worked, as it only slows\nthings down.\n", "--split paragraphs"),
     ],
     ids=[
@@ -244,6 +260,7 @@ def test_quoted_prose_cannot_drive_the_terminal(bring):
         "mixed-rules",
         "design",
         "plus",
+        "unmarked",
         "wrapped",
     ],
 )

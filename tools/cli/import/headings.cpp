@@ -66,12 +66,17 @@ bool is_wrapped_in(std::string_view text, std::string_view mark) {
 
 bool starts_with_tick(std::string_view text) { return starts_with_any(text, {"✅", "✔", "✓", "☑"}); }
 
-bool ends_as_finished(std::string_view text) {
-  if (ends_with_any(text, {"NOT DONE", "BE DONE", "NOT COMPLETE", "NOT COMPLETED"})) return false;
-  return ends_with_any(text, {"✅", "✔", "✔️", "✓", " DONE", " COMPLETE", " COMPLETED"}) ||
-         ends_with_any(boost::to_lower_copy(std::string(text)),
-                       {"(done)", "[done]", "- done", "— done", "✅ done", "(complete)", "✅ complete",
-                        "(completed)", "[completed]", "✅ completed", "(fixed)", "[fixed]"});
+bool ends_with_done_note(std::string_view text) {
+  return ends_with_any(
+      boost::to_lower_copy(std::string(text.substr(text.size() - std::min(text.size(), most_label_bytes)))),
+      {"(done)", "[done]", "- done", "— done", "✅ done", "(complete)", "✅ complete", "(completed)",
+       "[completed]", "✅ completed", "(fixed)", "[fixed]"});
+}
+
+/// Only for a heading: an item may well end with "then reply DONE".
+bool ends_with_done_mark(std::string_view heading) {
+  return ends_with_any(heading, {"✅", "✔", "✔️", "✓", " DONE", " COMPLETE", " COMPLETED"}) &&
+         !ends_with_any(heading, {"NOT DONE", "BE DONE", "NOT COMPLETE", "NOT COMPLETED"});
 }
 
 }  // namespace
@@ -118,7 +123,7 @@ bool heading_is_finished(std::string_view heading) {
   // In other headings a tick is often only a decoration, as in "✅ Things to do".
   if (heading.find("✅") != std::string::npos && topic_of(heading) == Topic::task) return true;
   const auto words = words_of(heading);
-  return ends_as_finished(heading) ||
+  return ends_with_done_note(heading) || ends_with_done_mark(heading) ||
          is_any(words, {"done", "already done", "finished", "fixed", "shipped", "resolved", "implemented",
                         "complete", "recently completed", "done tasks", "finished tasks"}) ||
          (words.starts_with("completed ") && std::ranges::count(words, ' ') <= 2);
@@ -126,7 +131,7 @@ bool heading_is_finished(std::string_view heading) {
 
 bool item_is_finished(std::string_view text) {
   text = trimmed(text);
-  if (starts_with_tick(text) || ends_as_finished(text)) return true;
+  if (starts_with_tick(text) || ends_with_done_note(text)) return true;
   if (text.starts_with("~~") && (text.ends_with("~~") || text.ends_with("~~."))) return true;
   return starts_with_any(text, {"DONE ", "DONE:", "[DONE]", "(DONE)", "[done]", "(done)", "Done:", "done:"});
 }

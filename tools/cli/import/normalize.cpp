@@ -42,6 +42,11 @@ std::optional<std::string> as_plain_task(std::string_view given) {
 
 std::optional<std::string> as_plain_bullet(std::string_view line) {
   const auto indent = take_indent(line);
+  const auto marker = line.substr(0, line.find_first_not_of("0123456789.)-+*"));
+  if (!marker.empty() && line.substr(marker.size()).starts_with(no_break_space)) {
+    return indent + std::string(marker) + ' ' +
+           std::string(line.substr(marker.size() + no_break_space.size()));
+  }
   for (const std::string_view bullet : {"•", "◦", "–", "・", "->", "-", "*"}) {
     if (!line.starts_with(bullet)) continue;
     const auto rest = line.substr(bullet.size());

@@ -53,7 +53,8 @@ std::vector<std::size_t> inner_fences(const Source& source, std::size_t first) {
     const auto before = trimmed(source.line(number - 1));
     const bool leads_text = number < source.lines() && !is_blank(source.line(number + 1));
     const bool opens =
-        !info.empty() || (depth == 1 && leads_text && (before.empty() || before.ends_with(':')));
+        !info.empty() ||
+        (depth == 1 && leads_text && (before.empty() || before.ends_with(':') || before.ends_with(":**")));
     if (opens && !quotation) continue;
     depth = opens ? depth + 1 : depth - 1;
     if (depth > 0) {

@@ -70,6 +70,19 @@ bool sections_explain_lists(const Document& document, const Selection& selection
   return with_prose >= 2 && 3 * with_prose >= sections;
 }
 
+/// Whether a paragraph that is in no item looks like a list itself: three lines or more, and no sentence.
+bool has_unmarked_list(const Document& document, const Selection& selection) {
+  for (std::size_t i = 0; i < document.blocks().size(); ++i) {
+    const Block& block = document.blocks()[i];
+    if (selection.uses[i] != Use::passed || block.kind != Block::Kind::paragraph || block.finished) continue;
+    const auto text = document.text(block);
+    const bool marked_up = text.starts_with("**") || text.starts_with('|');
+    const bool sentences = text.ends_with('.') || text.ends_with(':');
+    if (block.lines.last >= block.lines.first + 2 && !marked_up && !sentences) return true;
+  }
+  return false;
+}
+
 /// Some people tick an item off by turning its - into a +.
 bool mixes_plus_and_minus(const Document& document) {
   const auto& blocks = document.blocks();
@@ -126,6 +139,7 @@ Plan read_prose(const Reading& reading, bool may_be_plain) {
     const auto items = select_list_items(document);
     if (sections_explain_lists(document, items))
       refuse_to_guess(document, "has sections of prose as well as lists");
+    if (has_unmarked_list(document, items)) refuse_to_guess(document, "has plain lines as well as lists");
     return collect_most(reading, document, items, "lists");
   }
   if (document.blocks().empty()) return Cutter(reading, reading.source).finish();

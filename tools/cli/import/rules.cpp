@@ -63,7 +63,8 @@ Rules role_of_rules(const Document& document) {
     ++(block.is_list_item() ? lists : prose);
     has_notes = has_notes || block.topic == Topic::notes || block.topic == Topic::criteria;
   }
-  if (lists + prose == 1 && document.outline().has_lists()) return Rules::none;
+  const bool underlined_title = document.is_title(0) && document.blocks()[0].level == 2 && headings == 1;
+  if (lists + prose == 1 && (document.outline().has_lists() || underlined_title)) return Rules::none;
   if (lists > 0 && prose == (opens_with_prose ? 1 : 0)) return Rules::none;
   // A part such as "Overview", or a title above many more headings than parts, makes it one document.
   const bool one_document = prose > 1 && (has_notes || (document.is_title(0) && headings > prose + 1));

@@ -15,6 +15,12 @@ bool is_finished_item(const Document& document, const Block& block) {
   return block.finished || item_is_finished(document.head(block).text);
 }
 
+/// "Acceptance: the tests pass" is about the item before it.
+bool states_criteria(std::string_view line) {
+  const auto colon = line.find(':');
+  return colon != std::string::npos && topic_of(line.substr(0, colon)) == Topic::criteria;
+}
+
 Use following(Use use) {
   if (use == Use::starts || use == Use::continues) return Use::continues;
   return use == Use::passed ? Use::passed : Use::closed;
@@ -88,7 +94,10 @@ void adopt_tasks_between(const Document& document, std::vector<Use>& uses) {
   std::size_t end = 0;  // After the last of them that is a task, or follows one.
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     if (uses[i] == Use::passed) {
-      if (blocks[i].box == Box::unchecked || (end == i && end > gap && blocks[i].is_text())) end = i + 1;
+      // Badly nested fences can hide a section's last steps in what looks like code.
+      const bool has_task =
+          blocks[i].box == Box::unchecked || document.text(blocks[i]).find("\n- [ ] ") != std::string::npos;
+      if (has_task || (end == i && end > gap && blocks[i].is_text())) end = i + 1;
       continue;
     }
     if (gap != 0) std::ranges::fill(std::span(uses).subspan(gap, end - gap), Use::continues);
@@ -143,7 +152,9 @@ Selection select_list_items(const Document& document) {
   Selection selection{std::vector(blocks.size(), Use::passed)};
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     if (any_work ? !is_work(blocks[i]) : !blocks[i].is_list_item()) continue;
-    const Use use = is_finished_item(document, blocks[i]) ? Use::finished : Use::starts;
+    Use use = is_finished_item(document, blocks[i]) ? Use::finished : Use::starts;
+    if (i > 0 && selection.uses[i - 1] != Use::passed && states_criteria(document.head(blocks[i]).text))
+      use = following(selection.uses[i - 1]);
     selection.uses[i] = use;
     for (const std::size_t end = end_of_list_item(document, i); i + 1 < end;)
       selection.uses[++i] = following(use);

@@ -66,8 +66,9 @@ void Document::read_underlines() {
     const bool drawn_to_fit =
         dashes > 3 && (dashes == words.size() || (dashes + 2 >= words.size() && is_short_phrase(words)));
     const bool follows_dashes = i > 0 && has_dashes_under_it(*source_, blocks[i - 1]);
-    const bool heading =
-        last == first + 1 && (above_list || is_list_title(words) || (drawn_to_fit && !follows_dashes));
+    const bool table_header = words.find("   ") != std::string::npos && dashes >= words.size();
+    const bool heading = last == first + 1 && (above_list || table_header || is_list_title(words) ||
+                                               (drawn_to_fit && !follows_dashes));
     underlines_headings_ = underlines_headings_ && heading;
   }
   underlines_headings_ = underlines_headings_ || outline_.has_tasks();
