@@ -6,7 +6,8 @@ set(shm_sources
     queue/checker.cpp queue/clients.cpp queue/consume.cpp queue/edit.cpp queue/history.cpp queue/jobs.cpp
     queue/move.cpp queue/produce.cpp queue/restore.cpp queue/rule.cpp queue/settings.cpp queue/snapshot.cpp
     queue/repeats.cpp queue/status.cpp queue/steer.cpp queue/steps.cpp queue/store.cpp queue/tags.cpp queue/tree.cpp
-    queue/turns.cpp queue/verdict.cpp queue/actions.cpp queue/explain.cpp queue/merge.cpp queue/removal.cpp)
+    queue/turns.cpp queue/verdict.cpp queue/actions.cpp queue/explain.cpp queue/merge.cpp queue/removal.cpp
+    queue/packing.cpp)
 
 # Only include/ is public. The broker, the C++ client and the tests add this folder for the rest.
 add_library(tabq_shm STATIC ${base_sources} ${shm_sources})

@@ -11,11 +11,11 @@ using queue::Txn;
 
 constexpr auto producer = ring::Role::producer;
 
-std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing,
-                                  std::optional<Revision> if_revision) {
+std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Stage()>& make_stage,
+                                  bool replacing, std::optional<Revision> if_revision) {
   const std::lock_guard lock(handle.staging);
   return handle.attached([&](Attachment& on) {
-    queue::Stage stage(items);
+    queue::Stage stage = make_stage();
     try {
       while (handle.run_on<producer>(on, [&](Txn& t) { return stage.allocate(t); })) {
       }
@@ -28,6 +28,18 @@ std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items
       throw;
     }
   });
+}
+
+std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing,
+                                  std::optional<Revision> if_revision) {
+  return stage_and_publish(handle, [&items] { return queue::Stage(items); }, replacing, if_revision);
+}
+
+std::vector<Id> stage_on_demand(Handle& handle, std::size_t count,
+                                const std::function<NewItem(std::size_t)>& item_at) {
+  NewItem item;
+  const auto keep = [&](std::size_t index) -> const NewItem& { return item = item_at(index); };
+  return stage_and_publish(handle, [&] { return queue::Stage(count, keep); }, false, {});
 }
 
 [[gnu::noinline]] Result<Id> push_generally(Handle& handle, std::string_view data) {
@@ -69,16 +81,18 @@ Result<Id> Tab::push_batch(std::span<const std::string_view> batch) {
     if (batch.empty()) return 0;
     if (const Id first = handle_->run<producer>([&](Txn& t) { return queue::push_small_batch(t, batch); }))
       return first;
-    std::vector<NewItem> items;
-    items.reserve(batch.size());
-    for (const std::string_view data : batch) items.push_back({data});
-    return stage_and_publish(*handle_, items, false, {}).front();
+    return stage_on_demand(*handle_, batch.size(), [batch](std::size_t i) { return NewItem{batch[i]}; })
+        .front();
   });
 }
 
 Result<std::vector<Id>> Tab::push_all(std::span<const NewItem> items) {
   return attempt(
       [&] { return items.empty() ? std::vector<Id>() : stage_and_publish(*handle_, items, false, {}); });
+}
+
+Result<std::vector<Id>> Tab::push_all(std::size_t count, const std::function<NewItem(std::size_t)>& item_at) {
+  return attempt([&] { return count == 0 ? std::vector<Id>() : stage_on_demand(*handle_, count, item_at); });
 }
 
 Result<std::vector<Id>> Tab::replace(std::span<const NewItem> items, std::optional<Revision> if_revision) {

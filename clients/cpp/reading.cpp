@@ -1,6 +1,7 @@
 /// The calls that only read.
 #include "handle.hpp"
 #include "queue/clients.hpp"
+#include "queue/packing.hpp"
 #include "queue/snapshot.hpp"
 #include "queue/status.hpp"
 #include "queue/tags.hpp"
@@ -16,6 +17,11 @@ using queue::Txn;
 Status status_of(Txn& t) {
   queue::reap_holders(t);
   return queue::status(t);
+}
+
+Status status_for_listing(Txn& t) {
+  if (t.q.claimed != 0) queue::reap(t);
+  return status_of(t);
 }
 
 /// Calls `before(txn)` in the hold that takes the snapshot, and `copy(snapshot)` with the lock free.
@@ -45,14 +51,31 @@ Result<Status> Tab::status() {
 Result<Listing> Tab::items(Page page) {
   return attempt([&] {
     Listing listing;
-    const auto before = [&](Txn& t) {
-      if (t.q.claimed != 0) queue::reap(t);
-      listing.status = status_of(t);
-    };
+    const auto before = [&](Txn& t) { listing.status = status_for_listing(t); };
     listing.items =
         read_snapshot(*handle_, Snapshot::Of::items, before, [&](Snapshot& all) { return all.items(page); });
     return listing;
   });
+}
+
+Result<PackedListing> Tab::packed_items() {
+  return attempt([&] {
+    PackedListing listing;
+    const auto before = [&](Txn& t) { listing.status_ = status_for_listing(t); };
+    listing.chunks_ = read_snapshot(*handle_, Snapshot::Of::items, before,
+                                    [](Snapshot& all) { return all.packed_items(); });
+    return listing;
+  });
+}
+
+void PackedListing::each(const std::function<void(const Item&)>& visit) const {
+  Item item;
+  for (std::string_view chunk : chunks_) {
+    while (!chunk.empty()) {
+      queue::unpack_item(chunk, item);
+      visit(item);
+    }
+  }
 }
 
 Result<Item> Tab::item(Id id) {

@@ -67,6 +67,15 @@ bool needs_node(const PushOptions& options) {
          options.attributes.contains(tag::after);
 }
 
+std::string tags_for(const PushOptions& options) {
+  if (options.attributes.contains(tag::key)) {
+    fail(Code::invalid, "the attribute \"{}\" is tabq's own; give it as the item's key", tag::key);
+  }
+  std::string tags = encode_tags(options.attributes);
+  if (!options.key.empty()) append_tag(tags, tag::key, options.key);
+  return tags;
+}
+
 Staged* staged_items(const ring::Segment& segment, Ref list, u64 count) {
   return reinterpret_cast<Staged*>(segment.bytes(list, count * sizeof(Staged)));
 }
@@ -185,54 +194,63 @@ Id publish_loan(Txn& t, u32 pin) {
   return id;
 }
 
-Stage::Stage(std::span<const NewItem> items) : items_(items) {
-  tags_.reserve(items.size());
-  for (const auto& [data, options] : items) {
+Stage::Stage(std::span<const NewItem> items)
+    : Stage(items.size(), [items](std::size_t index) -> const NewItem& { return items[index]; }) {}
+
+Stage::Stage(std::size_t count, ItemAt item_at) : item_at_(std::move(item_at)) {
+  rooms_.reserve(std::min(count, limits::tab_items));
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto& [data, options] = item_at_(i);
     check_item_size(data.size());
-    if (options.attributes.contains(tag::key)) {
-      fail(Code::invalid, "the attribute \"{}\" is tabq's own; give it as the item's key", tag::key);
-    }
-    std::string& tags = tags_.emplace_back(encode_tags(options.attributes));
-    if (!options.key.empty()) append_tag(tags, tag::key, options.key);
-    bytes_ += data.size() + tags.size();
+    const std::size_t tags_size = tags_for(options).size();
+    rooms_.push_back(
+        {static_cast<u32>(data.size()), static_cast<u32>(tags_size), needs_node(options) ? 1U : 0U});
+    bytes_ += data.size() + tags_size;
+    any_front_ = any_front_ || options.front;
+    if (count == 1) only_key_ = options.key;
   }
 }
 
 bool Stage::allocate(Txn& t) {
   List& list = t.q.client[t.slot].stage;
   if (list_ == 0) {
-    check_limits(t.tab(), items_.size(), bytes_);
+    check_limits(t.tab(), rooms_.size(), bytes_);
     unstage(t, t.slot);
-    lane::sweep(t, 2 * items_.size() + lane::sweep_batch);
-    const auto capacity_bytes = static_cast<u32>(items_.size() * sizeof(Staged));
+    lane::sweep(t, 2 * rooms_.size() + lane::sweep_batch);
+    const auto capacity_bytes = static_cast<u32>(rooms_.size() * sizeof(Staged));
     t.set(list, {pool::allocate(t, capacity_bytes), capacity_bytes});
     t.commit();
     list_ = list.ref;
   }
-  Staged* staged = staged_items(t.segment, list_, items_.size());
+  Staged* staged = staged_items(t.segment, list_, rooms_.size());
   u64 bytes = 0;
-  for (u64 n = 0; list.count < items_.size() && n < staged_per_hold && bytes < limits::prompt_bytes; ++n) {
+  for (u64 n = 0; list.count < rooms_.size() && n < staged_per_hold && bytes < limits::prompt_bytes; ++n) {
     const u32 i = list.count;
-    const auto size = static_cast<u32>(items_[i].data.size());
-    const auto tags_size = static_cast<u32>(tags_[i].size());
+    const u32 size = rooms_[i].size;
+    const u32 tags_size = rooms_[i].tags_size;
     const Ref block = pool::allocate(t, size + tags_size);
-    const Ref node = needs_node(items_[i].options) ? pool::allocate(t, sizeof(Node)) : 0;
+    const Ref node = rooms_[i].node != 0 ? pool::allocate(t, sizeof(Node)) : 0;
     ring::next_store();
     staged[i] = {block, size, tags_size, node};
     t.set(list.count, i + 1);
     t.commit();
     bytes += size;
   }
-  return list.count < items_.size();
+  return list.count < rooms_.size();
 }
 
 void Stage::fill(const ring::Segment& segment) const {
-  const Staged* staged = staged_items(segment, list_, items_.size());
-  for (std::size_t i = 0; i < items_.size(); ++i) {
-    const auto& [data, options] = items_[i];
-    char* to = segment.bytes(staged[i].block, data.size() + tags_[i].size());
+  const Staged* staged = staged_items(segment, list_, rooms_.size());
+  for (std::size_t i = 0; i < rooms_.size(); ++i) {
+    const auto& [data, options] = item_at_(i);
+    const std::string tags = tags_for(options);
+    if (data.size() != rooms_[i].size || tags.size() != rooms_[i].tags_size ||
+        needs_node(options) != (rooms_[i].node != 0)) {
+      fail(Code::invalid, "item {} of the batch changed while it was being added", i + 1);
+    }
+    char* to = segment.bytes(staged[i].block, data.size() + tags.size());
     ring::next_store();
-    tags_[i].copy(to + data.copy(to, data.size()), tags_[i].size());
+    tags.copy(to + data.copy(to, data.size()), tags.size());
     if (staged[i].node == 0) continue;
     segment.at<Node>(staged[i].node).record = {.rank = {options.front ? -1 : 1, 0},
                                                .due_ms = due_ms_of(options.due_at),
@@ -245,23 +263,23 @@ std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> i
     fail(Code::conflict, "tab \"{}\" changed after revision {} and is now at {}; read it again", t.tab(),
          *if_revision, t.h.revision);
   }
-  if (items_.size() == 1 && !replacing && !items_[0].options.key.empty()) {
+  if (!replacing && !only_key_.empty()) {
     // A repeat changes nothing, even in a full tab.
-    if (const Id id = find_key(t, items_[0].options.key)) {
+    if (const Id id = find_key(t, only_key_)) {
       unstage(t, t.slot);
       return {id};
     }
   }
   const Totals kept = replacing ? leading_totals(t) : Totals{item_count(t), t.h.bytes};
-  check_limits(t.tab(), kept.items + items_.size(), kept.bytes + bytes_);
+  check_limits(t.tab(), kept.items + rooms_.size(), kept.bytes + bytes_);
   std::vector<Id> ids;
-  ids.reserve(items_.size());
-  prepare_ids(t, items_.size());
+  ids.reserve(rooms_.size());
+  prepare_ids(t, rooms_.size());
 
   t.bump();
   if (replacing) keep_waiting_for_undo(t);
   List& list = t.q.client[t.slot].stage;
-  if (std::any_of(items_.begin(), items_.end(), [](const NewItem& item) { return item.options.front; })) {
+  if (any_front_) {
     t.set(t.q.front, t.q.front - list.count);
   }
   t.set(t.q.job, {Job::add | (replacing ? u32{Job::clear} : 0), seconds_now(), t.q.front, list});

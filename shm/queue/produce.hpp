@@ -4,6 +4,7 @@
 /// client in short holds, filled with the lock free, and published by one commit.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "queue/store.hpp"
@@ -34,8 +35,13 @@ Id publish_loan(Txn& t, u32 pin);
 /// One client stages one batch at a time. Until it is published, unstage() or the client's end frees it.
 class Stage {
  public:
+  /// The result need only last until the next call.
+  using ItemAt = std::function<const NewItem&(std::size_t index)>;
+
   /// Checks the items, which must outlive this.
   explicit Stage(std::span<const NewItem> items);
+  /// The same of items that are made on demand. Each is asked for twice, with the lock free.
+  Stage(std::size_t count, ItemAt item_at);
 
   /// Allocates for some more of the items. Returns false when all have their memory.
   bool allocate(Txn& t);
@@ -45,8 +51,17 @@ class Stage {
   std::vector<Id> publish(Txn& t, bool replacing, std::optional<Revision> if_revision);
 
  private:
-  std::span<const NewItem> items_;
-  std::vector<std::string> tags_;
+  /// What an item needs of the segment.
+  struct Room {
+    u32 size;
+    u32 tags_size : 31;
+    u32 node : 1;
+  };
+
+  ItemAt item_at_;
+  std::vector<Room> rooms_;
+  std::string only_key_;  ///< Of a batch of one item.
+  bool any_front_ = false;
   u64 bytes_ = 0;
   Ref list_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "queue/history.hpp"
+#include "queue/packing.hpp"
 
 namespace tabq::queue {
 namespace {
@@ -92,22 +93,36 @@ Snapshot::Snapshot(Txn& t, Of of) : state(state_of(t)), segment_(&t.segment), fi
   t.commit();
 }
 
-std::vector<Item> Snapshot::items(Page page) {
+void Snapshot::each_item(const std::function<bool(const Record&)>& visit) {
   std::sort(nodes.begin(), nodes.end(), [](const Record& a, const Record& b) { return a.before(b); });
+  auto node = nodes.begin();
+  bool going = true;
+  each_in_lane([&](const Record& record) {
+    while (going && node != nodes.end() && node->before(record)) going = visit(*node++);
+    going = going && visit(record);
+    return going;
+  });
+  while (going && node != nodes.end()) going = visit(*node++);
+}
+
+std::vector<Item> Snapshot::items(Page page) {
   std::vector<Item> listed;
   std::size_t position = 0;
-  const auto list = [&](const Record& record) {
+  each_item([&](const Record& record) {
     if (position++ >= page.offset && listed.size() < page.limit)
       copy_item(*segment_, record, listed.emplace_back());
     return listed.size() < page.limit;
-  };
-  auto node = nodes.begin();
-  each_in_lane([&](const Record& record) {
-    for (; node != nodes.end() && node->before(record); ++node) list(*node);
-    return list(record);
   });
-  while (node != nodes.end() && list(*node)) ++node;
   return listed;
+}
+
+std::vector<std::string> Snapshot::packed_items() {
+  std::vector<std::string> chunks;
+  each_item([&](const Record& record) {
+    pack_item(*segment_, record, chunks);
+    return true;
+  });
+  return chunks;
 }
 
 void mark_captured(Txn& t) {

@@ -4,6 +4,7 @@
 /// snapshot then counts as a reader (ring/blocks.hpp) until close(), which says whether it was left in peace.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "queue/store.hpp"
@@ -73,6 +74,8 @@ class Snapshot {
 
   /// A page of the items, in queue order.
   [[nodiscard]] std::vector<Item> items(Page page);
+  /// All of them, as the chunks of packing.hpp.
+  [[nodiscard]] std::vector<std::string> packed_items();
 
   TabState state;
   Revision since = 0;             ///< A block born by then is in an earlier capture.
@@ -82,6 +85,9 @@ class Snapshot {
   std::vector<StoredTurn> turns;
 
  private:
+  /// Calls `visit(record)` for all the items in queue order, until it returns false.
+  void each_item(const std::function<bool(const Record&)>& visit);
+
   const ring::Segment* segment_;
   Id first_id_ = 0;
   std::vector<Ref> pages_;

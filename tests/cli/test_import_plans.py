@@ -291,3 +291,9 @@ def test_a_long_file_reads_as_its_parts_do(bring):
         bring("plan.md", task * 9 + "- [ ] b\n" + "  more\n" * 5000, "--dry-run", "--json").stdout
     )
     assert [item["text"].count("\n") for item in plan["items"]] == [0, 703] * 9 + [5000]
+
+
+def test_a_long_paragraph_stays_with_its_task(bring):
+    content = "- [ ] a\n\nlog:\n" + "2. line\n" * 5000 + "\n- [ ] b\n"
+    plan = json.loads(bring("plan.md", content, "--dry-run", "--json").stdout)
+    assert [item["text"].count("\n") for item in plan["items"]] == [5002, 0]

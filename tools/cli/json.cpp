@@ -4,6 +4,9 @@
 
 #include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
+#include <utility>
+
+#include "cli/output.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -134,6 +137,18 @@ std::string to_json(const Listing& listing) {
   auto head = dump(describe_status(listing.status));
   head.back() = ',';
   return head + R"("items":)" + dump_array(listing.items, describe_item) + "}\n";
+}
+
+void print_listing_json(const PackedListing& listing) {
+  auto head = dump(describe_status(listing.status()));
+  head.back() = ',';
+  print(head + R"("items":[)");
+  std::string_view comma;
+  listing.each([&comma](const Item& item) {
+    print(std::exchange(comma, ","));
+    print(dump(describe_item(item)));
+  });
+  print("]}\n");
 }
 
 std::string to_json(const Turn& turn) { return dump(describe_turn(turn)) + '\n'; }

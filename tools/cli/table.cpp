@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "tabq/text.hpp"
 
@@ -86,21 +87,25 @@ std::string fit(std::string_view text, std::size_t columns) {
   return std::string(text.substr(0, prefix(text, columns - 1).bytes)) + "…";
 }
 
+Table::Table(const std::vector<std::string_view>& titles) : widths_(titles.size()) {
+  if (!on_terminal()) return;
+  for (const auto title : titles) titles_.push_back({std::string(title), Style::dim});
+  measure(titles_);
+}
+
+void Table::measure(const Row& row) {
+  for (std::size_t i = 0; i + 1 < row.size(); ++i) widths_[i] = std::max(widths_[i], width(row[i].text));
+}
+
+void Table::print(const Row& row) {
+  if (!titles_.empty()) print_row(std::exchange(titles_, {}), widths_, columns_);
+  print_row(row, widths_, columns_);
+}
+
 void print_table(const std::vector<std::string_view>& titles, const std::vector<Row>& rows) {
-  if (rows.empty()) return;
-  std::vector<std::size_t> widths(titles.size());
-  const auto measure = [&widths](const Row& row) {
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], width(row[i].text));
-  };
-  std::ranges::for_each(rows, measure);
-  const auto columns = line_columns();
-  if (on_terminal()) {
-    Row header;
-    for (const auto title : titles) header.push_back({std::string(title), Style::dim});
-    measure(header);
-    print_row(header, widths, columns);
-  }
-  for (const auto& row : rows) print_row(row, widths, columns);
+  Table lines(titles);
+  for (const auto& row : rows) lines.measure(row);
+  for (const auto& row : rows) lines.print(row);
 }
 
 std::string rounded(Millis duration) {

@@ -26,6 +26,21 @@ Cell preview(std::string_view data, const Attributes& attributes);
 /// Cuts printable text to at most `columns`, between graphemes, and marks the cut.
 std::string fit(std::string_view text, std::size_t columns);
 
+/// Prints rows one at a time, so that none need be kept. All are measured before the first is printed.
+class Table {
+ public:
+  explicit Table(const std::vector<std::string_view>& titles);
+
+  /// The last cell is not looked at.
+  void measure(const Row& row);
+  void print(const Row& row);
+
+ private:
+  Row titles_;  ///< Empty once printed, or if they are not to be.
+  std::vector<std::size_t> widths_;
+  std::size_t columns_ = line_columns();
+};
+
 /// Prints a line for each row, with the last column cut to fit. Only a terminal gets the titles, so that
 /// a script sees nothing but rows.
 void print_table(const std::vector<std::string_view>& titles, const std::vector<Row>& rows);

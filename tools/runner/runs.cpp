@@ -69,7 +69,7 @@ std::optional<std::string> Runs::kept_output() const {
 
 void Runs::mark_killed() {
   Id newest = 0;
-  for (const auto& item : tab_.items().value().items) newest = std::max(newest, item.id);
+  tab_.packed_items().value().each([&newest](const Item& item) { newest = std::max(newest, item.id); });
   set("run.killed", std::to_string(newest));
   set_starts({});
 }

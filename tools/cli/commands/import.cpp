@@ -112,20 +112,24 @@ Exit export_tab(const Args& args) {
   const auto format = format_named(word);
   if (format != Format::md && format != Format::jsonl)
     refuse("cannot export as " + in_quotes(word) + "; give md or jsonl");
-  const auto listing = open_tab(args).items().value();
-  std::string text;
-  std::size_t with_options = 0;
-  for (const auto& item : listing.items) {
+  const auto listing = open_tab(args).packed_items().value();
+  // All are checked first, so that a refusal leaves no partial export.
+  listing.each([](const Item& item) {
     if (const auto checked = check_prompt(item.data); !checked.ok()) {
       throw Failure(Code::refused, "item " + std::to_string(item.id) + " could not be imported again: " +
                                        checked.error().message + "; tabq ls --json shows any bytes");
     }
-    if (format == Format::jsonl) continue;
-    text += as_task(item.data);
-    if (!options_of(item).empty()) ++with_options;
+  });
+  const auto write = [](const std::string& text) { print(on_terminal() ? printable(text, true) : text); };
+  std::size_t with_options = 0;
+  if (format == Format::jsonl) {
+    write_json_lines(listing, write);
+  } else {
+    listing.each([&](const Item& item) {
+      write(as_task(item.data));
+      if (!options_of(item).empty()) ++with_options;
+    });
   }
-  if (format == Format::jsonl) text = as_json_lines(listing);
-  print(on_terminal() ? printable(text, true) : text);
   flush();
   if (with_options > 0)
     note("left out the options of " + counted(with_options, "item") + "; --format jsonl keeps them");

@@ -35,21 +35,23 @@ void print_options(const std::vector<Given>& options) {
 }
 
 Exit ls(const Args& args) {
-  const auto listing = open_tab(args).items().value();
+  const auto listing = open_tab(args).packed_items().value();
   if (args.has(json_option)) {
-    print(to_json(listing));
+    print_listing_json(listing);
     return Exit::done;
   }
-  std::vector<Row> rows;
-  rows.reserve(listing.items.size());
-  for (const auto& item : listing.items) {
-    rows.push_back({{std::to_string(rows.size() + 1), Style::dim},
-                    {std::to_string(item.id), Style::bold},
-                    state_cell(item),
-                    text_cell(item)});
-  }
-  print(explain(listing.status) + (rows.empty() ? "\nNo items.\n" : "\n"));
-  print_table({"POS", "ID", "STATE", "TEXT"}, rows);
+  std::size_t position = 0;
+  const auto row_of = [&position](const Item& item, Cell text) {
+    return Row{{std::to_string(++position), Style::dim},
+               {std::to_string(item.id), Style::bold},
+               state_cell(item),
+               std::move(text)};
+  };
+  Table lines({"POS", "ID", "STATE", "TEXT"});
+  listing.each([&](const Item& item) { lines.measure(row_of(item, {})); });
+  print(explain(listing.status()) + (position == 0 ? "\nNo items.\n" : "\n"));
+  position = 0;
+  listing.each([&](const Item& item) { lines.print(row_of(item, text_cell(item))); });
   return Exit::done;
 }
 

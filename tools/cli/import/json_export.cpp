@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
-#include <set>
+#include <tuple>
 #include <utility>
 
 #include "cli/import/json_formats.hpp"
@@ -13,9 +13,9 @@ namespace {
 
 using Kind = ItemOption::Kind;
 
-/// What the runner notes about one attempt. A new item has had none.
-constexpr auto runner_tags =
-    std::to_array<std::string_view>({tag::after_met, tag::after_failed, tag::check_result, tag::repairs});
+/// What tabq notes about one attempt, or about ids of this tab. Neither holds for a new item.
+constexpr auto runner_tags = std::to_array<std::string_view>(
+    {tag::after_met, tag::after_failed, tag::check_result, tag::repairs, tag::merged});
 
 bool is_number(std::string_view text) {
   return !text.empty() && text.size() < 16 && text.find_first_not_of("0123456789") == std::string::npos;
@@ -31,6 +31,14 @@ void describe_option(const Given& given, nlohmann::ordered_json& json) {
   } else {
     field = option->kind == Kind::count && is_number(value) ? nlohmann::ordered_json(std::stoull(value))
                                                             : nlohmann::ordered_json(value);
+  }
+}
+
+void check_attributes(const Item& item) {
+  try {
+    if (!item.attributes.empty()) std::ignore = nlohmann::ordered_json(item.attributes).dump();
+  } catch (const nlohmann::ordered_json::type_error&) {
+    throw Failure(Code::refused, "item " + std::to_string(item.id) + " has an attribute that is not UTF-8");
   }
 }
 
@@ -62,25 +70,27 @@ void print_plan_json(const Plan& plan) {
   print(']' + rest + '\n');
 }
 
-std::string as_json_lines(const Listing& listing) {
+void write_json_lines(const PackedListing& listing, const std::function<void(const std::string&)>& write) {
   // An import gives new ids, so an item that another waits for says which it had.
-  std::set<std::string> awaited;
-  for (const auto& item : listing.items) {
-    if (const auto after = item.attributes.find(tag::after); after != item.attributes.end())
-      awaited.insert(after->second);
-  }
-  std::set<std::string> present;
-  for (const auto& item : listing.items) {
-    if (auto id = std::to_string(item.id); awaited.contains(id)) present.insert(std::move(id));
-  }
+  std::vector<Id> ids;
+  std::vector<Id> awaited;
+  listing.each([&](const Item& item) {
+    check_attributes(item);
+    ids.push_back(item.id);
+    const auto after = item.attributes.find(tag::after);
+    if (after != item.attributes.end() && is_number(after->second))
+      awaited.push_back(std::stoull(after->second));
+  });
+  std::ranges::sort(ids);
+  std::ranges::sort(awaited);
 
-  std::string lines;
-  for (const auto& item : listing.items) {
+  listing.each([&](const Item& item) {
     nlohmann::ordered_json json{{"text", item.data}};
-    if (present.contains(std::to_string(item.id))) json["id"] = item.id;
+    if (std::ranges::binary_search(awaited, item.id)) json["id"] = item.id;
     for (auto& given : options_of(item)) {
-      if (given.option->tag == tag::after && is_number(given.value) && !present.contains(given.value)) {
-        given.value = listing.status.tab + ':' + given.value;
+      if (given.option->tag == tag::after && is_number(given.value) &&
+          !std::ranges::binary_search(ids, std::stoull(given.value))) {
+        given.value = listing.status().tab + ':' + given.value;
       }
       describe_option(given, json);
     }
@@ -88,13 +98,8 @@ std::string as_json_lines(const Listing& listing) {
       if (option_for_tag(name) == nullptr && std::ranges::count(runner_tags, name) == 0)
         json["attributes"][name] = value;
     }
-    try {
-      lines += json.dump() + '\n';
-    } catch (const nlohmann::ordered_json::type_error&) {
-      throw Failure(Code::refused, "item " + std::to_string(item.id) + " has an attribute that is not UTF-8");
-    }
-  }
-  return lines;
+    write(json.dump() + '\n');
+  });
 }
 
 }  // namespace tabq::cli

@@ -122,6 +122,7 @@ class Gathering {
 };
 
 bool opens_with_item(const Source& source) {
+  if (source.opening().starts_with('[')) return false;
   const auto first = Json::parse(source.opening(), nullptr, false);
   return first.is_string() || (first.is_object() && !first.contains("queues"));
 }

@@ -1,6 +1,7 @@
 /// Items from and to JSON.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "cli/import/plan.hpp"
@@ -17,7 +18,7 @@ bool looks_like_json(const Source& source);
 /// Prints what a dry run shows, as one line of JSON.
 void print_plan_json(const Plan& plan);
 
-/// What read_json_lines() reads back as these items.
-std::string as_json_lines(const Listing& listing);
+/// Gives `write` each line of what read_json_lines() reads back as these items. It refuses before the first.
+void write_json_lines(const PackedListing& listing, const std::function<void(const std::string&)>& write);
 
 }  // namespace tabq::cli

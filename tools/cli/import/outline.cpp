@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace tabq::cli {
 namespace {
@@ -84,9 +85,12 @@ void note_nested_item(const Source& source, Range lines, Outline& outline) {
   if (top.box != Box::unchecked && head_of(source.line(top.lines.first)).box == Box::none) top.box = box;
 }
 
-/// `hidden` are the fence lines that the library must take as text.
-void parse_window(const Source& source, Range window, std::span<const std::size_t> hidden, Outline& outline) {
+/// `hidden` are the fence lines that the library must take as text. So is the first line, if it is
+/// `in_paragraph`.
+void parse_window(const Source& source, Range window, std::span<const std::size_t> hidden, bool in_paragraph,
+                  Outline& outline) {
   std::string text(source.text(window));
+  if (in_paragraph) text[0] = '.';
   for (auto line = std::ranges::lower_bound(hidden, window.first);
        line != hidden.end() && *line <= window.last; ++line) {
     text[source.line(*line).data() - source.line(window.first).data()] = '.';
@@ -139,19 +143,25 @@ std::span<const Range> Outline::open_tasks_in(const Block& block) const {
 Outline outline_of(const Source& source, std::size_t first) {
   Outline outline{.fenced = std::vector<bool>(source.lines() + 1)};
   const auto hidden = inner_fences(source, first);
+  std::size_t paragraph = 0;  // The first line of one that the window starts in the middle of, or 0.
   for (std::size_t size = window_lines; first <= source.lines();) {
     const Range window{first, std::min(first + size, source.lines())};
     const std::size_t known = outline.blocks.size();
-    parse_window(source, window, hidden, outline);
+    parse_window(source, window, hidden, paragraph != 0, outline);
+    if (paragraph != 0) outline.blocks[known].lines.first = std::exchange(paragraph, 0);
     if (window.last == source.lines()) break;
-    // The last block may go on past the window, so the next window starts with it.
+    // The last block may go on past the window, so the next window starts with it, or for a paragraph, which
+    // may be a whole file of lines, with its last line so far.
     if (outline.blocks.size() > known) {
-      first = outline.blocks.back().lines.first;
+      const Block last = outline.blocks.back();
       outline.blocks.pop_back();
+      const bool open = last.kind == Block::Kind::paragraph && last.lines.last == window.last;
+      if (open) paragraph = last.lines.first;
+      first = open ? window.last : last.lines.first;
     }
     while (!outline.nested_open.empty() && outline.nested_open.back().first >= first)
       outline.nested_open.pop_back();
-    size = first == window.first ? 2 * size : window_lines;
+    size = first <= window.first ? 2 * size : window_lines;
   }
   settle_ends(source, outline.blocks);
   return outline;

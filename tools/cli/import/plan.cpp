@@ -38,15 +38,15 @@ void add_batch(const Batch& batch, Target& target) {
   }
   for (const auto& [name, value] : batch.attributes) tab.set_attribute(name, value).value();
   const Entries& entries = batch.entries;
-  std::vector<NewItem> items;
-  items.reserve(entries.size());
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    auto& options = items.emplace_back(NewItem{entries.text(i), entries.options(i)}).options;
-    if (!entries.after(i)) continue;
-    options.park = true;
-    options.attributes[std::string(tag::after)] = unknown_id;
-  }
-  target.ids = tab.push_all(items).value();
+  const auto item_at = [&entries](std::size_t index) {
+    NewItem item{entries.text(index), entries.options(index)};
+    if (entries.after(index)) {
+      item.options.park = true;
+      item.options.attributes[std::string(tag::after)] = unknown_id;
+    }
+    return item;
+  };
+  target.ids = tab.push_all(entries.size(), item_at).value();
 }
 
 void link_entries(const Batch& batch, Target& target) {

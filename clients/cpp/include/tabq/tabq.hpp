@@ -13,6 +13,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -93,6 +94,19 @@ class Loan {
   client::Pin pin_;
 };
 
+/// A copy of a tab at one revision, which takes some 35 bytes an item besides the items' own.
+class PackedListing {
+ public:
+  [[nodiscard]] const Status& status() const { return status_; }
+  /// Calls `visit` for each item, in queue order. The reference lasts until that call returns.
+  void each(const std::function<void(const Item&)>& visit) const;
+
+ private:
+  friend class Tab;
+  Status status_;
+  std::vector<std::string> chunks_;
+};
+
 /// A descriptor that becomes readable when the tab changes, for event loops. It runs a thread of its own.
 /// Call clear(), then read the tab: a change in between makes it readable again.
 class Watch {
@@ -133,6 +147,9 @@ class Tab {
   Result<Id> push_batch(std::span<const std::string_view> batch);
   /// Adds all or none, and returns an id for each. Those for the front keep their order there.
   Result<std::vector<Id>> push_all(std::span<const NewItem> items);
+  /// The same for a batch too large to build at once. `item_at` is asked for each index more than once, and
+  /// must give the same item. It must not throw, nor add to this tab.
+  Result<std::vector<Id>> push_all(std::size_t count, const std::function<NewItem(std::size_t)>& item_at);
   /// clear() and push_all() as one change, if the tab's revision is still `if_revision`.
   Result<std::vector<Id>> replace(std::span<const NewItem> items, std::optional<Revision> if_revision);
   Result<Loan> borrow(std::size_t size);
@@ -162,6 +179,8 @@ class Tab {
 
   Result<Status> status();
   Result<Listing> items(Page page = {});
+  /// All the items, in much less memory than items() takes.
+  Result<PackedListing> packed_items();
   Result<Item> item(Id id);
   /// The finished turns, oldest first.
   Result<std::vector<Turn>> history();
