@@ -233,8 +233,6 @@ Salvage salvage(std::string_view bytes, const std::string& path) {
                                                                               : now + lost_ids);
   Salvage result{{title.name, title.segment}, losses.sentences()};
   model.move_into(result.image);
-  // The record that they came back, and then ran, may be among those lost.
-  result.image.state.removals = {};
   result.repairs = reconcile(result.image);
   if (parked != 0)
     result.repairs.push_back("items parked because they may have been popped: " + grouped(parked));
