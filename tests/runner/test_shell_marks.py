@@ -114,6 +114,23 @@ def test_a_shell_that_has_replaced_itself_waits_for_the_user(tabq, terminal, she
     tabq.until_hold("dialog")
 
 
+@pytest.mark.parametrize(("shell", "read"), [("bash", "read -e x"), ("zsh", "vared -c x")])
+def test_a_line_that_a_command_reads_ends_no_turn(tabq, terminal, shell, read):
+    user = start(tabq, terminal, shell)
+    tabq.add(f"{read}; (exit $x)")
+    tabq.until_hold("dialog")
+    user.type("3\r")
+    assert stopped(tabq) == "error"
+    assert "exit status 3" in tabq.run("why").stdout
+
+
+def test_a_sourced_file_gives_its_own_status(tabq, terminal, shell):
+    (tabq.cwd / "script").write_text("return 3\n")
+    start(tabq, terminal, shell)
+    tabq.add(". ./script")
+    assert stopped(tabq) == "error"
+
+
 def test_a_background_job_that_writes_at_the_prompt_holds_nothing(tabq, terminal, shell):
     os.mkfifo(tabq.cwd / "gate")
     user = start(tabq, terminal, shell)

@@ -50,6 +50,7 @@ def test_a_full_screen_programs_text_survives_a_small_viewer(tabq, guest):
 def test_the_runners_own_terminal_loses_nothing_to_a_small_viewer(tabq, tmux):
     (tabq.cwd / "lines").write_text("\n".join(LINES) + "\ndrawn")
     pane = tmux("echo above the agent; tabq run -- sh -c 'cat lines; exec cat'")
+    pane.tmux("set-option", "-w", "scroll-on-clear", "off")  # As in most terminals.
     pane.shows("drawn")
     with small_viewer(tabq):
         pane.until(lambda _: pane.format("alternate_on") == "1")

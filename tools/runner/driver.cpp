@@ -171,14 +171,15 @@ Instant Driver::advance(Instant now) {
                     .typing = delivery_.owns_box() || typing_.deadline(now) != never},
                    now);
   report_status();
-  report_unmarked_prompt();
+  report_unmarked_prompt(now);
   // A conversation that the agent opens as it starts is the one that it was started for.
   if (sessions_.switched(now) && hearing_.signal()) pause_for_switch(now);
   perform(delivery_.advance(sight(now)), now);
   if (!delivery_.holds_keys() && !at_dialog()) forward(std::exchange(held_, {}), now);
   look(now);
   report_screen();
-  return std::min({delivery_.deadline(), typing_.deadline(now), hearing_.deadline(), sessions_.deadline()});
+  return std::min({delivery_.deadline(), line_editor_.deadline(), typing_.deadline(now), hearing_.deadline(),
+                   sessions_.deadline()});
 }
 
 void Driver::look(Instant now) {
@@ -219,13 +220,10 @@ void Driver::look_at_shell() {
   }
 }
 
-/// After `exec bash`, or in `read -e`, the shell waits for a person though no mark has ended its command.
-void Driver::report_unmarked_prompt() {
-  const auto& shell = emulator_.shell();
-  const bool waits = shell.keyed() && shell.in_command() && line_editor_reads() && agent_.in_foreground();
-  if (absent_ || std::exchange(unmarked_prompt_, waits) == waits) return;
-  if (waits) link_.report(Said{Signal::blocked, {Source::osc133}});
-  if (!waits && shell.in_command()) link_.report(Said{Signal::working, {Source::osc133}});
+void Driver::report_unmarked_prompt(Instant now) {
+  const bool reads = !absent_ && emulator_.shell().keyed() && line_editor_reads() && agent_.in_foreground();
+  const auto signal = line_editor_.advance(reads, now);
+  if (signal && !ending_) link_.report(Said{*signal, {Source::osc133}});
 }
 
 void Driver::report_screen() {

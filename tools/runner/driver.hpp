@@ -49,7 +49,7 @@ class Driver {
   void look(Instant now);
   void look_at_shell();
   [[nodiscard]] bool line_editor_reads() const;
-  void report_unmarked_prompt();
+  void report_unmarked_prompt(Instant now);
   void report_screen();
   [[nodiscard]] Sight sight(Instant now) const;
   void perform(const std::vector<Step>& steps, Instant now);
@@ -72,7 +72,6 @@ class Driver {
   bool unchecked_ = false;  ///< The item is submitted, and the agent has yet to say what text it took.
   bool absent_ = false;
   bool ending_ = false;
-  bool unmarked_prompt_ = false;
 
   std::optional<Instant> unjudged_since_;
   Instant output_at_;

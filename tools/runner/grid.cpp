@@ -29,6 +29,7 @@ struct Grid::Callbacks {
 
   static int move_cursor(VTermPos to, VTermPos, int, void* self) {
     if (grid(self).edge_ != Place{to.row, to.col}) grid(self).edge_.reset();
+    grid(self).next_column_ = to.col;
     return 1;
   }
 
@@ -118,7 +119,10 @@ Grid::Grid(VTermState* state, Size size)
 void Grid::put(const std::uint32_t* codes, int width, int row, int column) {
   const int end = column + std::min(width, 2);
   if (width < 1 || row < 0 || row >= size_.rows || column < 0 || end > size_.columns) return;
-  if (edge_ && column == 0 && row > 0) (*shown_)[row - 1].wrapped = true;
+  // A wide character also wraps when only one column is left.
+  const bool wraps = edge_ || next_column_ + width > size_.columns;
+  if (wraps && column == 0 && row > 0) (*shown_)[row - 1].wrapped = true;
+  next_column_ = std::min(end, size_.columns - 1);
   edge_ = end == size_.columns ? std::optional(Place{row, column}) : std::nullopt;
 
   auto& glyphs = (*shown_)[row].glyphs;

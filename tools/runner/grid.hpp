@@ -86,6 +86,7 @@ class Grid {
   Scrollback scrollback_;
   std::uint64_t scrolled_ = 0;
   Pen pen_;
+  int next_column_ = 0;        ///< Where the next character goes, if it fits.
   std::optional<Place> edge_;  ///< Of that character.
 };
 

@@ -13,7 +13,7 @@ struct Plan {
   Launch launch;  ///< All but its terminal.
   Hooks hooks;
   SessionFiles sessions;
-  std::string mark_key = "{key}";  ///< What stands for {key} in the profile's variables.
+  std::string mark_key;  ///< What stands for {key} in the profile's variables.
 };
 
 /// The named profile, or with no name the one that fits the command, or else `generic`.

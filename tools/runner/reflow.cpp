@@ -11,7 +11,8 @@ int text_length(const Row& line) {
 
 /// Appends the rows of one line. `cursor` is the cursor's offset in it, or negative.
 void add_line(const Row& line, int cursor, int columns, Reflowed& out) {
-  const int size = static_cast<int>(line.glyphs.size()), length = text_length(line);
+  const int size = static_cast<int>(line.glyphs.size()),
+            length = std::max(text_length(line), std::min(cursor, size));
   for (int start = 0;;) {
     int end = std::min(start + columns, size);
     if (end < size && line.glyphs[end].size == 0) --end;  // A wide character stays whole.
