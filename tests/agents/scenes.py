@@ -3,6 +3,7 @@
 A label is "VERDICT: scene", where VERDICT is what `tabq inspect` must say. Steps with none only lead on.
 """
 
+DOWN = "\x1b[B"
 ESC, UP, HOME, END, RUB, CLEAR, ENTER = "\x1b", "\x1b[A", "\x1b[H", "\x1b[F", "\x7f", "\x03", "\r"
 MODEL_PICKER = {"opencode": "/models"}
 READY = {
@@ -13,6 +14,7 @@ READY = {
     "opencode": "Ask anything",
 }
 TRUST = {"claude": b"state=blocked", "codex": b"state=blocked", "gemini": "Do you trust"}
+ERRORS = {"claude": "valid dictionary", "gemini": "invalid argument"}
 PLACEHOLDERS = {
     "codex": "Ask Codex to do anything",
     "gemini": "  Type your message or @path/to/file",
@@ -110,8 +112,33 @@ def turns(name):
         yield ESC, None, None
     if name not in ("pi", "codex"):
         yield from submit("ASKQ", "Which colour?", "dialog: question")
+        yield DOWN + DOWN, None, "dialog: question, on the free-text choice"
+        yield "teal", None, "dialog: question, with free text"
+        yield UP, None, None
         yield ESC, None, None
-    yield from submit("ERR400", "mock 400", "empty: error")
+    yield from submit("ERR400", ERRORS.get(name, "Invalid type"), "empty: error")
+
+
+def decorations():
+    """What Claude Code draws in and around the rules of its box."""
+    yield "", READY["claude"], None
+    for command, label in (
+        ("/rename fix", "a short name"),
+        ("/color cyan", "a coloured name"),
+        ("/rename " + "x" * 59, "a name that nearly fills the rule"),
+        ("/rename " + "port the parser and its tests " * 6, "a name that is cut short"),
+        ("/rename " + "日本語の名前 " * 12, "a name of wide characters"),
+        ("/rename ↑ 3 more ─ ❯ " + "🚀 launch " * 9, "a name with the box's own marks"),
+    ):
+        yield from submit(command, None, f"empty: {label}")
+        yield "fix th" + HOME, None, f"draft: under {label}"
+        yield CLEAR, None, None
+    yield "row\n" * 40, None, "draft: taller than the box, under a name"
+    yield CLEAR, None, None
+    yield UP, None, "draft: recalled, under a name"
+    yield CLEAR, None, None
+    for mode in ("first", "second"):
+        yield "\x1b[Z", None, f"empty: the {mode} other permission mode"
 
 
 def everything(name):

@@ -11,9 +11,10 @@ SCREENS = Path(__file__).with_name("screens")
 HEADER = '{"version": 2, "width": 20, "height": 5}\n'
 
 
+@pytest.mark.parametrize("folder", [".", "other-sizes"])
 @pytest.mark.parametrize("agent", ["claude", "codex", "pi", "gemini", "opencode"])
-def test_recorded_screens(tabq, agent):
-    lines = lzma.decompress((SCREENS / f"{agent}.casts.xz").read_bytes()).splitlines(keepends=True)
+def test_recorded_screens(tabq, agent, folder):
+    lines = lzma.decompress((SCREENS / folder / f"{agent}.casts.xz").read_bytes()).splitlines(keepends=True)
     sizes, wrong = Counter(), []
     for header, output in zip(lines[::2], lines[1::2], strict=True):
         about = json.loads(header)
@@ -21,11 +22,12 @@ def test_recorded_screens(tabq, agent):
         verdict = tabq.run("inspect", "--profile", agent, "one.cast").stdout.strip()
         label = about["title"].partition(":")[0]
         sizes[about["width"], about["height"]] += 1
-        # The words that name a picker or a dialog may be cut off. It holds the queue all the same.
-        if verdict != label and not (verdict == "unknown" and label in ("picker", "dialog")):
+        # The words that name a picker, or a dialog on a narrow screen, may be cut off. It holds all the same.
+        may_lack_words = label == "picker" or (label == "dialog" and about["width"] < 64)
+        if verdict != label and not (verdict == "unknown" and may_lack_words):
             wrong.append(f"{about['title']} at {about['width']} columns is {verdict}")
     assert not wrong
-    assert set(sizes) == {(50, 18), (100, 30), (160, 50)}
+    assert set(sizes) >= ({(50, 18), (100, 30), (160, 50)} if folder == "." else {(80, 24), (132, 43)})
     assert min(sizes.values()) >= 40
 
 
