@@ -69,6 +69,7 @@ class Popup:
         )
         self._lines = Lines(self.process.stdout)
         self.shown = None
+        self.earlier = []  # Everything that it has shown.
         self.until(lambda shown: shown.get("active") or "--on-stop" in options)
 
     def until(self, condition):
@@ -81,6 +82,7 @@ class Popup:
                 assert met, f"the popup last showed {self.shown}"
                 return self.shown
             self.shown = json.loads(line)
+            self.earlier.append(self.shown)
 
     def shows(self, **wanted):
         return self.until(lambda shown: all(shown.get(key) == value for key, value in wanted.items()))
@@ -90,6 +92,10 @@ class Popup:
 
     def complains(self, words):
         return self.until(lambda shown: words in shown["complaint"])
+
+    def offers(self, button):
+        """Waits until the button would take a click, and returns where it is."""
+        return self.until(lambda shown: button in shown["buttons"])["buttons"][button]
 
     def focus(self):
         self._xdotool("windowactivate", "--sync", self.shown["window"])
@@ -104,8 +110,7 @@ class Popup:
 
     def click(self, button):
         self.focus()
-        place = self.until(lambda shown: button in shown["buttons"])["buttons"][button]
-        self._xdotool("mousemove", *place, "click", 1)
+        self._xdotool("mousemove", *self.offers(button), "click", 1)
 
     def drag(self, row, onto, offset):
         """Drags the selection by `row`, to `offset` pixels below the middle of the row `onto`."""

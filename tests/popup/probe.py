@@ -24,6 +24,7 @@ def describe(window):
     indexes = [view.model().index(row) for row in range(first, min(first + 20, view.model().rowCount()))]
     indexes = [index for index in indexes if view.visualRect(index).top() < view.viewport().height()]
     buttons = [each for each in window.findChildren(QPushButton) if each.isVisible() and each.isEnabled()]
+    boxes = [each for each in window.findChildren(QPlainTextEdit) if each.isVisible()]
     return {
         "visible": True,
         "window": int(window.winId()),
@@ -32,12 +33,16 @@ def describe(window):
         **{
             each.objectName(): each.text() if each.isVisible() else "" for each in window.findChildren(QLabel)
         },
-        "text": window.findChild(QPlainTextEdit).toPlainText(),
+        "text": window.composer.editor.toPlainText(),
+        "dialog": "".join(each.toPlainText() for each in boxes if each.window() is not window),
         "rows": [index.data() for index in indexes],
         "selected": sorted(index.row() for index in view.selectedIndexes()),
         "row_places": [middle(view.viewport(), view.visualRect(index)) for index in indexes],
         "dragging": view.state() == QTableView.State.DraggingState,
-        "buttons": {each.text(): middle(each, each.rect()) for each in buttons},
+        "buttons": {
+            each.text(): middle(each, each.rect()) for each in buttons if not each.property("blocked")
+        },
+        "blocked": [each.text() for each in buttons if each.property("blocked")],
     }
 
 

@@ -25,9 +25,11 @@ def test_the_keyboard_alone_does_everything_and_it_is_on_disk(tabq, open_popup):
     popup.lists("one", "three", "two more", "four")
     popup.press("alt+l", "shift+Down", "alt+m", "alt+n")
     popup.lists("two more", "one", "three")
-    popup.press("Down", "alt+k", "Down", "Delete", "alt+p")
-    popup.until(lambda shown: "Resume" in shown["buttons"])
+    popup.press("Down", "alt+k", "Down", "Delete")
     popup.shows(rows=["two more · #2 · now · 4 lines", "one · #1 · parked"])
+    popup.offers("Pause")
+    popup.press("alt+p")
+    popup.offers("Resume")
     popup.press("ctrl+q")
     assert popup.process.wait() == 0
 
@@ -69,6 +71,7 @@ def test_a_conflict_keeps_the_text(tabq, open_popup):
     assert tabq.texts() == ["theirs"]
 
     tabq.run("rm", id)
+    popup.offers("Save")
     popup.press("alt+Return")
     assert popup.complains("has gone meanwhile")["text"] == "first, mine"
     popup.click("Queue")
@@ -87,12 +90,11 @@ def test_labels_due_times_and_canned_prompts(tabq, open_popup):
     popup = open_popup("--theme", "dark", env={"TZ": "UTC-2"})
     shown = popup.shows(rows=["<b>Nightly</b> · #1 · queued · due 2099-01-02 05:04"])
     assert shown["background"] < 64
-    assert "2  Test && commit" in shown["buttons"]
+    popup.offers("2  Test && commit")
     tabq.run("set", "canned.9", "Go on")
     popup.until(lambda shown: "9  Go on" in shown["buttons"])
     popup.press("alt+1", "alt+9")
     popup.lists("Go on", "<b>Nightly</b>")
-    assert popup.shown["rows"][0].endswith("now")
 
 
 def test_a_long_queue_is_paged_and_the_selection_stays_on_its_item(tabq, open_popup):

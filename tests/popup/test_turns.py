@@ -29,7 +29,8 @@ def test_two_popups_show_one_countdown_and_one_pause_and_one_item_is_sent(tabq, 
 
     first.click("Pause")
     for popup in (first, second):
-        assert "Resume" in holds(popup, "paused")["buttons"]
+        holds(popup, "paused")
+        popup.offers("Resume")
         popup.shows(timer="")
     second.click("Resume")
     for popup in (first, second):
@@ -74,6 +75,7 @@ def test_retry_skip_and_the_end_of_a_limit_s_wait(tabq, open_popup, start_agent)
     tabq.until(lambda ls: ls["hold"] == "working" and ls["started"])
     tabq.run("report", "limit")
     popup.until(lambda shown: shown["timer"].startswith("Goes on at") and shown["timer"].endswith("08:01"))
+    popup.offers("Skip")
     popup.press("alt+s")
     popup.lists()
     assert [turn["outcome"] for turn in tabq.json("log")] == ["limit"]

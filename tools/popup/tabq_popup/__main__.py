@@ -51,11 +51,10 @@ def main() -> int:
         window.show()
     status = app.exec()
     try:
-        window.composer.rescue()
+        window.park_unsaved()
     except tabq.Error as error:
-        print(
-            f"tabq: {error}; your text was:\n{tabq.printable(window.composer.text(), True)}", file=sys.stderr
-        )
+        texts = "\n\n".join(window.composer.unsaved())
+        print(f"tabq: {error}; your text was:\n{tabq.printable(texts, True)}", file=sys.stderr)
         return 1
     return status
 

@@ -10,8 +10,8 @@ from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from . import words
+from .button import Button
 from .session import Session
-from .widgets import button
 
 _COLUMNS = 3
 
@@ -23,7 +23,7 @@ class Canned(QWidget):
         self._session = session
         self._revision = -1
         self._texts: dict[int, str] = {}
-        self._buttons = {n: button("", f"Alt+{n}", partial(self._send, n)) for n in range(1, 10)}
+        self._buttons = {n: Button("", f"Alt+{n}", partial(self._send, n)) for n in range(1, 10)}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(6)
@@ -33,8 +33,8 @@ class Canned(QWidget):
         session.changed.connect(self._follow)
 
     def _send(self, number: int) -> None:
-        tab = self._session.tab
-        self._session.change(lambda: send_next(tab, self._texts[number]))
+        self._session.change(lambda: self._session.tab.push_canned(number))
+        self._buttons[number].block()
 
     def _follow(self, status: tabq.Status) -> None:
         if status.revision == self._revision:
@@ -45,6 +45,7 @@ class Canned(QWidget):
             self._revision = status.revision
         for number, each in self._buttons.items():
             self._grid.removeWidget(each)
+            each.set_target(self._texts.get(number))
             each.setVisible(number in self._texts)
         for place, number in enumerate(self._texts):
             self._grid.addWidget(self._buttons[number], *divmod(place, _COLUMNS))
@@ -60,8 +61,3 @@ class Canned(QWidget):
             whole = f"{number}  {words.first_line(text.encode())}"
             cut = self.fontMetrics().elidedText(whole, Qt.TextElideMode.ElideRight, width)
             self._buttons[number].setText(cut.replace("&", "&&"))
-
-
-def send_next(tab: tabq.Tab, prompt: str) -> None:
-    """It is added parked, so that no runner takes it before now() has marked it."""
-    tab.now(tab.push(prompt, park=True))

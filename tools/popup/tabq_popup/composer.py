@@ -2,21 +2,40 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import tabq
+from PyQt6.QtCore import QSignalBlocker, pyqtSignal
 from PyQt6.QtGui import QHideEvent, QShowEvent, QTextCursor
 from PyQt6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
-from .canned import send_next
-from .session import SYNC_TIMEOUT_S, Session
-from .widgets import button, label, row
+from . import words
+from .button import Button
+from .session import Session
+from .widgets import label, row
+
+# The attributes that say how and when an item is sent. The others describe one item, or its turn.
+_TERMS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
+
+
+@dataclass
+class _Edit:
+    item: tabq.Item
+    """As the person last saw it."""
+    text: str
+    gone: bool = False
+    """The item was sent or removed, and the person has been told."""
 
 
 class Composer(QWidget):
+    unsaved_changed = pyqtSignal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._tab = session.tab
-        self._original: tabq.Item | None = None
+        self._edit: _Edit | None = None
+        self._left: dict[int, _Edit] = {}  # Edits that were neither saved nor cancelled, by the item's id.
         self._set_aside = ""  # The new prompt, while an item is edited.
         self._holding = False
         self.editor = QPlainTextEdit()
@@ -26,14 +45,15 @@ class Composer(QWidget):
         self.editor.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 20)
         self.editor.textChanged.connect(self._update)
         self._mode = label("mode")
-        self._next = button("Send next", "Ctrl+Return", self._send_next)
-        self._cancel = button("Cancel", "", self.cancel)
-        self._save = button("Queue", "Alt+Return", self._save_text, main=True)
+        self._resume = Button("", "Alt+C", lambda: self.edit(next(reversed(self._left))))
+        self._next = Button("Send next", "Ctrl+Return", self._send_next)
+        self._cancel = Button("Cancel", "", self._discard)
+        self._save = Button("Queue", "Alt+Return", self._save_text, main=True)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.editor)
-        layout.addLayout(row(self._mode, None, self._next, self._cancel, self._save))
+        layout.addLayout(row(self._mode, None, self._resume, self._next, self._cancel, self._save))
         self._update()
 
     def text(self) -> str:
@@ -43,44 +63,39 @@ class Composer(QWidget):
         return document.toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
 
     def in_use(self) -> bool:
-        return self._original is not None or bool(self.text())
+        return self._edit is not None or bool(self.text())
+
+    def unsaved(self) -> list[str]:
+        """Every text of the person's that the tab does not have."""
+        edits = [*self._left.values(), *filter(None, [self._edit])]
+        changed = [edit.text for edit in edits if edit.text != edit.item.text]
+        return [text for text in (*changed, self._set_aside if self._edit else self.text()) if text.strip()]
 
     def edit(self, id: int) -> None:
-        if self._original and self.text() != self._original.text:
-            self._session.complained.emit(f"First save or cancel your change to item {self._original.id}.")
-            return
         with self._session.reading():
             # The hold comes first, so that the item is not sent between the read and the edit.
             self._hold(True)
-            item = self._tab.item(id)
-            if item.state == "active":
-                raise tabq.Conflict(f"Item {id} is active, so it cannot be edited.")
-            if self._original is None:
-                self._set_aside = "\n\n".join(filter(None, (self._set_aside, self.text())))
-            self._original = item
-            self._set_text(item.text)
+            if self._edit is None or self._edit.item.id != id:
+                edit = self._left.pop(id, None) or self._new_edit(id)
+                if self._edit:
+                    self._keep(self._edit)
+                else:
+                    self._set_aside = self.text()
+                self._edit = edit
+                self._set_text(edit.text)
             self.editor.setFocus()
         self._update()
 
-    def cancel(self) -> bool:
-        """Ends the edit of an item, or else clears the text so that Ctrl+Z brings it back."""
+    def escape(self) -> bool:
+        """Leaves an edit and keeps it, or else clears the text so that Ctrl+Z brings it back."""
         in_use = self.in_use()
-        if self._original:
+        if self._edit:
+            self._keep(self._edit)
             self._finish()
         else:
-            self.editor.selectAll()
-            self.editor.insertPlainText("")
+            self._replace_text("")
         self._session.complained.emit("")
         return in_use
-
-    def rescue(self) -> None:
-        """For when the program ends: keeps text that was not saved as parked items."""
-        unchanged = self._original.text if self._original else ""
-        texts = [text for text in (self.text(), self._set_aside) if text.strip() and text != unchanged]
-        for text in texts:
-            self._tab.push(tabq.clean_prompt(text), park=True)
-        if texts:
-            self._tab.sync(SYNC_TIMEOUT_S)
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._update()
@@ -88,53 +103,107 @@ class Composer(QWidget):
     def hideEvent(self, event: QHideEvent | None) -> None:
         self._update()
 
+    def _new_edit(self, id: int) -> _Edit:
+        item = self._tab.item(id)
+        if item.state == "active":
+            raise tabq.Conflict(f"Item {id} is active, so it cannot be edited.")
+        return _Edit(item, item.text)
+
+    def _keep(self, edit: _Edit) -> None:
+        if edit.text != edit.item.text:
+            self._left[edit.item.id] = edit
+
+    def _discard(self) -> None:
+        """Ctrl+Z brings the text back, as a new prompt."""
+        text, self._set_aside, self._edit = self._set_aside, "", None
+        self._replace_text(text)
+        self._session.complained.emit("")
+        self._update()
+
     def _send_next(self) -> None:
-        if self._session.change(lambda: send_next(self._tab, tabq.clean_prompt(self.text()))):
+        def push() -> None:
+            # It is added parked, so that no runner takes it before now() has marked it.
+            self._tab.now(self._tab.push(tabq.clean_prompt(self.text()), park=True))
+
+        if self._session.change(push):
             self._finish()
 
     def _save_text(self) -> None:
+        was_edit = self._edit is not None
         if self._session.change(self._save_in_tab):
             self._finish()
         self._update()
+        # The button now has a new meaning: it overwrites, adds, or queues the prompt that was set aside.
+        if was_edit:
+            self._save.block()
 
     def _save_in_tab(self) -> None:
-        prompt, before = tabq.clean_prompt(self.text()), self._original
-        if before is None:
+        prompt, edit = tabq.clean_prompt(self.text()), self._edit
+        if edit is None:
             self._tab.push(prompt)
-            return
-        if self.text() == before.text:
-            return
+        elif edit.gone:
+            self._push_like(edit.item, prompt)
+        elif edit.text != edit.item.text:
+            self._save_edit(edit, prompt)
+
+    def _save_edit(self, edit: _Edit, prompt: str) -> None:
+        id = edit.item.id
         try:
-            present = self._tab.item(before.id)
+            self._tab.edit(id, prompt, edit.item.revision)
         except tabq.NotFound:
-            present = None
-        if present is None or present.state == "active":
-            self._original = None
-            fate = "was sent" if present else "has gone"
-            raise tabq.Conflict(f"Item {before.id} {fate} meanwhile. Queue adds your text as a new item.")
-        self._original = present
-        # A move or a park also changes the item's revision, and is no reason to refuse.
-        if present.data != before.data:
-            raise tabq.Conflict(f"Item {before.id} was changed meanwhile. Save replaces it with your text.")
-        self._tab.edit(present.id, prompt, present.revision)
+            edit.gone = True
+            raise tabq.Conflict(
+                f"Item {id} has gone meanwhile. Queue adds your text as a new item."
+            ) from None
+        except tabq.Conflict:
+            present = self._tab.item(id)
+            if present.state == "active":
+                edit.gone = True
+                raise tabq.Conflict(
+                    f"Item {id} was sent meanwhile. Queue adds your text as a new item."
+                ) from None
+            edit.item = present
+            raise tabq.Conflict(
+                f"Item {id} was changed meanwhile. Save replaces it with your text. It now reads:\n"
+                + words.preview(present.data)
+            ) from None
+
+    def _push_like(self, item: tabq.Item, prompt: str) -> None:
+        terms = {
+            tag: value for tag, value in item.attributes.items() if tag in _TERMS or tag.startswith("meta.")
+        }
+        self._tab.push(prompt, park=item.state != "queued", due_at=item.due_at, attributes=terms)
 
     def _finish(self) -> None:
-        text, self._set_aside, self._original = self._set_aside, "", None
+        text, self._set_aside, self._edit = self._set_aside, "", None
         self._set_text(text)
         self.editor.setFocus()
+        self._update()
 
     def _set_text(self, text: str) -> None:
-        self.editor.setPlainText(text)
+        # setPlainText() tells of an empty box first, which must not pass for the person's text.
+        with QSignalBlocker(self.editor):
+            self.editor.setPlainText(text)
         self.editor.moveCursor(QTextCursor.MoveOperation.End)
 
+    def _replace_text(self, text: str) -> None:
+        self.editor.selectAll()
+        self.editor.insertPlainText(text)
+
     def _update(self) -> None:
-        item, written = self._original, bool(self.text().strip())
-        self._mode.setText(f"Item {item.id}: Alt+Enter saves" if item else "Alt+Enter queues")
-        self._save.setText("Save" if item else "Queue")
+        edit, written = self._edit, bool(self.text().strip())
+        if edit:
+            edit.text = self.text()
+        saves = edit is not None and not edit.gone
+        self._mode.setText(f"Item {edit.item.id}: Alt+Enter saves" if edit and saves else "Alt+Enter queues")
+        self._save.setText("Save" if saves else "Queue")
         self._save.setEnabled(written)
         self._next.setEnabled(written)
-        self._next.setVisible(item is None)
-        self._cancel.setVisible(item is not None)
+        self._next.setVisible(edit is None)
+        self._cancel.setVisible(edit is not None)
+        self._resume.setText(f"Unsaved: #{next(reversed(self._left), '')}")
+        self._resume.setVisible(bool(self._left))
+        self.unsaved_changed.emit()
         with self._session.reading():
             self._hold(self.in_use() and self.isVisible())
 

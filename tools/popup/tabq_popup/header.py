@@ -8,26 +8,29 @@ from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
 from . import words
+from .action_button import ActionButton
+from .excerpt import Excerpt
 from .session import Session
-from .widgets import button, label, row, show_text
+from .theme import set_style_property
+from .widgets import label, row, show_text
 
 _BAR_STEPS = 1000
-
-
-def _resumes(status: tabq.Status) -> bool:
-    return status.paused or status.hold in ("bad-turn", "question")
 
 
 class Header(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
-        self._resumes = False
         self._name, self._agent, self._hold, self._timer = map(label, ("name", "agent", "hold", "timer"))
         self._reason, self._fix = label("reason", wrap=True), label("fix", wrap=True)
-        self._pause = button("Pause", "Alt+P", self._toggle_pause)
-        self._retry = button("Retry", "Alt+R", lambda: session.change(session.tab.retry), main=True)
-        self._skip = button("Skip", "Alt+S", lambda: session.change(session.tab.skip))
+        pause = ActionButton(session, "Alt+P", {"pause": "Pause", "resume": "Resume"}, way_out=False)
+        ways_out = [
+            ActionButton(session, "Alt+R", {"retry": "Retry"}),
+            ActionButton(session, "Alt+S", {"skip": "Skip"}),
+            ActionButton(session, "Alt+G", {"go-on": "Go on"}),
+            ActionButton(session, "", {"now": "Send #{item} now"}),
+            ActionButton(session, "", {"remove": "Remove #{item}"}),
+            ActionButton(session, "", {"park": "Park #{item}"}),
+        ]
         self._bar = QProgressBar()
         self._bar.setTextVisible(False)
         self._bar.setMaximum(_BAR_STEPS)
@@ -37,9 +40,10 @@ class Header(QWidget):
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(self._name, self._agent, None, self._hold, self._pause))
+        layout.addLayout(row(self._name, self._agent, None, self._hold, pause))
         layout.addWidget(self._reason)
-        way_out = row(self._timer, None, self._retry, self._skip)
+        layout.addWidget(Excerpt(session))
+        way_out = row(self._timer, None, *ways_out)
         way_out.insertWidget(0, self._fix, 1)
         # The list must not move under the mouse as holds come and go.
         way_out.addStrut(2 * self.fontMetrics().lineSpacing() + 2)
@@ -53,25 +57,16 @@ class Header(QWidget):
     def showEvent(self, event: QShowEvent | None) -> None:
         self._tick.start(0)
 
-    def _toggle_pause(self) -> None:
-        tab = self._session.tab
-        self._session.change(tab.resume if self._resumes else tab.pause)
-
     def _show(self, status: tabq.Status) -> None:
         self._name.setText(tabq.printable(status.tab))
         self._agent.setText(status.agent)
         self._show_hold(status)
-        reason = words.with_local_times(status.reason) or "Nothing holds the next item."
+        reason = status.reason or "Nothing holds the next item."
         if status.paused and status.hold != "paused":
             reason += f" The tab is also paused. {status.notice}"
-        self._reason.setText(reason)
-        # The other ways out are to wait, or are buttons here.
-        show_text(self._fix, status.fix if status.needs_person and status.hold != "stopped" else "")
+        self._reason.setText(words.with_local_times(reason))
+        show_text(self._fix, status.fix if status.severity == "attention" else "")
         show_text(self._timer, words.timer(status))
-        self._resumes = _resumes(status)
-        self._pause.setText("Resume" if self._resumes else "Pause")
-        self._retry.setVisible(status.hold == "stopped")
-        self._skip.setVisible(status.hold == "stopped")
 
         left = words.seconds_left(status)
         self._bar.setVisible(left is not None)
@@ -84,8 +79,4 @@ class Header(QWidget):
         # Beside the time left, the countdown's age would read as a second countdown.
         aged = status.hold and not status.deadline
         self._hold.setText(f"{status.hold} for {words.age(status)}" if aged else status.hold or "ready")
-        tone = "bad" if status.needs_person else "good" if status.hold in (None, "working") else "waiting"
-        if self._hold.property("tone") != tone:
-            self._hold.setProperty("tone", tone)
-            # A style sheet reads properties only when it is set.
-            self._hold.setStyleSheet("/**/")
+        set_style_property(self._hold, "severity", status.severity)

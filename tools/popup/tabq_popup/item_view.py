@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tabq
 from PyQt6.QtCore import QItemSelection, QItemSelectionModel, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QDropEvent, QKeyEvent, QPainter, QPaintEvent, QRegion
+from PyQt6.QtGui import QColor, QDropEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PyQt6.QtWidgets import QAbstractItemView, QTableView
 
 from .item_model import ItemModel
@@ -20,6 +20,9 @@ class ItemView(QTableView):
 
     edit_asked = pyqtSignal()
     removal_asked = pyqtSignal()
+    reloaded = pyqtSignal()
+    person_chose = pyqtSignal()
+    """A key or the mouse, and not a change of the tab, may have changed the selection."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -74,14 +77,28 @@ class ItemView(QTableView):
             self.setAutoScroll(True)
         self.selection.select(kept, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.setDirtyRegion(QRegion(self.rect()))
+        self.reloaded.emit()
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event is not None
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
             self.edit_asked.emit()
         elif event.key() == Qt.Key.Key_Delete:
-            self.removal_asked.emit()
-        elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+            if not event.isAutoRepeat():
+                self.removal_asked.emit()
+        else:
+            before = self.chosen().keys()
+            self._select_by_key(event)
+            if self.chosen().keys() != before:
+                self.person_chose.emit()
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        assert event is not None
+        super().mousePressEvent(event)
+        self.person_chose.emit()
+
+    def _select_by_key(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
             self.go_to(0 if event.key() == Qt.Key.Key_Home else self.items.rowCount())
         elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and not self.selection.hasSelection():
             self.go_to(max(self.currentIndex().row(), 0))

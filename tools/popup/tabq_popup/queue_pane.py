@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+import tabq
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
+from .action_button import ActionButton
+from .button import Button
 from .item_view import ItemView
 from .session import Session
-from .widgets import button, row
+from .widgets import row
 
 
 class QueuePane(QWidget):
@@ -19,13 +24,16 @@ class QueuePane(QWidget):
         self._session = session
         self._tab = session.tab
         self.view = ItemView(session)
-        self._now = button("Send now", "Alt+N", self._send_now)
-        self._edit = button("Edit", "Alt+E", self._ask_to_edit)
-        self._park = button("Park", "Alt+K", self._toggle_park)
-        self._merge = button("Merge", "Alt+M", lambda: session.change(lambda: self._tab.merge(self._ids())))
-        self._up = button("↑", "Alt+Up", lambda: self._move(max(min(self.view.chosen(), default=0) - 1, 0)))
-        self._down = button("↓", "Alt+Down", lambda: self._move(max(self.view.chosen(), default=0) + 2))
-        self._remove = button("Remove", "Alt+Del", self._remove_chosen)
+        self._now = Button("Send now", "Alt+N", self._send_now)
+        self._edit = Button("Edit", "Alt+E", self._ask_to_edit)
+        self._park = Button("Park", "Alt+K", self._toggle_park)
+        self._merge = Button(
+            "Merge", "Alt+M", lambda: self._change(self._merge, lambda: self._tab.merge(self._ids()))
+        )
+        self._up = Button("↑", "Alt+Up", self._move_up, repeats=True)
+        self._down = Button("↓", "Alt+Down", self._move_down, repeats=True)
+        self._remove = Button("Remove", "Alt+Del", self._remove_chosen)
+        undo = ActionButton(session, "Alt+U", {"undo": "Undo"}, way_out=False)
         self._up.setAccessibleName("Move up")
         self._down.setAccessibleName("Move down")
 
@@ -33,11 +41,15 @@ class QueuePane(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
         layout.addLayout(
-            row(self._now, self._edit, self._park, self._merge, self._up, self._down, None, self._remove)
+            row(
+                self._now, self._edit, self._park, self._merge, self._up, self._down, None, undo, self._remove
+            )
         )
         self.view.dropped.connect(self._move)
         self.view.edit_asked.connect(self._ask_to_edit)
-        self.view.removal_asked.connect(self._remove_chosen)
+        self.view.removal_asked.connect(self._remove.activate)
+        self.view.person_chose.connect(self._unblock)
+        self.view.reloaded.connect(self._follow)
         self.view.selection.selectionChanged.connect(self._enable)
         self._enable()
 
@@ -59,28 +71,64 @@ class QueuePane(QWidget):
             each.setEnabled(movable)
         self._park.setText("Unpark" if self._all_parked() else "Park")
 
+    def _first_queued(self) -> list[tabq.Item]:
+        on_view = (self.view.items.item(row) for row in range(50))
+        return [item for item in on_view if item and item.state == "queued"][:1]
+
+    def _follow(self) -> None:
+        """With nothing selected, Send now gets another item whenever the first one goes."""
+        self._enable()
+        implied = [] if self.view.chosen() else self._first_queued()
+        self._now.set_target(implied[0].id if implied else None)
+
+    def _unblock(self) -> None:
+        """The person has just picked the items, and so has seen them."""
+        self._follow()
+        for each in (self._now, self._park, self._merge, self._remove):
+            each.unblock()
+
+    def _change(self, pressed: Button, action: Callable[[], object]) -> bool:
+        """A second click on the same button would act on what the first has left."""
+        changed = self._session.change(action)
+        pressed.block()
+        return changed
+
+    def _act(self, pressed: Button, verb: str, items: list[tabq.Item]) -> None:
+        actions = [tabq.Action(verb, item=item.id, revision=item.revision) for item in items]
+        self._change(pressed, lambda: list(map(self._tab.act, actions)))
+
     def _send_now(self) -> None:
         """With nothing selected, it is the first queued item on view."""
-        first = (
-            item.id for row in range(50) if (item := self.view.items.item(row)) and item.state == "queued"
-        )
-        if (id := next(iter(self._ids() or first), None)) is None:
-            self._session.complained.emit("Select an item to send.")
+        if items := list(self.view.chosen().values()) or self._first_queued():
+            self._act(self._now, "now", items)
         else:
-            self._session.change(lambda: self._tab.now(id))
+            self._session.complained.emit("Select an item to send.")
 
     def _ask_to_edit(self) -> None:
         if ids := self._ids():
             self.edit_asked.emit(ids[0])
 
     def _toggle_park(self) -> None:
-        verb = self._tab.unpark if self._all_parked() else self._tab.park
-        self._session.change(lambda: list(map(verb, self._ids())))
+        self._act(self._park, "unpark" if self._all_parked() else "park", list(self.view.chosen().values()))
 
     def _remove_chosen(self) -> None:
         chosen = self.view.chosen()
-        if chosen and self._session.change(lambda: self._tab.remove(self._ids())):
+
+        def remove() -> None:
+            # act() would make a removal of each, and Undo brings back one removal.
+            for item in chosen.values():
+                if self._tab.item(item.id).revision != item.revision:
+                    raise tabq.Conflict(f"Item {item.id} has just changed. Look at it, and try again.")
+            self._tab.remove([item.id for item in chosen.values()])
+
+        if chosen and self._change(self._remove, remove):
             self.view.go_to(min(chosen))
+
+    def _move_up(self) -> None:
+        self._move(max(min(self.view.chosen(), default=0) - 1, 0))
+
+    def _move_down(self) -> None:
+        self._move(max(self.view.chosen(), default=0) + 2)
 
     def _move(self, before: int) -> None:
         """Gathers the selected items, in their order, just ahead of what is now row `before`."""

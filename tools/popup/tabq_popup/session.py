@@ -53,6 +53,7 @@ class Session(QObject):
             action()
         except tabq.Error as error:
             self.complained.emit(str(error))
+            self.refresh()
             return False
         try:
             self.tab.sync(SYNC_TIMEOUT_S)

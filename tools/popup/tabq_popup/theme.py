@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PyQt6.QtGui import QColor, QGuiApplication, QPalette
+from PyQt6.QtWidgets import QWidget
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,16 @@ DARK = Theme(
 
 _STYLE = Template("""
 QWidget { color: $text; }
-#window { background: $window; }
+#window, QDialog { background: $window; }
 #name { font-size: 15pt; font-weight: 600; }
 #timer { font-size: 12pt; font-weight: 600; }
 #agent, #fix, #mode, #count { color: $dim; }
 #hold { font-weight: 600; padding: 2px 9px; border-radius: 9px; color: $waiting; border: 1px solid $waiting; }
-#hold[tone="good"] { color: $good; border-color: $good; }
-#hold[tone="bad"] { color: $on_accent; background: $bad; border-color: $bad; }
+#hold[severity="idle"] { color: $dim; border-color: $dim; }
+#hold[severity="busy"] { color: $accent; border-color: $accent; }
+#hold[severity="ready"] { color: $good; border-color: $good; }
+#hold[severity="attention"] { color: $on_accent; background: $bad; border-color: $bad; }
+#excerpt { font-family: monospace; background: $field; border-radius: 6px; padding: 6px 8px; }
 #complaint { color: $bad; border: 1px solid $bad; border-radius: 6px; padding: 6px 8px; }
 QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 10px;
   outline: 0; }
@@ -57,6 +61,7 @@ QPushButton:hover, QPushButton:focus { background: $selected; }
 QPushButton:focus, QPlainTextEdit:focus, QTableView:focus { border-color: $accent; }
 QPushButton[main="true"] { background: $accent; color: $on_accent; border-color: $accent; font-weight: 600; }
 QPushButton[main="true"]:focus { border-color: $text; }
+QPushButton[blocked="true"] { background: $field; color: $dim; }
 QPushButton:disabled { background: transparent; color: $dim; border-color: $line; }
 #canned QPushButton { text-align: left; }
 QPlainTextEdit, QTableView { background: $field; border: 1px solid $line; border-radius: 6px; padding: 3px;
@@ -73,6 +78,13 @@ QScrollBar::handle:vertical { background: $line; border-radius: 4px; min-height:
 QScrollBar::add-line, QScrollBar::sub-line { height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 """)
+
+
+def set_style_property(widget: QWidget, name: str, value: object) -> None:
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        # A style sheet reads properties only when it is set.
+        widget.setStyleSheet("/**/")
 
 
 def choose(name: str | None) -> Theme:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence, QShortcut
-from PyQt6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
+from PyQt6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 
 def label(name: str, wrap: bool = False) -> QLabel:
@@ -27,30 +27,19 @@ def show_text(widget: QLabel, text: str) -> None:
     widget.setVisible(bool(text))
 
 
-def _slot(action: Callable[[], object]) -> Callable[[], None]:
+def as_slot(action: Callable[[], object]) -> Callable[[], None]:
     def slot() -> None:
         action()
 
     return slot
 
 
-def button(text: str, keys: str, action: Callable[[], object], main: bool = False) -> QPushButton:
-    """The keys work anywhere in the window, while the button is shown and enabled."""
-    made = QPushButton(text)
-    made.setToolTip(keys.replace("Return", "Enter"))
-    made.setProperty("main", main)
-    made.setAutoDefault(True)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    made.clicked.connect(_slot(action))
-    shortcut(made, keys, action)
-    return made
-
-
-def shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> None:
+def shortcut(owner: QWidget, keys: str, action: Callable[[], object], repeats: bool = False) -> None:
+    """Unless it `repeats`, a key that is held down counts once."""
     made = QShortcut(owner)
+    made.setAutoRepeat(repeats)
     made.setKeys([QKeySequence(each) for each in {keys, keys.replace("Return", "Enter")}])
-    made.activated.connect(_slot(action))
+    made.activated.connect(as_slot(action))
 
 
 def row(*widgets: QWidget | None) -> QHBoxLayout:

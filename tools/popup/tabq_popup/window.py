@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import tabq
-from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
 from . import theme, words
+from .button import GUARD_MS
 from .canned import Canned
 from .composer import Composer
+from .drafts import DraftFile, park
 from .header import Header
 from .queue_pane import QueuePane
 from .session import Session
@@ -38,14 +40,42 @@ class Window(QWidget):
         self._queue.edit_asked.connect(self.composer.edit)
         self.session.complained.connect(lambda text: show_text(self._complaint, text))
         self.session.changed.connect(self._set_title)
-        shortcut(self, "Esc", lambda: self.composer.cancel() or self.close())
+        shortcut(self, "Esc", self._escape)
         shortcut(self, "Ctrl+Q", QApplication.quit)
         shortcut(self, "Alt+L", self._queue.view.setFocus)
         shortcut(self, "Alt+W", self.composer.editor.setFocus)
+        self._just_escaped = QTimer(self)
+        self._just_escaped.setSingleShot(True)
         self._complaint.hide()
         self._apply_theme()
         self.session.refresh()
         self.composer.editor.setFocus()
+
+        self._drafts = DraftFile(tab)
+        self.composer.unsaved_changed.connect(self._write_drafts)
+        with self.session.reading():
+            if self._drafts.park_abandoned():
+                self.session.complained.emit(
+                    "A popup ended with unsaved text, which is now parked in the list."
+                )
+
+    def park_unsaved(self) -> None:
+        """For when the program ends."""
+        park(self.session.tab, self.composer.unsaved())
+        self._drafts.write([])
+
+    def _write_drafts(self) -> None:
+        try:
+            self._drafts.write(self.composer.unsaved())
+        except OSError as error:
+            self.session.complained.emit(f"Your text would not outlive a crash: {error}")
+
+    def _escape(self) -> None:
+        # A second Esc at once would close the window, and with it the way back to what the first has cleared.
+        if self.composer.escape():
+            self._just_escaped.start(GUARD_MS)
+        elif not self._just_escaped.isActive():
+            self.close()
 
     def event(self, event: QEvent | None) -> bool:
         assert event is not None

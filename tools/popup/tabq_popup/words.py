@@ -53,6 +53,11 @@ def first_line(data: bytes) -> str:
     return tabq.printable(data[:_PREVIEW_BYTES].partition(b"\n")[0].replace(b"\t", b" "))
 
 
+def preview(data: bytes) -> str:
+    """The first few lines."""
+    return "\n".join(tabq.printable(data[:_PREVIEW_BYTES], True).splitlines()[:4])
+
+
 def title(item: tabq.Item) -> str:
     label = item.attributes.get("label")
     return first_line(item.data if label is None else label.encode(errors="replace"))

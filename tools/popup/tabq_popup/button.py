@@ -1,0 +1,71 @@
+"""The window's buttons, which do not act on what the person has not seen yet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtGui import QCursor, QMoveEvent, QShowEvent
+from PyQt6.QtWidgets import QPushButton, QSizePolicy
+
+from .theme import set_style_property
+from .widgets import as_slot, shortcut
+
+# The usual limit of a double click, and about the time that it takes to notice a change.
+GUARD_MS = 500
+
+
+class Button(QPushButton):
+    """Its keys work anywhere in the window, while it is shown and enabled.
+
+    While it is blocked, it refuses clicks and keys. It stays enabled, which keeps the keyboard's focus on it.
+    """
+
+    def __init__(
+        self, text: str, keys: str, action: Callable[[], object], main: bool = False, repeats: bool = False
+    ) -> None:
+        super().__init__(text)
+        self.setToolTip(keys.replace("Return", "Enter"))
+        self.setProperty("main", main)
+        self.setAutoDefault(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(as_slot(self.activate))
+        shortcut(self, keys, self.activate, repeats)
+        self._action = action
+        self._target: object = None
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self.unblock)
+
+    def block(self) -> None:
+        self._timer.start(GUARD_MS)
+        # A press that began before the change was not meant for it either.
+        self.setDown(False)
+        set_style_property(self, "blocked", True)
+
+    def unblock(self) -> None:
+        self._timer.stop()
+        set_style_property(self, "blocked", False)
+
+    def set_target(self, target: object) -> None:
+        """`target` is what a click would act on. None is a target that needs no second look."""
+        if target != self._target and target is not None:
+            self.block()
+        self._target = target
+
+    def activate(self) -> None:
+        if not self._timer.isActive():
+            self._action()
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        if self._target is not None or self._under_pointer():
+            self.block()
+
+    def moveEvent(self, event: QMoveEvent | None) -> None:
+        if self._under_pointer():
+            self.block()
+
+    def _under_pointer(self) -> bool:
+        """underMouse() knows only the place that the button had at the pointer's last move."""
+        return self.rect().contains(self.mapFromGlobal(QCursor.pos()))

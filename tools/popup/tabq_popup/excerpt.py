@@ -1,0 +1,45 @@
+"""The end of what went wrong with the stopped item, with a way to all of it."""
+
+from __future__ import annotations
+
+import tabq
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QFontDatabase, QTextCursor
+from PyQt6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
+
+from .button import Button
+from .session import Session
+from .widgets import label
+
+# The list needs the rest of the window.
+_LINES = 4
+
+
+class Excerpt(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._title = self._detail = ""
+        self._lines = label("excerpt", wrap=True)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self._lines, 1)
+        layout.addWidget(Button("Show all", "Alt+A", self._show_all), 0, Qt.AlignmentFlag.AlignBottom)
+        session.changed.connect(self._follow)
+
+    def _follow(self, status: tabq.Status) -> None:
+        self._title, self._detail = f"The output of item {status.current}", status.detail
+        self._lines.setText("\n".join(status.excerpt.splitlines()[-_LINES:]))
+        self.setVisible(bool(status.excerpt))
+
+    def _show_all(self) -> None:
+        text = QPlainTextEdit()
+        text.setPlainText(tabq.printable(self._detail, True))
+        text.setReadOnly(True)
+        text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        dialog = QDialog(self)
+        dialog.setWindowTitle(self._title)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        QVBoxLayout(dialog).addWidget(text)
+        dialog.resize(720, 480)
+        dialog.show()
+        text.moveCursor(QTextCursor.MoveOperation.End)
