@@ -74,6 +74,7 @@ export default async function (suite) {
       (await v1("POST", "/tabs/verbs/import?format=md", "# Plan\r\n- [ ] f\r\n- [x] g\r\n")).ids.length,
       1,
     );
+    assert.equal((await v1("POST", "/tabs/verbs/import/preview?name=a.txt", "h\ni\n")).count, 2);
     assert.deepEqual(tab.texts(), ["f"]);
     await answer(404, web, "GET /api/v1/tabs/verbs/items/999");
     await answer(404, web, "GET /api/v1/tabs/nosuch/items");
@@ -148,6 +149,55 @@ export default async function (suite) {
     assert.deepEqual([attributes.if, attributes.label, attributes.key], ["test -e x", "B", "k"]);
   });
 
+  await suite.test("several tickets work in any order, and undo follows a remove or a clear", async () => {
+    const tab = web.tab("tickets", ["a", "b", "c"]);
+    const tickets = [
+      await v1("DELETE", "/tabs/tickets/items/1"),
+      await v1("DELETE", "/tabs/tickets/items/3"),
+    ];
+    for (const { undo } of tickets) await v1("POST", "/tabs/tickets/restore", { undo });
+    const { undo } = await v1("POST", "/tabs/tickets/remove", { ids: [1, 2] });
+    await v1("POST", "/tabs/tickets/clear");
+    await v1("POST", "/tabs/tickets/actions", undo);
+    assert.deepEqual(tab.texts(), ["a", "b"]);
+    assert.equal((await v1("POST", "/tabs/tickets/undo")).restored, 1);
+    assert.deepEqual(
+      tab
+        .items()
+        .map(({ id }) => id)
+        .sort(),
+      [1, 2, 3],
+    );
+  });
+
+  await suite.test(
+    "a status has its severity and actions, and a call on what has changed conflicts",
+    async () => {
+      const tab = web.tab("guards", ["a", "b"]);
+      const { severity, actions, revision: if_revision } = await v1("GET", "/tabs/guards");
+      assert.deepEqual([severity, actions.map(({ verb }) => verb)], ["attention", ["pause"]]);
+      await answer(400, web, "POST /api/v1/tabs/verbs/actions", actions[0]);
+      await v1("POST", "/tabs/guards/actions", actions[0]);
+      tab.edit(1, "A");
+      for (const [line, body] of [
+        ["POST items/1/now", { if_revision }],
+        ["POST items/1/park", { if_revision }],
+        [`DELETE items/1?if_revision=${if_revision}`],
+        ["POST remove", { ids: [1, 2], if_revision }],
+        ["POST merge", { ids: [1, 2], if_revision }],
+        ["POST clear", { if_revision }],
+        ["POST actions", { verb: "remove", item: 1, revision: if_revision }],
+      ])
+        await answer(409, web, line.replace(" ", " /api/v1/tabs/guards/"), body);
+      assert.deepEqual([tab.texts(), tab.status().paused], [["A", "b"], true]);
+
+      tab.set("canned.2", "canned");
+      await v1("POST", "/tabs/guards/canned/2");
+      await v1("POST", "/tabs/guards/items/2/copy", { text: "copy" });
+      assert.deepEqual(tab.texts(), ["canned", "A", "b", "copy"]);
+    },
+  );
+
   await suite.test("an agent is ended and started, and its item retried and skipped", async () => {
     const tab = web.tab("agent", ["first", "WAIT"]);
     await answer(400, web, "POST /api/v1/tabs/agent/start");
@@ -155,6 +205,8 @@ export default async function (suite) {
     await tab.until(({ current, started }) => current === 2 && started);
     await answer(409, web, "DELETE /api/v1/tabs/agent/items/2");
     assert.equal((await v1("POST", "/tabs/agent/kill")).outcome, "exited");
+    await answer(409, web, "POST /api/v1/tabs/agent/skip", { id: 1 });
+    await answer(409, web, "POST /api/v1/tabs/agent/retry", { id: 2, if_revision: 1 });
     await v1("POST", "/tabs/agent/retry");
     assert.ok((await v1("POST", "/tabs/agent/start")).owner_pid);
     await tab.until(({ started }) => started);
@@ -163,6 +215,7 @@ export default async function (suite) {
     await v1("POST", "/tabs/agent/skip");
     const { turns, next_offset } = await v1("GET", "/tabs/agent/log?limit=1");
     assert.deepEqual([turns[0].outcome, next_offset], ["exited", 1]);
+    assert.equal((await v1("GET", "/tabs/agent/log/1")).text, "first");
   });
 
   await suite.test("long lists come in pages, bounded in items and in bytes", async () => {

@@ -149,6 +149,20 @@ export default async function (suite) {
     await drained();
   });
 
+  await suite.test("with replay turned off, a new annotation sends no entry again", async () => {
+    const shop = web.tab("agent@shop");
+    shop.set("replay", "false");
+    await annotate("once WAIT", "https://shop.localhost/");
+    await shop.until(({ started }) => started);
+    web.release("exit");
+    await shop.until(({ outcome, ownerPid }) => outcome === "exited" && !ownerPid);
+    await annotate("later", "https://shop.localhost/");
+    assert.deepEqual([shop.setting("replay"), shop.status().hold], ["false", "stopped"]);
+    shop.skip();
+    await drained();
+    web.cli("kill", "-t", shop.name);
+  });
+
   await suite.test("an imported state file is served, and resumes", async () => {
     const entry = {
       entryId: "e1",

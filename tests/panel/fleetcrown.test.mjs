@@ -63,6 +63,25 @@ export default async function (suite) {
     );
   });
 
+  await suite.test("PUT keeps the ids of the texts that stay, and a parked item's place", async () => {
+    const tab = web.tab("ids", ["a", "b"]);
+    tab.move(tab.push("parked", { park: true }), 2);
+    await ok(web, `PUT ${queue("ids")}`, { queue: ["b", "new", "a"] });
+    assert.deepEqual(
+      tab.items().map(({ id }) => id),
+      [2, 3, 4, 1],
+    );
+  });
+
+  await suite.test("a stale list with no revision does not queue again what was sent", async () => {
+    const tab = web.tab("stale", ["sent", "next"]);
+    const stale = (await ok(web, `GET ${queue("stale")}`)).queue;
+    tab.claim();
+    const refusal = await answer(409, web, `PUT ${queue("stale")}`, { queue: [...stale, "new"] });
+    assert.deepEqual(refusal.queue, ["next"]);
+    await ok(web, `PUT ${queue("stale")}`, { queue: ["next", "sent"] });
+  });
+
   await suite.test("auto-continue is the pause", async () => {
     const tabs = [web.tab("one"), web.tab("two")];
     const paused = () => tabs.map((tab) => tab.status().paused);

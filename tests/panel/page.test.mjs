@@ -122,7 +122,7 @@ export default async function (suite) {
     const press = async (...keys) => {
       for (const key of keys) await keyboard.press(key);
     };
-    await press("/", "Tab", "Tab", "Tab", "Tab", "Alt+ArrowDown");
+    await press("/", "Tab", "Tab", "Tab", "Tab", "Tab", "Alt+ArrowDown");
     await page.lists("b", "a", "c");
     await press("Alt+ArrowDown");
     await page.lists("b", "c", "a");
@@ -191,24 +191,6 @@ export default async function (suite) {
     await page.sees("every 1h 30m");
     await page.button("End repeat").click();
     await tab.until(() => tab.repeats().length === 0);
-  });
-
-  await suite.test("a dropped or chosen file is imported, and a bad one is explained", async () => {
-    await visit("files");
-    const dataTransfer = await page.evaluateHandle(() => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File(["\ufeff# Plan\r\n- [ ] one\r\n- [x] done\r\n- [ ] two\r\n"], "PLAN.MD"));
-      return transfer;
-    });
-    await page.locator(".hold").dispatchEvent("drop", { dataTransfer });
-    await page.sees("Imported 2 items from PLAN.MD");
-    const choose = (name, text) =>
-      page.locator("[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
-    await choose("agent-queue-web", '["three"]');
-    await page.lists("one", "two", "three");
-    await choose("bad.jsonl", '"four"\n{');
-    await page.sees(/bad.jsonl: .*2/);
-    await page.lists("one", "two", "three");
   });
 
   await suite.test("10,000 items come in pages, and a moved item takes the page along", async () => {

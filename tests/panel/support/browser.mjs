@@ -19,13 +19,14 @@ function launch() {
 
 export const closeBrowser = async () => (await browser)?.close();
 
-/** The test `t` fails if the page throws, or breaks its content security policy. */
-export async function openPage(t, instance, tab, options = {}) {
+/** The test `t` fails if the page throws, or breaks its content security policy. `clock` lets it drive the timers. */
+export async function openPage(t, instance, tab, { clock, ...options } = {}) {
   const context = await (
     await (browser ??= launch())
   ).newContext({ viewport: { width: 1280, height: 800 }, ...options });
   context.setDefaultTimeout(timeoutMs);
   const page = await context.newPage();
+  if (clock) await page.clock.install();
   page.faults = [];
   page.on("pageerror", (error) => page.faults.push(error.message));
   page.on(

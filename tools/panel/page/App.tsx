@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { linkedTab, tabLink, takeToken } from "./api";
+import { hasEarlierToken, linkedTab, tabLink, takeToken } from "./api";
 import { clock } from "./format";
 import { connect, show, useLive } from "./live";
 import { Sidebar } from "./Sidebar";
@@ -66,6 +66,7 @@ export function App() {
         <h1>This page needs its token</h1>
         <p>Open the whole link that this command prints.</p>
         <pre>tabq web</pre>
+        {hasEarlierToken() && <button onClick={() => location.reload()}>Go on without this link</button>}
       </div>
     );
   }
@@ -73,7 +74,8 @@ export function App() {
   const isLinked = ({ tab }: { tab: string }) => tab.toLowerCase() === linked?.toLowerCase();
   const view = snapshot?.view && isLinked(snapshot.view) ? snapshot.view : undefined;
   const broken = snapshot?.broken.find(isLinked);
-  const absent = snapshot && (linked ? !snapshot.tabs.some(isLinked) : !first);
+  // With no answer from the broker, the server may not know all tabs.
+  const absent = snapshot && !snapshot.broker_error && (linked ? !snapshot.tabs.some(isLinked) : !first);
 
   return (
     <div className={trouble ? "app stale" : "app"}>
@@ -81,6 +83,11 @@ export function App() {
         <p className="banner" role="alert">
           <strong>{snapshot ? `Stale since ${clock(snapshot.now)}.` : "Not connected."}</strong>{" "}
           {trouble.message} Reconnecting…
+        </p>
+      )}
+      {!trouble && snapshot?.broker_error && (
+        <p className="banner" role="alert">
+          <strong>The broker does not answer, so changes are not on disk.</strong> {snapshot.broker_error}
         </p>
       )}
       <Sidebar overview={snapshot} selected={view?.tab ?? linked} />

@@ -1,46 +1,51 @@
-import { type FormEvent, useState } from "react";
+import type { FormEvent } from "react";
 import type { View } from "../server/v1/schemas";
 import { call, tabPath } from "./api";
-import { sendDraft, setDraft, useDraft } from "./drafts";
+import { discardReturned, type Draft, sendDraft, setDraft, swapIntoBox, useDrafts } from "./drafts";
 import { visible } from "./format";
 import { ImportButton } from "./Import";
 import { setEditing } from "./live";
+import { describePlacement, PlacementFields, placementFields } from "./Placement";
 import { PromptBox } from "./PromptBox";
-import { attempt } from "./Toasts";
+import { attempt, toast } from "./Toasts";
+import { Unsaved } from "./Unsaved";
 
-const modes = {
-  last: "At the end",
-  front: "At the front",
-  park: "Parked",
-  in: "After…",
-  at: "At a time…",
-  every: "Every…",
-};
-type Mode = keyof typeof modes;
+async function add(tab: string, { text, key, ...placement }: Draft): Promise<void> {
+  const [path, fields] =
+    placement.mode === "every"
+      ? ["repeats", { every: placement.when }]
+      : ["items", placementFields(placement)];
+  await call("POST", `${tabPath(tab)}/${path}`, { text, ...fields }, { "Idempotency-Key": key });
+}
 
-export function Composer({ view: { tab, settings } }: { view: View }) {
-  const text = useDraft(tab);
-  const [mode, setMode] = useState<Mode>("last");
-  const [when, setWhen] = useState("");
+function Canned({ view: { tab, settings } }: { view: View }) {
   const canned = settings.filter(({ name, value }) => name.startsWith("canned.") && value);
+  if (canned.length === 0) return null;
+  return (
+    <div className="canned" role="group" aria-label="Canned prompts">
+      {canned.map(({ name, value }) => (
+        <button
+          key={name}
+          title={value}
+          data-target={value}
+          onClick={() => void attempt(call("POST", `${tabPath(tab)}/canned/${name.slice(-1)}`))}
+        >
+          <b>{name.slice(-1)}</b>
+          <span>{visible(value.slice(0, 200))}</span>
+        </button>
+      ))}
+    </div>
+  );
+}
 
-  function add(key: string): Promise<unknown> {
-    if (mode === "every") return call("POST", `${tabPath(tab)}/repeats`, { text, every: when });
-    const at = mode === "at" ? new Date(when).toISOString() : undefined;
-    const body = {
-      text,
-      front: mode === "front",
-      park: mode === "park",
-      at,
-      in: mode === "in" ? when : undefined,
-    };
-    return call("POST", `${tabPath(tab)}/items`, body, { "Idempotency-Key": key });
-  }
+export function Composer({ view }: { view: View }) {
+  const { tab } = view;
+  const { box, returned } = useDrafts(tab);
 
   async function submit(event: FormEvent) {
     event.preventDefault();
-    if (text.trim() === "") return;
-    await sendDraft(tab, (key) => attempt(add(key)));
+    if (box.text.trim() === "") return;
+    await sendDraft(tab, (draft) => attempt(add(tab, draft)));
     setEditing(false);
   }
 
@@ -57,58 +62,30 @@ export function Composer({ view: { tab, settings } }: { view: View }) {
           id="prompt"
           aria-label="Prompt"
           placeholder="What should the agent do next?"
-          value={text}
-          onText={(typed) => {
-            setDraft(tab, typed);
-            setEditing(typed !== "");
+          value={box.text}
+          onText={(text) => {
+            setDraft(tab, { text });
+            setEditing(text !== "");
           }}
         />
         <div className="bar">
-          <select
-            aria-label="Where or when"
-            value={mode}
-            onChange={({ target }) => {
-              setMode(target.value as Mode);
-              setWhen("");
-            }}
-          >
-            {Object.entries(modes).map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </select>
-          {modes[mode].endsWith("…") && (
-            <input
-              required
-              type={mode === "at" ? "datetime-local" : "text"}
-              aria-label={mode === "at" ? "Time" : "Duration"}
-              placeholder="1h30m"
-              size={7}
-              value={when}
-              onChange={({ target }) => setWhen(target.value)}
-            />
-          )}
-          <ImportButton tab={tab} />
+          <PlacementFields value={box} onChange={(placement) => setDraft(tab, placement)} />
+          <ImportButton />
           <button className="primary" aria-label="Add">
             Add <kbd>Alt+Enter</kbd>
           </button>
         </div>
       </form>
-      {canned.length > 0 && (
-        <div className="canned" role="group" aria-label="Canned prompts">
-          {canned.map(({ name, value }) => (
-            <button
-              key={name}
-              title={value}
-              onClick={() => void attempt(call("POST", `${tabPath(tab)}/items`, { text: value }))}
-            >
-              <b>{name.slice(-1)}</b>
-              <span>{visible(value.slice(0, 200))}</span>
-            </button>
-          ))}
-        </div>
-      )}
+      {returned.map((draft) => (
+        <Unsaved
+          key={draft.key}
+          title={`Not added (${describePlacement(draft).toLowerCase()})`}
+          text={draft.text}
+          open={() => swapIntoBox(tab, draft)}
+          discard={() => toast("Discarded the prompt", { undo: discardReturned(tab, draft) })}
+        />
+      ))}
+      <Canned view={view} />
     </>
   );
 }

@@ -1,11 +1,10 @@
 /** The hold, its age and its way out. The countdown is only shown here: at zero the page does nothing. */
 import type { View } from "../server/v1/schemas";
-import { call, tabPath } from "./api";
-import { span, tone, words } from "./format";
+import { ActionButton, isPauseSwitch, isUndo } from "./ActionButton";
+import { tabPath } from "./api";
+import { clock, span, tone, withLocalTimes, words } from "./format";
 import { useCountdown, useNow } from "./live";
-import { attempt } from "./Toasts";
-
-const atTerminal = ["dialog", "picker", "draft", "unknown-screen", "question", "booting"];
+import { Output } from "./Output";
 
 /** Sets what stands between backticks as code. */
 function Sentence({ text }: { text: string }) {
@@ -26,15 +25,8 @@ function Countdown({ deadline, totalMs }: { deadline: string; totalMs: number })
 
 export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () => void }) {
   const now = useNow(1000);
-  const { hold, hold_since, deadline } = view;
-  const button = (label: string, verb: string, primary = false) => (
-    <button
-      className={primary ? "primary" : undefined}
-      onClick={() => void attempt(call("POST", `${tabPath(view.tab)}/${verb}`))}
-    >
-      {label}
-    </button>
-  );
+  const { hold, hold_since, deadline, ends_at } = view;
+  const waysOut = view.actions.filter((action) => !isPauseSwitch(action) && !isUndo(action));
 
   return (
     <section className={`hold ${tone(view)}`} aria-label="Hold">
@@ -43,24 +35,41 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
           <span className="dot" />
           <span role="status">{words(hold ?? "ready")}</span>
           {hold_since && <small>for {span(now - Date.parse(hold_since))}</small>}
+          {ends_at && !deadline && <small>until {clock(ends_at)}</small>}
           {view.paused && hold !== "paused" && <span className="chip wait">paused</span>}
         </h2>
-        <p>{view.reason ?? "Nothing holds this tab. The next item goes as soon as there is one."}</p>
-        {view.notice && hold !== "paused" && <p>{view.notice}</p>}
+        <p>
+          {withLocalTimes(
+            view.reason ?? "Nothing holds this tab. The next item goes as soon as there is one.",
+          )}
+        </p>
+        {view.notice && hold !== "paused" && <p>{withLocalTimes(view.notice)}</p>}
         {view.fix && (
           <p className="fix">
-            <Sentence text={view.fix} />
+            <Sentence text={withLocalTimes(view.fix)} />
           </p>
         )}
       </div>
       {deadline && <Countdown deadline={deadline} totalMs={view.countdown_ms} />}
       <div className="ways">
-        {hold === "stopped" && button("Retry", "retry", true)}
-        {hold === "stopped" && button("Skip", "skip")}
-        {(hold === "bad-turn" || hold === "question") && button("Go on", "resume", true)}
-        {view.owner_pid === null && view.run !== null && button("Start agent", "start", hold === "no-agent")}
-        {hold && atTerminal.includes(hold) && <button onClick={showTerminal}>Show terminal</button>}
+        {waysOut.map((action, index) =>
+          action.verb === "attach" ? (
+            <button key="attach" onClick={showTerminal}>
+              Show terminal
+            </button>
+          ) : (
+            <ActionButton
+              key={`${action.verb} ${action.item} ${hold}`}
+              action={action}
+              status={view}
+              className={index === 0 ? "primary" : undefined}
+            />
+          ),
+        )}
       </div>
+      {view.excerpt && (
+        <Output key={view.current} end={view.excerpt} item={view.current} path={tabPath(view.tab)} />
+      )}
     </section>
   );
 }

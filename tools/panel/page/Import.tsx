@@ -1,30 +1,13 @@
+/** The two ways to pick files for an import: a button, and a drop anywhere on the tab. */
 import { FileUp } from "lucide-react";
-import { type DragEvent, type ReactNode, useRef, useState } from "react";
-import { call, tabPath } from "./api";
-import { count } from "./format";
-import { attempt, toast } from "./Toasts";
+import { createContext, type DragEvent, type ReactNode, useContext, useRef, useState } from "react";
+import { ImportDialog, type Upload } from "./ImportDialog";
+import { attempt } from "./Toasts";
 
-function formatOf(name: string): string {
-  if (/\.(md|markdown)$/i.test(name)) return "md";
-  if (/\.(jsonl|ndjson)$/i.test(name)) return "jsonl";
-  return /\.json$|^agent-queue-/i.test(name) ? "json" : "text";
-}
+const Pick = createContext<(files: File[]) => void>(() => undefined);
 
-async function importFile(tab: string, file: File): Promise<void> {
-  const path = `${tabPath(tab)}/import?format=${formatOf(file.name)}`;
-  const { ids, notes } = await call<{ ids: number[]; notes: string }>("POST", path, file).catch(
-    (error: Error) => {
-      throw new Error(`${file.name}: ${error.message}`);
-    },
-  );
-  toast(`Imported ${count(ids.length, "item")} from ${file.name}\n${notes}`.trim());
-}
-
-async function importFiles(tab: string, files: FileList | null): Promise<void> {
-  for (const file of [...(files ?? [])]) await attempt(importFile(tab, file));
-}
-
-export function ImportButton({ tab }: { tab: string }) {
+export function ImportButton() {
+  const pick = useContext(Pick);
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -41,14 +24,30 @@ export function ImportButton({ tab }: { tab: string }) {
         type="file"
         multiple
         hidden
-        onChange={({ target }) => void importFiles(tab, target.files).then(() => (target.value = ""))}
+        onChange={({ target }) => {
+          pick([...(target.files ?? [])]);
+          target.value = "";
+        }}
       />
     </>
   );
 }
 
+let lastId = 0;
+
+/** The bytes are copied, so that what is added is what was shown, even if the file changes. */
+const read = async (file: File): Promise<Upload> => ({
+  id: ++lastId,
+  name: file.name,
+  bytes: new Blob([await file.arrayBuffer()]),
+});
+
 export function DropZone({ tab, children }: { tab: string; children: ReactNode }) {
   const [over, setOver] = useState(false);
+  const [uploads, setUploads] = useState<Upload[]>([]);
+  const [first] = uploads;
+  const pick = (files: File[]) =>
+    void attempt(Promise.all(files.map(read)).then((more) => setUploads((all) => [...all, ...more])));
   const ifFiles = (action: (event: DragEvent) => void) => (event: DragEvent) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
@@ -61,11 +60,20 @@ export function DropZone({ tab, children }: { tab: string; children: ReactNode }
       onDragLeave={() => setOver(false)}
       onDrop={ifFiles(({ dataTransfer }) => {
         setOver(false);
-        void importFiles(tab, dataTransfer.files);
+        pick([...dataTransfer.files]);
       })}
     >
-      {children}
-      {over && <div className="drop">Drop a checklist, a text file or JSON to queue its items</div>}
+      <Pick value={pick}>{children}</Pick>
+      {over && <div className="drop">Drop a checklist, a text file or JSON to see its items</div>}
+      {first && (
+        <ImportDialog
+          key={first.id}
+          tab={tab}
+          upload={first}
+          last={uploads.length === 1}
+          close={() => setUploads((all) => all.filter((each) => each !== first))}
+        />
+      )}
     </div>
   );
 }

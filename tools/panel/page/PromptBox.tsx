@@ -11,7 +11,8 @@ export function PromptBox({ onText, ...rest }: Props) {
       onKeyDown={(event) => {
         if (event.key !== "Enter" || !(event.altKey || event.ctrlKey || event.metaKey)) return;
         event.preventDefault();
-        event.currentTarget.form?.requestSubmit();
+        // Through the button, which may refuse a click for now. A key that is held down counts once.
+        if (!event.repeat) event.currentTarget.form?.querySelector<HTMLElement>("button.primary")?.click();
       }}
     />
   );

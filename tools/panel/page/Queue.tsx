@@ -3,13 +3,17 @@ import { closestCenter, DndContext, PointerSensor, useSensor, useSensors } from 
 import { SortableContext, verticalListSortingStrategy } from "@dnd-kit/sortable";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import type { Item, View } from "../server/v1/schemas";
+import { ActionButton, isUndo } from "./ActionButton";
 import { actionsOn, waits } from "./actions";
-import { Editor } from "./Editor";
+import { guardMs } from "./clickGuard";
+import { discardEdit, Editor } from "./Editor";
+import { useEdits } from "./edits";
 import { count } from "./format";
 import { pageSize } from "./live";
 import { Pager, pageOf } from "./Pager";
 import { Repeats } from "./Repeats";
 import { type Command, Row } from "./Row";
+import { Unsaved } from "./Unsaved";
 
 const dragOptions = { activationConstraint: { distance: 4 } };
 const hints = Object.entries({
@@ -30,8 +34,11 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
   const sensors = useSensors(useSensor(PointerSensor, dragOptions));
   const [ticked, setTicked] = useState<number[]>([]);
   const [focused, setFocused] = useState<number>();
-  const [editing, setEditing] = useState<Item>();
+  const [editing, setEditing] = useState<number>();
+  const edits = useEdits(view.tab);
+  const undo = view.actions.find(isUndo);
   const selection = items.filter((item) => waits(item) && ticked.includes(item.id));
+  const target = selection.map(({ id, revision }) => `${id}@${revision}`).join();
   const index = Math.max(
     0,
     items.findIndex(({ id }) => id === focused),
@@ -59,11 +66,15 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
 
   const merge = () => actions.merge(selection).then((done) => done && setTicked([]));
 
+  // A removal moves the focus to another item, which a second press of the key was not meant for.
+  const focusJumpedAt = useRef(-Infinity);
+
   function run(item: Item, command: Command) {
+    if (command === "remove" && performance.now() - focusJumpedAt.current < guardMs) return;
     const { id } = item;
     const at = items.indexOf(item);
     const commands = {
-      edit: () => setEditing(item),
+      edit: () => setEditing(id),
       send: () => actions.send(item),
       park: () => actions.togglePark(item),
       select: () => setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id]),
@@ -73,6 +84,7 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
       last: () => move(id, total),
       remove: () => {
         focusRow((items[at + 1] ?? items[at - 1])?.id);
+        focusJumpedAt.current = performance.now();
         return actions.remove([item]);
       },
     };
@@ -82,6 +94,7 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
   function onKeyDown(event: KeyboardEvent) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const to = { ArrowUp: index - 1, ArrowDown: index + 1, Home: 0, End: items.length - 1 }[event.key];
+    if (to !== undefined) focusJumpedAt.current = -Infinity;
     if (to !== undefined) focusRow(items[to]?.id);
     else if (event.key === "m" && selection.length > 1) void merge();
     else if (event.key === "Escape") setTicked([]);
@@ -91,15 +104,37 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
 
   return (
     <>
+      {Object.values(edits)
+        .filter(({ item }) => item.id !== editing)
+        .map(({ item: { id }, text }) => (
+          <Unsaved
+            key={id}
+            title={`Unsaved edit of #${id}`}
+            text={text}
+            open={() => setEditing(id)}
+            discard={() => discardEdit(view.tab, id)}
+          />
+        ))}
       <div className="heading">
         <h2>{selection.length > 0 ? `${selection.length} selected` : count(total, "item")}</h2>
         {selection.length > 0 && (
           <>
-            <button disabled={selection.length < 2} onClick={() => void merge()}>
+            <button data-target={target} disabled={selection.length < 2} onClick={() => void merge()}>
               Merge
             </button>
-            <button onClick={() => void actions.remove(selection)}>Remove selected</button>
+            <button data-target={target} onClick={() => void actions.remove(selection)}>
+              Remove selected
+            </button>
           </>
+        )}
+        {selection.length === 0 && undo && <ActionButton action={undo} status={view} className="plain" />}
+        {selection.length === 0 && total > 0 && (
+          <button
+            className="plain"
+            onClick={() => confirm("Remove all waiting items?") && void actions.clear()}
+          >
+            Clear
+          </button>
         )}
         {total > pageSize && <Pager {...{ offset, total, turnTo }} />}
       </div>
@@ -139,7 +174,7 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
         </p>
       )}
       <Repeats view={view} />
-      {editing && <Editor tab={view.tab} id={editing.id} close={() => setEditing(undefined)} />}
+      {editing && <Editor tab={view.tab} key={editing} id={editing} close={() => setEditing(undefined)} />}
     </>
   );
 }

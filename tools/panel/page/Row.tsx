@@ -80,11 +80,18 @@ export function Row({ item, position, selected, current, onFocus, run }: Props) 
     const command = (event.altKey ? altKeys : keys)[event.key];
     if (!command || !allows(command)) return;
     event.preventDefault();
-    run(command);
+    // Only a move is meant to go on while its key is held down.
+    if (!event.repeat || event.altKey) run(command);
   }
 
   const button = (command: Command, label: string, icon: LucideIcon, hotkey: string) =>
-    allows(command) && <IconButton {...{ label, icon, hotkey, tabIndex }} onClick={() => run(command)} />;
+    allows(command) && (
+      <IconButton
+        {...{ label, icon, hotkey, tabIndex }}
+        data-target={command === "edit" ? undefined : item.revision}
+        onClick={() => run(command)}
+      />
+    );
 
   return (
     <li

@@ -1,32 +1,70 @@
-import { type FormEvent, useState } from "react";
+import type { FormEvent } from "react";
 import type { Setting, View } from "../server/v1/schemas";
 import { call, tabPath } from "./api";
 import { count } from "./format";
+import { storedByTab, withEntry } from "./stored";
+import { futureTime, localTime, zone } from "./times";
 import { attempt } from "./Toasts";
 
-function Field({ tab, setting: { name, value, help } }: { tab: string; setting: Setting }) {
-  const [draft, setDraft] = useState<string>();
-  async function save(event: FormEvent) {
-    event.preventDefault();
-    const body = { value: draft?.trim() ? draft : "default" };
-    if (draft !== undefined && (await attempt(call("PUT", `${tabPath(tab)}/settings/${name}`, body))))
-      setDraft(undefined);
+/** The values that were typed and not saved, by the setting's name. */
+const unsaved = storedByTab<Record<string, string>>("settings", {});
+export const useUnsavedSettings = unsaved.useValue;
+
+/** The server would read a time in its own zone. */
+const isTime = (name: string, value: string) => name === "stop_at" && !/^(off|default)$/.test(value);
+
+function Field({
+  tab,
+  setting: { name, value, help },
+  draft,
+}: {
+  tab: string;
+  setting: Setting;
+  draft?: string;
+}) {
+  const setDraft = (text?: string) => unsaved.update(tab, (all) => withEntry(all, name, text));
+  const saved = isTime(name, value) ? localTime(value).replace("T", " ") : value;
+
+  async function save(typed: string) {
+    const word = typed.trim() || "default";
+    const given = isTime(name, word) ? futureTime(word) : word;
+    await call("PUT", `${tabPath(tab)}/settings/${name}`, { value: given });
+    // More may have been typed meanwhile.
+    if (unsaved.get(tab)[name] === typed) setDraft();
   }
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (draft !== undefined) void attempt(save(draft));
+  }
+
   // An input would drop the newlines of a prompt.
   const Box = /^(canned|prefix$|fallback$)/.test(name) ? "textarea" : "input";
   return (
-    <form className="field" aria-label={name} onSubmit={(event) => void save(event)}>
+    <form className="field" aria-label={name} onSubmit={submit}>
       <label htmlFor={name}>{name}</label>
-      <Box id={name} value={draft ?? value} onChange={({ target }) => setDraft(target.value)} />
-      {draft !== undefined && <button className="primary">Save</button>}
-      {help && <small>{help}</small>}
+      <Box
+        id={name}
+        value={draft ?? saved}
+        onChange={({ target }) => setDraft(target.value === saved ? undefined : target.value)}
+      />
+      {draft !== undefined && (
+        <div className="bar">
+          <button className="primary">Save</button>
+          <button type="button" className="plain" onClick={() => setDraft()}>
+            Revert
+          </button>
+        </div>
+      )}
+      {help && <small>{name === "stop_at" ? `${help}; in ${zone}` : help}</small>}
     </form>
   );
 }
 
 export function Settings({ view: { tab, settings, owner_pid, item_count } }: { view: View }) {
-  const free = settings.find(({ name, value }) => name.startsWith("canned.") && !value);
-  const shown = settings.filter((each) => !each.name.startsWith("canned.") || each.value || each === free);
+  const drafts = useUnsavedSettings(tab);
+  const isFree = ({ name, value }: Setting) => name.startsWith("canned.") && !value;
+  const firstFree = settings.find(isFree);
+  const shown = settings.filter((each) => !isFree(each) || each === firstFree || each.name in drafts);
 
   function kill() {
     if (confirm("End the agent, and all that it started?"))
@@ -40,7 +78,7 @@ export function Settings({ view: { tab, settings, owner_pid, item_count } }: { v
   return (
     <div className="settings">
       {shown.map((setting) => (
-        <Field key={setting.name} {...{ tab, setting }} />
+        <Field key={setting.name} {...{ tab, setting }} draft={drafts[setting.name]} />
       ))}
       <p className="hints">
         An empty value goes back to the default. Settings that run a command are left to <code>tabq set</code>

@@ -50,7 +50,13 @@ export function Sidebar({ overview, selected }: { overview?: Overview; selected:
       ?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [selected, loaded]);
   const link = (tab: string, shade: string, state: ReactNode, items = 0) => (
-    <a key={tab} href={tabLink(tab)} className={shade} aria-current={tab === selected ? "page" : undefined}>
+    <a
+      key={tab}
+      href={tabLink(tab)}
+      className={shade}
+      data-target=""
+      aria-current={tab === selected ? "page" : undefined}
+    >
       <span className="dot" />
       <span className="name">{visible(tab)}</span>
       {items > 0 && <span className="total">{items.toLocaleString("en")}</span>}

@@ -1,17 +1,14 @@
-import { Pause, Play } from "lucide-react";
-import { lazy, Suspense, useState, useSyncExternalStore } from "react";
+import { useState, useSyncExternalStore } from "react";
 import type { View } from "../server/v1/schemas";
-import { call, tabPath } from "./api";
+import { ActionButton, isPauseSwitch } from "./ActionButton";
 import { Composer } from "./Composer";
 import { visible } from "./format";
 import { HoldCard } from "./HoldCard";
 import { DropZone } from "./Import";
 import { Queue } from "./Queue";
-import { Settings } from "./Settings";
+import { Settings, useUnsavedSettings } from "./Settings";
+import { Terminal } from "./Terminal";
 import { Timeline } from "./Timeline";
-import { attempt } from "./Toasts";
-
-const Terminal = lazy(() => import("./Terminal"));
 
 const panes = ["Queue", "Timeline", "Terminal", "Settings"] as const;
 const twoColumns = matchMedia("(min-width: 1150px)");
@@ -26,14 +23,15 @@ export function TabView({ view, turnTo }: { view: View; turnTo: (offset: number)
   const [chosen, choose] = useState<(typeof panes)[number]>("Queue");
   // A wide window always shows the queue, and another pane beside it.
   const pane = wide && chosen === "Queue" ? "Timeline" : chosen;
-  const togglePause = () =>
-    void attempt(call("POST", `${tabPath(view.tab)}/${view.paused ? "resume" : "pause"}`));
+  const pauseSwitch = view.actions.find(isPauseSwitch);
+  const unsaved = Object.keys(useUnsavedSettings(view.tab)).length > 0;
 
   const switcher = (
     <nav className="switcher" aria-label="Panes">
       {panes.slice(wide ? 1 : 0).map((name) => (
         <button key={name} aria-pressed={name === pane} onClick={() => choose(name)}>
           {name}
+          {name === "Settings" && unsaved && <span className="dot wait" title="Not saved" aria-hidden />}
         </button>
       ))}
     </nav>
@@ -44,10 +42,7 @@ export function TabView({ view, turnTo }: { view: View; turnTo: (offset: number)
       <header className="title">
         <h1>{visible(view.tab)}</h1>
         {view.owner_pid !== null && view.agent && <span className="chip">{view.agent}</span>}
-        <button onClick={togglePause}>
-          {view.paused ? <Play size={16} aria-hidden /> : <Pause size={16} aria-hidden />}
-          {view.paused ? "Resume" : "Pause"}
-        </button>
+        {pauseSwitch && <ActionButton action={pauseSwitch} status={view} />}
       </header>
       <HoldCard view={view} showTerminal={() => choose("Terminal")} />
       {!wide && switcher}
@@ -60,11 +55,7 @@ export function TabView({ view, turnTo }: { view: View; turnTo: (offset: number)
           {wide && switcher}
           {pane === "Timeline" && <Timeline view={view} />}
           {pane === "Settings" && <Settings view={view} />}
-          {pane === "Terminal" && (
-            <Suspense>
-              <Terminal key={view.run} view={view} />
-            </Suspense>
-          )}
+          {pane === "Terminal" && <Terminal key={view.run} view={view} />}
         </div>
       </div>
     </DropZone>

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "react";
 import type { View } from "../server/v1/schemas";
 import { openScreen } from "./screen";
 
-export default function Terminal({ view: { tab, owner_pid } }: { view: View }) {
+export function Terminal({ view: { tab, owner_pid } }: { view: View }) {
   const screen = useRef<HTMLDivElement>(null);
   const toggle = useRef<HTMLButtonElement>(null);
   const [wanted, setWanted] = useState(false);

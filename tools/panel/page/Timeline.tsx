@@ -2,6 +2,7 @@ import { useEffect, useState } from "react";
 import type { Log, Turn, View } from "../server/v1/schemas";
 import { call, tabPath } from "./api";
 import { clock, span, visible, words } from "./format";
+import { Output } from "./Output";
 
 const step = 50;
 const lasted = (turn: Turn) => Date.parse(turn.ended_at) - Date.parse(turn.started_at);
@@ -24,6 +25,12 @@ function useLog(tab: string, revision: number, limit: number): Log | undefined {
   return log;
 }
 
+function Detail({ tab, id, detail }: { tab: string; id: number; detail: string }) {
+  const end = detail.trimEnd().split("\n").slice(-3).join("\n").slice(-300);
+  if (end === detail.trimEnd()) return <p className="text detail">{visible(detail)}</p>;
+  return <Output end={end} item={id} path={`${tabPath(tab)}/log/${id}`} />;
+}
+
 export function Timeline({ view: { tab, revision } }: { view: View }) {
   const [limit, setLimit] = useState(step);
   const log = useLog(tab, revision, limit);
@@ -38,7 +45,7 @@ export function Timeline({ view: { tab, revision } }: { view: View }) {
             <span className="dot" />
             <p className="text">{visible(turn.attributes.label ?? turn.text)}</p>
             <time dateTime={turn.ended_at}>{clock(turn.ended_at)}</time>
-            {turn.detail && <p className="text detail">{visible(turn.detail)}</p>}
+            {turn.detail && <Detail tab={tab} id={turn.id} detail={turn.detail} />}
             <div className="marks">
               <span className="outcome">{words(turn.outcome)}</span>
               <progress aria-hidden max={longest} value={lasted(turn)} />

@@ -7,7 +7,7 @@ interface Toast {
   id: number;
   text: string;
   bad?: boolean;
-  undo?: () => Promise<unknown>;
+  undo?: () => unknown;
 }
 
 let toasts: Toast[] = [];
@@ -41,7 +41,7 @@ export function attempt(work: Promise<unknown>): Promise<boolean> {
 export async function undo(which = toasts.filter((each) => each.undo).at(-1)): Promise<void> {
   if (!which?.undo) return;
   dismiss(which.id);
-  if (!(await attempt(which.undo()))) toast(which.text, { undo: which.undo });
+  if (!(await attempt(Promise.resolve(which.undo())))) toast(which.text, { undo: which.undo });
 }
 
 export function Toasts() {
@@ -51,7 +51,11 @@ export function Toasts() {
       {shown.slice(-3).map((each) => (
         <div key={each.id} className={each.bad ? "toast bad" : "toast"} role={each.bad ? "alert" : undefined}>
           <span>{each.text}</span>
-          {each.undo && <button onClick={() => void undo(each)}>Undo</button>}
+          {each.undo && (
+            <button data-target="undo" onClick={() => void undo(each)}>
+              Undo
+            </button>
+          )}
           <IconButton label="Dismiss" icon={X} onClick={() => dismiss(each.id)} />
         </div>
       ))}

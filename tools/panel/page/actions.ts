@@ -1,5 +1,8 @@
-/** What the queue's buttons and keys do. Each asks the server, and the next snapshot shows the result. */
-import type { Item, View } from "../server/v1/schemas";
+/**
+ * What the queue's buttons and keys do. Each names the items and the revision that were shown, and the next
+ * snapshot shows the result.
+ */
+import type { Action, Item, View } from "../server/v1/schemas";
 import { call, tabPath } from "./api";
 import { count } from "./format";
 import { attempt, toast } from "./Toasts";
@@ -7,33 +10,26 @@ import { attempt, toast } from "./Toasts";
 /** Neither in a turn nor stopped. */
 export const waits = ({ state }: Item) => state === "queued" || state === "parked";
 
-export function actionsOn(view: View) {
-  const base = tabPath(view.tab);
-  const post = (id: number, verb: string, body?: object) =>
-    attempt(call("POST", `${base}/items/${id}/${verb}`, body));
-  const position = (id: number) => view.offset + view.items.findIndex((item) => item.id === id) + 1;
+export const perform = (action: Action) => call("POST", `${tabPath(action.tab)}/actions`, action);
 
-  /** `items` are in queue order, so putting them back in that order gives each its old place. */
-  async function remove(items: Item[]): Promise<void> {
-    const tickets: object[] = [];
-    for (const { id } of items) {
-      const removal = call<{ undo: string | null }>("DELETE", `${base}/items/${id}`);
-      await attempt(removal.then(({ undo }) => undo && tickets.push({ undo, position: position(id) })));
-    }
-    if (tickets.length === 0) return;
-    toast(`Removed ${count(tickets.length, "item")}`, {
-      undo: async () => {
-        for (const ticket of tickets) await call("POST", `${base}/restore`, ticket);
-      },
-    });
+export function actionsOn({ tab, revision: if_revision, offset, items }: View) {
+  const post = <T>(path: string, body: object) => call<T>("POST", `${tabPath(tab)}/${path}`, body);
+  const onItem = (verb: string, { id, revision }: Item) =>
+    attempt(perform({ verb, tab, item: id, revision }));
+  const selection = (chosen: Item[]) => ({ ids: chosen.map(({ id }) => id), if_revision });
+
+  async function removeBy(path: string, body: object): Promise<void> {
+    const { removed, undo } = await post<{ removed: number; undo: Action | null }>(path, body);
+    toast(`Removed ${count(removed, "item")}`, undo ? { undo: () => perform(undo) } : {});
   }
 
   return {
-    position,
-    remove,
-    move: (id: number, to: number) => post(id, "move", { position: to }),
-    send: ({ id }: Item) => post(id, "now"),
-    togglePark: ({ id, state }: Item) => post(id, state === "parked" ? "unpark" : "park"),
-    merge: (items: Item[]) => attempt(call("POST", `${base}/merge`, { ids: items.map(({ id }) => id) })),
+    position: (id: number) => offset + items.findIndex((item) => item.id === id) + 1,
+    remove: (chosen: Item[]) => attempt(removeBy("remove", selection(chosen))),
+    clear: () => attempt(removeBy("clear", { if_revision })),
+    move: (id: number, position: number) => attempt(post(`items/${id}/move`, { position })),
+    send: (item: Item) => onItem("now", item),
+    togglePark: (item: Item) => onItem(item.state === "parked" ? "unpark" : "park", item),
+    merge: (chosen: Item[]) => attempt(post("merge", selection(chosen))),
   };
 }

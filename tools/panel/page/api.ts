@@ -2,17 +2,33 @@
 
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
+/** The token of the link that opened this page. Other pages get it only once the server has accepted it. */
+let linkToken: string | undefined;
+
 /** Moves the link's token out of the address bar, where it would be seen and copied. */
 export function takeToken(): void {
   const fields = fragment();
   const given = fields.get("token");
   if (given === null) return;
-  localStorage.setItem("token", given);
+  // No token has other characters, and fetch() would throw for some.
+  linkToken = given.replace(/[^!-~]/g, "?");
   fields.delete("token");
   history.replaceState(null, "", `#${fields.toString()}`);
 }
 
-const token = () => localStorage.getItem("token") ?? "";
+export function keepAcceptedToken(): void {
+  if (linkToken !== undefined) localStorage.setItem("token", linkToken);
+  linkToken = undefined;
+}
+
+/** Whether this page uses its link's token, though an earlier link left another. */
+export const hasEarlierToken = () =>
+  linkToken !== undefined && (localStorage.getItem("token") ?? linkToken) !== linkToken;
+
+const token = () => linkToken ?? localStorage.getItem("token") ?? "";
+
+/** An idempotency key. crypto.randomUUID() is missing from a page that a proxy serves over plain HTTP. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join();
 
 export const linkedTab = () => fragment().get("tab");
 export const tabLink = (tab: string) => `#${new URLSearchParams({ tab }).toString()}`;

@@ -1,65 +1,66 @@
-// Each tab's text that is not known to be queued. It outlives a change of tab and a reload, so it is kept outside
-// any component.
-import { sharedState } from "./shared";
+/** Each tab's prompts that are not known to be queued, each with the mode that was chosen for it. */
+import { newKey } from "./api";
+import { atTheEnd, type Placement } from "./Placement";
+import { storedByTab } from "./stored";
 
-/** A text with its idempotency key. Trying it again uses the same key, and so cannot add it twice. */
-interface Try {
+export interface Draft extends Placement {
   text: string;
-  key: string;
+  /** The idempotency key of its last try. Trying it again unchanged cannot add it twice. */
+  key?: string;
 }
 
-interface Draft {
-  text: string;
-  lastFailed?: Try;
-  unanswered: Try[];
+interface Drafts {
+  box: Draft;
+  /** Sent, with no answer yet. */
+  pending: Draft[];
+  /** Not added, and waiting beside the box, which has another text. */
+  returned: Draft[];
 }
 
-const drafts = new Map<string, Draft>();
-const { changed, useRead } = sharedState();
+const blank: Draft = { text: "", ...atTheEnd };
+const without = (drafts: Draft[], { key }: Draft) => drafts.filter((each) => each.key !== key);
 
-const storageKey = (tab: string) => `draft:${tab}`;
-
-const givenBack = (draft: Draft, failed: Try): Draft => ({
-  text: draft.text ? `${failed.text}\n\n${draft.text}` : failed.text,
-  lastFailed: failed,
-  unanswered: draft.unanswered.filter((each) => each !== failed),
+const forget = ({ box, pending, returned }: Drafts, draft: Draft): Drafts => ({
+  box: box.key === draft.key ? blank : box,
+  pending: without(pending, draft),
+  returned: without(returned, draft),
 });
 
-function draftOf(tab: string): Draft {
-  let draft = drafts.get(tab);
-  if (!draft) {
-    const stored = JSON.parse(sessionStorage.getItem(storageKey(tab)) ?? "null") as Draft | null;
-    // The answers went to the page before this one.
-    draft = stored?.unanswered.reduceRight(givenBack, stored) ?? { text: "", unanswered: [] };
-    drafts.set(tab, draft);
-  }
-  return draft;
+function giveBack(drafts: Drafts, draft: Draft): Drafts {
+  const rest = forget(drafts, draft);
+  return rest.box.text ? { ...rest, returned: [...rest.returned, draft] } : { ...rest, box: draft };
 }
 
-function keep(tab: string, draft: Draft): void {
-  drafts.set(tab, draft);
-  try {
-    sessionStorage.setItem(storageKey(tab), JSON.stringify(draft));
-  } catch {
-    // It is over the browser's quota, and is still in the box.
-  }
-  changed();
+// The answers to what is pending went to the page before this one.
+const store = storedByTab<Drafts>("drafts", { box: blank, pending: [], returned: [] }, (drafts) =>
+  drafts.pending.reduce(giveBack, drafts),
+);
+
+export const useDrafts = store.useValue;
+
+export function setDraft(tab: string, change: Partial<Draft>): void {
+  store.update(tab, (drafts) => ({ ...drafts, box: { ...drafts.box, ...change, key: undefined } }));
 }
 
-export const setDraft = (tab: string, text: string): void => keep(tab, { ...draftOf(tab), text });
-
-/** The box empties at once, so that the next prompt can follow, and gets the text back unless `add` succeeds. */
-export async function sendDraft(tab: string, add: (key: string) => Promise<boolean>): Promise<void> {
-  const { text, lastFailed, unanswered } = draftOf(tab);
-  const key = lastFailed?.text === text ? lastFailed.key : crypto.getRandomValues(new Uint32Array(4)).join();
-  const sent = { text, key };
-  keep(tab, { text: "", unanswered: [...unanswered, sent] });
-  const added = await add(key);
-  const now = draftOf(tab);
-  keep(
-    tab,
-    added ? { ...now, unanswered: now.unanswered.filter((each) => each !== sent) } : givenBack(now, sent),
-  );
+/** Puts a returned prompt in the box, and what the box had among the returned ones. */
+export function swapIntoBox(tab: string, draft: Draft): void {
+  store.update(tab, ({ box, pending, returned }) => {
+    const displaced = box.text ? [{ ...box, key: box.key ?? newKey() }] : [];
+    return { box: draft, pending, returned: [...without(returned, draft), ...displaced] };
+  });
 }
 
-export const useDraft = (tab: string): string => useRead(() => draftOf(tab).text);
+/** Returns a function that brings it back. */
+export function discardReturned(tab: string, draft: Draft): () => void {
+  store.update(tab, (drafts) => forget(drafts, draft));
+  return () => store.update(tab, (drafts) => giveBack(drafts, draft));
+}
+
+/** The box empties at once, mode and all, so that the next prompt can follow. Unless `add` succeeds, it comes back. */
+export async function sendDraft(tab: string, add: (draft: Draft) => Promise<boolean>): Promise<void> {
+  const { box } = store.get(tab);
+  const sent = { ...box, key: box.key ?? newKey() };
+  store.update(tab, (drafts) => ({ ...drafts, box: blank, pending: [...drafts.pending, sent] }));
+  const added = await add(sent);
+  store.update(tab, (drafts) => (added ? forget : giveBack)(drafts, sent));
+}

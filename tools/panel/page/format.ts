@@ -37,9 +37,11 @@ export const visible = (text: string) =>
 
 export const words = (name: string) => name.replaceAll("-", " ");
 
-export function tone({ hold, needs_person }: Status): string {
-  if (needs_person) return "alert";
-  if (hold === "working" || hold === "countdown") return "busy";
-  if (hold === "no-agent") return "quiet";
-  return hold ? "wait" : "good";
-}
+/** The server's sentences give times in UTC. */
+export const withLocalTimes = (sentence: string) =>
+  sentence.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g, clock);
+
+const tones: Record<string, string> = { idle: "quiet", ready: "good", busy: "busy", attention: "alert" };
+
+/** The class that gives a status its colour. */
+export const tone = ({ severity }: Status) => tones[severity] ?? "wait";

@@ -1,7 +1,7 @@
 /** The newest snapshot, over a socket that reconnects by itself. The page keeps no other copy of a tab. */
 import { useEffect, useState } from "react";
 import type { Snapshot } from "../server/v1/schemas";
-import { call, type Failure, openSocket } from "./api";
+import { call, type Failure, keepAcceptedToken, openSocket } from "./api";
 import { span } from "./format";
 import { sharedState } from "./shared";
 
@@ -54,7 +54,10 @@ function lose(): void {
 export function connect(): void {
   hangUp();
   socket = openSocket("snapshots", view.tab ? { tab: view.tab, offset: String(view.offset) } : {});
-  socket.onopen = () => show(view.tab, view.offset);
+  socket.onopen = () => {
+    keepAcceptedToken();
+    show(view.tab, view.offset);
+  };
   socket.onclose = lose;
   socket.onmessage = ({ data }: MessageEvent<string>) => {
     after(silenceMs, lose);
@@ -79,13 +82,15 @@ export const setEditing = (on: boolean) => send({ type: "editing", on });
 export const useLive = () => useRead(() => live);
 
 /** The time on the server's clock, so that a phone counts down to the same moment. */
+export const serverNow = () => Date.now() + skewMs;
+
 export function useNow(periodMs: number): number {
   const [, tick] = useState(0);
   useEffect(() => {
     const interval = setInterval(() => tick((count) => count + 1), periodMs);
     return () => clearInterval(interval);
   }, [periodMs]);
-  return Date.now() + skewMs;
+  return serverNow();
 }
 
 export function useCountdown(deadline: string) {

@@ -13,10 +13,13 @@ import { toRefusal, warn } from "./errors";
 import { fleetcrownRoutes } from "./fleetcrown";
 import { mount, noRoute } from "./route";
 import { serveSockets } from "./sockets";
+import { actionRoutes } from "./v1/actions";
+import { importRoutes } from "./v1/import";
 import { itemRoutes } from "./v1/items";
 import { withDocument } from "./v1/openapi";
 import { planRoutes } from "./v1/plans";
 import { queueRoutes } from "./v1/queue";
+import { removalRoutes } from "./v1/removal";
 import { snapshotSocket } from "./v1/snapshots";
 import { tabRoutes } from "./v1/tabs";
 import { terminalSocket } from "./v1/terminal";
@@ -75,10 +78,16 @@ export function createPanel(access: Access, launcher: Launcher, pageDir: string)
     check((request) => access.checkDevhost(request.get("x-devhost-control-token"))),
   );
 
-  app.use(
-    "/api/v1",
-    mount(withDocument([...tabRoutes(launcher), ...queueRoutes, ...itemRoutes, ...planRoutes])),
-  );
+  const v1 = [
+    tabRoutes(launcher),
+    actionRoutes(launcher),
+    queueRoutes,
+    itemRoutes,
+    removalRoutes,
+    importRoutes,
+    planRoutes,
+  ];
+  app.use("/api/v1", mount(withDocument(v1.flat())));
   app.use("/api", mount(fleetcrownRoutes));
   app.use("/__devhost__", mount(devhostRoutes(launcher)));
   app.get("/", (_request, response) => {

@@ -1,6 +1,7 @@
 import type { WebSocket } from "ws";
+import { subscribe } from "./monitor";
+import { news } from "./news";
 import { guarded } from "./sockets";
-import { news, subscribe } from "./tabs";
 
 /** Catches what no event tells of, such as an owner's death while the broker is down. */
 const heartbeatMs = 5000;
@@ -19,19 +20,20 @@ export function shared(key: string, render: () => object): Buffer {
 }
 
 /**
- * Sends what `render` gives, at once and whenever it differs. Returns a function that looks again.
+ * Sends what `render` gives, once the tabs are open and whenever it differs. Returns a function that looks again.
  *
  * A ping follows each snapshot, and the next waits for its pong. So a reader that falls behind finds one old
  * snapshot and then the newest, where the kernel's buffers would have held thousands.
  */
 export function feed(socket: WebSocket, render: () => Buffer): () => void {
   let last: Buffer | undefined;
+  let ready = false;
   let unread = false;
   let missed = false;
 
   function offer() {
     missed = unread;
-    if (unread) return;
+    if (unread || !ready) return;
     guarded(socket, () => {
       const text = render();
       if (last?.equals(text)) return;
@@ -42,7 +44,10 @@ export function feed(socket: WebSocket, render: () => Buffer): () => void {
     });
   }
 
-  const unsubscribe = subscribe(offer);
+  const unsubscribe = subscribe(() => {
+    ready = true;
+    offer();
+  });
   const heartbeat = setInterval(offer, heartbeatMs);
   socket.on("pong", () => {
     unread = false;
@@ -52,6 +57,5 @@ export function feed(socket: WebSocket, render: () => Buffer): () => void {
     unsubscribe();
     clearInterval(heartbeat);
   });
-  offer();
   return offer;
 }

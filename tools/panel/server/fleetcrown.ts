@@ -1,11 +1,11 @@
 /** FleetCrown's routes. Its queue is the texts of a tab's queued items: not those in flight, stopped or parked. */
-import type { Item, NewItem, Tab } from "tabq";
+import type { Item, Tab } from "tabq";
 import { z } from "zod";
+import { holdForEditing } from "./editing";
 import { Refusal, unless } from "./errors";
 import { route } from "./route";
-import { commit, eachTab, findTab, openTab } from "./tabs";
+import { commit, eachTab, findTab, openAllTabs, openTab } from "./tabs";
 import { InTab, Prompt, TabName, Text } from "./text";
-import { copyOf } from "./v1/undo";
 
 const absent = { queue: [] as string[], revision: 0, exists: false };
 const isQueued = (item: Item) => item.state === "queued";
@@ -13,38 +13,80 @@ const isQueued = (item: Item) => item.state === "queued";
 /** Every reply holds the whole queue. Callers who shared a sync share one reading, within one turn of the loop. */
 let recent: { tab: Tab; reply: typeof absent } | undefined;
 
+/** The ids behind the last list that a caller got. */
+const lastServed = new WeakMap<Tab, Set<number>>();
+
 function read(tab: Tab | undefined): typeof absent {
   if (!tab) return absent;
   if (recent?.tab === tab && recent.reply.revision === tab.status().revision) return recent.reply;
   const { status, items } = tab.list();
-  const queue = items.filter(isQueued).map((item) => item.text);
+  const queued = items.filter(isQueued);
+  const queue = queued.map((item) => item.text);
+  lastServed.set(tab, new Set(queued.map((item) => item.id)));
   recent = { tab, reply: { queue, revision: status.revision, exists: true } };
   process.nextTick(() => (recent = undefined));
   return recent.reply;
 }
 
-const conflict = (tab: Tab | undefined) =>
-  new Refusal("conflict", "the queue has changed since expectedRevision", { conflict: true, ...read(tab) });
+const conflict = (tab: Tab | undefined, why = "the queue has changed since expectedRevision") =>
+  new Refusal("conflict", why, { conflict: true, ...read(tab) });
 
-/** A text that stays keeps its options, and parked items stay, as FleetCrown cannot see either. */
+/** Whether one of `texts` was in the last list served, and has since gone to the agent. */
+function wasSent(tab: Tab, items: Item[], texts: Set<string>): boolean {
+  const served = lastServed.get(tab);
+  const sent = [...items.filter(({ state }) => state === "active" || state === "stopped"), ...tab.history()];
+  return sent.some(({ id, text }) => served?.has(id) && texts.has(text));
+}
+
+/** Moves the items `wanted` so that they come in that order, in the places that they have among the others. */
+function reorder(tab: Tab, wanted: number[]): void {
+  const order = tab.items().map(({ id }) => id);
+  const [present, chosen] = [new Set(order), new Set(wanted)];
+  const next = wanted.filter((id) => present.has(id)).values();
+  const target = order.map((id) => (chosen.has(id) ? (next.next().value as number) : id));
+  for (const [index, id] of target.entries()) {
+    if (order[index] === id) continue;
+    // Another consumer may have taken it.
+    unless(["conflict", "not-found", "invalid"], () => tab.move(id, index + 1));
+    order.splice(index, 0, ...order.splice(order.indexOf(id, index), 1));
+  }
+}
+
+/**
+ * Adds, removes and moves only what differs. So a text that stays keeps its id and options, and a parked item
+ * its place, none of which FleetCrown can see.
+ */
+function rewrite(tab: Tab, queue: string[], mayBeStale: boolean): void {
+  const items = tab.items();
+  const unmatched = new Map<string, number[]>();
+  for (const { id, text } of items.filter(isQueued)) {
+    if (!unmatched.get(text)?.push(id)) unmatched.set(text, [id]);
+  }
+  const kept = queue.map((text) => unmatched.get(text)?.shift());
+  const fresh = queue.filter((_, index) => kept[index] === undefined);
+  if (mayBeStale && wasSent(tab, items, new Set(fresh))) {
+    throw conflict(tab, "this list is stale: one of its items has been sent since it was read");
+  }
+  const added = tab.pushAll(fresh).values();
+  const gone = [...unmatched.values()].flat();
+  const wanted = kept.map((id) => id ?? (added.next().value as number));
+  // The new items take the places of those that go.
+  reorder(tab, [...wanted, ...gone.slice(0, fresh.length)]);
+  if (gone.length > 0) tab.remove(gone);
+}
+
 function replace(tab: Tab, queue: string[], expected: number | undefined): void {
-  for (;;) {
-    const { status, items } = tab.list();
-    if (expected !== undefined && expected !== status.revision) throw conflict(tab);
-    const queued = items.filter(isQueued);
-    if (queued.length === queue.length && queued.every((item, index) => item.text === queue[index])) return;
-
-    const byText = new Map<string, Item[]>();
-    for (const item of queued) {
-      if (!byText.get(item.text)?.push(item)) byText.set(item.text, [item]);
-    }
-    const wanted = queue.map((text): NewItem => {
-      const old = byText.get(text)?.shift();
-      return old ? copyOf(old) : text;
-    });
-    const parked = items.filter((item) => item.state === "parked").map(copyOf);
-    if (unless(["conflict"], () => tab.replace([...wanted, ...parked], { ifRevision: status.revision })))
-      return;
+  const { status, items } = tab.list();
+  if (expected !== undefined && expected !== status.revision) throw conflict(tab);
+  const queued = items.filter(isQueued);
+  if (queued.length === queue.length && queued.every((item, index) => item.text === queue[index])) return;
+  // The hold keeps the runner from a list that is half changed. The runner may have taken an item just before it.
+  const letGo = holdForEditing(tab);
+  try {
+    if (expected !== undefined && tab.status().current !== status.current) throw conflict(tab);
+    rewrite(tab, queue, expected === undefined);
+  } finally {
+    letGo();
   }
 }
 
@@ -55,8 +97,15 @@ function consume(tab: Tab, text: string): boolean {
     .some((item) => isQueued(item) && item.text === text && unless(["conflict"], () => tab.remove(item.id)));
 }
 
+/** resume() would also lift a bad turn or a question, which FleetCrown does not show. */
+function liftPause(tab: Tab): void {
+  if (tab.status().paused) unless(["conflict"], () => tab.act({ verb: "resume" }));
+}
+
 export const fleetcrownRoutes = [
-  route({ at: "get /beacon/queue/{tab}", params: InTab }, ({ params }) => read(findTab(params.tab))),
+  route({ at: "get /beacon/queue/{tab}", params: InTab }, async ({ params }) =>
+    read(await findTab(params.tab)),
+  ),
 
   route(
     {
@@ -64,10 +113,10 @@ export const fleetcrownRoutes = [
       params: InTab,
       body: z.object({ queue: z.array(Prompt), expectedRevision: z.int().min(0).nullish() }),
     },
-    ({ params, body }) => {
-      const found = findTab(params.tab);
+    async ({ params, body }) => {
+      const found = await findTab(params.tab);
       if (!found && body.expectedRevision) throw conflict(found);
-      return commit(found ?? openTab(params.tab, true), (tab) => {
+      return commit(found ?? (await openTab(params.tab, true)), (tab) => {
         replace(tab, body.queue, found ? (body.expectedRevision ?? undefined) : undefined);
         return { ok: true, ...read(tab) };
       });
@@ -76,22 +125,22 @@ export const fleetcrownRoutes = [
 
   route(
     { at: "post /beacon/queue/{tab}", params: InTab, body: z.object({ consumed: Text }) },
-    ({ params, body }) => {
-      const found = findTab(params.tab);
+    async ({ params, body }) => {
+      const found = await findTab(params.tab);
       if (!found) return { ok: true, consumed: false, ...absent };
       return commit(found, (tab) => ({ ok: true, consumed: consume(tab, body.consumed), ...read(tab) }));
     },
   ),
 
   route({ at: "post /beacon/queue/{tab}/shift", params: InTab }, async ({ params }) => {
-    const tab = findTab(params.tab);
+    const tab = await findTab(params.tab);
     const item = tab && (await commit(tab, () => tab.pop()));
     const { queue, revision } = read(tab);
     return { item: item?.text ?? null, queue, revision };
   }),
 
-  route({ at: "get /control/auto-continue", query: InTab }, ({ query }) => ({
-    enabled: !findTab(query.tab)?.status().paused,
+  route({ at: "get /control/auto-continue", query: InTab }, async ({ query }) => ({
+    enabled: !(await findTab(query.tab))?.status().paused,
   })),
 
   route(
@@ -100,11 +149,12 @@ export const fleetcrownRoutes = [
       body: z.object({ tab: TabName.optional(), enabled: z.boolean(), all: z.boolean().optional() }),
     },
     async ({ body: { tab: name, enabled, all } }) => {
-      const steer = (tab: Tab) => commit(tab, () => (enabled ? tab.resume() : tab.pause()));
+      const steer = (tab: Tab) => commit(tab, () => (enabled ? liftPause(tab) : tab.pause()));
       // A tab that cannot be opened is reported, but keeps no other from changing.
       const failures: Refusal[] = [];
+      if (all) await openAllTabs();
       if (all) await Promise.all(eachTab(steer, (_name, failure) => failures.push(failure)));
-      else if (name) await steer(openTab(name, true));
+      else if (name) await steer(await openTab(name, true));
       else throw new Refusal("invalid", "give a tab, or all: true");
       if (failures[0]) throw failures[0];
       return { ok: true, enabled };

@@ -37,7 +37,7 @@ async function main(): Promise<void> {
   });
   const address = server.address() as AddressInfo;
   console.log(`http://127.0.0.1:${address.port}/#token=${encodeURIComponent(token)}`);
-  launcher.resumeAll();
+  launcher.resumeAll().catch(warn);
 }
 
 // Left alone, V8 lets the garbage of snapshots grow to several times the live heap.

@@ -6,7 +6,8 @@ import { bodyLimit, toRefusal } from "./errors";
 import { noRoute } from "./route";
 
 /** Checks the query, and may throw, before the socket opens. */
-export type Endpoint = (query: Record<string, string>) => (socket: WebSocket) => void;
+export type Endpoint = (query: Record<string, string>) => Serve | Promise<Serve>;
+type Serve = (socket: WebSocket) => void;
 
 /** Tells the reader of a failure. The socket stays open. */
 export function sendFailure(socket: WebSocket, error: unknown): void {
@@ -32,29 +33,30 @@ export function serveSockets(server: Server, access: Access, endpoints: Map<stri
     handleProtocols: (offered) => offered.has("tabq") && "tabq",
   });
 
-  function admit(request: IncomingMessage) {
+  async function admit(request: IncomingMessage) {
     access.checkSite(request);
     const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
     if (pathname.startsWith("/__devhost__/")) access.checkDevhost(searchParams.get("token"));
     else access.checkBearer(request);
-    return (endpoints.get(pathname) ?? noRoute)(Object.fromEntries(searchParams));
+    return await (endpoints.get(pathname) ?? noRoute)(Object.fromEntries(searchParams));
   }
 
   server.on("upgrade", (request, stream, head) => {
     stream.on("error", () => stream.destroy());
-    try {
-      const serve = admit(request);
-      sockets.handleUpgrade(request, stream, head, (socket) => {
-        // ws has already begun to close a socket that broke the protocol.
-        socket.on("error", () => undefined);
-        if (!guarded(socket, () => serve(socket))) socket.close(1011);
+    admit(request)
+      .then((serve) => {
+        sockets.handleUpgrade(request, stream, head, (socket) => {
+          // ws has already begun to close a socket that broke the protocol.
+          socket.on("error", () => undefined);
+          if (!guarded(socket, () => serve(socket))) socket.close(1011);
+        });
+      })
+      .catch((error: unknown) => {
+        const { status, body } = toRefusal(error);
+        const start = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`;
+        stream.end(
+          `${start}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(body)}`,
+        );
       });
-    } catch (error) {
-      const { status, body } = toRefusal(error);
-      const start = `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`;
-      stream.end(
-        `${start}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(body)}`,
-      );
-    }
   });
 }

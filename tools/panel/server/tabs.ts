@@ -1,51 +1,150 @@
-/** The server's handles on tabs, and news of their changes. It keeps nothing of what a tab holds. */
-import { type FSWatcher, watch } from "node:fs";
-import { join } from "node:path";
-import { listTabs, open, stateDir, type Tab } from "tabq";
-import { type Refusal, toRefusal, unless, warn } from "./errors";
+/**
+ * The server's handles on tabs. It keeps nothing of what a tab holds.
+ *
+ * One event loop serves all tabs, so it must never wait for the broker. Tabs are opened on other threads, and
+ * an open handle needs only shared memory. A handle whose lock holder is stopped fails once, and is then not
+ * used again: another thread opens that tab anew.
+ */
+import { promises as broker, type Tab } from "tabq";
+import { type Refusal, toRefusal } from "./errors";
+import { announce } from "./news";
 
 const syncTimeoutMs = 30_000;
-/** A tab that changes a million times a second must not keep the server busy. */
-const newsGapMs = 10;
+const lockTimeoutMs = 1000;
 
+interface Unreadable {
+  name: string;
+  refusal: Refusal;
+  /** The handle that failed. Closing takes the tab's lock, so it stays open until that is free. */
+  handle?: Tab;
+}
+
+// The keys are keyOf() of a tab's name.
 const handles = new Map<string, Tab>();
-const listeners = new Set<() => void>();
-/** The tabs' names, known only while someone listens. */
-let names: string[] | undefined;
-let folder: FSWatcher | undefined;
-let gap: NodeJS.Timeout | undefined;
-let missed = false;
-/** Rises with each piece of news. */
-export let news = 0;
+const unreadable = new Map<string, Unreadable>();
+const opening = new Map<string, Promise<Tab>>();
 
-/** Tells the listeners to look again. */
-export function announce(): void {
-  news++;
-  missed = gap !== undefined;
-  if (missed) return;
-  gap = setTimeout(() => {
-    gap = undefined;
-    if (missed) announce();
-  }, newsGapMs);
-  for (const listener of listeners) listener();
+let watching = false;
+const watches = new Map<Tab, AbortController>();
+
+const keyOf = (name: string) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
+function clearFailure(key: string): void {
+  unreadable.get(key)?.handle?.close();
+  if (unreadable.delete(key)) announce();
 }
 
-export function openTab(name: string, create = false): Tab {
-  const key = name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  let tab = handles.get(key);
-  if (!tab || !unless(["not-found"], tab.status.bind(tab))) {
-    tab?.close();
-    handles.delete(key);
-    tab = open(name, { create });
-    tab.on("error", announce);
-    handles.set(key, tab);
+function noteFailure(name: string, error: unknown, handle = unreadable.get(keyOf(name))?.handle): void {
+  const refusal = toRefusal(error);
+  unreadable.set(keyOf(name), { name, refusal, handle });
+  if (refusal.code === "not-found") clearFailure(keyOf(name));
+  else announce();
+}
+
+function stopUsing(tab: Tab, error: unknown): void {
+  if (handles.get(keyOf(tab.name)) !== tab) return;
+  handles.delete(keyOf(tab.name));
+  watches.get(tab)?.abort();
+  watches.delete(tab);
+  noteFailure(tab.name, error, tab);
+}
+
+async function watch(tab: Tab): Promise<void> {
+  const control = new AbortController();
+  const { signal } = control;
+  watches.set(tab, control);
+  try {
+    for (const changes = tab.changes({ signal }); !(await changes.next()).done;) announce();
+  } catch (error) {
+    if (!signal.aborted) stopUsing(tab, error);
   }
-  if (listeners.size > 0 && tab.listenerCount("change") === 0) tab.on("change", announce);
-  return tab;
 }
 
-export function findTab(name: string): Tab | undefined {
-  return unless(["not-found"], () => openTab(name));
+/** Starts or stops announcing the changes of every open tab. */
+export function watchTabs(on: boolean): void {
+  watching = on;
+  for (const each of watches.values()) each.abort();
+  watches.clear();
+  if (on) for (const tab of handles.values()) void watch(tab);
+}
+
+/** The handle on a tab, if it is open and can be read. */
+export function openedTab(name: string): Tab | undefined {
+  const tab = handles.get(keyOf(name));
+  if (!tab) return undefined;
+  try {
+    tab.status();
+    return tab;
+  } catch (error) {
+    stopUsing(tab, error);
+    return undefined;
+  }
+}
+
+async function open(name: string, create: boolean): Promise<Tab> {
+  const key = keyOf(name);
+  try {
+    const tab = await broker.open(name, { create, lockTimeout: lockTimeoutMs });
+    clearFailure(key);
+    handles.set(key, tab);
+    if (watching) void watch(tab);
+    return tab;
+  } catch (error) {
+    // A name that a caller made up must not appear among the tabs.
+    if (unreadable.has(key)) noteFailure(name, error);
+    throw error;
+  } finally {
+    opening.delete(key);
+  }
+}
+
+export async function openTab(name: string, create = false): Promise<Tab> {
+  const key = keyOf(name);
+  const known = openedTab(name);
+  if (known) return known;
+  const pending = opening.get(key);
+  if (pending && !create) return pending;
+  // The call under way may be one that makes no tab.
+  if (pending) return (await findTab(name)) ?? openTab(name, true);
+  const started = open(name, create);
+  opening.set(key, started);
+  return started;
+}
+
+export const findTab = (name: string): Promise<Tab | undefined> =>
+  openTab(name).catch((error: unknown) => {
+    if (toRefusal(error).code !== "not-found") throw error;
+    return undefined;
+  });
+
+/** Opens every tab that the broker lists, for eachTab(). */
+export async function openAllTabs(): Promise<void> {
+  const names = new Set([...(await broker.listTabs()), ...[...unreadable.values()].map(({ name }) => name)]);
+  await Promise.all([...names].map((name) => openTab(name).catch((error) => noteFailure(name, error))));
+}
+
+export async function dropTab(name: string, force = false): Promise<void> {
+  await broker.dropTab(name, { force });
+  // This closes the handle, which would keep the tab's memory.
+  openedTab(name);
+}
+
+export const hasUnreadableTabs = () => unreadable.size > 0;
+
+/** What `read` gives for each open tab, by name. One that cannot be read goes to `broken`, and hides no other. */
+export function eachTab<T>(read: (tab: Tab) => T, broken?: (name: string, refusal: Refusal) => void): T[] {
+  const results = [...handles]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([, tab]) => {
+      try {
+        return [read(tab)];
+      } catch (error) {
+        stopUsing(tab, error);
+        return [];
+      }
+    });
+  for (const { name, refusal } of unreadable.values()) broken?.(name, refusal);
+  return results;
 }
 
 /** Makes a change, and resolves once it is on disk. */
@@ -53,38 +152,4 @@ export async function commit<T>(tab: Tab, change: (tab: Tab) => T): Promise<T> {
   const result = change(tab);
   await tab.sync({ timeout: syncTimeoutMs });
   return result;
-}
-
-/** What `read` gives for each tab. One that cannot be read is passed to `broken`, and hides no other. */
-export function eachTab<T>(read: (tab: Tab) => T, broken?: (name: string, refusal: Refusal) => void): T[] {
-  if (listeners.size > 0) names ??= listTabs();
-  return (names ?? listTabs()).flatMap((name) => {
-    try {
-      return [read(openTab(name))];
-    } catch (error) {
-      const refusal = toRefusal(error);
-      if (refusal.code !== "not-found") broken?.(name, refusal);
-      return [];
-    }
-  });
-}
-
-/** Calls `listener` when a tab is made or dropped, or one that was read since has changed. */
-export function subscribe(listener: () => void): () => void {
-  // A tab's lock file comes and goes with it, and the broker has no other way to tell of a new tab.
-  folder ??= watch(join(stateDir(), "tabs"), (event, file) => {
-    if (event !== "rename" || !file?.endsWith(".lock")) return;
-    names = undefined;
-    announce();
-  }).on("error", warn);
-  listeners.add(listener);
-  return () => {
-    listeners.delete(listener);
-    if (listeners.size > 0) return;
-    // What was read until now is no longer watched.
-    news++;
-    folder?.close();
-    folder = names = undefined;
-    for (const tab of handles.values()) tab.off("change", announce);
-  };
 }

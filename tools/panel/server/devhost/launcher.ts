@@ -1,11 +1,12 @@
 /** Starts the actions of config.toml. A request picks one by its id, and adds no word to its command line. */
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { dropTab, stateDir, type Tab } from "tabq";
+import { stateDir, type Tab } from "tabq";
 import { cli } from "../cli";
 import type { Action, Config } from "../config";
 import { Refusal, toRefusal, unless, warn } from "../errors";
-import { announce, commit, eachTab, openTab } from "../tabs";
+import { announce } from "../news";
+import { commit, dropTab, eachTab, openAllTabs, openTab } from "../tabs";
 import { type Annotation, type ColorScheme, renderPrompt } from "./annotation";
 import { launches, queueOf, readQueue, readQueues } from "./queues";
 import { serviceFor } from "./services";
@@ -56,21 +57,23 @@ export class Launcher {
     await launch;
   }
 
-  /** Makes a queue go on. If its agent has gone, a fresh one gets the entry that was cut off. */
+  /** Makes a queue go on. If its agent has gone, a fresh one gets the entry that was cut off, as `replay` allows. */
   async revive(tab: Tab): Promise<void> {
     const { ownerPid, outcome } = tab.status();
     const cutOff = !ownerPid && (outcome === "exited" || outcome === "unconfirmed");
     await Promise.all([
       commit(tab, () => {
-        tab.set("replay", "true");
-        if (cutOff) unless(["not-found"], () => tab.retry());
+        if (tab.settings().some(({ name, isDefault }) => name === "replay" && isDefault))
+          tab.set("replay", "true");
+        if (cutOff && tab.setting("replay") === "true") unless(["not-found"], () => tab.retry());
       }),
       this.start(tab),
     ]);
   }
 
   /** At the server's start. It leaves the queues that a person paused or ended. */
-  resumeAll(): void {
+  async resumeAll(): Promise<void> {
+    await openAllTabs();
     for (const { tab, ring } of readQueues()) {
       if (
         ring.ownerPid ||
@@ -81,16 +84,16 @@ export class Launcher {
         continue;
       this.revive(tab).catch(warn);
     }
-    clearCommands();
+    await clearCommands();
   }
 
   /** Gives a `command` action a tab of its own, and its annotation in private files. */
   async runCommand(actionId: string, service: string | undefined, annotation: Annotation): Promise<Tab> {
     const prompt = renderPrompt(annotation);
-    clearCommands();
+    await clearCommands();
     mkdirSync(commandsDir(), { recursive: true, mode: 0o700 });
     const folder = mkdtempSync(join(commandsDir(), `${actionId}#`));
-    const tab = openTab(basename(folder), true);
+    const tab = await openTab(basename(folder), true);
     await commit(tab, () => tab.setAttribute(commandTag, String(Date.now())));
     const env = {
       DEVHOST_ANNOTATION_FILE: join(folder, "annotation.json"),
@@ -130,11 +133,13 @@ export class Launcher {
   }
 }
 
-function clearCommands(): void {
-  eachTab((tab) => {
-    if (!(Number(tab.attributes()[commandTag]) < Date.now() - commandLifeMs)) return;
-    // This is refused while the command runs, or if someone has queued items there.
-    dropTab(tab.name);
-    rmSync(join(commandsDir(), basename(tab.name)), { recursive: true, force: true });
-  });
+async function clearCommands(): Promise<void> {
+  const isOld = (tab: Tab) => Number(tab.attributes()[commandTag]) < Date.now() - commandLifeMs;
+  for (const name of eachTab((tab) => (isOld(tab) ? [tab.name] : [])).flat()) {
+    await dropTab(name).then(
+      () => rmSync(join(commandsDir(), basename(name)), { recursive: true, force: true }),
+      // It is refused while the command runs, or if someone has queued items there.
+      () => undefined,
+    );
+  }
 }

@@ -6,7 +6,7 @@ import { Refusal, unless } from "../errors";
 import { feed, shared } from "../feed";
 import { route } from "../route";
 import type { Endpoint } from "../sockets";
-import { commit, eachTab, openTab } from "../tabs";
+import { commit, eachTab, openAllTabs, openTab } from "../tabs";
 import { Prompt } from "../text";
 import { ColorScheme, NewAnnotation, renderPrompt } from "./annotation";
 import type { Launcher } from "./launcher";
@@ -35,18 +35,19 @@ const success = { success: true };
 const labelOf = (comment: string) => [...comment.slice(0, 400)].slice(0, 200).join("");
 
 /** The terminal that the caller names takes an annotation only if that would mix no actions or services. */
-function chooseTab({ actionId, service }: Queue, target: string | null | undefined): Tab {
+async function chooseTab({ actionId, service }: Queue, target: string | null | undefined): Promise<Tab> {
   const fits = (queue?: Queue) =>
     queue?.actionId === actionId && (!service || !queue.service || queue.service === service);
   const named =
     target && eachTab((tab) => (tab.status().ownerPid && sessionId(tab) === target ? [tab] : [])).flat()[0];
   if (named && fits(queueOf(named))) return named;
-  const tab = openTab(service ? `${actionId}@${service}` : `${actionId}@`, true);
+  const tab = await openTab(service ? `${actionId}@${service}` : `${actionId}@`, true);
   tab.setAttribute(queueTag, JSON.stringify({ actionId, service }));
   return tab;
 }
 
-function waitingEntry(id: string) {
+async function waitingEntry(id: string) {
+  await openAllTabs();
   for (const { tab, rows } of readQueues()) {
     const row = rows.find(({ entry }) => entry.entryId === id);
     if (row?.state === "active") throw new Refusal("conflict", "the active entry cannot be changed");
@@ -61,6 +62,7 @@ export const devhostRoutes = (launcher: Launcher) => [
     if (launcher.action(actionId).kind !== kind)
       throw new Refusal("invalid", `the action ${actionId} is not of kind ${kind}`);
     const service = serviceFor(launcher.config.services, annotation.url);
+    await openAllTabs();
     if (kind === "command")
       return { sessionId: sessionId(await launcher.runCommand(actionId, service, annotation)) };
 
@@ -74,19 +76,19 @@ export const devhostRoutes = (launcher: Launcher) => [
       colorScheme,
       annotation,
     };
-    const tab = chooseTab({ actionId, service }, body.targetSessionId);
+    const tab = await chooseTab({ actionId, service }, body.targetSessionId);
     const attributes = { [entryTag]: JSON.stringify(entry), label: labelOf(annotation.comment), as_file: "" };
     tab.push(prompt, { attributes });
     await launcher.revive(tab);
     return { sessionId: sessionId(tab) };
   }),
 
-  route({ at: "get /annotation-queues" }, () => ({ queues: snapshots() })),
+  route({ at: "get /annotation-queues" }, () => openAllTabs().then(() => ({ queues: snapshots() }))),
 
   route(
     { at: "patch /annotation-queues/{id}", params: ById, body: z.object({ comment: Prompt }) },
-    ({ params, body }) => {
-      const { tab, item, entry } = waitingEntry(params.id);
+    async ({ params, body }) => {
+      const { tab, item, entry } = await waitingEntry(params.id);
       return commit(tab, () => {
         const stored = item.attributes[entryTag];
         if (stored === undefined) tab.edit(item.id, body.comment);
@@ -109,7 +111,7 @@ export const devhostRoutes = (launcher: Launcher) => [
   ),
 
   route({ at: "delete /annotation-queues/{id}", params: ById }, async ({ params }) => {
-    const { tab, item } = waitingEntry(params.id);
+    const { tab, item } = await waitingEntry(params.id);
     await commit(tab, () => tab.remove(item.id));
     return success;
   }),
@@ -121,6 +123,7 @@ export const devhostRoutes = (launcher: Launcher) => [
       body: z.object({ colorScheme: ColorScheme.optional() }),
     },
     async ({ params, body: { colorScheme } }) => {
+      await openAllTabs();
       const queue = readQueues().find(({ tab }) => tab.name === params.id);
       if (!queue) throw new Refusal("not-found", "there is no such queue");
       if (queue.status !== "paused") throw new Refusal("conflict", "the queue is not paused");

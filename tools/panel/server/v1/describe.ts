@@ -18,6 +18,9 @@ const time = (date: Date | null) => date?.toISOString() ?? null;
 const cut = (text: string, preview: boolean) =>
   preview && text.length > previewChars ? text.slice(0, previewChars).replace(/\p{Surrogate}$/u, "") : text;
 
+/** A failure is at the end of a command's output. */
+const ending = (text: string) => text.slice(-previewChars).replace(/^\p{Surrogate}/u, "");
+
 function content({ id, data, attributes }: tabq.Item | tabq.Turn, preview: boolean) {
   const whole = data.toString("utf8", 0, preview ? 4 * previewChars : undefined);
   const text = cut(whole, preview);
@@ -30,7 +33,12 @@ export const describeStatus = (status: tabq.Status): Status => ({
   revision: status.revision,
   paused: status.paused,
   hold: status.hold,
+  severity: status.severity,
   hold_since: time(status.holdSince),
+  ends_at: time(status.endsAt),
+  actions: status.actions,
+  excerpt: status.excerpt || null,
+  undoable: status.undoable,
   reason: status.reason || null,
   fix: status.fix || null,
   notice: status.notice || null,
@@ -57,12 +65,12 @@ export const describeItem = (item: tabq.Item, preview = false): Item => ({
   due_at: time(item.dueAt),
 });
 
-const describeTurn = (turn: tabq.Turn, preview: boolean): Turn => ({
+export const describeTurn = (turn: tabq.Turn, preview: boolean): Turn => ({
   ...content(turn, preview),
   outcome: turn.outcome,
   started_at: turn.startedAt.toISOString(),
   ended_at: turn.endedAt.toISOString(),
-  detail: cut(turn.detail, preview) || null,
+  detail: (preview ? ending(turn.detail) : turn.detail) || null,
 });
 
 export function overview(): Overview {

@@ -1,20 +1,28 @@
 /** The routes on one item. */
+import type { Item as QueuedItem } from "tabq";
 import { z } from "zod";
-import { ifRoom, Refusal, unless } from "../errors";
 import { route } from "../route";
 import { openTab } from "../tabs";
-import { InTab, Prompt } from "../text";
+import { Prompt, When } from "../text";
+import { addItem, Idempotent } from "./add";
 import { change } from "./change";
 import { describeItem } from "./describe";
-import { AtItem, Changed, ChangedItem, Item, Revision } from "./schemas";
-import { restore, ticketFor } from "./undo";
+import { AtItem, Changed, ChangedItem, IfRevision, Item, Position } from "./schemas";
 
-const Position = z.int().min(1).describe("From 1, as the items are listed.");
+const Due = When.nullable().describe("The due time, or null for none.").optional();
+
+/** The attributes that say how and when an item is sent. The others describe one item, or its turn. */
+const isTerm = (tag: string) => /^(if|check|repair|after|after_met|fresh|as_file|raw|meta\..*)$/s.test(tag);
+const termsOf = ({ attributes }: QueuedItem) =>
+  Object.fromEntries(Object.entries(attributes).filter(([tag]) => isTerm(tag)));
 
 const onItem = (verb: "park" | "unpark" | "now", summary: string) =>
   route(
-    { at: `post /tabs/{tab}/items/{id}/${verb}`, summary, params: AtItem, reply: Changed },
-    ({ params }) => change(params.tab, (tab) => tab[verb](params.id)),
+    { at: `post /tabs/{tab}/items/{id}/${verb}`, summary, params: AtItem, body: IfRevision, reply: Changed },
+    ({ params: { tab: name, id }, body: { if_revision } }) =>
+      change(name, (tab) =>
+        if_revision === undefined ? tab[verb](id) : void tab.act({ verb, item: id, revision: if_revision }),
+      ),
   );
 
 export const itemRoutes = [
@@ -25,8 +33,8 @@ export const itemRoutes = [
       params: AtItem,
       reply: Changed.extend({ item: Item }),
     },
-    ({ params }) => {
-      const tab = openTab(params.tab);
+    async ({ params }) => {
+      const tab = await openTab(params.tab);
       return { revision: tab.status().revision, item: describeItem(tab.item(params.id)) };
     },
   ),
@@ -34,47 +42,37 @@ export const itemRoutes = [
   route(
     {
       at: "patch /tabs/{tab}/items/{id}",
-      summary: "Edit an item, unless it changed after if_revision",
+      summary: "Change an item's text or due time, unless its text changed after if_revision",
       params: AtItem,
-      body: z.strictObject({ text: Prompt, if_revision: Revision.optional() }),
+      body: IfRevision.extend({ text: Prompt.optional(), at: Due }).refine(
+        ({ text, at }) => text !== undefined || at !== undefined,
+        "give text, at or both",
+      ),
       reply: Changed,
     },
-    ({ params, body }) =>
-      change(params.tab, (tab) => tab.edit(params.id, body.text, { ifRevision: body.if_revision })),
-  ),
-
-  route(
-    {
-      at: "delete /tabs/{tab}/items/{id}",
-      summary: "Remove an item",
-      params: AtItem,
-      reply: Changed.extend({ undo: z.string().nullable().describe("A ticket for restore.") }),
-    },
-    ({ params }) =>
-      change(params.tab, (tab) => {
-        const item = tab.item(params.id);
-        // Without this, an undo could queue again what another client has just consumed.
-        if (tab.remove(item.id) === 0)
-          throw new Refusal("not-found", `item ${item.id} has just left the queue`);
-        return { undo: ifRoom(() => ticketFor(tab, item)) ?? null };
+    ({ params: { tab: name, id }, body: { text, at, if_revision } }) =>
+      change(name, (tab) => {
+        // The text goes first, or an item that falls due could be sent with the old one.
+        if (text !== undefined) tab.edit(id, text, { ifRevision: if_revision });
+        if (at !== undefined) tab.reschedule(id, at);
       }),
   ),
 
   route(
     {
-      at: "post /tabs/{tab}/restore",
-      summary: "Undo a removal. The item gets a new id",
-      params: InTab,
-      body: z.strictObject({ undo: z.string(), position: Position.optional() }),
+      at: "post /tabs/{tab}/items/{id}/copy",
+      summary: "Add a text with this item's terms. The copy of a parked or stopped item is parked",
+      params: AtItem,
+      headers: Idempotent,
+      body: z.strictObject({ text: Prompt, at: Due, park: z.boolean().optional() }),
       reply: ChangedItem,
     },
-    ({ params, body: { undo, position } }) =>
+    ({ params, headers, body }) =>
       change(params.tab, (tab) => {
-        const id = restore(tab, undo);
-        // The agent may have taken it already.
-        if (position)
-          unless(["conflict", "not-found"], () => tab.move(id, Math.min(position, tab.status().items)));
-        return { id };
+        const item = tab.item(params.id);
+        const park = body.park === true || item.state === "parked" || item.state === "stopped";
+        const dueAt = body.at === undefined ? item.dueAt : body.at;
+        return { id: addItem(tab, { data: body.text, park, dueAt, attributes: termsOf(item) }, headers) };
       }),
   ),
 
@@ -91,5 +89,5 @@ export const itemRoutes = [
 
   onItem("park", "Have an item passed over"),
   onItem("unpark", "Queue a parked item again"),
-  onItem("now", "Send an item next, past the pause and the countdown"),
+  onItem("now", "Send an item next, past the pause, the countdown and its due time"),
 ];

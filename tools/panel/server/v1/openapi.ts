@@ -17,11 +17,12 @@ function operation({
   reply,
 }: Route): RouteConfig {
   const content = upload ? { "application/octet-stream": { schema: {} } } : body && json(body);
+  const required = !body?.safeParse({}).success;
   return {
     method,
     path,
     summary,
-    request: { params, query, headers, body: content && { required: true, content } },
+    request: { params, query, headers, body: content && { required, content } },
     responses: {
       200: { description: "Done, and any change is on disk.", content: json(reply ?? z.object({})) },
       default: { description: "Refused or failed.", content: json(Failure) },

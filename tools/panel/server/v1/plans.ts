@@ -3,6 +3,7 @@ import { z } from "zod";
 import { route } from "../route";
 import { openTab } from "../tabs";
 import { Duration, InTab, Prompt, Text } from "../text";
+import { addRepeat, Idempotent } from "./add";
 import { change } from "./change";
 import { openSettings, repeats, settings } from "./describe";
 import { AtItem, Changed, ChangedItem, Repeat, Setting } from "./schemas";
@@ -20,7 +21,7 @@ export const planRoutes = [
       params: InTab,
       reply: z.object({ settings: z.array(Setting) }),
     },
-    ({ params }) => ({ settings: settings(openTab(params.tab)) }),
+    async ({ params }) => ({ settings: settings(await openTab(params.tab)) }),
   ),
 
   route(
@@ -41,7 +42,7 @@ export const planRoutes = [
       params: InTab,
       reply: z.object({ repeats: z.array(Repeat) }),
     },
-    ({ params }) => ({ repeats: repeats(openTab(params.tab)) }),
+    async ({ params }) => ({ repeats: repeats(await openTab(params.tab)) }),
   ),
 
   route(
@@ -49,11 +50,12 @@ export const planRoutes = [
       at: "post /tabs/{tab}/repeats",
       summary: "Queue a prompt once every period",
       params: InTab,
+      headers: Idempotent,
       body: z.strictObject({ every: Duration, text: Prompt }),
       reply: ChangedItem,
     },
-    ({ params, body }) =>
-      change(params.tab, (tab) => ({ id: tab.addRepeat({ period: body.every, text: body.text }) })),
+    ({ params, headers, body }) =>
+      change(params.tab, (tab) => ({ id: addRepeat(tab, body.every, body.text, headers) })),
   ),
 
   route(

@@ -1,15 +1,12 @@
 /** The routes on a tab's list of items. */
 import { z } from "zod";
-import { cli } from "../cli";
 import { route } from "../route";
 import { openTab } from "../tabs";
 import { InTab } from "../text";
-import { addOnce, toAddition } from "./add";
-import { change } from "./change";
+import { addItem, Idempotent, toAddition } from "./add";
+import { change, checkUnchanged } from "./change";
 import { describeItem, listing } from "./describe";
-import { Changed, ChangedItem, Id, Item, Listing, NewItem, Paging, Revision } from "./schemas";
-
-const Added = z.object({ ids: z.array(Id) });
+import { Changed, ChangedItem, Id, Item, Listing, NewItem, Paging, Revision, Selection } from "./schemas";
 
 export const queueRoutes = [
   route(
@@ -20,7 +17,7 @@ export const queueRoutes = [
       query: Paging,
       reply: Listing,
     },
-    ({ params, query }) => listing(openTab(params.tab), query),
+    async ({ params, query }) => listing(await openTab(params.tab), query),
   ),
 
   route(
@@ -28,24 +25,22 @@ export const queueRoutes = [
       at: "post /tabs/{tab}/items",
       summary: "Add an item, and make the tab if need be",
       params: InTab,
-      headers: z.object({
-        "idempotency-key": z
-          .string()
-          .min(1)
-          .describe("A retry adds nothing, and gets the same id.")
-          .optional(),
-      }),
+      headers: Idempotent,
       body: NewItem,
       reply: ChangedItem,
     },
-    ({ params, headers: { "idempotency-key": key }, body }) => {
-      const item = toAddition(body);
-      return change(
-        params.tab,
-        (tab) => ({ id: key ? addOnce(tab, item, key) : tab.push(item.data, item) }),
-        true,
-      );
+    ({ params, headers, body }) =>
+      change(params.tab, (tab) => ({ id: addItem(tab, toAddition(body), headers) }), true),
+  ),
+
+  route(
+    {
+      at: "post /tabs/{tab}/canned/{number}",
+      summary: "Queue a canned prompt: first, and past the countdown, but not past a pause",
+      params: InTab.extend({ number: z.coerce.number().int().min(1).max(9) }),
+      reply: ChangedItem,
     },
+    ({ params }) => change(params.tab, (tab) => ({ id: tab.pushCanned(params.number) })),
   ),
 
   route(
@@ -54,7 +49,7 @@ export const queueRoutes = [
       summary: "Replace all but the active and stopped items, if the tab has not changed",
       params: InTab,
       body: z.strictObject({ items: z.array(NewItem), if_revision: Revision }),
-      reply: Changed.extend(Added.shape),
+      reply: Changed.extend({ ids: z.array(Id) }),
     },
     ({ params, body }) =>
       change(params.tab, (tab) => ({
@@ -67,20 +62,14 @@ export const queueRoutes = [
       at: "post /tabs/{tab}/merge",
       summary: "Join items into the first of them",
       params: InTab,
-      body: z.strictObject({ ids: z.array(Id) }),
+      body: Selection,
       reply: ChangedItem,
     },
-    ({ params, body }) => change(params.tab, (tab) => ({ id: tab.merge(body.ids) })),
-  ),
-
-  route(
-    {
-      at: "post /tabs/{tab}/clear",
-      summary: "Remove all but the active and stopped items",
-      params: InTab,
-      reply: Changed.extend({ removed: z.int() }),
-    },
-    ({ params }) => change(params.tab, (tab) => ({ removed: tab.clear() })),
+    ({ params, body }) =>
+      change(params.tab, (tab) => {
+        checkUnchanged(tab, body);
+        return { id: tab.merge(body.ids) };
+      }),
   ),
 
   route(
@@ -95,22 +84,5 @@ export const queueRoutes = [
         const item = tab.pop();
         return { item: item && describeItem(item) };
       }),
-  ),
-
-  route(
-    {
-      at: "post /tabs/{tab}/import",
-      summary: "Add a file's items, as tabq import does. A file that holds commands is refused",
-      params: InTab,
-      query: z.strictObject({ format: z.enum(["md", "text", "jsonl", "json"]) }),
-      upload: true,
-      reply: Added.extend({ notes: z.string() }),
-    },
-    async ({ params, query, file }) => {
-      const { stdout, stderr } = await cli("import", params.tab, [`--format=${query.format}`, "-"], {
-        input: file,
-      });
-      return { ids: (stdout.match(/^\d+/gm) ?? []).map(Number), notes: stderr };
-    },
   ),
 ];

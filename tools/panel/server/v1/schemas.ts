@@ -4,6 +4,11 @@ import { Duration, InTab, Prompt, Text, When } from "../text";
 
 export const Id = z.int().min(1);
 export const Revision = z.int().min(0);
+export const IfRevision = z.strictObject({
+  if_revision: Revision.describe("Conflicts if what the call acts on has changed since.").optional(),
+});
+export const Selection = IfRevision.extend({ ids: z.array(Id) });
+export const Position = z.int().min(1).describe("From 1, as the items are listed.");
 const Time = z.iso.datetime();
 const Open = (known: string) => z.string().describe(`An open set: ${known}.`);
 const Outcome = Open("ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed");
@@ -20,9 +25,20 @@ export const Span = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
 });
 export const Paging = Span.extend({
-  preview: Flag.describe("Cuts each text and attribute to 1,000 characters."),
+  preview: Flag.describe(
+    "Cuts each text and attribute to its first 1,000 characters, and a detail to its last.",
+  ),
 });
 export const nextOffset = z.int().nullable().describe("Where the next page starts, or null after the last.");
+
+export const Action = z
+  .object({
+    verb: Open("retry, skip, go-on, now, remove, park, unpark, start, attach, pause, resume, undo"),
+    tab: z.string(),
+    item: Id.nullable(),
+    revision: Revision.nullable(),
+  })
+  .meta({ id: "Action" });
 
 export const Status = z
   .object({
@@ -30,7 +46,12 @@ export const Status = z
     revision: Revision,
     paused: z.boolean(),
     hold: Open("stopped, no-agent, working, paused, countdown and more").nullable(),
+    severity: Open("idle, ready, busy, waiting, attention"),
     hold_since: Time.nullable(),
+    ends_at: Time.nullable().describe("When time alone ends the hold."),
+    actions: z.array(Action).describe("What can be done now, the ways out first."),
+    excerpt: z.string().nullable().describe("The last lines of what went wrong with the stopped item."),
+    undoable: z.int().describe("How many items undo would bring back."),
     reason: z.string().nullable(),
     fix: z.string().nullable(),
     notice: z.string().nullable(),
@@ -46,6 +67,10 @@ export const Status = z
     parked_count: z.int(),
   })
   .meta({ id: "Status" });
+
+export const WholeStatus = Status.extend({
+  detail: z.string().nullable().describe("All that is kept of what went wrong with the stopped item."),
+});
 
 export const Overview = z.object({
   tabs: z.array(Status).describe("Those that need a person come first."),
@@ -94,6 +119,10 @@ export const Setting = z
 export const Snapshot = Overview.extend({
   type: z.literal("snapshot"),
   now: Time.describe("The server's clock."),
+  broker_error: z
+    .string()
+    .nullable()
+    .describe("Set while the broker does not answer. Open tabs are still read."),
   view: Listing.extend({
     offset: z.int(),
     settings: z.array(Setting),
@@ -122,10 +151,25 @@ export const NewItem = z
   .refine((item) => item.at === undefined || item.in === undefined, "give at or in, not both")
   .meta({ id: "NewItem" });
 
+export const ImportPreview = z.object({
+  items: z.array(
+    z.object({
+      text: z.string(),
+      line: z.int().nullable(),
+      tab: z.string().nullable().describe("Set if the file names a tab for it."),
+    }),
+  ),
+  count: z.int(),
+  preamble: z.string().nullable().describe("The file's opening prose."),
+  notes: z.array(z.string()).describe("What was passed over, and any warnings."),
+});
+
 export const Changed = z.object({ revision: Revision });
 export const ChangedItem = Changed.extend({ id: Id });
 export const Failure = z.object({ error: z.string(), code: z.string() }).meta({ id: "Failure" });
 
+export type Action = z.output<typeof Action>;
+export type WholeStatus = z.output<typeof WholeStatus>;
 export type Status = z.output<typeof Status>;
 export type Overview = z.output<typeof Overview>;
 export type Item = z.output<typeof Item>;
@@ -136,4 +180,5 @@ export type Repeat = z.output<typeof Repeat>;
 export type Setting = z.output<typeof Setting>;
 export type Snapshot = z.output<typeof Snapshot>;
 export type View = NonNullable<Snapshot["view"]>;
+export type ImportPreview = z.output<typeof ImportPreview>;
 export type Paging = z.output<typeof Paging>;

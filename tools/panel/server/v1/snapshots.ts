@@ -1,10 +1,12 @@
 /** The WebSocket of snapshots: every tab's status, and one page of one tab. */
-import { open, type Tab } from "tabq";
+import type { Tab } from "tabq";
 import { z } from "zod";
+import { holdForEditing } from "../editing";
 import { unless } from "../errors";
 import { feed, shared } from "../feed";
+import { brokerError } from "../monitor";
 import { type Endpoint, guarded } from "../sockets";
-import { openTab } from "../tabs";
+import { openedTab, openTab } from "../tabs";
 import { TabName } from "../text";
 import { listing, overview, repeats, settings } from "./describe";
 import { type Snapshot, Span, type View } from "./schemas";
@@ -31,32 +33,42 @@ function view(tab: Tab, { offset, limit }: Choice): View {
 }
 
 function snapshot(choice: Choice): Snapshot {
-  const { tab } = choice;
+  const tab = choice.tab === undefined ? undefined : openedTab(choice.tab);
   // The overview says why a tab cannot be shown.
   const unreadable = ["not-found", "damaged", "refused", "busy", "full"];
-  const shown = tab === undefined ? null : unless(unreadable, () => view(openTab(tab), choice));
-  return { type: "snapshot", now: new Date().toISOString(), ...overview(), view: shown ?? null };
+  const shown = tab && unless(unreadable, () => view(tab, choice));
+  return {
+    type: "snapshot",
+    now: new Date().toISOString(),
+    ...overview(),
+    broker_error: brokerError,
+    view: shown ?? null,
+  };
 }
 
-export const snapshotSocket: Endpoint = (query) => {
+export const snapshotSocket: Endpoint = async (query) => {
   let choice = Choice.parse(query);
+  // The first message may take this tab's hold. Any failure shows in the first snapshot.
+  if (choice.tab !== undefined && !brokerError) await openTab(choice.tab).catch(() => undefined);
   return (socket) => {
     const refresh = feed(socket, () =>
       shared(JSON.stringify([choice.tab, choice.offset, choice.limit]), () => snapshot(choice)),
     );
 
-    // The editing hold belongs to a handle, so each editor has its own, and the hold ends with it.
-    let editor: Tab | undefined;
+    let letGo: (() => void) | undefined;
     let lapse: NodeJS.Timeout | undefined;
     function release() {
       clearTimeout(lapse);
-      editor?.close();
-      editor = undefined;
+      letGo?.();
+      letGo = undefined;
     }
     function hold(name: string) {
-      clearTimeout(lapse);
+      const tab = openedTab(name);
+      // The new hold comes before the old one goes, so that there is no gap.
+      const next = tab && holdForEditing(tab);
+      release();
+      letGo = next;
       lapse = setTimeout(release, editingMs);
-      (editor ??= open(name, { create: false })).editing(true);
     }
 
     socket.on("close", release);

@@ -1,37 +1,30 @@
 /** The routes on whole tabs. */
-import { dropTab } from "tabq";
 import { z } from "zod";
 import { cli } from "../cli";
 import type { Launcher } from "../devhost/launcher";
+import { Refusal } from "../errors";
 import { route } from "../route";
-import { commit, findTab, openTab } from "../tabs";
+import { commit, dropTab, openAllTabs, openTab } from "../tabs";
 import { InTab } from "../text";
-import { change } from "./change";
-import { describeStatus, log, overview } from "./describe";
-import { Changed, ChangedItem, Flag, Log, Overview, Paging, Status } from "./schemas";
+import { describeStatus, describeTurn, log, overview } from "./describe";
+import { AtItem, Flag, Log, Overview, Paging, Status, Turn, WholeStatus } from "./schemas";
 
-const status = (name: string) => describeStatus(openTab(name).status());
-
-const steer = (verb: "pause" | "resume", summary: string) =>
-  route({ at: `post /tabs/{tab}/${verb}`, summary, params: InTab, reply: Changed }, ({ params }) =>
-    change(params.tab, (tab) => tab[verb](), verb === "pause"),
-  );
-
-const settle = (verb: "retry" | "skip", summary: string) =>
-  route({ at: `post /tabs/{tab}/${verb}`, summary, params: InTab, reply: ChangedItem }, ({ params }) =>
-    change(params.tab, (tab) => ({ id: tab[verb]() })),
-  );
+const status = async (name: string) => describeStatus((await openTab(name)).status());
 
 export const tabRoutes = (launcher: Launcher) => [
-  route({ at: "get /tabs", summary: "All tabs", reply: Overview }, overview),
+  route({ at: "get /tabs", summary: "All tabs", reply: Overview }, () => openAllTabs().then(overview)),
 
-  route({ at: "get /tabs/{tab}", summary: "A tab's status", params: InTab, reply: Status }, ({ params }) =>
-    status(params.tab),
+  route(
+    { at: "get /tabs/{tab}", summary: "A tab's status", params: InTab, reply: WholeStatus },
+    async ({ params }) => {
+      const whole = (await openTab(params.tab)).status();
+      return { ...describeStatus(whole), detail: whole.detail || null };
+    },
   ),
 
   route(
     { at: "put /tabs/{tab}", summary: "Make a tab, unless it exists", params: InTab, reply: Status },
-    ({ params }) => commit(openTab(params.tab, true), (tab) => status(tab.name)),
+    async ({ params }) => commit(await openTab(params.tab, true), (tab) => describeStatus(tab.status())),
   ),
 
   route(
@@ -42,10 +35,8 @@ export const tabRoutes = (launcher: Launcher) => [
       query: z.object({ force: Flag.describe("Even if it has items.") }),
       reply: z.object({}),
     },
-    ({ params, query }) => {
-      dropTab(params.tab, query);
-      // This closes the handle, which would keep the tab's memory.
-      findTab(params.tab);
+    async ({ params, query }) => {
+      await dropTab(params.tab, query.force);
       return {};
     },
   ),
@@ -58,13 +49,23 @@ export const tabRoutes = (launcher: Launcher) => [
       query: Paging,
       reply: Log,
     },
-    ({ params, query }) => log(openTab(params.tab), query),
+    async ({ params, query }) => log(await openTab(params.tab), query),
   ),
 
-  steer("pause", "Send nothing more until resume"),
-  steer("resume", "Lift the pause, and the holds bad-turn and question"),
-  settle("retry", "Send the stopped item again"),
-  settle("skip", "Log the stopped item and go on"),
+  route(
+    {
+      at: "get /tabs/{tab}/log/{id}",
+      summary: "An item's finished turn, whole",
+      params: AtItem,
+      reply: Turn,
+    },
+    async ({ params }) => {
+      const turns = (await openTab(params.tab)).history().reverse();
+      const turn = turns.find(({ id }) => id === params.id);
+      if (!turn) throw new Refusal("not-found", `the log has no turn of item ${params.id}`);
+      return describeTurn(turn, false);
+    },
+  ),
 
   route(
     {
@@ -74,7 +75,7 @@ export const tabRoutes = (launcher: Launcher) => [
       reply: Status,
     },
     async ({ params }) => {
-      await launcher.start(openTab(params.tab));
+      await launcher.start(await openTab(params.tab));
       return status(params.tab);
     },
   ),
@@ -87,7 +88,7 @@ export const tabRoutes = (launcher: Launcher) => [
       reply: Status,
     },
     async ({ params }) => {
-      await cli("kill", openTab(params.tab).name, []);
+      await cli("kill", (await openTab(params.tab)).name, []);
       return status(params.tab);
     },
   ),

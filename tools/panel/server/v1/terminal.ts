@@ -52,9 +52,9 @@ async function relay(socket: WebSocket, runId: string | undefined, control: bool
   }
 }
 
-export const terminalSocket: Endpoint = (query) => {
+export const terminalSocket: Endpoint = async (query) => {
   const { tab, control } = Query.parse(query);
-  const runId = openTab(tab).attributes()["run.id"];
+  const runId = (await openTab(tab)).attributes()["run.id"];
   return (socket) => {
     relay(socket, runId, control)
       .catch((error: unknown) => sendFailure(socket, error))

@@ -1,0 +1,65 @@
+/** Importing a file. `tabq import` decides how it is read. */
+import { z } from "zod";
+import { cli } from "../cli";
+import { route } from "../route";
+import { Duration, InTab, Text, When } from "../text";
+import { Flag, Id, ImportPreview } from "./schemas";
+
+const previewItems = 200;
+
+const Options = z.strictObject({
+  name: Text.regex(/^[^\0]{1,255}$/, "give a file's name")
+    .describe("The file's name. With its content, it gives the format.")
+    .optional(),
+  format: z.enum(["md", "text", "jsonl", "json"]).optional(),
+  split: z.enum(["tasks", "headings", "lists", "lines", "paragraphs", "rules"]).optional(),
+  preamble: Flag.describe("Puts the file's opening prose before each item."),
+  park: Flag,
+  front: Flag,
+  at: When.optional(),
+  in: Duration.optional(),
+});
+
+/** Each value goes in one word with its option, so that none is read as an option itself. */
+function wordsOf({ at, in: delayMs, ...rest }: z.output<typeof Options>): string[] {
+  const options = { ...rest, at: at?.toISOString(), in: delayMs === undefined ? undefined : `${delayMs}ms` };
+  return Object.entries(options).flatMap(([option, value]) =>
+    typeof value === "string" ? `--${option}=${value}` : value ? `--${option}` : [],
+  );
+}
+
+export const importRoutes = [
+  route(
+    {
+      at: "post /tabs/{tab}/import",
+      summary: "Add a file's items, as tabq import does. A file that holds commands is refused",
+      params: InTab,
+      query: Options,
+      upload: true,
+      reply: z.object({ ids: z.array(Id), notes: z.string() }),
+    },
+    async ({ params, query, file }) => {
+      const { stdout, stderr } = await cli("import", params.tab, [...wordsOf(query), "-"], { input: file });
+      return { ids: (stdout.match(/^\d+/gm) ?? []).map(Number), notes: stderr };
+    },
+  ),
+
+  route(
+    {
+      at: "post /tabs/{tab}/import/preview",
+      summary: `What that would add, with the first ${previewItems} items`,
+      params: InTab,
+      query: Options,
+      upload: true,
+      reply: ImportPreview,
+    },
+    async ({ params, query, file }) => {
+      const words = [...wordsOf(query), "--dry-run", "--json", "-"];
+      const plan = JSON.parse(
+        (await cli("import", params.tab, words, { input: file })).stdout,
+      ) as ImportPreview;
+      const items = plan.items.slice(0, previewItems);
+      return ImportPreview.parse({ ...plan, items, count: plan.items.length });
+    },
+  ),
+];
