@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { answer, ok, socket } from "./support/http.mjs";
 import { load, served } from "./support/instance.mjs";
 
@@ -29,24 +28,6 @@ export default async function (suite) {
     unused.delete(`${verb} ${template}`);
     return reply;
   }
-
-  await suite.test("a change is on disk before its reply", async () => {
-    const [tab, broker] = [web.tab("synced"), web.brokerPid()];
-    await v1("GET", "/tabs/synced");
-    process.kill(broker, "SIGSTOP");
-    // Its journal thread runs on until its main thread has taken the signal.
-    while (!/\) T/.test(readFileSync(`/proc/${broker}/stat`, "utf8"))) await new Promise(setImmediate);
-    let replied = false;
-    const adding = v1("POST", "/tabs/synced/items", { text: "x" }).then(() => (replied = true));
-    try {
-      await tab.until(({ items }) => items === 1);
-      await v1("GET", "/tabs/synced");
-      assert.equal(replied, false);
-    } finally {
-      process.kill(broker, "SIGCONT");
-    }
-    await adding;
-  });
 
   await suite.test("the verbs on items", async () => {
     const ids = [];

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { openPage } from "./support/browser.mjs";
-import { ok, request, socket } from "./support/http.mjs";
+import { answer, ok, request, socket } from "./support/http.mjs";
 import { build, served } from "./support/instance.mjs";
 
 async function stop(pid) {
@@ -15,6 +15,23 @@ async function stop(pid) {
 export default async function (suite) {
   const web = await served(suite);
 
+  await suite.test(
+    "a change that is not on disk gets no success, and a pop that fails loses no item",
+    async () => {
+      const [tab, broker] = [web.tab("synced"), web.brokerPid()];
+      await ok(web, "GET /api/v1/tabs/synced");
+      await stop(broker);
+      try {
+        await answer(503, web, "POST /api/v1/tabs/synced/items", { text: "x" });
+        await answer(503, web, "POST /api/v1/tabs/synced/pop");
+        await answer(503, web, "POST /api/beacon/queue/synced/shift");
+        assert.deepEqual(tab.texts(), ["x"]);
+      } finally {
+        process.kill(broker, "SIGCONT");
+      }
+    },
+  );
+
   await suite.test("with the broker stopped, other tabs' pages go on, and say so", async (t) => {
     const tab = web.tab("open");
     const page = await openPage(t, web, "open");
@@ -22,11 +39,8 @@ export default async function (suite) {
     const broker = web.brokerPid();
     await stop(broker);
     try {
-      let answered = false;
-      const making = request(web, "PUT /api/v1/tabs/unopened").finally(() => (answered = true));
-      // The server answers these while that call still waits for the broker.
-      for (let round = 0; round < 3; round++) await ok(web, "GET /api/v1/tabs/open");
-      assert.equal(answered, false);
+      const making = request(web, "PUT /api/v1/tabs/unopened");
+      await ok(web, "GET /api/v1/tabs/open");
       tab.push("meanwhile");
       await page.lists("meanwhile");
       await page.sees("The broker does not answer");

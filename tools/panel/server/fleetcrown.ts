@@ -3,6 +3,7 @@ import type { Item, Tab } from "tabq";
 import { z } from "zod";
 import { holdForEditing } from "./editing";
 import { Refusal, unless } from "./errors";
+import { popDurably } from "./pop";
 import { route } from "./route";
 import { commit, eachTab, findTab, openAllTabs, openTab } from "./tabs";
 import { InTab, Prompt, TabName, Text } from "./text";
@@ -134,7 +135,7 @@ export const fleetcrownRoutes = [
 
   route({ at: "post /beacon/queue/{tab}/shift", params: InTab }, async ({ params }) => {
     const tab = await findTab(params.tab);
-    const item = tab && (await commit(tab, () => tab.pop()));
+    const item = tab && (await popDurably(tab));
     const { queue, revision } = read(tab);
     return { item: item?.text ?? null, queue, revision };
   }),

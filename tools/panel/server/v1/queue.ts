@@ -1,5 +1,6 @@
 /** The routes on a tab's list of items. */
 import { z } from "zod";
+import { popDurably } from "../pop";
 import { route } from "../route";
 import { openTab } from "../tabs";
 import { InTab } from "../text";
@@ -79,10 +80,10 @@ export const queueRoutes = [
       params: InTab,
       reply: Changed.extend({ item: z.union([Item, z.null()]) }),
     },
-    ({ params }) =>
-      change(params.tab, (tab) => {
-        const item = tab.pop();
-        return { item: item && describeItem(item) };
-      }),
+    async ({ params }) => {
+      const tab = await openTab(params.tab);
+      const item = await popDurably(tab);
+      return { item: item && describeItem(item), revision: tab.status().revision };
+    },
   ),
 ];
