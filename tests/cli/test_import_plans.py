@@ -129,6 +129,10 @@ def test_split_headings_cuts_at_any_headings(tabq, bring):
             ["deep", "1.2\n- how\n- [ ] part"],
         ),
         ("1. parser\n   - [ ] port\n2. lexer\n   - [x] port\n3. manual\n", ["parser\n- [ ] port", "manual"]),
+        (
+            "# Plan\n- [ ] 3. Forms\n- [x] 3.1 Login\n- [ ] 3.2 Signup\n- [ ] 4. Tag\n",
+            ["3.2 Signup", "4. Tag"],
+        ),
         ("- [x] done\n- plain\n- [ ] boxed\n", ["plain", "boxed"]),
         ("[x] = finished\n\n[ ] bare\n[x] done\n  [ ] child\n☐ sign\n", ["bare", "child", "sign"]),
         ("Server:\n- [ ] a\n\n**Page**\n- [ ] b\n", ["a", "b"]),
@@ -144,6 +148,7 @@ def test_split_headings_cuts_at_any_headings(tabq, bring):
         "in-progress",
         "open-child",
         "plain-parent",
+        "flat-subtasks",
         "plain-sibling",
         "bare",
         "labels",
@@ -246,6 +251,7 @@ def test_quoted_prose_cannot_drive_the_terminal(bring):
         ),
         ("- a\n- b\n\n---\n\nThen deploy it.\n", "--split rules"),
         ("# Design\n\n## Overview\n\nA cache.\n\n---\n\n## Build\n\nAdd it.\n", "--split rules"),
+        ("## Manual\n*\n## Tests\n*\n", "--split headings"),
         ("- a\n+ b\n- c\n", "--split lists"),
         ("export\nadd tests\nmake folders\n- data\n- logs\n", "--split lines"),
         ("Remove the page that says that it worked, as it only slows\nthings down.\n", "--split paragraphs"),
@@ -259,6 +265,7 @@ def test_quoted_prose_cannot_drive_the_terminal(bring):
         "sections",
         "mixed-rules",
         "design",
+        "empty-lists",
         "plus",
         "unmarked",
         "wrapped",
@@ -297,3 +304,16 @@ def test_a_long_paragraph_stays_with_its_task(bring):
     content = "- [ ] a\n\nlog:\n" + "2. line\n" * 5000 + "\n- [ ] b\n"
     plan = json.loads(bring("plan.md", content, "--dry-run", "--json").stdout)
     assert [item["text"].count("\n") for item in plan["items"]] == [5002, 0]
+
+
+def test_an_export_comes_back_whole_however_its_items_look(tabq, bring):
+    texts = [
+        "3. Forms",
+        "3.1 Login",
+        "✅ shipped",
+        "* 2.2 starred",
+        "Acceptance: fast",
+        "a\n[ ] b\n-c\n## Task 1",
+    ]
+    bring("back.md", "".join("- [ ] " + text.replace("\n", "\n  ") + "\n" for text in texts))
+    assert tabq.texts() == texts

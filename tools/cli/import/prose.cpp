@@ -83,6 +83,12 @@ bool has_unmarked_list(const Document& document, const Selection& selection) {
   return false;
 }
 
+bool lists_are_empty(const Document& document) {
+  return std::ranges::none_of(document.blocks(), [&document](const Block& block) {
+    return block.is_list_item() && !is_blank(item_text(document.source(), block.lines));
+  });
+}
+
 /// Some people tick an item off by turning its - into a +.
 bool mixes_plus_and_minus(const Document& document) {
   const auto& blocks = document.blocks();
@@ -140,6 +146,8 @@ Plan read_prose(const Reading& reading, bool may_be_plain) {
     if (sections_explain_lists(document, items))
       refuse_to_guess(document, "has sections of prose as well as lists");
     if (has_unmarked_list(document, items)) refuse_to_guess(document, "has plain lines as well as lists");
+    if (has_sections(document) && lists_are_empty(document))
+      refuse_to_guess(document, "has only empty lists under its headings");
     return collect_most(reading, document, items, "lists");
   }
   if (document.blocks().empty()) return Cutter(reading, reading.source).finish();

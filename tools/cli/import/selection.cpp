@@ -45,6 +45,20 @@ std::vector<bool> task_blocks(const Document& document) {
   return tasks;
 }
 
+/// Kiro may put "3. Forms" and its "3.1 Login form" at one level. The first is then only their title.
+bool titles_next_task(const Document& document, std::size_t index) {
+  const auto& blocks = document.blocks();
+  const Block& block = blocks[index];
+  // An export has no headings, and every task of it must come back.
+  if (block.heading == Block::no_heading || block.lines.first != block.lines.last) return false;
+  if (index + 1 == blocks.size() || !blocks[index + 1].is_task()) return false;
+  const auto title = trimmed(document.head(block).text);
+  const auto number = title.substr(0, title.find(' '));
+  const auto next = trimmed(document.head(blocks[index + 1]).text);
+  return starts_with_task_number(number) && number.ends_with('.') &&
+         next.starts_with(std::string(number) + '1');
+}
+
 /// The outermost sections whose heading `wanted` accepts.
 Selection sections_where(const Document& document, const std::function<bool(const Block&)>& wanted) {
   const auto& blocks = document.blocks();
@@ -129,6 +143,7 @@ Selection select_tasks(const Document& document) {
     const bool label = block.level == Block::label_level;
     if (tasks[i] && !criteria) {
       use = is_finished_item(document, block) ? Use::finished : Use::starts;
+      if (use == Use::starts && titles_next_task(document, i)) use = Use::passed;
       ++count;
       numbered += starts_with_task_number(document.head(block).text) ? 1 : 0;
     } else if (block.kind == Block::Kind::rule || (block.is_heading() && !(label && criteria))) {
