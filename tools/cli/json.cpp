@@ -133,12 +133,6 @@ std::string json_piece(const Json& json) { return dump(json); }
 
 std::string to_json(const Item& item) { return dump(describe_item(item)) + '\n'; }
 
-std::string to_json(const Listing& listing) {
-  auto head = dump(describe_status(listing.status));
-  head.back() = ',';
-  return head + R"("items":)" + dump_array(listing.items, describe_item) + "}\n";
-}
-
 void print_listing_json(const PackedListing& listing) {
   auto head = dump(describe_status(listing.status()));
   head.back() = ',';

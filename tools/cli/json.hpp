@@ -22,7 +22,6 @@ struct TabStatus {
 std::string json_piece(const nlohmann::ordered_json& json);
 
 std::string to_json(const Item& item);
-std::string to_json(const Listing& listing);
 /// Prints the line an item at a time, as it may be several times the size of the tab.
 void print_listing_json(const PackedListing& listing);
 std::string to_json(const Turn& turn);

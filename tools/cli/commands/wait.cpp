@@ -67,10 +67,10 @@ Exit watch(const Args& args) {
                       status.needs_person);
   };
   for (;;) {
-    const auto listing = tab.items().value();
-    print(to_json(listing));
+    const auto listing = tab.packed_items().value();
+    print_listing_json(listing);
     flush();
-    for (auto status = listing.status; essence(status) == essence(listing.status);) {
+    for (auto status = listing.status(); essence(status) == essence(listing.status());) {
       tab.wait_change(status.changes, steady_time(status)).value();
       status = tab.status().value();
     }
