@@ -3,7 +3,7 @@ set(base_sources base/clock.cpp base/fail.cpp base/fd.cpp base/names.cpp base/st
 set(shm_sources
     ring/audit.cpp ring/bell.cpp ring/blocks.cpp ring/guard.cpp ring/lane.cpp ring/lock.cpp ring/pool.cpp
     ring/quick_lock.cpp ring/segment.cpp
-    queue/checker.cpp queue/clients.cpp queue/consume.cpp queue/edit.cpp queue/history.cpp queue/jobs.cpp
+    queue/awaited.cpp queue/checker.cpp queue/clients.cpp queue/consume.cpp queue/edit.cpp queue/history.cpp queue/jobs.cpp
     queue/move.cpp queue/produce.cpp queue/restore.cpp queue/rule.cpp queue/settings.cpp queue/snapshot.cpp
     queue/repeats.cpp queue/status.cpp queue/steer.cpp queue/steps.cpp queue/store.cpp queue/tags.cpp queue/tree.cpp
     queue/turns.cpp queue/verdict.cpp queue/actions.cpp queue/explain.cpp queue/merge.cpp queue/removal.cpp

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "base/fail.hpp"
+#include "queue/awaited.hpp"
 #include "queue/edit.hpp"
 #include "queue/removal.hpp"
 #include "queue/settings.hpp"
@@ -38,6 +39,7 @@ void add_ways_out(const Txn& t, const Status& status, std::vector<Action>& actio
       on_item(Verb::park, first_eligible(t));
       return on_item(Verb::remove, first_eligible(t));
     case Hold::scheduled:
+      on_item(Verb::unpark, parked_blocker(t));
       return first_hopeless(t) ? on_item(Verb::remove, first_hopeless(t)) : on_item(Verb::now, next_due(t));
     default:
       return;

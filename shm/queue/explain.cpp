@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/trim_all.hpp>
 
 #include "base/fail.hpp"
+#include "queue/awaited.hpp"
 #include "queue/rule.hpp"
 #include "queue/settings.hpp"
 #include "queue/steps.hpp"
@@ -108,6 +109,10 @@ Explanation explain_schedule(const Txn& t) {
   const Record item = t.q.dependent.first != 0 ? found_at(t, t.q.dependent.first) : Found{};
   const std::string waits = fmt::format("Item {} waits for {} to end ok", item.id,
                                         printable(item_tag(t, item, tag::after).value_or("")));
+  if (const auto parked = parked_blocker(t)) {
+    return {fmt::format("{}, which cannot happen while item {} is parked.", waits, parked->id),
+            fmt::format("Run {}.", hint("unpark", t.tab(), std::to_string(parked->id)))};
+  }
   const auto failure = item_tag(t, item, tag::after_failed);
   if (!failure) return {waits + ".", "Wait for that item, or add one for now."};
   return {fmt::format("{}, which can never happen: {}.", waits, printable(*failure)),

@@ -1,9 +1,9 @@
 /// A merge joins texts, and must drop no term on which one of them was to be sent. The result has the
 /// strictest terms. Where no one item can have them all, the merge is refused.
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 
 #include "base/fail.hpp"
+#include "queue/awaited.hpp"
 #include "queue/edit.hpp"
 #include "queue/produce.hpp"
 #include "tabq/text.hpp"
@@ -26,15 +26,7 @@ struct MergePart {
 }
 
 /// The item of this tab that `item` still waits for, or 0.
-Id awaited_here(const Txn& t, const Record& item) {
-  if (need_of(tags_of(t.segment, item)) == Need::none) return 0;
-  std::string_view after = item_tag(t, item, tag::after).value_or("");
-  if (const auto colon = after.rfind(':'); colon != std::string_view::npos) {
-    if (!boost::iequals(after.substr(0, colon), t.tab())) return 0;
-    after.remove_prefix(colon + 1);
-  }
-  return parse_count<Id>(after).value_or(0);
-}
+Id awaited_here(const Txn& t, const Record& item) { return awaited_item(t, item).value_or(Found{}).id; }
 
 /// Terms that would change what happens to another part's text.
 void check_compatible(const Txn& t, const MergePart& first, const MergePart& part) {

@@ -1,6 +1,7 @@
 #include "queue/status.hpp"
 
 #include "queue/actions.hpp"
+#include "queue/awaited.hpp"
 #include "queue/explain.hpp"
 #include "queue/removal.hpp"
 #include "queue/settings.hpp"
@@ -25,7 +26,7 @@ bool needs_person(const Txn& t, const Status& status) {
     case Hold::booting:
       return t.q.agent.blocked != 0 || status.screen == Screen::dialog;
     case Hold::scheduled:
-      return first_hopeless(t).has_value();
+      return first_hopeless(t) || parked_blocker(t);
     case Hold::paused:
       return !status.notice.empty();
     case Hold::no_agent:

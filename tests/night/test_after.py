@@ -156,3 +156,25 @@ def test_dropping_a_tab_settles_what_waits_for_it_though_no_runner_looks(tabq):
     assert [tabq.add("a stranger", *OTHER) for _ in range(2)] == [done, undone]
     assert "there is no tab" in tabq.run("wait", "--timeout", "1s", status=1).stderr
     assert "after_met" in tabq.json("ls")["items"][0]["attributes"]
+
+
+def test_an_item_that_waits_for_a_parked_one_says_so_and_offers_to_unpark_it(tabq, start):
+    build = tabq.add("build", "--park")
+    tabq.add("ship", "--after", tabq.add("test", "--after", build))
+    start()
+    status = tabq.until_hold("scheduled")
+    assert status["needs_person"]
+    assert f"while item {build} is parked" in status["reason"]
+    assert (status["actions"][0]["verb"], status["actions"][0]["item"]) == ("unpark", build)
+    tabq.run("unpark", build)
+    assert drained(tabq) == all_ok("build", "test", "ship")
+
+
+def test_a_merge_never_leaves_an_item_waiting_for_a_part_of_itself(tabq, start):
+    one, two = tabq.add("one"), tabq.add("two")
+    three = tabq.add("three", "--after", two)
+    tabq.run("merge", one, two)
+    tabq.run("merge", three, one, status=2)
+    tabq.run("merge", one, three)
+    start()
+    assert drained(tabq) == all_ok("one\n\ntwo\n\nthree")

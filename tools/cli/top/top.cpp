@@ -44,7 +44,7 @@ void draw_paragraph(Display& display, Rows& area, std::string_view text, Style s
 
 /// Draws the last lines of what went wrong, in at most `most` rows of `area`.
 void draw_excerpt(Display& display, Rows& area, const Status& status, int most) {
-  if (status.excerpt.empty() || most < 2) return;
+  if (status.excerpt.empty() || most < 3) return;
   std::vector<std::string> lines;
   boost::split(lines, status.excerpt, [](char byte) { return byte == '\n'; });
   for (auto line = lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), most - 1); line != lines.end();
