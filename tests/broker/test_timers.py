@@ -9,13 +9,13 @@ from support.process import eventually
 
 
 def run_once(tabq, **settings):
-    """Teaches the tab an agent that writes its umask and its first prompt to the file that is returned."""
+    """Teaches the tab an agent that writes its umask, home and first prompt to the file that is returned."""
     for key, value in {"boot_grace": "0", "spacing": "0", "settle": "0"}.items():
         tabq.run("set", key, value)
     agent = """test -e armed || exit 0
                report() { "$TABQ_PROGRAM" report "$1"; }
                report idle; read -r line; report working; report done
-               echo "$(umask) $line" >draft; mv draft got"""
+               echo "$(umask) $HOME $line" >draft; mv draft got"""
     tabq.run("run", "--profile", "generic", "--", "sh", "-c", agent)
     (tabq.cwd / "armed").touch()
     for key, value in settings.items():
@@ -63,10 +63,11 @@ def test_a_tab_with_no_timer_gets_no_segment_until_it_is_opened(tabq):
     assert list(tabq.runtime_dir.iterdir()) == [files.segment(tabq)]
 
 
-def test_an_autostarted_agent_has_the_umask_of_its_last_run_and_not_of_the_brokers_starter(tabq):
+def test_an_autostarted_agent_has_the_umask_home_and_shell_of_its_last_run(tabq):
     before = os.umask(0)
     try:
-        tabq.run("broker", "start")
+        tabq.run("broker", "start", env={"HOME": str(tabq.cwd), "SHELL": "/bin/false"})
+        tabq.env["SHELL"] = "/bin/sh"
         os.umask(0o027)
         got = run_once(tabq, autostart="true")
     finally:
@@ -74,4 +75,4 @@ def test_an_autostarted_agent_has_the_umask_of_its_last_run_and_not_of_the_broke
     tabq.add("go")
     eventually(got.exists)
     tabq.run("kill", status=None)
-    assert got.read_text() == "0027 go\n"
+    assert got.read_text() == f"0027 {tabq.home} go\n"

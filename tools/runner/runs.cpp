@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "descriptor.hpp"
+#include "environment.hpp"
 #include "escapes.hpp"
 
 namespace tabq::runner {
@@ -105,6 +106,8 @@ void Runs::begin(const Recipe& recipe) {
   set("run.profile", recipe.profile.empty() ? std::nullopt : std::optional(recipe.profile));
   set("run.command", command.size() <= max_command_bytes ? std::optional(command) : std::nullopt);
   set("run.umask", own_umask());
+  set("run.home", environment("HOME"));
+  set("run.shell", environment("SHELL"));
   set("run.pid", std::to_string(getpid()));
 }
 
