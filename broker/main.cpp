@@ -96,7 +96,9 @@ int run(int argc, char** argv) {
     return diagnosis.damaged ? 1 : 0;
   }
   if (mode == 'f') {
-    flush(StateDir(state_dir));
+    const StateDir state(state_dir);
+    adopt_directory(state);
+    flush(state);
     return 0;
   }
   const bool detach = mode == 'd';

@@ -102,7 +102,9 @@ void flush(const StateDir& state) {
   const auto lock = attempt([&] { return take_directory(state); });
   if (!lock.ok() && lock.error().code == Code::conflict) return;
   (void)lock.value();
-  Tabs(state).flush();
+  Tabs tabs(state);
+  tabs.flush();
+  tabs.runtime.remove_if_empty();
 }
 
 void serve(const StateDir& state, const std::optional<Freedom>& gives_way_above,

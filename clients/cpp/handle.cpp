@@ -30,6 +30,11 @@ bool has_older_layout(const std::string& segment) {
   return summary && summary->layout_version < ring::layout_version;
 }
 
+bool is_deleted(const ring::Segment& segment) {
+  const auto facts = attempt([&] { return segment.file().stat(); });
+  return facts.ok() && facts.value().st_nlink == 0;
+}
+
 bool is_damaged(const Attachment& attachment) {
   const Fate fate = attachment.h.fate.load();
   return !attachment.segment->intact() ||
@@ -69,9 +74,13 @@ void Handle::keep_up() noexcept {
   Attachment& on = *current_.load(std::memory_order_acquire);
   (void)attempt([&] { on.release_overdue(); });
   if (!on.unjournaled() || Steady::now() < next_summons_) return;
-  // No segment has the id 0. That ring only asks whether a broker listens, which retries a failing disk by
+  // No segment has the id 0. That ring only asks whether a broker listens, which retries a failing disk
   // itself.
-  if (link->ring(on.h.disk_errno == 0 ? on.segment->id() : 0)) return;
+  const bool heard = link->ring(on.h.disk_errno == 0 ? on.segment->id() : 0);
+  // A broker knows nothing of a segment that was deleted before it started, and all that goes there is lost.
+  const Revision synced = on.h.synced.load();
+  const bool stalled = std::exchange(last_synced_, synced) == synced;
+  if (heard && !(stalled && is_deleted(*on.segment))) return;
   const Result<> summoned = attempt([&] { summon_broker(on, upkeep_patience); });
   if (!summoned.ok() && summoned.error().code != Code::timeout)
     next_summons_ = Steady::now() + upkeep_back_off;

@@ -115,7 +115,10 @@ class Handle {
   /// 0, or changes were lost, and sync() fails until this client has made one above this revision.
   Revision lost_until_ = 0;
   std::unique_ptr<PeriodicThread> upkeep_;
-  ring::Steady::time_point next_summons_;                 ///< For that thread alone.
+  // For that thread alone.
+  ring::Steady::time_point next_summons_;
+  Revision last_synced_ = 0;
+
   std::atomic<ring::Steady::time_point> streak_until_{};  ///< A sync before this is one of many quick ones.
   ring::Linger linger_;
   bool editing_ = false;

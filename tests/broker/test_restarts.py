@@ -61,9 +61,9 @@ def test_segments_deleted_with_no_broker_fail_what_belongs_to_the_lost_epoch(tab
     id = tabq.add("synced")
     assert old("claim") == str(id)
     assert old("sync") == "ok"
+    revision = int(old("revision")) + 1
     files.reboot(tabq)
     old("push lost")
-    revision = old("revision")
 
     tabq.add("new")
     assert old.texts() == tabq.texts() == ["synced", "new"]

@@ -54,6 +54,16 @@ def test_a_push_into_a_tab_that_a_dead_client_left_dirty_is_journaled(tabq, atta
     assert survivors(tabq) == ["first", "second"]
 
 
+def test_a_client_that_writes_to_a_deleted_segment_moves_to_a_new_one(tabq, attach):
+    client = attach()
+    files.reboot(tabq)
+    client("push lost")
+    eventually(lambda: list(tabq.runtime_dir.glob("*.ring")))
+    client("push kept")
+    assert "not yet synced" in client("sync")
+    assert survivors(tabq) == ["kept"]
+
+
 def test_a_client_with_nothing_unwritten_starts_no_broker(tabq, attach):
     client = attach()
     client("push a")
