@@ -37,6 +37,19 @@ def test_another_conversation_pauses_the_tab(tabq, name, start):
     assert drained(tabq)[-1] == ("meant for the second", "ok")
 
 
+@only("gemini")
+def test_a_checkpoint_is_another_conversation(tabq, start):
+    for text in ("one", "/chat save first"):
+        tabq.add(text)
+    user = start()
+    drained(tabq, timeout=BOOT_S)
+    user.press("/chat resume first ", "resume first")
+    tabq.add("queued")
+    tabq.run("wait", "--timeout", "1s", status=3)
+    user.type("\r")
+    assert tabq.until(lambda ls: ls["paused"] or not ls["items"])["paused"]
+
+
 @only(*CONTINUE)
 def test_the_conversation_that_an_agent_is_started_in_pauses_nothing(tabq, name, start):
     tabq.add("one")

@@ -1,7 +1,6 @@
 """docs/walkthrough.md with the real Claude Code. Only tests/agents/run starts this, inside isolate.
 
-The mock model stands for a subscription, whose limit Claude Code learns from the headers of a reply. The
-test's clock keeps pace with real time, and leaps over the wait.
+The test's clock keeps pace with real time, and leaps over the wait.
 """
 
 import json
@@ -17,6 +16,7 @@ import pytest
 
 from agents import mock_model
 from agents.provider_errors import RESET_S
+from agents.subscription import log_in, serving
 from runner.outcomes import drained
 from runner.pty_user import Terminal
 
@@ -25,22 +25,9 @@ CHECK = "! grep -rn TODO docs"
 LIMITED, CARELESS = "remove", "export"
 
 
-class Subscription(mock_model.Handler):
-    def send_response(self, status):
-        super().send_response(status)
-        if status == 429:
-            self.send_header("anthropic-ratelimit-unified-status", "rejected")
-            self.send_header("anthropic-ratelimit-unified-representative-claim", "five_hour")
-            self.send_header("anthropic-ratelimit-unified-reset", str(self.server.reset))
-
-
 @pytest.fixture
 def model(monkeypatch):
     """Writes the page that each task names. It meets the limit in one task, and leaves a TODO in another."""
-    server = mock_model.Server(0, os.devnull)
-    server.RequestHandlerClass = Subscription
-    server.reset = (int(time.time()) // 3600 + 3) * 3600
-    server.prompts = []
     prompt_of = mock_model.prompt_of
 
     def steer(body):
@@ -55,10 +42,9 @@ def model(monkeypatch):
         return "ERR429" if verb == LIMITED else f"RUN<echo {text} > docs/{verb}.md>"
 
     monkeypatch.setattr(mock_model, "prompt_of", steer)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving(reset=(int(time.time()) // 3600 + 3) * 3600) as server:
+        server.prompts = []
+        yield server
 
 
 @pytest.fixture
@@ -78,21 +64,6 @@ def leap(tabq):
     threading.Thread(target=keep_pace, daemon=True).start()
     yield lambda to: ahead.insert(0, to - time.time())
     ended.set()
-
-
-def log_in(home, model):
-    oauth = {
-        "accessToken": "dummy-token-for-the-mock-server",
-        "expiresAt": (model.reset + 86_400) * 1000,
-        "scopes": ["user:inference"],
-        "subscriptionType": "max",
-    }
-    env = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}", "ANTHROPIC_API_KEY": ""}
-    (home / ".claude").mkdir()
-    (home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": oauth}))
-    (home / ".claude/settings.json").write_text(
-        json.dumps({"env": env, "permissions": {"defaultMode": "default"}})
-    )
 
 
 def test_a_checklist_runs_through_the_night_untouched(tabq, model, leap):

@@ -55,7 +55,11 @@ def chats(tabq):
         ([prompt("first"), message("info", TRUNCATED), message("gemini", "half")], "error", "truncated"),
         ([prompt("first"), message("info", "Request cancelled.")], "interrupted", ""),
         ([prompt("first")], "error", "empty reply"),
-        ([message("warning", "Agent execution blocked: no")], "error", "blocked: no"),
+        (
+            [message("warning", "Agent execution blocked: no"), message("info", "This request failed.")],
+            "error",
+            "blocked: no",
+        ),
         ([prompt("fir"), message("gemini", "Pine.")], "error", "other text than was sent: fir"),
         ([prompt("first"), call("error", "Tool execution denied by policy.")], "error", "denied write_file"),
         ([], "error", "cannot tell"),
@@ -94,6 +98,15 @@ def test_a_conversation_that_the_user_resumes_pauses_the_tab(tabq, agent, chats,
     user.type("\r")
     agent.until_read("\r")
     append(chats / "session-old.jsonl", prompt("old"), {"$set": {"sessionId": "old"}}, {"$rewindTo": "0"})
+    tabq.until(lambda ls: ls["paused"])
+
+
+def test_a_checkpoint_that_the_user_loads_pauses_the_tab(tabq, agent, start):
+    user = start("gemini", boot=False)
+    agent.set(picture=READY + "\x1b[2J\x1b[H > /chat resume old")
+    tabq.add("meant for the first")
+    tabq.until_hold("draft")
+    user.type("\r")
     tabq.until(lambda ls: ls["paused"])
 
 

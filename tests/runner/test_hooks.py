@@ -39,7 +39,6 @@ def test_the_last_words_are_logged(tabq, agent, turn):
 def test_a_paste_that_did_not_arrive_as_sent_stops_the_item(tabq, agent, turn, taken):
     turn("do not delete the backups")
     agent.hook("prompt", taken)
-    agent.hook("reply", "done")
     agent.say("done")
     assert stopped(tabq) == "error"
     assert f"other text than was sent: {taken}" in tabq.run("why").stdout
@@ -52,7 +51,6 @@ def test_what_an_agent_changes_by_design_is_no_lost_paste(tabq, agent, turn, tak
     turn("cafe\u0301\tau\nlait")
     agent.hook("prompt", taken)
     agent.hook("prompt", "what the user adds during the turn")
-    agent.hook("reply", "done")
     goes_on(tabq, agent)
 
 
@@ -75,7 +73,9 @@ def test_a_turn_that_used_a_tool_needs_no_words(tabq, agent, turn):
 @pytest.mark.parametrize("before", ["done", saying("error", "You've hit your limit")])
 def test_a_prompt_that_a_hook_blocks_stops_whatever_status_comes_back(tabq, agent, start, before):
     start(replies=["working"])
-    agent.say("working", before)
+    agent.say("working")
+    agent.hook("reply", "to an earlier prompt")
+    agent.say(before)
     if before != "done":
         tabq.until_hold("bad-turn")
         tabq.run("resume")
@@ -87,8 +87,26 @@ def test_a_prompt_that_a_hook_blocks_stops_whatever_status_comes_back(tabq, agen
     assert "did not answer" in tabq.run("why").stdout
 
 
-def test_a_reply_may_follow_the_status(tabq, agent, turn):
+def test_a_blocked_prompt_that_changes_no_status_stops(tabq, agent, start):
+    start(replies=[])
+    tabq.add("blocked")
+    agent.until_prompts(1)
+    agent.hook("prompt", "blocked")
+    assert stopped(tabq) == "interrupted"
+
+
+def test_hooks_that_never_give_a_reply_need_none(tabq, agent, turn):
     turn()
+    agent.hook("prompt", "first")
+    goes_on(tabq, agent)
+
+
+def test_a_reply_may_follow_the_status(tabq, agent, start):
+    start(replies=["working"])
+    agent.hook("reply", "to an earlier prompt")
+    tabq.add("first")
+    tabq.add("second")
+    agent.until_prompts(1)
     agent.hook("prompt", "first")
     agent.call("say", "done", replies=["working", "done"])
     agent.hook("reply", "late")

@@ -63,7 +63,7 @@ void Driver::forward(const std::vector<Key>& keys, Instant now) {
     if (key.bytes == paste_start || key.bytes == paste_end) user_pasting_ = key.bytes == paste_start;
     auto meaning = typing_.press(key, at_dialog() ? Screen::dialog : seen_.screen, now);
     typed_ = true;
-    if (key.kind == Key::Kind::enter && !working()) sessions_.entered(now);
+    if (key.kind == Key::Kind::enter && !working()) watch_for_switch(now);
     // Until the agent has reported, Enter answers its start-up questions and begins no turn.
     if (!hearing_.signal() && !ring_.signal) meaning = Keys::typed;
     if (meaning == Keys::submitted) {
@@ -113,6 +113,16 @@ void Driver::compare_prompt(const std::string& taken) {
       std::ranges::none_of(profile_.status.rewritten, rewritten)) {
     link_.settle(item.id, Outcome::error, "the agent took other text than was sent: " + taken);
   }
+}
+
+/// The user has pressed Enter.
+void Driver::watch_for_switch(Instant now) {
+  sessions_.entered(now);
+  const auto input = before_cursor(profile_.box, emulator_, seen_);
+  const auto entered = [&](const std::string& command) {
+    return contains(input, profile_.box.prompt + command);
+  };
+  if (std::ranges::any_of(profile_.switch_commands, entered)) pause_for_switch(now);
 }
 
 void Driver::pause_for_switch(Instant now) {

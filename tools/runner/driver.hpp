@@ -44,6 +44,7 @@ class Driver {
   [[nodiscard]] bool at_dialog() const { return blocked() || seen_.screen == Screen::dialog; }
   void on_event(const Event& event, Instant now);
   void compare_prompt(const std::string& taken);
+  void watch_for_switch(Instant now);
   void pause_for_switch(Instant now);
   void report_status();
   void look(Instant now);

@@ -26,6 +26,11 @@ void Endings::delivered(std::string_view text, Instant now) {
   if (top >= 0 && !shows_answer(profile_.transcript, screen_, top, text)) unheard_ = text;
 }
 
+void Endings::on_event(const Event& event) {
+  hooks_reply_ |= event.word == Event::reply;
+  evidence_.add(event);
+}
+
 std::vector<Said> Endings::hear(const Said& said, Instant now) {
   const bool goes_on = said.signal == Signal::working || said.signal == Signal::blocked;
   if (waiting_ && (vague() ? !goes_on : said.signal == Signal::idle)) return {};
@@ -131,8 +136,8 @@ bool Endings::screen_adds_to(Signal ending) const {
 bool Endings::unanswered(const Said& ending) const {
   const bool as_before =
       ending.signal == last_ending_.signal && ending.report.detail == last_ending_.report.detail;
-  return profile_.status.needs_reply && evidence_.lacks_reply() && ending.signal != Signal::idle &&
-         (ending.signal == Signal::done || as_before);
+  return profile_.status.needs_reply && hooks_reply_ && evidence_.lacks_reply() &&
+         ending.signal != Signal::idle && (ending.signal == Signal::done || as_before);
 }
 
 Said Endings::complete(Said said, Instant now) {

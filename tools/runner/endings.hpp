@@ -26,7 +26,7 @@ class Endings {
   /// The turn that starts next is the user's, or an item's.
   void submitted();
   void delivered(std::string_view text, Instant now);
-  void on_event(const Event& event) { evidence_.add(event); }
+  void on_event(const Event& event);
   /// These return what to report.
   std::vector<Said> hear(const Said& said, Instant now);
   std::vector<Said> advance(Instant now);
@@ -62,6 +62,7 @@ class Endings {
   std::optional<std::string> unheard_;  ///< The item whose turn has not been heard of yet.
   Instant look_for_record_at_ = never;  ///< Of that turn.
   TurnEvidence evidence_;
+  bool hooks_reply_ = false;  ///< A hook has given a reply in this run, so the lack of one means something.
   std::optional<std::string> taken_;
   Said last_ending_{Signal::idle};
   std::optional<Said> waiting_;

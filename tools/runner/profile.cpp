@@ -141,6 +141,7 @@ Profile parse_profile(std::string_view name, std::span<const ProfileText> texts)
   in.read("packages", profile.packages);
   in.read("commands", profile.commands);
   in.read("pickers", profile.pickers);
+  in.read("switch_commands", profile.switch_commands);
   in.read("clear_command", profile.clear_command);
   in.read("compact_command", profile.compact_command);
   read_launch(in, profile.launch);

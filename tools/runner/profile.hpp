@@ -103,8 +103,9 @@ struct Profile {
   Box box;
   Transcript transcript;
   Paste paste;
-  Words commands;  ///< Slash commands that may start no turn.
-  Words pickers;   ///< Those that open a picker when bare.
+  Words commands;         ///< Slash commands that may start no turn.
+  Words pickers;          ///< Those that open a picker when bare.
+  Words switch_commands;  ///< How those start that load another conversation, and tell nobody.
   std::string clear_command;
   std::string compact_command;
   Timings timings;

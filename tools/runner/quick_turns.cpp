@@ -26,8 +26,10 @@ std::vector<Said> QuickTurns::hear(const Said& said, Instant now) {
 }
 
 std::vector<Said> QuickTurns::advance(bool started, Instant now) {
-  const bool silent_turn = started && wait_ != Wait::nothing && last_.signal != Signal::idle;
-  if (silent_turn && deadline_ == never) deadline_ = now + silence_time;
+  const bool silent_turn = started && wait_ != Wait::nothing;
+  if (silent_turn && deadline_ == never) {
+    deadline_ = now + (last_.signal == Signal::idle ? idle_time : silence_time);
+  }
   if (now < deadline_) return {};
   wait_ = Wait::nothing;
   deadline_ = never;

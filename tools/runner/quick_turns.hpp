@@ -15,6 +15,8 @@ class QuickTurns {
   static constexpr Millis flicker_time{1000};
   /// A turn that is still running has said so by then.
   static constexpr Millis silence_time{3000};
+  /// A prompt that a hook blocks leaves the status idle. So may a slow start, and so this wait is longer.
+  static constexpr Millis idle_time{10000};
 
   /// If not `enabled`, all signals pass as they are.
   explicit QuickTurns(bool enabled) : enabled_(enabled) {}

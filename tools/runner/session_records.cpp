@@ -127,7 +127,7 @@ RecordedTurn gemini_turn(const std::vector<Record>& records) {
     } else if (has_any(text, {"Response truncated", "Response stopped", "potential loop",
                               "maximum number of turns", "Agent execution stopped"})) {
       cut_short = std::move(text);
-    } else {
+    } else if (!text.starts_with("This request failed")) {
       unanswered = std::move(text);
     }
   }

@@ -1,0 +1,46 @@
+"""A mock model that stands for a subscription, whose limit Claude Code learns from the headers of a reply."""
+
+import contextlib
+import json
+import os
+import threading
+
+from agents import mock_model
+
+
+class Subscription(mock_model.Handler):
+    def send_response(self, status):
+        super().send_response(status)
+        if status == 429:
+            self.send_header("anthropic-ratelimit-unified-status", "rejected")
+            self.send_header("anthropic-ratelimit-unified-representative-claim", "five_hour")
+            self.send_header("anthropic-ratelimit-unified-reset", str(self.server.reset))
+
+
+@contextlib.contextmanager
+def serving(reset):
+    """`reset` is when a limit lifts, in seconds since 1970. Tests may change it on the server."""
+    server = mock_model.Server(0, os.devnull)
+    server.RequestHandlerClass = Subscription
+    server.reset = reset
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        yield server
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+def log_in(home, model):
+    oauth = {
+        "accessToken": "dummy-token-for-the-mock-server",
+        "expiresAt": (model.reset + 86_400) * 1000,
+        "scopes": ["user:inference"],
+        "subscriptionType": "max",
+    }
+    env = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}", "ANTHROPIC_API_KEY": ""}
+    (home / ".claude").mkdir()
+    (home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": oauth}))
+    (home / ".claude/settings.json").write_text(
+        json.dumps({"env": env, "permissions": {"defaultMode": "default"}})
+    )
