@@ -301,14 +301,23 @@ std::set<Id> ids_of(const queue::Image& image) {
   return ids;
 }
 
-/// What `bytes` held at the last commit before `offset`.
+/// What `bytes` held at the last commit before `offset`, and do not remove later. An item that is removed is
+/// in the tab again only by the record of an undo, which the damage may have hit.
 std::set<Id> ids_before(const std::string& bytes, std::size_t offset) {
+  std::set<Id> removed;
   std::size_t end = 0;
   for (const Placed& record : records_of(bytes)) {
-    if (record.kind == format::Kind::commit && record.offset + record.size <= offset)
+    if (record.kind == format::Kind::commit && record.offset + record.size <= offset) {
       end = record.offset + record.size;
+      removed.clear();
+    }
+    if (record.kind != format::Kind::removal) continue;
+    auto body = std::string_view(bytes).substr(record.offset, record.size).substr(sizeof(format::RecordHead));
+    while (const auto id = format::take<format::U64>(body)) removed.insert(*id);
   }
-  return end == 0 ? std::set<Id>{} : ids_of(broker::replay(bytes.substr(0, end), path).image);
+  std::set<Id> ids = end == 0 ? std::set<Id>{} : ids_of(broker::replay(bytes.substr(0, end), path).image);
+  for (const Id id : removed) ids.erase(id);
+  return ids;
 }
 
 void check_salvage(const std::string& sound, std::size_t from, std::size_t size) {
