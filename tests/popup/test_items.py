@@ -97,6 +97,26 @@ def test_labels_due_times_and_canned_prompts(tabq, open_popup):
     popup.lists("Go on", "<b>Nightly</b>")
 
 
+def test_a_due_time_is_changed_refused_if_it_has_passed_and_taken_away(tabq, open_popup):
+    tabq.add("later", "--at", "2099-01-02T03:04:00Z")
+    popup = open_popup(env={"TZ": "UTC-2"})
+
+    def enter(time):
+        popup.press("alt+d", "ctrl+a", "BackSpace")
+        popup.type(time)
+        popup.click("Save")
+
+    popup.press("alt+l", "Home", "Return")
+    enter("2020-01-01 09:00")
+    popup.complains("has passed")
+    enter("2098-01-01 09:00")
+    popup.shows(rows=["later · #1 · queued · due 2098-01-01 09:00"])
+    assert tabq.json("ls")["items"][0]["due_at"] == "2098-01-01T07:00:00.000Z"
+    popup.press("alt+l", "Return")
+    enter("")
+    popup.shows(rows=["later · #1 · queued"])
+
+
 def test_a_long_queue_is_paged_and_the_selection_stays_on_its_item(tabq, open_popup):
     tabq.run("import", "--format", "text", "-", input="".join(f"job {n}\n" for n in range(1, 100_001)))
     popup = open_popup()

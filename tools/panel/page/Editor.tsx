@@ -143,6 +143,7 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
               Due
               <input
                 type="datetime-local"
+                disabled={edit.item.state === "stopped"}
                 value={edit.due ?? (edit.item.due_at ? localTime(edit.item.due_at) : "")}
                 onChange={({ target: { value } }) => change({ ...edit, due: value })}
               />
@@ -168,7 +169,11 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
             Cancel
           </button>
           {edit && clash?.kind === "changed" && (
-            <button type="button" data-target={target} onClick={() => void save(edit, true)}>
+            <button
+              type="button"
+              data-target={target}
+              onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && void save(edit, true)}
+            >
               Add as a new item
             </button>
           )}

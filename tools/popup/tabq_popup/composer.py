@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import tabq
 from PyQt6.QtCore import QSignalBlocker, pyqtSignal
@@ -11,8 +12,9 @@ from PyQt6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from . import words
 from .button import Button
+from .due_field import DueField, due_text, parse_due
 from .session import Session
-from .widgets import label, row
+from .widgets import label, row, shortcut
 
 # The attributes that say how and when an item is sent. The others describe one item, or its turn.
 _TERMS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
@@ -23,6 +25,8 @@ class _Edit:
     item: tabq.Item
     """As the person last saw it."""
     text: str
+    due: str | None = None
+    """What was typed as the due time, if anything."""
     gone: bool = False
     """The item was sent or removed, and the person has been told."""
 
@@ -44,6 +48,9 @@ class Composer(QWidget):
         self.editor.setTabChangesFocus(True)
         self.editor.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 20)
         self.editor.textChanged.connect(self._update)
+        self.due = DueField()
+        self.due.textEdited.connect(self._set_due)
+        shortcut(self.due, "Alt+D", self.due.setFocus)
         self._mode = label("mode")
         self._resume = Button("", "Alt+C", lambda: self.edit(next(reversed(self._left))))
         self._next = Button("Send next", "Ctrl+Return", self._send_next)
@@ -53,6 +60,7 @@ class Composer(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.editor)
+        layout.addWidget(self.due)
         layout.addLayout(row(self._mode, None, self._resume, self._next, self._cancel, self._save))
         self._update()
 
@@ -83,6 +91,7 @@ class Composer(QWidget):
                     self._set_aside = self.text()
                 self._edit = edit
                 self._set_text(edit.text)
+                self.due.setText(due_text(edit.item) if edit.due is None else edit.due)
             self.editor.setFocus()
         self._update()
 
@@ -110,8 +119,12 @@ class Composer(QWidget):
         return _Edit(item, item.text)
 
     def _keep(self, edit: _Edit) -> None:
-        if edit.text != edit.item.text:
+        if edit.text != edit.item.text or edit.due is not None:
             self._left[edit.item.id] = edit
+
+    def _set_due(self, text: str) -> None:
+        if self._edit:
+            self._edit.due = text
 
     def _discard(self) -> None:
         """Ctrl+Z brings the text back, as a new prompt."""
@@ -141,10 +154,16 @@ class Composer(QWidget):
         prompt, edit = tabq.clean_prompt(self.text()), self._edit
         if edit is None:
             self._tab.push(prompt)
-        elif edit.gone:
-            self._push_like(edit.item, prompt)
-        elif edit.text != edit.item.text:
+            return
+        due_at = edit.item.due_at if edit.due is None else parse_due(edit.due)
+        if edit.gone:
+            self._push_like(edit.item, prompt, due_at)
+            return
+        # The text goes first, or an item that falls due could be sent with the old one.
+        if edit.text != edit.item.text:
             self._save_edit(edit, prompt)
+        if edit.due is not None:
+            self._tab.reschedule(edit.item.id, due_at)
 
     def _save_edit(self, edit: _Edit, prompt: str) -> None:
         id = edit.item.id
@@ -168,11 +187,11 @@ class Composer(QWidget):
                 + words.preview(present.data)
             ) from None
 
-    def _push_like(self, item: tabq.Item, prompt: str) -> None:
+    def _push_like(self, item: tabq.Item, prompt: str, due_at: datetime | None) -> None:
         terms = {
             tag: value for tag, value in item.attributes.items() if tag in _TERMS or tag.startswith("meta.")
         }
-        self._tab.push(prompt, park=item.state != "queued", due_at=item.due_at, attributes=terms)
+        self._tab.push(prompt, park=item.state != "queued", due_at=due_at, attributes=terms)
 
     def _finish(self) -> None:
         text, self._set_aside, self._edit = self._set_aside, "", None
@@ -201,6 +220,7 @@ class Composer(QWidget):
         self._next.setEnabled(written)
         self._next.setVisible(edit is None)
         self._cancel.setVisible(edit is not None)
+        self.due.setVisible(edit is not None and edit.item.state != "stopped")
         self._resume.setText(f"Unsaved: #{next(reversed(self._left), '')}")
         self._resume.setVisible(bool(self._left))
         self.unsaved_changed.emit()

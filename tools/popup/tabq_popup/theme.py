@@ -58,14 +58,14 @@ QWidget { color: $text; }
 QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 10px;
   outline: 0; }
 QPushButton:hover, QPushButton:focus { background: $selected; }
-QPushButton:focus, QPlainTextEdit:focus, QTableView:focus { border-color: $accent; }
+QPushButton:focus, QPlainTextEdit:focus, QLineEdit:focus, QTableView:focus { border-color: $accent; }
 QPushButton[main="true"] { background: $accent; color: $on_accent; border-color: $accent; font-weight: 600; }
 QPushButton[main="true"]:focus { border-color: $text; }
 QPushButton[blocked="true"] { background: $field; color: $dim; }
 QPushButton:disabled { background: transparent; color: $dim; border-color: $line; }
 #canned QPushButton { text-align: left; }
-QPlainTextEdit, QTableView { background: $field; border: 1px solid $line; border-radius: 6px; padding: 3px;
-  selection-background-color: $accent; selection-color: $on_accent; outline: 0; }
+QPlainTextEdit, QLineEdit, QTableView { background: $field; border: 1px solid $line; border-radius: 6px;
+  padding: 3px; selection-background-color: $accent; selection-color: $on_accent; outline: 0; }
 QTableView { selection-background-color: $field; }
 QMenu { background: $field; border: 1px solid $line; }
 QMenu::item:selected { background: $selected; }

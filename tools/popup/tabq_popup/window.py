@@ -87,7 +87,7 @@ class Window(QWidget):
         chosen = theme.choose(self._theme_name)
         self._queue.view.painter.theme = chosen
         self.setStyleSheet(chosen.style_sheet())
-        for widget in (self, self._queue.view, self.composer.editor):
+        for widget in (self, self._queue.view, self.composer.editor, self.composer.due):
             widget.setPalette(chosen.palette())
 
     def _set_title(self, status: tabq.Status) -> None:
