@@ -11,11 +11,12 @@ bool is_alphanumeric(char byte) { return std::isalnum(static_cast<unsigned char>
 
 /// Whether the characters beside a number, the nearest first, make it part of something longer.
 template <class Iterator>
-bool joins_number(Iterator nearest, Iterator end) {
+bool joins_number(const Iterator& nearest, const Iterator& end) {
   if (nearest == end) return false;
   if (is_alphanumeric(*nearest)) return true;
   const bool connects = std::string_view(".,-_/").find(*nearest) != std::string_view::npos;
-  return connects && ++nearest != end && is_alphanumeric(*nearest);
+  const auto beyond = std::next(nearest);
+  return connects && beyond != end && is_alphanumeric(*beyond);
 }
 
 bool has_status(std::string_view message, std::string_view status) {

@@ -58,7 +58,7 @@ Path gemini_home(pid_t pid) {
   std::ifstream variables(process_folder(pid) / "environ");
   std::string home;
   for (std::string variable; std::getline(variables, variable, '\0');) {
-    const auto value = variable.substr(variable.find('=') + 1);
+    auto value = variable.substr(variable.find('=') + 1);
     if (variable.starts_with("GEMINI_CLI_HOME=") && !value.empty()) return value;
     if (variable.starts_with("HOME=")) home = value;
   }
