@@ -317,3 +317,8 @@ def test_an_export_comes_back_whole_however_its_items_look(tabq, bring):
     ]
     bring("back.md", "".join("- [ ] " + text.replace("\n", "\n  ") + "\n" for text in texts))
     assert tabq.texts() == texts
+
+
+def test_a_heading_loses_only_its_marks(tabq, bring):
+    bring("plan.md", "## Task 1: port to C#\n## **Task 2:** lint **/*.py ##\nTask 3: tag\n-----------\n")
+    assert tabq.texts() == ["Task 1: port to C#", "Task 2: lint **/*.py", "Task 3: tag"]

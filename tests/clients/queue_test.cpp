@@ -17,6 +17,33 @@ using Views = WithTab;
 using Limits = WithTab;
 using ThreadsWatch = WithTab;
 
+TEST_F(Queue, APackedListingHasWhatAListingHas) {
+  const std::string large(3 << 20, 'L');
+  const std::vector<NewItem> given{
+      {"plain"},
+      {std::string_view("\0\xff", 2), {.park = true, .attributes = {{"a", "b"}}}},
+      {large, {.due_at = Time(Millis(4'000'000'000'000))}},
+      {"", {.front = true, .key = "k"}}};
+  tab.push_all(given.size(), [&given](std::size_t i) { return given[i]; }).value();
+  const auto essence = [](const Item& one) {
+    return std::tuple(one.id, one.data, one.state, one.revision, one.added_at, one.due_at, one.attributes);
+  };
+  const auto listed = tab.items().value().items;
+  std::size_t count = 0;
+  tab.packed_items().value().each(
+      [&](const Item& one) { EXPECT_TRUE(essence(one) == essence(listed.at(count++))); });
+  EXPECT_EQ(count, given.size());
+  EXPECT_EQ(listed[0].id, 4U);
+  EXPECT_EQ(listed[2].data, given[1].data);
+}
+
+TEST_F(Queue, ABatchWhoseItemsChangeMeanwhileIsRefused) {
+  std::string growing;
+  const auto item_at = [&growing](std::size_t) { return NewItem{growing += 'x'}; };
+  EXPECT_TRUE(refused(tab.push_all(2, item_at), Code::invalid, "changed"));
+  EXPECT_EQ(texts(), Texts{});
+}
+
 TEST_F(Queue, ABatchTakesAllThatIsReadyOfAnyKind) {
   tab.push("A").value();
   tab.push("B", {.key = "k"}).value();

@@ -20,8 +20,9 @@ struct Entry {
 class Entries {
  public:
   Entries() = default;
-  Entries(Entries&&) = default;
-  Entries& operator=(Entries&&) = default;
+  /// It cannot be copied, as its rows point into its chunks.
+  Entries(Entries&&) noexcept = default;
+  Entries& operator=(Entries&&) noexcept = default;
   ~Entries() = default;
 
   void add(const Entry& entry);

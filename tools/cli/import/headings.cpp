@@ -82,8 +82,16 @@ bool ends_with_done_mark(std::string_view heading) {
 }  // namespace
 
 std::string heading_text(std::string_view lines) {
-  std::string text(without(lines, "#=-: \t\n"));
-  boost::replace_all(text, "**", "");
+  lines = trimmed(lines);
+  // Closing marks stand apart from the last word, unlike that of "C#".
+  const auto closing = lines.find_last_not_of("#=-");
+  if (closing != std::string::npos && is_blank(lines.substr(closing, 1))) lines = lines.substr(0, closing);
+  lines.remove_prefix(std::min(lines.find_first_not_of("#=- \t"), lines.size()));
+  std::string text(trimmed(lines));
+  if (text.starts_with("**")) {
+    text.erase(0, 2);
+    boost::replace_first(text, "**", "");
+  }
   std::ranges::replace(text, '\n', ' ');
   return std::string(without(text, ":, "));
 }
