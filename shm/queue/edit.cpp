@@ -23,6 +23,8 @@ Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags) 
   const Block old = item.body();
   item.revision = t.bump();
   const bool same_text = data == data_of(t.segment, item);
+  // Its --if was asked about the old text, before the clear of --fresh, so the attempt starts again.
+  if (!same_text && t.q.agent.cleared_for == item.id) t.set(t.q.agent.cleared_for, 0);
   item.text_age = same_text ? std::min<Revision>(item.revision - item.text_revision(), ~u32{0}) : 0;
   item.born = item.revision;
   item.size = data.size();
@@ -131,6 +133,7 @@ void park(Txn& t, Id id, bool parked) {
   Found item = get_waiting(t, id, parked ? "park" : "unpark");
   const State state = parked ? State::parked : State::queued;
   if (item.state == state) return;
+  if (t.q.agent.cleared_for == id) t.set(t.q.agent.cleared_for, 0);
   item.revision = t.bump();
   item.state = state;
   item.urgent = 0;

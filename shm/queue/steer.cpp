@@ -45,6 +45,9 @@ void pause(Txn& t, std::string_view notice) {
   t.set(t.q.pause_revision, t.bump());
   if (news) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
   t.set(t.q.paused, 1);
+  // An --if that held before the clear of --fresh says nothing of the time after a pause.
+  if (const auto cleared = find(t, t.q.agent.cleared_for); cleared && item_tag(t, *cleared, tag::condition))
+    t.set(t.q.agent.cleared_for, 0);
   if (urgent) {
     t.set(t.q.job.steps, Job::cancel_now);
     t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.

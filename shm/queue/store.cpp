@@ -199,6 +199,8 @@ void detach(Txn& t, const Found& item) {
   }
   const Node& node = t.at<Node>(item.node);
   note_removal(t, item.id);
+  // Should it come back by undo, its attempt starts again.
+  if (t.q.agent.cleared_for == item.id) t.set(t.q.agent.cleared_for, 0);
   file(t, item.node, false);
   by_id.erase(t, id_root(t.q, item.id), item.node);
   if (node.key_hash != 0) by_key.erase(t, key_root(t.q, node.key_hash), item.node);

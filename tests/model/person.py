@@ -195,6 +195,7 @@ def merge(w: World, rng: Random) -> None:
         first.repairs = min((part.repairs for part in parts if part.checks), default=0)
         for id, part in zip(ids[1:], rest):
             first.text += "\n\n" + part.text
+            first.condition_held = None
             first.parked |= part.parked
             first.due = max(filter(None, [first.due, part.due]), default=None)
             first.passes_pause &= part.passes_pause
@@ -218,6 +219,7 @@ def note_action(w: World, verb: str, id: int) -> None:
     if verb in ("park", "unpark"):
         order.parked = verb == "park"
         order.passes_pause &= not order.parked
+        order.condition_held = None if order.parked else order.condition_held
     elif verb == "now":
         order.parked, order.due, order.hurried, order.passes_pause = False, None, True, True
         w.place(id, 0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from pathlib import Path
 from random import Random
 
@@ -19,6 +18,11 @@ def kept(w: World) -> object:
     """What no restart may change, besides the items and the pause, which every step checks."""
     settings = {each.name: each.value for each in w.tab.settings()}
     return settings, w.tab.repeats(), [(turn.id, turn.outcome) for turn in w.tab.history()]
+
+
+def delete_segments() -> None:
+    for entry in Path(os.environ["TABQ_RUNTIME_DIR"]).iterdir():
+        entry.unlink()
 
 
 def expect_cut_off(w: World) -> None:
@@ -55,11 +59,12 @@ def reboot(w: World, rng: Random) -> None:
     w.tab.sync()
     if w.agent:
         w.agent.tab.sync()
-    kill_and_wait(tabq.broker_status().pid)
-    for entry in Path(os.environ["TABQ_RUNTIME_DIR"]).iterdir():
-        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-    # What closing writes goes to the deleted segment.
+    kill_and_wait(tabq.start_broker().pid)
+    delete_segments()
+    # A real reboot ends these handles silently. Closing them starts a broker, which may find the owner alive.
     w.close()
+    tabq.stop_broker()
+    delete_segments()
     w.tab = tabq.open(w.name, spin="never")
     w.editing = False
     promise(kept(w) == before, "the reboot has changed the tab")

@@ -134,6 +134,8 @@ class World:
         self.pauses += 1
         for order in self.orders.values():
             order.passes_pause = False
+            if not order.typed and not self.status.current:
+                order.condition_held = None
 
     def place(self, id: int, position: int) -> None:
         self.moves += 1

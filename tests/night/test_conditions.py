@@ -135,3 +135,19 @@ def test_a_shell_that_never_started_has_not_said_no(tabq, start):
     start()
     assert stopped(tabq) == "error"
     assert "did not start: unrecognized option" in tabq.run("why").stdout
+
+
+@pytest.mark.parametrize("verbs", ["edit 1 other", "pause, resume", "park 1, unpark 1", "rm 1, undo"])
+def test_a_condition_is_asked_again_if_its_item_was_held_after_the_clear(tabq, agent, start, clock, verbs):
+    (tabq.cwd / "needed").touch()
+    tabq.run("set", "spacing", "1h")
+    tabq.add("job", "--fresh", "--if", "test -e needed")
+    start()
+    assert agent.until_prompts(1) == ["/clear"]
+    while tabq.json("why")["hold"] != "spacing":
+        clock.advance(0.1)
+    (tabq.cwd / "needed").unlink()
+    for verb in verbs.split(","):
+        tabq.run(*verb.split())
+    clock.advance(3600)
+    assert drained(tabq)[0][1] == "dropped"
