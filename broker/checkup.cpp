@@ -14,6 +14,7 @@
 #include "replay.hpp"
 #include "ring/trouble.hpp"
 #include "tab.hpp"
+#include "tabq/text.hpp"
 
 namespace tabq::broker {
 namespace {
@@ -30,25 +31,30 @@ JournalFacts read_once(const std::string& path) {
   const std::string bytes = real_files().read(path, 0, UINT64_MAX);
   Replay replayed = replay(bytes, path);
   if (!reconcile(replayed.image).empty()) fail_damaged(path, "in that its records contradict each other");
-  return {replayed.image.items.size(), replayed.image.turns.size(), replayed.torn};
+  std::string_view start = bytes;
+  const auto head = format::take<format::FileHead>(start);
+  return {replayed.image.items.size(), replayed.image.turns.size(), replayed.torn,
+          head ? head->version.value() : 0};
 }
 
-Finding check_journal(const std::string& path, bool has_ring) {
+Finding check_journal(const std::string& tab, const std::string& path, bool has_ring) {
   auto read = attempt([&] { return read_journal(path); });
   if (!read.ok()) {
     const auto& [code, message] = read.error();
     if (code == Code::damaged) return {Level::damaged, "journal", message, "run tabq doctor --salvage"};
     if (code == Code::refused)
-      return {Level::warning, "journal", message, "upgrade tabq, or delete the tab with tabq drop --force"};
+      return {Level::warning, "journal", message,
+              "upgrade tabq, or delete the tab with " + hint("drop", tab, "--force")};
     return {Level::warning, "journal", message, "check the file's owner, its permissions and its disk"};
   }
   const JournalFacts& facts = read.value();
-  const std::string text = fmt::format("format version {}, {}, {}", format::version,
+  const std::string text = fmt::format("format version {}, {}, {}", facts.version,
                                        counted(facts.items, "item"), counted(facts.turns, "turn"));
   // Beside a ring, it is a write that is going on, or one that the next broker does again.
   if (!facts.torn || has_ring) return {Level::ok, "journal", text};
   return {Level::warning, "journal", text + "; its last write was cut short, and will be dropped",
-          "the tab will open paused: look through tabq ls, then run tabq resume"};
+          fmt::format("the tab will open paused: look through {}, then run {}", hint("ls", tab),
+                      hint("resume", tab))};
 }
 
 Finding inspect_ring(const std::string& path) {
@@ -130,9 +136,9 @@ bool check_directory(const std::string& subject, const std::string& path, std::s
 
 std::vector<Finding> check_tab(const StateDir& state, const std::string& stem) {
   const std::string segment = RuntimeDir::expected_segment(state, stem);
-  std::vector findings{check_journal(state.journal(stem), ::access(segment.c_str(), F_OK) == 0),
-                       check_ring(segment)};
   const std::string name = tab_name(state, stem);
+  std::vector findings{check_journal(name, state.journal(stem), ::access(segment.c_str(), F_OK) == 0),
+                       check_ring(segment)};
   for (Finding& finding : findings) finding.tab = name;
   return findings;
 }

@@ -30,6 +30,7 @@ struct JournalFacts {
   std::size_t items = 0;
   std::size_t turns = 0;
   bool torn = false;
+  std::uint32_t version = 0;
 };
 
 /// Throws what a rebuild from this journal would. A broker may be writing it.

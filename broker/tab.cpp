@@ -43,8 +43,8 @@ std::unique_ptr<ring::Segment> open_leftover(const std::string& path) {
           summary->layout_version < 2 * ring::layout_version) {
         fail(Code::refused,
              "{}. It has changes that are in no journal. To keep them, end this broker with `kill {}`, and "
-             "run "
-             "`tabq ls` on the tab and `tabq broker stop` with the tabq that made it. To go on without them, "
+             "run `tabq ls` on the tab and `tabq broker stop` with the tabq that made it. To go on without "
+             "them, "
              "delete that file",
              message, ::getpid());
       }

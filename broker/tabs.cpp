@@ -123,7 +123,8 @@ std::string Tabs::salvage(std::string_view name) {
   std::string told = fmt::format("items recovered: {}; ", grouped(found.image.items.size()));
   for (const std::string& loss : found.losses) told += loss + "; ";
   for (const std::string& repair : found.repairs) told += repair + "; ";
-  return told + old_file + "; the tab is paused: look through tabq ls, then run tabq resume";
+  return fmt::format("{}{}; the tab is paused: look through {}, then run {}", told, old_file,
+                     hint("ls", found.image.name), hint("resume", found.image.name));
 }
 
 std::shared_ptr<ServedTab> Tabs::serve_checked(const std::string& stem) {
@@ -151,8 +152,8 @@ std::shared_ptr<ServedTab> Tabs::serve_locked(const std::string& stem, std::stri
     if (name_if_new.empty()) fail(Code::not_found, "there is no journal {}", files.journal);
     const std::lock_guard lock(creating_);
     if (journal_stems(state).size() >= limits::tabs) {
-      fail(Code::full, "cannot make tab \"{}\": the limit is {} tabs; delete one with tabq drop", name_if_new,
-           grouped(limits::tabs));
+      fail(Code::full, "cannot make tab \"{}\": the limit is {} tabs; delete one with tabq drop -t TAB",
+           name_if_new, grouped(limits::tabs));
     }
     make_private_dir(state.tabs());
     tab = ServedTab::build(files, {.name = std::string(name_if_new)});

@@ -49,6 +49,7 @@ def test_the_version_1_fixture_opens_whole(tabq):
     tabq.add("replaced")
     files.reboot(tabq)
     shutil.copyfile(FIXTURE, files.journal(tabq))
+    assert "format version 1" in tabq.run("doctor").stdout
 
     listing = tabq.json("ls")
     assert (listing["paused"], listing["notice"]) == (True, None)

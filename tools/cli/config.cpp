@@ -143,8 +143,8 @@ bool Config::speaks_for(const Tab& tab, const std::filesystem::path& source, Oth
   }
   if (other == OtherFile::replace || fs::equivalent(source, path_, unknown)) return true;
   if (fs::status(source, unknown).type() == fs::file_type::not_found) return true;
-  note("tab " + in_quotes(tab.name()) + " keeps the settings of " + printable(source.string()) +
-       "; tabq set with no operands gives it those of " + printable(path_.string()));
+  note("tab " + in_quotes(tab.name()) + " keeps the settings of " + printable(source.string()) + "; " +
+       hint("set", tab.name()) + " gives it those of " + printable(path_.string()));
   return false;
 }
 

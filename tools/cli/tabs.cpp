@@ -91,7 +91,7 @@ Exit commit(Tab& tab) {
 void note_missing_agent(Tab& tab) {
   auto status = tab.status();
   if (status.ok() && status.value().owner_pid == 0) {
-    note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for tabq run");
+    note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for " + hint("run", tab.name()));
   }
 }
 

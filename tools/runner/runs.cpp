@@ -12,6 +12,7 @@
 #include "descriptor.hpp"
 #include "environment.hpp"
 #include "escapes.hpp"
+#include "tabq/text.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -53,8 +54,8 @@ Recipe Runs::recipe() const {
   const auto command = get("run.command").value_or("");
   if (!command.ends_with('\0')) {
     throw Failure(Code::invalid,
-                  fmt::format("tab \"{}\" remembers no command; give one: tabq run -- COMMAND...",
-                              printable(tab_.name())));
+                  fmt::format("tab \"{}\" remembers no command; give one: {}", printable(tab_.name()),
+                              hint("run", tab_.name(), "-- COMMAND...")));
   }
   const auto words = split(command, '\0');
   return {

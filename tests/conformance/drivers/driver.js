@@ -56,6 +56,9 @@ const special = {
   annotate: ({ id, tag, value }) => tab.annotate(id, tag, value ?? null),
   setAttribute: ({ tag, value }) => tab.setAttribute(tag, value ?? null),
   own: ({ defaults = {}, ...options }) => tab.own({ ...options, defaults: camelKeys(defaults) }),
+  act: ({ action, ...rest }) => tab.act({ verb: action, ...rest }),
+  retry: () => tab.retry(),
+  skip: () => tab.skip(),
   followUp: ({ id, at }) => tab.followUp(id, new Date(at)),
 };
 
@@ -68,6 +71,8 @@ const positions = {
   "name value": ["set", "checkSetting"],
   "text": ["cleanPrompt", "parseDuration", "parseTime"],
   "most": ["popBatch"],
+  "number": ["pushCanned"],
+  "id dueAt": ["reschedule"],
   "id data": ["edit"],
   "id position": ["move"],
   "id kind": ["sent"],

@@ -76,6 +76,9 @@ class Driver:
     def own(self, defaults=None, **options):
         self.tab.own(defaults={name: ms / 1000 for name, ms in (defaults or {}).items()}, **options)
 
+    def act(self, action, **rest):
+        return self.tab.act(tabq.Action(action, **rest))
+
     def annotate(self, id, tag, value=None):
         self.tab.annotate(id, tag, value)
 

@@ -28,7 +28,8 @@ Exit run_here(const Args& args, const std::function<void()>& ready) {
     if (ready) {
       options.on_detached = [&] {
         if (on_terminal())
-          note("the agent runs in tab " + in_quotes(tab.name()) + "; see it with tabq attach");
+          note("the agent runs in tab " + in_quotes(tab.name()) + "; see it with " +
+               hint("attach", tab.name()));
         ready();
       };
     }

@@ -51,9 +51,11 @@ Exit attach(const Args& args) {
   auto connection =
       call(tab, {args.has(read_only_option) ? Role::watch : Role::control, runner::Terminal::size(), true});
   if (!connection)
-    fail_on(tab, Code::not_found, "no agent runs", "start one with tabq run, or see tabq tail");
+    fail_on(tab, Code::not_found, "no agent runs",
+            fmt::format("start one with {}, or see {}", hint("run", tab.name()), hint("tail", tab.name())));
   const auto [detached, ending] = runner::attach(*connection, detach_key);
-  if (!detached && !ending) fail_on(tab, Code::system, "the runner has gone", "see tabq why");
+  if (!detached && !ending)
+    fail_on(tab, Code::system, "the runner has gone", "see " + hint("why", tab.name()));
   note(ending ? fmt::format("the agent has ended, with status {}", ending->status)
               : "detached from tab " + in_quotes(tab.name()));
   return static_cast<Exit>(ending ? ending->status : 0);
@@ -122,7 +124,7 @@ SeenScreen seen_screen(Tab& tab) {
     });
   }
   if (seen.text.empty())
-    fail_on(tab, Code::not_found, "no agent runs", "tabq tail has the last one's output");
+    fail_on(tab, Code::not_found, "no agent runs", hint("tail", tab.name()) + " has the last one's output");
   return seen;
 }
 

@@ -57,6 +57,16 @@ json_t* show_turn(const void* object) {
                    "attributes", attributes(v->attributes, v->attribute_count));
 }
 
+static json_t* actions(const tabq_status* status) {
+  json_t* array = json_array();
+  for (size_t i = 0; i < status->action_count; ++i) {
+    const tabq_action* v = status->actions[i];
+    json_array_append_new(array, json_pack("{ss ss so so}", "verb", v->verb, "tab", v->tab, "item",
+                                           unless(0, v->item), "revision", unless(0, v->revision)));
+  }
+  return array;
+}
+
 json_t* show_status(const void* object) {
   const tabq_status* v = object;
   json_t* all =
@@ -75,6 +85,9 @@ json_t* show_status(const void* object) {
                 I(v->settle_ms), "guard_expiry", I(v->guard_expiry_ms));
   json_t* owner = json_pack("{so ss ss? ss so}", "owner_pid", unless(0, v->owner_pid), "agent", v->agent,
                             "signal", v->signal, "screen", v->screen, "timings", timings);
+  json_t* view = json_pack("{ss so ss sI so}", "severity", v->severity, "ends_at", unless(0, v->ends_at),
+                           "excerpt", v->excerpt, "undoable", I(v->undoable), "actions", actions(v));
+  json_object_update_new(all, view);
   json_object_update_new(all, hold);
   json_object_update_new(all, turn);
   json_object_update_new(all, owner);

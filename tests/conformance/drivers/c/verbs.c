@@ -146,9 +146,12 @@ static json_t* dispatch(const char* verb) {
   const tabq_id id = n("id");
   const tabq_bytes bytes = s("data") != NULL ? data(request) : (tabq_bytes){NULL, 0};
   json_t* defaults = json_object_get(request, "defaults");
+  const int flags = (flag(request, "runs_conditions") ? TABQ_RUNS_CONDITIONS : 0) |
+                    (flag(request, "shell") ? TABQ_SHELL : 0);
+  const tabq_action action = {sizeof action, s("action"), s("tab"), n("item"), n("revision")};
   const tabq_own_options own = {
-      sizeof own,  s("agent"),         attributes(defaults), json_object_size(defaults),  s("authority"),
-      s("screen"), s("clear_command"), s("compact_command"), flag(request, "runs_checks")};
+      sizeof own,  s("agent"),         attributes(defaults), json_object_size(defaults),   s("authority"),
+      s("screen"), s("clear_command"), s("compact_command"), flag(request, "runs_checks"), flags};
   const tabq_next_options next = {sizeof next, n("expect"), flag(request, "stepwise")};
   const tabq_repeat repeat = {.size = sizeof repeat,
                               .period_ms = n("period"),
@@ -193,6 +196,10 @@ static json_t* dispatch(const char* verb) {
   VERB(remove, integer(tabq_remove(tab, ids(), count("ids"))));
   VERB(merge, integer(tabq_merge(tab, ids(), count("ids"))));
   VERB(clear, integer(tabq_clear(tab)));
+  VERB(undo, integer(tabq_undo(tab)));
+  VERB(reschedule, nothing(tabq_reschedule(tab, id, n("due_at"))));
+  VERB(act, integer(tabq_act(tab, &action)));
+  VERB(push_canned, integer(tabq_push_canned(tab, n("number"))));
   VERB(park, nothing(tabq_park(tab, id)));
   VERB(unpark, nothing(tabq_unpark(tab, id)));
   VERB(now, nothing(tabq_now(tab, id)));

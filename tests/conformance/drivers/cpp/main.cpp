@@ -94,13 +94,22 @@ Json own() {
                      .screen = screen(),
                      .clear_command = text("clear_command"),
                      .compact_command = text("compact_command"),
-                     .runs_checks = flag("runs_checks")};
+                     .runs_checks = flag("runs_checks"),
+                     .runs_conditions = flag("runs_conditions"),
+                     .shell = flag("shell")};
   if (request.contains("authority")) options.authority = source("authority");
   Json all = show(Timings());
   all.update(request.value("defaults", Json::object()));
   options.defaults = {Millis(all["countdown"]),       Millis(all["spacing"]), Millis(all["boot_grace"]),
                       Millis(all["confirm_timeout"]), Millis(all["settle"]),  Millis(all["guard_expiry"])};
   return reply(tab->own(options));
+}
+
+Json act() {
+  const Verb verb =
+      word("action", {"retry", "skip", "go-on", "resume", "pause", "now", "park", "unpark", "remove", "undo"},
+           Verb::retry);
+  return reply(tab->act({verb, text("tab"), number("item"), number("revision")}));
 }
 
 Json drain() {
@@ -150,6 +159,10 @@ Json run(const std::string& verb) {
   if (verb == "remove") return reply(tab->remove(ids()));
   if (verb == "merge") return reply(tab->merge(ids()));
   if (verb == "clear") return reply(tab->clear());
+  if (verb == "undo") return reply(tab->undo());
+  if (verb == "reschedule") return reply(tab->reschedule(id, Time(duration("due_at"))));
+  if (verb == "act") return act();
+  if (verb == "push_canned") return reply(tab->push_canned(request.at("number")));
   if (verb == "park") return reply(tab->park(id));
   if (verb == "unpark") return reply(tab->unpark(id));
   if (verb == "now") return reply(tab->now(id));

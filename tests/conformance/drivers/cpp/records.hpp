@@ -61,6 +61,13 @@ inline Json show(const Timings& v) {
           {"settle", show(v.settle)},         {"guard_expiry", show(v.guard_expiry)}};
 }
 
+inline Json show(const Action& v) {
+  return {{"verb", show(v.verb)},
+          {"tab", v.tab},
+          {"item", unless_zero(v.item)},
+          {"revision", unless_zero(v.revision)}};
+}
+
 inline Json show(const Status& v) {
   return {{"tab", v.tab},
           {"revision", v.revision},
@@ -88,7 +95,12 @@ inline Json show(const Status& v) {
           {"agent", v.agent},
           {"signal", show(v.signal)},
           {"screen", show(v.screen)},
-          {"timings", show(v.timings)}};
+          {"timings", show(v.timings)},
+          {"severity", show(v.severity)},
+          {"ends_at", show(v.ends_at)},
+          {"excerpt", v.excerpt},
+          {"undoable", v.undoable},
+          {"actions", show(v.actions)}};
 }
 
 inline Json show(const Listing& v) { return {{"status", show(v.status)}, {"items", show(v.items)}}; }
