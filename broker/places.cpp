@@ -154,8 +154,10 @@ void adopt_directory(const StateDir& state) {
   if (::access(state.broker_lock().c_str(), F_OK) == 0) {
     int pid = 0;
     std::string boot;
-    std::istringstream(first_line(state.broker_lock())) >> pid >> boot;
-    const bool is_ours = (pid != 0 && !boot.empty()) || !holds_something("broker.lock");
+    // It is read just once, as the other broker may fill it at any moment.
+    const std::string holder = first_line(state.broker_lock());
+    std::istringstream(holder) >> pid >> boot;
+    const bool is_ours = holder.empty() || (pid != 0 && !boot.empty());
     foreign = is_ours ? "" : state.broker_lock();
   }
   if (!foreign.empty() && journal_stems(state).empty()) {

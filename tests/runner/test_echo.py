@@ -49,3 +49,13 @@ def test_a_shell_shows_such_text_in_its_own_way(tabq, shell, locale):
         tabq.add(text)
     tabq.start("run", "--", shell, env={"LANG": locale})
     assert drained(tabq) == all_ok(*texts)
+
+
+def test_a_shell_that_counts_bytes_as_columns_takes_such_text_wherever_it_wraps(tabq):
+    (tabq.home / ".bashrc").write_text("PS1='$ '\n")
+    tabq.run("set", "spacing", "0")
+    texts = [f": {'x' * padding} 日本語で答えて" for padding in range(70, 97)]
+    for text in texts:
+        tabq.add(text)
+    tabq.start("run", "--", "bash", env={"LANG": "C"})
+    assert drained(tabq) == all_ok(*texts)

@@ -57,7 +57,7 @@ def test_kill_ends_all_that_the_agent_started_and_nothing_of_other_tabs(tabq, gu
     ended = os.pidfd_open(int((tabq.cwd / "pid").read_text()))
     viewer = guest(role="control")
     viewer.send("K", "\r")
-    viewer.expect("see it with tabq attach")
+    viewer.expect("see it with `tabq attach")
     tabq.run("kill")
     assert select.select([ended], [], [], 0)[0]
     os.close(ended)

@@ -139,7 +139,7 @@ Delivery::Verdict Delivery::consult(Step::Kind question) {
 
 bool Delivery::in_box(const Sight& sight) const {
   const bool has_text = has_rule() ? sight.screen == Screen::draft : sight.input != input_before_;
-  return has_text && shows_paste(profile_.paste, item_.data, sight.input);
+  return has_text && shows_paste(profile_, item_.data, sight.input);
 }
 
 bool Delivery::reached(Instant when, const Sight& sight) {

@@ -174,8 +174,7 @@ Instant Driver::advance(Instant now) {
   unjudged_since_.reset();
   look(now);
   report_screen();
-  const bool unsent =
-      delivery_.owns_box() && shows_paste(profile_.paste, delivery_.item().data, sight(now).input);
+  const bool unsent = delivery_.owns_box() && shows_paste(profile_, delivery_.item().data, sight(now).input);
   hearing_.advance({.started = ring_.started,
                     .empty_box = seen_.screen == Screen::empty && !unsent,
                     .typing = delivery_.owns_box() || typing_.deadline(now) != never},
@@ -255,7 +254,8 @@ Sight Driver::sight(Instant now) const {
   const auto unbracketed = agent_.edits_lines() ? Intake::lines : Intake::keys;
   return {.now = now,
           .screen = seen_.screen,
-          .input = before_cursor(profile_.box, emulator_, seen_, has_uneven_end(delivery_.item().data)),
+          .input =
+              before_cursor(profile_.box, emulator_, seen_, needs_whole_row(profile_, delivery_.item().data)),
           .intake = emulator_.modes().bracketed_paste() ? Intake::bracketed : unbracketed,
           .working = working(),
           .blocked = blocked(),

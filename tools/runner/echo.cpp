@@ -116,16 +116,34 @@ std::string in_octal(std::string_view text) {
   return escaped;
 }
 
-}  // namespace
-
+/// Emoji, combining marks, Indic scripts and right-to-left text have no width that all programs agree on.
 bool has_uneven_end(std::string_view text) {
   return std::ranges::any_of(code_points(last_line_of(text)), is_uneven);
 }
 
-bool shows_paste(const Profile::Paste& paste, std::string_view text, std::string_view shown) {
+bool is_beyond_ascii(char32_t code) { return code >= 0x80; }
+
+/// Outside a UTF-8 locale a shell counts bytes as columns. It then wraps too early, and writes the rest of
+/// the line over the start of the same row.
+bool may_overwrite(const Profile& profile, std::string_view text) {
+  return profile.box.find == Profile::Box::Find::mark &&
+         std::ranges::any_of(code_points(last_line_of(text)), is_beyond_ascii);
+}
+
+}  // namespace
+
+bool needs_whole_row(const Profile& profile, std::string_view text) {
+  return has_uneven_end(text) || may_overwrite(profile, text);
+}
+
+bool shows_paste(const Profile& profile, std::string_view text, std::string_view shown) {
+  const Profile::Paste& paste = profile.paste;
   const auto seen = letters_of(shown);
   const auto has = [&](const std::string& sign) { return seen.find(letters_of(sign)) != seen.npos; };
   if ((!paste.folded.empty() && has(paste.folded)) || std::ranges::any_of(paste.attachments, has))
+    return true;
+  const auto is_shown = [&](char32_t code) { return is_beyond_ascii(code) && seen.find(code) != seen.npos; };
+  if (may_overwrite(profile, text) && std::ranges::any_of(letters_of(last_line_of(text)), is_shown))
     return true;
   // Blank lines at the end push the text out of `shown`.
   const auto blank_end = text.substr(text.find_last_not_of(" \t\r\n") + 1);
