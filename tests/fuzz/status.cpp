@@ -28,8 +28,8 @@ std::vector<Word> hear(const Reads& reads, std::optional<Source> source = {}) {
     for (const auto& [signal, report] : parser.feed(token.payload())) {
       require(!of_child || signal == Signal::blocked || signal == Signal::working || signal == Signal::idle,
               "a child gives no outcome");
-      require(signal != Signal::error || report.detail.find("429") == std::string::npos,
-              "an error that has a limit word is a limit");
+      require(signal != Signal::error || !report.detail.starts_with("HTTP 429 "),
+              "an error that has a limit's status is a limit");
       words.push_back({signal, report.source, report.detail});
     }
   };

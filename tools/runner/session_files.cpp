@@ -167,9 +167,9 @@ std::optional<RecordedTurn> SessionFiles::turn(std::string_view sent) {
   const bool matched = std::ranges::any_of(turns, has_prompt);
   if (matched) std::erase_if(turns, std::not_fn(has_prompt));
   if (matched && turns.size() == 1) own_ = turns.begin()->first;
-  if (const auto own = turns.find(own_); own != turns.end()) {
-    own->second.own = true;
-    return std::move(own->second);
+  if (const auto found = turns.find(own_); found != turns.end()) {
+    found->second.own = true;
+    return std::move(found->second);
   }
   if (turns.size() != 1) return {};
   return std::move(turns.begin()->second);
