@@ -160,3 +160,9 @@ def test_adding_does_not_restart_the_count_of_turns(tabq):
         tabq.run("wait")
     tabq.run("add", "true", env={"TABQ_CONFIG": "/nonexistent/config.toml"})
     assert "max_turns" in tabq.until_hold("paused")["notice"]
+
+
+def test_a_file_that_is_a_device_is_not_taken_for_another(tabq):
+    tabq.env["TABQ_CONFIG"] = "/dev/null"
+    tabq.add("first")
+    assert "keeps the settings" not in tabq.run("add", "second").stderr

@@ -141,7 +141,8 @@ bool Config::speaks_for(const Tab& tab, const std::filesystem::path& source, Oth
     if (source != path_ || fs::status(path_, unknown).type() != fs::file_type::not_found) return false;
     return other == OtherFile::replace || fs::is_directory(path_.parent_path(), unknown);
   }
-  if (other == OtherFile::replace || fs::equivalent(source, path_, unknown)) return true;
+  // equivalent() is false for a device such as /dev/null, even with itself.
+  if (other == OtherFile::replace || source == path_ || fs::equivalent(source, path_, unknown)) return true;
   if (fs::status(source, unknown).type() == fs::file_type::not_found) return true;
   note("tab " + in_quotes(tab.name()) + " keeps the settings of " + printable(source.string()) + "; " +
        hint("set", tab.name()) + " gives it those of " + printable(path_.string()));
