@@ -25,6 +25,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
+add_compile_definitions(TABQ_VERSION="${PROJECT_VERSION}")
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # Many Intel cores decode a jump slowly if it touches a 32-byte boundary.
@@ -47,15 +48,23 @@ include(GNUInstallDirs)
 set(tabq_parts lib/tabq)
 set(tabq_node_client ${tabq_parts}/node_modules/tabq)
 
-include(packaging/requirements.cmake)
-include(packaging/unity.cmake)
-add_subdirectory(shm)
-add_subdirectory(broker)
-add_subdirectory(clients/cpp)
-add_subdirectory(clients/c)
-add_subdirectory(tools/runner)
-add_subdirectory(tools/cli)
-include(packaging/parts.cmake)
+include(scripts/requirements.cmake)
+include(scripts/folder.cmake)
+
+# The folders of C++, each after those that it uses. docs/architecture.md says what each is for.
+set(tabq_library_folders base/text base/os shm/types shm/ring shm/queue shm/turns shm/tab clients/cpp)
+foreach(folder
+    ${tabq_library_folders} clients/c
+    broker/journal broker/server broker/doctor broker
+    tools/term tools/term/screen tools/attach
+    tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
+    tools/agents/terminal/status tools/agents/terminal
+    tools/runner/scheduler tools/runner
+    tools/top
+    tools/cli/import tools/cli/shell tools/cli/commands tools/cli)
+  add_subdirectory(${folder})
+endforeach()
+include(scripts/parts.cmake)
 if(SKBUILD)
   add_subdirectory(clients/python)
 else()

@@ -2,7 +2,7 @@
 // memory. Each socket gets the page's usual view, of 100 items. It prints one line of JSON.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Instance, load } from "../tests/panel/support/instance.mjs";
+import { Instance, load } from "../tests/tools/panel/support/instance.mjs";
 
 const { WebSocket } = load("ws");
 const readers = 50;

@@ -7,11 +7,11 @@
 #include <csignal>
 #include <cstdio>
 
-#include "base/fail.hpp"
-#include "doctor.hpp"
-#include "inheritance.hpp"
-#include "places.hpp"
-#include "server.hpp"
+#include "base/text/fail.hpp"
+#include "broker/doctor/doctor.hpp"
+#include "broker/server/inheritance.hpp"
+#include "broker/server/places.hpp"
+#include "broker/server/server.hpp"
 
 namespace tabq::broker {
 namespace {

@@ -13,16 +13,17 @@ install(TARGETS tabq_cli tabqd COMPONENT runtime)
 # The libraries
 
 set_target_properties(tabq_client PROPERTIES EXPORT_NAME client)
-set_target_properties(tabq_shm PROPERTIES EXPORT_NAME shm)
-install(TARGETS tabq_c tabq_client tabq_shm EXPORT tabq
+install(TARGETS tabq_c tabq_client EXPORT tabq
         LIBRARY COMPONENT runtime NAMELINK_COMPONENT dev
         ARCHIVE COMPONENT dev
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY ../clients/c/include/ ../clients/cpp/include/ ../shm/include/ TYPE INCLUDE COMPONENT dev)
+foreach(folder IN LISTS tabq_library_folders ITEMS clients/c)
+  install(DIRECTORY ../${folder}/include/ TYPE INCLUDE COMPONENT dev OPTIONAL)
+endforeach()
 
 if(NOT TABQ_STATIC)
   # By name, so that a project that uses only the C library need not find fmt.
-  target_link_libraries(tabq_shm INTERFACE $<INSTALL_INTERFACE:fmt>)
+  target_link_libraries(tabq_client INTERFACE $<INSTALL_INTERFACE:fmt>)
   set(pkg_config_requires fmt)
 endif()
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tabq)

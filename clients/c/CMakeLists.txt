@@ -1,19 +1,15 @@
-add_library(tabq_c_objects OBJECT arguments.cpp call.cpp editing.cpp instance.cpp keeping.cpp moving.cpp owning.cpp
-                                  reading.cpp show.cpp text.cpp)
-target_include_directories(tabq_c_objects PRIVATE include ../cpp)
-target_compile_definitions(tabq_c_objects PRIVATE TABQ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tabq_c_objects PRIVATE tabq::client tabq_internals)
-tabq_unity(tabq_c_objects)
+tabq_folder(PUBLIC base/text clients/cpp
+            PRIVATE ${tabq_fmt})
 
 # The soname changes only if a program built on an older tabq.h would break.
-add_library(tabq_c SHARED $<TARGET_OBJECTS:tabq_c_objects>)
+add_library(tabq_c SHARED $<TARGET_OBJECTS:tabq_clients_c>)
 add_library(tabq::tabq ALIAS tabq_c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(tabq_c PROPERTIES OUTPUT_NAME tabq EXPORT_NAME tabq SOVERSION 1 LINK_DEPENDS ${exports})
 # Never unloaded, as its fork handlers and its watches' threads may outlive a dlclose().
 target_link_options(tabq_c PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 
-add_library(tabq_c_static STATIC $<TARGET_OBJECTS:tabq_c_objects>)
+add_library(tabq_c_static STATIC $<TARGET_OBJECTS:tabq_clients_c>)
 
 foreach(library tabq_c tabq_c_static)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

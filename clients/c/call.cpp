@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "forks.hpp"
+#include "clients/cpp/forks.hpp"
 #include "object.hpp"
 
 using namespace tabq;

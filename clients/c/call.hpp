@@ -4,7 +4,7 @@
 #include <atomic>
 #include <type_traits>
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 #include "tabq.h"
 #include "tabq/tabq.hpp"
 

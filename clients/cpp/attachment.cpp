@@ -5,9 +5,9 @@
 
 #include <mutex>
 
-#include "base/fail.hpp"
-#include "queue/clients.hpp"
-#include "ring/blocks.hpp"
+#include "base/text/fail.hpp"
+#include "shm/ring/blocks.hpp"
+#include "shm/tab/clients.hpp"
 
 namespace tabq::client {
 

@@ -3,8 +3,8 @@
 
 #include "forks.hpp"
 #include "link.hpp"
-#include "queue/consume.hpp"
-#include "queue/txn.hpp"
+#include "shm/queue/consume.hpp"
+#include "shm/queue/txn.hpp"
 
 namespace tabq::client {
 

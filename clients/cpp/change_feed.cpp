@@ -1,7 +1,7 @@
 #include "tabq/change_feed.hpp"
 
 #include "handle.hpp"
-#include "queue/history.hpp"
+#include "shm/queue/history.hpp"
 
 namespace tabq {
 namespace {

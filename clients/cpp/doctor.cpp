@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/fail.hpp"
-#include "base/state_dir.hpp"
+#include "base/text/fail.hpp"
+#include "shm/ring/state_dir.hpp"
 #include "spawn.hpp"
 
 namespace tabq {

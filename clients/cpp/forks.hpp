@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 
 namespace tabq::client {
 

@@ -1,6 +1,6 @@
 /// The calls that add items.
 #include "handle.hpp"
-#include "queue/express.hpp"
+#include "shm/queue/express.hpp"
 
 namespace tabq {
 namespace {

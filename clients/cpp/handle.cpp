@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "queue/clients.hpp"
-#include "queue/turns.hpp"
-#include "ring/trouble.hpp"
+#include "shm/ring/trouble.hpp"
+#include "shm/tab/clients.hpp"
+#include "shm/turns/turns.hpp"
 
 namespace tabq::client {
 namespace {

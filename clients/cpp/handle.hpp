@@ -5,10 +5,10 @@
 #include <mutex>
 
 #include "attachment.hpp"
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 #include "periodic_thread.hpp"
-#include "queue/produce.hpp"
-#include "ring/linger.hpp"
+#include "shm/queue/produce.hpp"
+#include "shm/ring/linger.hpp"
 
 namespace tabq::client {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "handle.hpp"
-#include "queue/settings.hpp"
+#include "shm/turns/settings.hpp"
 #include "tabq/checkout.hpp"
 
 namespace tabq {

@@ -9,10 +9,10 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "base/fail.hpp"
-#include "base/wire.hpp"
-#include "queue/clients.hpp"
-#include "ring/trouble.hpp"
+#include "base/os/wire.hpp"
+#include "base/text/fail.hpp"
+#include "shm/ring/trouble.hpp"
+#include "shm/tab/clients.hpp"
 
 namespace tabq::client {
 namespace fs = std::filesystem;

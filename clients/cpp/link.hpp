@@ -4,7 +4,7 @@
 /// second, and from then on at once.
 #pragma once
 
-#include "base/state_dir.hpp"
+#include "shm/ring/state_dir.hpp"
 #include "spawn.hpp"
 #include "tabq/tabq.hpp"
 

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 #include "forks.hpp"
 #include "tabq/types.hpp"
 

@@ -1,10 +1,10 @@
 /// The calls that only read.
 #include "handle.hpp"
-#include "queue/clients.hpp"
-#include "queue/packing.hpp"
-#include "queue/snapshot.hpp"
-#include "queue/status.hpp"
-#include "queue/tags.hpp"
+#include "shm/queue/packing.hpp"
+#include "shm/queue/tags.hpp"
+#include "shm/tab/clients.hpp"
+#include "shm/tab/snapshot.hpp"
+#include "shm/turns/status.hpp"
 
 namespace tabq {
 namespace {

@@ -1,8 +1,8 @@
 /// The calls on what a tab keeps besides its items. Values are checked before the lock is taken.
-#include "queue/settings.hpp"
+#include "shm/turns/settings.hpp"
 
 #include "handle.hpp"
-#include "queue/repeats.hpp"
+#include "shm/turns/repeats.hpp"
 #include "tabq/settings.hpp"
 
 namespace tabq {

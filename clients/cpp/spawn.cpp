@@ -10,9 +10,9 @@
 #include <array>
 #include <filesystem>
 
-#include "base/fail.hpp"
-#include "base/spawn.hpp"
-#include "base/wire.hpp"
+#include "base/os/spawn.hpp"
+#include "base/os/wire.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::client {
 namespace fs = std::filesystem;

@@ -1,12 +1,12 @@
 /// Opening and closing, and the calls that are one operation of the queue under the lock.
 #include "handle.hpp"
-#include "queue/actions.hpp"
-#include "queue/consume.hpp"
-#include "queue/edit.hpp"
-#include "queue/removal.hpp"
-#include "queue/settings.hpp"
-#include "queue/steer.hpp"
-#include "queue/turns.hpp"
+#include "shm/queue/consume.hpp"
+#include "shm/queue/edit.hpp"
+#include "shm/queue/removal.hpp"
+#include "shm/turns/actions.hpp"
+#include "shm/turns/settings.hpp"
+#include "shm/turns/steer.hpp"
+#include "shm/turns/turns.hpp"
 
 namespace tabq {
 

@@ -2,9 +2,9 @@
 #include <sched.h>
 
 #include "handle.hpp"
-#include "queue/clients.hpp"
-#include "queue/consume.hpp"
-#include "queue/express.hpp"
+#include "shm/queue/consume.hpp"
+#include "shm/queue/express.hpp"
+#include "shm/tab/clients.hpp"
 
 namespace tabq {
 

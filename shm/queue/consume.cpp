@@ -1,6 +1,6 @@
-#include "queue/consume.hpp"
+#include "consume.hpp"
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::queue {
 

@@ -1,7 +1,7 @@
 /// Taking items without the turn rule: pop, peek and claim.
 #pragma once
 
-#include "queue/produce.hpp"
+#include "produce.hpp"
 
 namespace tabq::queue {
 

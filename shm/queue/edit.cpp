@@ -1,11 +1,11 @@
-#include "queue/edit.hpp"
+#include "edit.hpp"
 
 #include <algorithm>
 
-#include "base/fail.hpp"
-#include "queue/produce.hpp"
-#include "queue/removal.hpp"
-#include "queue/settings.hpp"
+#include "base/text/fail.hpp"
+#include "produce.hpp"
+#include "removal.hpp"
+#include "shm/turns/settings.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::queue {

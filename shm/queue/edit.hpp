@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "queue/store.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 

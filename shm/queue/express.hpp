@@ -7,7 +7,7 @@
 
 #include <ctime>
 
-#include "queue/store.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 

@@ -1,4 +1,4 @@
-#include "queue/history.hpp"
+#include "history.hpp"
 
 namespace tabq::queue {
 namespace {

@@ -1,7 +1,7 @@
 /// The bounded history of finished turns. The oldest make way for the newest.
 #pragma once
 
-#include "queue/store.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 

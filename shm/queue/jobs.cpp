@@ -1,4 +1,4 @@
-#include "queue/produce.hpp"
+#include "produce.hpp"
 
 namespace tabq::queue {
 namespace {

@@ -8,7 +8,7 @@
 #include <compare>
 #include <cstring>
 
-#include "ring/layout.hpp"
+#include "shm/ring/layout.hpp"
 
 namespace tabq::queue {
 

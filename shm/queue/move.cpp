@@ -1,8 +1,8 @@
 /// A move gives one item a rank between its new neighbours. No other item changes.
 #include <algorithm>
 
-#include "base/fail.hpp"
-#include "queue/edit.hpp"
+#include "base/text/fail.hpp"
+#include "edit.hpp"
 
 namespace tabq::queue {
 namespace {

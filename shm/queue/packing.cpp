@@ -1,10 +1,10 @@
-#include "queue/packing.hpp"
+#include "packing.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 
-#include "queue/tags.hpp"
+#include "tags.hpp"
 
 namespace tabq::queue {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "queue/store.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 

@@ -1,12 +1,12 @@
-#include "queue/produce.hpp"
+#include "produce.hpp"
 
-#include "base/fail.hpp"
-#include "queue/edit.hpp"
-#include "queue/express.hpp"
-#include "queue/history.hpp"
-#include "queue/removal.hpp"
-#include "queue/tags.hpp"
+#include "base/text/fail.hpp"
+#include "edit.hpp"
+#include "express.hpp"
+#include "history.hpp"
+#include "removal.hpp"
 #include "tabq/text.hpp"
+#include "tags.hpp"
 
 namespace tabq::queue {
 namespace lane = ring::lane;

@@ -7,7 +7,7 @@
 #include <functional>
 #include <span>
 
-#include "queue/store.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 

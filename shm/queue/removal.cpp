@@ -1,12 +1,12 @@
-#include "queue/removal.hpp"
+#include "removal.hpp"
 
 #include <algorithm>
 #include <boost/endian/arithmetic.hpp>
 #include <set>
 
-#include "base/fail.hpp"
-#include "queue/edit.hpp"
-#include "queue/produce.hpp"
+#include "base/text/fail.hpp"
+#include "edit.hpp"
+#include "produce.hpp"
 
 namespace tabq::queue {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "queue/store.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 

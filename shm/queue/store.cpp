@@ -1,10 +1,10 @@
-#include "queue/store.hpp"
+#include "store.hpp"
 
-#include "base/fail.hpp"
-#include "base/state_dir.hpp"
-#include "queue/tags.hpp"
-#include "queue/tree.hpp"
+#include "base/text/fail.hpp"
+#include "shm/ring/state_dir.hpp"
 #include "tabq/clock.hpp"
+#include "tags.hpp"
+#include "tree.hpp"
 
 namespace tabq::queue {
 namespace lane = ring::lane;

@@ -4,9 +4,9 @@
 
 #include <optional>
 
-#include "queue/tags.hpp"
-#include "queue/txn.hpp"
-#include "ring/lane.hpp"
+#include "shm/ring/lane.hpp"
+#include "tags.hpp"
+#include "txn.hpp"
 
 namespace tabq::queue {
 

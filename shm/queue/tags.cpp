@@ -1,9 +1,9 @@
-#include "queue/tags.hpp"
+#include "tags.hpp"
 
 #include <array>
 #include <boost/endian/conversion.hpp>
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::queue {
 namespace {

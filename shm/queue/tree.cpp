@@ -1,4 +1,4 @@
-#include "queue/tree.hpp"
+#include "tree.hpp"
 
 namespace tabq::queue {
 

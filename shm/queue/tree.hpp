@@ -2,7 +2,7 @@
 /// They never rebalance or allocate, so a change is a few stores, and no path is longer than a key.
 #pragma once
 
-#include "queue/txn.hpp"
+#include "txn.hpp"
 
 namespace tabq::queue {
 

@@ -2,8 +2,8 @@
 /// unless they say otherwise.
 #pragma once
 
-#include "queue/layout.hpp"
-#include "ring/guard.hpp"
+#include "layout.hpp"
+#include "shm/ring/guard.hpp"
 
 namespace tabq::queue {
 

@@ -1,9 +1,9 @@
-#include "ring/audit.hpp"
+#include "audit.hpp"
 
 #include <map>
 
-#include "base/fail.hpp"
-#include "ring/lane.hpp"
+#include "base/text/fail.hpp"
+#include "lane.hpp"
 
 namespace tabq::ring {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ring/guard.hpp"
+#include "guard.hpp"
 
 namespace tabq::ring {
 

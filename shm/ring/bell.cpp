@@ -1,4 +1,4 @@
-#include "ring/bell.hpp"
+#include "bell.hpp"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <climits>
 
-#include "ring/quick_lock.hpp"
+#include "quick_lock.hpp"
 
 namespace tabq::ring {
 namespace {

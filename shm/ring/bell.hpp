@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "ring/layout.hpp"
+#include "layout.hpp"
 
 namespace tabq::ring {
 

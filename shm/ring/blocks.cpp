@@ -1,6 +1,6 @@
-#include "ring/blocks.hpp"
+#include "blocks.hpp"
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::ring {
 namespace {

@@ -5,7 +5,7 @@
 ///   wait in limbo until no reader is left. When room is short, all readers are cancelled.
 #pragma once
 
-#include "ring/pool.hpp"
+#include "pool.hpp"
 
 namespace tabq::ring {
 

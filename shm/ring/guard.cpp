@@ -1,6 +1,6 @@
-#include "ring/guard.hpp"
+#include "guard.hpp"
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::ring {
 namespace {

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <type_traits>
 
-#include "ring/bell.hpp"
-#include "ring/quick_lock.hpp"
-#include "ring/segment.hpp"
+#include "bell.hpp"
+#include "quick_lock.hpp"
+#include "segment.hpp"
 
 namespace tabq::ring {
 

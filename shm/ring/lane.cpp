@@ -1,6 +1,6 @@
-#include "ring/lane.hpp"
+#include "lane.hpp"
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::ring::lane {
 namespace {

@@ -6,7 +6,7 @@
 /// entry. An item that leaves out of turn, or never waited here, leaves a gap.
 #pragma once
 
-#include "ring/blocks.hpp"
+#include "blocks.hpp"
 
 namespace tabq::ring::lane {
 

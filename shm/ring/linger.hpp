@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "ring/bell.hpp"
+#include "bell.hpp"
 
 namespace tabq::ring {
 

@@ -2,8 +2,8 @@
 #include <cerrno>
 #include <csignal>
 
-#include "base/fail.hpp"
-#include "ring/guard.hpp"
+#include "base/text/fail.hpp"
+#include "guard.hpp"
 
 #ifdef TABQ_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>

@@ -1,6 +1,6 @@
-#include "ring/pool.hpp"
+#include "pool.hpp"
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::ring::pool {
 namespace {

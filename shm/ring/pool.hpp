@@ -7,7 +7,7 @@
 #include <bit>
 #include <utility>
 
-#include "ring/guard.hpp"
+#include "guard.hpp"
 
 namespace tabq::ring::pool {
 

@@ -1,4 +1,4 @@
-#include "ring/quick_lock.hpp"
+#include "quick_lock.hpp"
 
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "ring/segment.hpp"
+#include "segment.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -10,10 +10,10 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/fail.hpp"
-#include "base/state_dir.hpp"
-#include "ring/bell.hpp"
-#include "ring/quick_lock.hpp"
+#include "base/text/fail.hpp"
+#include "bell.hpp"
+#include "quick_lock.hpp"
+#include "state_dir.hpp"
 
 namespace tabq::ring {
 namespace ipc = boost::interprocess;

@@ -9,8 +9,8 @@
 #include <optional>
 #include <string>
 
-#include "base/fd.hpp"
-#include "ring/layout.hpp"
+#include "base/os/fd.hpp"
+#include "layout.hpp"
 
 namespace tabq::ring {
 

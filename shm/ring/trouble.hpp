@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::ring {
 

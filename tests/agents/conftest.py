@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from runner.pty_user import Terminal
+from support.pty_user import Terminal
 
 TERMINAL_REPLIES = re.compile(rb"\x1b\[\?62;22c|\x1b\[1;1R|\x1b\]7501;\?(\x07|\x1b\\)")
 

@@ -4,7 +4,7 @@ import random
 import time
 
 from agents.marks import BOOT_S
-from runner.outcomes import drained
+from support.outcomes import drained
 
 SIZES = [(50, 18), (160, 50), (80, 24), (100, 30)]
 KINDS = [

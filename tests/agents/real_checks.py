@@ -5,7 +5,7 @@ import time
 from agents import mock_model
 from agents.marks import BOOT_S, only
 from agents.subscription import log_in, serving
-from runner.outcomes import stopped
+from support.outcomes import stopped
 
 
 def failed_its_check(listing):

@@ -1,7 +1,7 @@
 """Each tab has an agent and a conversation of its own."""
 
 from agents.marks import BOOT_S, only
-from runner.outcomes import all_ok, drained
+from support.outcomes import all_ok, drained
 
 DOWN = "\x1b[B"
 # The command, what its picker shows, and the keys that choose the older of two conversations.

@@ -3,8 +3,8 @@
 import subprocess
 
 from agents.marks import BOOT_S, only
-from runner.outcomes import all_ok, drained, stopped
-from runner.pty_user import Terminal
+from support.outcomes import all_ok, drained, stopped
+from support.pty_user import Terminal
 
 
 def pasted(text):

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from agents.marks import BOOT_S, only
 from agents.provider_errors import RESET_S
-from runner.outcomes import all_ok, drained, stopped
+from support.outcomes import all_ok, drained, stopped
 
 
 def why(tabq):

@@ -5,8 +5,8 @@ import struct
 import zlib
 
 from agents.marks import BOOT_S
-from runner.outcomes import all_ok, drained, stopped
-from terminals.guest import Guest
+from support.guest import Guest
+from support.outcomes import all_ok, drained, stopped
 
 HINDI = "कृपया इस त्रुटि को ठीक करें और परीक्षण चलाएँ " * 3 + "धन्यवाद"
 SCRIPTS = [

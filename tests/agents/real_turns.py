@@ -5,7 +5,7 @@ import re
 import time
 
 from agents.marks import BOOT_S, only
-from runner.outcomes import all_ok, drained, stopped
+from support.outcomes import all_ok, drained, stopped
 
 CLEAR = {"pi": "/new", "opencode": "/new"}
 COMPACT = {"gemini": "/compress"}

@@ -17,8 +17,8 @@ import pytest
 from agents import mock_model
 from agents.provider_errors import RESET_S
 from agents.subscription import log_in, serving
-from runner.outcomes import drained
-from runner.pty_user import Terminal
+from support.outcomes import drained
+from support.pty_user import Terminal
 
 PAGE = Path(__file__).parents[2] / "docs" / "walkthrough.md"
 CHECK = "! grep -rn TODO docs"

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "files.hpp"
+#include "broker/journal/files.hpp"
 
 namespace tabq::test {
 

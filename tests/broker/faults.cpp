@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "base/fd.hpp"
+#include "base/os/fd.hpp"
 
 namespace {
 

@@ -7,8 +7,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "base/fail.hpp"
-#include "queue/txn.hpp"
+#include "base/text/fail.hpp"
+#include "shm/queue/txn.hpp"
 #include "tabq/tabq.hpp"
 
 namespace {

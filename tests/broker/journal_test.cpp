@@ -1,16 +1,16 @@
 /// The real Journal, replay() and restore(), over a disk that loses power, fails and rots.
-#include "journal.hpp"
+#include "broker/journal/journal.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cerrno>
 #include <thread>
 
-#include "base/fail.hpp"
+#include "base/text/fail.hpp"
+#include "broker/journal/reconcile.hpp"
+#include "broker/journal/replay.hpp"
 #include "fake_disk.hpp"
-#include "queue/edit.hpp"
-#include "reconcile.hpp"
-#include "replay.hpp"
+#include "shm/queue/edit.hpp"
 #include "workload.hpp"
 
 namespace tabq::test {

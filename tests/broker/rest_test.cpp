@@ -1,10 +1,10 @@
 /// Which tabs the broker stops looking at.
 #include <fcntl.h>
 
-#include "clients/fixture.hpp"
-#include "keeper.hpp"
-#include "queue/clients.hpp"
-#include "queue/produce.hpp"
+#include "broker/server/keeper.hpp"
+#include "clients/cpp/fixture.hpp"
+#include "shm/queue/produce.hpp"
+#include "shm/tab/clients.hpp"
 
 namespace tabq::test {
 namespace {

@@ -5,15 +5,15 @@
 
 #include <algorithm>
 
-#include "base/fail.hpp"
-#include "base/state_dir.hpp"
-#include "queue/checker.hpp"
-#include "queue/clients.hpp"
-#include "queue/consume.hpp"
-#include "queue/edit.hpp"
-#include "queue/removal.hpp"
-#include "queue/settings.hpp"
-#include "queue/turns.hpp"
+#include "base/text/fail.hpp"
+#include "shm/queue/consume.hpp"
+#include "shm/queue/edit.hpp"
+#include "shm/queue/removal.hpp"
+#include "shm/ring/state_dir.hpp"
+#include "shm/tab/checker.hpp"
+#include "shm/tab/clients.hpp"
+#include "shm/turns/settings.hpp"
+#include "shm/turns/turns.hpp"
 
 namespace tabq::test {
 namespace {

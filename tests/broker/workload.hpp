@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "queue/restore.hpp"
+#include "shm/tab/restore.hpp"
 
 namespace tabq::test {
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <map>
 
-#include "queue/txn.hpp"
-#include "ring/blocks.hpp"
+#include "shm/queue/txn.hpp"
+#include "shm/ring/blocks.hpp"
 
 namespace tabq::chaos {
 namespace {

@@ -1,9 +1,3 @@
-if(TABQ_FUZZ)
-  foreach(library tabq_shm tabq_broker tabq_runner)
-    target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
-  endforeach()
-endif()
-
 # tabq_fuzzer(NAME LIBRARY…) makes build/fuzz/NAME from NAME.cpp. Without libFuzzer the source is only
 # listed in the compile commands, for clang-tidy.
 function(tabq_fuzzer name)
@@ -19,8 +13,8 @@ function(tabq_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE Boost::headers ${ARGN})
 endfunction()
 
-tabq_fuzzer(journal tabq_broker)
-tabq_fuzzer(requests tabq_broker nlohmann_json::nlohmann_json)
-tabq_fuzzer(keys tabq_runner)
-tabq_fuzzer(screen tabq_runner)
-tabq_fuzzer(status tabq_runner)
+tabq_fuzzer(journal tabq_broker_server)
+tabq_fuzzer(requests tabq_broker_server nlohmann_json::nlohmann_json)
+tabq_fuzzer(keys tabq_tools_term)
+tabq_fuzzer(screen tabq_tools_term_screen)
+tabq_fuzzer(status tabq_tools_agents_terminal_status)

@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <map>
 
-#include "base/fail.hpp"
-#include "format.hpp"
+#include "base/text/fail.hpp"
+#include "broker/journal/format.hpp"
+#include "broker/journal/replay.hpp"
 #include "property.hpp"
-#include "queue/checker.hpp"
-#include "replay.hpp"
 #include "scratch.hpp"
+#include "shm/tab/checker.hpp"
 
 namespace tabq::fuzz {
 namespace {

@@ -1,5 +1,5 @@
 // The input is what the user's terminal sends.
-#include "runner/keys.hpp"
+#include "tools/term/keys.hpp"
 
 #include "property.hpp"
 #include "stream.hpp"
@@ -7,9 +7,9 @@
 namespace tabq::fuzz {
 namespace {
 
-using runner::Key;
-using runner::paste_end;
-using runner::paste_start;
+using term::Key;
+using term::paste_end;
+using term::paste_start;
 
 struct Decoded {
   std::string bytes;
@@ -20,7 +20,7 @@ struct Decoded {
 };
 
 Decoded decode(const Reads& reads) {
-  runner::KeyDecoder decoder;
+  term::KeyDecoder decoder;
   Decoded decoded;
   const auto note = [&](const std::vector<Key>& keys) {
     for (const Key& key : keys) {

@@ -1,12 +1,12 @@
 // The input is a line from a client. It is carried out on an instance that has no tabs.
-#include "requests.hpp"
+#include "broker/server/requests.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include "broker/server/tabs.hpp"
 #include "property.hpp"
 #include "scratch.hpp"
 #include "tabq/text.hpp"
-#include "tabs.hpp"
 
 namespace tabq::fuzz {
 namespace {

@@ -3,18 +3,18 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "property.hpp"
-#include "runner/screen_rules.hpp"
 #include "stream.hpp"
+#include "tools/agents/terminal/screen_rules/screen_rules.hpp"
 
 namespace tabq::fuzz {
 namespace {
 
-using runner::Emulator;
-using runner::Token;
+using term::Emulator;
+using term::Token;
 
 std::string filtered(const Reads& reads) {
-  runner::Tokenizer tokenizer;
-  runner::ScreenFilter filter;
+  term::Tokenizer tokenizer;
+  term::ScreenFilter filter;
   std::string out;
   for (const auto read : reads) tokenizer.feed(read, [&](const Token& token) { filter.feed(token, out); });
   return out;
@@ -24,10 +24,10 @@ void check_filter(std::string_view bytes) {
   const std::string out = filtered({bytes});
   require(filtered(pieces(bytes)) == out, "what libvterm gets does not depend on where reads end");
   require(boost::locale::conv::utf_to_utf<char>(out) == out, "libvterm gets only whole characters");
-  runner::Tokenizer tokenizer;
+  term::Tokenizer tokenizer;
   tokenizer.feed(out, [](const Token& token) {
     require(token.kind == Token::Kind::text || token.kind == Token::Kind::escape ||
-                (token.kind == Token::Kind::csi && runner::Csi(token.bytes).parameters.size() < 16),
+                (token.kind == Token::Kind::csi && term::Csi(token.bytes).parameters.size() < 16),
             "libvterm gets no string, broken sequence or long list of parameters");
   });
   require(!tokenizer.unfinished(), "libvterm is never left inside a sequence");
@@ -35,7 +35,7 @@ void check_filter(std::string_view bytes) {
 
 /// All that the runner reads from a screen.
 std::string picture(const Emulator& screen) {
-  using Box = runner::Profile::Box;
+  using Box = agents::Profile::Box;
   const auto [row, column] = screen.cursor();
   require(row >= 0 && row < screen.size().rows && column >= 0 && column < screen.size().columns,
           "the cursor is on the screen");

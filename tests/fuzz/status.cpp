@@ -1,5 +1,5 @@
 // The input is an agent's output.
-#include "runner/status.hpp"
+#include "tools/agents/terminal/status/status.hpp"
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@
 namespace tabq::fuzz {
 namespace {
 
-using runner::Token;
+using term::Token;
 
 struct Word {
   Signal signal;
@@ -19,10 +19,10 @@ struct Word {
 };
 
 std::vector<Word> hear(const Reads& reads, std::optional<Source> source = {}) {
-  runner::Tokenizer tokenizer;
-  runner::StatusParser parser({.source = source, .limit_words = {"429"}});
+  term::Tokenizer tokenizer;
+  agents::StatusParser parser({.source = source, .limit_words = {"429"}});
   std::vector<Word> words;
-  const runner::Tokenizer::Sink sink = [&](const Token& token) {
+  const term::Tokenizer::Sink sink = [&](const Token& token) {
     if (token.kind != Token::Kind::osc) return;
     const bool of_child = token.payload().starts_with("7501;id=a");
     for (const auto& [signal, report] : parser.feed(token.payload())) {

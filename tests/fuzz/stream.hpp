@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/escapes.hpp"
+#include "tools/term/escapes.hpp"
 
 namespace tabq::fuzz {
 
@@ -16,7 +16,7 @@ using Reads = std::vector<std::string_view>;
 inline std::string stretched(std::string_view input) {
   std::string bytes(input);
   if (const auto at = bytes.find('\xfe'); at != bytes.npos) {
-    bytes.replace(at, 1, runner::Tokenizer::max_sequence - 8, '1');
+    bytes.replace(at, 1, term::Tokenizer::max_sequence - 8, '1');
   }
   return bytes;
 }

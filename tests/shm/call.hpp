@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/fail.hpp"
-#include "base/state_dir.hpp"
+#include "base/text/fail.hpp"
+#include "shm/ring/state_dir.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::test {

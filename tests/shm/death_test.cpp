@@ -10,7 +10,7 @@
 #include <csignal>
 #include <set>
 
-#include "shm/rig.hpp"
+#include "rig.hpp"
 
 namespace {
 std::function<void()> at_store;

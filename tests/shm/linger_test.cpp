@@ -1,4 +1,4 @@
-#include "ring/linger.hpp"
+#include "shm/ring/linger.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 #include <deque>
 #include <set>
 
-#include "shm/call.hpp"
+#include "call.hpp"
 #include "tabq/clock.hpp"
 
 namespace tabq::test {

@@ -1,12 +1,12 @@
 /// Random calls from several clients, compared after each with the model and with the checker.
 /// TABQ_TEST_SEED runs one sequence, and TABQ_TEST_SEEDS sets how many run.
-#include "shm/model.hpp"
+#include "model.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "shm/rig.hpp"
+#include "rig.hpp"
 
 namespace tabq::test {
 namespace {

@@ -1,5 +1,5 @@
 /// The test of glibc's private mutex fields, and both ways of taking the lock.
-#include "ring/quick_lock.hpp"
+#include "shm/ring/quick_lock.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/syscall.h>

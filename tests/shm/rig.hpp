@@ -5,17 +5,17 @@
 
 #include <deque>
 
-#include "queue/checker.hpp"
-#include "queue/clients.hpp"
-#include "queue/consume.hpp"
-#include "queue/edit.hpp"
-#include "queue/express.hpp"
-#include "queue/removal.hpp"
-#include "queue/settings.hpp"
-#include "queue/snapshot.hpp"
-#include "queue/status.hpp"
-#include "queue/turns.hpp"
-#include "shm/call.hpp"
+#include "call.hpp"
+#include "shm/queue/consume.hpp"
+#include "shm/queue/edit.hpp"
+#include "shm/queue/express.hpp"
+#include "shm/queue/removal.hpp"
+#include "shm/tab/checker.hpp"
+#include "shm/tab/clients.hpp"
+#include "shm/tab/snapshot.hpp"
+#include "shm/turns/settings.hpp"
+#include "shm/turns/status.hpp"
+#include "shm/turns/turns.hpp"
 #include "support/clock.hpp"
 
 namespace tabq::test {

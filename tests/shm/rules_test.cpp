@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "queue/rule.hpp"
+#include "shm/turns/rule.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
 

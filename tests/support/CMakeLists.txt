@@ -2,7 +2,7 @@ add_library(tabq_test_support STATIC instance.cpp)
 target_include_directories(tabq_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(tabq_test_support PRIVATE TABQ_BROKER_PROGRAM="$<TARGET_FILE:tabqd>")
 target_compile_options(tabq_test_support PRIVATE -O0)
-target_link_libraries(tabq_test_support PUBLIC tabq::client tabq_internals GTest::gtest)
+target_link_libraries(tabq_test_support PUBLIC tabq::client tabq_shm_tab tabq_shm_turns GTest::gtest)
 add_dependencies(tabq_test_support tabqd)
 
 # support/clock.hpp preloads this into the programs that a test starts, which may have no sanitizer.

@@ -1,4 +1,4 @@
-"""The driven clock of shm/include/tabq/clock.hpp."""
+"""The driven clock of base/os/include/tabq/clock.hpp."""
 
 import functools
 import os

@@ -1,4 +1,4 @@
-#include "support/instance.hpp"
+#include "instance.hpp"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -11,9 +11,9 @@
 #include <filesystem>
 #include <thread>
 
-#include "base/fail.hpp"
-#include "base/state_dir.hpp"
-#include "queue/checker.hpp"
+#include "base/text/fail.hpp"
+#include "shm/ring/state_dir.hpp"
+#include "shm/tab/checker.hpp"
 
 namespace tabq::test {
 namespace fs = std::filesystem;

@@ -1,12 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tabq_cli ${sources})
+tabq_folder(PUBLIC base/text base/os shm/types tools/runner/scheduler nlohmann_json::nlohmann_json tabq::client
+            PRIVATE tools/cli/commands tools/agents/terminal/profiles tools/cli/shell ${tabq_fmt} Boost::headers CLI11::CLI11 PkgConfig::utf8proc tabq_toml)
+
+add_executable(tabq_cli main.cpp)
 set_target_properties(tabq_cli PROPERTIES OUTPUT_NAME tabq)
-target_include_directories(tabq_cli PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_compile_definitions(tabq_cli PRIVATE TABQ_CLI_VERSION="${PROJECT_VERSION}")
-if(cmark_MODULE_NAME MATCHES gfm)
-  target_compile_definitions(tabq_cli PRIVATE TABQ_CMARK_GFM)
-endif()
-target_link_libraries(tabq_cli PRIVATE
-  tabq_runner tabq::client CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::cmark PkgConfig::ncurses
-  PkgConfig::utf8proc tabq_toml)
-tabq_unity(tabq_cli)
+target_link_libraries(tabq_cli PRIVATE tabq_tools_cli tabq_tools_cli_shell)

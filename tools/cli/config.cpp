@@ -1,4 +1,4 @@
-#include "cli/config.hpp"
+#include "config.hpp"
 
 #include <toml++/toml.h>
 
@@ -6,10 +6,10 @@
 #include <iterator>
 #include <sstream>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/source.hpp"
-#include "runner/config_file.hpp"
+#include "command.hpp"
+#include "output.hpp"
+#include "source.hpp"
+#include "tools/agents/terminal/profiles/config_file.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -107,10 +107,10 @@ std::string next_stop(const std::string& spelt, const std::string& last_reading)
 
 Config::Config() {
   std::error_code unknown;
-  path_ = std::filesystem::absolute(runner::config_file(), unknown);
+  path_ = std::filesystem::absolute(agents::config_file(), unknown);
   found_ = std::filesystem::exists(path_, unknown);
   if (!found_) return;
-  const Source source(runner::config_file());
+  const Source source(agents::config_file());
   Attributes in_table;
   for (const auto& [given, node] : parse_toml(source)) {
     const auto key = plain_key(given);

@@ -1,11 +1,11 @@
-#include "cli/dependency.hpp"
+#include "dependency.hpp"
 
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "cli/command.hpp"
-#include "runner/night/needs.hpp"
+#include "command.hpp"
+#include "tools/runner/scheduler/needs.hpp"
 
 namespace tabq::cli {
 
@@ -45,7 +45,7 @@ void record_dependencies(std::string_view except) {
   for (const auto& name : list_tabs().value()) {
     if (boost::iequals(name, except)) continue;
     auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
-    if (tab.ok() && runner::night::Needs(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
+    if (tab.ok() && runner::Needs(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
   }
 }
 

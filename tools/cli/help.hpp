@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/command.hpp"
+#include "command.hpp"
 
 namespace tabq::cli {
 

@@ -1,10 +1,10 @@
-#include "cli/hold.hpp"
+#include "hold.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "cli/times.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
+#include "times.hpp"
 
 namespace tabq::cli {
 

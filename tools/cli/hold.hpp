@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "cli/table.hpp"
+#include "table.hpp"
 
 namespace tabq::cli {
 

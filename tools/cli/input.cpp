@@ -1,4 +1,4 @@
-#include "cli/input.hpp"
+#include "input.hpp"
 
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "cli/output.hpp"
+#include "output.hpp"
 
 namespace tabq::cli {
 namespace {

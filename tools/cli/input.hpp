@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "cli/command.hpp"
+#include "command.hpp"
 
 namespace tabq::cli {
 

@@ -1,10 +1,10 @@
-#include "cli/item_options.hpp"
+#include "item_options.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "cli/table.hpp"
-#include "cli/times.hpp"
+#include "table.hpp"
+#include "times.hpp"
 
 namespace tabq::cli {
 namespace {

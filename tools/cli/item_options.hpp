@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
-#include "cli/table.hpp"
+#include "command.hpp"
+#include "table.hpp"
 
 namespace tabq::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/json.hpp"
+#include "json.hpp"
 
 #include <utf8proc.h>
 
@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "cli/output.hpp"
+#include "output.hpp"
 
 namespace tabq::cli {
 namespace {

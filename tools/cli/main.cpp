@@ -1,11 +1,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli/command.hpp"
-#include "cli/help.hpp"
-#include "cli/output.hpp"
-#include "cli/parser.hpp"
-#include "cli/shell/completions.hpp"
+#include "command.hpp"
+#include "help.hpp"
+#include "output.hpp"
+#include "parser.hpp"
+#include "tools/cli/shell/completions.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -26,7 +26,7 @@ Exit dispatch(std::span<const std::string> words) {
   if (words.empty()) refuse("give a verb\n\n" + overview());
   const auto& verb = words[0];
   if (verb == "--version" || verb == "-V") {
-    print("tabq " TABQ_CLI_VERSION "\n");
+    print("tabq " TABQ_VERSION "\n");
   } else if (verb == "help" || verb == "--help" || verb == "-h") {
     print(words.size() > 1 ? help(find_command(words[1])) : overview());
   } else if (verb == "__complete") {

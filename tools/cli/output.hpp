@@ -5,12 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "runner/environment.hpp"
+#include "base/os/environment.hpp"
 #include "tabq/result.hpp"
 
 namespace tabq::cli {
-
-using runner::environment;
 
 /// The values are SGR parameters.
 enum class Style : std::uint8_t { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };

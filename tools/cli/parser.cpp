@@ -2,14 +2,14 @@
 //
 // CLI11 reads the options and leaves the operands over. As its positionals they would not arrive as typed:
 // it splits "[a, b]" into a list.
-#include "cli/parser.hpp"
+#include "parser.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "cli/help.hpp"
+#include "help.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,17 +1,17 @@
-#include "cli/parts.hpp"
+#include "parts.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/output.hpp"
-#include "runner/spawn.hpp"
+#include "base/os/process.hpp"
+#include "output.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::cli {
 
-std::filesystem::path own_folder() { return std::filesystem::path(runner::own_program()).parent_path(); }
+std::filesystem::path own_folder() { return std::filesystem::path(own_program()).parent_path(); }
 
 std::optional<std::string> find_part(std::initializer_list<std::string_view> places) {
   for (const auto place : places) {
@@ -29,7 +29,7 @@ bool succeeds(const Words& command) {
   }
   pid_t child = 0;
   const int error =
-      posix_spawnp(&child, command[0].c_str(), &streams, nullptr, runner::pointers(command).data(), environ);
+      posix_spawnp(&child, command[0].c_str(), &streams, nullptr, pointers(command).data(), environ);
   posix_spawn_file_actions_destroy(&streams);
   int status = 0;
   return error == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
@@ -37,8 +37,8 @@ bool succeeds(const Words& command) {
 
 void become(const Words& command, std::string_view needs) {
   const std::string failure = "this needs " + std::string(needs) + "; cannot run " + printable(command[0]);
-  const auto argv = runner::pointers(command);
-  setenv("TABQ_PROGRAM", runner::own_program().c_str(), 1);
+  const auto argv = pointers(command);
+  setenv("TABQ_PROGRAM", own_program().c_str(), 1);
   execvp(argv[0], argv.data());
   fail_with_errno(failure);
 }

@@ -1,4 +1,4 @@
-#include "cli/report.hpp"
+#include "report.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,9 +6,9 @@
 #include <cctype>
 #include <map>
 
-#include "cli/table.hpp"
-#include "cli/times.hpp"
+#include "table.hpp"
 #include "tabq/text.hpp"
+#include "times.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/source.hpp"
+#include "source.hpp"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@
 #include <cstring>
 #include <memory>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
+#include "command.hpp"
+#include "output.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/starter.hpp"
+#include "starter.hpp"
 
 #include <pwd.h>
 #include <sys/mman.h>
@@ -11,10 +11,10 @@
 #include <functional>
 #include <future>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "runner/descriptor.hpp"
-#include "runner/spawn.hpp"
+#include "base/os/descriptor.hpp"
+#include "base/os/process.hpp"
+#include "command.hpp"
+#include "output.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -30,15 +30,14 @@ bool outlives_login(std::string_view variable) {
 }
 
 /// The script is the same in sh, fish and zsh, and no name becomes shell code.
-runner::Program through_login_shell(const std::string& tab) {
+Program through_login_shell(const std::string& tab) {
   const passwd* user = getpwuid(geteuid());
   std::string shell = environment("SHELL");
   if (shell.empty()) shell = user != nullptr ? user->pw_shell : "/bin/sh";
-  auto env =
-      runner::environment_without({"TABQ_HOOKS", "TABQ_START_PROGRAM", "TABQ_START_STATE", "TABQ_START_TAB"});
+  auto env = environment_without({"TABQ_HOOKS", "TABQ_START_PROGRAM", "TABQ_START_STATE", "TABQ_START_TAB"});
   std::erase_if(env, std::not_fn(outlives_login));
   if (environment("HOME").empty() && user != nullptr) env.push_back(std::string("HOME=") + user->pw_dir);
-  env.push_back("TABQ_START_PROGRAM=" + runner::own_program());
+  env.push_back("TABQ_START_PROGRAM=" + own_program());
   env.push_back("TABQ_START_STATE=TABQ_STATE_DIR=" + state_dir().value());
   env.push_back("TABQ_START_TAB=--tab=" + tab);
   const char* script =
@@ -46,7 +45,7 @@ runner::Program through_login_shell(const std::string& tab) {
   return {shell, {shell, "-l", "-c", script}, std::move(env)};
 }
 
-std::string last_line(const runner::Descriptor& file) {
+std::string last_line(const Descriptor& file) {
   std::string text(1000, '\0');
   const off_t start = std::max<off_t>(lseek(file.get(), 0, SEEK_END) - std::ssize(text), 0);
   text.resize(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0));
@@ -57,19 +56,18 @@ std::string last_line(const runner::Descriptor& file) {
 }  // namespace
 
 bool start_agent(const std::string& tab, Environment environment) {
-  auto program = environment == Environment::login
-                     ? through_login_shell(tab)
-                     : runner::Program{runner::own_program(),
-                                       {"tabq", "run", "--detach", "--tab=" + tab},
-                                       runner::environment_without()};
+  auto program =
+      environment == Environment::login
+          ? through_login_shell(tab)
+          : Program{own_program(), {"tabq", "run", "--detach", "--tab=" + tab}, environment_without()};
   // Not a pipe, which a daemon that a login script starts would keep open.
-  const runner::Descriptor errors(runner::checked(memfd_create("errors", MFD_CLOEXEC), "make a file"));
+  const Descriptor errors(checked(memfd_create("errors", MFD_CLOEXEC), "make a file"));
   program.errors = errors.get();
-  const pid_t pid = runner::spawn(program);
+  const pid_t pid = spawn(program);
   auto ended = std::async(std::launch::async, [pid] {
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    return runner::exit_status(status);
+    return exit_status(status);
   });
   if (ended.wait_for(start_time) == std::future_status::timeout) {
     killpg(pid, SIGKILL);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/output.hpp"
+#include "output.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::cli {

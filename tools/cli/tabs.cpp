@@ -1,8 +1,8 @@
-#include "cli/tabs.hpp"
+#include "tabs.hpp"
 
 #include <filesystem>
 
-#include "cli/output.hpp"
+#include "output.hpp"
 #include "tabq/checkout.hpp"
 
 namespace tabq::cli {

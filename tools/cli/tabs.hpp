@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "cli/command.hpp"
-#include "cli/config.hpp"
+#include "command.hpp"
+#include "config.hpp"
 
 namespace tabq::cli {
 

@@ -1,7 +1,7 @@
 /// The verbs that talk to a tab's runner.
 #pragma once
 
-#include "cli/command.hpp"
+#include "command.hpp"
 
 namespace tabq::cli {
 

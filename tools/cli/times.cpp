@@ -1,10 +1,10 @@
-#include "cli/times.hpp"
+#include "times.hpp"
 
 #include <fmt/chrono.h>
 
 #include <ctime>
 
-#include "cli/command.hpp"
+#include "command.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -5,13 +5,13 @@
 
 #include <utility>
 
-#include "night/shift.hpp"
+#include "tools/runner/scheduler/shift.hpp"
 
 namespace tabq::runner {
 namespace {
 
 constexpr Millis sync_time{5000};
-constexpr Millis retry_time = night::Shift::retry_time;
+constexpr Millis retry_time = Shift::retry_time;
 constexpr Millis rest_time{1000};
 constexpr std::size_t max_notices = 64;
 
@@ -34,7 +34,7 @@ Link::Link(Tab& tab, OwnOptions ownership)
       request_bell_(make_bell()),
       news_bell_(make_bell()),
       last_screen_(ownership_.screen),
-      shift_(std::make_unique<night::Shift>(
+      shift_(std::make_unique<Shift>(
           tab, [this](std::string notice) { show(std::move(notice)); }, [this] { ring(request_bell_); })) {
   read_compose_key();
   thread_ = std::thread([this] { work(); });
@@ -55,7 +55,7 @@ auto Link::insist(Call call) {
   return result;
 }
 
-void Link::report(Said said) {
+void Link::report(agents::Said said) {
   post([this, said = std::move(said)] {
     last_said_ = said;
     if (said.signal != Signal::idle && said.signal != Signal::done) shift_->disturb();

@@ -13,15 +13,13 @@
 #include <thread>
 #include <variant>
 
-#include "descriptor.hpp"
-#include "status.hpp"
+#include "base/os/descriptor.hpp"
 #include "tabq/tabq.hpp"
+#include "tools/agents/terminal/status/status.hpp"
 
 namespace tabq::runner {
 
-namespace night {
 class Shift;
-}
 
 class Link {
  public:
@@ -48,7 +46,7 @@ class Link {
   /// The tab's setting compose_key, as of the last Status in the news.
   std::string compose_key();
 
-  void report(Said said);
+  void report(agents::Said said);
   void report(Screen screen, std::string note = {});
   void report(Keys keys);
   /// Brings an Answer. With `then_sent` and no obstacle, it also marks the item as sent.
@@ -95,9 +93,9 @@ class Link {
   Id untyped_ = 0;   ///< A claim of which the relay has said nothing yet.
   Id unsynced_ = 0;  ///< The item whose end is still to be synced.
   std::uint64_t keys_reported_ = 0;
-  std::optional<Said> last_said_;
+  std::optional<agents::Said> last_said_;
   Screen last_screen_;
-  std::unique_ptr<night::Shift> shift_;
+  std::unique_ptr<Shift> shift_;
 
   std::thread thread_;
 };

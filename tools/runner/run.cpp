@@ -3,12 +3,12 @@
 
 #include <filesystem>
 
-#include "command_line.hpp"
-#include "plan.hpp"
-#include "relay.hpp"
+#include "base/os/process.hpp"
 #include "runner.hpp"
-#include "runs.hpp"
-#include "spawn.hpp"
+#include "tools/agents/terminal/plan.hpp"
+#include "tools/agents/terminal/profiles/command_line.hpp"
+#include "tools/agents/terminal/relay.hpp"
+#include "tools/attach/runs.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -21,50 +21,50 @@ void enter_directory(const std::string& directory) {
   setenv("PWD", directory.c_str(), 1);
 }
 
-OwnOptions runner_ownership(const Profile& profile, const Words& command) {
-  OwnOptions options = ownership_of(profile);
+OwnOptions runner_ownership(const agents::Profile& profile, const agents::Words& command) {
+  OwnOptions options = agents::ownership_of(profile);
   options.runs_conditions = true;
-  options.shell = CommandLine(command).is_interactive_shell(command);
+  options.shell = agents::CommandLine(command).is_interactive_shell(command);
   return options;
 }
 
 struct Run {
   Tab& tab;
   const RunOptions& options;
-  const Recipe& recipe;
-  const Profile& profile;
+  const attach::Recipe& recipe;
+  const agents::Profile& profile;
   Descriptor recording;
-  std::vector<Connection> guests;
+  std::vector<attach::Connection> guests;
   std::string trouble;
 
   /// The tab is owned, and is given up before this returns.
-  Ending play() {
-    const bool on_terminal = !options.on_detached && Terminal::present();
-    auto plan = plan_run(profile, recipe.command, tab);
-    if (Terminal::present()) plan.launch.size = Terminal::size();
-    if (on_terminal) plan.launch.settings = Terminal::settings();
+  attach::Ending play() {
+    const bool on_terminal = !options.on_detached && term::Terminal::present();
+    auto plan = agents::plan_run(profile, recipe.command, tab);
+    if (term::Terminal::present()) plan.launch.size = term::Terminal::size();
+    if (on_terminal) plan.launch.settings = term::Terminal::settings();
     if (!on_terminal) plan.launch.env.emplace_back("TERM=xterm-256color");
-    Agent agent(plan.launch);
-    Signals signals;
+    agents::Agent agent(plan.launch);
+    term::Signals signals;
 
     Link link(tab, runner_ownership(profile, recipe.command));
-    Runs runs(tab);
-    const auto earlier_output = output_to_carry_over(tab, runs);
+    attach::Runs runs(tab);
+    const auto earlier_output = attach::output_to_carry_over(tab, runs);
     runs.prepare();
-    Door door(runs.socket_path());
+    attach::Door door(runs.socket_path());
     runs.begin(recipe);
     if (!options.command.empty()) runs.set_starts({});
 
-    Driver driver(profile, agent, link, plan);
+    agents::Driver driver(profile, agent, link, plan);
     driver.start_with(earlier_output);
-    KeptOutput kept(runs, driver.screen());
-    std::optional<Recorder> recorder;
+    attach::KeptOutput kept(runs, driver.screen());
+    std::optional<agents::Recorder> recorder;
     if (recording.get() >= 0) recorder.emplace(std::move(recording), driver.screen().size());
-    Stage stage{driver, tab.name(), hotkey(link.compose_key())};
-    Audience audience(stage, door, on_terminal);
+    attach::Stage stage{driver, tab.name(), term::hotkey(link.compose_key())};
+    attach::Audience audience(stage, door, on_terminal);
     if (options.on_detached) options.on_detached();
     const auto ending =
-        Relay(agent, link, stage, audience, signals, kept, recorder ? &*recorder : nullptr).run();
+        agents::Relay(agent, link, stage, audience, signals, kept, recorder ? &*recorder : nullptr).run();
 
     guests = audience.dismiss(Instant::clock::now());
     if (const auto why = recorder ? recorder->finish() : ""; !why.empty()) {
@@ -85,17 +85,17 @@ struct Run {
 RunResult run(Tab& tab, const RunOptions& options) {
   // The recording's path is relative to where the user is, and the profile's to the agent's directory.
   const auto record = options.record.empty() ? "" : std::filesystem::absolute(options.record).string();
-  auto recipe =
-      options.command.empty() ? Runs(tab).recipe() : Recipe{options.command, std::filesystem::current_path()};
+  auto recipe = options.command.empty() ? attach::Runs(tab).recipe()
+                                        : attach::Recipe{options.command, std::filesystem::current_path()};
   if (options.command.empty()) enter_directory(recipe.directory);
   if (!options.profile.empty()) recipe.profile = options.profile;
-  const auto profile = choose_profile(recipe.profile, recipe.command);
+  const auto profile = agents::choose_profile(recipe.profile, recipe.command);
 
   tab.own(runner_ownership(profile, recipe.command)).value();
   try {
-    Run run{tab, options, recipe, profile, record.empty() ? Descriptor() : Recorder::create(record)};
+    Run run{tab, options, recipe, profile, record.empty() ? Descriptor() : agents::Recorder::create(record)};
     const auto ending = run.play();
-    see_off(std::move(run.guests), ending);
+    attach::see_off(std::move(run.guests), ending);
     return {ending.status, run.trouble};
   } catch (const Failure&) {
     (void)tab.disown();

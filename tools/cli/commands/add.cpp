@@ -1,10 +1,10 @@
 // add and edit: the verbs that take a prompt.
-#include "cli/command.hpp"
-#include "cli/dependency.hpp"
-#include "cli/input.hpp"
-#include "cli/item_options.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/dependency.hpp"
+#include "tools/cli/input.hpp"
+#include "tools/cli/item_options.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

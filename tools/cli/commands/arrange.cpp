@@ -1,9 +1,9 @@
 // mv, rm, merge, clear, undo, park and unpark.
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

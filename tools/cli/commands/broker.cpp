@@ -1,11 +1,11 @@
 // drop and broker: the verbs that the broker carries out.
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/dependency.hpp"
-#include "cli/json.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/dependency.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/json.hpp"
-#include "cli/output.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/output.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 constexpr Option salvage_option{"salvage", "", "Recover what can be recovered of each damaged tab"};
 
 Finding check_versions(const std::string& broker_version) {
-  const std::string text = "tabq " TABQ_CLI_VERSION ", tabqd " + printable(broker_version);
-  if (broker_version == TABQ_CLI_VERSION) return {"ok", "versions", "", text};
+  const std::string text = "tabq " TABQ_VERSION ", tabqd " + printable(broker_version);
+  if (broker_version == TABQ_VERSION) return {"ok", "versions", "", text};
   return {"warning", "versions", "", text, "install both from one release, and check TABQ_BROKER"};
 }
 

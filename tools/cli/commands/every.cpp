@@ -1,11 +1,11 @@
 // every: prompts that repeat.
-#include "cli/commands/every.hpp"
+#include "every.hpp"
 
-#include "cli/input.hpp"
-#include "cli/json.hpp"
-#include "cli/table.hpp"
-#include "cli/tabs.hpp"
-#include "cli/times.hpp"
+#include "tools/cli/input.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/table.hpp"
+#include "tools/cli/tabs.hpp"
+#include "tools/cli/times.hpp"
 
 namespace tabq::cli {
 namespace {

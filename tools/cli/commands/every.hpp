@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/command.hpp"
+#include "tools/cli/command.hpp"
 
 namespace tabq::cli {
 

@@ -5,12 +5,12 @@
 
 #include <iostream>
 
-#include "cli/command.hpp"
-#include "cli/hook.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
-#include "runner/hooks.hpp"
-#include "runner/json_text.hpp"
+#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/agents/terminal/status/hooks.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/hook.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -28,7 +28,7 @@ Exit report(const Args& args) {
     refuse(in_quotes(args.operands[0]) +
            " is not a status: give working, done, blocked, error, limit or idle");
   }
-  if (named_tab(args) == environment("TABQ_TAB") && runner::in_nested_agent()) {
+  if (named_tab(args) == environment("TABQ_TAB") && agents::in_nested_agent()) {
     note("this report comes from an agent that the tab's agent started, so it changed nothing");
     return Exit::done;
   }
@@ -43,7 +43,7 @@ Exit report(const Args& args) {
 }
 
 Exit hook(const Args& args) {
-  using runner::Event;
+  using agents::Event;
   Event event{args.operands[0]};
   const std::array words{Event::prompt, Event::tried, Event::tool, Event::reply, Event::switched};
   if (!parse_signal(event.word) && std::ranges::count(words, event.word) == 0) {
@@ -52,11 +52,11 @@ Exit hook(const Args& args) {
   }
   if (isatty(STDIN_FILENO) == 0) event.text.assign(std::istreambuf_iterator<char>(std::cin), {});
   if (const auto field = args.text(field_option)) {
-    auto text = runner::json_field(event.text, *field);
+    auto text = agents::json_field(event.text, *field);
     if (!text) refuse("--field needs a JSON object on standard input");
     event.text = std::move(*text);
   }
-  runner::send_event(event);
+  agents::send_event(event);
   return Exit::done;
 }
 

@@ -2,13 +2,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/commands/every.hpp"
-#include "cli/import/json_formats.hpp"
-#include "cli/import/list_item.hpp"
-#include "cli/import/prose.hpp"
-#include "cli/item_options.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
+#include "every.hpp"
+#include "tools/cli/import/json_formats.hpp"
+#include "tools/cli/import/list_item.hpp"
+#include "tools/cli/import/prose.hpp"
+#include "tools/cli/item_options.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

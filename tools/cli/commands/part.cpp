@@ -1,10 +1,10 @@
 // popup, web, bridge: each becomes a program of its own, which came with this tabq.
 #include <unistd.h>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/parts.hpp"
-#include "cli/tabs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/parts.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

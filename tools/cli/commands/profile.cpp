@@ -3,31 +3,31 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/command.hpp"
-#include "cli/hook.hpp"
-#include "cli/json.hpp"
-#include "cli/output.hpp"
-#include "cli/table.hpp"
-#include "runner/inspect.hpp"
-#include "runner/profiles.hpp"
+#include "tools/agents/terminal/profiles/profiles.hpp"
+#include "tools/agents/terminal/screen_rules/inspect.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/hook.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/table.hpp"
 
 namespace tabq::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using runner::ProfileEntry;
+using agents::ProfileEntry;
 
 constexpr Option explain_option{"explain", "", "Print the screen, and the rule that matched or failed"};
 
 struct Checked {
   ProfileEntry entry;
-  runner::Profile profile;
+  agents::Profile profile;
   std::string fault;
 };
 
 Checked checked(const ProfileEntry& entry) {
   try {
-    return {entry, runner::load_profile(entry)};
+    return {entry, agents::load_profile(entry)};
   } catch (const Failure& failure) {
     return {entry, {}, failure.what()};
   }
@@ -59,7 +59,7 @@ Exit survey(const Args& args, bool checking) {
   bool sound = true;
   const bool one = args.operands.size() > 1;
   for (const auto& entry :
-       one ? std::vector{runner::find_profile(args.operands[1])} : runner::list_profiles()) {
+       one ? std::vector{agents::find_profile(args.operands[1])} : agents::list_profiles()) {
     const auto each = checked(entry);
     all.push_back(json_of(each));
     if (checking) {
@@ -82,13 +82,13 @@ Exit survey(const Args& args, bool checking) {
 
 Exit show_profile(const Args& args) {
   if (args.operands.size() < 2) refuse("profile show needs a name, as in: tabq profile show claude");
-  const auto entry = runner::find_profile(args.operands[1]);
-  const auto texts = runner::profile_texts(entry);
-  auto object = json_of({entry, runner::parse_profile(entry.name, texts)});
+  const auto entry = agents::find_profile(args.operands[1]);
+  const auto texts = agents::profile_texts(entry);
+  auto object = json_of({entry, agents::parse_profile(entry.name, texts)});
   // One text is shown as it is, comments and all.
   const auto toml = texts.size() == 1 ? texts[0].toml
                                       : fmt::format("# The built-in profile, under the keys of {}\n{}",
-                                                    printable(entry.file), runner::merge_profile(texts));
+                                                    printable(entry.file), agents::merge_profile(texts));
   object["toml"] = toml;
   args.has(json_option) ? print_json(object) : print_item(toml);
   return Exit::done;
@@ -106,7 +106,7 @@ Exit profile(const Args& args) {
 Exit inspect(const Args& args) {
   const auto profile = args.text(profile_option);
   if (!profile) refuse("inspect needs --profile, as in: tabq inspect --profile claude FILE.cast");
-  const auto [screen, explanation] = runner::inspect_cast(*profile, args.operands[0]);
+  const auto [screen, explanation] = agents::inspect_cast(*profile, args.operands[0]);
   if (args.has(json_option)) {
     print(to_json(screen));
   } else {

@@ -1,12 +1,12 @@
 // ls, show and log.
-#include "cli/command.hpp"
-#include "cli/hold.hpp"
-#include "cli/item_options.hpp"
-#include "cli/json.hpp"
-#include "cli/report.hpp"
-#include "cli/table.hpp"
-#include "cli/tabs.hpp"
-#include "cli/times.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/hold.hpp"
+#include "tools/cli/item_options.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/report.hpp"
+#include "tools/cli/table.hpp"
+#include "tools/cli/tabs.hpp"
+#include "tools/cli/times.hpp"
 
 namespace tabq::cli {
 namespace {

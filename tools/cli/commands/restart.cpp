@@ -3,16 +3,16 @@
 
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/starter.hpp"
-#include "cli/tabs.hpp"
-#include "runner/runs.hpp"
+#include "tools/attach/runs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/starter.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {
 
-using runner::Runs;
+using attach::Runs;
 
 constexpr Option start_option{"start", "", "First start the tab's last agent, detached, unless one runs"};
 constexpr Option login_option{"login", "", "Start them through your login shell, as a service should"};

@@ -1,11 +1,11 @@
 // run.
 #include <filesystem>
 
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
-#include "cli/terminals.hpp"
-#include "runner/runner.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
+#include "tools/cli/terminals.hpp"
+#include "tools/runner/runner.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,8 +1,8 @@
 // completions and man: the verbs that print a file to install.
-#include "cli/command.hpp"
-#include "cli/output.hpp"
-#include "cli/shell/completions.hpp"
-#include "cli/shell/man.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/shell/completions.hpp"
+#include "tools/cli/shell/man.hpp"
 
 namespace tabq::cli {
 namespace {

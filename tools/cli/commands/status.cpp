@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "cli/command.hpp"
-#include "cli/hold.hpp"
-#include "cli/json.hpp"
-#include "cli/table.hpp"
-#include "cli/tabs.hpp"
-#include "cli/terminals.hpp"
-#include "runner/json_text.hpp"
+#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/hold.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/table.hpp"
+#include "tools/cli/tabs.hpp"
+#include "tools/cli/terminals.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -107,7 +107,7 @@ Exit why(const Args& args) {
     const auto [screen, verdict] = seen_screen(tab);
     if (args.has(json_option)) {
       text.insert(text.rfind('}'), fmt::format(R"(,"screen_text":{},"screen_rules":{})",
-                                               runner::json_string(screen), runner::json_string(verdict)));
+                                               agents::json_string(screen), agents::json_string(verdict)));
     } else {
       text += fmt::format("\n{}\n\n{}{}", screen.substr(0, screen.find_last_not_of('\n') + 1), verdict,
                           verdict.ends_with('\n') ? "" : "\n");

@@ -1,8 +1,8 @@
 // now, pause, resume and set.
-#include "cli/command.hpp"
-#include "cli/json.hpp"
-#include "cli/table.hpp"
-#include "cli/tabs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/table.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,22 +1,22 @@
 // attach, tail and kill.
-#include "cli/terminals.hpp"
+#include "tools/cli/terminals.hpp"
 
 #include <fmt/format.h>
 
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
-#include "runner/call.hpp"
-#include "runner/family.hpp"
-#include "runner/json_text.hpp"
-#include "runner/keys.hpp"
-#include "runner/runs.hpp"
-#include "runner/terminal.hpp"
+#include "base/os/process_tree.hpp"
+#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/attach/call.hpp"
+#include "tools/attach/runs.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
+#include "tools/term/keys.hpp"
+#include "tools/term/terminal.hpp"
 
 namespace tabq::cli {
 namespace {
 
-using runner::Frame;
-using runner::Role;
+using attach::Frame;
+using attach::Role;
 
 constexpr Option read_only_option{"read-only", "", "Only watch: no keys, and no effect on its size", 'r'};
 constexpr Option follow_option{"follow", "", "Go on printing new lines until the agent ends", 'f'};
@@ -28,32 +28,32 @@ constexpr Millis answer_time{10000};
 }
 
 /// A runner that is stopped would never answer.
-std::optional<runner::Connection> call(Tab& tab, const runner::Hello& hello) {
-  if (runner::is_stopped(tab.status().value().owner_pid)) {
+std::optional<attach::Connection> call(Tab& tab, const attach::Hello& hello) {
+  if (is_stopped(tab.status().value().owner_pid)) {
     fail_on(tab, Code::busy, "the runner is suspended", "continue it with fg in its terminal");
   }
-  return runner::call(tab, hello);
+  return attach::call(tab, hello);
 }
 
-void ask(Tab& tab, runner::Connection& connection, const std::function<void(const Frame&)>& hear) {
-  if (runner::listen(connection, answer_time, hear)) return;
+void ask(Tab& tab, attach::Connection& connection, const std::function<void(const Frame&)>& hear) {
+  if (attach::listen(connection, answer_time, hear)) return;
   fail_on(tab, Code::timeout, "the runner does not answer", "its own terminal may have stopped reading");
 }
 
 Exit attach(const Args& args) {
-  if (!runner::Terminal::present()) refuse("attach needs a terminal; tabq tail -f prints the output as text");
+  if (!term::Terminal::present()) refuse("attach needs a terminal; tabq tail -f prints the output as text");
   auto tab = open_tab(args);
   const pid_t owner = tab.status().value().owner_pid;
-  if (owner != 0 && std::ranges::count(runner::descendants(owner), getpid()) > 0) {
+  if (owner != 0 && std::ranges::count(descendants(owner), getpid()) > 0) {
     refuse("this terminal is already inside tab " + in_quotes(tab.name()) + "; name another with -t");
   }
-  const auto detach_key = runner::hotkey(tab.setting("detach_key").value());
+  const auto detach_key = term::hotkey(tab.setting("detach_key").value());
   auto connection =
-      call(tab, {args.has(read_only_option) ? Role::watch : Role::control, runner::Terminal::size(), true});
+      call(tab, {args.has(read_only_option) ? Role::watch : Role::control, term::Terminal::size(), true});
   if (!connection)
     fail_on(tab, Code::not_found, "no agent runs",
             fmt::format("start one with {}, or see {}", hint("run", tab.name()), hint("tail", tab.name())));
-  const auto [detached, ending] = runner::attach(*connection, detach_key);
+  const auto [detached, ending] = attach::attach(*connection, detach_key);
   if (!detached && !ending)
     fail_on(tab, Code::system, "the runner has gone", "see " + hint("why", tab.name()));
   note(ending ? fmt::format("the agent has ended, with status {}", ending->status)
@@ -74,10 +74,10 @@ Exit tail(const Args& args) {
   auto tab = open_tab(args);
 
   std::optional<std::string> text;
-  std::optional<runner::Ending> ending;
+  std::optional<attach::Ending> ending;
   bool streaming = false;
   const auto hear = [&](const Frame& frame) {
-    if (frame.type == Frame::Type::exit) ending = runner::read_ending(frame.payload);
+    if (frame.type == Frame::Type::exit) ending = attach::read_ending(frame.payload);
     if (frame.type != Frame::Type::text) return;
     (text ? *text : text.emplace()) += frame.payload;
     // The retained output ends with the first frame that is not full.
@@ -87,11 +87,11 @@ Exit tail(const Args& args) {
     text->clear();
   };
   if (auto connection = call(tab, {follows ? Role::follow : Role::tail})) {
-    follows ? (void)runner::listen(*connection, {}, hear) : ask(tab, *connection, hear);
+    follows ? (void)attach::listen(*connection, {}, hear) : ask(tab, *connection, hear);
   }
   if (!text) {
-    runner::FrameReader kept;
-    kept.feed(runner::Runs(tab).kept_output().value_or(""));
+    attach::FrameReader kept;
+    kept.feed(attach::Runs(tab).kept_output().value_or(""));
     while (const auto frame = kept.next()) hear(*frame);
   }
   if (!text) fail_on(tab, Code::not_found, "no agent runs", "no output of an earlier one is kept");
@@ -101,15 +101,15 @@ Exit tail(const Args& args) {
     print(rest);
   } else {
     print(fmt::format("{{\"tab\":{},\"running\":{},\"exit_status\":{},\"text\":{}}}\n",
-                      runner::json_string(printable(tab.name())), !ending,
-                      ending ? std::to_string(ending->status) : "null", runner::json_string(rest)));
+                      agents::json_string(printable(tab.name())), !ending,
+                      ending ? std::to_string(ending->status) : "null", agents::json_string(rest)));
   }
   return Exit::done;
 }
 
 Exit kill(const Args& args) {
   auto tab = open_tab(args);
-  if (!runner::kill_agent(tab)) note("no agent was running in tab " + in_quotes(tab.name()));
+  if (!attach::kill_agent(tab)) note("no agent was running in tab " + in_quotes(tab.name()));
   return commit(tab);
 }
 

@@ -1,6 +1,6 @@
 // top and compose: the verbs that take the terminal.
-#include "cli/command.hpp"
-#include "cli/top/views.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/top/views.hpp"
 
 namespace tabq::cli {
 

@@ -8,13 +8,13 @@
 #include <csignal>
 #include <thread>
 
-#include "cli/command.hpp"
-#include "cli/json.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
-#include "cli/times.hpp"
-#include "runner/night/alerts.hpp"
-#include "runner/night/needs.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/json.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
+#include "tools/cli/times.hpp"
+#include "tools/runner/scheduler/alerts.hpp"
+#include "tools/runner/scheduler/needs.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -82,7 +82,7 @@ Exit wait(const Args& args) {
   auto tab = open_tab(args);
   auto changes = tab.watch().value();
   // The tab may have no runner to find that a dependency has failed.
-  runner::night::Needs needs(tab);
+  runner::Needs needs(tab);
   for (;;) {
     changes.clear();
     const auto progress = needs.update();
@@ -94,7 +94,7 @@ Exit wait(const Args& args) {
       return Exit::failed;
     }
     if (const auto& item = needs.first_hopeless()) {
-      const auto alert = runner::night::Alerts::hopeless(*item, status.tab);
+      const auto alert = runner::Alerts::hopeless(*item, status.tab);
       note(alert.message + ' ' + alert.fix);
       return Exit::failed;
     }

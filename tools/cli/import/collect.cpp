@@ -1,12 +1,12 @@
-#include "cli/import/collect.hpp"
+#include "collect.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "cli/import/cutter.hpp"
-#include "cli/table.hpp"
+#include "cutter.hpp"
+#include "tools/cli/table.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,8 +1,8 @@
 /// From a selection of blocks to a plan: the items' texts, the opening prose, and what is passed over.
 #pragma once
 
-#include "cli/import/plan.hpp"
-#include "cli/import/selection.hpp"
+#include "plan.hpp"
+#include "selection.hpp"
 
 namespace tabq::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/import/cutter.hpp"
+#include "cutter.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

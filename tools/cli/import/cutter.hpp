@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "cli/import/plan.hpp"
+#include "plan.hpp"
 
 namespace tabq::cli {
 

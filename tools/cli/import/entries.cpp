@@ -1,4 +1,4 @@
-#include "cli/import/entries.hpp"
+#include "entries.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 // The queues that Munder Difflin and devhost keep. Keys that tabq has no use for are passed over.
 #include <fmt/format.h>
 
-#include "cli/import/json_value.hpp"
+#include "json_value.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/import/headings.hpp"
+#include "headings.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
@@ -6,7 +6,7 @@
 #include <cctype>
 #include <initializer_list>
 
-#include "cli/source.hpp"
+#include "tools/cli/source.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -4,9 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "cli/import/json_formats.hpp"
-#include "cli/item_options.hpp"
-#include "cli/json.hpp"
+#include "json_formats.hpp"
+#include "tools/cli/item_options.hpp"
+#include "tools/cli/json.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,10 +1,10 @@
-#include "cli/import/json_formats.hpp"
+#include "json_formats.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "cli/import/json_value.hpp"
-#include "cli/item_options.hpp"
+#include "json_value.hpp"
+#include "tools/cli/item_options.hpp"
 
 namespace tabq::cli {
 namespace {

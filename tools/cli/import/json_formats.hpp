@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "cli/import/plan.hpp"
+#include "plan.hpp"
 
 namespace tabq::cli {
 

@@ -1,11 +1,11 @@
-#include "cli/import/json_value.hpp"
+#include "json_value.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <sstream>
 
-#include "cli/table.hpp"
+#include "tools/cli/table.hpp"
 
 namespace tabq::cli {
 namespace {

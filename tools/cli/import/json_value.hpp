@@ -5,7 +5,7 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "cli/import/plan.hpp"
+#include "plan.hpp"
 
 namespace tabq::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/import/list_item.hpp"
+#include "list_item.hpp"
 
 #include <algorithm>
 

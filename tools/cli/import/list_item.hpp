@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/source.hpp"
+#include "tools/cli/source.hpp"
 
 namespace tabq::cli {
 

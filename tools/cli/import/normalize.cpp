@@ -1,4 +1,4 @@
-#include "cli/import/normalize.hpp"
+#include "normalize.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/import/outline.hpp"
+#include "outline.hpp"
 
 namespace tabq::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/import/outline.hpp"
+#include "outline.hpp"
 
 #ifdef TABQ_CMARK_GFM
 #include <cmark-gfm.h>

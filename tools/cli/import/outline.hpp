@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "cli/import/headings.hpp"
-#include "cli/import/list_item.hpp"
-#include "cli/source.hpp"
+#include "headings.hpp"
+#include "list_item.hpp"
+#include "tools/cli/source.hpp"
 
 namespace tabq::cli {
 

@@ -1,10 +1,10 @@
-#include "cli/import/plain_text.hpp"
+#include "plain_text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "cli/import/cutter.hpp"
+#include "cutter.hpp"
 
 namespace tabq::cli {
 namespace {

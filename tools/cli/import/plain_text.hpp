@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "cli/import/plan.hpp"
-#include "cli/import/structure.hpp"
+#include "plan.hpp"
+#include "structure.hpp"
 
 namespace tabq::cli {
 

@@ -1,14 +1,14 @@
-#include "cli/import/plan.hpp"
+#include "plan.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "cli/dependency.hpp"
-#include "cli/item_options.hpp"
-#include "cli/output.hpp"
-#include "cli/tabs.hpp"
+#include "tools/cli/dependency.hpp"
+#include "tools/cli/item_options.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

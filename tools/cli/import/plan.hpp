@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
-#include "cli/import/entries.hpp"
-#include "cli/output.hpp"
-#include "cli/source.hpp"
+#include "entries.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/source.hpp"
 
 namespace tabq::cli {
 

@@ -1,14 +1,14 @@
-#include "cli/import/prose.hpp"
+#include "prose.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "cli/import/collect.hpp"
-#include "cli/import/cutter.hpp"
-#include "cli/import/plain_text.hpp"
-#include "cli/import/rules.hpp"
+#include "collect.hpp"
+#include "cutter.hpp"
+#include "plain_text.hpp"
+#include "rules.hpp"
 
 namespace tabq::cli {
 namespace {

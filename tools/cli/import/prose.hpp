@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cli/import/plan.hpp"
+#include "plan.hpp"
 
 namespace tabq::cli {
 

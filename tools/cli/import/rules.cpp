@@ -1,8 +1,8 @@
-#include "cli/import/rules.hpp"
+#include "rules.hpp"
 
 #include <algorithm>
 
-#include "cli/import/cutter.hpp"
+#include "cutter.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/import/selection.hpp"
+#include "selection.hpp"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/import/structure.hpp"
+#include "structure.hpp"
 
 namespace tabq::cli {
 

@@ -1,8 +1,8 @@
-#include "cli/import/structure.hpp"
+#include "structure.hpp"
 
 #include <algorithm>
 
-#include "cli/import/normalize.hpp"
+#include "normalize.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "cli/import/outline.hpp"
+#include "outline.hpp"
 
 namespace tabq::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/shell/bash_words.hpp"
+#include "bash_words.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,16 +1,16 @@
-#include "cli/shell/candidates.hpp"
+#include "candidates.hpp"
 
 #include <strings.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "cli/command.hpp"
-#include "cli/shell/usage.hpp"
-#include "cli/table.hpp"
-#include "cli/tabs.hpp"
-#include "runner/profiles.hpp"
 #include "tabq/settings.hpp"
+#include "tools/agents/terminal/profiles/profiles.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/table.hpp"
+#include "tools/cli/tabs.hpp"
+#include "usage.hpp"
 
 namespace tabq::cli::shell {
 namespace {
@@ -108,7 +108,7 @@ class Finder {
     if (is_literal(what)) offer(what);
     if (what.starts_with("FILE")) found_.files = true;
     if (what == "PROFILE") {
-      for (const auto& profile : runner::list_profiles()) offer(profile.name);
+      for (const auto& profile : agents::list_profiles()) offer(profile.name);
     }
     if (what == "TAB" && broker_runs()) {
       for (const auto& tab : list_tabs().value()) {

@@ -1,8 +1,8 @@
-#include "cli/shell/completions.hpp"
+#include "completions.hpp"
 
-#include "cli/command.hpp"
-#include "cli/shell/bash_words.hpp"
-#include "cli/shell/candidates.hpp"
+#include "bash_words.hpp"
+#include "candidates.hpp"
+#include "tools/cli/command.hpp"
 
 namespace tabq::cli::shell {
 namespace {

@@ -1,15 +1,15 @@
-#include "cli/shell/man.hpp"
+#include "man.hpp"
 
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
-#include "cli/help.hpp"
 #include "tabq/settings.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/cli/help.hpp"
 
 namespace tabq::cli::shell {
 namespace {
 
-constexpr std::string_view opening = R"(.TH TABQ 1 "" "tabq )" TABQ_CLI_VERSION R"(" "User Commands"
+constexpr std::string_view opening = R"(.TH TABQ 1 "" "tabq )" TABQ_VERSION R"(" "User Commands"
 .nh
 .ad l
 .SH NAME

@@ -1,9 +1,9 @@
-#include "cli/shell/usage.hpp"
+#include "usage.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "runner/escapes.hpp"
+#include "tools/term/escapes.hpp"
 
 namespace tabq::cli::shell {
 namespace {
@@ -18,7 +18,7 @@ std::vector<std::vector<Slot>> forms_of(std::string_view usage) {
   std::vector<std::vector<Slot>> forms(1);
   std::ptrdiff_t depth = 0;
   bool another_choice = false;
-  for (const auto word : runner::split(usage, ' ')) {
+  for (const auto word : term::split(usage, ' ')) {
     depth += std::ranges::count(word, '[') - std::ranges::count(word, ']');
     if (word == "|") {
       another_choice = depth > 0;
@@ -53,7 +53,7 @@ std::vector<std::string> next_operands(std::string_view usage, std::span<const s
 
 std::vector<std::string> choices(std::string_view word) {
   std::vector<std::string> all;
-  for (const auto part : runner::split(word, '|')) {
+  for (const auto part : term::split(word, '|')) {
     auto& choice = all.emplace_back(part.substr(0, part.find("...")));
     std::erase_if(choice, [](char byte) { return byte == '[' || byte == ']'; });
   }

@@ -27,7 +27,7 @@ def _load() -> ctypes.CDLL:
         return ctypes.CDLL(path)
     except OSError as error:
         raise ImportError(
-            f"cannot load libtabq ({error}); install the tabq wheel, build the checkout with tools/build, "
+            f"cannot load libtabq ({error}); install the tabq wheel, build the checkout with scripts/build, "
             "or name the library in TABQ_LIBRARY"
         ) from None
 

@@ -1,0 +1,40 @@
+/// The descriptors of one round of an event loop. It keeps its memory from round to round.
+#pragma once
+
+#include <poll.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "instant.hpp"
+
+namespace tabq {
+
+class Poller {
+ public:
+  void clear() { watched_.clear(); }
+  void add(int fd, bool read = true, bool write = false) {
+    watched_.push_back({fd, static_cast<short>((read ? POLLIN : 0) | (write ? POLLOUT : 0))});
+  }
+
+  /// Returns false at the deadline, and true for an event or a signal.
+  bool wait(Instant deadline) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Instant::clock::now()).count();
+    const auto timeout_ms = deadline == no_deadline ? -1 : std::clamp<std::int64_t>(left, 0, INT32_MAX);
+    return poll(watched_.data(), watched_.size(), static_cast<int>(timeout_ms)) != 0;
+  }
+
+  /// Also when it has ended or failed.
+  [[nodiscard]] bool readable(int fd) const { return (events(fd) & ~POLLOUT) != 0; }
+  [[nodiscard]] bool writable(int fd) const { return (events(fd) & POLLOUT) != 0; }
+
+ private:
+  [[nodiscard]] int events(int fd) const {
+    const auto found = std::ranges::find(watched_, fd, &pollfd::fd);
+    return found != watched_.end() ? found->revents : 0;
+  }
+
+  std::vector<pollfd> watched_;
+};
+
+}  // namespace tabq

@@ -1,0 +1,123 @@
+#include "autostart.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/os/spawn.hpp"
+#include "log.hpp"
+#include "shm/turns/settings.hpp"
+#include "shm/turns/status.hpp"
+#include "shm/turns/steer.hpp"
+
+namespace tabq::broker {
+namespace {
+
+using queue::Txn;
+
+/// The broker changes its umask and its limit on files, and found both as some client had them. An agent gets
+/// the umask of its last run, and no lower a limit than usual. These run before main().
+const std::string umask_as_found = [] {
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return fmt::format("{:04o}", mask);
+}();
+const rlim_t agents_file_limit = [] {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  return std::min<rlim_t>(std::max<rlim_t>(files.rlim_cur, 1024), files.rlim_max);
+}();
+
+bool has_work(const Txn& t, const Status& status) {
+  if (status.paused) return false;
+  if (const auto kept = queue::program_attributes(t); kept.contains("run.killed")) {
+    const Id newest = t.h.tail - 1;
+    if (newest <= std::strtoull(kept.at("run.killed").c_str(), nullptr, 10)) return false;
+    if (status.outcome || !queue::find(t, newest)) return false;
+  }
+  // Only a runner can find out whether the item that another waits for has ended.
+  if (!status.outcome) return queue::first_ready(t) || t.q.dependent.first != 0;
+  const bool cut_off = status.outcome == Outcome::exited || status.outcome == Outcome::unconfirmed;
+  return cut_off && queue::text_setting(t, "replay") == "true";
+}
+
+/// Sets when time alone may change the answer.
+bool wants_agent(ServedTab& tab) {
+  Txn t(*tab.segment, ring::broker_slot);
+  tab.considered.again_at.reset();
+  if (t.q.agent.owner != 0 || queue::text_setting(t, "autostart") != "true") return false;
+  if (!queue::program_attributes(t).contains("run.command")) return false;
+  const Status status = queue::status(t);
+  auto again = status.recheck ? clock::utc() + *status.recheck : Time::max();
+  if (t.q.waiting.first != 0) {
+    again = std::min(again, Time(Millis(t.at<queue::Node>(t.q.waiting.first).record.due_ms)));
+  }
+  if (again != Time::max()) tab.considered.again_at = again;
+  return has_work(t, status);
+}
+
+pid_t spawn_starter(const StateDir& state, ServedTab& tab) {
+  const std::string& name = tab.segment->name();
+  Attributes run = queue::program_attributes(Txn(*tab.segment, ring::broker_slot));
+  run.try_emplace("run.umask", umask_as_found);
+  std::error_code no_proc;
+  const std::string beside = std::filesystem::read_symlink("/proc/self/exe", no_proc).parent_path() / "tabq";
+  // The broker's own HOME and SHELL are those of whatever started it, such as cron.
+  const std::string script = fmt::format(
+      R"(umask "$3"; ulimit -Sn {}; [ -z "$4" ] || export HOME="$4"; [ -z "$5" ] || export SHELL="$5"
+         TABQ_STATE_DIR="$1" exec "$0" up --autostart --tab="$2")",
+      agents_file_limit);
+  const char* program = ::access(beside.c_str(), X_OK) == 0 ? beside.c_str() : "tabq";
+  const std::array<const char*, 10> words{"sh",
+                                          "-c",
+                                          script.c_str(),
+                                          program,
+                                          state.path().c_str(),
+                                          name.c_str(),
+                                          run["run.umask"].c_str(),
+                                          run["run.home"].c_str(),
+                                          run["run.shell"].c_str()};
+
+  pid_t pid = 0;
+  const int error = ::posix_spawn(&pid, "/bin/sh", nullptr, DefaultSignals().get(),
+                                  const_cast<char**>(words.data()), environ);
+  if (error != 0) fail(Code::system, "cannot start an agent for tab \"{}\": {}", name, errno_text(error));
+  return pid;
+}
+
+}  // namespace
+
+void Autostart::reap() {
+  std::erase_if(starters_, [&](const auto& entry) {
+    int status = 0;
+    if (::waitpid(entry.second.pid, &status, WNOHANG) == 0) return false;
+    const auto tab = entry.second.tab.lock();
+    if (!tab) return true;
+    tab->considered.changes.reset();
+    if (status == 0) return true;
+    (void)attempt([&] {
+      Txn t(*tab->segment, ring::broker_slot);
+      queue::pause(t, fmt::format("The broker could not run `tabq up` to start its agent; see {}.",
+                                  state_.broker_log()));
+    });
+    return true;
+  });
+}
+
+void Autostart::consider(const std::shared_ptr<ServedTab>& tab) {
+  const std::uint32_t changes = tab->segment->header().change.value.load();
+  if (!tab->considered.due(changes, clock::utc())) return;
+  if (starters_.contains(tab->files.stem)) return;
+  if (wants_agent(*tab)) {
+    // After a rebuild, the owner may be alive and on its way to the new segment.
+    if (Fd::open(tab->files.beacon, O_RDWR | O_CREAT).is_locked(0)) return;
+    starters_[tab->files.stem] = {spawn_starter(state_, *tab), tab};
+  }
+  tab->considered.changes = changes;
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,42 @@
+#include "sockets.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/text/fail.hpp"
+
+namespace tabq::broker {
+namespace {
+
+ino_t inode_of(const StateDir& state, const std::string& name) {
+  struct stat facts{};
+  return ::fstatat(state.fd().get(), name.c_str(), &facts, 0) == 0 ? facts.st_ino : 0;
+}
+
+}  // namespace
+
+Listener::Listener(const StateDir& state, std::string_view name, int type)
+    : state_(state), name_(name), type_(type) {
+  bind();
+}
+
+Listener::~Listener() { ::unlinkat(state_.fd().get(), name_.c_str(), 0); }
+
+void Listener::bind() {
+  Fd fresh(::socket(AF_UNIX, type_ | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  const sockaddr_un address = state_.address(name_);
+  ::unlinkat(state_.fd().get(), name_.c_str(), 0);
+  if (!fresh || ::bind(fresh.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      (type_ == SOCK_STREAM && ::listen(fresh.get(), SOMAXCONN) != 0)) {
+    fail_errno("listen on", state_ / name_);
+  }
+  socket_ = std::move(fresh);
+  inode_ = inode_of(state_, name_);
+}
+
+void Listener::mend() {
+  if (inode_of(state_, name_) != inode_) bind();
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,226 @@
+#include "tab.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "broker/journal/replay.hpp"
+#include "log.hpp"
+#include "shm/queue/history.hpp"
+#include "shm/tab/checker.hpp"
+#include "shm/tab/clients.hpp"
+#include "shm/turns/turns.hpp"
+
+namespace tabq::broker {
+namespace {
+
+using queue::Txn;
+
+/// A stopped client must not hold up the other tabs' journals.
+constexpr Millis lock_timeout{10};
+constexpr int trims_per_tending = 256;
+
+constexpr std::string_view torn_notice =
+    "The last write to its journal was cut short, so changes that were never synced are gone.";
+
+/// Null if no segment is there, or one that this broker cannot use and that has nothing to lose.
+std::unique_ptr<ring::Segment> open_leftover(const std::string& path) {
+  for (bool moved = false;; moved = true) {
+    auto segment = attempt([&] { return ring::Segment::open(path); });
+    if (segment.ok()) return std::move(segment).value();
+    const auto& [code, message] = segment.error();
+    if (code == Code::not_found) return nullptr;
+    if (code == Code::refused) {
+      const Fd file = Fd::open(path, O_RDWR);
+      if (queue::has_live_client(file))
+        fail(Code::refused, "{}, and clients still use it; end them, and it is rebuilt", message);
+      const auto summary = ring::Segment::summarize(file);
+      if (summary && summary->unjournaled && summary->layout_version == ring::layout_version && !moved) {
+        ring::Segment::move_to_own_namespace(file);
+        continue;
+      }
+      // A version far from any release's is noise.
+      if (summary && summary->unjournaled && summary->layout_version != ring::layout_version &&
+          summary->layout_version < 2 * ring::layout_version) {
+        fail(Code::refused,
+             "{}. It has changes that are in no journal. To keep them, end this broker with `kill {}`, and "
+             "run `tabq ls` on the tab and `tabq broker stop` with the tabq that made it. To go on without "
+             "them, "
+             "delete that file",
+             message, ::getpid());
+      }
+      real_files().rename(path, path + ".old");
+    } else if (code != Code::damaged) {
+      throw Failure(segment.error());
+    }
+    log(fmt::format("{}; rebuilding it from the journal", message));
+    return nullptr;
+  }
+}
+
+/// Whether the segment was rebuilt from this journal, and the disk has taken no new one since.
+bool awaits_its_journal(const ring::Segment& segment, const Title& title) {
+  const queue::Root& q = queue::root_of(segment);
+  const ring::Header& h = segment.header();
+  return q.previous_segment == title.segment && h.disk_errno != 0 && h.synced <= q.first_revision;
+}
+
+}  // namespace
+
+bool has_unjournaled_changes(const std::string& segment) {
+  const Fd file(::open(segment.c_str(), O_RDONLY | O_CLOEXEC));
+  const auto summary = file ? ring::Segment::summarize(file) : std::nullopt;
+  return summary && summary->unjournaled;
+}
+
+ServedTab::ServedTab(TabFiles paths, std::unique_ptr<ring::Segment> mapped)
+    : files(std::move(paths)),
+      segment(std::move(mapped)),
+      journal(real_files(), files.journal, *segment),
+      identity_(segment->header().identity) {
+  segment->lock_timeout = lock_timeout;
+}
+
+std::shared_ptr<ServedTab> ServedTab::adopt(const TabFiles& files) {
+  auto segment = open_leftover(files.segment);
+  if (!segment) return nullptr;
+  segment->lock_timeout = lock_timeout;
+  // A journal too damaged to name its segment is no reason to throw a sound segment away.
+  auto title =
+      attempt([&] { return read_title(real_files().read(files.journal, 0, title_bytes), files.journal); });
+  if (!title.ok() && title.error().code != Code::damaged) throw Failure(title.error());
+  if (title.ok() && title.value().segment != segment->id() && !awaits_its_journal(*segment, title.value())) {
+    segment->end(ring::Fate::retired);
+    return nullptr;
+  }
+  // A broker that died while retiring it may not have captured it, and no client has changed it since.
+  auto retired = ring::Fate::retired;
+  segment->header().fate.compare_exchange_strong(retired, ring::Fate::live);
+  try {
+    if (!segment->intact()) segment->damaged("its header is overwritten");
+    if (title.ok() ? title.value().name != segment->name() : !check_name(segment->name()).ok())
+      segment->damaged("its name is overwritten");
+    Txn t(*segment, ring::broker_slot);
+    queue::check(t);
+    if (t.h.synced > t.h.revision) segment->damaged("it is synced beyond its revision");
+    ring::drop_holdings(t, ring::broker_slot);
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::damaged && failure.code() != Code::lost) throw;
+    log(fmt::format("{}: {}", files.segment, failure.what()));
+    segment->end(ring::Fate::damaged);
+    return nullptr;
+  }
+  auto tab = std::make_shared<ServedTab>(files, std::move(segment));
+  tab->light_beacon();
+  return tab;
+}
+
+std::shared_ptr<ServedTab> ServedTab::rebuild(const TabFiles& files) {
+  const std::string bytes = real_files().read(files.journal, 0, UINT64_MAX);
+  const Replay replayed = replay(bytes, files.journal);
+  if (replayed.torn) log(fmt::format("{}: dropped a torn last write", files.journal));
+  auto built = attempt([&] { return build(files, replayed.image, replayed.torn ? torn_notice : "", false); });
+  if (!built.ok() && built.error().code == Code::damaged)
+    fail_damaged(files.journal, fmt::format("({})", built.error().message));
+  return built.value();
+}
+
+std::shared_ptr<ServedTab> ServedTab::build(const TabFiles& files, const queue::Image& image,
+                                            std::string_view notice, bool needs_journal) {
+  const std::string draft = files.segment + ".new";
+  real_files().remove(draft);
+  try {
+    auto tab = std::make_shared<ServedTab>(files, queue::restore(draft, image));
+    {
+      Txn t(*tab->segment, ring::broker_slot);
+      queue::check(t);
+      if (!notice.empty()) queue::pause(t, notice);
+      tab->end_orphaned_turn(t);
+    }
+    try {
+      tab->journal.capture();
+    } catch (const DiskFailure& failure) {
+      if (needs_journal) throw;
+      log(failure.what());
+      // The old journal gives the same tab again.
+      tab->segment->header().synced = queue::root_of(*tab->segment).first_revision;
+    }
+    tab->light_beacon();
+    real_files().rename(draft, files.segment);
+    return tab;
+  } catch (...) {
+    ::unlink(draft.c_str());
+    throw;
+  }
+}
+
+void ServedTab::light_beacon() {
+  const std::uint64_t id = segment->id();
+  const Fd beacon = Fd::open(files.beacon, O_RDWR | O_CREAT);
+  std::uint64_t shown = 0;
+  if (::pread(beacon.get(), &shown, sizeof shown, 0) == sizeof shown && shown == id) return;
+  // A power cut may have left the file empty, and it then needs a block.
+  journal.lend_room([&] {
+    if (::pwrite(beacon.get(), &id, sizeof id, 0) != sizeof id)
+      throw DiskFailure("write", files.beacon, errno);
+  });
+}
+
+/// After a rebuild the owner of a turn may be alive, and on its way to the new segment.
+void ServedTab::end_orphaned_turn(Txn& t) const {
+  if (t.q.current == 0 || t.q.agent.owner != 0 || queue::get(t, t.q.current).state != State::active) return;
+  if (!Fd::open(files.beacon, O_RDWR | O_CREAT).is_locked(0)) queue::end_run(t);
+}
+
+bool ServedTab::looks_damaged() const {
+  // Noise in the identity would turn new clients away as strangers.
+  const ring::Header& h = segment->header();
+  return !segment->intact() || h.fate != ring::Fate::live || h.synced > format::largest_number ||
+         std::memcmp(&h.identity, &identity_, offsetof(ring::Identity, name) + identity_.name.size()) != 0;
+}
+
+bool ServedTab::needs_rebuild() const {
+  struct stat named{};
+  return ::stat(files.segment.c_str(), &named) != 0 || named.st_ino != segment->file().stat().st_ino ||
+         looks_damaged();
+}
+
+void ServedTab::retire() {
+  if (!looks_damaged()) {
+    const Result<> captured = attempt([&] { journal.retire(); });
+    if (captured.ok()) return;
+    if (captured.error().code != Code::damaged) throw Failure(captured.error());
+  }
+  log(fmt::format("the segment of tab \"{}\" is damaged; rebuilding it from the journal", segment->name()));
+  journal.close();
+  segment->end(ring::Fate::damaged);
+}
+
+bool ServedTab::can_rest() const {
+  return trimmed_ && !had_clients_ && considered.settled(seen_changes_) && repeats.settled(seen_changes_) &&
+         !in_background && !journal.behind() && !journal.outgrown() && !looks_damaged();
+}
+
+void ServedTab::tend() {
+  const std::uint32_t changes = segment->header().change.value.load();
+  const bool quiet = std::exchange(seen_changes_, changes) == changes;
+  const queue::Root& q = queue::root_of(*segment);
+  // A view that is released, or a client that leaves, frees memory without changing the queue.
+  const bool has_clients = __atomic_load_n(&q.clients, __ATOMIC_RELAXED) != 0;
+  if (!quiet || std::exchange(had_clients_, has_clients) || has_clients) trimmed_ = false;
+  if (queue::has_dead_client(*segment)) {
+    Txn t(*segment, ring::broker_slot);
+    queue::reap(t);
+  }
+  for (int step = 0; quiet && !trimmed_ && step < trims_per_tending; ++step) {
+    Txn t(*segment, ring::broker_slot);
+    end_orphaned_turn(t);
+    ring::drain_limbo(t);
+    queue::sweep_history(t);
+    ring::lane::sweep(t, 65536);
+    if (t.h.swept < t.h.head) continue;
+    ring::lane::trim(t);
+    trimmed_ = !ring::pool::trim(t);
+  }
+}
+
+}  // namespace tabq::broker

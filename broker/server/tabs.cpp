@@ -1,0 +1,290 @@
+#include "tabs.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/text/fail.hpp"
+#include "broker/doctor/checkup.hpp"
+#include "broker/journal/replay.hpp"
+#include "shm/tab/checker.hpp"
+#include "shm/turns/settings.hpp"
+#include "tabq/text.hpp"
+
+namespace tabq::broker {
+namespace {
+
+constexpr std::string_view salvage_notice =
+    "Its journal was damaged and has been salvaged, so items may be missing, or be back though they were "
+    "done.";
+
+constexpr Millis least_time_awake{1500};
+
+bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+/// The broker's own waits for a lock are short, and a request may wait longer.
+template <class F>
+void patiently(F work) {
+  for (int tries = 1;; ++tries) {
+    const Result<> result = attempt(work);
+    if (result.ok() || result.error().code != Code::busy || tries == 200) return result.value();
+  }
+}
+
+/// Gives a damaged journal a second name, which stays when a new journal takes its first.
+std::string keep_aside(const std::string& journal) {
+  namespace fs = std::filesystem;
+  for (int number = 1;; ++number) {
+    std::string kept = journal + (number == 1 ? ".damaged" : fmt::format(".damaged-{}", number));
+    if (exists(kept) && !fs::equivalent(journal, kept)) continue;
+    if (!exists(kept) && ::link(journal.c_str(), kept.c_str()) != 0) fs::copy_file(journal, kept);
+    real_files().sync_directory_of(kept);
+    return kept;
+  }
+}
+
+}  // namespace
+
+class Tabs::Turnstile {
+ public:
+  Turnstile(Tabs& tabs, const std::string& stem) : tabs_(tabs), stem_(stem) {
+    std::unique_lock lock(tabs.mutex_);
+    tabs.freed_.wait(lock, [&] { return tabs.in_use_.insert(stem).second; });
+  }
+  Turnstile(const Turnstile&) = delete;
+  ~Turnstile() {
+    const std::lock_guard lock(tabs_.mutex_);
+    tabs_.in_use_.erase(stem_);
+    tabs_.freed_.notify_all();
+  }
+
+ private:
+  Tabs& tabs_;
+  const std::string& stem_;
+};
+
+Tabs::Tabs(const StateDir& state_dir) : state(state_dir), runtime(state_dir) {
+  make_private_dir(state.tabs());
+  remove_drafts(state, runtime);
+  real_files().sync_directory_of(state.tabs());
+  real_files().sync_directory_of(state.path());
+}
+
+std::string Tabs::stem_for(std::string_view name) const {
+  check_name(name).value();
+  const bool is_stem = is_file_stem(name) && exists(state.journal(std::string(name)));
+  return is_stem ? std::string(name) : file_stem(name);
+}
+
+std::shared_ptr<ServedTab> Tabs::open(std::string_view name, bool create) {
+  const std::string stem = stem_for(name);
+  const Turnstile turnstile(*this, stem);
+  if (!create && !find(stem) && !exists(state.journal(stem)))
+    fail(Code::not_found, "there is no tab \"{}\"", name);
+  std::shared_ptr<ServedTab> tab;
+  patiently([&] { tab = serve_locked(stem, name); });
+  wake(tab);
+  return tab;
+}
+
+std::shared_ptr<ServedTab> Tabs::serve(const std::string& stem) {
+  const Turnstile turnstile(*this, stem);
+  return serve_locked(stem, {});
+}
+
+std::string Tabs::salvage(std::string_view name) {
+  const std::string stem = stem_for(name);
+  const Turnstile turnstile(*this, stem);
+  const std::string journal = state.journal(stem);
+  const auto read = attempt([&] { return read_journal(journal); });
+  if (read.ok()) {
+    patiently([&] { serve_checked(stem); });
+    return "rebuilt from the journal; only changes that were not yet on disk are lost";
+  }
+  if (read.error().code != Code::damaged) throw Failure(read.error());
+
+  const std::string old_file = "the old file is " + keep_aside(journal);
+  const Result<> from_ring = attempt([&] {
+    patiently([&] {
+      const auto tab = serve_checked(stem);
+      tab->journal.distrust();
+      tab->journal.capture();
+    });
+  });
+  if (from_ring.ok()) return "written again from the ring, so nothing is lost; " + old_file;
+  if (from_ring.error().code != Code::damaged) throw Failure(from_ring.error());
+
+  const std::string bytes = real_files().read(journal, 0, UINT64_MAX);
+  Salvage found = broker::salvage(bytes, journal);
+  if (found.image.name.empty()) found.image.name = tab_name(state, stem);
+  enter(stem, ServedTab::build(TabFiles(state, runtime, stem), found.image, salvage_notice));
+  std::string told = fmt::format("items recovered: {}; ", grouped(found.image.items.size()));
+  for (const std::string& loss : found.losses) told += loss + "; ";
+  for (const std::string& repair : found.repairs) told += repair + "; ";
+  return fmt::format("{}{}; the tab is paused: look through {}, then run {}", told, old_file,
+                     hint("ls", found.image.name), hint("resume", found.image.name));
+}
+
+std::shared_ptr<ServedTab> Tabs::serve_checked(const std::string& stem) {
+  const auto tab = serve_locked(stem, {});
+  const Result<> checked = attempt([&] { queue::check(queue::Txn(*tab->segment, ring::broker_slot)); });
+  if (!checked.ok() && checked.error().code != Code::damaged) throw Failure(checked.error());
+  if (!checked.ok()) tab->segment->end(ring::Fate::damaged);
+  return serve_locked(stem, {});
+}
+
+std::shared_ptr<ServedTab> Tabs::serve_locked(const std::string& stem, std::string_view name_if_new) {
+  std::shared_ptr<ServedTab> tab = find(stem);
+  if (tab && !tab->needs_rebuild()) return tab;
+  runtime.ensure();
+  const TabFiles files(state, runtime, stem);
+  if (tab) {
+    tab->retire();
+    enter(stem, nullptr);
+    real_files().remove(files.segment);
+  }
+  if (exists(files.journal)) {
+    tab = ServedTab::adopt(files);
+    if (!tab) tab = ServedTab::rebuild(files);
+  } else {
+    if (name_if_new.empty()) fail(Code::not_found, "there is no journal {}", files.journal);
+    const std::lock_guard lock(creating_);
+    if (journal_stems(state).size() >= limits::tabs) {
+      fail(Code::full, "cannot make tab \"{}\": the limit is {} tabs; delete one with tabq drop -t TAB",
+           name_if_new, grouped(limits::tabs));
+    }
+    make_private_dir(state.tabs());
+    tab = ServedTab::build(files, {.name = std::string(name_if_new)});
+  }
+  enter(stem, tab);
+  return tab;
+}
+
+void Tabs::drop(std::string_view name, bool force) {
+  const std::string stem = stem_for(name);
+  const Turnstile turnstile(*this, stem);
+  const TabFiles files(state, runtime, stem);
+  if (!find(stem) && !exists(files.journal)) fail(Code::not_found, "there is no tab \"{}\"", name);
+  const Fd beacon = Fd::open(files.beacon, O_RDWR | O_CREAT);
+  // A process that was just killed, such as a broker in this very place, lets go of its locks one by one.
+  for (int tries = 1; !beacon.try_lock(0); ++tries) {
+    if (tries == 30) fail(Code::conflict, "tab \"{}\" has a runner; end it first", name);
+    ::usleep(10'000);
+  }
+
+  // With force, a tab that cannot be opened can be dropped too.
+  Attributes attributes;
+  const Result<> ended = attempt([&] {
+    patiently([&] {
+      const auto tab = serve_locked(stem, {});
+      const queue::Txn t(*tab->segment, ring::broker_slot);
+      if (const auto count = queue::item_count(t); count != 0 && !force) {
+        fail(Code::conflict, "tab \"{}\" has {} item{}; drop it with --force", name, grouped(count),
+             count == 1 ? "" : "s");
+      }
+      attributes = queue::program_attributes(t);
+      tab->segment->end(ring::Fate::dropped);
+    });
+  });
+  if (!force) ended.value();
+  if (const auto tab = find(stem)) {
+    tab->segment->end(ring::Fate::dropped);
+    tab->journal.close();
+  }
+  enter(stem, nullptr);
+  for (const std::string& path : {files.journal, files.segment, files.segment + ".old", files.beacon}) {
+    real_files().remove(path);
+  }
+  remove_run_files(state, attributes);
+  real_files().sync_directory_of(files.journal);
+}
+
+std::vector<std::string> Tabs::names() {
+  std::vector<std::string> all;
+  for (const std::string& stem : journal_stems(state)) {
+    const auto tab = find(stem);
+    all.push_back(tab ? tab->segment->name() : tab_name(state, stem));
+  }
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+std::vector<std::string> Tabs::unserved() {
+  std::vector<std::string> stems = journal_stems(state);
+  std::erase_if(stems, [&](const std::string& stem) { return find(stem) != nullptr; });
+  return stems;
+}
+
+void Tabs::flush() {
+  std::string failure;
+  for (const std::string& stem : journal_stems(state)) {
+    auto tab = find(stem);
+    const Result<> written = attempt([&] {
+      if (!tab && !has_unjournaled_changes(runtime.segment(stem))) return;
+      patiently([&] {
+        if (!tab) tab = serve(stem);
+        if (tab->journal.unsaved()) tab->journal.capture();
+      });
+    });
+    // What a damaged segment alone holds is lost already.
+    if (written.ok() || written.error().code == Code::damaged || written.error().code == Code::lost) continue;
+    failure = fmt::format("changes to tab \"{}\" are not on disk: {}", tab_name(state, stem),
+                          written.error().message);
+  }
+  if (!failure.empty()) fail(Code::disk, "{}", failure);
+}
+
+std::vector<std::shared_ptr<ServedTab>> Tabs::served() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<ServedTab>> all;
+  all.reserve(by_stem_.size());
+  for (const auto& [stem, tab] : by_stem_) all.push_back(tab);
+  return all;
+}
+
+std::vector<std::shared_ptr<ServedTab>> Tabs::awake() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<ServedTab>> all;
+  all.reserve(woken_at_.size());
+  for (const auto& [tab, since] : woken_at_) all.push_back(tab);
+  return all;
+}
+
+void Tabs::wake(const std::shared_ptr<ServedTab>& tab) { wake_by_segment(tab->segment->id()); }
+
+std::shared_ptr<ServedTab> Tabs::wake_by_segment(std::uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_segment_.find(id);
+  if (found == by_segment_.end()) return nullptr;
+  woken_at_[found->second] = ring::Steady::now();
+  return found->second;
+}
+
+void Tabs::rest(const std::shared_ptr<ServedTab>& tab) {
+  const std::lock_guard lock(mutex_);
+  const auto found = woken_at_.find(tab);
+  if (found != woken_at_.end() && ring::Steady::now() > found->second + least_time_awake)
+    woken_at_.erase(found);
+}
+
+std::shared_ptr<ServedTab> Tabs::find(const std::string& stem) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_stem_.find(stem);
+  return found != by_stem_.end() ? found->second : nullptr;
+}
+
+void Tabs::enter(const std::string& stem, const std::shared_ptr<ServedTab>& tab) {
+  const std::lock_guard lock(mutex_);
+  if (const auto old = by_stem_.extract(stem)) {
+    by_segment_.erase(old.mapped()->segment->id());
+    woken_at_.erase(old.mapped());
+  }
+  if (!tab) return;
+  by_stem_[stem] = tab;
+  by_segment_[tab->segment->id()] = tab;
+  woken_at_[tab] = ring::Steady::now();
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,24 @@
+#include "watchdog.hpp"
+
+#include "shm/ring/trouble.hpp"
+
+namespace tabq::broker {
+
+void DiskWatchdog::check(Tabs& tabs) {
+  constexpr std::chrono::seconds too_long{3};
+  const auto waited = longest_disk_wait();
+  if (waited < too_long / 4) return waiting_.clear();
+  const auto now = ring::Steady::now();
+  for (const auto& tab : tabs.awake()) {
+    ring::Header& h = tab->segment->header();
+    // One long write, such as a compaction's, may hold up no tab at all.
+    const Waiting fresh{h.synced.load(), now};
+    Waiting& seen = waiting_.try_emplace(tab->segment->id(), fresh).first->second;
+    if (seen.synced != fresh.synced || !tab->journal.unsaved()) seen = fresh;
+    if (waited < too_long || now - seen.since < too_long / 2) continue;
+    if (std::int32_t none = 0; h.disk_errno.compare_exchange_strong(none, ring::disk_hangs))
+      (void)attempt([&] { queue::Txn(*tab->segment, ring::broker_slot).ring_change(); });
+  }
+}
+
+}  // namespace tabq::broker

@@ -1,0 +1,2 @@
+tabq_folder(PUBLIC shm/queue
+            PRIVATE base/text shm/ring shm/turns)

@@ -1,0 +1,182 @@
+#include "checker.hpp"
+
+#include <algorithm>
+
+#include "shm/queue/history.hpp"
+#include "shm/queue/tags.hpp"
+#include "shm/queue/tree.hpp"
+#include "shm/ring/audit.hpp"
+
+namespace tabq::queue {
+namespace {
+
+using ring::Audit;
+using ring::expect;
+
+/// Counts a tree's nodes. That each is on its key's path is checked by looking it up.
+u64 tree_size(const Txn& t, const Index& index, Ref root) {
+  u64 count = 0;
+  for (std::vector<Ref> open{root}; !open.empty();) {
+    const Ref ref = open.back();
+    open.pop_back();
+    if (ref == 0) continue;
+    expect(++count <= t.q.nodes, "a tree has no loop");
+    for (const Ref below : t.at<Node>(ref).*index.links) open.push_back(below);
+  }
+  return count;
+}
+
+bool holds(const Txn& t, const Index& index, Ref root, Ref ref) {
+  return index.seek(t, root, index.key(t.at<Node>(ref)), [&](Ref other) { return other == ref; }) == ref;
+}
+
+bool in_its_place(const Txn& t, Ref ref, const Record& item) {
+  const bool queued = item.state == State::queued && item.claimer == 0;
+  switch (item.place) {
+    case Place::ready:
+      return queued && item.urgent == 0 && holds(t, by_rank, t.q.ready.root, ref);
+    case Place::urgent:
+      return queued && item.urgent != 0 && holds(t, by_rank, t.q.urgent.root, ref);
+    case Place::waiting:
+      return queued && item.due_ms != 0 && holds(t, by_due, t.q.waiting.root, ref);
+    case Place::dependent:
+      return queued && item.need != Need::none && holds(t, by_need, t.q.dependent.root, ref);
+    case Place::claimed:
+      return item.state == State::active && item.claimer < ring::slot_count &&
+             t.h.slots[item.claimer].pid != 0 && holds(t, by_claim, t.q.client[item.claimer].claims, ref);
+    case Place::none:
+      return item.claimer == 0 && (item.state == State::parked || (item.leads() && item.id == t.q.current));
+  }
+  return false;
+}
+
+void check_items(const Txn& t, Audit& audit) {
+  Root& q = t.q;
+  std::vector<Rank> ranks;
+  u64 bytes = 0;
+  u64 parked = 0;
+  u64 keyed = 0;
+  u64 offered = 0;
+  u64 claimed = 0;
+  Ref newer = 0;
+  each_node(t, [&](Ref ref, const Node& node) {
+    const Record& item = node.record;
+    audit.own(ref, sizeof node);
+    audit.own(item.block, u64{item.size} + item.tags_size);
+    expect(node.newer == newer && node.touched <= (newer != 0 ? t.at<Node>(newer).touched : t.h.revision),
+           "nodes are listed by when they changed");
+    expect(item.id != 0 && item.id < t.h.tail && item.revision <= node.touched,
+           "ids and revisions are past ones");
+    const auto found = find(t, item.id);
+    expect(found && found->node == ref, "an id finds its one item");
+    expect(node.key_hash == key_hash(tags_of(t.segment, item)), "a key's hash is right");
+    if (const auto key = find_tag(tags_of(t.segment, item), tag::key)) {
+      expect(find_key(t, *key) == item.id, "a key finds its one item");
+      ++keyed;
+    }
+    expect(item.need == need_of(tags_of(t.segment, item)), "an item's need follows from its tags");
+    expect(in_its_place(t, ref, item), "an item is in the tree of its state");
+    expect((item.outcome != 0) == (item.state == State::stopped), "only a stopped item has an outcome");
+    expect(item.rank.major >= q.front && item.rank.major < static_cast<i64>(t.h.tail), "a rank is in range");
+    ranks.push_back(item.rank);
+    bytes += item.body().size;
+    parked += item.state == State::parked ? 1 : 0;
+    claimed += item.place == Place::claimed ? 1 : 0;
+    offered += item.state == State::queued ? 1 : 0;
+    newer = ref;
+    return true;
+  });
+  expect(newer == q.oldest && ranks.size() == q.nodes, "the count of nodes is right");
+  expect(parked == q.parked && offered == q.offered && claimed == q.claimed,
+         "the counts of states are right");
+
+  u64 in_ids = 0;
+  u64 in_keys = 0;
+  u64 in_claims = 0;
+  for (const Ref root : q.ids) in_ids += root != 0 ? tree_size(t, by_id, root) : 0;
+  for (const Ref root : q.keys) in_keys += root != 0 ? tree_size(t, by_key, root) : 0;
+  for (const Client& client : q.client)
+    in_claims += client.claims != 0 ? tree_size(t, by_claim, client.claims) : 0;
+  const u64 in_offers = tree_size(t, by_rank, q.ready.root) + tree_size(t, by_rank, q.urgent.root) +
+                        tree_size(t, by_due, q.waiting.root) + tree_size(t, by_need, q.dependent.root);
+  expect(in_ids == q.nodes && in_keys == keyed && in_claims == claimed && in_offers == offered,
+         "the trees hold nothing else");
+  expect(q.ready.first == by_rank.least(t, q.ready.root) &&
+             q.urgent.first == by_rank.least(t, q.urgent.root) &&
+             q.waiting.first == by_due.least(t, q.waiting.root) &&
+             q.dependent.first == by_need.least(t, q.dependent.root),
+         "each tree knows its first");
+
+  for (Id id = t.h.head; id < t.h.tail; ++id) {
+    const ring::Entry& entry = ring::lane::entry(t, id);
+    expect(entry.revision <= t.h.revision && entry.gone <= t.h.revision,
+           "an entry's revisions are past ones");
+    if (entry.gone != 0) continue;
+    ranks.push_back(record_of(id, entry).rank);
+    bytes += entry.body().size;
+  }
+  if (q.nodes != 0) std::sort(ranks.begin(), ranks.end());
+  expect(std::adjacent_find(ranks.begin(), ranks.end()) == ranks.end(), "no two items have one rank");
+  expect(bytes == t.h.bytes && bytes <= limits::tab_bytes && ranks.size() <= limits::tab_items,
+         "the items add up, within the limits");
+}
+
+void check_turns(const Txn& t, Audit& audit) {
+  Root& q = t.q;
+  const Found current = find(t, q.current).value_or(Found{});
+  expect(q.current == 0 || (current.leads() && current.claimer == 0), "the current item leads");
+  expect(q.agent.phase == Phase::none || (current.state == State::active && q.agent.owner != 0),
+         "a delivery has an owner and an active item");
+  expect(q.agent.owner == 0 || (q.agent.owner < ring::slot_count && t.h.slots[q.agent.owner].pid != 0),
+         "the owner is a client");
+  expect(q.swept_turn <= q.first_turn && q.first_turn <= q.next_turn &&
+             q.next_turn - q.swept_turn <= history_slots &&
+             q.next_turn - q.first_turn <= limits::history_turns,
+         "the history's cursors are in order");
+  u64 bytes = 0;
+  for (u64 number = q.swept_turn; number < q.next_turn; ++number) {
+    const TurnRecord& turn = t.at<TurnRecord>(turn_ref(q, number));
+    audit.own(turn_ref(q, number), sizeof(Node));
+    audit.own(turn.body.ref, turn.body.size);
+    if (turn.detail.ref != 0) audit.own(turn.detail.ref, turn.detail.size);
+    if (number >= q.first_turn) bytes += u64{turn.body.size} + turn.detail.size;
+  }
+  expect(bytes == q.history_bytes && bytes <= limits::history_bytes, "the history adds up, within its limit");
+}
+
+void check_clients(const Txn& t, Audit& audit) {
+  u64 clients = 0;
+  u64 editors = 0;
+  for (u32 slot = 0; slot < ring::slot_count; ++slot) {
+    const Client& client = t.q.client[slot];
+    const bool joined = t.h.slots[slot].pid != 0;
+    expect(joined || (client.editing == 0 && client.stage.ref == 0), "a free slot holds nothing");
+    clients += joined ? 1 : 0;
+    editors += client.editing;
+    if (client.stage.ref == 0) continue;
+    audit.own(client.stage.ref, client.stage.capacity_bytes);
+    expect(client.stage.count * sizeof(Staged) <= client.stage.capacity_bytes, "a stage fits its list");
+    for (u32 i = 0; i < client.stage.count; ++i) {
+      const Staged& staged = t.at<Staged>(client.stage.ref + i * sizeof(Staged));
+      audit.own(staged.block, u64{staged.size} + staged.tags_size);
+      if (staged.node != 0) audit.own(staged.node, sizeof(Node));
+    }
+  }
+  expect(clients == t.q.clients && editors == t.q.editors, "the counts of clients are right");
+}
+
+}  // namespace
+
+void check(const Txn& t) {
+  Audit audit(t);
+  check_items(t, audit);
+  check_turns(t, audit);
+  check_clients(t, audit);
+  for (const Block& text : {t.q.detail, t.q.notice, t.q.attributes, t.q.removals}) {
+    if (text.ref != 0) audit.own(text.ref, text.size);
+  }
+  audit.own_stack(t.q.removed);
+  audit.finish();
+}
+
+}  // namespace tabq::queue

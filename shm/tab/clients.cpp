@@ -1,0 +1,74 @@
+#include "clients.hpp"
+
+#include <unistd.h>
+
+#include "base/text/fail.hpp"
+#include "shm/queue/consume.hpp"
+#include "shm/turns/turns.hpp"
+
+namespace tabq::queue {
+namespace {
+
+constexpr u32 first_client = ring::broker_slot + 1;
+
+bool is_dead(const ring::Segment& segment, u32 slot) {
+  return __atomic_load_n(&segment.header().slots[slot].pid, __ATOMIC_RELAXED) != 0 &&
+         !segment.file().is_locked(slot);
+}
+
+void reap_one(Txn& t, u32 slot) {
+  if (slot != t.slot && slot < ring::slot_count && is_dead(t.segment, slot)) vacate(t, slot);
+}
+
+}  // namespace
+
+u32 join(Txn& t, const Fd& liveness) {
+  reap(t);
+  for (u32 slot = first_client; slot < ring::slot_count; ++slot) {
+    if (t.h.slots[slot].pid != 0 || !liveness.try_lock(slot)) continue;
+    t.set(t.h.slots[slot].pid, ::getpid());
+    t.set(t.q.clients, t.q.clients + 1);
+    t.commit();
+    return slot;
+  }
+  fail(Code::full, "tab \"{}\" has its limit of {} clients; close one", t.tab(), limits::clients);
+}
+
+void resign(Txn& t, u32 slot) {
+  release_claims(t, slot);
+  set_editing(t, slot, false);
+  if (t.q.agent.owner == slot) end_run(t);
+}
+
+void vacate(Txn& t, u32 slot) {
+  resign(t, slot);
+  unstage(t, slot);
+  ring::drop_holdings(t, slot);
+  t.set(t.h.slots[slot].pid, 0);
+  t.set(t.q.clients, t.q.clients - 1);
+  t.commit();
+}
+
+void reap(Txn& t) {
+  for (u32 slot = first_client; slot < ring::slot_count; ++slot) reap_one(t, slot);
+}
+
+void reap_holders(Txn& t) {
+  if (t.q.agent.owner != 0) reap_one(t, t.q.agent.owner);
+  for (u32 slot = first_client; slot < ring::slot_count && t.q.editors != 0; ++slot) {
+    if (t.q.client[slot].editing != 0) reap_one(t, slot);
+  }
+}
+
+bool has_dead_client(const ring::Segment& segment) {
+  if (__atomic_load_n(&root_of(segment).clients, __ATOMIC_RELAXED) == 0) return false;
+  for (u32 slot = first_client; slot < ring::slot_count; ++slot) {
+    if (is_dead(segment, slot)) return true;
+  }
+  return false;
+}
+
+// Any byte but the broker's, so that it also holds for layouts with another number of slots.
+bool has_live_client(const Fd& segment_file) { return segment_file.is_locked(first_client, 0); }
+
+}  // namespace tabq::queue

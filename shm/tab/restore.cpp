@@ -1,0 +1,104 @@
+#include "restore.hpp"
+
+#include "base/text/fail.hpp"
+#include "shm/queue/history.hpp"
+#include "shm/queue/produce.hpp"
+#include "shm/turns/turns.hpp"
+
+namespace tabq::queue {
+namespace lane = ring::lane;
+namespace {
+
+Block copy_in(Txn& t, std::string_view data, std::string_view tags) {
+  const auto size = static_cast<u32>(data.size() + tags.size());
+  const Block block{ring::pool::allocate(t, size), size, t.h.revision};
+  char* to = t.segment.bytes(block.ref, size);
+  tags.copy(to + data.copy(to, data.size()), tags.size());
+  return block;
+}
+
+bool fits_lane(const StoredItem& item, const TabState& state) {
+  return item.in_lane && state.next_id - item.record.id < lane::capacity / 2;
+}
+
+void fill_gaps(Txn& t, Id until) {
+  while (t.h.tail < until) {
+    lane::add_page(t, t.h.tail);
+    lane::append_gap(t);
+    t.commit();
+  }
+}
+
+void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
+  check_room(t, 1, item.data.size() + item.tags.size());
+  Record record = item.record;
+  if (fits_lane(item, state)) {
+    fill_gaps(t, record.id);
+    lane::add_page(t, record.id);
+  }
+  record.block = copy_in(t, item.data, item.tags).ref;
+  record.size = item.data.size();
+  record.tags_size = item.tags.size();
+  record.born = record.revision = t.h.revision;
+  if (fits_lane(item, state)) {
+    lane::entry(t, record.id) = {record.block,   record.size,     record.tags_size,
+                                 record.added_s, record.revision, 0};
+    t.set(t.h.tail, record.id + 1);
+    t.set(t.h.bytes, t.h.bytes + record.body().size);
+  } else {
+    if (record.leads() && record.id == state.current) {
+      t.set(t.q.current, record.id);
+    } else if (record.leads()) {
+      record.state = State::queued;
+      record.outcome = 0;
+      ++record.attempts;
+    }
+    insert_node(t, ring::pool::allocate(t, sizeof(Node)), record);
+  }
+  t.commit();
+}
+
+void restore_turn(Txn& t, const StoredTurn& turn) {
+  sweep_history(t);
+  const Block detail = turn.detail.empty() ? Block{} : copy_in(t, turn.detail, {});
+  add_turn(t, ring::pool::allocate(t, sizeof(Node)),
+           {turn.id, copy_in(t, turn.data, turn.tags), detail, turn.started_ms, turn.ended_ms,
+            static_cast<u32>(turn.tags.size()), turn.outcome});
+  t.commit();
+}
+
+}  // namespace
+
+std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& image) {
+  const TabState& state = image.state;
+  const auto first = std::find_if(image.items.begin(), image.items.end(),
+                                  [&](const StoredItem& item) { return fits_lane(item, state); });
+  auto segment =
+      ring::Segment::create(path, image.name, first != image.items.end() ? first->record.id : state.next_id);
+  Txn t(*segment, ring::broker_slot);
+  Root& q = t.q;
+  t.h.revision = q.first_revision = image.segment != 0 ? state.revision + epoch_revisions : 1;
+  q.agent = {};
+  q.previous_segment = image.segment;
+  q.recovered_revision = state.revision;
+  q.paused = state.paused ? 1 : 0;
+  q.pause_revision = q.removals_revision = q.first_revision;
+  q.counts = state.counts;
+  q.front = state.front;
+  q.started_ms = state.started_ms;
+  q.ended_ms = state.ended_ms;
+
+  for (const StoredItem& item : image.items) restore_item(t, item, state);
+  fill_gaps(t, state.next_id);
+  for (const StoredTurn& turn : image.turns) restore_turn(t, turn);
+  if (!set_text(t, q.detail, q.current != 0 ? state.detail : "") || !set_text(t, q.notice, state.notice) ||
+      !set_text(t, q.attributes, state.attributes)) {
+    ring::pool::fail_no_space(t);
+  }
+  set_text(t, q.removals, state.removals);
+  t.commit();
+  refresh(t);
+  return segment;
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,142 @@
+#include "snapshot.hpp"
+
+#include <algorithm>
+
+#include "shm/queue/history.hpp"
+#include "shm/queue/packing.hpp"
+
+namespace tabq::queue {
+namespace {
+
+/// A removal is how a user gets a full disk's room back, so it must not need that room itself.
+std::string_view journaled_removals(const Txn& t) {
+  if (t.q.removals.size > limits::journaled_undo_bytes || t.h.disk_errno.load() != 0) return {};
+  return text_of(t.segment, t.q.removals);
+}
+
+TabState state_of(const Txn& t) {
+  const Root& q = t.q;
+  return {.revision = t.h.revision,
+          .next_id = t.h.tail,
+          .lane_head = t.h.head,
+          .front = q.front,
+          .current = q.current,
+          .started_ms = q.started_ms,
+          .ended_ms = q.ended_ms,
+          .first_turn = q.first_turn,
+          .next_turn = q.next_turn,
+          .paused = q.paused != 0,
+          .detail = text_of(t.segment, q.detail),
+          .notice = text_of(t.segment, q.notice),
+          .attributes = text_of(t.segment, q.attributes),
+          .counts = q.counts,
+          .removals = journaled_removals(t)};
+}
+
+StoredTurn stored_turn(const Txn& t, u64 number) {
+  const TurnRecord& turn = t.at<TurnRecord>(turn_ref(t.q, number));
+  const std::string_view body = text_of(t.segment, turn.body);
+  if (turn.tags_size > body.size()) t.segment.damaged("a turn of the wrong size");
+  const std::size_t size = body.size() - turn.tags_size;
+  return {number,
+          turn.id,
+          static_cast<u8>(turn.outcome),
+          turn.started_ms,
+          turn.ended_ms,
+          body.substr(0, size),
+          body.substr(size),
+          text_of(t.segment, turn.detail)};
+}
+
+std::vector<Id> removed_ids(const Txn& t) {
+  std::vector<Id> ids;
+  u64 pages = 0;
+  for (Ref ref = t.q.removed; ref != 0; ref = ring::stack_page(t, ref).next) {
+    if (++pages > limits::tab_items / 256) t.segment.damaged("a loop in the list of removals");
+    const ring::StackPage& page = ring::stack_page(t, ref);
+    ids.insert(ids.end(), page.words.begin(), page.words.begin() + page.count);
+  }
+  return ids;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(Txn& t, Of of) : state(state_of(t)), segment_(&t.segment), first_id_(t.h.tail) {
+  const Root& q = t.q;
+  const bool changes = of == Of::changes;
+  if (t.h.tail - t.h.head > ring::lane::capacity + ring::lane_page_entries ||
+      q.next_turn - q.first_turn > history_slots) {
+    t.segment.damaged("cursors out of order");
+  }
+  if (changes) {
+    since = q.captured_revision;
+    removed = removed_ids(t);
+  }
+  removals_changed = q.removals_revision > since;
+  if (of != Of::history) {
+    first_id_ = changes ? std::max(t.h.head, q.captured_tail) : t.h.head;
+    const Id first_page = first_id_ / ring::lane_page_entries * ring::lane_page_entries;
+    for (Id id = first_page; id < t.h.tail; id += ring::lane_page_entries)
+      pages_.push_back(ring::lane::page_of(t.h, id));
+    each_node(t, [&](Ref, const Node& node) {
+      if (changes && node.touched <= since) return false;
+      nodes.push_back(node.record);
+      return true;
+    });
+  }
+  if (of != Of::items) {
+    for (u64 number = std::max(q.first_turn, changes ? q.captured_turn : 0); number < q.next_turn; ++number) {
+      turns.push_back(stored_turn(t, number));
+    }
+  }
+  ticket_ = ring::begin_reading(t, t.slot);
+  t.commit();
+}
+
+void Snapshot::each_item(const std::function<bool(const Record&)>& visit) {
+  std::sort(nodes.begin(), nodes.end(), [](const Record& a, const Record& b) { return a.before(b); });
+  auto node = nodes.begin();
+  bool going = true;
+  each_in_lane([&](const Record& record) {
+    while (going && node != nodes.end() && node->before(record)) going = visit(*node++);
+    going = going && visit(record);
+    return going;
+  });
+  while (going && node != nodes.end()) going = visit(*node++);
+}
+
+std::vector<Item> Snapshot::items(Page page) {
+  std::vector<Item> listed;
+  std::size_t position = 0;
+  each_item([&](const Record& record) {
+    if (position++ >= page.offset && listed.size() < page.limit)
+      copy_item(*segment_, record, listed.emplace_back());
+    return listed.size() < page.limit;
+  });
+  return listed;
+}
+
+std::vector<std::string> Snapshot::packed_items() {
+  std::vector<std::string> chunks;
+  each_item([&](const Record& record) {
+    pack_item(*segment_, record, chunks);
+    return true;
+  });
+  return chunks;
+}
+
+void mark_captured(Txn& t) {
+  // Set first: if this broker dies among the steps below, the next one starts with a full capture anyway.
+  t.set(t.q.captured_revision, t.h.revision);
+  t.set(t.q.captured_tail, t.h.tail);
+  t.set(t.q.captured_turn, t.q.next_turn);
+  t.set(t.q.removals_lost, 0);
+  t.commit();
+  t.h.dirty.store(0);
+  while (t.q.removed != 0) {
+    ring::stack_drop_page(t, t.q.removed);
+    t.commit();
+  }
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,100 @@
+/// A tab at one revision, noted in a short hold of the lock and read outside it.
+///
+/// The hold copies the numbers of the lane's pages, and the records of nodes and turns, but no data. The
+/// snapshot then counts as a reader (ring/blocks.hpp) until close(), which says whether it was left in peace.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "shm/queue/store.hpp"
+
+namespace tabq::queue {
+
+/// What is journaled of a tab, besides its items and turns.
+struct TabState {
+  Revision revision = 0;
+  Id next_id = 1;
+  Id lane_head = 1;  ///< Every item that was in the lane with a lower id has left it.
+  i64 front = 0;
+  Id current = 0;
+  i64 started_ms = 0;
+  i64 ended_ms = 0;
+  u64 first_turn = 0;
+  u64 next_turn = 0;
+  bool paused = false;
+  std::string_view detail;
+  std::string_view notice;
+  std::string_view attributes;
+  Counts counts;
+  std::string_view removals;  ///< Empty if they are not to be journaled.
+};
+
+struct StoredTurn {
+  u64 number = 0;
+  Id id = 0;
+  u8 outcome = 0;
+  i64 started_ms = 0;
+  i64 ended_ms = 0;
+  std::string_view data;
+  std::string_view tags;
+  std::string_view detail;
+};
+
+class Snapshot {
+ public:
+  enum class Of : u8 {
+    items,
+    history,
+    everything,
+    changes,  ///< Since mark_captured().
+  };
+
+  Snapshot(Txn& t, Of of);
+  /// Returns false if what was read may be wrong, and must be thrown away.
+  [[nodiscard]] bool close(Txn& t) const { return ring::end_reading(t, t.slot, ticket_); }
+  /// What close() would return now. It needs no lock.
+  [[nodiscard]] bool undisturbed() const {
+    // A write, so that no earlier read can move past it.
+    return __atomic_fetch_add(&segment_->header().reader_epoch, 0, __ATOMIC_SEQ_CST) == ticket_;
+  }
+  [[nodiscard]] u32 ticket() const { return ticket_; }
+
+  /// Calls `visit(record)` for the lane's items in order, until it returns false.
+  template <class Visit>
+  void each_in_lane(Visit visit) const {
+    for (Id id = first_id_; id < state.next_id; ++id) {
+      const Ref page = pages_[id / ring::lane_page_entries - first_id_ / ring::lane_page_entries];
+      const ring::Entry& entry = ring::lane::entry_in(*segment_, page, id);
+      const Revision gone = __atomic_load_n(&entry.gone, __ATOMIC_RELAXED);
+      if (gone != 0 && gone <= state.revision) continue;
+      if (!visit(record_of(id, entry))) return;
+    }
+  }
+
+  /// A page of the items, in queue order.
+  [[nodiscard]] std::vector<Item> items(Page page);
+  /// All of them, as the chunks of packing.hpp.
+  [[nodiscard]] std::vector<std::string> packed_items();
+
+  TabState state;
+  Revision since = 0;             ///< A block born by then is in an earlier capture.
+  bool removals_changed = false;  ///< Since `since`.
+  std::vector<Record> nodes;
+  std::vector<Id> removed;
+  std::vector<StoredTurn> turns;
+
+ private:
+  /// Calls `visit(record)` for all the items in queue order, until it returns false.
+  void each_item(const std::function<bool(const Record&)>& visit);
+
+  const ring::Segment* segment_;
+  Id first_id_ = 0;
+  std::vector<Ref> pages_;
+  u32 ticket_ = 0;
+};
+
+/// Starts the record of changes afresh.
+void mark_captured(Txn& t);
+
+}  // namespace tabq::queue

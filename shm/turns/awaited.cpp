@@ -1,0 +1,56 @@
+#include "awaited.hpp"
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "shm/queue/history.hpp"
+
+namespace tabq::queue {
+namespace {
+
+/// Every status of a tab that only waits follows a chain, under the lock.
+constexpr int most_links = 1000;
+
+bool is_in_log(const Txn& t, Id id) {
+  for (u64 back = 1; back <= std::min<u64>(t.q.next_turn - t.q.first_turn, history_slots); ++back) {
+    if (t.at<TurnRecord>(turn_ref(t.q, t.q.next_turn - back)).id == id) return true;
+  }
+  return false;
+}
+
+std::optional<Found> merged_into(const Txn& t, Id id) {
+  const std::string word = ' ' + std::to_string(id) + ' ';
+  std::optional<Found> found;
+  each_node(t, [&](Ref ref, const Node& node) {
+    const auto parts = item_tag(t, node.record, tag::merged);
+    if (parts && boost::contains(' ' + std::string(*parts) + ' ', word)) found = found_at(t, ref);
+    return !found;
+  });
+  return found;
+}
+
+}  // namespace
+
+std::optional<Found> awaited_item(const Txn& t, const Record& item) {
+  if (item.need == Need::none) return std::nullopt;
+  std::string_view after = item_tag(t, item, tag::after).value_or("");
+  if (const auto colon = after.rfind(':'); colon != std::string_view::npos) {
+    if (!boost::iequals(after.substr(0, colon), t.tab())) return std::nullopt;
+    after.remove_prefix(colon + 1);
+  }
+  const Id id = parse_count<Id>(after).value_or(0);
+  if (const auto found = find(t, id)) return found;
+  // The log comes first, so that the end of each turn in a chain costs no search of the queue.
+  return is_in_log(t, id) ? std::nullopt : merged_into(t, id);
+}
+
+std::optional<Found> parked_blocker(const Txn& t) {
+  if (t.q.dependent.first == 0 || next_due(t) || first_hopeless(t)) return std::nullopt;
+  std::optional<Found> item = found_at(t, t.q.dependent.first);
+  for (int links = 0; item && links < most_links; ++links) {
+    if (item->state == State::parked) return item;
+    item = awaited_item(t, *item);
+  }
+  return std::nullopt;
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,232 @@
+#include "explain.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim_all.hpp>
+
+#include "awaited.hpp"
+#include "base/text/fail.hpp"
+#include "rule.hpp"
+#include "settings.hpp"
+#include "shm/ring/trouble.hpp"
+#include "steps.hpp"
+#include "tabq/text.hpp"
+
+namespace tabq::queue {
+namespace {
+
+constexpr std::size_t gist_bytes = 500;
+constexpr std::size_t excerpt_lines = 12;
+constexpr std::size_t excerpt_bytes = 2000;
+
+struct Explanation {
+  std::string reason;
+  std::string fix;
+};
+
+std::string_view ending(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::interrupted:
+      return "was interrupted";
+    case Outcome::limit:
+      return "met a usage or rate limit";
+    case Outcome::exited:
+      return "was cut off, and may have been done in part or in full";
+    case Outcome::unconfirmed:
+      return "is unconfirmed: the agent may or may not have got it";
+    case Outcome::check_failed:
+      return "failed its check";
+    default:
+      return "ended in an error";
+  }
+}
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+/// At most so many lines and bytes of the text's end.
+std::string_view text_end(std::string_view text, std::size_t lines, std::size_t bytes) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  std::size_t start = text.size();
+  while (start > 0 && text.size() - start < bytes && (text[start - 1] != '\n' || --lines > 0)) --start;
+  while (start < text.size() && continues_character(text[start])) ++start;
+  return text.substr(start);
+}
+
+/// The detail as one line. A check's has its last line of output, and then how the command ended.
+std::string gist(const Status& status) {
+  std::string_view part = status.detail;
+  if (status.outcome == Outcome::check_failed) {
+    part = text_end(part, 2, gist_bytes);
+  } else if (part.size() > gist_bytes) {
+    part = part.substr(0, gist_bytes + 1);
+    while (part.size() > 1 && continues_character(part.back())) part.remove_suffix(1);
+    part.remove_suffix(1);
+  }
+  return printable(boost::trim_fill_copy(std::string(part), " "));
+}
+
+std::string excerpt(const Status& status) {
+  const std::string_view whole = text_end(status.detail, 2, gist_bytes);
+  const bool in_reason = whole.data() == status.detail.data() && (status.outcome == Outcome::check_failed ||
+                                                                  whole.find('\n') == std::string_view::npos);
+  if (in_reason) return {};
+  const std::string lines(text_end(status.detail, excerpt_lines, excerpt_bytes));
+  return printable(boost::replace_all_copy(lines, "\r\n", "\n"), true);
+}
+
+/// Why a follow-up that the user asked for will not come.
+std::string no_follow_up(const Txn& t, const Status& status, const Record& item) {
+  if (status.outcome == Outcome::limit && t.q.agent.limits >= limits::continues)
+    return fmt::format(" It was told to continue {} times.", limits::continues);
+  const bool repairable = status.outcome == Outcome::check_failed && item_tag(t, item, tag::repair);
+  return repairable && is_shell(t.q.agent) ? " A shell is sent no repair." : "";
+}
+
+Explanation explain_stop(const Txn& t, const Status& status) {
+  const Outcome outcome = status.outcome.value_or(Outcome::error);
+  const std::string detail = gist(status);
+  const std::string what = fmt::format("Item {} {}{}.", status.current, ending(outcome),
+                                       detail.empty() ? "" : " (" + detail + ")");
+  const std::string retry = hint("retry", status.tab, std::to_string(status.current));
+  const std::string skip = hint("skip", status.tab, std::to_string(status.current));
+  if (status.follow_up_at) {
+    return {fmt::format("{} It goes on at {}.", what, format_time(*status.follow_up_at)),
+            fmt::format("Wait, or run {} to send it again now, or {} to log it and go on.", retry, skip)};
+  }
+  const bool goes_on = (outcome == Outcome::interrupted || outcome == Outcome::limit) && t.q.unsent == 0;
+  std::string more = goes_on ? " A turn of your own that ends well also goes on." : "";
+  if (outcome == Outcome::exited && tab_attribute(t, last_command_tag))
+    more = fmt::format(" {} shows the agent's last output.", hint("tail", status.tab));
+  return {what + no_follow_up(t, status, get(t, status.current)),
+          fmt::format("Run {} to send it again, or {} to log it and go on.{}", retry, skip, more)};
+}
+
+Explanation explain_schedule(const Txn& t) {
+  if (const auto due = next_due(t); due && !first_hopeless(t)) {
+    return {fmt::format("No item is due before {}.", format_time(Time(Millis(due->due_ms)))),
+            fmt::format("Wait, or send it with {}.", hint("now", t.tab(), std::to_string(due->id)))};
+  }
+  const Record item = t.q.dependent.first != 0 ? found_at(t, t.q.dependent.first) : Found{};
+  const std::string waits = fmt::format("Item {} waits for {} to end ok", item.id,
+                                        printable(item_tag(t, item, tag::after).value_or("")));
+  if (const auto parked = parked_blocker(t)) {
+    return {fmt::format("{}, which cannot happen while item {} is parked.", waits, parked->id),
+            fmt::format("Run {}.", hint("unpark", t.tab(), std::to_string(parked->id)))};
+  }
+  const auto failure = item_tag(t, item, tag::after_failed);
+  if (!failure) return {waits + ".", "Wait for that item, or add one for now."};
+  return {fmt::format("{}, which can never happen: {}.", waits, printable(*failure)),
+          fmt::format("Remove it with {}, and add it again if it should still run.",
+                      hint("rm", t.tab(), std::to_string(item.id)))};
+}
+
+Explanation explain_unrun_command(const Txn& t) {
+  const Record item = first_eligible(t).value_or(Found{});
+  return {fmt::format("Item {} has the option {}, and the program that feeds this tab runs no such command.",
+                      item.id, unrun_command(t, item)),
+          fmt::format("Feed the tab with {} instead, or pass the item over with {}.",
+                      hint("run", t.tab(), "-- AGENT"), hint("park", t.tab(), std::to_string(item.id)))};
+}
+
+Explanation explain_work(const Txn& t, const Status& status) {
+  const auto item = current_in(t, State::active);
+  if (status.checking) {
+    return {fmt::format("The check of item {} is running.", status.current),
+            "Wait: it ends within the tab's command_timeout."};
+  }
+  if (item && t.q.agent.phase == Phase::typing && item_tag(t, *item, tag::condition)) {
+    return {
+        fmt::format("The --if command of item {} is running.", item->id),
+        fmt::format("Wait, or run {}, which ends the command and keeps the item.", hint("pause", t.tab()))};
+  }
+  return {item ? fmt::format("The agent is working on item {}.", item->id)
+               : "The agent is working on a turn that did not come from the queue.",
+          "Wait for the turn to end, or interrupt it in the agent's terminal."};
+}
+
+Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
+  const Agent& agent = t.q.agent;
+  const auto command = [&](std::string_view verb, std::string_view rest = {}) {
+    return hint(verb, t.tab(), rest);
+  };
+  const auto wait = [&](std::string_view setting) {
+    return fmt::format("Wait, or shorten it with {}.", command("set", fmt::format("{} DURATION", setting)));
+  };
+  const std::string go_on = command("resume", status.paused ? "--keep-pause" : "");
+  const std::string note =
+      text_of(agent.screen_note).empty() ? "" : " (" + printable(text_of(agent.screen_note)) + ")";
+  switch (hold) {
+    case Hold::stopped:
+      return explain_stop(t, status);
+    case Hold::no_agent:
+      return {"No agent runs in this tab.", fmt::format("Start one with {}.", command("run", "-- AGENT"))};
+    case Hold::disk: {
+      const auto [cause, way_out] = ring::describe_trouble(t.h.disk_errno);
+      return {fmt::format("The journal cannot be written: {}.", cause),
+              fmt::format("The queue goes on by itself when that ends: {}.", way_out)};
+    }
+    case Hold::booting:
+      if (agent.booted != 0) return {"The agent has just started.", wait("boot_grace")};
+      if (agent.blocked != 0 || agent.screen == Screen::dialog) {
+        return {"The agent is asking something before it starts.", "Answer it in the agent's terminal."};
+      }
+      return {"The agent has not yet reported that it is ready.",
+              fmt::format("Look at its terminal. A program that sends no status needs a profile, or {}.",
+                          command("report", "idle"))};
+    case Hold::dialog:
+      return {"The agent is waiting for an answer in a dialog.", "Answer it in the agent's terminal."};
+    case Hold::working:
+      return explain_work(t, status);
+    case Hold::bad_turn:
+      return {fmt::format("A turn that did not come from the queue {}.",
+                          ending(static_cast<Outcome>(agent.bad_turn))),
+              fmt::format("Run {}, or finish a turn of your own.", go_on)};
+    case Hold::paused:
+      return {status.notice.empty() ? "The tab is paused." : "The tab is paused. " + status.notice,
+              fmt::format("Run {}, or send one item with {}.", command("resume"), command("now", "ID"))};
+    case Hold::picker:
+      return {"A picker or menu is open in the agent" + note + ".",
+              "Choose or close it in the agent's terminal."};
+    case Hold::draft:
+      return {"The agent's input box holds a draft" + note + ".",
+              "Send it or erase it in the agent's terminal."};
+    case Hold::unknown_screen:
+      return {"The agent's screen shows no input box that its profile knows" + note + ".",
+              "Go back to the input box in the agent's terminal, or mend the profile."};
+    case Hold::editing:
+      return {"Someone is editing the queue.", "Finish the edit, or close the window that has it."};
+    case Hold::settling:
+      return {"The agent's input was in use a moment ago.", "Wait: this ends by itself."};
+    case Hold::spacing:
+      return {fmt::format("Items go at least {} apart.", format_duration(status.timings.spacing)),
+              wait("spacing")};
+    case Hold::countdown:
+      if (const auto item = first_eligible(t)) {
+        return {"The countdown to the next item is running.",
+                fmt::format("Wait, send it with {}, or {}.", command("now", std::to_string(item->id)),
+                            command("pause"))};
+      }
+      return {"The countdown to the fallback is running.",
+              fmt::format("Wait, add an item, or {}.", command("pause"))};
+    case Hold::needs_runner:
+      return explain_unrun_command(t);
+    case Hold::scheduled:
+      return explain_schedule(t);
+    case Hold::question:
+      return {"The agent ended its turn with a question.",
+              fmt::format("Answer it in the agent's terminal, or run {}.", go_on)};
+  }
+  return {};
+}
+
+}  // namespace
+
+void explain(const Txn& t, Status& status) {
+  if (!status.hold) return;
+  Explanation words = explain_hold(t, status, *status.hold);
+  status.reason = std::move(words.reason);
+  status.fix = std::move(words.fix);
+  if (status.hold == Hold::stopped) status.excerpt = excerpt(status);
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,11 @@
+/// The sentences for a hold, made once for every front end. Each command in them names its tab.
+#pragma once
+
+#include "shm/queue/store.hpp"
+
+namespace tabq::queue {
+
+/// Fills in the reason, the fix and the excerpt from the rest of `status`.
+void explain(const Txn& t, Status& status);
+
+}  // namespace tabq::queue

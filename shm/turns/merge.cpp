@@ -1,0 +1,149 @@
+/// A merge joins texts, and must drop no term on which one of them was to be sent. The result has the
+/// strictest terms. Where no one item can have them all, the merge is refused.
+#include <algorithm>
+
+#include "awaited.hpp"
+#include "base/text/fail.hpp"
+#include "shm/queue/edit.hpp"
+#include "shm/queue/produce.hpp"
+#include "tabq/text.hpp"
+
+namespace tabq::queue {
+namespace {
+
+struct MergePart {
+  Found item;
+  Attributes tags;
+
+  [[nodiscard]] std::optional<std::string> value(std::string_view name) const {
+    const auto found = tags.find(name);
+    return found != tags.end() ? std::optional(found->second) : std::nullopt;
+  }
+};
+
+[[noreturn]] void refuse_merge(const Txn& t, Id id, std::string_view why) {
+  fail(Code::invalid, "cannot merge item {} of tab \"{}\": {}", id, t.tab(), why);
+}
+
+/// The item of this tab that `item` still waits for, or 0.
+Id awaited_here(const Txn& t, const Record& item) { return awaited_item(t, item).value_or(Found{}).id; }
+
+/// Terms that would change what happens to another part's text.
+void check_compatible(const Txn& t, const MergePart& first, const MergePart& part) {
+  const Id id = part.item.id;
+  if (part.value(tag::compact)) refuse_merge(t, id, "it is a compact, which sends no text");
+  if (part.value(tag::condition) != first.value(tag::condition)) {
+    refuse_merge(t, id,
+                 fmt::format("its --if is not that of item {}, so one text would be dropped or sent wrongly",
+                             first.item.id));
+  }
+  if (part.value(tag::raw).has_value() != first.value(tag::raw).has_value())
+    refuse_merge(t, id, fmt::format("only one of it and item {} is --raw", first.item.id));
+  if (part.value(tag::fresh) && !first.value(tag::fresh))
+    refuse_merge(t, id, fmt::format("it is --fresh, and item {} is not", first.item.id));
+}
+
+void merge_checks(const Txn& t, std::span<const MergePart> parts, Attributes& tags) {
+  const MergePart* checked = nullptr;
+  u32 repairs = ~u32{0};
+  for (const MergePart& part : parts) {
+    if (!part.value(tag::check)) continue;
+    if (checked != nullptr && part.value(tag::check) != checked->value(tag::check))
+      refuse_merge(t, part.item.id, fmt::format("item {} has another --check", checked->item.id));
+    checked = &part;
+    repairs = std::min(repairs, parse_count<u32>(part.value(tag::repair).value_or("")).value_or(0));
+  }
+  if (checked == nullptr) return;
+  tags.erase(std::string(tag::repair));
+  if (repairs != 0) tags.emplace(tag::repair, std::to_string(repairs));
+}
+
+/// A part that waits for an earlier part gets that by its place in the text.
+void merge_dependencies(const Txn& t, std::span<const MergePart> parts, Attributes& tags) {
+  const auto part_with = [&](Id id) {
+    return std::ranges::find_if(parts, [&](const MergePart& each) { return each.item.id == id; });
+  };
+  const MergePart* waiting = nullptr;
+  for (auto part = parts.begin(); part != parts.end(); ++part) {
+    if (need_of(tags_of(t.segment, part->item)) == Need::none) continue;
+    Id awaited = awaited_here(t, part->item);
+    if (part_with(awaited) < part) continue;
+    for (u64 left = t.q.nodes; awaited != 0 && left != 0; --left) {
+      if (part_with(awaited) != parts.end())
+        refuse_merge(t, part->item.id, fmt::format("it can go only after item {} has ended", awaited));
+      const auto next = find(t, awaited);
+      awaited = next ? awaited_here(t, *next) : 0;
+    }
+    if (waiting != nullptr && part->value(tag::after) != waiting->value(tag::after))
+      refuse_merge(t, part->item.id, fmt::format("item {} has another --after", waiting->item.id));
+    waiting = &*part;
+  }
+  for (const auto name : {tag::after, tag::after_met, tag::after_failed}) {
+    tags.erase(std::string(name));
+    if (const auto value = (waiting != nullptr ? *waiting : parts[0]).value(name)) tags.emplace(name, *value);
+  }
+}
+
+std::string merged_tags(const Txn& t, std::span<const MergePart> parts) {
+  Attributes tags = parts[0].tags;
+  std::string absorbed = parts[0].value(tag::merged).value_or("");
+  for (const MergePart& part : parts.subspan(1)) {
+    for (const auto& [name, value] : part.tags) {
+      if (name != tag::key && name != tag::label) tags.emplace(name, value);
+    }
+    absorbed += fmt::format("{}{}", absorbed.empty() ? "" : " ", part.item.id);
+    if (const auto earlier = part.value(tag::merged)) absorbed += ' ' + *earlier;
+  }
+  tags.insert_or_assign(std::string(tag::merged), absorbed);
+  merge_checks(t, parts, tags);
+  merge_dependencies(t, parts, tags);
+  return encode_tags(tags);
+}
+
+std::string merged_text(const Txn& t, std::span<const MergePart> parts) {
+  if (looks_like_command(data_of(t.segment, parts[0].item)))
+    refuse_merge(t, parts[0].item.id, "it is a slash command, which would take the rest as its arguments");
+  std::string joined;
+  for (const MergePart& part : parts) {
+    if (&part != parts.data()) joined += "\n\n";
+    if (joined.size() + part.item.size > limits::prompt_bytes) {
+      fail(Code::invalid, "the merged prompt would be over the limit of 1 MiB ({} bytes)",
+           grouped(limits::prompt_bytes));
+    }
+    joined += data_of(t.segment, part.item);
+  }
+  return joined;
+}
+
+}  // namespace
+
+Id merge(Txn& t, std::span<const Id> ids) {
+  if (ids.size() < 2 || ids.size() > limits::merge_items) {
+    fail(Code::invalid, "a merge takes 2 to {} items, not {}", limits::merge_items, ids.size());
+  }
+  if (distinct(ids).size() != ids.size()) fail(Code::invalid, "a merge names an item twice");
+  std::vector<MergePart> parts;
+  for (const Id id : ids) {
+    const Found item = get_waiting(t, id, "merge");
+    parts.push_back({item, decode_tags(tags_of(t.segment, item))});
+  }
+  Found merged = parts[0].item;
+  u64 bytes = 0;
+  for (const MergePart& part : parts) {
+    check_compatible(t, parts[0], part);
+    if (part.item.state == State::parked) merged.state = State::parked;
+    merged.due_ms = std::max(merged.due_ms, part.item.due_ms);
+    merged.urgent &= part.item.urgent;
+    bytes += part.item.body().size;
+  }
+  const std::string text = merged_text(t, parts);
+  const std::string tags = merged_tags(t, parts);
+  check_room(t, 0, std::max<u64>(text.size() + tags.size(), bytes) - bytes);
+  plan_removal(t, ids.subspan(1));
+  ring::abandon(t, rewrite(t, merged, text, tags));
+  t.commit();
+  finish_job(t);
+  return ids[0];
+}
+
+}  // namespace tabq::queue

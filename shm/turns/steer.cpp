@@ -1,0 +1,81 @@
+#include "steer.hpp"
+
+#include "base/text/fail.hpp"
+#include "shm/queue/history.hpp"
+#include "steps.hpp"
+
+namespace tabq::queue {
+namespace {
+
+constexpr std::size_t notice_bytes = 4096;
+
+}  // namespace
+
+Found stopped_item(const Txn& t) {
+  if (const auto item = current_in(t, State::stopped)) return *item;
+  fail(Code::not_found, "tab \"{}\" has no stopped item", t.tab());
+}
+
+Id retry(Txn& t) {
+  Found item = stopped_item(t);
+  ++item.attempts;
+  item.rank = next_front_rank(t);
+  // An urgent item would otherwise pass it.
+  item.urgent = item.urgent != 0 || (t.q.urgent.first != 0 && t.q.paused == 0) ? 1 : 0;
+  requeue_current(t, item);
+  t.set(t.q.agent.bad_turn, 0);
+  t.commit();
+  return item.id;
+}
+
+Id skip(Txn& t) {
+  sweep_history(t);
+  const Found item = stopped_item(t);
+  t.bump();
+  log_current(t, static_cast<Outcome>(item.outcome), t.q.ended_ms);
+  t.set(t.q.agent.bad_turn, 0);
+  t.commit();
+  return item.id;
+}
+
+void pause(Txn& t, std::string_view notice) {
+  const bool news = t.q.paused == 0 || !notice.empty();
+  const bool urgent = t.q.urgent.first != 0 || find(t, t.q.current).value_or(Found{}).urgent != 0;
+  if (!news && !urgent) return;
+  t.set(t.q.pause_revision, t.bump());
+  if (news) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
+  t.set(t.q.paused, 1);
+  // An --if that held before the clear of --fresh says nothing of the time after a pause.
+  if (const auto cleared = find(t, t.q.agent.cleared_for); cleared && item_tag(t, *cleared, tag::condition))
+    t.set(t.q.agent.cleared_for, 0);
+  if (urgent) {
+    t.set(t.q.job.steps, Job::cancel_now);
+    t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+  }
+  t.commit();
+  finish_job(t);
+}
+
+void resume(Txn& t, Lift lift) {
+  if (lift != Lift::turn && t.q.paused != 0) {
+    t.set(t.q.pause_revision, t.bump());
+    set_text(t, t.q.notice, {});
+    t.set(t.q.paused, 0);
+  }
+  if (lift != Lift::pause && (t.q.agent.bad_turn != 0 || t.q.agent.asked != 0)) {
+    t.ring_change();
+    t.set(t.q.agent.asked, 0);
+    t.set(t.q.agent.bad_turn, 0);
+  }
+  t.commit();
+}
+
+void set_editing(Txn& t, u32 slot, bool on) {
+  if ((t.q.client[slot].editing != 0) == on) return;
+  t.set(t.q.client[slot].editing, on ? 1 : 0);
+  t.set(t.q.editors, on ? t.q.editors + 1 : t.q.editors - 1);
+  t.ring_change();
+  t.commit();
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,1 @@
+tabq_test(terminal_agent_test SOURCES delivery_test.cpp LIBRARIES tabq_tools_agents_terminal)

@@ -1,0 +1,48 @@
+"""Fixtures that put a scripted agent, and a person at its terminal, around `tabq run`."""
+
+import contextlib
+
+import pytest
+
+from support.pty_user import Terminal
+from support.puppet import Puppet
+
+
+@pytest.fixture
+def terminal(tabq):
+    """Starts a command on a terminal, in the instance's environment."""
+    with contextlib.ExitStack() as stack:
+        yield lambda command, **options: stack.enter_context(
+            Terminal(command, env=tabq.env, cwd=tabq.cwd, **options)
+        )
+
+
+@pytest.fixture
+def agent(tabq):
+    """A scripted agent that is not started yet, for a tab with no waits of its own."""
+    tabq.run("set", "boot_grace", "0")
+    tabq.run("set", "spacing", "0")
+    with contextlib.closing(Puppet()) as puppet:
+        yield puppet
+
+
+@pytest.fixture
+def start(tabq, terminal, agent):
+    """Runs the scripted agent, and returns its terminal once the agent is idle, unless `boot` is false."""
+
+    def run(profile="claude", *, boot=True, answers=None, **attributes):
+        user = terminal(tabq.argv("run", "--profile", profile, "--", *agent.command), answers=answers)
+        agent.connect()
+        agent.set(**attributes)
+        if boot:
+            agent.say("idle")
+            tabq.until(lambda ls: ls["hold"] not in ("no-agent", "booting", "unknown-screen"))
+        return user
+
+    return run
+
+
+@pytest.fixture(params=["claude", "generic"])
+def profile(request):
+    """One profile that reads the screen, and one that goes by the keys."""
+    return request.param

@@ -1,0 +1,28 @@
+"""Real runners around the scripted agent, on a clock that starts at 2027-01-15T08:00:00Z."""
+
+import contextlib
+
+import pytest
+
+from support.commands import Inbox, Steered
+
+
+@pytest.fixture(autouse=True)
+def clock(tabq):
+    driven = tabq.drive_clock()
+    tabq.env["TZ"] = "UTC"
+    tabq.run("set", "settle", "0")
+    return driven
+
+
+@pytest.fixture
+def steered(tmp_path):
+    with contextlib.closing(Steered(tmp_path)) as command:
+        yield command
+
+
+@pytest.fixture
+def inbox(tabq, tmp_path):
+    with contextlib.closing(Inbox(tmp_path)) as notifications:
+        tabq.run("set", "notify", notifications.command)
+        yield notifications

@@ -1,0 +1,219 @@
+#include "session_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "base/os/process_tree.hpp"
+#include "tools/agents/terminal/paste.hpp"
+
+namespace tabq::agents {
+namespace {
+
+using Path = std::filesystem::path;
+using SessionFormat = Profile::Status::Session;
+
+/// How long after an Enter, and how often, to look for a conversation that Gemini CLI has resumed.
+constexpr Millis resume_watch_time{10000};
+constexpr Millis resume_poll_time{200};
+/// A file's time comes from a coarser clock, which on some file systems has only seconds.
+constexpr Millis file_time_error{1000};
+constexpr std::size_t first_read_bytes = std::size_t{64} << 10;
+
+/// The clock that the agent stamps its records with.
+Time record_clock() { return std::chrono::floor<Millis>(std::chrono::system_clock::now()); }
+
+/// Empty if the folder cannot be read. A process's folder in /proc may go while it is listed.
+std::vector<Path> entries_of(const Path& folder) {
+  std::vector<Path> paths;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+    paths.push_back(at->path());
+  }
+  return paths;
+}
+
+Path process_folder(pid_t pid) { return fmt::format("/proc/{}", pid); }
+
+std::set<Path> open_rollouts() {
+  std::set<Path> files;
+  for (const pid_t pid : descendants(getpid())) {
+    for (const auto& link : entries_of(process_folder(pid) / "fd")) {
+      std::error_code closed;
+      auto file = std::filesystem::read_symlink(link, closed);
+      if (file.filename().string().starts_with("rollout-")) files.insert(std::move(file));
+    }
+  }
+  return files;
+}
+
+Path gemini_home(pid_t pid) {
+  std::ifstream variables(process_folder(pid) / "environ");
+  std::string home;
+  for (std::string variable; std::getline(variables, variable, '\0');) {
+    auto value = variable.substr(variable.find('=') + 1);
+    if (variable.starts_with("GEMINI_CLI_HOME=") && !value.empty()) return value;
+    if (variable.starts_with("HOME=")) home = value;
+  }
+  return home;
+}
+
+/// The folder of the project that a process of the agent's works in. The last such process wins, as the first
+/// may only have started Gemini CLI in a worktree. Shells and other tools have no project of their own.
+Path gemini_folder() {
+  Path found;
+  for (const pid_t pid : descendants(getpid())) {
+    std::string command;
+    std::getline(std::ifstream(process_folder(pid) / "cmdline"), command);
+    if (!found.empty() && command.find("gemini") == command.npos) continue;
+    for (const auto& project : entries_of(gemini_home(pid) / ".gemini" / "tmp")) {
+      std::string root;
+      std::getline(std::ifstream(project / ".project_root"), root);
+      std::error_code missing;
+      if (std::filesystem::equivalent(root, process_folder(pid) / "cwd", missing)) found = project / "chats";
+    }
+  }
+  return found;
+}
+
+class BackwardReader {
+ public:
+  explicit BackwardReader(const Path& path) : file_(path, std::ios::binary | std::ios::ate) {
+    unread_ = file_ ? static_cast<std::size_t>(file_.tellg()) : 0;
+  }
+
+  std::optional<std::string> next_line() {
+    while (buffer_.rfind('\n') == buffer_.npos && read_more()) {
+    }
+    if (buffer_.empty()) return {};
+    const auto start = buffer_.rfind('\n') + 1;
+    auto line = buffer_.substr(start);
+    buffer_.resize(start == 0 ? 0 : start - 1);
+    return line;
+  }
+
+ private:
+  bool read_more() {
+    const auto count =
+        std::min({unread_, std::max(first_read_bytes, buffer_.size()), SessionFiles::max_read_bytes - read_});
+    std::string bytes(count, '\0');
+    file_.seekg(static_cast<std::streamoff>(unread_ - count));
+    if (count == 0 || !file_.read(bytes.data(), std::ssize(bytes))) return false;
+    unread_ -= count;
+    read_ += count;
+    buffer_.insert(0, bytes);
+    return true;
+  }
+
+  std::ifstream file_;
+  std::size_t unread_ = 0;
+  std::size_t read_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace
+
+SessionFiles::SessionFiles(SessionFormat format) : format_(format), mark_(record_clock()) {
+  if (format == SessionFormat::codex) {
+    ui_log_ = Descriptor(checked(memfd_create("codex-ui-log", MFD_CLOEXEC), "make a file in memory"));
+  }
+}
+
+Words SessionFiles::variables() const {
+  if (format_ != SessionFormat::codex) return {};
+  return {"CODEX_TUI_RECORD_SESSION=1",
+          fmt::format("CODEX_TUI_SESSION_LOG_PATH=/proc/{}/fd/{}", getpid(), ui_log_.get())};
+}
+
+void SessionFiles::mark() { mark_ = record_clock(); }
+
+SessionFiles::Paths SessionFiles::changed_since(Time time) {
+  Paths files;
+  if (format_ == SessionFormat::codex) {
+    std::ranges::copy(open_rollouts(), std::back_inserter(files));
+  } else if (format_ == SessionFormat::gemini) {
+    if (folder_.empty()) folder_ = gemini_folder();
+    files = entries_of(folder_);
+  }
+  std::erase_if(files, [&](const Path& file) {
+    struct stat facts{};
+    if (file.extension() != ".jsonl" || stat(file.c_str(), &facts) < 0 || !S_ISREG(facts.st_mode))
+      return true;
+    const Time changed(Millis(facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1'000'000));
+    return changed + file_time_error < time;
+  });
+  return files;
+}
+
+std::optional<RecordedTurn> SessionFiles::turn(std::string_view sent) {
+  std::map<Path, RecordedTurn> turns;
+  for (const auto& file : changed_since(mark_)) {
+    BackwardReader reader(file);
+    auto turn = recorded_turn(format_, [&] { return reader.next_line(); }, mark_);
+    if (turn) turns[file] = std::move(*turn);
+  }
+  const auto has_prompt = [&](const auto& entry) {
+    return !sent.empty() && std::ranges::any_of(entry.second.prompts, [&](const std::string& prompt) {
+      return arrived_whole(sent, prompt, true);
+    });
+  };
+  const bool matched = std::ranges::any_of(turns, has_prompt);
+  if (matched) std::erase_if(turns, std::not_fn(has_prompt));
+  if (matched && turns.size() == 1) own_ = turns.begin()->first;
+  if (const auto found = turns.find(own_); found != turns.end()) {
+    found->second.own = true;
+    return std::move(found->second);
+  }
+  if (turns.size() != 1) return {};
+  return std::move(turns.begin()->second);
+}
+
+void SessionFiles::entered(Instant now) {
+  if (now >= watch_until_) entered_at_ = record_clock();
+  watch_until_ = now + resume_watch_time;
+}
+
+bool SessionFiles::switched(Instant now) {
+  if (format_ == SessionFormat::codex) return read_ui_log();
+  deadline_ = no_deadline;
+  if (format_ != SessionFormat::gemini || now >= watch_until_) return false;
+  deadline_ = now + resume_poll_time;
+  for (const auto& file : changed_since(entered_at_)) {
+    BackwardReader reader(file);
+    if (!gemini_resumed([&] { return reader.next_line(); })) continue;
+    own_ = file;
+    watch_until_ = now;
+    return true;
+  }
+  return false;
+}
+
+bool SessionFiles::read_ui_log() {
+  bool switched = false;
+  const off_t before = ui_log_read_;
+  std::array<char, 16384> bytes;
+  for (ssize_t count = 0; (count = pread(ui_log_.get(), bytes.data(), bytes.size(), ui_log_read_)) > 0;) {
+    ui_log_read_ += count;
+    for (const char byte : std::string_view(bytes.data(), count)) {
+      if (byte == '\n') {
+        switched |= ui_.switches(std::exchange(ui_log_line_, {}));
+      } else {
+        ui_log_line_ += byte;
+      }
+    }
+  }
+  // The memory of what has been read is given back.
+  if (ui_log_read_ > before) {
+    (void)fallocate(ui_log_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, ui_log_read_);
+  }
+  return switched;
+}
+
+}  // namespace tabq::agents

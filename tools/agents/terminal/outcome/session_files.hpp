@@ -1,0 +1,59 @@
+/// Finds and reads the files in which the agent records its conversations, for what its status leaves out.
+///
+/// They belong to the agent, and are only read. Codex holds its own open. Gemini CLI keeps a folder for each
+/// project, which other tabs may share, so the file of this run is known by the prompt in it.
+#pragma once
+
+#include <filesystem>
+
+#include "base/os/descriptor.hpp"
+#include "base/os/instant.hpp"
+#include "session_records.hpp"
+
+namespace tabq::agents {
+
+class SessionFiles {
+ public:
+  /// A turn's records are looked for in this much of a file's end.
+  static constexpr std::size_t max_read_bytes = std::size_t{32} << 20;
+
+  /// The agent must be a descendant of this process.
+  SessionFiles() : SessionFiles(Profile::Status::Session::none) {}
+  explicit SessionFiles(Profile::Status::Session format);
+
+  /// NAME=VALUE strings, for the agent's environment.
+  [[nodiscard]] Words variables() const;
+  /// What is recorded from now on belongs to the next turn.
+  void mark();
+  /// The turn since the mark. `sent` is its prompt, or empty if that is not known.
+  std::optional<RecordedTurn> turn(std::string_view sent);
+
+  /// The user has pressed Enter, which may have chosen a conversation.
+  void entered(Instant now);
+  /// Whether the agent has gone to another conversation since the last call. Call it after the agent's
+  /// output, and at the deadline.
+  bool switched(Instant now);
+  [[nodiscard]] Instant deadline() const { return deadline_; }
+
+ private:
+  using Paths = std::vector<std::filesystem::path>;
+
+  Paths changed_since(Time time);
+  bool read_ui_log();
+
+  Profile::Status::Session format_;
+  Time mark_;
+  std::filesystem::path own_;     ///< The file that last had a prompt of ours.
+  std::filesystem::path folder_;  ///< Gemini CLI's, once it is found.
+
+  Descriptor ui_log_;  ///< A file in memory, which Codex opens through /proc.
+  off_t ui_log_read_ = 0;
+  std::string ui_log_line_;
+  CodexUiLog ui_;
+
+  Time entered_at_;
+  Instant watch_until_;
+  Instant deadline_ = no_deadline;
+};
+
+}  // namespace tabq::agents

@@ -1,0 +1,97 @@
+#include "paste.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "tabq/text.hpp"
+#include "tools/agents/terminal/screen_rules/screen_text.hpp"
+#include "tools/term/keys.hpp"
+
+namespace tabq::agents {
+namespace {
+
+constexpr std::size_t line_editor_bytes = 4095;
+
+std::size_t piece_size(const Profile::Paste& paste, std::string_view text) {
+  std::size_t size = 0, lines = 1;
+  for (; size < text.size(); ++size) {
+    const bool starts_character = (text[size] & 0xc0) != 0x80;
+    if (paste.piece_bytes != 0 && size >= paste.piece_bytes && starts_character) break;
+    if (text[size] == '\n' && paste.piece_lines != 0 && ++lines > paste.piece_lines && size > 0) break;
+  }
+  return size;
+}
+
+/// In Unicode's compatibility decomposition. Text that is not UTF-8 stays as it is.
+std::string decomposed_with(std::string_view text, int more_options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto options = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | more_options;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                 &mapped, static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
+  return std::string(size < 0 ? text : std::string_view(reinterpret_cast<char*>(mapped), size));
+}
+
+/// Text without what agents change by design: its spaces, its invisible characters and its Unicode form.
+std::string gist(std::string_view text) { return unspaced(decomposed_with(text, UTF8PROC_IGNORE)); }
+
+std::string_view first_word(std::string_view text) { return text.substr(0, text.find_first_of(" \t\n")); }
+
+}  // namespace
+
+Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake intake) {
+  using Bang = Profile::Paste::Bang;
+  if (const auto checked = check_prompt(item.data); !checked.ok()) return checked.error();
+  std::string text = item.data;
+  if (text.starts_with('!') && !item.attributes.contains(tag::raw)) {
+    if (profile.paste.bang == Bang::refuse) {
+      return Error{Code::invalid,
+                   fmt::format("{} cannot take a leading ! as plain text; add it with --raw to "
+                               "give the ! its meaning",
+                               profile.name)};
+    }
+    if (profile.paste.bang == Bang::space) text = fmt::format(" {}", item.data);
+  }
+  const bool bare = profile.paste.bare_commands && is_command(profile, text) && first_word(text) == text;
+  if (profile.paste.trailing_space && !bare) text += ' ';
+
+  if (intake != Intake::bracketed) {
+    if (text.find_first_of("\n\t") != text.npos) {
+      return Error{Code::invalid,
+                   "the agent has not enabled bracketed paste, so it cannot take a newline or a tab"};
+    }
+    if (intake == Intake::lines && text.size() > line_editor_bytes) {
+      return Error{Code::invalid,
+                   fmt::format("the agent reads lines of at most {} bytes", line_editor_bytes)};
+    }
+    return text;
+  }
+  std::string bytes;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto piece = rest.substr(0, piece_size(profile.paste, rest));
+    bytes.append(term::paste_start).append(piece).append(term::paste_end);
+    rest.remove_prefix(piece.size());
+  }
+  return bytes;
+}
+
+std::string decomposed(std::string_view text) { return decomposed_with(text, 0); }
+
+bool arrived_whole(std::string_view sent, std::string_view taken, bool or_more) {
+  return or_more ? gist(taken).find(gist(sent)) != std::string::npos : gist(taken) == gist(sent);
+}
+
+bool is_command(const Profile& profile, std::string_view text) {
+  const auto word = first_word(text);
+  return std::ranges::count(profile.commands, word) + std::ranges::count(profile.pickers, word) > 0;
+}
+
+bool opens_picker(const Profile& profile, std::string_view text) {
+  return std::ranges::count(profile.pickers, text.substr(0, text.find_last_not_of(' ') + 1)) > 0;
+}
+
+}  // namespace tabq::agents

@@ -1,0 +1,165 @@
+#include "plan.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <filesystem>
+#include <fstream>
+#include <random>
+
+#include "base/os/environment.hpp"
+#include "tools/agents/terminal/profiles/command_line.hpp"
+#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/agents/terminal/profiles/profiles.hpp"
+
+namespace tabq::agents {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each file is replaced whole, as another runner's agent may be reading it.
+void write_files(const Profile& profile, const fs::path& folder) {
+  for (const auto& [name, text] : profile.launch.files) {
+    // The state directory may be open to others.
+    for (const auto& level : {folder.parent_path(), folder}) mkdir(level.c_str(), S_IRWXU);
+    const auto path = folder / name;
+    const auto draft = fmt::format("{}.{}", path.string(), getpid());
+    std::error_code error;
+    fs::create_directories(path.parent_path(), error);
+    const bool written = (std::ofstream(draft) << text << std::flush).good();
+    checked(written ? rename(draft.c_str(), path.c_str()) : -1, "write " + printable(path.string()));
+  }
+}
+
+/// A variable as the agent would find it without tabq.
+std::string users_value(const std::string& name, const Words& command, const CommandLine& line) {
+  for (auto at = line.env_end_at.value_or(0); at-- > 0;) {
+    if (command[at].starts_with(name + "=")) return command[at].substr(name.size() + 1);
+  }
+  return environment(name.c_str());
+}
+
+/// launch.env, and launch.extra_env if the user's arguments call for it.
+Words variable_templates(const Profile& profile, const Words& command, const CommandLine& line) {
+  const auto arguments = fmt::to_string(fmt::join(std::span(command).subspan(line.program_at + 1), " "));
+  const auto fits = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), arguments.c_str(), FNM_EXTMATCH) == 0;
+  };
+  Words all = profile.launch.env;
+  if (line.runs(profile) && std::ranges::any_of(profile.launch.extra_env_for, fits)) {
+    std::ranges::copy(profile.launch.extra_env, std::back_inserter(all));
+  }
+  return all;
+}
+
+Words variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
+                const Words& command) {
+  const CommandLine line(command);
+  Words all;
+  for (auto variable : variable_templates(profile, command, line)) {
+    boost::replace_all(variable, "{key}", mark_key);
+    const auto from = variable.find("{$"), to = variable.find('}', from);
+    if (to != variable.npos) {
+      variable.replace(from, to + 1 - from,
+                       users_value(variable.substr(from + 2, to - from - 2), command, line));
+    }
+    all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
+  }
+  for (const auto& variable : profile.launch.default_env) {
+    if (users_value(variable.substr(0, variable.find('=')), command, line).empty()) {
+      all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
+    }
+  }
+  for (const auto& [name, ours] : profile.launch.json_env) {
+    const auto theirs = users_value(name, command, line);
+    const auto joined = join_json(theirs.empty() ? "{}" : theirs,
+                                  boost::replace_all_copy(ours, "{folder}", json_escaped(folder)));
+    if (!joined) {
+      throw Failure(Code::invalid,
+                    printable(fmt::format("the profile {} adds to {}, but yours is no JSON object",
+                                          profile.name, name)));
+    }
+    all.push_back(name + "=" + *joined);
+  }
+  return all;
+}
+
+/// Those of the variables that `env` would remove or replace. Only they go on its command line, which other
+/// users can read.
+Words erased_by_env(Words variables, const Words& command, std::size_t env_end_at) {
+  std::erase_if(variables, [&](const std::string& variable) {
+    const auto name = variable.substr(0, variable.find('='));
+    return std::ranges::none_of(std::span(command).first(env_end_at), [&](const std::string& word) {
+      return word == "-i" || word == "-" || word == "--ignore-environment" || word.starts_with(name + "=");
+    });
+  });
+  return variables;
+}
+
+/// An option counts with a value joined to it too.
+bool has_any_option(std::span<const std::string> arguments, const Words& options) {
+  return std::ranges::any_of(arguments, [&](const std::string& word) {
+    return std::ranges::count(options, word.substr(0, word.find('='))) > 0;
+  });
+}
+
+}  // namespace
+
+Profile choose_profile(const std::string& name, const Words& command) {
+  if (!name.empty()) return load_profile(name);
+  const CommandLine line(command);
+  for (const auto& entry : list_profiles()) {
+    if (auto profile = load_profile(entry); line.runs(profile)) return profile;
+  }
+  return load_profile("generic");
+}
+
+OwnOptions ownership_of(const Profile& profile) {
+  return {.agent = profile.name,
+          .defaults = profile.timings,
+          .authority = profile.status.source,
+          .screen = Screen::unknown,
+          .clear_command = profile.clear_command,
+          .compact_command = profile.compact_command,
+          .runs_checks = true};
+}
+
+Plan plan_run(const Profile& profile, const Words& command, const Tab& tab) {
+  const auto state = state_dir().value();
+  const auto folder = fs::path(state) / "launch" / fs::path(profile.name).filename();
+  write_files(profile, folder);
+
+  std::random_device random;
+  const auto mark_key = fmt::format("{:08x}{:08x}", random(), random());
+  Plan plan{.launch = {.command = command, .env = variables(profile, folder, mark_key, command)},
+            .mark_key = mark_key};
+  auto& env = plan.launch.env;
+  env.push_back("TABQ_TAB=" + tab.name());
+  env.push_back("TABQ_STATE_DIR=" + state);
+  env.push_back(plan.hooks.variable());
+  plan.sessions = SessionFiles(profile.status.session);
+  std::ranges::move(plan.sessions.variables(), std::back_inserter(env));
+  std::error_code no_proc;
+  env.push_back("TABQ_PROGRAM=" + fs::read_symlink("/proc/self/exe", no_proc).string());
+
+  auto& words = plan.launch.command;
+  const auto insert = [&](std::size_t at, const Words& more) {
+    words.insert(words.begin() + static_cast<std::ptrdiff_t>(at), more.begin(), more.end());
+  };
+  const CommandLine line(command);
+  // A wrapper script would not know the agent's options.
+  if (line.runs(profile) &&
+      !has_any_option(std::span(command).subspan(line.program_at + 1), profile.launch.args_unless)) {
+    auto args = profile.launch.args;
+    for (auto& word : args) boost::replace_all(word, "{folder}", folder.string());
+    insert(line.program_at + 1, args);
+  }
+  if (line.env_end_at) insert(*line.env_end_at, erased_by_env(env, command, *line.env_end_at));
+  return plan;
+}
+
+}  // namespace tabq::agents

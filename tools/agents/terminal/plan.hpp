@@ -1,0 +1,25 @@
+/// What a profile makes of a command line.
+#pragma once
+
+#include "agent.hpp"
+#include "tabq/tabq.hpp"
+#include "tools/agents/terminal/outcome/session_files.hpp"
+#include "tools/agents/terminal/profiles/profile.hpp"
+#include "tools/agents/terminal/status/hooks.hpp"
+
+namespace tabq::agents {
+
+struct Plan {
+  Launch launch;  ///< All but its terminal.
+  Hooks hooks;
+  SessionFiles sessions;
+  std::string mark_key;  ///< What stands for {key} in the profile's variables.
+};
+
+/// The named profile, or with no name the one that fits the command, or else `generic`.
+Profile choose_profile(const std::string& name, const Words& command);
+OwnOptions ownership_of(const Profile& profile);
+/// Call it in the process that will start the agent.
+Plan plan_run(const Profile& profile, const Words& command, const Tab& tab);
+
+}  // namespace tabq::agents

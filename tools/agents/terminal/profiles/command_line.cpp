@@ -1,0 +1,94 @@
+#include "command_line.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "tools/term/escapes.hpp"
+
+namespace tabq::agents {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Launcher {
+  std::string_view name;
+  std::string_view verb;    ///< The word that must follow it, if any.
+  std::string_view valued;  ///< Its options that take the next word.
+};
+
+constexpr Launcher launchers[] = {
+    {"env", "", "-u --unset -C --chdir"},
+    {"npx", "", "-p --package --prefix --cache --registry -w --workspace"},
+    {"npm", "exec", "--package --prefix --cache --registry -w --workspace"},
+    {"bunx", "", "-p --package"},
+    {"pnpm", "dlx", "--package"},
+    {"pnpm", "exec", ""},
+    {"yarn", "dlx", "-p --package"},
+    {"node", "", "-r --require --import"},
+    {"nice", "", "-n --adjustment"},
+};
+
+/// Where the command that `launcher` runs begins, given the word after its name.
+std::size_t skip_options(const Launcher& launcher, const Words& command, std::size_t at) {
+  const auto valued = term::split(launcher.valued, ' ');
+  for (; at < command.size(); ++at) {
+    const auto& word = command[at];
+    if (!word.starts_with('-') && (launcher.name != "env" || word.find('=') == word.npos)) break;
+    if (std::ranges::count(valued, word) > 0) ++at;
+  }
+  return at;
+}
+
+bool names(const Profile& profile, const std::string& word) {
+  const auto unversioned = word.starts_with('/') ? word : word.substr(0, word.find('@', 1));
+  const auto in_package = [&](const std::string& package) {
+    return unversioned == package || word.find("node_modules/" + package + "/") != word.npos;
+  };
+  return std::ranges::any_of(profile.packages, in_package) ||
+         std::ranges::count(profile.programs, fs::path(word).filename().string()) > 0 ||
+         std::ranges::count(profile.programs, unversioned) > 0;
+}
+
+}  // namespace
+
+CommandLine::CommandLine(const Words& command) {
+  while (program_at + 1 < command.size()) {
+    const auto* launcher = std::ranges::find_if(launchers, [&](const Launcher& each) {
+      return fs::path(command[program_at]).filename() == each.name &&
+             (each.verb.empty() || command[program_at + 1] == each.verb);
+    });
+    if (launcher == std::end(launchers)) break;
+    const auto next = skip_options(*launcher, command, program_at + (launcher->verb.empty() ? 1 : 2));
+    if (next >= command.size()) break;
+    // Without the dashes, npm would take the agent's options for its own.
+    if (launcher->name == "npm" && command[next - 1] != "--") break;
+    if (launcher->name == "env") env_end_at = next;
+    program_at = next;
+  }
+  program = command[program_at];
+}
+
+bool CommandLine::runs(const Profile& profile) const {
+  if (names(profile, program)) return true;
+  std::error_code no_file;
+  return program.find('/') != program.npos && names(profile, fs::canonical(program, no_file));
+}
+
+bool CommandLine::is_interactive_shell(const Words& command) const {
+  constexpr std::array shells{"sh",   "ash",  "dash", "bash", "zsh", "ksh",
+                              "mksh", "fish", "csh",  "tcsh", "nu",  "pwsh"};
+  const std::string name = std::filesystem::path(program).filename();
+  if (std::ranges::find(shells, name) == shells.end()) return false;
+  for (std::size_t at = program_at + 1; at < command.size(); ++at) {
+    const std::string& word = command[at];
+    if (word == "--rcfile" || word == "--init-file" || word == "-o" || word == "-O") {
+      ++at;
+    } else if (!word.starts_with('-')) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace tabq::agents

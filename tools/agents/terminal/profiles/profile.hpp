@@ -1,0 +1,126 @@
+/// All that differs between agents, as data. docs/profiles.md describes each key.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tabq/result.hpp"
+#include "tabq/types.hpp"
+
+namespace tabq::agents {
+
+using Words = std::vector<std::string>;
+using Texts = std::map<std::string, std::string>;
+
+struct Profile {
+  struct Launch {
+    Words args;           ///< Go before the user's own.
+    Words args_unless;    ///< With one of these among the user's own, there are none.
+    Words default_env;    ///< As env, but a value of the user's stays.
+    Words env;            ///< NAME=VALUE
+    Texts json_env;       ///< JSON by variable, to be joined with what the user has in it.
+    Texts files;          ///< Text by relative path.
+    Words extra_env;      ///< As env, but only if the user's arguments fit one of extra_env_for.
+    Words extra_env_for;  ///< Extended patterns, as for file names.
+  };
+  struct Status {
+    /// What stands behind Source::owner.
+    enum class Own : std::uint8_t { nothing, title, plugin, quiet };
+    enum class Session : std::uint8_t { none, codex, gemini };
+    std::optional<Source> source;  ///< Empty: any.
+    Own own = Own::nothing;
+    std::string app;
+    bool quick_turns = false;
+    Session session = Session::none;  ///< The format of the files in which it records its conversations.
+    bool needs_reply = false;
+    bool tells_tools = false;
+    Words limit_words;
+    /// No wait mends these, whatever else the message says.
+    Words error_words{"too long",       "too large",      "context limit",
+                      "context length", "context window", "disk quota"};
+    Words limit_dialogs;
+    Words resting;  ///< Patterns, as for file names.
+    Words rewritten;
+    bool adds_text = false;
+    Words working_titles;
+    Words blocked_titles;
+    Words done_titles;
+    Millis quiet{12000};
+  };
+  struct Box {
+    enum class Find : std::uint8_t { keys, prompt, bar, mark };
+    Find find = Find::keys;
+    std::string prompt;
+    Words same_prompts;
+    Words other_prompts;
+    std::string rule;
+    std::string scrolled;
+    bool cursor_visible = false;
+    bool loses_cursor = false;
+    std::string frame;
+    bool placeholder = false;
+    Words placeholder_words;
+    bool right_prompt = false;
+    Texts modes;  ///< The name of an input mode, by the text that shows it.
+    std::string spinner;
+    Words choice_marks;
+    Millis echo{2000};
+    std::size_t footer_rows = 3;
+    Words dialog_words;
+    Words picker_words;
+  };
+  /// How the entries above the box start.
+  struct Transcript {
+    Words prompt;
+    Words reply;
+    Words error;
+    Words interrupted;
+    Words finished;
+    Words ignore;
+    Millis delay{0};
+  };
+  struct Paste {
+    enum class Bang : std::uint8_t { plain, space, refuse };
+    Bang bang = Bang::space;
+    std::size_t piece_bytes = 0;  ///< Zero is no limit, here and for lines.
+    std::size_t piece_lines = 0;
+    bool trailing_space = false;
+    bool bare_commands = false;
+    std::string folded;
+    Words attachments;
+    Millis delay{0};
+    Millis enter_delay{100};
+  };
+
+  std::string name;
+  std::string description;
+  Words programs;
+  Words packages;
+  Launch launch;
+  Status status;
+  Box box;
+  Transcript transcript;
+  Paste paste;
+  Words commands;         ///< Slash commands that may start no turn.
+  Words pickers;          ///< Those that open a picker when bare.
+  Words switch_commands;  ///< How those start that load another conversation, and tell nobody.
+  std::string clear_command;
+  std::string compact_command;
+  Timings timings;
+};
+
+struct ProfileText {
+  std::string origin;  ///< The file's name, for messages.
+  std::string toml;
+};
+
+// In these, a later text overrides single keys of those before it. They throw a Failure that names the file
+// and line of a fault.
+
+Profile parse_profile(std::string_view name, std::span<const ProfileText> texts);
+/// The texts as one.
+std::string merge_profile(std::span<const ProfileText> texts);
+
+}  // namespace tabq::agents

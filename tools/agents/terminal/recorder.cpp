@@ -1,0 +1,77 @@
+#include "recorder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "tabq/text.hpp"
+#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/term/escapes.hpp"
+
+namespace tabq::agents {
+namespace {
+
+constexpr std::size_t max_events = 2048;
+
+}  // namespace
+
+Descriptor Recorder::create(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  if (file.get() >= 0) return file;
+  const auto why = std::generic_category().message(errno);
+  throw Failure(Code::invalid, fmt::format("cannot record to {}: {}", printable(path), why));
+}
+
+Recorder::Recorder(Descriptor file, term::Size size) : file_(std::move(file)) {
+  // An old recording stands until the agent really runs. A pipe cannot be emptied, and need not be.
+  [[maybe_unused]] const int emptied = ftruncate(file_.get(), 0);
+  write(fmt::format("{{\"version\": 2, \"width\": {}, \"height\": {}, \"timestamp\": {}}}\n", size.columns,
+                    size.rows, time(nullptr)));
+  thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+}
+
+void Recorder::output(std::string_view bytes, Instant now) {
+  // JSON cannot hold half of a character.
+  auto data = std::exchange(partial_, {}).append(bytes);
+  partial_ = data.substr(term::whole_characters(data));
+  data.resize(data.size() - partial_.size());
+  if (!data.empty()) add({'o', now, std::move(data)});
+}
+
+void Recorder::resize(term::Size size, Instant now) {
+  add({'r', now, fmt::format("{}x{}", size.columns, size.rows)});
+}
+
+void Recorder::add(Event event) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return events_.size() < max_events; });
+  events_.push_back(std::move(event));
+  changed_.notify_all();
+}
+
+void Recorder::write(std::string_view text) {
+  while (error_ == 0 && !text.empty()) {
+    const auto count = TEMP_FAILURE_RETRY(::write(file_.get(), text.data(), text.size()));
+    if (count < 0) error_ = errno;
+    if (count > 0) text.remove_prefix(count);
+  }
+}
+
+void Recorder::work(const std::stop_token& stop) {
+  for (std::unique_lock lock(mutex_); changed_.wait(lock, stop, [&] { return !events_.empty(); });
+       lock.lock()) {
+    const auto events = std::exchange(events_, {});
+    changed_.notify_all();
+    lock.unlock();
+    for (const auto& [code, time, data] : events) {
+      const std::chrono::duration<double> since = time - start_;
+      write(fmt::format("[{:.6f}, \"{}\", {}]\n", since.count(), code, json_string(data)));
+    }
+  }
+}
+
+std::string Recorder::finish() {
+  thread_ = {};
+  return error_ != 0 ? std::generic_category().message(error_) : "";
+}
+
+}  // namespace tabq::agents

@@ -1,0 +1,87 @@
+#include "inspect.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "screen_rules.hpp"
+#include "tabq/text.hpp"
+#include "tools/agents/terminal/profiles/profiles.hpp"
+#include "tools/term/screen/redraw.hpp"
+
+namespace tabq::agents {
+namespace {
+
+using nlohmann::json;
+
+term::Size checked_size(std::int64_t columns, std::int64_t rows) {
+  if (columns < 1 || rows < 1 || columns > term::max_size.columns || rows > term::max_size.rows) {
+    throw Failure(Code::invalid, fmt::format("a screen of {}x{} is outside 1x1 to {}x{}", columns, rows,
+                                             term::max_size.columns, term::max_size.rows));
+  }
+  return {static_cast<int>(columns), static_cast<int>(rows)};
+}
+
+term::Size header_size(const json& header) {
+  const auto whole = [&](const char* key) { return header.contains(key) && header[key].is_number_integer(); };
+  if (!whole("version") || header["version"] != 2 || !whole("width") || !whole("height")) {
+    throw Failure(Code::invalid, "not an asciicast v2 header, which has version 2, a width and a height");
+  }
+  return checked_size(header["width"], header["height"]);
+}
+
+class Player {
+ public:
+  Player(const Profile& profile, term::Size size) : profile_(profile), screen_(size) {}
+
+  void play(const json& event) {
+    if (!event.is_array() || event.size() != 3 || !event[1].is_string() || !event[2].is_string()) {
+      throw Failure(Code::invalid, "not an asciicast event, which is [time, code, data]");
+    }
+    const auto& data = event[2].get_ref<const std::string&>();
+    if (event[1] == "o") screen_.feed(data);
+    if (event[1] == "r") {
+      const auto cross = std::min(data.find('x'), data.size());
+      const auto number = [](const char* text) { return std::strtoll(text, nullptr, 10); };
+      screen_.resize(
+          checked_size(number(data.c_str()), number(data.c_str() + std::min(cross + 1, data.size()))));
+    }
+  }
+
+  [[nodiscard]] Inspection verdict() const {
+    const auto judgement = judge(profile_.box, screen_);
+    return {judgement.screen, term::screen_text(screen_) + explain(profile_, judgement, screen_)};
+  }
+
+ private:
+  const Profile& profile_;
+  term::Emulator screen_;
+};
+
+Inspection play_file(const Profile& profile, const std::string& path) {
+  std::ifstream file(path);
+  std::string line;
+  if (!std::getline(file, line)) {
+    const auto why = file.eof() ? "it is empty" : std::generic_category().message(errno);
+    throw Failure(Code::invalid, fmt::format("cannot read {}: {}", printable(path), why));
+  }
+  std::size_t number = 1;
+  try {
+    Player player(profile, header_size(json::parse(line, nullptr, false)));
+    while (++number, std::getline(file, line)) {
+      if (line.find_first_not_of(" \r") != line.npos) player.play(json::parse(line, nullptr, false));
+    }
+    return player.verdict();
+  } catch (const Failure& failure) {
+    throw Failure(failure.code(), fmt::format("{}:{}: {}", printable(path), number, failure.what()));
+  }
+}
+
+}  // namespace
+
+Inspection inspect_cast(const std::string& profile, const std::string& path) {
+  return play_file(load_profile(profile), path);
+}
+
+}  // namespace tabq::agents

@@ -1,0 +1,33 @@
+/// Judges a screen by a profile's rules. Only positive evidence makes it `empty`.
+#pragma once
+
+#include "tools/agents/terminal/profiles/profile.hpp"
+#include "tools/term/screen/emulator.hpp"
+
+namespace tabq::agents {
+
+struct Judgement {
+  Screen screen = Screen::unknown;
+  std::string why;                     ///< The rule that matched or failed, as a clause.
+  std::string mode;                    ///< The name of an input mode that is not the usual one.
+  int top = -1;                        ///< The box's first row, if there is a box.
+  int right = term::max_size.columns;  ///< The column at which it ends.
+  bool cursorless = false;             ///< It was found without the cursor.
+  bool busy = false;                   ///< A spinner shows above it.
+  /// The cursor is at the start of a draft on a screen with no styles, where a suggestion would look the
+  /// same.
+  bool maybe_ghost = false;
+};
+
+/// A profile that goes by the user's keys knows no screen: all are `unknown` to it.
+Judgement judge(const Profile::Box& box, const term::Emulator& screen);
+
+/// The text that leads up to the cursor, where the end of a paste shows. With `whole_row`, also the rest of
+/// the cursor's row.
+std::string before_cursor(const Profile::Box& box, const term::Emulator& screen, const Judgement& seen = {},
+                          bool whole_row = false);
+
+/// The verdict and its reason, for a person who mends the profile.
+std::string explain(const Profile& profile, const Judgement& judgement, const term::Emulator& screen);
+
+}  // namespace tabq::agents

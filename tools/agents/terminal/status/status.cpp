@@ -1,0 +1,121 @@
+#include "status.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <boost/beast/core/detail/base64.hpp>
+#include <utility>
+
+#include "limits.hpp"
+#include "tools/agents/terminal/screen_rules/screen_text.hpp"
+#include "tools/term/escapes.hpp"
+
+namespace tabq::agents {
+namespace {
+
+bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::string_view field(std::string_view fields, std::string_view key) {
+  for (auto pair : term::split(fields, ':')) {
+    if (consume(pair, key) && consume(pair, "=")) return pair;
+  }
+  return {};
+}
+
+std::string from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  bytes.resize(boost::beast::detail::base64::decode(bytes.data(), text.data(), text.size()).first);
+  return bytes;
+}
+
+}  // namespace
+
+Said with_limits(const Profile::Status& rules, Said said) {
+  if (said.signal == Signal::error && is_limit(rules, said.report.detail)) said.signal = Signal::limit;
+  return said;
+}
+
+std::vector<Said> StatusParser::feed(std::string_view payload) {
+  const auto from = [&](Source source, std::string_view prefix) {
+    return rules_.source.value_or(source) == source && consume(payload, prefix);
+  };
+  if (rules_.own == Profile::Status::Own::title && (consume(payload, "0;") || consume(payload, "2;"))) {
+    return title(payload);
+  }
+  if (from(Source::osc7501, "7501;")) return program_status(payload);
+  if (from(Source::osc133, "133;")) return shell_mark(payload);
+  if (from(Source::osc1337, "1337;SetAgentStatus=")) {
+    const auto word = payload.substr(0, payload.find_first_of(";:"));
+    const auto signal = word == "finished" ? Signal::done : parse_signal(word);
+    if (signal) return say(*signal, Source::osc1337);
+  }
+  return {};
+}
+
+std::vector<Said> StatusParser::program_status(std::string_view fields) {
+  if (const auto app = field(fields, "app"); !app.empty() && !rules_.app.empty() && app != rules_.app)
+    return {};
+  const auto state = field(fields, "state");
+  if (const auto id = field(fields, "id"); !id.empty()) return child_status(std::string(id), state);
+  if (state == "clear") blocked_children_.clear();
+  auto signal = parse_signal(state);
+  if (!signal) return {};
+  auto message = from_base64(field(fields, "msg"));
+  const auto fits = [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), message.c_str(), 0) == 0;
+  };
+  if (signal == Signal::working && std::ranges::any_of(rules_.resting, fits)) {
+    signal = Signal::done;
+    message.clear();
+  }
+  root_ = signal;
+  auto said = say(*signal, Source::osc7501, std::move(message));
+  if (!blocked_children_.empty()) said.push_back({Signal::blocked, {Source::osc7501}});
+  return said;
+}
+
+/// A child can block the agent, but its work starts and ends no turn.
+std::vector<Said> StatusParser::child_status(const std::string& id, std::string_view state) {
+  if (state == "blocked") {
+    if (blocked_children_.size() < max_children) blocked_children_.insert(id);
+    return {{Signal::blocked, {Source::osc7501}}};
+  }
+  const auto cleared = std::erase_if(blocked_children_, [&](const std::string& child) {
+    return child == id || (state == "clear" && child.starts_with(id + "/"));
+  });
+  if (cleared == 0 || !blocked_children_.empty() || !root_ || root_ == Signal::blocked) return {};
+  return {{root_ == Signal::working ? Signal::working : Signal::idle, {Source::osc7501}}};
+}
+
+std::vector<Said> StatusParser::shell_mark(std::string_view mark) {
+  const auto parts = term::split(mark, ';');
+  const bool first = !std::exchange(shell_seen_, true);
+  if (parts[0] == "C") {
+    in_command_ = true;
+    return say(Signal::working, Source::osc133);
+  }
+  if (parts[0] != "D") return first ? say(Signal::idle, Source::osc133) : std::vector<Said>{};
+
+  // A shell repeats the last status at a prompt where nothing ran, and 130 is the user's Ctrl-C.
+  const std::string status(parts.size() > 1 ? parts[1] : "");
+  if (!std::exchange(in_command_, false) || status == "130") return say(Signal::idle, Source::osc133);
+  if (status.empty() || status == "0") return say(Signal::done, Source::osc133);
+  return say(Signal::error, Source::osc133, "exit status " + status);
+}
+
+std::vector<Said> StatusParser::title(std::string_view text) const {
+  if (starting(text, rules_.blocked_titles) != nullptr) return say(Signal::blocked, Source::owner);
+  if (starting(text, rules_.working_titles) != nullptr) return say(Signal::working, Source::owner);
+  return starting(text, rules_.done_titles) != nullptr ? say(Signal::done, Source::owner)
+                                                       : std::vector<Said>{};
+}
+
+std::vector<Said> StatusParser::say(Signal signal, Source source, std::string detail) const {
+  return {with_limits(rules_, {signal, {source, std::move(detail)}})};
+}
+
+}  // namespace tabq::agents

@@ -1,0 +1,64 @@
+/// All who see the agent: the runner's own terminal, if it has one, and the guests of its socket.
+#pragma once
+
+#include <list>
+
+#include "guest.hpp"
+#include "tools/term/terminal.hpp"
+
+namespace tabq::attach {
+
+class Audience {
+ public:
+  static constexpr std::size_t max_guests = 64;
+
+  Audience(Stage& stage, Door& door, bool on_terminal);
+  Audience(const Audience&) = delete;
+  Audience& operator=(const Audience&) = delete;
+  ~Audience() { leave_terminal(); }
+
+  /// Call it before the screen takes the output in.
+  void show(std::string_view output, Instant now);
+  /// Call it before the screen takes this size.
+  void before_resize(term::Size size);
+  void notify(const std::string& notice);
+  void watch(Poller& poller, bool wants_keys) const;
+
+  struct Events {
+    bool typed = false;    ///< On the runner's own terminal.
+    bool hung_up = false;  ///< The runner's own terminal has closed.
+    bool kill = false;
+  };
+  Events serve(const Poller& poller, Instant now);
+  /// Call it after any of the above, and again at the time that it returns.
+  Instant refresh(Instant now);
+  /// Ends everyone's view, and returns the guests, who still wait to hear how the agent ended.
+  std::vector<Connection> dismiss(Instant now);
+
+  /// These do nothing without a terminal. Entering again restores raw mode and reads the size.
+  void enter_terminal();
+  void leave_terminal();
+  void measure_terminal();
+
+  [[nodiscard]] bool on_terminal() const { return own_.has_value(); }
+  /// No terminal answers the agent's queries.
+  [[nodiscard]] bool headless() const { return !own_ || !own_->direct(); }
+  /// The largest screen that fits all who may type, if any of them has a size.
+  [[nodiscard]] std::optional<term::Size> size();
+  [[nodiscard]] bool controlled();
+
+ private:
+  template <class Visit>
+  void each_seat(Visit visit);
+
+  Stage& stage_;
+  Door& door_;
+  term::Terminal terminal_;
+  std::optional<Seat> own_;
+  std::list<Guest> guests_;
+};
+
+/// Tells each how the agent ended, and gives them a second to read their backlog.
+void see_off(std::vector<Connection> guests, Ending ending);
+
+}  // namespace tabq::attach

@@ -1,0 +1,84 @@
+#include "composer.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <termios.h>
+
+#include <thread>
+
+#include "base/os/process.hpp"
+#include "tools/term/screen/redraw.hpp"
+
+namespace tabq::attach {
+namespace {
+
+term::Size share(term::Size window) {
+  return {window.columns, std::min(window.rows, std::clamp(window.rows / 2, 3, 12))};
+}
+
+}  // namespace
+
+Composer::Composer(const std::string& tab, term::Size window)
+    : screen_({}), master_(checked(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK), "open a PTY")) {
+  std::array<char, 64> slave{};
+  checked(unlockpt(master_.get()), "open a PTY");
+  ptsname_r(master_.get(), slave.data(), slave.size());
+  // Keys may come before it has set its terminal up.
+  termios settings{};
+  tcgetattr(master_.get(), &settings);
+  cfmakeraw(&settings);
+  settings.c_oflag |= OPOST;
+  tcsetattr(master_.get(), TCSANOW, &settings);
+  fit(window);
+
+  auto env = environment_without({"TERM", "LINES", "COLUMNS"});
+  env.emplace_back("TERM=xterm-256color");
+  pid_ = spawn({.program = "/proc/self/exe",
+                .words = {"tabq", "compose", "--tab=" + tab},
+                .env = std::move(env),
+                .terminal = slave.data()});
+}
+
+Composer::~Composer() {
+  if (!ended()) std::thread([pid = pid_] { TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0)); }).detach();
+}
+
+void Composer::watch(Poller& poller) const {
+  if (!ended()) poller.add(master_.get(), true, !unwritten_.empty());
+}
+
+bool Composer::serve(const Poller& poller) {
+  if (poller.writable(master_.get())) type({});
+  if (ended() || !poller.readable(master_.get())) return false;
+  std::array<char, 4096> buffer;
+  const auto count = read(master_.get(), buffer.data(), buffer.size());
+  if (count > 0) {
+    type(screen_.feed({buffer.data(), static_cast<std::size_t>(count)}, true).answers);
+  } else if (count == 0 || errno == EIO) {
+    // Its terminal closes only as it exits, so this does not wait.
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(std::exchange(pid_, 0), &status, 0));
+    const auto text = term::plain_text(screen_);
+    if (status != 0) complaint_ = "the composer failed: " + text.substr(0, text.find('\n'));
+  }
+  return true;
+}
+
+void Composer::type(std::string_view bytes) {
+  if (ended()) return;
+  unwritten_ += bytes;
+  if (unwritten_.empty()) return;
+  const auto count = write(master_.get(), unwritten_.data(), unwritten_.size());
+  if (count > 0) unwritten_.erase(0, count);
+}
+
+void Composer::fit(term::Size window) {
+  if (share(window) == screen_.size()) return;
+  screen_.resize(share(window));
+  const auto [columns, rows] = screen_.size();
+  const winsize size{static_cast<unsigned short>(rows), static_cast<unsigned short>(columns)};
+  ioctl(master_.get(), TIOCSWINSZ, &size);
+}
+
+}  // namespace tabq::attach

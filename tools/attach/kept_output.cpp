@@ -1,0 +1,75 @@
+#include "kept_output.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "tabq/text.hpp"
+#include "tools/term/screen/redraw.hpp"
+
+namespace tabq::attach {
+namespace {
+
+constexpr Millis save_delay{100};
+constexpr Millis save_interval{1000};
+/// A large file is written less often, which spares the disk.
+constexpr std::size_t saved_bytes_per_ms = 100;
+/// The file expires, so a silent agent's is written again.
+constexpr std::chrono::hours renewal_interval{1};
+
+}  // namespace
+
+std::string output_to_carry_over(Tab& tab, const Runs& runs) {
+  FrameReader reader;
+  reader.feed(runs.kept_output().value_or(""));
+  std::string text;
+  Ending ending;
+  try {
+    while (const auto frame = reader.next()) {
+      if (frame->type == Frame::Type::text) text += frame->payload;
+      if (frame->type == Frame::Type::exit) ending = read_ending(frame->payload);
+    }
+  } catch (const Failure&) {
+    return {};  // A damaged file must not keep the agent from starting.
+  }
+  const auto status = tab.status().value();
+  const bool died = ending.status != 0 && !ending.killed;
+  if (text.empty() || !(status.outcome || (died && status.items > status.parked))) return {};
+
+  if (text.size() > term::Scrollback::kept_bytes)
+    text.erase(0, text.find('\n', text.size() - term::Scrollback::kept_bytes) + 1);
+  return fmt::format("{}[tabq: the agent ended here, with status {}, and was started again]\n",
+                     printable(text, true), ending.status);
+}
+
+void KeptOutput::on_output(Instant now) { due_ = std::min(due_, std::max(now + save_delay, earliest_)); }
+
+Instant KeptOutput::advance(Instant now) {
+  if (now < due_) return due_;
+  if (writing_.valid() && writing_.wait_for(Millis{0}) != std::future_status::ready) {
+    return due_ = now + save_interval;
+  }
+  // This file is the last only if the runner is killed.
+  auto bytes = frames({.status = 128 + SIGKILL});
+  earliest_ = now + std::max(save_interval, Millis(bytes.size() / saved_bytes_per_ms));
+  // A failure stays in the future. The next write tries again, and finish() reports its own.
+  writing_ = std::async(std::launch::async, [this, bytes = std::move(bytes)] { runs_.keep_output(bytes); });
+  return due_ = now + renewal_interval;
+}
+
+void KeptOutput::finish(Ending ending) {
+  if (writing_.valid()) writing_.wait();
+  runs_.keep_output(frames(ending));
+}
+
+/// What a last viewer would have got.
+std::string KeptOutput::frames(Ending ending) const {
+  std::string bytes;
+  put_frames(bytes, Frame::Type::size, to_json(screen_.size()));
+  put_frames(bytes, Frame::Type::output, term::redraw(screen_));
+  put_frames(bytes, Frame::Type::text, term::plain_text(screen_));
+  put_frames(bytes, Frame::Type::exit, to_json(ending));
+  return bytes;
+}
+
+}  // namespace tabq::attach

@@ -1,0 +1,182 @@
+#include "command.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <filesystem>
+
+#include "base/os/process.hpp"
+#include "tabq/clock.hpp"
+#include "tabq/text.hpp"
+
+namespace tabq::runner {
+namespace {
+
+/// From SIGTERM to SIGKILL. The runner's exit waits for it.
+constexpr int grace_ms = 300;
+/// timeout(1) keeps the limit if the runner dies or is stopped. It comes this much later than the runner.
+constexpr std::chrono::seconds backstop{5};
+
+/// Writes a NUL, and then becomes the user's shell. With no NUL in the output, an exit status is that of
+/// timeout(1) or of the loader, and not the script's.
+constexpr const char* announcing_shell = R"(printf '\0'; exec /bin/sh -c "$0")";
+
+/// The end of what a command has printed.
+class OutputTail {
+ public:
+  void append(std::string_view bytes) {
+    text_ += bytes;
+    if (const auto mark = announced_ ? text_.npos : text_.find('\0'); mark != text_.npos) {
+      text_.erase(mark, 1);
+      announced_ = true;
+    }
+    const std::size_t excess = text_.size() - std::min(text_.size(), Command::output_bytes);
+    text_.erase(0, excess);
+    cut_bytes_ += excess;
+  }
+
+  [[nodiscard]] bool announced() const { return announced_; }
+  [[nodiscard]] std::string text() const {
+    return cut_bytes_ == 0 ? text_ : fmt::format("(the first {} bytes are left out)\n{}", cut_bytes_, text_);
+  }
+
+ private:
+  std::string text_;
+  std::size_t cut_bytes_ = 0;
+  bool announced_ = false;
+};
+
+/// A shell starts even in a directory that was deleted, and there every test of a file is false.
+std::optional<std::string> directory_problem() {
+  std::error_code error;
+  if (!std::filesystem::current_path(error).empty() && access(".", X_OK) < 0)
+    error.assign(errno, std::generic_category());
+  if (!error) return {};
+  std::error_code unknown;
+  return fmt::format("cannot use the agent's directory {}: {}",
+                     printable(std::filesystem::read_symlink("/proc/self/cwd", unknown).string()),
+                     error.message());
+}
+
+struct Process {
+  pid_t pid = 0;
+  Descriptor exit;  ///< Readable once it has ended.
+  Descriptor output;
+};
+
+/// A file and not a pipe, so that nobody has to feed a command that does not read.
+Descriptor as_input(std::string_view bytes) {
+  Descriptor file(checked(memfd_create("tabq-input", MFD_CLOEXEC), "make its input"));
+  write_all(file, bytes, "write its input");
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+Process start(const Command::Spec& spec) {
+  if (const auto problem = directory_problem(); problem && !spec.independent)
+    throw Failure(Code::system, *problem);
+  const auto backstop_s = std::chrono::ceil<std::chrono::seconds>(spec.limit) + backstop;
+  const Descriptor input = as_input(spec.input);
+  Pipe output(O_CLOEXEC);
+  fcntl(output.out.get(), F_SETFL, O_NONBLOCK);
+  std::vector<std::string_view> names;
+  names.reserve(spec.env.size());
+  for (const std::string_view variable : spec.env) names.push_back(variable.substr(0, variable.find('=')));
+  auto env = environment_without(names);
+  env.insert(env.end(), spec.env.begin(), spec.env.end());
+  const int sink = spec.independent ? -1 : output.in.get();
+  const pid_t pid = spawn({.program = "timeout",
+                           .words = {"timeout", "--signal=KILL", std::to_string(backstop_s.count()),
+                                     "/bin/sh", "-c", announcing_shell, spec.script},
+                           .env = std::move(env),
+                           .input = input.get(),
+                           .output = sink,
+                           .errors = sink});
+  Descriptor exit(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  if (exit.get() < 0) killpg(pid, SIGKILL);
+  checked(exit.get(), "watch it");
+  return {pid, std::move(exit), std::move(output.out)};
+}
+
+void read_output(Process& process, OutputTail& tail) {
+  std::array<char, std::size_t{64} << 10> buffer;  // As much as a pipe holds.
+  const auto count = read(process.output.get(), buffer.data(), buffer.size());
+  if (count == 0) process.output = Descriptor();
+  if (count > 0) tail.append({buffer.data(), static_cast<std::size_t>(count)});
+}
+
+/// It is reaped last: until then no other group can have its number.
+void end_group(const Process& process) {
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    killpg(process.pid, signal);
+    pollfd exit{process.exit.get(), POLLIN};
+    poll(&exit, 1, grace_ms);
+  }
+  waitpid(process.pid, nullptr, WNOHANG);
+}
+
+Command::Ending reap(const Process& process, const OutputTail& output, bool independent) {
+  int status = 0;
+  if (waitpid(process.pid, &status, 0) < 0) return {{}, "its exit status was lost", output.text(), false};
+  const int code = exit_status(status);
+  if (!independent && !output.announced()) return {{}, "its shell did not start", output.text(), false};
+  if (const auto problem = directory_problem(); problem && !independent && code != 0)
+    return {{}, *problem, output.text(), false};
+  return {code, fmt::format("exit status {}", code), output.text()};
+}
+
+/// The shell's end is the command's: a server that it left running may keep the pipe open for ever.
+Command::Ending watch(Process process, int stop, Millis limit, Millis deadline, bool independent) {
+  OutputTail output;
+  for (;;) {
+    std::array<pollfd, 3> events{
+        {{process.exit.get(), POLLIN}, {stop, POLLIN}, {process.output.get(), POLLIN}}};
+    poll(events.data(), events.size(), static_cast<int>(clock::nap(deadline - clock::monotonic()).count()));
+    read_output(process, output);
+    if (events[0].revents != 0) return reap(process, output, independent);
+    if (events[1].revents != 0 && independent) return {};
+    if (events[1].revents != 0 || clock::monotonic() >= deadline) {
+      end_group(process);
+      return {{}, "timed out after " + format_duration(limit), output.text()};
+    }
+  }
+}
+
+}  // namespace
+
+Command::Command(const Spec& spec, const Wake& wake) {
+  const auto ended = std::make_shared<std::promise<Ending>>();
+  ending_ = ended->get_future();
+  const Millis deadline = clock::monotonic() + spec.limit;
+  try {
+    stop_ = Descriptor(checked(eventfd(0, EFD_CLOEXEC), "make an eventfd"));
+    watcher_ = std::thread([=, process = start(spec), stop = stop_.get(), limit = spec.limit,
+                            independent = spec.independent]() mutable {
+      ended->set_value(watch(std::move(process), stop, limit, deadline, independent));
+      wake();
+    });
+  } catch (const std::runtime_error& failure) {
+    ended->set_value({{}, failure.what(), {}, false});
+    wake();
+  }
+}
+
+Command::~Command() {
+  if (!watcher_.joinable()) return;
+  eventfd_write(stop_.get(), 1);
+  watcher_.join();
+}
+
+std::optional<Command::Ending> Command::ending() const {
+  if (ending_.wait_for(Millis(0)) != std::future_status::ready) return {};
+  return ending_.get();
+}
+
+}  // namespace tabq::runner

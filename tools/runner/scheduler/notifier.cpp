@@ -1,0 +1,91 @@
+#include "notifier.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "desktop.hpp"
+#include "gates.hpp"
+
+namespace tabq::runner {
+namespace {
+
+constexpr Millis notify_time = std::chrono::minutes(1);
+constexpr std::size_t max_running = 16;
+
+Status status_or_blank(Tab& tab) {
+  auto status = tab.status();
+  return status.ok() ? status.value() : Status{};
+}
+
+std::string to_json(const Alert& alert, const Status& status) {
+  using Json = nlohmann::ordered_json;
+  const Json json{{"event", alert.event},
+                  {"tab", status.tab},
+                  {"time", format_time(clock::utc())},
+                  {"message", alert.message},
+                  {"fix", alert.fix.empty() ? Json() : Json(alert.fix)},
+                  {"item", alert.item != 0 ? Json(alert.item) : Json()},
+                  {"outcome", status.outcome ? Json(name(*status.outcome)) : Json()},
+                  {"hold", status.hold ? Json(name(*status.hold)) : Json()},
+                  {"age_ms", status.hold ? Json(status.hold_age.count()) : Json()},
+                  {"items", status.items - status.parked}};
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+Notifier::Notifier(Tab& tab, Show show, Wake wake)
+    : tab_(tab), show_(std::move(show)), wake_(std::move(wake)), alerts_(status_or_blank(tab)) {}
+
+std::optional<Millis> Notifier::update(const Status& status) {
+  collect_commands();
+  auto after = parse_duration(setting("notify_after"));
+  const auto old = after.ok() ? std::optional(after.value()) : std::nullopt;
+  for (const Alert& alert : alerts_.update(status, old)) send(alert, status);
+  return alerts_.due_in(status, old);
+}
+
+void Notifier::send(const Alert& alert, const Status& status) {
+  show(alert.message);
+  show_on_desktop(alert.fix.empty() ? alert.message : alert.message + '\n' + alert.fix);
+  const std::string script = setting("notify");
+  if (script.empty()) return;
+  if (running_.size() >= max_running) return show("The notify command was not run: too many still run.");
+  running_.emplace_back(Command::Spec{.script = script,
+                                      .input = to_json(alert, status),
+                                      .env = command_env(tab_, alert.item),
+                                      .limit = notify_time,
+                                      .independent = true},
+                        wake_);
+}
+
+std::string Notifier::setting(std::string_view name) {
+  auto value = tab_.setting(name);
+  return value.ok() ? value.value() : "";
+}
+
+void Notifier::show(std::string_view message) {
+  if (setting("notify_terminal") != "false") show_(fmt::format("{}: {}", printable(tab_.name()), message));
+}
+
+/// A failure is not reported: a server that is reached by ssh has a session bus, and no desktop on it.
+void Notifier::show_on_desktop(std::string_view text) {
+  if (setting("notify_desktop") == "false" || on_desktop_.size() >= max_running) return;
+  if (const auto command = desktop_notification("tabq: " + printable(tab_.name()), text))
+    on_desktop_.emplace_back(*command, wake_);
+}
+
+void Notifier::collect_commands() {
+  on_desktop_.remove_if([](const Command& command) { return command.ending().has_value(); });
+  running_.remove_if([&](const Command& command) {
+    const auto ending = command.ending();
+    if (!ending) return false;
+    const std::string failure = ending->status == 0 ? "" : ending->how;
+    if (std::exchange(failure_, failure) != failure && !failure.empty())
+      show(fmt::format("The notify command failed: {}.", failure));
+    return true;
+  });
+}
+
+}  // namespace tabq::runner

@@ -1,0 +1,2 @@
+tabq_folder(PUBLIC base/os tools/term/screen
+            PRIVATE tools/agents/terminal/status ${tabq_fmt})

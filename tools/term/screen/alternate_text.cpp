@@ -1,0 +1,46 @@
+#include "alternate_text.hpp"
+
+#include <algorithm>
+
+namespace tabq::term {
+namespace {
+
+std::string text_of_row(const Row& row) {
+  std::string text;
+  for (int column = 0; column < std::ssize(row.glyphs); ++column) text += row.at(column).text();
+  return text;
+}
+
+/// Without spaces, and without U+2500 to U+259F, which draw rules and borders to fit the screen's width.
+std::string without_layout(std::string_view text) {
+  std::string kept;
+  while (!text.empty()) {
+    const auto three = text.substr(0, 3);
+    const bool border = three.size() == 3 && three >= "\u2500" && three <= "\u259f";
+    if (!border && text[0] != ' ') kept += text[0];
+    text.remove_prefix(border ? 3 : 1);
+  }
+  return kept;
+}
+
+}  // namespace
+
+void AlternateText::remember(const std::vector<Row>& screen) {
+  lines_ = missing_from(screen);
+  for (const Row& row : screen) {
+    if (auto text = text_of_row(row); !without_layout(text).empty()) lines_.push_back(std::move(text));
+  }
+  if (lines_.size() > max_lines) lines_.erase(lines_.begin(), lines_.end() - max_lines);
+}
+
+AlternateText::Lines AlternateText::missing_from(const std::vector<Row>& screen) const {
+  if (lines_.empty()) return {};
+  std::string shown;
+  for (const Row& row : screen) shown += without_layout(text_of_row(row));
+  Lines missing;
+  std::ranges::copy_if(lines_, std::back_inserter(missing),
+                       [&](const auto& line) { return shown.find(without_layout(line)) == shown.npos; });
+  return missing;
+}
+
+}  // namespace tabq::term

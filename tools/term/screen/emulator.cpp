@@ -1,0 +1,208 @@
+#include "emulator.hpp"
+
+#include <fmt/format.h>
+#include <vterm.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tools/agents/terminal/status/status.hpp"
+
+namespace tabq::term {
+namespace {
+
+constexpr std::size_t min_run = 12;
+
+/// Another character set, insert mode, or side margins.
+bool changes_how_text_lands(const Token& token) {
+  if (token.kind == Token::Kind::escape) return token.bytes.size() == 3 && token.bytes[2] != 'B';
+  if (token.kind != Token::Kind::csi || token.bytes.back() != 'h') return false;
+  const Csi csi(token.bytes);
+  for (std::size_t i = 0; i < csi.parameters.size(); ++i) {
+    if (csi.number(i) == (csi.leader == '?' ? 69 : 4)) return true;
+  }
+  return false;
+}
+
+VTerm* make_vterm(Size size) {
+  VTerm* vterm = vterm_new(size.rows, size.columns);
+  vterm_set_utf8(vterm, 1);
+  return vterm;
+}
+
+std::optional<std::uint32_t> rgb(VTerm* vterm, const Colour& colour) {
+  if (colour.kind == Colour::Kind::standard) return {};
+  VTermColor found;
+  vterm_color_rgb(&found, colour.value[0], colour.value[1], colour.value[2]);
+  if (colour.kind == Colour::Kind::indexed) {
+    vterm_state_get_palette_color(vterm_obtain_state(vterm), colour.value[0], &found);
+  }
+  return found.rgb.red << 16 | found.rgb.green << 8 | found.rgb.blue;
+}
+
+}  // namespace
+
+Emulator::Emulator(Size size, std::string mark_key)
+    : vterm_(make_vterm(bounded(size)), vterm_free),
+      grid_(vterm_obtain_state(vterm_.get()), bounded(size)),
+      shell_(std::move(mark_key)) {
+  vterm_output_set_callback(
+      vterm_.get(),
+      [](const char* bytes, std::size_t count, void* self) {
+        static_cast<Emulator*>(self)->answer({bytes, count});
+      },
+      this);
+}
+
+Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
+  headless_ = headless;
+  tokenizer_.feed(bytes, [this](const Token& token) {
+    const bool was_alternate = modes_.alternate_screen();
+    modes_.feed(token);
+    const bool leaves_alternate = was_alternate && !modes_.alternate_screen();
+    if (token.bytes == "\x1b[2J" && shell_.keyed()) before_erasing();
+    const std::size_t start = undrawn_.size();
+    filter_.feed(token, undrawn_);
+    unusual_ = unusual_ || changes_how_text_lands(token);
+    if (token.kind == Token::Kind::text && !unusual_) draw_runs(start);
+    if (token.kind == Token::Kind::osc) {
+      draw();
+      command(token);
+    } else if (token.bytes == "\x1b[>q" || token.bytes == "\x1b[>0q") {
+      draw();
+      answer("\x1bP>|tabq\x1b\\");
+    } else if (token.bytes == "\x1b[18t") {
+      draw();
+      answer(fmt::format("\x1b[8;{};{}t", size().rows, size().columns));
+    } else if (token.bytes == "\x1b[3J") {
+      draw();
+      // An agent draws its whole transcript again after this. What a shell's commands printed would be gone.
+      if (!shell_.keyed()) grid_.forget();
+    } else if (leaves_alternate) {
+      draw();
+      after_alternate();
+    } else if (undrawn_.size() > Tokenizer::max_sequence) {
+      draw();
+    }
+  });
+  draw();
+  partial_ += bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 3));
+  partial_.erase(0, tokenizer_.unfinished() ? partial_.size() : whole_characters(partial_));
+  return std::exchange(effects_, {});
+}
+
+void Emulator::draw() {
+  vterm_input_write(vterm_.get(), undrawn_.data(), undrawn_.size());
+  undrawn_.clear();
+  follow_mark();
+}
+
+/// Most output is runs of ASCII, on which libvterm spends far more than it takes to store them. So it gets
+/// only a run's ends, which may wrap or take a combining mark, and a jump over the rest.
+void Emulator::draw_runs(std::size_t start) {
+  const std::string_view bytes = undrawn_;
+  std::size_t drawn = 0;
+  for (std::size_t end = start; start + min_run <= bytes.size();) {
+    for (end = std::max(end, start); end < bytes.size() && bytes[end] >= ' ' && bytes[end] <= '~';) ++end;
+    if (end - start < min_run) {
+      start = end + 1;
+      continue;
+    }
+    vterm_input_write(vterm_.get(), &bytes[drawn], ++start - drawn);
+    const Place place = cursor();
+    const int count = std::min(static_cast<int>(end - start) - 1, size().columns - 1 - place.column);
+    if (count > 0 && place.row >= 0 && place.row < size().rows && place.column >= 0) {
+      grid_.write(place, bytes.substr(start, count));
+      const auto jump = "\x1b[" + std::to_string(count) + 'C';
+      vterm_input_write(vterm_.get(), jump.data(), jump.size());
+      start += count;
+    }
+    drawn = start;
+  }
+  undrawn_.erase(0, drawn);
+}
+
+/// A shell's screen holds the output of earlier items, which `clear` must not take from `tabq tail`.
+void Emulator::before_erasing() {
+  draw();
+  if (!grid_.on_alternate()) grid_.scroll_out();
+}
+
+void Emulator::after_alternate() {
+  // An agent leaves the alternate screen as it ends, so this may be its last output.
+  if (!shell_.keyed()) alternate_.remember(grid_.alternate_rows());
+  if (const auto moved = grid_.take_moved_cursor()) place_cursor(*moved);
+}
+
+void Emulator::retain_alternate() {
+  for (const auto& line : hidden_lines()) grid_.retain(line);
+  alternate_.clear();
+  if (grid_.on_alternate()) alternate_.remember(grid_.rows());
+}
+
+void Emulator::place_cursor(Place place) {
+  undrawn_ += fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1);
+  draw();
+}
+
+void Emulator::follow_mark() {
+  const auto up = grid_.scrolled() - std::exchange(scrolled_, grid_.scrolled());
+  if (mark_) mark_->place.row -= static_cast<int>(std::min<std::uint64_t>(up, mark_->place.row + 1));
+}
+
+void Emulator::answer(std::string_view bytes) {
+  if (headless_) effects_.answers += bytes;
+}
+
+void Emulator::command(const Token& token) {
+  const auto payload = token.payload();
+  if (payload.starts_with("133;") && !on_shell_mark(payload.substr(4))) return;
+  effects_.commands.emplace_back(payload);
+  if (payload == agents::status_query && !shell_.keyed()) effects_.answers += token.bytes;
+  if (payload.starts_with("0;") || payload.starts_with("2;")) title_ = payload.substr(2);
+  if (payload == "10;?") answer("\x1b]10;rgb:ffff/ffff/ffff\x1b\\");
+  if (payload == "11;?") answer("\x1b]11;rgb:0000/0000/0000\x1b\\");
+}
+
+/// Returns whether the mark counts.
+bool Emulator::on_shell_mark(std::string_view mark) {
+  if (!shell_.accept(mark)) return false;
+  if (mark.starts_with('B')) mark_ = {cursor(), text(cursor().row, cursor().column)};
+  if (mark.starts_with('C') || mark.starts_with('D')) mark_.reset();
+  // A command that was cut off inside a synchronized frame will never end it.
+  if (mark.starts_with('D') && shell_.keyed()) modes_.feed({Token::Kind::csi, "\x1b[?2026l"});
+  return true;
+}
+
+void Emulator::resize(Size size) {
+  size = bounded(size);
+  const bool shrinks = size.columns < this->size().columns || size.rows < this->size().rows;
+  if (shrinks && grid_.on_alternate()) alternate_.remember(grid_.rows());
+  const Place moved = grid_.resize(size, cursor());
+  vterm_set_size(vterm_.get(), size.rows, size.columns);
+  // A terminal drops its margins here, and libvterm keeps some that no longer fit.
+  modes_.feed({Token::Kind::csi, "\x1b[r"});
+  undrawn_ = "\x1b[s\x1b[r";
+  place_cursor(moved);
+}
+
+Place Emulator::cursor() const {
+  VTermPos place;
+  vterm_state_get_cursorpos(vterm_obtain_state(vterm_.get()), &place);
+  return {place.row, place.col};
+}
+
+Cell Emulator::cell(Place place) const {
+  if (place.row < 0 || place.row >= size().rows) return {" "};
+  const Glyph glyph = grid_.rows()[place.row].at(place.column);
+  return {std::string(glyph.text()), glyph.pen.has(Pen::dim), glyph.pen.has(Pen::inverse),
+          rgb(vterm_.get(), glyph.pen.foreground)};
+}
+
+std::string Emulator::text(int row, int end) const {
+  std::string line;
+  for (int column = 0; column < std::min(end, size().columns); ++column) line += cell({row, column}).text;
+  return line;
+}
+
+}  // namespace tabq::term

@@ -1,0 +1,99 @@
+#include "redraw.hpp"
+
+#include <fmt/format.h>
+
+#include "tabq/text.hpp"
+
+namespace tabq::term {
+namespace {
+
+constexpr std::string_view clear = "\x1b[m\x1b[H\x1b[J";
+
+/// Wrapping is off, so that a terminal that takes some character for wider spoils only that row.
+std::string paint(const Rows& rows, int columns) {
+  std::string bytes = "\x1b[?7l";
+  for (int row = 0, end = extent(rows); row < end; ++row) {
+    bytes += move_to({row, 0});
+    rows[row].encode(bytes, columns);
+  }
+  return bytes + "\x1b[?7h";
+}
+
+std::string place_cursor(const Emulator& screen) {
+  const auto cursor = screen.cursor();
+  const Glyph last = screen.grid().rows().at(cursor.row).at(cursor.column);
+  std::string bytes = move_to(cursor);
+  // Only writing in the last column makes the next character wrap.
+  if (screen.grid().at_edge() && cursor.column + (last.wide ? 2 : 1) == screen.size().columns) {
+    last.pen.encode(bytes);
+    bytes.append(last.text()) += "\x1b[m";
+  }
+  return bytes;
+}
+
+void add_lines(const Rows& rows, std::string& bytes) {
+  for (int row = 0, end = extent(rows); row < end; ++row) {
+    rows[row].encode(bytes, max_size.columns);
+    if (!rows[row].wrapped || row + 1 == end) bytes += "\r\n";
+  }
+}
+
+void end_line(std::string& text) { text.erase(text.find_last_not_of(' ') + 1) += '\n'; }
+
+}  // namespace
+
+std::string move_to(Place place) { return fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1); }
+
+std::string redraw(const Emulator& screen, Scrollback::Offset since) {
+  const Grid& grid = screen.grid();
+  std::string bytes(clear);
+  if (const auto retained = grid.scrollback().since(since); !retained.empty()) {
+    bytes.append(retained).append(retained.ends_with('\n') ? "" : "\r\n").append(grid.size().rows - 1, '\n');
+  }
+  bytes += paint(grid.main_rows(), grid.size().columns);
+  bytes += screen.modes().alternate_screen() ? move_to({extent(grid.main_rows()), 0}) : place_cursor(screen);
+  if (!screen.title().empty()) bytes += "\x1b]2;" + printable(screen.title()) + '\a';
+  return bytes + resume(screen);
+}
+
+std::string resume(const Emulator& screen) {
+  std::string bytes = screen.modes().redo();
+  if (screen.modes().alternate_screen()) {
+    bytes.append(clear).append(paint(screen.grid().rows(), screen.size().columns));
+    if (!screen.modes().wraps()) bytes += "\x1b[?7l";
+    bytes += place_cursor(screen);
+  }
+  if (screen.grid().pen() != Pen{}) screen.grid().pen().encode(bytes);
+  return bytes + screen.unfinished_bytes();
+}
+
+std::string plain_text(const Emulator& screen, Scrollback::Offset since) {
+  const Grid& grid = screen.grid();
+  std::string bytes(grid.scrollback().since(since));
+  if (grid.on_alternate()) add_lines(grid.main_rows(), bytes);
+  std::string hidden;
+  for (const auto& line : screen.hidden_lines()) hidden.append(line) += "\r\n";
+  bytes.insert(bytes.rfind('\n') + 1, hidden);
+  add_lines(grid.rows(), bytes);
+
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes[i] == '\x1b') {
+      i = bytes.find('m', i);
+    } else if (bytes[i] == '\n') {
+      end_line(text);
+    } else if (bytes[i] != '\r') {
+      text += bytes[i];
+    }
+  }
+  if (!text.empty() && !text.ends_with('\n')) end_line(text);
+  return printable(text, true);
+}
+
+std::string screen_text(const Emulator& screen) {
+  std::string text;
+  for (int row = 0; row < screen.size().rows; ++row) end_line(text += screen.text(row));
+  return printable(text, true);
+}
+
+}  // namespace tabq::term

@@ -1,0 +1,52 @@
+#include "signals.hpp"
+
+#include <fcntl.h>
+
+#include <atomic>
+
+namespace tabq::term {
+namespace {
+
+std::atomic<int> pipe_in = -1;
+
+void note(int number) {
+  const int saved = errno;
+  const auto byte = static_cast<char>(number);
+  [[maybe_unused]] const auto written = write(pipe_in, &byte, 1);
+  errno = saved;
+}
+
+}  // namespace
+
+Signals::Signals() : pipe_(O_CLOEXEC | O_NONBLOCK) {
+  pipe_in = pipe_.in.get();
+  struct sigaction action{};
+  action.sa_handler = note;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH, SIGPIPE}) {
+    sigaction(number, &action, &found_[number]);
+    // As nohup asks.
+    if (number == SIGHUP && found_[number].sa_handler == SIG_IGN) sigaction(number, &found_[number], nullptr);
+  }
+}
+
+Signals::~Signals() {
+  for (const auto& [number, action] : found_) sigaction(number, &action, nullptr);
+}
+
+std::optional<int> Signals::next() {
+  char byte = 0;
+  if (read(fd(), &byte, 1) != 1) return {};
+  return byte;
+}
+
+void Signals::stop_job() {
+  struct sigaction action{};
+  struct sigaction handler{};
+  action.sa_handler = SIG_DFL;
+  sigaction(SIGTSTP, &action, &handler);
+  kill(0, SIGTSTP);
+  sigaction(SIGTSTP, &handler, nullptr);
+}
+
+}  // namespace tabq::term

@@ -1,0 +1,72 @@
+#include "terminal.hpp"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+
+#include "base/os/descriptor.hpp"
+#include "base/os/environment.hpp"
+
+namespace tabq::term {
+
+bool Terminal::present() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
+
+termios Terminal::settings() {
+  // In the background this stops the runner until `fg`, so it never takes a shell's settings for the user's.
+  tcdrain(STDIN_FILENO);
+  termios now{};
+  checked(tcgetattr(STDIN_FILENO, &now), "read the terminal's settings");
+  return now;
+}
+
+Size Terminal::size() {
+  winsize window{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) < 0 || window.ws_col == 0 || window.ws_row == 0) return {};
+  return bounded({window.ws_col, window.ws_row});
+}
+
+std::optional<std::string_view> Terminal::read() {
+  const auto count = ::read(STDIN_FILENO, keys_.data(), keys_.size());
+  if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) return {};
+  return std::string_view(keys_.data(), std::max<ssize_t>(count, 0));
+}
+
+void Terminal::show(std::string_view output) {
+  while (!output.empty()) {
+    const auto count = write(STDOUT_FILENO, output.data(), output.size());
+    if (count >= 0) {
+      output.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd writable{STDOUT_FILENO, POLLOUT};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return;  // It has hung up, which its input tells the relay.
+    }
+  }
+}
+
+void Terminal::notify(std::string_view notice) {
+  // A terminal that knows both would show two.
+  const bool only_777 = !environment("VTE_VERSION").empty() || environment("TERM").starts_with("rxvt");
+  const auto sequence = (only_777 ? "\x1b]777;notify;tabq;" : "\x1b]9;tabq: ") + std::string(notice) + '\a';
+  // tmux passes it on only in this wrapper, and flags the window for the bell.
+  show((environment("TMUX").empty() ? sequence : "\x1bPtmux;\x1b" + sequence + "\x1b\\") + '\a');
+}
+
+void Terminal::enter(const Modes& modes) {
+  const bool again = found_.has_value();
+  if (!again) found_ = settings();
+  termios raw = *found_;
+  cfmakeraw(&raw);
+  TEMP_FAILURE_RETRY(tcsetattr(STDIN_FILENO, TCSADRAIN, &raw));
+  if (!again) show(modes.redo());
+}
+
+void Terminal::leave(const Modes& modes, bool unfinished) {
+  if (!found_) return;
+  if (unfinished) show("\x18");  // CAN ends a sequence that the agent broke off.
+  show(modes.undo());
+  TEMP_FAILURE_RETRY(tcsetattr(STDIN_FILENO, TCSADRAIN, &*found_));
+  found_.reset();
+}
+
+}  // namespace tabq::term

@@ -1,0 +1,2 @@
+tabq_folder(PUBLIC base/text base/os shm/types tools/term tools/cli tabq::client
+            PRIVATE ${tabq_fmt} Boost::headers PkgConfig::ncurses PkgConfig::utf8proc)

@@ -1,0 +1,78 @@
+#include "draft.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "tools/cli/tabs.hpp"
+
+namespace tabq::cli::top {
+namespace {
+
+/// A handle of its own, so that the hold ends with the draft whatever becomes of the view's.
+Tab open_held(const std::string& name, bool create) {
+  auto tab = Tab::open(name, {.create = create, .spin = Spin::never}).value();
+  tab.editing(true).value();
+  return tab;
+}
+
+}  // namespace
+
+Draft::Draft(const std::string& tab) : tab_(open_held(tab, true)) {}
+
+Draft::Draft(const std::string& tab, Id id) : tab_(open_held(tab, false)), original_(tab_.item(id).value()) {
+  if (original_->state == State::active) refuse(fmt::format("item {} is active, so it cannot be edited", id));
+  if (original_->data.size() > limits::prompt_bytes) refuse(fmt::format("item {} is too large to edit", id));
+  editor = Editor(original_->data);
+}
+
+Id Draft::save() {
+  const auto prompt = clean_prompt(editor.text()).value();
+  if (!original_) return add(prompt, {});
+  const Id id = original_->id;
+  if (editor.text() == original_->data) return id;
+
+  auto present = tab_.item(id);
+  const bool gone = !present.ok() && present.error().code == Code::not_found;
+  if (gone || present.value().state == State::active) {
+    original_.reset();
+    throw Failure(Code::conflict, fmt::format("item {} {} meanwhile. Enter queues your text as a new item.",
+                                              id, gone ? "has gone" : "was sent"));
+  }
+  // A move or a park also changes the item's revision, and is no reason to refuse.
+  if (std::exchange(original_, present.value())->data != present.value().data) {
+    throw Failure(Code::conflict,
+                  fmt::format("item {} was changed meanwhile. Enter replaces it with your text.", id));
+  }
+  tab_.edit(id, prompt, original_->revision).value();
+  return id;
+}
+
+std::optional<std::string> Draft::unsaved() const {
+  auto prompt = clean_prompt(editor.text());
+  if (!prompt.ok() || (original_ && original_->data == editor.text())) return {};
+  return prompt.value();
+}
+
+void Draft::rescue() {
+  const auto prompt = unsaved();
+  if (!prompt) return;
+  add(*prompt, {.park = true});
+  commit(tab_);
+}
+
+bool Draft::discard() {
+  const auto prompt = unsaved();
+  if (!prompt) return false;
+  auto id = tab_.push(*prompt, {.park = true});
+  return id.ok() && tab_.remove({&id.value(), 1}).ok();
+}
+
+Id Draft::add(const std::string& prompt, const PushOptions& options) {
+  auto id = tab_.push(prompt, options);
+  if (id.ok() || id.error().code != Code::not_found) return id.value();
+  tab_ = open_held(tab_.name(), true);
+  return tab_.push(prompt, options).value();
+}
+
+}  // namespace tabq::cli::top

@@ -1,0 +1,118 @@
+#include "item_list.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "glyphs.hpp"
+#include "tools/cli/item_options.hpp"
+
+namespace tabq::cli::top {
+namespace {
+
+std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
+
+Cell state_of(const Item& item) {
+  if (item.state == State::active) return {"active", Style::green};
+  if (item.state == State::parked) return {"parked", Style::dim};
+  if (item.outcome) return {fmt::format("stopped ({})", name(*item.outcome)), Style::red};
+  return item.urgent ? Cell{"now", Style::bold} : Cell{"queued"};
+}
+
+ItemList::Entry entry_of(const Item& item) {
+  return {item.id, item.revision, item.state, state_of(item), text_cell(item)};
+}
+
+}  // namespace
+
+std::optional<std::size_t> scrolled(std::string_view key, std::size_t cursor, std::size_t count, int page) {
+  const auto last = minus(count, 1);
+  if (key == "up" || key == "k") return minus(cursor, 1);
+  if (key == "down" || key == "j") return std::min(cursor + 1, last);
+  if (key == "page-up") return minus(cursor, page);
+  if (key == "page-down") return std::min(cursor + page, last);
+  if (key == "home" || key == "g") return 0;
+  if (key == "end" || key == "G") return last;
+  return {};
+}
+
+std::size_t first_shown(std::size_t first, std::size_t cursor, std::size_t count, std::size_t rows) {
+  return std::min({std::max(first, minus(cursor + 1, rows)), cursor, minus(count, rows)});
+}
+
+void ItemList::follow(Tab& tab, const Status& status) {
+  const Id expected = std::exchange(expected_, 0);
+  if (changes_ == status.changes && clock::utc() < next_due_) return;
+  const auto at_cursor = [this] {
+    return entry() != nullptr ? std::pair(entry()->id, entry()->revision) : std::pair<Id, Revision>();
+  };
+  const bool first_look = !changes_;
+  const auto before = at_cursor();
+  select(tab, cursor_, before.first);
+  if (!first_look && at_cursor() != before && at_cursor().first != expected) guard.arm();
+}
+
+void ItemList::select(Tab& tab, std::size_t position, Id id) {
+  const auto offset = minus(position, rows_);
+  const auto listing = tab.items({offset, 2 * rows_ + 1}).value();
+  const auto found = std::ranges::find(listing.items, id, &Item::id);
+  const auto cursor = found != listing.items.end() ? offset + (found - listing.items.begin())
+                                                   : std::min(position, minus(listing.status.items, 1));
+  if (cursor != position) return select(tab, cursor, 0);
+
+  entries_.resize(listing.items.size());
+  std::ranges::transform(listing.items, entries_.begin(), entry_of);
+  next_due_ = Time::max();
+  for (const auto& item : listing.items) {
+    if (item.due_at > clock::utc()) next_due_ = std::min(next_due_, *item.due_at);
+  }
+  offset_ = offset;
+  cursor_ = cursor;
+  count_ = listing.status.items;
+  changes_ = listing.status.changes;
+}
+
+bool ItemList::scroll(Tab& tab, std::string_view key) {
+  const auto position = scrolled(key, cursor_, count_, static_cast<int>(rows_));
+  if (position) select(tab, *position, 0);
+  return position.has_value();
+}
+
+const ItemList::Entry* ItemList::entry(std::size_t behind) const {
+  const auto index = cursor_ - offset_ + behind;
+  return index < entries_.size() ? &entries_[index] : nullptr;
+}
+
+void ItemList::draw(Display& display, Tab& tab, Rows area, bool focused) {
+  if (area.count == 0) return;
+  if (const std::size_t rows = area.count; std::exchange(rows_, rows) < rows) {
+    select(tab, cursor_, entry() != nullptr ? entry()->id : 0);
+  }
+  if (count_ == 0) display.put(area.top, 3, "No items.", Style::dim);
+  first_ = std::max(first_shown(first_, cursor_, count_, rows_), offset_);
+  const auto end = std::min(first_ + rows_, offset_ + entries_.size());
+
+  std::size_t id_columns = 0;
+  int state_columns = 0;
+  for (auto position = first_; position < end; ++position) {
+    const auto& each = entries_[position - offset_];
+    id_columns = std::max(id_columns, std::to_string(each.id).size());
+    state_columns = std::max(state_columns, columns_of(each.state_cell.text));
+  }
+  for (auto position = first_; position < end; ++position) {
+    const auto& each = entries_[position - offset_];
+    const int row = area.top + static_cast<int>(position - first_);
+    if (position == cursor_) display.put(row, 1, "›", Style::bold);
+    int column = display.put(row, 3, fmt::format("{:>{}}", each.id, id_columns), Style::bold) + 2;
+    display.put(row, column, each.state_cell.text, each.state_cell.style);
+    column += state_columns + 2;
+    const int room = display.columns() - column;
+    column = display.put(row, column, each.text.text, each.state == State::parked ? Style::dim : Style::plain,
+                         std::max(room - columns_of(each.text.suffix), room / 2));
+    display.put(row, column, each.text.suffix, Style::dim);
+    if (position == cursor_ && focused) display.highlight(row);
+  }
+}
+
+}  // namespace tabq::cli::top
