@@ -1,4 +1,4 @@
-"""Shell commands that tell a test when they run, and what tests of unattended work have in common."""
+"""Shell commands that a test controls, to stand for checks, conditions and notifiers. Also a fake reboot."""
 
 import contextlib
 import json
@@ -10,13 +10,13 @@ from support.process import TIMEOUT_S, Lines, kill_and_wait
 
 
 def open_fifo(path):
-    """Both ends at once, so that no command waits to open it."""
+    """Opens both ends, so that no command blocks in open(). Returns the file and its quoted path."""
     os.mkfifo(path)
     return open(path, "r+b", buffering=0), shlex.quote(str(path))
 
 
-class Steered:
-    """`command` runs until finish() gives it an exit status, and so does a child of it."""
+class ControlledCommand:
+    """`command` and a child of it both run until finish() gives them an exit status."""
 
     def __init__(self, folder):
         self._starts, starts = open_fifo(folder / "starts")
@@ -41,7 +41,7 @@ class Steered:
 
 
 class Inbox:
-    """`command` passes its standard input on to next()."""
+    """A notifier: next() returns each line of JSON that `command` got on its standard input."""
 
     def __init__(self, folder):
         self._fifo, path = open_fifo(folder / "inbox")

@@ -1,7 +1,7 @@
-"""An agent that a test steers over a socket.    usage: scripted_agent.py SOCKET
+"""A fake agent that a test controls over a socket.    usage: scripted_agent.py SOCKET
 
-It draws an input box as Claude Code does. It tells the test of each read and each submission, as JSON lines.
-The test sets its attributes and calls its methods.
+The agent draws an input box as Claude Code does, and sends the test a line of JSON for each read and each
+submitted prompt. The test sets its attributes and calls its methods, through agent_control.py.
 """
 
 import json
@@ -21,27 +21,28 @@ FOOTERS = {"dialog": "enter to confirm", "picker": "esc to cancel", "other": "so
 
 
 class Agent:
-    def __init__(self, test):
-        self.test = test
+    def __init__(self, connection):
+        self.socket = connection
         self.text = self.last = self.ghost = self.footer = ""
         self.overlay = None
         self.picture = ""  # Drawn in place of the box.
         self.working = False
-        self.replies = ["working", "done"]  # The states that follow a submission.
+        self.replies = ["working", "done"]  # The states to report after each submitted prompt.
         self.swallowed_enters = 0
-        self.deaf = False  # Pastes are not shown.
+        self.hides_pastes = False
         self.repaints = False
         self.just_pasted = False
-        self.found = termios.tcgetattr(0)
+        self.original_termios = termios.tcgetattr(0)
 
-    def tell(self, **event):
-        self.test.sendall(json.dumps(event).encode() + b"\n")
+    def send_event(self, **event):
+        self.socket.sendall(json.dumps(event).encode() + b"\n")
 
     def write(self, text, times=1):
         sys.stdout.buffer.write(text.encode() * times)
         sys.stdout.flush()
 
     def say(self, *states):
+        """Reports each state by OSC 7501."""
         for state in states:
             self.working = state == "working"
             self.write(f"\x1b]7501;state={state}\x1b\\")
@@ -56,7 +57,7 @@ class Agent:
         os._exit(status)
 
     def shell(self, command, text=""):
-        """Runs a hook, or a tool."""
+        """Runs a command as an agent runs a hook or a tool, with `text` as its input."""
         subprocess.run(command, shell=True, input=text.encode(), check=True, capture_output=True)
 
     def facts(self):
@@ -75,7 +76,7 @@ class Agent:
     def submit(self):
         self.last, self.text = self.text.strip(), ""
         self.draw()
-        self.tell(submitted=self.last)
+        self.send_event(submitted=self.last)
         if self.last == "/model":
             self.open("picker")
         elif self.last == "/clear":
@@ -84,11 +85,11 @@ class Agent:
             self.say(*self.replies)
 
     def stall(self, seconds):
-        self.tell(result=None)
+        self.send_event(result=None)
         time.sleep(seconds)
 
     def suspend(self):
-        termios.tcsetattr(0, termios.TCSANOW, self.found)
+        termios.tcsetattr(0, termios.TCSANOW, self.original_termios)
         os.kill(0, signal.SIGTSTP)
         tty.setraw(0, termios.TCSANOW)
 
@@ -111,8 +112,8 @@ class Agent:
             edits = {"\x03": "", "\x7f": self.text[:-1], "\x1b[A": self.last, "\n": self.text + "\n"}
             self.text = edits.get(key, self.text + key if key.isprintable() else self.text)
 
-    def take(self, unread):
-        """Returns the part that is not whole yet."""
+    def consume_input(self, unread):
+        """Handles each complete key or paste, and returns the incomplete rest."""
         while match := KEY.match(unread):
             # A read may end inside the mark that starts the next piece of a paste. That is no Escape key.
             if self.just_pasted and "\x1b[200~".startswith(unread):
@@ -121,33 +122,33 @@ class Agent:
             self.just_pasted = match[1] is not None
             if match[1] is None:
                 self.press(match[2])
-            elif not self.deaf:
+            elif not self.hides_pastes:
                 self.text += match[1]
         return unread
 
-    def obey(self, order):
-        vars(self).update(order["set"])
-        result = getattr(self, order["call"])(*order["args"])
+    def handle_request(self, request):
+        vars(self).update(request["set"])
+        result = getattr(self, request["call"])(*request["args"])
         self.draw()
-        self.tell(result=result)
+        self.send_event(result=result)
 
     def run(self):
         tty.setraw(0)
         self.write("\x1b[?2004h")
-        orders, unread = self.test.makefile("rb", buffering=0), ""
+        requests, unread = self.socket.makefile("rb", buffering=0), ""
         while True:
             self.draw()
-            ready = select.select([0, self.test], [], [], 0.005 if self.repaints else None)[0]
+            ready = select.select([0, self.socket], [], [], 0.005 if self.repaints else None)[0]
             if 0 in ready:
                 data = os.read(0, 1 << 16).decode(errors="surrogateescape")
                 if not data:
                     return
-                self.tell(read=data)
-                unread = self.take(
+                self.send_event(read=data)
+                unread = self.consume_input(
                     (unread + data).encode(errors="surrogateescape").decode(errors="surrogateescape")
                 )
             elif ready:
-                self.obey(json.loads(orders.readline()))
+                self.handle_request(json.loads(requests.readline()))
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import contextlib
 
 import pytest
 
+from support.agent_control import AgentControl
 from support.pty_user import Terminal
-from support.puppet import Puppet
 
 
 @pytest.fixture
@@ -19,11 +19,11 @@ def terminal(tabq):
 
 @pytest.fixture
 def agent(tabq):
-    """A scripted agent that is not started yet, for a tab with no waits of its own."""
+    """A scripted agent that is not started yet, on a tab with boot_grace and spacing turned off."""
     tabq.run("set", "boot_grace", "0")
     tabq.run("set", "spacing", "0")
-    with contextlib.closing(Puppet()) as puppet:
-        yield puppet
+    with contextlib.closing(AgentControl()) as control:
+        yield control
 
 
 @pytest.fixture
@@ -44,5 +44,5 @@ def start(tabq, terminal, agent):
 
 @pytest.fixture(params=["claude", "generic"])
 def profile(request):
-    """One profile that reads the screen, and one that goes by the keys."""
+    """One profile that reads the screen, and one that infers a draft from the user's keys."""
     return request.param

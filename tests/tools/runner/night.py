@@ -1,11 +1,11 @@
-"""A tab whose runners keep dying, with an outside record of what their agents got."""
+"""Kills a tab's runner again and again, and checks the tab against what the agents really received."""
 
 import fcntl
 import os
 
+from support.agent_control import AgentControl
 from support.instance import BUILD_DIR
 from support.process import kill_and_wait
-from support.puppet import Puppet
 
 DEATHS = ["runner", "runner and broker", "power cut"]
 
@@ -42,8 +42,8 @@ class Night:
         fcntl.flock(self._gate, fcntl.LOCK_EX)
 
     def start(self, profile="claude", trap=None, **attributes):
-        """Starts a runner, whose agent is ready and has not said so yet."""
-        self.agent = Puppet()
+        """Starts a runner whose agent has not reported idle yet. See traps.cpp for `trap`."""
+        self.agent = AgentControl()
         env = {"TRAP_KEYS": trap} if trap else {}
         self.runner = self.tabq.start("run", "--profile", profile, "--", *self.agent.command, env=env)
         self.agent.connect()
@@ -53,7 +53,7 @@ class Night:
         assert os.waitid(os.P_PID, self.runner.pid, os.WSTOPPED | os.WEXITED).si_code == os.CLD_STOPPED
 
     def die(self, death):
-        """Kills, checks what is left against the record, and returns the items."""
+        """Simulates one of DEATHS, checks the tab against what the agents got, and returns its items."""
         if death == "power cut":
             self.stall_disk()
         self.runner.kill()
@@ -84,7 +84,7 @@ class Night:
         return items
 
     def take_over(self, profile="claude"):
-        """Starts the next runner, and does what a person would who knows what the agent got."""
+        """Starts the next runner, and skips a stopped item if an agent got it, or else retries it."""
         self.start(profile)
         listing = self.tabq.json("ls")
         self.agent.say("idle")
@@ -102,7 +102,7 @@ class Night:
             self.tabq.run("retry")
 
     def finish(self):
-        """With a runner that lives, every prompt has reached an agent once, and in order."""
+        """Lets one last runner drain the tab, and checks that each prompt arrived once and in order."""
         self.take_over()
         self.tabq.until(lambda ls: not ls["items"])
         assert self.die("runner") == []

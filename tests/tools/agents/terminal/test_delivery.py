@@ -2,8 +2,8 @@
 
 import pytest
 
+from support.agent_control import with_message
 from support.outcomes import all_ok, drained, stopped
-from support.puppet import saying
 
 
 def test_twenty_items_are_twenty_turns_in_order(tabq, agent, start):
@@ -76,7 +76,7 @@ def test_esc_mid_turn_stops_the_queue(tabq, agent, start, profile):
 
 @pytest.mark.parametrize(("message", "outcome"), [("API Error: 429", "limit"), ("Not logged in", "error")])
 def test_a_failure_of_the_first_of_five_leaves_four_queued(tabq, agent, start, message, outcome):
-    start(replies=["working", saying("error", message)])
+    start(replies=["working", with_message("error", message)])
     for n in range(5):
         tabq.add(f"item {n}")
     assert stopped(tabq) == outcome
@@ -103,7 +103,7 @@ def test_a_popup_that_swallows_every_enter_confirms_nothing(tabq, agent, start, 
 
 def test_a_paste_that_is_not_shown_gets_no_enter(tabq, agent, start):
     tabq.run("set", "confirm_timeout", "200ms")
-    start(deaf=True)
+    start(hides_pastes=True)
     tabq.add("lost")
     assert stopped(tabq) == "unconfirmed"
     assert "\r" not in agent.received()

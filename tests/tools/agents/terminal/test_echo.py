@@ -17,7 +17,7 @@ TEXTS = [
 
 @pytest.mark.parametrize("text", TEXTS, ids=range(len(TEXTS)))
 def test_other_text_in_the_box_is_no_echo(tabq, agent, start, text):
-    start(deaf=True)
+    start(hides_pastes=True)
     tabq.run("set", "confirm_timeout", "200ms")
     tabq.add(text)
     agent.until_read("\x1b[201~")
@@ -34,7 +34,7 @@ def test_the_text_itself_is_one(tabq, agent, start):
 
 
 def test_an_attachment_in_place_of_a_path_is_one(tabq, agent, start):
-    start(deaf=True)
+    start(hides_pastes=True)
     tabq.add("/tmp/shot.png")
     agent.until_read("\x1b[201~")
     agent.set(text="[Image #1]")

@@ -111,7 +111,7 @@ def test_bare_model_holds_until_the_picker_closes(tabq, agent, start, profile, t
 
 
 def test_keys_typed_during_a_delivery_follow_its_enter(tabq, agent, start):
-    user = start(deaf=True)
+    user = start(hides_pastes=True)
     tabq.add("queued")
     agent.until_read("\x1b[201~")
     user.type("mine\x1b[I")
@@ -123,7 +123,7 @@ def test_keys_typed_during_a_delivery_follow_its_enter(tabq, agent, start):
 
 
 def test_keys_are_not_kept_waiting_for_an_echo(tabq, agent, start):
-    user = start(deaf=True)
+    user = start(hides_pastes=True)
     tabq.run("set", "confirm_timeout", "1h")
     tabq.add("queued")
     agent.until_read("\x1b[201~")
@@ -134,7 +134,7 @@ def test_keys_are_not_kept_waiting_for_an_echo(tabq, agent, start):
 
 
 def test_a_dialog_that_opens_during_a_delivery_gets_neither_enter_nor_held_keys(tabq, agent, start):
-    user = start(deaf=True)
+    user = start(hides_pastes=True)
     tabq.add("queued")
     agent.until_read("\x1b[201~")
     user.type("y\x1b[I")

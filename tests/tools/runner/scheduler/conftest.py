@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from support.commands import Inbox, Steered
+from support.commands import ControlledCommand, Inbox
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +17,7 @@ def clock(tabq):
 
 @pytest.fixture
 def steered(tmp_path):
-    with contextlib.closing(Steered(tmp_path)) as command:
+    with contextlib.closing(ControlledCommand(tmp_path)) as command:
         yield command
 
 

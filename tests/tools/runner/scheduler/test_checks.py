@@ -2,8 +2,8 @@
 
 import re
 
+from support.agent_control import with_message
 from support.outcomes import all_ok, drained, stopped
-from support.puppet import saying
 
 COUNT = "echo x >>runs; n=$(wc -l <runs); echo failure $n >&2; "
 
@@ -11,7 +11,7 @@ COUNT = "echo x >>runs; n=$(wc -l <runs); echo failure $n >&2; "
 def test_the_next_item_waits_for_the_check(tabq, agent, start, steered):
     tabq.add("first", "--check", steered.command)
     tabq.add("second")
-    start(replies=["working", saying("done", "All done.")])
+    start(replies=["working", with_message("done", "All done.")])
     steered.until_started()
     assert tabq.json("ls")["checking"]
     assert "second" not in agent.received()

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from support.agent_control import with_message
 from support.outcomes import all_ok, drained
 from support.process import Lines
-from support.puppet import saying
 
 # It names no folder of services, so the bus can start nothing that is installed on the machine.
 BUS_CONFIG = """<busconfig><type>session</type><listen>{address}</listen><policy context="default">
@@ -51,7 +51,7 @@ def test_a_stop_reaches_the_desktop_by_default_and_its_text_stays_text(tabq, sta
     tabq.env[variable] = str(tabq.runtime_dir) if variable == "XDG_RUNTIME_DIR" else bus
     words = """<a href="x">é</a> &amp; $(touch ran) `touch ran` '" --help"""
     tabq.add("job")
-    start(replies=["working", saying("error", words)])
+    start(replies=["working", with_message("error", words)])
     note = shown()
     assert (note["signature"], note["application"], note["title"]) == ("susssasa{sv}i", "tabq", "tabq: test")
     assert "<" not in note["body"]

@@ -2,8 +2,8 @@
 
 import pytest
 
+from support.agent_control import with_message
 from support.outcomes import all_ok, drained, stopped
-from support.puppet import saying
 
 # It is 17:00 in Tokyo.
 SESSION_LIMIT = "You've hit your session limit · resets 8:30pm (Asia/Tokyo)"
@@ -25,7 +25,7 @@ def limited(tabq, agent, start):
     """The first of two items waits for its limit to lift. Gives the terminal."""
     tabq.add("first")
     tabq.add("second")
-    user = start(replies=["working", saying("error", SESSION_LIMIT)])
+    user = start(replies=["working", with_message("error", SESSION_LIMIT)])
     assert RESET in goes_on_at(tabq, RESET)["reason"]
     agent.set(replies=["working", "done"])
     return user
@@ -69,7 +69,7 @@ def test_a_limits_menu_is_never_answered(tabq, agent, inbox, limited, clock):
 
 
 def test_a_limit_that_is_slow_to_lift_is_not_put_off_for_a_day(tabq, agent, limited, clock):
-    agent.set(replies=["working", saying("error", SESSION_LIMIT)])
+    agent.set(replies=["working", with_message("error", SESSION_LIMIT)])
     clock.advance(UNTIL_RESET)
     goes_on_at(tabq, "2027-01-15T11:33:00.000Z")
     agent.set(replies=["working", "done"])
@@ -79,7 +79,7 @@ def test_a_limit_that_is_slow_to_lift_is_not_put_off_for_a_day(tabq, agent, limi
 
 def test_with_no_time_in_the_message_the_wait_doubles(tabq, agent, start, clock):
     tabq.add("job")
-    start(replies=["working", saying("error", "API Error: Request rejected (429)")])
+    start(replies=["working", with_message("error", "API Error: Request rejected (429)")])
     for minute, wait in [(1, 60), (3, 120)]:
         goes_on_at(tabq, f"2027-01-15T08:0{minute}:00.000Z")
         clock.advance(wait)
@@ -90,7 +90,7 @@ def test_with_no_time_in_the_message_the_wait_doubles(tabq, agent, start, clock)
 def test_a_time_with_no_zone_is_in_the_runners(tabq, start):
     tabq.env["TZ"] = "America/New_York"
     tabq.add("job")
-    start(replies=["working", saying("error", "You’ve hit your usage limit. Try again at 5:10 AM.")])
+    start(replies=["working", with_message("error", "You’ve hit your usage limit. Try again at 5:10 AM.")])
     goes_on_at(tabq, "2027-01-15T10:11:00.000Z")
 
 
@@ -98,7 +98,7 @@ def test_with_on_limit_stop_a_limit_stops_and_its_notice_on_the_screen_does_not_
     tabq, agent, start, clock
 ):
     tabq.run("set", "on_limit", "stop")
-    limit = saying("error", SESSION_LIMIT)
+    limit = with_message("error", SESSION_LIMIT)
     user = start(replies=["working", limit], footer=SESSION_LIMIT)
     user.type("mine\r")
     tabq.until_hold("bad-turn")

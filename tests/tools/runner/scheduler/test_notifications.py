@@ -1,13 +1,13 @@
 """Each test ends on a further event, which shows that none came twice before it."""
 
+from support.agent_control import with_message
 from support.outcomes import all_ok, drained
-from support.puppet import saying
 
 
 def test_a_stop_a_dialog_and_the_drain_are_each_told_once(tabq, agent, start, inbox):
     id = tabq.add("job")
     tabq.add("parked", "--park")
-    user = start(replies=["working", saying("error", 'no "key"\x1b[2J')])
+    user = start(replies=["working", with_message("error", 'no "key"\x1b[2J')])
     assert inbox.next() == {
         "event": "stopped",
         "tab": "test",

@@ -2,11 +2,11 @@
 
 import pytest
 
+from support.agent_control import with_message
 from support.commands import reboot
 from support.outcomes import all_ok, drained, stopped
-from support.puppet import saying
 
-LIMIT = saying("error", "API Error: Request rejected (429)")
+LIMIT = with_message("error", "API Error: Request rejected (429)")
 
 
 def held(tabq):

@@ -5,9 +5,9 @@ import re
 import stat
 from pathlib import Path
 
+from support.agent_control import with_message
 from support.commands import reboot
 from support.outcomes import all_ok, drained, stopped
-from support.puppet import saying
 
 
 def texts(listing):
@@ -120,9 +120,9 @@ def test_the_users_answer_to_a_question_goes_before_the_next_item(tabq, agent, s
     tabq.run("set", "hold_on_question", "true")
     tabq.add("first")
     tabq.add("second")
-    user = start(replies=["working", saying("done", "Shall I delete the old one?")])
+    user = start(replies=["working", with_message("done", "Shall I delete the old one?")])
     assert inbox.event() == "question"
-    agent.set(replies=["working", saying("done", "Kept.")])
+    agent.set(replies=["working", with_message("done", "Kept.")])
     user.type("no\r")
     assert drained(tabq) == all_ok("first", "second")
     assert agent.until_prompts(3) == ["first", "no", "second"]

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.puppet import saying
+from support.agent_control import with_message
 
 
 @pytest.mark.parametrize(
@@ -18,5 +18,5 @@ def test_a_zones_old_name_and_a_weekday_are_read(tabq, start, resets, time):
     tabq.env["TZDIR"] = str(zones)
     tabq.run("set", "on_limit", "wait")
     tabq.add("job")
-    start(replies=["working", saying("error", f"You've hit your weekly limit · resets {resets}")])
+    start(replies=["working", with_message("error", f"You've hit your weekly limit · resets {resets}")])
     tabq.until(lambda ls: ls["follow_up_at"] == time)

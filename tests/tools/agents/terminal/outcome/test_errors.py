@@ -2,8 +2,8 @@
 
 import pytest
 
+from support.agent_control import with_message
 from support.outcomes import stopped
-from support.puppet import saying
 
 ERRORS = [
     "prompt is too long: 204290 tokens > 200000 maximum",
@@ -26,7 +26,7 @@ def test_a_status_counts_only_by_itself_and_no_wait_shortens_a_prompt(tabq, agen
     start()
     outcomes = {}
     for message in ERRORS + LIMITS:
-        agent.set(replies=["working", saying("error", message)])
+        agent.set(replies=["working", with_message("error", message)])
         tabq.add("job")
         outcomes[message] = stopped(tabq)
         tabq.run("skip")
@@ -37,6 +37,6 @@ def test_a_status_counts_only_by_itself_and_no_wait_shortens_a_prompt(tabq, agen
 def test_a_profile_may_replace_the_error_words(tabq, start, words, outcome):
     profile = tabq.home / "mine.toml"
     profile.write_text(f'[status]\nlimit_words = ["quota"]\n{words}')
-    start(profile, replies=["working", saying("error", "Disk quota exceeded")])
+    start(profile, replies=["working", with_message("error", "Disk quota exceeded")])
     tabq.add("job")
     assert stopped(tabq) == outcome

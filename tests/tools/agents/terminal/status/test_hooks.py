@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from support.agent_control import with_message
 from support.outcomes import all_ok, drained, stopped
-from support.puppet import saying
 
 
 @pytest.fixture
@@ -65,12 +65,12 @@ def test_an_empty_reply_stops_the_queue(tabq, agent, turn):
 
 def test_a_turn_that_used_a_tool_needs_no_words(tabq, agent, turn):
     turn()
-    agent.say(saying("working", "Editing a.c"))
+    agent.say(with_message("working", "Editing a.c"))
     agent.hook("reply")
     goes_on(tabq, agent)
 
 
-@pytest.mark.parametrize("before", ["done", saying("error", "You've hit your limit")])
+@pytest.mark.parametrize("before", ["done", with_message("error", "You've hit your limit")])
 def test_a_prompt_that_a_hook_blocks_stops_whatever_status_comes_back(tabq, agent, start, before):
     start(replies=["working"])
     agent.say("working")
@@ -136,10 +136,10 @@ def test_a_denial_that_the_agent_worked_around_is_in_the_log(tabq, agent, turn):
 
 def test_a_server_left_in_the_background_holds_nothing(tabq, agent, turn):
     turn()
-    agent.say("working:id=server", saying("working", "Is the 1 shell still running?"))
+    agent.say("working:id=server", with_message("working", "Is the 1 shell still running?"))
     tabq.run("wait", "--timeout", "300ms", status=3)
     assert tabq.json("log") == []
-    agent.call("say", saying("working", "1 shell still running"), replies=["working", "done"])
+    agent.call("say", with_message("working", "1 shell still running"), replies=["working", "done"])
     assert drained(tabq) == all_ok("first", "second")
 
 
@@ -192,7 +192,7 @@ def test_a_switch_of_conversation_pauses_a_tab_that_has_items(tabq, agent, start
 
 def test_a_limit_keeps_its_whole_message(tabq, agent, turn):
     turn()
-    agent.say(saying("error", "You've hit your limit · resets 9:59am (Europe/Berlin)"))
+    agent.say(with_message("error", "You've hit your limit · resets 9:59am (Europe/Berlin)"))
     assert stopped(tabq) == "limit"
     assert "resets 9:59am (Europe/Berlin)" in tabq.run("why").stdout
 

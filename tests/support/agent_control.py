@@ -1,4 +1,4 @@
-"""The test's side of scripted_agent.py."""
+"""Controls scripted_agent.py from a test, and records the input that it gets."""
 
 import base64
 import json
@@ -10,13 +10,13 @@ from pathlib import Path
 from support.process import TIMEOUT_S
 
 
-def saying(state, message):
-    """A state of the scripted agent that carries a message."""
+def with_message(state, message):
+    """Adds a message to an OSC 7501 state, for say() or `replies`."""
     return f"{state}:msg={base64.b64encode(message.encode()).decode()}"
 
 
-class Puppet:
-    """`reads` and `prompts` are what the agent has told us so far. Any call brings them up to date."""
+class AgentControl:
+    """Run `command`, then connect(). Each call that waits brings `reads` and `prompts` up to date."""
 
     def __init__(self):
         name = f"tabq-test-{uuid.uuid4()}"
@@ -32,7 +32,7 @@ class Puppet:
             connection.settimeout(TIMEOUT_S)
             self._stream = connection.makefile("rwb")
 
-    def _listen(self):
+    def _read_event(self):
         event = json.loads(self._stream.readline())
         if "read" in event:
             self.reads.append(event["read"])
@@ -47,7 +47,7 @@ class Puppet:
 
     def call(self, method, *args, **attributes):
         self.send(method, *args, **attributes)
-        while "result" not in (event := self._listen()):
+        while "result" not in (event := self._read_event()):
             pass
         return event["result"]
 
@@ -67,22 +67,22 @@ class Puppet:
 
     def until_read(self, text):
         while text not in "".join(self.reads):
-            self._listen()
+            self._read_event()
 
     def until_prompts(self, count):
         while len(self.prompts) < count:
-            self._listen()
+            self._read_event()
         return self.prompts
 
     def until_events(self, count):
         """Waits until there have been `count` reads and submissions."""
         while len(self.reads) + len(self.prompts) < count:
-            self._listen()
+            self._read_event()
 
     def until_end(self):
-        """Takes in all that the agent told before it ended."""
+        """Reads the remaining events, until the agent has exited."""
         while self._stream.peek(1):
-            self._listen()
+            self._read_event()
 
     def close(self):
         self._listener.close()
