@@ -60,7 +60,7 @@ foreach(folder
     tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
     tools/runner/scheduler tools/runner
-    tools/top
+    tools/cli_common tools/top
     tools/cli/import tools/cli/shell tools/cli/commands tools/cli)
   add_subdirectory(${folder})
 endforeach()

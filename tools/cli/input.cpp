@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "output.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 namespace {

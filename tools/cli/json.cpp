@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "output.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 namespace {

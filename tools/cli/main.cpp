@@ -3,9 +3,9 @@
 
 #include "command.hpp"
 #include "help.hpp"
-#include "output.hpp"
 #include "parser.hpp"
 #include "tools/cli/shell/completions.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 namespace {

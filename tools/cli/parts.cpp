@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/os/process.hpp"
-#include "output.hpp"
 #include "tabq/text.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 

@@ -6,9 +6,9 @@
 #include <cctype>
 #include <map>
 
-#include "table.hpp"
 #include "tabq/text.hpp"
-#include "times.hpp"
+#include "tools/cli_common/table.hpp"
+#include "tools/cli_common/times.hpp"
 
 namespace tabq::cli {
 namespace {

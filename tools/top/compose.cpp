@@ -6,7 +6,7 @@
 
 #include "desk.hpp"
 #include "events.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "views.hpp"
 
 namespace tabq::cli::top {

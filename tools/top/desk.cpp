@@ -6,8 +6,8 @@
 #include <array>
 
 #include "glyphs.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "words.hpp"
 
 namespace tabq::cli::top {

@@ -10,7 +10,7 @@
 #include <cstdio>
 
 #include "glyphs.hpp"
-#include "tools/cli/command.hpp"
+#include "tools/cli_common/args.hpp"
 
 #define NCURSES_NOMACROS
 #define NCURSES_WIDECHAR 1

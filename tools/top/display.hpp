@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-#include "tools/cli/output.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli::top {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli::top {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "glyphs.hpp"
-#include "tools/cli/command.hpp"
+#include "tools/cli_common/args.hpp"
 
 namespace tabq::cli::top {
 namespace {

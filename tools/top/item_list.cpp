@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "glyphs.hpp"
-#include "tools/cli/item_options.hpp"
+#include "tools/cli_common/item_options.hpp"
 
 namespace tabq::cli::top {
 namespace {

@@ -7,7 +7,7 @@
 #include "display.hpp"
 #include "key_guard.hpp"
 #include "tabq/tabq.hpp"
-#include "tools/cli/table.hpp"
+#include "tools/cli_common/table.hpp"
 
 namespace tabq::cli::top {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tools/cli/hold.hpp"
-#include "tools/cli/times.hpp"
+#include "tools/cli_common/hold.hpp"
+#include "tools/cli_common/times.hpp"
 #include "words.hpp"
 
 namespace tabq::cli::top {

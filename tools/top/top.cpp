@@ -9,9 +9,9 @@
 #include "desk.hpp"
 #include "events.hpp"
 #include "glyphs.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/starter.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/start_agent.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "views.hpp"
 #include "words.hpp"
 

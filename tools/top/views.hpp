@@ -1,7 +1,7 @@
 /// The two views that run in a terminal. Each returns when the person leaves it.
 #pragma once
 
-#include "tools/cli/command.hpp"
+#include "tools/cli_common/args.hpp"
 
 namespace tabq::cli::top {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "tools/cli/table.hpp"
+#include "tools/cli_common/table.hpp"
 
 namespace tabq::cli::top {
 

@@ -2,9 +2,9 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/dependency.hpp"
 #include "tools/cli/input.hpp"
-#include "tools/cli/item_options.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/dependency.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

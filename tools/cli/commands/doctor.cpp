@@ -5,7 +5,7 @@
 
 #include "tools/cli/command.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/output.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 namespace {

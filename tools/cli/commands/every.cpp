@@ -3,9 +3,9 @@
 
 #include "tools/cli/input.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/table.hpp"
-#include "tools/cli/tabs.hpp"
-#include "tools/cli/times.hpp"
+#include "tools/cli_common/table.hpp"
+#include "tools/cli_common/tabs.hpp"
+#include "tools/cli_common/times.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include "tools/agents/terminal/status/hooks.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/hook.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include "tools/cli/import/json_formats.hpp"
 #include "tools/cli/import/list_item.hpp"
 #include "tools/cli/import/prose.hpp"
-#include "tools/cli/item_options.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/hook.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/table.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/table.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,12 +1,12 @@
 // ls, show and log.
 #include "tools/cli/command.hpp"
-#include "tools/cli/hold.hpp"
-#include "tools/cli/item_options.hpp"
 #include "tools/cli/json.hpp"
 #include "tools/cli/report.hpp"
-#include "tools/cli/table.hpp"
-#include "tools/cli/tabs.hpp"
-#include "tools/cli/times.hpp"
+#include "tools/cli_common/hold.hpp"
+#include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/table.hpp"
+#include "tools/cli_common/tabs.hpp"
+#include "tools/cli_common/times.hpp"
 
 namespace tabq::cli {
 namespace {

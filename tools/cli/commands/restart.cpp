@@ -5,9 +5,9 @@
 
 #include "tools/attach/runs.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/starter.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/start_agent.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -2,9 +2,9 @@
 #include <filesystem>
 
 #include "tools/cli/command.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
 #include "tools/cli/terminals.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "tools/runner/runner.hpp"
 
 namespace tabq::cli {

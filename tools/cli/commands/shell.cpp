@@ -1,8 +1,8 @@
 // completions and man: the verbs that print a file to install.
 #include "tools/cli/command.hpp"
-#include "tools/cli/output.hpp"
 #include "tools/cli/shell/completions.hpp"
 #include "tools/cli/shell/man.hpp"
+#include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 namespace {

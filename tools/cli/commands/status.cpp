@@ -7,11 +7,11 @@
 
 #include "tools/agents/terminal/profiles/json_text.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/cli/hold.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/table.hpp"
-#include "tools/cli/tabs.hpp"
 #include "tools/cli/terminals.hpp"
+#include "tools/cli_common/hold.hpp"
+#include "tools/cli_common/table.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -1,8 +1,8 @@
 // now, pause, resume and set.
 #include "tools/cli/command.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/table.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/table.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

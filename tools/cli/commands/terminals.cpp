@@ -7,8 +7,8 @@
 #include "tools/agents/terminal/profiles/json_text.hpp"
 #include "tools/attach/call.hpp"
 #include "tools/attach/runs.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "tools/term/keys.hpp"
 #include "tools/term/terminal.hpp"
 

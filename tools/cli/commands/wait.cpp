@@ -10,9 +10,9 @@
 
 #include "tools/cli/command.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
-#include "tools/cli/times.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
+#include "tools/cli_common/times.hpp"
 #include "tools/runner/scheduler/alerts.hpp"
 #include "tools/runner/scheduler/needs.hpp"
 

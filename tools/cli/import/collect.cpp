@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cutter.hpp"
-#include "tools/cli/table.hpp"
+#include "tools/cli_common/table.hpp"
 
 namespace tabq::cli {
 namespace {

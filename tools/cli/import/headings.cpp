@@ -6,7 +6,7 @@
 #include <cctype>
 #include <initializer_list>
 
-#include "tools/cli/source.hpp"
+#include "tools/cli_common/source.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "json_formats.hpp"
-#include "tools/cli/item_options.hpp"
 #include "tools/cli/json.hpp"
+#include "tools/cli_common/item_options.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "json_value.hpp"
-#include "tools/cli/item_options.hpp"
+#include "tools/cli_common/item_options.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "tools/cli/table.hpp"
+#include "tools/cli_common/table.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/cli/source.hpp"
+#include "tools/cli_common/source.hpp"
 
 namespace tabq::cli {
 

@@ -8,7 +8,7 @@
 
 #include "headings.hpp"
 #include "list_item.hpp"
-#include "tools/cli/source.hpp"
+#include "tools/cli_common/source.hpp"
 
 namespace tabq::cli {
 

@@ -6,9 +6,9 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "tools/cli/dependency.hpp"
-#include "tools/cli/item_options.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
 
 namespace tabq::cli {
 namespace {

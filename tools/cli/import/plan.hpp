@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "entries.hpp"
-#include "tools/cli/command.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/cli/source.hpp"
+#include "tools/cli_common/args.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/source.hpp"
 
 namespace tabq::cli {
 

@@ -8,8 +8,8 @@
 #include "tabq/settings.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/cli/table.hpp"
-#include "tools/cli/tabs.hpp"
+#include "tools/cli_common/table.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "usage.hpp"
 
 namespace tabq::cli::shell {

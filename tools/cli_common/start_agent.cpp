@@ -1,4 +1,4 @@
-#include "starter.hpp"
+#include "start_agent.hpp"
 
 #include <pwd.h>
 #include <sys/mman.h>
@@ -11,9 +11,9 @@
 #include <functional>
 #include <future>
 
+#include "args.hpp"
 #include "base/os/descriptor.hpp"
 #include "base/os/process.hpp"
-#include "command.hpp"
 #include "output.hpp"
 
 namespace tabq::cli {

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <memory>
 
-#include "command.hpp"
+#include "args.hpp"
 #include "output.hpp"
 
 namespace tabq::cli {

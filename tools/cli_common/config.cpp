@@ -6,7 +6,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "command.hpp"
+#include "args.hpp"
 #include "output.hpp"
 #include "source.hpp"
 #include "tools/agents/terminal/profiles/config_file.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
+#include "args.hpp"
 #include "table.hpp"
 
 namespace tabq::cli {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "command.hpp"
+#include "args.hpp"
 #include "config.hpp"
 
 namespace tabq::cli {

@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "command.hpp"
+#include "args.hpp"
 
 namespace tabq::cli {
 namespace {
