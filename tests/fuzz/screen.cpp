@@ -43,7 +43,7 @@ std::string picture(const Emulator& screen) {
   for (int each = 0; each < screen.size().rows; ++each) seen += screen.text(each) + '\n';
   for (const auto find : {Box::Find::prompt, Box::Find::mark, Box::Find::bar}) {
     const Box box{.find = find, .prompt = "> ", .rule = "-"};
-    seen.append(name(judge(box, screen).screen)).append(before_cursor(box, screen));
+    seen.append(name(classify_screen(box, screen).screen)).append(text_before_cursor(box, screen));
   }
   return seen;
 }

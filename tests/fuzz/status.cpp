@@ -1,5 +1,5 @@
 // The input is an agent's output.
-#include "tools/agents/terminal/status/status.hpp"
+#include "tools/agents/terminal/status/status_parser.hpp"
 
 #include <algorithm>
 

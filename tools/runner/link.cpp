@@ -55,7 +55,7 @@ auto Link::insist(Call call) {
   return result;
 }
 
-void Link::report(agents::Said said) {
+void Link::report(agents::StatusReport said) {
   post([this, said = std::move(said)] {
     last_said_ = said;
     if (said.signal != Signal::idle && said.signal != Signal::done) shift_->disturb();

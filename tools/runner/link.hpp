@@ -15,7 +15,7 @@
 
 #include "base/os/descriptor.hpp"
 #include "tabq/tabq.hpp"
-#include "tools/agents/terminal/status/status.hpp"
+#include "tools/agents/terminal/outcome/reports.hpp"
 
 namespace tabq::runner {
 
@@ -46,7 +46,7 @@ class Link {
   /// The tab's setting compose_key, as of the last Status in the news.
   std::string compose_key();
 
-  void report(agents::Said said);
+  void report(agents::StatusReport said);
   void report(Screen screen, std::string note = {});
   void report(Keys keys);
   /// Brings an Answer. With `then_sent` and no obstacle, it also marks the item as sent.
@@ -93,7 +93,7 @@ class Link {
   Id untyped_ = 0;   ///< A claim of which the relay has said nothing yet.
   Id unsynced_ = 0;  ///< The item whose end is still to be synced.
   std::uint64_t keys_reported_ = 0;
-  std::optional<agents::Said> last_said_;
+  std::optional<agents::StatusReport> last_said_;
   Screen last_screen_;
   std::unique_ptr<Shift> shift_;
 

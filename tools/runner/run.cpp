@@ -21,7 +21,7 @@ void enter_directory(const std::string& directory) {
   setenv("PWD", directory.c_str(), 1);
 }
 
-OwnOptions runner_ownership(const agents::Profile& profile, const agents::Words& command) {
+OwnOptions runner_ownership(const agents::Profile& profile, const agents::Strings& command) {
   OwnOptions options = agents::ownership_of(profile);
   options.runs_conditions = true;
   options.shell = agents::CommandLine(command).is_interactive_shell(command);

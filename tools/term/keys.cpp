@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/agents/terminal/status/status.hpp"
+#include "tools/agents/terminal/status/status_parser.hpp"
 
 namespace tabq::term {
 namespace {

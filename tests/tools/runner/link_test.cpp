@@ -9,12 +9,12 @@
 namespace tabq::runner {
 namespace {
 
-using Texts = std::vector<std::string>;
+using StringMap = std::vector<std::string>;
 
 /// Delivers `count` items to an agent that finishes each at once, and returns their texts.
-Texts relay(Link& link, std::size_t count) {
-  Texts claimed;
-  link.report(agents::Said{Signal::idle});
+StringMap relay(Link& link, std::size_t count) {
+  StringMap claimed;
+  link.report(agents::StatusReport{Signal::idle});
   for (std::size_t ended = 0; ended < count;) {
     pollfd bell{link.fd(), POLLIN};
     if (poll(&bell, 1, 60'000) != 1) throw std::runtime_error("no news came");
@@ -25,9 +25,9 @@ Texts relay(Link& link, std::size_t count) {
       } else if (const auto* answer = std::get_if<Link::Answer>(&news)) {
         EXPECT_FALSE(answer->obstacle);
         const auto resting = link.rest();
-        link.report(agents::Said{Signal::working});
+        link.report(agents::StatusReport{Signal::working});
         link.report(Screen::empty);
-        link.report(agents::Said{Signal::done});
+        link.report(agents::StatusReport{Signal::done});
         link.finish();
         ++ended;
       }
@@ -39,7 +39,7 @@ Texts relay(Link& link, std::size_t count) {
 TEST(ThreadsOfTheRunner, PassEachItemOnceAndLeaveNoRequestUndone) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
-  Texts texts;
+  StringMap texts;
   for (int i = 0; i < 20; ++i) tab.push(texts.emplace_back(std::to_string(i))).value();
   const OwnOptions ownership{.defaults = {.settle = Millis{0}}};
   tab.own(ownership).value();
@@ -47,7 +47,7 @@ TEST(ThreadsOfTheRunner, PassEachItemOnceAndLeaveNoRequestUndone) {
     Link link(tab, ownership);
     EXPECT_EQ(relay(link, texts.size()), texts);
   }
-  Texts logged;
+  StringMap logged;
   for (const Turn& turn : tab.history().value()) logged.push_back(turn.data);
   EXPECT_EQ(logged, texts);
   EXPECT_EQ(tab.status().value().owner_pid, 0);

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "tools/agents/terminal/screen_rules/screen_rules.hpp"
-#include "tools/agents/terminal/status/status.hpp"
+#include "tools/agents/terminal/status/status_parser.hpp"
 #include "tools/term/keys.hpp"
 
 namespace tabq::term {
@@ -22,7 +22,7 @@ Kinds kinds(std::string_view bytes) {
 }
 
 /// The signals for these payloads, as words.
-std::string hear(agents::StatusParser& parser, const agents::Words& payloads) {
+std::string hear(agents::StatusParser& parser, const agents::Strings& payloads) {
   std::string words;
   for (const auto& payload : payloads) {
     for (const auto& said : parser.feed(payload))
@@ -31,49 +31,49 @@ std::string hear(agents::StatusParser& parser, const agents::Words& payloads) {
   return words;
 }
 
-std::string hear(const agents::Words& payloads, const agents::Profile::Status& rules = {}) {
+std::string hear(const agents::Strings& payloads, const agents::Profile::Status& rules = {}) {
   agents::StatusParser parser(rules);
   return hear(parser, payloads);
 }
 
 std::string noise(std::mt19937& random) {
-  static const agents::Words parts{"\x1b",
-                                   "\x1b[",
-                                   "\x1b]",
-                                   "\x1b_",
-                                   "\x1b\\",
-                                   "\a",
-                                   ";",
-                                   ":",
-                                   "?",
-                                   ">",
-                                   "2",
-                                   "38",
-                                   "999999999999",
-                                   "200~",
-                                   "m",
-                                   "b",
-                                   "r",
-                                   "H",
-                                   "L",
-                                   "@",
-                                   "u",
-                                   "7",
-                                   "8",
-                                   "\n",
-                                   "\t",
-                                   "日",
-                                   "\xe6",
-                                   "\xc2\x9b",
-                                   "\u0301",
-                                   "1049h",
-                                   "1049l",
-                                   "133;B",
-                                   " ",
-                                   "x",
-                                   "P",
-                                   "X",
-                                   "S"};
+  static const agents::Strings parts{"\x1b",
+                                     "\x1b[",
+                                     "\x1b]",
+                                     "\x1b_",
+                                     "\x1b\\",
+                                     "\a",
+                                     ";",
+                                     ":",
+                                     "?",
+                                     ">",
+                                     "2",
+                                     "38",
+                                     "999999999999",
+                                     "200~",
+                                     "m",
+                                     "b",
+                                     "r",
+                                     "H",
+                                     "L",
+                                     "@",
+                                     "u",
+                                     "7",
+                                     "8",
+                                     "\n",
+                                     "\t",
+                                     "日",
+                                     "\xe6",
+                                     "\xc2\x9b",
+                                     "\u0301",
+                                     "1049h",
+                                     "1049l",
+                                     "133;B",
+                                     " ",
+                                     "x",
+                                     "P",
+                                     "X",
+                                     "S"};
   std::string bytes;
   for (auto count = random() % 40; count > 0; --count) bytes += parts[random() % parts.size()];
   return bytes;
@@ -115,7 +115,7 @@ TEST(Keys, EveryByteComesOutOnceAndInOrder) {
 TEST(Status, ASequenceMayBeSplitAnywhere) {
   const std::string bytes = "a\x1b]1337;SetAgentStatus=working\a\x1b]1337;SetAgentStatus=finished\x1b\\";
   Emulator screen({});
-  agents::Words payloads;
+  agents::Strings payloads;
   for (const char& byte : bytes) {
     for (const auto& payload : screen.feed({&byte, 1}).commands) payloads.push_back(payload);
   }
@@ -190,19 +190,19 @@ TEST(Emulator, StaysOnItsScreenThroughNoiseAndResizes) {
 TEST(ScreenRules, AShellsMarkScrollsWithItsPrompt) {
   const agents::Profile::Box box{.find = agents::Profile::Box::Find::mark};
   Emulator screen({20, 2});
-  EXPECT_EQ(agents::judge(box, screen).screen, Screen::unknown);
+  EXPECT_EQ(agents::classify_screen(box, screen).screen, Screen::unknown);
   screen.feed("\r\n$ \x1b]133;B\a");
-  EXPECT_EQ(agents::judge(box, screen).screen, Screen::empty);
+  EXPECT_EQ(agents::classify_screen(box, screen).screen, Screen::empty);
   screen.feed("one\r\n$ ");
-  EXPECT_EQ(agents::judge(box, screen).screen, Screen::draft);
+  EXPECT_EQ(agents::classify_screen(box, screen).screen, Screen::draft);
 }
 
 TEST(ScreenRules, OneLetterUnderTheCursorIsADraftAndAGhostIsNot) {
   const auto verdict = [](const std::string& row) {
     Emulator screen({});
     screen.feed("──\r\n" + row + "\x1b[m\r\n──\x1b[2;3H");
-    return agents::judge({.find = agents::Profile::Box::Find::prompt, .prompt = "❯\u00a0", .rule = "─"},
-                         screen)
+    return agents::classify_screen(
+               {.find = agents::Profile::Box::Find::prompt, .prompt = "❯\u00a0", .rule = "─"}, screen)
         .screen;
   };
   EXPECT_EQ(verdict("❯\u00a0\x1b[7mf"), Screen::draft);

@@ -18,8 +18,8 @@
 namespace tabq::agents {
 
 struct Launch {
-  Words command;
-  Words env;  ///< NAME=VALUE, over the runner's own environment.
+  Strings command;
+  Strings env;  ///< NAME=VALUE, over the runner's own environment.
   term::Size size;
   std::optional<termios> settings;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "echo.hpp"
+#include "tools/agents/terminal/outcome/prompt_match.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 
 namespace tabq::agents {
@@ -26,7 +27,7 @@ Driver::Driver(const Profile& profile, Agent& agent, runner::Link& link, Plan& p
       hooks_(plan.hooks),
       sessions_(plan.sessions),
       emulator_(plan.launch.size, plan.mark_key),
-      hearing_(profile, emulator_, sessions_),
+      tracker_(profile, emulator_, sessions_),
       typing_(profile),
       line_editor_(emulator_.shell()),
       delivery_(profile) {}
@@ -34,7 +35,7 @@ Driver::Driver(const Profile& profile, Agent& agent, runner::Link& link, Plan& p
 void Driver::on_output(std::string_view bytes, bool headless, Instant now) {
   auto effects = emulator_.feed(bytes, headless);
   if (agent_.unwritten() < max_unwritten) agent_.write(std::move(effects.answers));
-  for (const auto& command : effects.commands) hearing_.on_command(command, now);
+  for (const auto& command : effects.commands) tracker_.on_osc(command, now);
   report_status();
   output_at_ = now;
   if (!unjudged_since_) unjudged_since_ = now;
@@ -66,9 +67,9 @@ void Driver::forward(const std::vector<term::Key>& keys, Instant now) {
     typed_ = true;
     if (key.kind == term::Key::Kind::enter && !working()) watch_for_switch(now);
     // Until the agent has reported, Enter answers its start-up questions and begins no turn.
-    if (!hearing_.signal() && !ring_.signal) meaning = Keys::typed;
+    if (!tracker_.signal() && !ring_.signal) meaning = Keys::typed;
     if (meaning == Keys::submitted) {
-      hearing_.user_submitted();
+      tracker_.on_user_submit();
       emulator_.retain_alternate();
     }
     if (std::exchange(last, meaning) == meaning) continue;
@@ -98,10 +99,10 @@ void Driver::on_news(Instant now) {
   for (const auto& event : hooks_.take()) on_event(event, now);
 }
 
-void Driver::on_event(const Event& event, Instant now) {
-  if (event.word == Event::prompt) compare_prompt(event.text);
-  if (event.word == Event::switched) pause_for_switch(now);
-  hearing_.on_event(event, now);
+void Driver::on_event(const HookEvent& event, Instant now) {
+  if (event.word == HookEvent::prompt) compare_prompt(event.text);
+  if (event.word == HookEvent::switched) pause_for_switch(now);
+  tracker_.on_hook(event, now);
   report_status();
 }
 
@@ -110,7 +111,7 @@ void Driver::compare_prompt(const std::string& taken) {
   // An item goes in behind a draft whose guard has expired.
   const bool or_more = profile_.status.adds_text || ring_.timings.guard_expiry != Millis{0};
   const auto rewritten = [&](const std::string& sign) { return contains(taken, sign); };
-  if (std::exchange(unchecked_, false) && !arrived_whole(item.data, taken, or_more) &&
+  if (std::exchange(unchecked_, false) && !prompt_matches(item.data, taken, or_more) &&
       std::ranges::none_of(profile_.status.rewritten, rewritten)) {
     link_.settle(item.id, Outcome::error, "the agent took other text than was sent: " + taken);
   }
@@ -118,8 +119,8 @@ void Driver::compare_prompt(const std::string& taken) {
 
 /// The user has pressed Enter.
 void Driver::watch_for_switch(Instant now) {
-  sessions_.entered(now);
-  const auto input = before_cursor(profile_.box, emulator_, seen_);
+  sessions_.on_enter(now);
+  const auto input = text_before_cursor(profile_.box, emulator_, seen_);
   const auto entered = [&](const std::string& command) {
     return contains(input, profile_.box.prompt + command);
   };
@@ -133,8 +134,8 @@ void Driver::pause_for_switch(Instant now) {
 }
 
 void Driver::report_status() {
-  if (const auto taken = hearing_.take_prompt()) compare_prompt(*taken);
-  for (auto& said : hearing_.take()) {
+  if (const auto taken = tracker_.take_prompt()) compare_prompt(*taken);
+  for (auto& said : tracker_.take_reports()) {
     if (!ending_) link_.report(std::move(said));
   }
 }
@@ -148,7 +149,7 @@ void Driver::on_absence(bool absent, Instant now) {
   if (ending_ || std::exchange(absent_, absent) == absent) return;
   look(now);
   if (absent) {
-    hearing_.flush(now);
+    tracker_.flush(now);
     report_status();
     perform(delivery_.cancel(), now);
   } else {
@@ -176,19 +177,19 @@ Instant Driver::advance(Instant now) {
   look(now);
   report_screen();
   const bool unsent = delivery_.owns_box() && shows_paste(profile_, delivery_.item().data, sight(now).input);
-  hearing_.advance({.started = ring_.started,
+  tracker_.advance({.started = ring_.started,
                     .empty_box = seen_.screen == Screen::empty && !unsent,
                     .typing = delivery_.owns_box() || typing_.deadline(now) != no_deadline},
                    now);
   report_status();
   report_unmarked_prompt(now);
   // A conversation that the agent opens as it starts is the one that it was started for.
-  if (sessions_.switched(now) && hearing_.signal()) pause_for_switch(now);
+  if (sessions_.switched(now) && tracker_.signal()) pause_for_switch(now);
   perform(delivery_.advance(sight(now)), now);
   if (!delivery_.holds_keys() && !at_dialog()) forward(std::exchange(held_, {}), now);
   look(now);
   report_screen();
-  return std::min({delivery_.deadline(), line_editor_.deadline(), typing_.deadline(now), hearing_.deadline(),
+  return std::min({delivery_.deadline(), line_editor_.deadline(), typing_.deadline(now), tracker_.deadline(),
                    sessions_.deadline()});
 }
 
@@ -204,9 +205,9 @@ void Driver::look(Instant now) {
     typing_.observe(emulator_.text(row) + std::to_string(column), working() || delivery_.owns_box(), now);
     seen_ = {typing_.inferred(), "box.find is \"keys\", so this follows from the keys that were pressed"};
   } else {
-    seen_ = judge(profile_.box, emulator_);
+    seen_ = classify_screen(profile_.box, emulator_);
     if (profile_.box.find == Profile::Box::Find::mark) look_at_shell();
-    if (seen_.maybe_ghost && typing_.inferred() == Screen::empty && !delivery_.owns_box()) {
+    if (seen_.maybe_suggestion && typing_.inferred() == Screen::empty && !delivery_.owns_box()) {
       seen_ = {Screen::empty, "no key has put the text there, so it is the agent's suggestion"};
     } else if (seen_.screen == Screen::empty && typing_.ahead_of_screen(now)) {
       seen_ = {Screen::draft, "the box is empty, but a key of yours may yet show in it within box.echo"};
@@ -233,7 +234,7 @@ void Driver::look_at_shell() {
 void Driver::report_unmarked_prompt(Instant now) {
   const bool reads = !absent_ && emulator_.shell().keyed() && line_editor_reads() && agent_.in_foreground();
   const auto signal = line_editor_.advance(reads, now);
-  if (signal && !ending_) link_.report(Said{*signal, {Source::osc133}});
+  if (signal && !ending_) link_.report(StatusReport{*signal, {Source::osc133}});
 }
 
 void Driver::report_screen() {
@@ -245,22 +246,22 @@ void Driver::report_screen() {
 }
 
 bool Driver::working() const {
-  return (hearing_.signal() ? hearing_.signal() : ring_.signal) == Signal::working;
+  return (tracker_.signal() ? tracker_.signal() : ring_.signal) == Signal::working;
 }
 bool Driver::blocked() const {
-  return hearing_.signal() == Signal::blocked || ring_.signal == Signal::blocked;
+  return tracker_.signal() == Signal::blocked || ring_.signal == Signal::blocked;
 }
 
 Sight Driver::sight(Instant now) const {
   const auto unbracketed = agent_.edits_lines() ? Intake::lines : Intake::keys;
   return {.now = now,
           .screen = seen_.screen,
-          .input =
-              before_cursor(profile_.box, emulator_, seen_, needs_whole_row(profile_, delivery_.item().data)),
+          .input = text_before_cursor(profile_.box, emulator_, seen_,
+                                      needs_whole_row(profile_, delivery_.item().data)),
           .intake = emulator_.modes().bracketed_paste() ? Intake::bracketed : unbracketed,
           .working = working(),
           .blocked = blocked(),
-          .signals = hearing_.count(),
+          .signals = tracker_.signal_count(),
           .writing = agent_.unwritten() > 0,
           .keys_waiting = !held_.empty(),
           .typed = typed_,
@@ -285,7 +286,7 @@ void Driver::perform(const std::vector<Step>& steps, Instant now) {
         agent_.write(step.text);
         break;
       case Step::Kind::enter:
-        if (delivery_.kind() == Sent::prompt) hearing_.delivered(delivery_.item().data, now);
+        if (delivery_.kind() == Sent::prompt) tracker_.on_item_submit(delivery_.item().data, now);
         // The agent expands its commands.
         unchecked_ =
             !looks_like_command(delivery_.item().data) && !delivery_.item().attributes.contains(tag::raw);

@@ -7,7 +7,7 @@
 #include "delivery.hpp"
 #include "line_editor.hpp"
 #include "plan.hpp"
-#include "tools/agents/terminal/status/hearing.hpp"
+#include "tools/agents/terminal/status/status_tracker.hpp"
 #include "tools/runner/link.hpp"
 #include "typing.hpp"
 
@@ -42,7 +42,7 @@ class Driver {
   [[nodiscard]] bool working() const;
   [[nodiscard]] bool blocked() const;
   [[nodiscard]] bool at_dialog() const { return blocked() || seen_.screen == Screen::dialog; }
-  void on_event(const Event& event, Instant now);
+  void on_event(const HookEvent& event, Instant now);
   void compare_prompt(const std::string& taken);
   void watch_for_switch(Instant now);
   void pause_for_switch(Instant now);
@@ -59,16 +59,16 @@ class Driver {
   const Profile& profile_;
   Agent& agent_;
   runner::Link& link_;
-  Hooks& hooks_;
+  HookServer& hooks_;
   SessionFiles& sessions_;
   term::Emulator emulator_;
-  Hearing hearing_;
+  StatusTracker tracker_;
   Typing typing_;
   LineEditor line_editor_;
   Delivery delivery_;
 
   Status ring_;
-  Judgement seen_;
+  ScreenVerdict seen_;
   std::pair<Screen, std::string> reported_{Screen::unknown, ""};
   bool unchecked_ = false;  ///< The item is submitted, and the agent has yet to say what text it took.
   bool absent_ = false;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "paste.hpp"
+#include "tools/agents/terminal/outcome/prompt_match.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 
 namespace tabq::agents {

@@ -1,14 +1,10 @@
 #include "paste.hpp"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 #include "tabq/text.hpp"
-#include "tools/agents/terminal/screen_rules/screen_text.hpp"
 #include "tools/term/keys.hpp"
 
 namespace tabq::agents {
@@ -25,19 +21,6 @@ std::size_t piece_size(const Profile::Paste& paste, std::string_view text) {
   }
   return size;
 }
-
-/// In Unicode's compatibility decomposition. Text that is not UTF-8 stays as it is.
-std::string decomposed_with(std::string_view text, int more_options) {
-  utf8proc_uint8_t* mapped = nullptr;
-  const auto options = UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | more_options;
-  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
-                                 &mapped, static_cast<utf8proc_option_t>(options));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
-  return std::string(size < 0 ? text : std::string_view(reinterpret_cast<char*>(mapped), size));
-}
-
-/// Text without what agents change by design: its spaces, its invisible characters and its Unicode form.
-std::string gist(std::string_view text) { return unspaced(decomposed_with(text, UTF8PROC_IGNORE)); }
 
 std::string_view first_word(std::string_view text) { return text.substr(0, text.find_first_of(" \t\n")); }
 
@@ -77,12 +60,6 @@ Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake
     rest.remove_prefix(piece.size());
   }
   return bytes;
-}
-
-std::string decomposed(std::string_view text) { return decomposed_with(text, 0); }
-
-bool arrived_whole(std::string_view sent, std::string_view taken, bool or_more) {
-  return or_more ? gist(taken).find(gist(sent)) != std::string::npos : gist(taken) == gist(sent);
 }
 
 bool is_command(const Profile& profile, std::string_view text) {

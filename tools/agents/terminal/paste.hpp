@@ -1,4 +1,4 @@
-/// What to type for an item, and whether the agent took it.
+/// What to type for an item.
 #pragma once
 
 #include <string>
@@ -16,12 +16,6 @@ enum class Intake : std::uint8_t {
 
 /// The bytes that put the item in the box. The error says why it cannot be typed.
 Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake intake);
-
-/// The text in Unicode's form NFKD.
-std::string decomposed(std::string_view text);
-
-/// Whether the prompt that the agent says it took is what was sent, or with `or_more` holds it.
-bool arrived_whole(std::string_view sent, std::string_view taken, bool or_more);
 
 /// Whether the text is a slash command that the profile lists.
 bool is_command(const Profile& profile, std::string_view text);

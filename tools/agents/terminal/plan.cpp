@@ -13,7 +13,7 @@
 
 #include "base/os/environment.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
-#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/agents/terminal/profiles/json_env.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
 
 namespace tabq::agents {
@@ -36,7 +36,7 @@ void write_files(const Profile& profile, const fs::path& folder) {
 }
 
 /// A variable as the agent would find it without tabq.
-std::string users_value(const std::string& name, const Words& command, const CommandLine& line) {
+std::string users_value(const std::string& name, const Strings& command, const CommandLine& line) {
   for (auto at = line.env_end_at.value_or(0); at-- > 0;) {
     if (command[at].starts_with(name + "=")) return command[at].substr(name.size() + 1);
   }
@@ -44,22 +44,22 @@ std::string users_value(const std::string& name, const Words& command, const Com
 }
 
 /// launch.env, and launch.extra_env if the user's arguments call for it.
-Words variable_templates(const Profile& profile, const Words& command, const CommandLine& line) {
+Strings variable_templates(const Profile& profile, const Strings& command, const CommandLine& line) {
   const auto arguments = fmt::to_string(fmt::join(std::span(command).subspan(line.program_at + 1), " "));
   const auto fits = [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), arguments.c_str(), FNM_EXTMATCH) == 0;
   };
-  Words all = profile.launch.env;
+  Strings all = profile.launch.env;
   if (line.runs(profile) && std::ranges::any_of(profile.launch.extra_env_for, fits)) {
     std::ranges::copy(profile.launch.extra_env, std::back_inserter(all));
   }
   return all;
 }
 
-Words variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
-                const Words& command) {
+Strings variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
+                  const Strings& command) {
   const CommandLine line(command);
-  Words all;
+  Strings all;
   for (auto variable : variable_templates(profile, command, line)) {
     boost::replace_all(variable, "{key}", mark_key);
     const auto from = variable.find("{$"), to = variable.find('}', from);
@@ -76,8 +76,7 @@ Words variables(const Profile& profile, const std::string& folder, const std::st
   }
   for (const auto& [name, ours] : profile.launch.json_env) {
     const auto theirs = users_value(name, command, line);
-    const auto joined = join_json(theirs.empty() ? "{}" : theirs,
-                                  boost::replace_all_copy(ours, "{folder}", json_escaped(folder)));
+    const auto joined = merge_json_env(theirs.empty() ? "{}" : theirs, ours, folder);
     if (!joined) {
       throw Failure(Code::invalid,
                     printable(fmt::format("the profile {} adds to {}, but yours is no JSON object",
@@ -90,7 +89,7 @@ Words variables(const Profile& profile, const std::string& folder, const std::st
 
 /// Those of the variables that `env` would remove or replace. Only they go on its command line, which other
 /// users can read.
-Words erased_by_env(Words variables, const Words& command, std::size_t env_end_at) {
+Strings erased_by_env(Strings variables, const Strings& command, std::size_t env_end_at) {
   std::erase_if(variables, [&](const std::string& variable) {
     const auto name = variable.substr(0, variable.find('='));
     return std::ranges::none_of(std::span(command).first(env_end_at), [&](const std::string& word) {
@@ -101,7 +100,7 @@ Words erased_by_env(Words variables, const Words& command, std::size_t env_end_a
 }
 
 /// An option counts with a value joined to it too.
-bool has_any_option(std::span<const std::string> arguments, const Words& options) {
+bool has_any_option(std::span<const std::string> arguments, const Strings& options) {
   return std::ranges::any_of(arguments, [&](const std::string& word) {
     return std::ranges::count(options, word.substr(0, word.find('='))) > 0;
   });
@@ -109,7 +108,7 @@ bool has_any_option(std::span<const std::string> arguments, const Words& options
 
 }  // namespace
 
-Profile choose_profile(const std::string& name, const Words& command) {
+Profile choose_profile(const std::string& name, const Strings& command) {
   if (!name.empty()) return load_profile(name);
   const CommandLine line(command);
   for (const auto& entry : list_profiles()) {
@@ -128,7 +127,7 @@ OwnOptions ownership_of(const Profile& profile) {
           .runs_checks = true};
 }
 
-Plan plan_run(const Profile& profile, const Words& command, const Tab& tab) {
+Plan plan_run(const Profile& profile, const Strings& command, const Tab& tab) {
   const auto state = state_dir().value();
   const auto folder = fs::path(state) / "launch" / fs::path(profile.name).filename();
   write_files(profile, folder);
@@ -147,7 +146,7 @@ Plan plan_run(const Profile& profile, const Words& command, const Tab& tab) {
   env.push_back("TABQ_PROGRAM=" + fs::read_symlink("/proc/self/exe", no_proc).string());
 
   auto& words = plan.launch.command;
-  const auto insert = [&](std::size_t at, const Words& more) {
+  const auto insert = [&](std::size_t at, const Strings& more) {
     words.insert(words.begin() + static_cast<std::ptrdiff_t>(at), more.begin(), more.end());
   };
   const CommandLine line(command);

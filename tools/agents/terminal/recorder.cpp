@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "tabq/text.hpp"
-#include "tools/agents/terminal/profiles/json_text.hpp"
+#include "tools/agents/terminal/screen_rules/asciicast.hpp"
 #include "tools/term/escapes.hpp"
 
 namespace tabq::agents {
@@ -64,7 +64,7 @@ void Recorder::work(const std::stop_token& stop) {
     lock.unlock();
     for (const auto& [code, time, data] : events) {
       const std::chrono::duration<double> since = time - start_;
-      write(fmt::format("[{:.6f}, \"{}\", {}]\n", since.count(), code, json_string(data)));
+      write(asciicast_event(since.count(), code, data));
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/agents/terminal/status/status.hpp"
+#include "tools/agents/terminal/status/status_parser.hpp"
 
 namespace tabq::term {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tools/agents/terminal/paste.hpp"
+#include "prompt_match.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 #include "transcript.hpp"
 
@@ -22,16 +22,16 @@ void Endings::delivered(std::string_view text, Instant now) {
   if (!vague() || began_at_) return;
   look_for_record_at_ = now + evidence_time;
   // An earlier answer to the same text would pass for this one's.
-  const int top = judge(profile_.box, screen_).top;
+  const int top = classify_screen(profile_.box, screen_).top;
   if (top >= 0 && !shows_answer(profile_.transcript, screen_, top, text)) unheard_ = text;
 }
 
-void Endings::on_event(const Event& event) {
-  hooks_reply_ |= event.word == Event::reply;
+void Endings::on_event(const HookEvent& event) {
+  hooks_reply_ |= event.word == HookEvent::reply;
   evidence_.add(event);
 }
 
-std::vector<Said> Endings::hear(const Said& said, Instant now) {
+std::vector<StatusReport> Endings::hear(const StatusReport& said, Instant now) {
   const bool goes_on = said.signal == Signal::working || said.signal == Signal::blocked;
   if (waiting_ && (vague() ? !goes_on : said.signal == Signal::idle)) return {};
   if (vague()) waiting_.reset();
@@ -57,22 +57,22 @@ bool Endings::recorded_end() {
   return record && record->own && (record->answered || record->ending != Signal::done);
 }
 
-std::vector<Said> Endings::find_unheard_turn(Instant now) {
+std::vector<StatusReport> Endings::find_unheard_turn(Instant now) {
   const bool due = now >= look_for_record_at_;
   if (due) look_for_record_at_ = no_deadline;
-  const bool shown =
-      unheard_ && shows_answer(profile_.transcript, screen_, judge(profile_.box, screen_).top, *unheard_);
+  const bool shown = unheard_ && shows_answer(profile_.transcript, screen_,
+                                              classify_screen(profile_.box, screen_).top, *unheard_);
   if (!shown && !(due && recorded_end())) return {};
   auto out = hear({Signal::working, {Source::owner}}, now);
   for (auto& ending : hear({Signal::done, {Source::owner}}, now)) out.push_back(std::move(ending));
   return out;
 }
 
-std::vector<Said> Endings::advance(Instant now) {
+std::vector<StatusReport> Endings::advance(Instant now) {
   if (auto turn = find_unheard_turn(now); !turn.empty()) return turn;
   if (!waiting_ || (deadline_ != no_deadline && now < deadline_)) return {};
   deadline_ = no_deadline;
-  const auto judgement = judge(profile_.box, screen_);
+  const auto judgement = classify_screen(profile_.box, screen_);
   if (vague() && (judgement.top < 0 || judgement.busy)) return {};
   const auto record = sessions_.turn(sent_);
   Millis patience{0};
@@ -86,12 +86,12 @@ std::vector<Said> Endings::advance(Instant now) {
   return {};
 }
 
-std::vector<Said> Endings::flush(Instant now) {
+std::vector<StatusReport> Endings::flush(Instant now) {
   deadline_ = no_deadline;
-  return waiting_ ? end_turn(sessions_.turn(sent_), now) : std::vector<Said>{};
+  return waiting_ ? end_turn(sessions_.turn(sent_), now) : std::vector<StatusReport>{};
 }
 
-std::vector<Said> Endings::end_turn(const std::optional<RecordedTurn>& record, Instant now) {
+std::vector<StatusReport> Endings::end_turn(const std::optional<RecordedTurn>& record, Instant now) {
   auto said = *std::exchange(waiting_, {});
   const bool recorded = record && record->ending;
   if (screen_adds_to(said.signal)) add_screen(said, recorded);
@@ -99,8 +99,8 @@ std::vector<Said> Endings::end_turn(const std::optional<RecordedTurn>& record, I
   return {complete(with_limits(profile_.status, std::move(said)), now)};
 }
 
-void Endings::add_screen(Said& said, bool recorded) const {
-  auto entry = last_entry(profile_.transcript, screen_, judge(profile_.box, screen_).top);
+void Endings::add_screen(StatusReport& said, bool recorded) const {
+  auto entry = last_entry(profile_.transcript, screen_, classify_screen(profile_.box, screen_).top);
   if (vague() && has_sessions() && !recorded && !entry.marked) {
     entry = {
         Signal::error,
@@ -113,12 +113,12 @@ void Endings::add_screen(Said& said, bool recorded) const {
   if (said.signal == entry.signal && said.report.detail.empty()) said.report.detail = std::move(entry.text);
 }
 
-void Endings::add_record(Said& said, const RecordedTurn& record) {
+void Endings::add_record(StatusReport& said, const RecordedTurn& record) {
   for (const auto& event : record.events) evidence_.add(event);
   if (!sent_.empty() && !record.prompts.empty()) {
     // The agent may add messages of its own in the user's name.
     const auto own = std::ranges::find_if(
-        record.prompts, [&](const std::string& prompt) { return arrived_whole(sent_, prompt, true); });
+        record.prompts, [&](const std::string& prompt) { return prompt_matches(sent_, prompt, true); });
     taken_ = own == record.prompts.end() ? record.prompts.front() : *own;
   }
   if (record.ending != Signal::done) {
@@ -133,14 +133,14 @@ bool Endings::screen_adds_to(Signal ending) const {
 }
 
 /// When a hook blocks a prompt, Claude Code goes back to the status that it had before, be that good or bad.
-bool Endings::unanswered(const Said& ending) const {
+bool Endings::unanswered(const StatusReport& ending) const {
   const bool as_before =
       ending.signal == last_ending_.signal && ending.report.detail == last_ending_.report.detail;
   return profile_.status.needs_reply && hooks_reply_ && evidence_.lacks_reply() &&
          ending.signal != Signal::idle && (ending.signal == Signal::done || as_before);
 }
 
-Said Endings::complete(Said said, Instant now) {
+StatusReport Endings::complete(StatusReport said, Instant now) {
   const auto began_at = std::exchange(began_at_, {});
   // A key can bring an idle between an Enter and the start of its turn.
   if (!began_at && said.signal == Signal::idle) return said;

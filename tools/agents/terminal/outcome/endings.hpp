@@ -26,12 +26,12 @@ class Endings {
   /// The turn that starts next is the user's, or an item's.
   void submitted();
   void delivered(std::string_view text, Instant now);
-  void on_event(const Event& event);
+  void on_event(const HookEvent& event);
   /// These return what to report.
-  std::vector<Said> hear(const Said& said, Instant now);
-  std::vector<Said> advance(Instant now);
+  std::vector<StatusReport> hear(const StatusReport& said, Instant now);
+  std::vector<StatusReport> advance(Instant now);
   /// Gives up waiting for evidence.
-  std::vector<Said> flush(Instant now);
+  std::vector<StatusReport> flush(Instant now);
   [[nodiscard]] Instant deadline() const { return std::min(deadline_, look_for_record_at_); }
   /// Whether a session file shows that the turn has come to an end.
   bool recorded_end();
@@ -45,14 +45,14 @@ class Endings {
     return profile_.status.session != Profile::Status::Session::none;
   }
   [[nodiscard]] bool screen_adds_to(Signal ending) const;
-  [[nodiscard]] bool unanswered(const Said& ending) const;
+  [[nodiscard]] bool unanswered(const StatusReport& ending) const;
   /// A turn that is over before the agent redraws never reaches its title, but is on its screen or in its
   /// file.
-  std::vector<Said> find_unheard_turn(Instant now);
-  std::vector<Said> end_turn(const std::optional<RecordedTurn>& record, Instant now);
-  void add_screen(Said& said, bool recorded) const;
-  void add_record(Said& said, const RecordedTurn& record);
-  Said complete(Said said, Instant now);
+  std::vector<StatusReport> find_unheard_turn(Instant now);
+  std::vector<StatusReport> end_turn(const std::optional<RecordedTurn>& record, Instant now);
+  void add_screen(StatusReport& said, bool recorded) const;
+  void add_record(StatusReport& said, const RecordedTurn& record);
+  StatusReport complete(StatusReport said, Instant now);
 
   const Profile& profile_;
   const term::Emulator& screen_;
@@ -64,8 +64,8 @@ class Endings {
   TurnEvidence evidence_;
   bool hooks_reply_ = false;  ///< A hook has given a reply in this run, so the lack of one means something.
   std::optional<std::string> taken_;
-  Said last_ending_{Signal::idle};
-  std::optional<Said> waiting_;
+  StatusReport last_ending_{Signal::idle};
+  std::optional<StatusReport> waiting_;
   Instant waiting_since_;
   Instant deadline_ = no_deadline;
 };

@@ -12,7 +12,7 @@
 #include <set>
 
 #include "base/os/process_tree.hpp"
-#include "tools/agents/terminal/paste.hpp"
+#include "prompt_match.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -126,7 +126,7 @@ SessionFiles::SessionFiles(SessionFormat format) : format_(format), mark_(record
   }
 }
 
-Words SessionFiles::variables() const {
+Strings SessionFiles::variables() const {
   if (format_ != SessionFormat::codex) return {};
   return {"CODEX_TUI_RECORD_SESSION=1",
           fmt::format("CODEX_TUI_SESSION_LOG_PATH=/proc/{}/fd/{}", getpid(), ui_log_.get())};
@@ -161,7 +161,7 @@ std::optional<RecordedTurn> SessionFiles::turn(std::string_view sent) {
   }
   const auto has_prompt = [&](const auto& entry) {
     return !sent.empty() && std::ranges::any_of(entry.second.prompts, [&](const std::string& prompt) {
-      return arrived_whole(sent, prompt, true);
+      return prompt_matches(sent, prompt, true);
     });
   };
   const bool matched = std::ranges::any_of(turns, has_prompt);
@@ -175,7 +175,7 @@ std::optional<RecordedTurn> SessionFiles::turn(std::string_view sent) {
   return std::move(turns.begin()->second);
 }
 
-void SessionFiles::entered(Instant now) {
+void SessionFiles::on_enter(Instant now) {
   if (now >= watch_until_) entered_at_ = record_clock();
   watch_until_ = now + resume_watch_time;
 }

@@ -22,14 +22,14 @@ class SessionFiles {
   explicit SessionFiles(Profile::Status::Session format);
 
   /// NAME=VALUE strings, for the agent's environment.
-  [[nodiscard]] Words variables() const;
+  [[nodiscard]] Strings variables() const;
   /// What is recorded from now on belongs to the next turn.
   void mark();
   /// The turn since the mark. `sent` is its prompt, or empty if that is not known.
   std::optional<RecordedTurn> turn(std::string_view sent);
 
   /// The user has pressed Enter, which may have chosen a conversation.
-  void entered(Instant now);
+  void on_enter(Instant now);
   /// Whether the agent has gone to another conversation since the last call. Call it after the agent's
   /// output, and at the deadline.
   bool switched(Instant now);

@@ -42,8 +42,8 @@ void add_event(RecordedTurn& turn, std::string_view word, std::string text) {
 }
 
 void add_call(RecordedTurn& turn, const std::string& tool, bool ran) {
-  add_event(turn, Event::tried, tool);
-  if (ran) add_event(turn, Event::tool, tool);
+  add_event(turn, HookEvent::try_tool, tool);
+  if (ran) add_event(turn, HookEvent::tool, tool);
 }
 
 void end_turn(RecordedTurn& turn, Signal ending, std::string error = {}) {
@@ -63,7 +63,7 @@ RecordedTurn codex_turn(const std::vector<Record>& records) {
       end_turn(turn, Signal::idle);
     } else if (type == "task_complete") {
       const auto& error = member(payload, "error");
-      add_event(turn, Event::reply, string_at(payload, "last_agent_message"));
+      add_event(turn, HookEvent::reply, string_at(payload, "last_agent_message"));
       end_turn(turn, error.is_null() ? Signal::done : Signal::error, string_at(error, "message"));
     } else if (type == "item_completed") {
       const auto& item = member(payload, "item");
@@ -94,7 +94,7 @@ std::vector<const Record*> latest_copies(const std::vector<Record>& records) {
 }
 
 void add_gemini_reply(RecordedTurn& turn, const Record& message) {
-  add_event(turn, Event::reply, content_of(message));
+  add_event(turn, HookEvent::reply, content_of(message));
   for (const auto& call : member(message, "toolCalls")) {
     const auto status = string_at(call, "status");
     const auto result = member(call, "result").dump(-1, ' ', false, Record::error_handler_t::replace);
@@ -137,7 +137,7 @@ RecordedTurn gemini_turn(const std::vector<Record>& records) {
   } else if (!turn.answered && !unanswered.empty()) {
     end_turn(turn, Signal::error, unanswered);
   }
-  add_event(turn, Event::reply, "");
+  add_event(turn, HookEvent::reply, "");
   return turn;
 }
 

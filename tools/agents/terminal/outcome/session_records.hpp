@@ -6,15 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "reports.hpp"
 #include "tools/agents/terminal/profiles/profile.hpp"
-#include "tools/agents/terminal/status/hooks.hpp"
 
 namespace tabq::agents {
 
 /// What one file says of the time since a turn began.
 struct RecordedTurn {
   std::vector<std::string> prompts;
-  std::vector<Event> events;     ///< Its tools and replies, as hooks would have told them.
+  std::vector<HookEvent> events;  ///< Its tools and replies, as hooks would have told them.
   std::optional<Signal> ending;  ///< Done, error, or idle if it was broken off. Empty if none is written yet.
   std::string error;
   bool answered = false;  ///< Its last message is a reply that calls no tool.

@@ -69,12 +69,12 @@ bool shows_answer(const Profile::Transcript& marks, const term::Emulator& screen
     if (!answered) prompt += line;
   }
   if (!answered) return false;
-  const auto sent = unspaced(std::string(text));
-  return contains(unspaced(prompt),
+  const auto sent = without_spaces(std::string(text));
+  return contains(without_spaces(prompt),
                   sent.substr(std::max(sent.size(), compared_tail_bytes) - compared_tail_bytes));
 }
 
-std::optional<std::string> dialog_message(const Words& openings, std::string_view frame,
+std::optional<std::string> dialog_message(const Strings& openings, std::string_view frame,
                                           const term::Emulator& screen) {
   constexpr std::string_view side = "│";
   if (openings.empty() || frame.empty()) return {};

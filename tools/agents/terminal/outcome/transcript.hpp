@@ -22,7 +22,7 @@ bool shows_answer(const Profile::Transcript& marks, const term::Emulator& screen
 
 /// The message of a framed dialog at the foot of the screen, without its choices, if it starts with one of
 /// `openings`. `frame` is what the frame's last row starts with.
-std::optional<std::string> dialog_message(const Words& openings, std::string_view frame,
+std::optional<std::string> dialog_message(const Strings& openings, std::string_view frame,
                                           const term::Emulator& screen);
 
 }  // namespace tabq::agents

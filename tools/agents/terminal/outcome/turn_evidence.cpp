@@ -7,16 +7,16 @@
 
 namespace tabq::agents {
 
-void TurnEvidence::add(const Event& event) {
-  if (event.word == Event::prompt) {
+void TurnEvidence::add(const HookEvent& event) {
+  if (event.word == HookEvent::prompt) {
     prompted_ = true;
     command_ = looks_like_command(event.text);
-  } else if (event.word == Event::reply) {
+  } else if (event.word == HookEvent::reply) {
     if (!words_ || !trimmed(event.text).empty()) words_ = event.text;
-  } else if (event.word == Event::tried) {
+  } else if (event.word == HookEvent::try_tool) {
     ++unrun_[event.text];
     ran_last_ = false;
-  } else if (event.word == Event::tool) {
+  } else if (event.word == HookEvent::tool) {
     if (auto call = unrun_.find(event.text); call != unrun_.end() && --call->second == 0) unrun_.erase(call);
     acted_ = ran_last_ = true;
     // A command may leave all its work to a subagent, and then there is no reply.
@@ -30,7 +30,7 @@ std::string TurnEvidence::denied_tools() const {
   return names;
 }
 
-Said TurnEvidence::judge(Said done, bool item, bool brief) const {
+StatusReport TurnEvidence::judge(StatusReport done, bool item, bool brief) const {
   auto& detail = done.report.detail;
   if (words_) detail = *words_;
   if (!unrun_.empty()) {

@@ -5,15 +5,14 @@
 #include <map>
 
 #include "base/os/instant.hpp"
-#include "tools/agents/terminal/status/hooks.hpp"
-#include "tools/agents/terminal/status/status.hpp"
+#include "limits.hpp"
 
 namespace tabq::agents {
 
 class TurnEvidence {
  public:
   /// Takes `prompt`, `try`, `tool` and `reply`, and ignores other events.
-  void add(const Event& event);
+  void add(const HookEvent& event);
   /// The agent's status has told of a tool or a question.
   void acted() { acted_ = true; }
 
@@ -21,7 +20,7 @@ class TurnEvidence {
   [[nodiscard]] bool lacks_reply() const { return prompted_ && !words_; }
   /// What to report for a `done`. `item`: the turn was an item's. `brief`: it was over too soon to have done
   /// work that went untold.
-  [[nodiscard]] Said judge(Said done, bool item, bool brief) const;
+  [[nodiscard]] StatusReport judge(StatusReport done, bool item, bool brief) const;
 
  private:
   [[nodiscard]] std::string denied_tools() const;

@@ -30,7 +30,7 @@ constexpr Launcher launchers[] = {
 };
 
 /// Where the command that `launcher` runs begins, given the word after its name.
-std::size_t skip_options(const Launcher& launcher, const Words& command, std::size_t at) {
+std::size_t skip_options(const Launcher& launcher, const Strings& command, std::size_t at) {
   const auto valued = term::split(launcher.valued, ' ');
   for (; at < command.size(); ++at) {
     const auto& word = command[at];
@@ -52,7 +52,7 @@ bool names(const Profile& profile, const std::string& word) {
 
 }  // namespace
 
-CommandLine::CommandLine(const Words& command) {
+CommandLine::CommandLine(const Strings& command) {
   while (program_at + 1 < command.size()) {
     const auto* launcher = std::ranges::find_if(launchers, [&](const Launcher& each) {
       return fs::path(command[program_at]).filename() == each.name &&
@@ -75,7 +75,7 @@ bool CommandLine::runs(const Profile& profile) const {
   return program.find('/') != program.npos && names(profile, fs::canonical(program, no_file));
 }
 
-bool CommandLine::is_interactive_shell(const Words& command) const {
+bool CommandLine::is_interactive_shell(const Strings& command) const {
   constexpr std::array shells{"sh",   "ash",  "dash", "bash", "zsh", "ksh",
                               "mksh", "fish", "csh",  "tcsh", "nu",  "pwsh"};
   const std::string name = std::filesystem::path(program).filename();

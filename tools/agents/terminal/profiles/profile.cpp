@@ -3,13 +3,13 @@
 #include <filesystem>
 #include <sstream>
 
-#include "json_text.hpp"
+#include "json_env.hpp"
 #include "profile_reader.hpp"
 
 namespace tabq::agents {
 namespace {
 
-void read_variables(ProfileReader& in, const char* key, Words& variables) {
+void read_variables(ProfileReader& in, const char* key, Strings& variables) {
   in.read(key, variables);
   for (const auto& variable : variables) {
     if (variable.find('=') == variable.npos) in.wrong(key, "a list of NAME=VALUE");
@@ -24,7 +24,7 @@ void read_launch(ProfileReader& in, Profile::Launch& launch) {
   read_variables(in, "launch.extra_env", launch.extra_env);
   in.read("launch.extra_env_for", launch.extra_env_for);
   in.read("launch.json_env", launch.json_env, "JSON objects as strings",
-          [](const auto&, const auto& text) { return join_json("{}", text).has_value(); });
+          [](const auto&, const auto& text) { return merge_json_env("{}", text).has_value(); });
   in.read("launch.files", launch.files, "strings, by paths inside the folder", [](const auto& name, auto&) {
     const auto path = std::filesystem::path(name).lexically_normal();
     return path.has_filename() && !path.is_absolute() && *path.begin() != "..";

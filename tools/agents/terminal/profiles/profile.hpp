@@ -11,19 +11,19 @@
 
 namespace tabq::agents {
 
-using Words = std::vector<std::string>;
-using Texts = std::map<std::string, std::string>;
+using Strings = std::vector<std::string>;
+using StringMap = std::map<std::string, std::string>;
 
 struct Profile {
   struct Launch {
-    Words args;           ///< Go before the user's own.
-    Words args_unless;    ///< With one of these among the user's own, there are none.
-    Words default_env;    ///< As env, but a value of the user's stays.
-    Words env;            ///< NAME=VALUE
-    Texts json_env;       ///< JSON by variable, to be joined with what the user has in it.
-    Texts files;          ///< Text by relative path.
-    Words extra_env;      ///< As env, but only if the user's arguments fit one of extra_env_for.
-    Words extra_env_for;  ///< Extended patterns, as for file names.
+    Strings args;           ///< Go before the user's own.
+    Strings args_unless;    ///< With one of these among the user's own, there are none.
+    Strings default_env;    ///< As env, but a value of the user's stays.
+    Strings env;            ///< NAME=VALUE
+    StringMap json_env;     ///< JSON by variable, to be joined with what the user has in it.
+    StringMap files;        ///< Text by relative path.
+    Strings extra_env;      ///< As env, but only if the user's arguments fit one of extra_env_for.
+    Strings extra_env_for;  ///< Extended patterns, as for file names.
   };
   struct Status {
     /// What stands behind Source::owner.
@@ -36,49 +36,49 @@ struct Profile {
     Session session = Session::none;  ///< The format of the files in which it records its conversations.
     bool needs_reply = false;
     bool tells_tools = false;
-    Words limit_words;
+    Strings limit_words;
     /// No wait mends these, whatever else the message says.
-    Words error_words{"too long",       "too large",      "context limit",
-                      "context length", "context window", "disk quota"};
-    Words limit_dialogs;
-    Words resting;  ///< Patterns, as for file names.
-    Words rewritten;
+    Strings error_words{"too long",       "too large",      "context limit",
+                        "context length", "context window", "disk quota"};
+    Strings limit_dialogs;
+    Strings resting;  ///< Patterns, as for file names.
+    Strings rewritten;
     bool adds_text = false;
-    Words working_titles;
-    Words blocked_titles;
-    Words done_titles;
+    Strings working_titles;
+    Strings blocked_titles;
+    Strings done_titles;
     Millis quiet{12000};
   };
   struct Box {
     enum class Find : std::uint8_t { keys, prompt, bar, mark };
     Find find = Find::keys;
     std::string prompt;
-    Words same_prompts;
-    Words other_prompts;
+    Strings same_prompts;
+    Strings other_prompts;
     std::string rule;
     std::string scrolled;
     bool cursor_visible = false;
     bool loses_cursor = false;
     std::string frame;
     bool placeholder = false;
-    Words placeholder_words;
+    Strings placeholder_words;
     bool right_prompt = false;
-    Texts modes;  ///< The name of an input mode, by the text that shows it.
+    StringMap modes;  ///< The name of an input mode, by the text that shows it.
     std::string spinner;
-    Words choice_marks;
+    Strings choice_marks;
     Millis echo{2000};
     std::size_t footer_rows = 3;
-    Words dialog_words;
-    Words picker_words;
+    Strings dialog_words;
+    Strings picker_words;
   };
   /// How the entries above the box start.
   struct Transcript {
-    Words prompt;
-    Words reply;
-    Words error;
-    Words interrupted;
-    Words finished;
-    Words ignore;
+    Strings prompt;
+    Strings reply;
+    Strings error;
+    Strings interrupted;
+    Strings finished;
+    Strings ignore;
     Millis delay{0};
   };
   struct Paste {
@@ -89,23 +89,23 @@ struct Profile {
     bool trailing_space = false;
     bool bare_commands = false;
     std::string folded;
-    Words attachments;
+    Strings attachments;
     Millis delay{0};
     Millis enter_delay{100};
   };
 
   std::string name;
   std::string description;
-  Words programs;
-  Words packages;
+  Strings programs;
+  Strings packages;
   Launch launch;
   Status status;
   Box box;
   Transcript transcript;
   Paste paste;
-  Words commands;         ///< Slash commands that may start no turn.
-  Words pickers;          ///< Those that open a picker when bare.
-  Words switch_commands;  ///< How those start that load another conversation, and tell nobody.
+  Strings commands;         ///< Slash commands that may start no turn.
+  Strings pickers;          ///< Those that open a picker when bare.
+  Strings switch_commands;  ///< How those start that load another conversation, and tell nobody.
   std::string clear_command;
   std::string compact_command;
   Timings timings;

@@ -44,7 +44,7 @@ class ProfileReader {
     into = duration.value();
   }
 
-  void read(const char* key, Words& into) {
+  void read(const char* key, Strings& into) {
     const auto* node = find(key);
     if (node == nullptr) return;
     if (!node->is_array()) wrong(key, "a list of strings");
@@ -56,7 +56,7 @@ class ProfileReader {
   }
 
   /// Each entry of such a table is a key of its own.
-  void read(const char* key, Texts& into, std::string_view wanted, const Check& fits) {
+  void read(const char* key, StringMap& into, std::string_view wanted, const Check& fits) {
     known_.insert(key);
     for (const auto& layer : layers_) {
       const auto* node = layer.at_path(key).node();

@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fstream>
 
-#include "config_file.hpp"
+#include "base/os/config_file.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::agents {
@@ -57,7 +57,7 @@ ProfileEntry find_profile(const std::string& name) {
   if (is_profile_file(name)) return entry_of(name);
   const auto entries = list_profiles();
   if (const auto found = std::ranges::find_if(entries, named(name)); found != entries.end()) return *found;
-  Words names;
+  Strings names;
   for (const auto& entry : entries) names.push_back(entry.name);
   throw Failure(Code::invalid,
                 printable(fmt::format("there is no profile \"{}\"; use one of {}, or write {}", name,

@@ -52,7 +52,7 @@ Content content(const Box& box, const term::Emulator& screen, term::Place from,
   return faint ? Content::placeholder : under_cursor ? Content::text : Content::nothing;
 }
 
-Judgement no_box(const char* why) { return {.why = why}; }
+ScreenVerdict no_box(const char* why) { return {.why = why}; }
 
 /// Where a prompt begins that stands at the right edge of `row`, well clear of `column`.
 int right_prompt_start(const term::Emulator& screen, term::Place place) {
@@ -75,7 +75,7 @@ bool has_prompt(const Box& box, std::string_view row) {
 }
 
 /// In a terminal that has lost the focus, the cursor stands below all that is drawn.
-Judgement box_without_cursor(const Box& box, const term::Emulator& screen) {
+ScreenVerdict box_without_cursor(const Box& box, const term::Emulator& screen) {
   for (int row = screen.cursor().row - 1; row >= 0; --row) {
     const auto text = screen.text(row);
     if (!box.frame.empty() && text.starts_with(box.frame))
@@ -95,7 +95,7 @@ Judgement box_without_cursor(const Box& box, const term::Emulator& screen) {
 
 }  // namespace
 
-Judgement box_by_prompt(const Box& box, const term::Emulator& screen) {
+ScreenVerdict box_by_prompt(const Box& box, const term::Emulator& screen) {
   if (box.loses_cursor && screen.cursor().column == 0) return box_without_cursor(box, screen);
   const int width = width_of(box.prompt);
   const auto on_rule = [&](int row) { return is_rule(box, screen, row); };
@@ -109,7 +109,7 @@ Judgement box_by_prompt(const Box& box, const term::Emulator& screen) {
   if (cursor.column < width) return no_box("the cursor is left of where box.prompt would end");
   if (!ruled(end)) return no_box("no box.rule is below the cursor");
 
-  const auto found = [&](Screen verdict, const char* why) { return Judgement{verdict, why, {}, first}; };
+  const auto found = [&](Screen verdict, const char* why) { return ScreenVerdict{verdict, why, {}, first}; };
   const auto top = screen.text(first);
   if (!has_prompt(box, top)) {
     if (ruled(first - 1) && starting(top, box.other_prompts) != nullptr) {
@@ -138,7 +138,7 @@ Judgement box_by_prompt(const Box& box, const term::Emulator& screen) {
   if (shown == Content::text) {
     auto draft =
         found(Screen::draft, "the box has text that is neither dim nor one of box.placeholder_words");
-    draft.maybe_ghost = !box.placeholder && end == first + 1 && width > 0 && unstyled(screen, first);
+    draft.maybe_suggestion = !box.placeholder && end == first + 1 && width > 0 && unstyled(screen, first);
     return draft;
   }
   if (box.placeholder && shown == Content::nothing)
@@ -151,7 +151,7 @@ Judgement box_by_prompt(const Box& box, const term::Emulator& screen) {
   return found(Screen::empty, "the cursor is directly after the prompt, and no text follows");
 }
 
-Judgement box_by_bar(const Box& box, const term::Emulator& screen) {
+ScreenVerdict box_by_bar(const Box& box, const term::Emulator& screen) {
   const int width = width_of(box.prompt);
   const term::Place cursor = screen.cursor();
   int left = 0;
@@ -170,7 +170,7 @@ Judgement box_by_bar(const Box& box, const term::Emulator& screen) {
   int right = left;
   while (!blank(screen.cell({end, right}).text)) ++right;
   const auto found = [&](Screen verdict, const char* why) {
-    return Judgement{verdict, why, {}, first, right};
+    return ScreenVerdict{verdict, why, {}, first, right};
   };
   const auto shown = [&](int row) { return content(box, screen, {row, left + width}, right); };
   const auto is_blank = [&](int row) { return blank(text_from(screen, {row, left + width}, right)); };
@@ -194,11 +194,11 @@ Judgement box_by_bar(const Box& box, const term::Emulator& screen) {
              : found(Screen::draft, "the box has more than one row");
 }
 
-Judgement box_by_mark(const Box& box, const term::Emulator& screen) {
+ScreenVerdict box_by_mark(const Box& box, const term::Emulator& screen) {
   if (!screen.mark()) return no_box("no OSC 133 B has marked the end of a prompt");
   const auto& [place, prompt] = *screen.mark();
   const auto found = [top = place.row](Screen verdict, const char* why) {
-    return Judgement{verdict, why, {}, top};
+    return ScreenVerdict{verdict, why, {}, top};
   };
   if (screen.cursor() != place || screen.text(place.row, place.column) != prompt) {
     return found(Screen::draft, "the cursor is not directly after the prompt");

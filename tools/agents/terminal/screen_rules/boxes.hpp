@@ -6,10 +6,10 @@
 namespace tabq::agents {
 
 /// A prompt and the indented rows below it, with the cursor in them.
-Judgement box_by_prompt(const Profile::Box& box, const term::Emulator& screen);
+ScreenVerdict box_by_prompt(const Profile::Box& box, const term::Emulator& screen);
 /// Rows with a bar at their left: a blank one, the text, a blank one and a label. A rule ends them.
-Judgement box_by_bar(const Profile::Box& box, const term::Emulator& screen);
+ScreenVerdict box_by_bar(const Profile::Box& box, const term::Emulator& screen);
 /// All that follows a shell's OSC 133 B.
-Judgement box_by_mark(const Profile::Box& box, const term::Emulator& screen);
+ScreenVerdict box_by_mark(const Profile::Box& box, const term::Emulator& screen);
 
 }  // namespace tabq::agents

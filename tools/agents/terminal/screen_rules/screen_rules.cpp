@@ -16,7 +16,7 @@ using Box = Profile::Box;
 constexpr int echo_rows = 3;
 constexpr int spinner_rows = 12;
 
-Judgement find_box(const Box& box, const term::Emulator& screen) {
+ScreenVerdict find_box(const Box& box, const term::Emulator& screen) {
   if (box.cursor_visible && !screen.modes().cursor_visible()) {
     return {.why = "the cursor is hidden, and box.cursor_visible is set"};
   }
@@ -34,7 +34,7 @@ std::string squeezed(std::string_view text) {
 }
 
 /// With no box the queue holds in any case. The words only name the hold.
-void name_by_footer(const Box& box, const term::Emulator& screen, Judgement& judgement) {
+void name_by_footer(const Box& box, const term::Emulator& screen, ScreenVerdict& judgement) {
   std::string footer;
   std::size_t found = 0;
   bool choice = false;
@@ -45,7 +45,7 @@ void name_by_footer(const Box& box, const term::Emulator& screen, Judgement& jud
     if (!squeezed(text).empty()) ++found;
   }
   const auto letters = squeezed(footer);
-  const auto name = [&](const Words& words, Screen verdict, std::string_view key) {
+  const auto name = [&](const Strings& words, Screen verdict, std::string_view key) {
     const auto word = std::ranges::find_if(words, [&](const std::string& each) {
       const bool exact = each.starts_with(' ') || squeezed(each).empty();
       return exact ? contains(footer, each) : contains(letters, squeezed(each));
@@ -61,7 +61,7 @@ void name_by_footer(const Box& box, const term::Emulator& screen, Judgement& jud
   judgement.why += ", and one of the last rows starts with one of box.choice_marks";
 }
 
-void name_mode(const Box& box, const term::Emulator& screen, Judgement& judgement) {
+void name_mode(const Box& box, const term::Emulator& screen, ScreenVerdict& judgement) {
   // What has taken the cursor from the box may lie anywhere.
   const int first = judgement.cursorless ? 0 : judgement.top;
   for (int row = first; row < screen.size().rows && !box.modes.empty(); ++row) {
@@ -98,7 +98,7 @@ std::string box_text(const term::Emulator& screen, int top) {
 
 }  // namespace
 
-Judgement judge(const Box& box, const term::Emulator& screen) {
+ScreenVerdict classify_screen(const Box& box, const term::Emulator& screen) {
   if (box.find == Box::Find::keys) return {.why = "box.find is \"keys\", which reads no screen"};
   if (screen.modes().in_frame()) return {.why = "the agent has not finished drawing"};
   auto judgement = find_box(box, screen);
@@ -110,8 +110,8 @@ Judgement judge(const Box& box, const term::Emulator& screen) {
   return judgement;
 }
 
-std::string before_cursor(const Box& box, const term::Emulator& screen, const Judgement& seen,
-                          bool whole_row) {
+std::string text_before_cursor(const Box& box, const term::Emulator& screen, const ScreenVerdict& seen,
+                               bool whole_row) {
   if (seen.cursorless) return box_text(screen, seen.top);
   const term::Place cursor = screen.cursor();
   // With no rule to find the box, the rows above may be what was already submitted.
@@ -127,7 +127,7 @@ std::string before_cursor(const Box& box, const term::Emulator& screen, const Ju
   return text + screen.text(cursor.row, cursor.column + (on_last ? 1 : 0));
 }
 
-std::string explain(const Profile& profile, const Judgement& judgement, const term::Emulator& screen) {
+std::string explain(const Profile& profile, const ScreenVerdict& judgement, const term::Emulator& screen) {
   const auto [row, column] = screen.cursor();
   return printable(fmt::format("{}, by the profile {}: {}.\nThe cursor is {} at row {}, column {} of {}x{}.",
                                name(judgement.screen), profile.name, judgement.why,

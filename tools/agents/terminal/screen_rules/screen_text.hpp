@@ -17,13 +17,13 @@ inline std::string_view trimmed(std::string_view text) {
 }
 
 /// Without spaces and control characters, as agents wrap and indent text.
-inline std::string unspaced(std::string text) {
+inline std::string without_spaces(std::string text) {
   std::erase_if(text, [](unsigned char byte) { return byte <= ' '; });
   return text;
 }
 
 /// The first of `marks` that `text` starts with, or null.
-inline const std::string* starting(std::string_view text, const Words& marks) {
+inline const std::string* starting(std::string_view text, const Strings& marks) {
   const auto found = std::ranges::find_if(marks, [&](const auto& mark) { return text.starts_with(mark); });
   return found == marks.end() ? nullptr : &*found;
 }

@@ -1,63 +1,9 @@
-/// The socket on which the agent's hooks and plugins reach its runner, through `tabq hook`.
-///
-/// A sender writes a word, a newline and any text, and ends its side. The runner answers with one byte once
-/// it has the event, so whatever the agent does after its hook comes after the event.
 #pragma once
-
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/os/descriptor.hpp"
-
+#include "hook_server.hpp"
 namespace tabq::agents {
-
-struct Event {
-  /// A status, or one of the words below.
-  std::string word;
-  std::string text;
-
-  static constexpr std::string_view prompt = "prompt";      ///< The agent has taken this text.
-  static constexpr std::string_view reply = "reply";        ///< Its last words so far.
-  static constexpr std::string_view tried = "try";          ///< It asks to run this tool.
-  static constexpr std::string_view tool = "tool";          ///< This tool has run, well or not.
-  static constexpr std::string_view switched = "switched";  ///< It is in another conversation.
+struct Event : HookEvent {
+  Event(std::string name) : HookEvent{std::move(name)} {}
+  static constexpr std::string_view tried = try_tool;
 };
-
-class Hooks {
- public:
-  static constexpr std::size_t max_senders = 32;
-  static constexpr std::size_t max_bytes = std::size_t{4} << 20;
-
-  Hooks();
-
-  /// NAME=VALUE, for the agent's environment.
-  [[nodiscard]] std::string variable() const;
-  /// Readable when take() has work.
-  [[nodiscard]] int fd() const { return poller_.get(); }
-  /// The events of the agent itself: none from an agent that it has started, or from any other process.
-  std::vector<Event> take();
-
- private:
-  struct Sender {
-    Descriptor socket;
-    pid_t pid = 0;
-    std::string bytes;
-  };
-
-  void admit();
-  std::optional<Event> answer(const Sender& sender);
-
-  Descriptor listener_;
-  Descriptor poller_;
-  std::map<int, Sender> senders_;
-  std::optional<int> own_depth_;  ///< The least nesting that a sender has had.
-};
-
-/// Passes an event to the runner of this process's agent. With no runner, it does nothing.
-void send_event(const Event& event);
-/// Whether this process belongs to an agent that the tab's agent has started.
-bool in_nested_agent();
-
+inline void send_event(const Event& event) { send_hook_event(event); }
 }  // namespace tabq::agents

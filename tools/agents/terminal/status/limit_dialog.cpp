@@ -6,7 +6,7 @@
 
 namespace tabq::agents {
 
-std::vector<Said> LimitDialog::advance(bool working, Instant now) {
+std::vector<StatusReport> LimitDialog::advance(bool working, Instant now) {
   const auto source = profile_.status.source.value_or(Source::owner);
   auto message = dialog_message(profile_.status.limit_dialogs, profile_.box.frame, screen_);
   if (!working || message) deadline_ = no_deadline;
@@ -16,10 +16,10 @@ std::vector<Said> LimitDialog::advance(bool working, Instant now) {
     return {{Signal::limit, {source, std::move(*message)}}, {Signal::blocked, {source}}};
   }
   if (reported_ && deadline_ == no_deadline) deadline_ = now + answer_time;
-  return now >= deadline_ ? pass({Signal::working, {source}}) : std::vector<Said>{};
+  return now >= deadline_ ? pass({Signal::working, {source}}) : std::vector<StatusReport>{};
 }
 
-std::vector<Said> LimitDialog::pass(const Said& said) {
+std::vector<StatusReport> LimitDialog::pass(const StatusReport& said) {
   if (!std::exchange(reported_, false)) return {said};
   deadline_ = no_deadline;
   // The limit has been reported, with the reset time that only the dialog had.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/os/instant.hpp"
-#include "status.hpp"
+#include "status_parser.hpp"
 #include "tools/term/screen/emulator.hpp"
 
 namespace tabq::agents {
@@ -19,8 +19,8 @@ class LimitDialog {
   LimitDialog(const Profile& profile, const term::Emulator& screen) : profile_(profile), screen_(screen) {}
 
   /// These return what to report. `working`: the agent's last word is that it works.
-  std::vector<Said> advance(bool working, Instant now);
-  std::vector<Said> pass(const Said& said);
+  std::vector<StatusReport> advance(bool working, Instant now);
+  std::vector<StatusReport> pass(const StatusReport& said);
   [[nodiscard]] Instant deadline() const { return deadline_; }
 
  private:

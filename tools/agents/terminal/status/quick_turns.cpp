@@ -10,7 +10,7 @@ void QuickTurns::submitted(bool maybe_command) {
   deadline_ = no_deadline;
 }
 
-std::vector<Said> QuickTurns::hear(const Said& said, Instant now) {
+std::vector<StatusReport> QuickTurns::hear(const StatusReport& said, Instant now) {
   last_ = said;
   const auto waited = std::exchange(wait_, Wait::nothing);
   deadline_ = no_deadline;
@@ -25,7 +25,7 @@ std::vector<Said> QuickTurns::hear(const Said& said, Instant now) {
   return {said};
 }
 
-std::vector<Said> QuickTurns::advance(bool started, Instant now) {
+std::vector<StatusReport> QuickTurns::advance(bool started, Instant now) {
   const bool silent_turn = started && wait_ != Wait::nothing;
   if (silent_turn && deadline_ == no_deadline) {
     deadline_ = now + (last_.signal == Signal::idle ? idle_time : silence_time);

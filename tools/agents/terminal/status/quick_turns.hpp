@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/os/instant.hpp"
-#include "status.hpp"
+#include "status_parser.hpp"
 
 namespace tabq::agents {
 
@@ -23,8 +23,8 @@ class QuickTurns {
 
   void submitted(bool maybe_command);
   /// These return what to report. `started`: the ring has seen the active item's turn start.
-  std::vector<Said> hear(const Said& said, Instant now);
-  std::vector<Said> advance(bool started, Instant now);
+  std::vector<StatusReport> hear(const StatusReport& said, Instant now);
+  std::vector<StatusReport> advance(bool started, Instant now);
   [[nodiscard]] Instant deadline() const { return deadline_; }
 
  private:
@@ -32,7 +32,7 @@ class QuickTurns {
 
   bool enabled_;
   Wait wait_ = Wait::nothing;
-  Said last_{Signal::idle};
+  StatusReport last_{Signal::idle};
   Instant deadline_ = no_deadline;
 };
 

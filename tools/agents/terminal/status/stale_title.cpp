@@ -13,7 +13,7 @@ constexpr Millis still_time{3000};
 }  // namespace
 
 bool StaleTitle::ended(std::size_t picture, Instant now, const std::function<bool()>& recorded) {
-  const auto judgement = judge(box_, screen_);
+  const auto judgement = classify_screen(box_, screen_);
   spun_ |= judgement.busy;
   const bool changed = std::exchange(picture_, picture) != picture;
   const bool has_box = judgement.screen == Screen::empty || judgement.screen == Screen::draft;

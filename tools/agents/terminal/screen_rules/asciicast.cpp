@@ -1,4 +1,4 @@
-#include "inspect.hpp"
+#include "asciicast.hpp"
 
 #include <fmt/format.h>
 
@@ -50,7 +50,7 @@ class Player {
   }
 
   [[nodiscard]] Inspection verdict() const {
-    const auto judgement = judge(profile_.box, screen_);
+    const auto judgement = classify_screen(profile_.box, screen_);
     return {judgement.screen, term::screen_text(screen_) + explain(profile_, judgement, screen_)};
   }
 
@@ -82,6 +82,11 @@ Inspection play_file(const Profile& profile, const std::string& path) {
 
 Inspection inspect_cast(const std::string& profile, const std::string& path) {
   return play_file(load_profile(profile), path);
+}
+
+std::string asciicast_event(double seconds, char code, const std::string& data) {
+  const auto quoted = json(data).dump(-1, ' ', false, json::error_handler_t::replace);
+  return fmt::format("[{:.6f}, \"{}\", {}]\n", seconds, code, quoted);
 }
 
 }  // namespace tabq::agents

@@ -1,4 +1,4 @@
-#include "hearing.hpp"
+#include "status_tracker.hpp"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ std::size_t picture(const term::Emulator& screen) {
 
 }  // namespace
 
-Hearing::Hearing(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions)
+StatusTracker::StatusTracker(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions)
     : rules_(profile.status),
       screen_(screen),
       parser_(rules_),
@@ -25,13 +25,13 @@ Hearing::Hearing(const Profile& profile, const term::Emulator& screen, SessionFi
       endings_(profile, screen, sessions),
       limit_dialog_(profile, screen) {}
 
-void Hearing::on_command(std::string_view payload, Instant now) {
+void StatusTracker::on_osc(std::string_view payload, Instant now) {
   for (const auto& said : parser_.feed(payload)) hear(said, now);
 }
 
-void Hearing::on_event(const Event& event, Instant now) {
+void StatusTracker::on_hook(const HookEvent& event, Instant now) {
   endings_.on_event(event);
-  const bool prompt = event.word == Event::prompt;
+  const bool prompt = event.word == HookEvent::prompt;
   const auto signal = prompt ? Signal::working : parse_signal(event.word);
   if (!signal) return;
   const bool plugin = rules_.own == Profile::Status::Own::plugin;
@@ -42,19 +42,19 @@ void Hearing::on_event(const Event& event, Instant now) {
   pass(!rules_.source && !signal_ ? endings_.hear(said, now) : std::vector{said});
 }
 
-void Hearing::user_submitted() {
+void StatusTracker::on_user_submit() {
   quick_turns_.submitted(false);
   quiet_.submitted();
   endings_.submitted();
 }
 
-void Hearing::delivered(std::string_view text, Instant now) {
+void StatusTracker::on_item_submit(std::string_view text, Instant now) {
   quick_turns_.submitted(looks_like_command(text));
   quiet_.submitted();
   endings_.delivered(text, now);
 }
 
-void Hearing::advance(const Scene& scene, Instant now) {
+void StatusTracker::advance(const Scene& scene, Instant now) {
   if (rules_.own == Profile::Status::Own::quiet) {
     const auto signal = quiet_.advance(picture(screen_), scene.empty_box, scene.typing, now);
     if (signal) hear({*signal, {Source::owner}}, now);
@@ -68,16 +68,16 @@ void Hearing::advance(const Scene& scene, Instant now) {
   std::ranges::move(limit_dialog_.advance(signal_ == Signal::working, now), std::back_inserter(reports_));
 }
 
-Instant Hearing::deadline() const {
+Instant StatusTracker::deadline() const {
   return std::min({quick_turns_.deadline(), quiet_.deadline(), stale_title_.deadline(), endings_.deadline(),
                    limit_dialog_.deadline()});
 }
 
-void Hearing::pass(const std::vector<Said>& reports) {
+void StatusTracker::pass(const std::vector<StatusReport>& reports) {
   for (const auto& said : reports) std::ranges::move(limit_dialog_.pass(said), std::back_inserter(reports_));
 }
 
-void Hearing::hear(const Said& said, Instant now) {
+void StatusTracker::hear(const StatusReport& said, Instant now) {
   signal_ = said.signal;
   ++count_;
   if (said.signal != Signal::working) stale_title_.reset();

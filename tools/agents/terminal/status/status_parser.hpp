@@ -5,20 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "tools/agents/terminal/outcome/limits.hpp"
 #include "tools/agents/terminal/profiles/profile.hpp"
 
 namespace tabq::agents {
 
 /// The payload of the OSC 7501 query, which is also its answer.
 inline constexpr std::string_view status_query = "7501;?";
-
-struct Said {
-  Signal signal;
-  Report report;
-};
-
-/// An error that mentions one of the limit words is a limit.
-Said with_limits(const Profile::Status& rules, Said said);
 
 class StatusParser {
  public:
@@ -27,14 +20,14 @@ class StatusParser {
   explicit StatusParser(Profile::Status rules) : rules_(std::move(rules)) {}
 
   /// Takes the payload of any OSC sequence.
-  std::vector<Said> feed(std::string_view payload);
+  std::vector<StatusReport> feed(std::string_view payload);
 
  private:
-  std::vector<Said> program_status(std::string_view fields);
-  std::vector<Said> child_status(const std::string& id, std::string_view state);
-  std::vector<Said> shell_mark(std::string_view mark);
-  [[nodiscard]] std::vector<Said> title(std::string_view text) const;
-  [[nodiscard]] std::vector<Said> say(Signal signal, Source source, std::string detail = {}) const;
+  std::vector<StatusReport> program_status(std::string_view fields);
+  std::vector<StatusReport> child_status(const std::string& id, std::string_view state);
+  std::vector<StatusReport> shell_mark(std::string_view mark);
+  [[nodiscard]] std::vector<StatusReport> title(std::string_view text) const;
+  [[nodiscard]] std::vector<StatusReport> say(Signal signal, Source source, std::string detail = {}) const;
 
   Profile::Status rules_;
   std::optional<Signal> root_;  ///< The last OSC 7501 record without an id.

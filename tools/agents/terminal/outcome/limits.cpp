@@ -44,4 +44,9 @@ bool is_limit(const Profile::Status& rules, std::string_view message) {
          std::ranges::none_of(rules.error_words, mentioned);
 }
 
+StatusReport with_limits(const Profile::Status& rules, StatusReport status) {
+  if (status.signal == Signal::error && is_limit(rules, status.report.detail)) status.signal = Signal::limit;
+  return status;
+}
+
 }  // namespace tabq::agents

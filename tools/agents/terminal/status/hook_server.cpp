@@ -1,4 +1,4 @@
-#include "hooks.hpp"
+#include "hook_server.hpp"
 
 #include <sys/epoll.h>
 #include <sys/socket.h>
@@ -54,7 +54,7 @@ char ask_runner(std::string_view bytes) {
 
 }  // namespace
 
-Hooks::Hooks()
+HookServer::HookServer()
     : listener_(checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "make a socket")),
       poller_(checked(epoll_create1(EPOLL_CLOEXEC), "make an epoll")) {
   const sockaddr any_name{.sa_family = AF_UNIX};
@@ -63,15 +63,15 @@ Hooks::Hooks()
   watch(poller_, listener_.get());
 }
 
-std::string Hooks::variable() const {
+std::string HookServer::variable() const {
   sockaddr_un address{};
   socklen_t size = sizeof address;
   checked(getsockname(listener_.get(), reinterpret_cast<sockaddr*>(&address), &size), "find a socket's name");
   return std::string(variable_name) + "=" + (address.sun_path + 1);
 }
 
-std::vector<Event> Hooks::take() {
-  std::vector<Event> events;
+std::vector<HookEvent> HookServer::take() {
+  std::vector<HookEvent> events;
   std::array<epoll_event, max_senders> ready{};
   const int count = epoll_wait(poller_.get(), ready.data(), ready.size(), 0);
   for (int i = 0; i < count; ++i) {
@@ -93,7 +93,7 @@ std::vector<Event> Hooks::take() {
   return events;
 }
 
-void Hooks::admit() {
+void HookServer::admit() {
   Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
   const auto pid = own_peer(socket);
   if (!pid || senders_.size() >= max_senders) return;
@@ -102,17 +102,17 @@ void Hooks::admit() {
   senders_[fd] = {std::move(socket), *pid};
 }
 
-std::optional<Event> Hooks::answer(const Sender& sender) {
+std::optional<HookEvent> HookServer::answer(const Sender& sender) {
   const auto depth = nesting(sender.pid, getpid());
   if (depth) own_depth_ = std::min(own_depth_.value_or(*depth), *depth);
   send(sender.socket.get(), depth > own_depth_ ? &nested : &own, 1, MSG_NOSIGNAL);
   const auto gap = sender.bytes.find('\n');
   if (!depth || depth != own_depth_ || gap == std::string::npos) return {};
-  return Event{sender.bytes.substr(0, gap), sender.bytes.substr(gap + 1)};
+  return HookEvent{sender.bytes.substr(0, gap), sender.bytes.substr(gap + 1)};
 }
 
-void send_event(const Event& event) {
-  ask_runner((event.word + '\n' + event.text).substr(0, Hooks::max_bytes));
+void send_hook_event(const HookEvent& event) {
+  ask_runner((event.word + '\n' + event.text).substr(0, HookServer::max_bytes));
 }
 
 bool in_nested_agent() { return ask_runner({}) == nested; }

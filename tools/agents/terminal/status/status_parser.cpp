@@ -1,4 +1,4 @@
-#include "status.hpp"
+#include "status_parser.hpp"
 
 #include <fnmatch.h>
 
@@ -6,7 +6,6 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <utility>
 
-#include "limits.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 #include "tools/term/escapes.hpp"
 
@@ -34,12 +33,7 @@ std::string from_base64(std::string_view text) {
 
 }  // namespace
 
-Said with_limits(const Profile::Status& rules, Said said) {
-  if (said.signal == Signal::error && is_limit(rules, said.report.detail)) said.signal = Signal::limit;
-  return said;
-}
-
-std::vector<Said> StatusParser::feed(std::string_view payload) {
+std::vector<StatusReport> StatusParser::feed(std::string_view payload) {
   const auto from = [&](Source source, std::string_view prefix) {
     return rules_.source.value_or(source) == source && consume(payload, prefix);
   };
@@ -56,7 +50,7 @@ std::vector<Said> StatusParser::feed(std::string_view payload) {
   return {};
 }
 
-std::vector<Said> StatusParser::program_status(std::string_view fields) {
+std::vector<StatusReport> StatusParser::program_status(std::string_view fields) {
   if (const auto app = field(fields, "app"); !app.empty() && !rules_.app.empty() && app != rules_.app)
     return {};
   const auto state = field(fields, "state");
@@ -79,7 +73,7 @@ std::vector<Said> StatusParser::program_status(std::string_view fields) {
 }
 
 /// A child can block the agent, but its work starts and ends no turn.
-std::vector<Said> StatusParser::child_status(const std::string& id, std::string_view state) {
+std::vector<StatusReport> StatusParser::child_status(const std::string& id, std::string_view state) {
   if (state == "blocked") {
     if (blocked_children_.size() < max_children) blocked_children_.insert(id);
     return {{Signal::blocked, {Source::osc7501}}};
@@ -91,14 +85,14 @@ std::vector<Said> StatusParser::child_status(const std::string& id, std::string_
   return {{root_ == Signal::working ? Signal::working : Signal::idle, {Source::osc7501}}};
 }
 
-std::vector<Said> StatusParser::shell_mark(std::string_view mark) {
+std::vector<StatusReport> StatusParser::shell_mark(std::string_view mark) {
   const auto parts = term::split(mark, ';');
   const bool first = !std::exchange(shell_seen_, true);
   if (parts[0] == "C") {
     in_command_ = true;
     return say(Signal::working, Source::osc133);
   }
-  if (parts[0] != "D") return first ? say(Signal::idle, Source::osc133) : std::vector<Said>{};
+  if (parts[0] != "D") return first ? say(Signal::idle, Source::osc133) : std::vector<StatusReport>{};
 
   // A shell repeats the last status at a prompt where nothing ran, and 130 is the user's Ctrl-C.
   const std::string status(parts.size() > 1 ? parts[1] : "");
@@ -107,14 +101,14 @@ std::vector<Said> StatusParser::shell_mark(std::string_view mark) {
   return say(Signal::error, Source::osc133, "exit status " + status);
 }
 
-std::vector<Said> StatusParser::title(std::string_view text) const {
+std::vector<StatusReport> StatusParser::title(std::string_view text) const {
   if (starting(text, rules_.blocked_titles) != nullptr) return say(Signal::blocked, Source::owner);
   if (starting(text, rules_.working_titles) != nullptr) return say(Signal::working, Source::owner);
   return starting(text, rules_.done_titles) != nullptr ? say(Signal::done, Source::owner)
-                                                       : std::vector<Said>{};
+                                                       : std::vector<StatusReport>{};
 }
 
-std::vector<Said> StatusParser::say(Signal signal, Source source, std::string detail) const {
+std::vector<StatusReport> StatusParser::say(Signal signal, Source source, std::string detail) const {
   return {with_limits(rules_, {signal, {source, std::move(detail)}})};
 }
 

@@ -1,7 +1,7 @@
 /// Makes one stream of signals out of all that an agent tells: in its output, by its hooks, or by silence.
 #pragma once
 
-#include "hooks.hpp"
+#include "hook_server.hpp"
 #include "limit_dialog.hpp"
 #include "quick_turns.hpp"
 #include "quiet.hpp"
@@ -10,7 +10,7 @@
 
 namespace tabq::agents {
 
-class Hearing {
+class StatusTracker {
  public:
   struct Scene {
     bool started = false;  ///< The ring has seen the active item's turn start.
@@ -19,29 +19,29 @@ class Hearing {
   };
 
   /// All three must outlive this object.
-  Hearing(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions);
+  StatusTracker(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions);
 
   /// Takes the payload of an OSC sequence.
-  void on_command(std::string_view payload, Instant now);
-  void on_event(const Event& event, Instant now);
-  void user_submitted();
-  void delivered(std::string_view text, Instant now);
+  void on_osc(std::string_view payload, Instant now);
+  void on_hook(const HookEvent& event, Instant now);
+  void on_user_submit();
+  void on_item_submit(std::string_view text, Instant now);
   void advance(const Scene& scene, Instant now);
   /// The agent will draw no more.
   void flush(Instant now) { pass(endings_.flush(now)); }
 
   /// What to report, after any of the above.
-  std::vector<Said> take() { return std::exchange(reports_, {}); }
+  std::vector<StatusReport> take_reports() { return std::exchange(reports_, {}); }
   /// As Endings::take_prompt().
   std::optional<std::string> take_prompt() { return endings_.take_prompt(); }
   [[nodiscard]] Instant deadline() const;
   /// The last signal of the profile's own source, and how many it has given.
   [[nodiscard]] std::optional<Signal> signal() const { return signal_; }
-  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] std::uint64_t signal_count() const { return count_; }
 
  private:
-  void hear(const Said& said, Instant now);
-  void pass(const std::vector<Said>& reports);
+  void hear(const StatusReport& said, Instant now);
+  void pass(const std::vector<StatusReport>& reports);
 
   const Profile::Status& rules_;
   const term::Emulator& screen_;
@@ -51,7 +51,7 @@ class Hearing {
   StaleTitle stale_title_;
   Endings endings_;
   LimitDialog limit_dialog_;
-  std::vector<Said> reports_;
+  std::vector<StatusReport> reports_;
   std::optional<Signal> signal_;
   std::uint64_t count_ = 0;
 };

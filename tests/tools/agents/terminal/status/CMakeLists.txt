@@ -1,0 +1,1 @@
+tabq_test(agent_status_test SOURCES quick_turns_test.cpp LIBRARIES tabq_tools_agents_terminal_status)
