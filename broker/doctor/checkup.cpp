@@ -12,7 +12,7 @@
 #include "broker/journal/replay.hpp"
 #include "broker/server/places.hpp"
 #include "broker/server/tab.hpp"
-#include "shm/ring/trouble.hpp"
+#include "shm/ring/journal_fault.hpp"
 #include "shm/tab/checker.hpp"
 #include "tabq/text.hpp"
 
@@ -32,7 +32,7 @@ JournalFacts read_once(const std::string& path) {
   Replay replayed = replay(bytes, path);
   if (!reconcile(replayed.image).empty()) fail_damaged(path, "in that its records contradict each other");
   std::string_view start = bytes;
-  const auto head = format::take<format::FileHead>(start);
+  const auto head = take<format::FileHead>(start);
   return {replayed.image.items.size(), replayed.image.turns.size(), replayed.torn,
           head ? head->version.value() : 0};
 }
@@ -64,7 +64,7 @@ Finding inspect_ring(const std::string& path) {
   const queue::Txn t(*segment, ring::slot_count);
   queue::check(t);
   if (const int error = t.h.disk_errno.load()) {
-    const auto [cause, way_out] = ring::describe_trouble(error);
+    const auto [cause, way_out] = ring::describe_journal_fault(error);
     return {Level::warning, "ring", "its changes cannot be written to the journal: " + cause,
             way_out + "; the broker then goes on by itself"};
   }

@@ -39,7 +39,7 @@ json ask(const StateDir& state, const json& request, Millis timeout) {
 }
 
 Finding check_broker(const StateDir& state) {
-  const auto holder = state.broker_holder();
+  const auto holder = state.broker_lock_owner();
   if (!holder) return {Level::ok, "broker", "none runs; the next verb starts one"};
   if (!holder->boot.empty() && holder->boot != boot_id()) {
     return {Level::warning, "broker",
@@ -105,7 +105,7 @@ void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& f
   if (const std::string runtime = RuntimeDir::expected_path(state); !runtime.empty())
     check_directory("runtime directory", runtime, "TABQ_RUNTIME_DIR", findings);
   findings.push_back(check_broker(state));
-  if (const auto broker = state.broker_holder(); broker && broker->boot == boot_id())
+  if (const auto broker = state.broker_lock_owner(); broker && broker->boot == boot_id())
     agents.push_back({broker->pid, "agents that autostart starts"});
   std::vector<std::string> stems = journal_stems(state);
   std::ranges::sort(stems);

@@ -9,9 +9,10 @@
 #include <array>
 #include <boost/endian/arithmetic.hpp>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string_view>
+
+#include "shm/types/bytes.hpp"
 
 namespace tabq::broker::format {
 
@@ -64,7 +65,7 @@ struct Tab {
   U64 segment;
 };
 
-/// An item in the lane. Then its attributes and its data.
+/// An item in the FIFO. Then its attributes and its data.
 struct Entry {
   U64 id;
   U32 added_s;
@@ -111,7 +112,7 @@ struct Commit {
   Mark mark;
   U64 revision;
   U64 next_id;
-  U64 lane_head;
+  U64 fifo_head;
   I64 front;
   U64 current;
   I64 started_ms;
@@ -133,21 +134,5 @@ std::uint64_t checksum(std::uint64_t salt, std::uint64_t offset, const Record& r
 
 /// The sound record that `bytes` begin with, given that they stand at `offset` of the file.
 std::optional<Record> parse_record(std::string_view bytes, std::uint64_t salt, std::uint64_t offset);
-
-template <class T>
-std::string_view bytes_of(const T& fixed) {
-  static_assert(alignof(T) == 1);
-  return {reinterpret_cast<const char*>(&fixed), sizeof fixed};
-}
-
-/// Takes a T off the front of `bytes`, if they are long enough.
-template <class T>
-std::optional<T> take(std::string_view& bytes) {
-  if (bytes.size() < sizeof(T)) return std::nullopt;
-  T fixed;
-  std::memcpy(&fixed, bytes.data(), sizeof fixed);
-  bytes.remove_prefix(sizeof fixed);
-  return fixed;
-}
 
 }  // namespace tabq::broker::format

@@ -54,8 +54,8 @@ void Journal::retire() {
     capture_locked(true);
   } catch (...) {
     // The segment is the only whole copy still, so it goes on.
-    auto retired = ring::Fate::retired;
-    segment_.header().fate.compare_exchange_strong(retired, ring::Fate::live);
+    auto retired = ring::SegmentState::retired;
+    segment_.header().state.compare_exchange_strong(retired, ring::SegmentState::live);
     throw;
   }
   closed_ = true;
@@ -79,15 +79,15 @@ void Journal::capture_locked(bool last) {
     Txn t(segment_, ring::broker_slot);
     end_finished_reads(t);
     crowd_ = t.h.sync_wanted.exchange(0);
-    if (t.q.captured_tail > t.h.tail || t.q.captured_turn > t.q.next_turn || t.q.removals_lost > 1)
+    if (t.q.captured_tail > t.h.tail || t.q.captured_turn > t.q.next_turn || t.q.removed_overflowed > 1)
       segment_.damaged("a capture of what is yet to come");
-    whole = !trusted_ || t.q.removals_lost != 0;
+    whole = !trusted_ || t.q.removed_overflowed != 0;
     if (whole || t.h.revision != t.q.captured_revision) {
       snapshot.emplace(t, whole ? Snapshot::Of::everything : Snapshot::Of::changes);
       trusted_ = false;
     }
     mark_captured(t);
-    if (last) segment_.end(ring::Fate::retired);
+    if (last) segment_.invalidate(ring::SegmentState::retired);
   }
   // Nothing is unwritten, whatever a client or the watchdog found a moment ago.
   if (!snapshot) return segment_.header().disk_errno != 0 ? announce(segment_.header().synced) : void();
@@ -114,7 +114,7 @@ void Journal::write_batch(Writer& writer, const Snapshot& snapshot) {
     noise = failure;
   }
   const std::string commit = Writer::commit_body(snapshot.state);
-  if (!snapshot.undisturbed()) fail(Code::busy, "a capture of tab \"{}\" had to make room", segment_.name());
+  if (!snapshot.still_valid()) fail(Code::busy, "a capture of tab \"{}\" had to make room", segment_.name());
   // Only now, as a snapshot that was disturbed reads like noise too.
   if (noise) segment_.damaged(noise->what());
   writer.commit(commit);
@@ -193,7 +193,7 @@ void Journal::compact() {
   }};
   {
     Txn t(segment_, ring::broker_slot);
-    if (t.q.removals_lost != 0) return;
+    if (t.q.removed_overflowed != 0) return;
     changes.emplace(t, Snapshot::Of::changes);
     everything.emplace(t, Snapshot::Of::everything);
     trusted_ = false;
@@ -226,13 +226,13 @@ void Journal::announce(Revision revision) {
   ring::Header& h = segment_.header();
   crowd_ += h.sync_wanted.load();
   h.synced.store(revision);
-  if (h.disk_errno.exchange(0) != 0) (void)attempt([&] { Txn(segment_, ring::broker_slot).ring_change(); });
+  if (h.disk_errno.exchange(0) != 0) (void)attempt([&] { Txn(segment_, ring::broker_slot).wake_watchers(); });
   ring::wake(h.sync_done, ++h.sync_done.value);
 }
 
 void Journal::hold(int errno_value) {
   if (segment_.header().disk_errno.exchange(errno_value) != errno_value)
-    (void)attempt([&] { Txn(segment_, ring::broker_slot).ring_change(); });
+    (void)attempt([&] { Txn(segment_, ring::broker_slot).wake_watchers(); });
 }
 
 void Journal::announce(const DiskFailure& failure) {

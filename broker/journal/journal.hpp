@@ -66,7 +66,7 @@ class Journal {
   std::unique_ptr<Writer> writer_;
   std::uint64_t files_made_ = 0;
   bool closed_ = false;
-  std::vector<ring::u32> finished_reads_;  ///< Tickets that could not be handed in, as the tab was busy.
+  std::vector<u32> finished_reads_;  ///< Tickets that could not be handed in, as the tab was busy.
   std::atomic<bool> trusted_{false};
   std::atomic<bool> appended_{false};
   std::atomic<std::uint32_t> crowd_{0};

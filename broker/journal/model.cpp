@@ -8,7 +8,6 @@ namespace {
 using format::is_id;
 using format::Kind;
 using format::largest_number;
-using format::take;
 
 /// Splits what follows a fixed part into attributes and data.
 template <class Stored>
@@ -48,15 +47,15 @@ bool Model::apply(const format::Record& record) {
   }
 }
 
-queue::StoredItem* Model::in_lane(Id id) {
+queue::StoredItem* Model::in_fifo(Id id) {
   const auto found =
-      std::lower_bound(lane_.begin(), lane_.end(), id,
+      std::lower_bound(fifo_.begin(), fifo_.end(), id,
                        [](const queue::StoredItem& item, Id wanted) { return item.record.id < wanted; });
-  return found != lane_.end() && found->record.id == id && found->in_lane ? &*found : nullptr;
+  return found != fifo_.end() && found->record.id == id && found->in_fifo ? &*found : nullptr;
 }
 
 void Model::forget(Id id) {
-  if (queue::StoredItem* queued = in_lane(id)) queued->in_lane = false;
+  if (queue::StoredItem* queued = in_fifo(id)) queued->in_fifo = false;
   nodes_.erase(id);
   doubted_.erase(id);
 }
@@ -67,7 +66,7 @@ bool Model::add_entry(std::string_view body) {
   queue::StoredItem item{queue::record_of(fixed->id, {.added_s = fixed->added_s}), true};
   if (!take_body(body, fixed->tags_size, 0, item)) return false;
   highest_id_ = fixed->id;
-  lane_.push_back(item);
+  fifo_.push_back(item);
   return true;
 }
 
@@ -86,7 +85,7 @@ bool Model::add_item(std::string_view body) {
                           .state = static_cast<State>(fixed->state.value()),
                           .outcome = fixed->outcome,
                           .urgent = fixed->urgent}};
-  queue::StoredItem* queued = in_lane(id);
+  queue::StoredItem* queued = in_fifo(id);
   if (fixed->has_body != 0) {
     if (!take_body(body, fixed->entry.tags_size, 0, item)) return false;
   } else {
@@ -134,7 +133,7 @@ bool Model::commit(std::string_view body) {
   }
   state_ = {.revision = fixed->revision,
             .next_id = fixed->next_id,
-            .lane_head = fixed->lane_head,
+            .fifo_head = fixed->fifo_head,
             .front = fixed->front,
             .current = fixed->current,
             .started_ms = fixed->started_ms,
@@ -147,10 +146,10 @@ bool Model::commit(std::string_view body) {
             .attributes = state_.attributes,
             .counts = state_.counts,
             .removals = state_.removals};
-  for (; !lane_.empty() && lane_.front().record.id < state_.lane_head; lane_.pop_front()) {
-    queue::StoredItem& passed = lane_.front();
-    if (!passed.in_lane || passed.record.id > doubted_id_) continue;
-    passed.in_lane = false;
+  for (; !fifo_.empty() && fifo_.front().record.id < state_.fifo_head; fifo_.pop_front()) {
+    queue::StoredItem& passed = fifo_.front();
+    if (!passed.in_fifo || passed.record.id > doubted_id_) continue;
+    passed.in_fifo = false;
     passed.record.state = State::parked;
     nodes_.emplace(passed.record.id, passed);
     doubted_.insert(passed.record.id);
@@ -173,10 +172,10 @@ void Model::move_into(queue::Image& image) {
   image.state = state_;
   image.turns.assign(turns_.begin(), turns_.end());
   auto node = nodes_.begin();
-  for (; !lane_.empty(); lane_.pop_front()) {
-    for (; node != nodes_.end() && node->first < lane_.front().record.id; ++node)
+  for (; !fifo_.empty(); fifo_.pop_front()) {
+    for (; node != nodes_.end() && node->first < fifo_.front().record.id; ++node)
       image.items.push_back(node->second);
-    if (lane_.front().in_lane) image.items.push_back(lane_.front());
+    if (fifo_.front().in_fifo) image.items.push_back(fifo_.front());
   }
   for (; node != nodes_.end(); ++node) image.items.push_back(node->second);
 }

@@ -14,9 +14,9 @@ class Model {
  public:
   /// Returns false, and changes nothing, if the record makes no sense here.
   [[nodiscard]] bool apply(const format::Record& record);
-  /// Lost records may have taken some of the lane's present items out of it and kept them. So from now on,
+  /// Lost records may have taken some of the FIFO's present items out of it and kept them. So from now on,
   /// one that the head passes is parked and not dropped.
-  void doubt_lane() { doubted_id_ = highest_id_; }
+  void doubt_fifo() { doubted_id_ = highest_id_; }
   /// Raises the counters above all that was applied, for records whose commit is lost, and skips so many
   /// ids. Returns how many items are left parked for doubt.
   std::size_t cover_uncommitted(Id skipped_ids);
@@ -33,13 +33,13 @@ class Model {
   bool set_counts(std::string_view body);
   bool commit(std::string_view body);
   void forget(Id id);
-  queue::StoredItem* in_lane(Id id);
+  queue::StoredItem* in_fifo(Id id);
 
   queue::TabState state_;
   Id highest_id_ = 0;
   Id doubted_id_ = 0;
   std::set<Id> doubted_;
-  std::deque<queue::StoredItem> lane_;  ///< By rising id. One that has left is no longer `in_lane`.
+  std::deque<queue::StoredItem> fifo_;  ///< By rising id. One that has left is no longer `in_fifo`.
   std::map<Id, queue::StoredItem> nodes_;
   std::deque<queue::StoredTurn> turns_;
 };

@@ -44,11 +44,11 @@ std::size_t mend_ranks(Image& image) {
   const auto is_lanes = [&](const queue::Rank& rank) {
     const auto found = std::ranges::lower_bound(image.items, static_cast<Id>(rank.major), {},
                                                 [](const StoredItem& item) { return item.record.id; });
-    return found != image.items.end() && found->in_lane && found->record.rank == rank;
+    return found != image.items.end() && found->in_fifo && found->record.rank == rank;
   };
   std::size_t moved = 0;
   for (StoredItem& item : image.items) {
-    if (item.in_lane) continue;
+    if (item.in_fifo) continue;
     queue::Rank rank = item.record.rank;
     if (rank.major < image.state.front || rank.major >= static_cast<std::int64_t>(image.state.next_id)) {
       rank = {static_cast<std::int64_t>(item.record.id), 0};

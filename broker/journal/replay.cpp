@@ -11,7 +11,6 @@ namespace {
 
 using format::Kind;
 using format::Record;
-using format::take;
 
 /// The ids that lost records are taken to have used, at most.
 constexpr Id lost_ids = 1'000'000'000;
@@ -67,7 +66,7 @@ class Reader {
   [[nodiscard]] bool was_synced(std::uint64_t batch, std::size_t offset) const {
     const format::U64 salt = salt_;
     for (std::size_t found = offset + sizeof(format::RecordHead);
-         (found = bytes_.find(format::bytes_of(salt), found)) != std::string_view::npos; ++found) {
+         (found = bytes_.find(bytes_of(salt), found)) != std::string_view::npos; ++found) {
       auto record = at(found - sizeof(format::RecordHead));
       const auto mark = record ? take<format::Mark>(record->body) : std::nullopt;
       if (mark && record->kind == Kind::commit && mark->batch > batch) return true;
@@ -90,7 +89,7 @@ class Reader {
     return std::min(offset, end);
   }
 
-  /// Whether the damaged bytes from `offset` to `end` can have taken an item out of the lane and kept it.
+  /// Whether the damaged bytes from `offset` to `end` can have taken an item out of the FIFO and kept it.
   [[nodiscard]] bool may_hold_item(std::size_t offset, std::size_t end) const {
     std::string_view rest = bytes_.substr(offset, end - offset);
     const auto head = take<format::RecordHead>(rest);
@@ -219,7 +218,7 @@ Salvage salvage(std::string_view bytes, const std::string& path) {
     ends_in_commit = applied && record->kind == Kind::commit;
     has_commit |= ends_in_commit;
     if (!applied) losses.add(offset, next, next_id);
-    if (!record && reader.may_hold_item(offset, next)) model.doubt_lane();
+    if (!record && reader.may_hold_item(offset, next)) model.doubt_fifo();
     if (ends_in_commit) losses.bound(model.next_id());
     if (applied && record->kind == Kind::entry) losses.bound(model.next_id() - 1);
   }

@@ -1,7 +1,7 @@
 #include "vetting.hpp"
 
 #include "format.hpp"
-#include "shm/ring/audit.hpp"
+#include "shm/ring/block_checker.hpp"
 
 namespace tabq::broker {
 
@@ -23,10 +23,10 @@ void vet(const queue::Snapshot& snapshot) {
 }
 
 void vet(const queue::Record& item, const queue::TabState& state, std::uint64_t segment_bytes) {
-  expect(item.id != 0 && item.id < state.next_id && std::max(item.revision, item.born) <= state.revision &&
-             item.rank.major >= state.front && item.rank.major < static_cast<std::int64_t>(state.next_id) &&
-             item.due_ms >= 0 && item.state <= State::stopped &&
-             (item.outcome != 0) == (item.state == State::stopped),
+  expect(item.id != 0 && item.id < state.next_id &&
+             std::max(item.revision, item.published) <= state.revision && item.rank.major >= state.front &&
+             item.rank.major < static_cast<std::int64_t>(state.next_id) && item.due_ms >= 0 &&
+             item.state <= State::stopped && (item.outcome != 0) == (item.state == State::stopped),
          "an item is in range");
   expect(item.size <= limits::item_bytes && item.tags_size <= limits::attribute_bytes &&
              item.block >= ring::pool_start && std::uint64_t{item.block} + item.body().size <= segment_bytes,

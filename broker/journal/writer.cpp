@@ -9,7 +9,6 @@
 namespace tabq::broker {
 namespace {
 
-using format::bytes_of;
 using format::Kind;
 
 constexpr std::size_t flush_bytes = 256 << 10;
@@ -36,7 +35,7 @@ Writer::Writer(std::unique_ptr<File> file, const ring::Segment& segment)
 void Writer::add(const queue::Snapshot& snapshot) {
   const std::uint64_t segment_bytes = segment_.file().size();
   vet(snapshot);
-  snapshot.each_in_lane([&](const queue::Record& item) {
+  snapshot.each_in_fifo([&](const queue::Record& item) {
     vet(item, snapshot.state, segment_bytes);
     record(Kind::entry, {bytes_of(entry_of(item)), tags_of(segment_, item), data_of(segment_, item)});
     return true;
@@ -51,7 +50,7 @@ void Writer::add(const queue::Snapshot& snapshot) {
   }
   for (const queue::Record& item : snapshot.nodes) {
     vet(item, snapshot.state, segment_bytes);
-    const bool has_body = item.born > snapshot.since;
+    const bool has_body = item.published > snapshot.since;
     const format::Item fixed{entry_of(item), item.rank.major, item.rank.minor,
                              item.due_ms,    item.attempts,   static_cast<std::uint8_t>(item.state),
                              item.outcome,   item.urgent,     static_cast<std::uint8_t>(has_body)};
@@ -82,7 +81,7 @@ std::string Writer::commit_body(const queue::TabState& state) {
   const format::Commit fixed{.mark = {0, 0},
                              .revision = state.revision,
                              .next_id = state.next_id,
-                             .lane_head = state.lane_head,
+                             .fifo_head = state.fifo_head,
                              .front = state.front,
                              .current = state.current,
                              .started_ms = state.started_ms,

@@ -53,8 +53,8 @@ bool wants_agent(ServedTab& tab) {
   if (!queue::program_attributes(t).contains("run.command")) return false;
   const Status status = queue::status(t);
   auto again = status.recheck ? clock::utc() + *status.recheck : Time::max();
-  if (t.q.waiting.first != 0) {
-    again = std::min(again, Time(Millis(t.at<queue::Node>(t.q.waiting.first).record.due_ms)));
+  if (t.q.scheduled.first != 0) {
+    again = std::min(again, Time(Millis(t.at<queue::Node>(t.q.scheduled.first).record.due_ms)));
   }
   if (again != Time::max()) tab.considered.again_at = again;
   return has_work(t, status);
@@ -114,7 +114,7 @@ void Autostart::consider(const std::shared_ptr<ServedTab>& tab) {
   if (starters_.contains(tab->files.stem)) return;
   if (wants_agent(*tab)) {
     // After a rebuild, the owner may be alive and on its way to the new segment.
-    if (Fd::open(tab->files.beacon, O_RDWR | O_CREAT).is_locked(0)) return;
+    if (Fd::open(tab->files.lock_file, O_RDWR | O_CREAT).is_locked(0)) return;
     starters_[tab->files.stem] = {spawn_starter(state_, *tab), tab};
   }
   tab->considered.changes = changes;

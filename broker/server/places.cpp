@@ -147,7 +147,7 @@ void adopt_directory(const StateDir& state) {
   };
   std::string foreign;
   for (const std::string_view name : {std::string_view("runtime"), std::string_view("broker.log"),
-                                      StateDir::request_socket, StateDir::bell_socket}) {
+                                      StateDir::request_socket, StateDir::journal_socket}) {
     if (holds_something(name)) foreign = state / name;
   }
   // The lock file is made before the others and read after them, so two brokers may start at once.

@@ -32,7 +32,7 @@ json carry_out(Tabs& tabs, const Request& request) {
   switch (request.op) {
     case Op::open: {
       const auto tab = tabs.open(request.name, request.create);
-      return {{"segment", tab->files.segment}, {"beacon", tab->files.beacon}};
+      return {{"segment", tab->files.segment}, {"beacon", tab->files.lock_file}};
     }
     case Op::drop:
       tabs.drop(request.name, request.force);

@@ -51,7 +51,7 @@ void compact(Journal& journal) {
 
 Scribe::Scribe(Tabs& tabs)
     : tabs_(tabs),
-      bell_(tabs.state, StateDir::bell_socket, SOCK_DGRAM),
+      bell_(tabs.state, StateDir::journal_socket, SOCK_DGRAM),
       wake_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   threads_.emplace_back([this] { run(); });
   for (int i = 0; i < background_threads; ++i) threads_.emplace_back([this] { run_background(); });
@@ -95,7 +95,7 @@ void Scribe::gather() {
   const Tab tab = std::exchange(in_streak_, nullptr);
   if (!tab) return;
   const auto& asking = tab->segment->header().sync_wanted;
-  linger_.until(synced_at_ + gathering_limit, [&] { return asking >= tab->journal.crowd(); });
+  yielding_wait_.until(synced_at_ + gathering_limit, [&] { return asking >= tab->journal.crowd(); });
 }
 
 void Scribe::listen() {

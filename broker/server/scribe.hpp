@@ -4,7 +4,7 @@
 #include <deque>
 #include <thread>
 
-#include "shm/ring/linger.hpp"
+#include "shm/ring/yielding_wait.hpp"
 #include "sockets.hpp"
 #include "tabs.hpp"
 
@@ -39,7 +39,7 @@ class Scribe {
   std::map<Tab, ring::Steady::time_point> due_;
   ring::Steady::time_point synced_at_;
   Tab in_streak_;
-  ring::Linger linger_;
+  ring::YieldingWait yielding_wait_;
 
   std::mutex mutex_;
   std::condition_variable queued_;

@@ -121,7 +121,7 @@ void serve(const StateDir& state, const std::optional<Freedom>& gives_way_above,
   // broker.
   const Result<> flushed = attempt([&] { tabs.flush(); });
   if (state.fd().stat().st_nlink == 0) {
-    for (const auto& tab : tabs.served()) tab->segment->end(ring::Fate::dropped);
+    for (const auto& tab : tabs.served()) tab->segment->invalidate(ring::SegmentState::dropped);
     for (const std::string& file : tabs.runtime.files()) ::unlink(file.c_str());
   }
   tabs.runtime.remove_if_empty();

@@ -89,12 +89,12 @@ std::shared_ptr<ServedTab> ServedTab::adopt(const TabFiles& files) {
       attempt([&] { return read_title(real_files().read(files.journal, 0, title_bytes), files.journal); });
   if (!title.ok() && title.error().code != Code::damaged) throw Failure(title.error());
   if (title.ok() && title.value().segment != segment->id() && !awaits_its_journal(*segment, title.value())) {
-    segment->end(ring::Fate::retired);
+    segment->invalidate(ring::SegmentState::retired);
     return nullptr;
   }
   // A broker that died while retiring it may not have captured it, and no client has changed it since.
-  auto retired = ring::Fate::retired;
-  segment->header().fate.compare_exchange_strong(retired, ring::Fate::live);
+  auto retired = ring::SegmentState::retired;
+  segment->header().state.compare_exchange_strong(retired, ring::SegmentState::live);
   try {
     if (!segment->intact()) segment->damaged("its header is overwritten");
     if (title.ok() ? title.value().name != segment->name() : !check_name(segment->name()).ok())
@@ -102,11 +102,11 @@ std::shared_ptr<ServedTab> ServedTab::adopt(const TabFiles& files) {
     Txn t(*segment, ring::broker_slot);
     queue::check(t);
     if (t.h.synced > t.h.revision) segment->damaged("it is synced beyond its revision");
-    ring::drop_holdings(t, ring::broker_slot);
+    ring::release_pins_and_readers(t, ring::broker_slot);
   } catch (const Failure& failure) {
     if (failure.code() != Code::damaged && failure.code() != Code::lost) throw;
     log(fmt::format("{}: {}", files.segment, failure.what()));
-    segment->end(ring::Fate::damaged);
+    segment->invalidate(ring::SegmentState::damaged);
     return nullptr;
   }
   auto tab = std::make_shared<ServedTab>(files, std::move(segment));
@@ -155,26 +155,26 @@ std::shared_ptr<ServedTab> ServedTab::build(const TabFiles& files, const queue::
 
 void ServedTab::light_beacon() {
   const std::uint64_t id = segment->id();
-  const Fd beacon = Fd::open(files.beacon, O_RDWR | O_CREAT);
+  const Fd lock_file = Fd::open(files.lock_file, O_RDWR | O_CREAT);
   std::uint64_t shown = 0;
-  if (::pread(beacon.get(), &shown, sizeof shown, 0) == sizeof shown && shown == id) return;
+  if (::pread(lock_file.get(), &shown, sizeof shown, 0) == sizeof shown && shown == id) return;
   // A power cut may have left the file empty, and it then needs a block.
   journal.lend_room([&] {
-    if (::pwrite(beacon.get(), &id, sizeof id, 0) != sizeof id)
-      throw DiskFailure("write", files.beacon, errno);
+    if (::pwrite(lock_file.get(), &id, sizeof id, 0) != sizeof id)
+      throw DiskFailure("write", files.lock_file, errno);
   });
 }
 
 /// After a rebuild the owner of a turn may be alive, and on its way to the new segment.
 void ServedTab::end_orphaned_turn(Txn& t) const {
   if (t.q.current == 0 || t.q.agent.owner != 0 || queue::get(t, t.q.current).state != State::active) return;
-  if (!Fd::open(files.beacon, O_RDWR | O_CREAT).is_locked(0)) queue::end_run(t);
+  if (!Fd::open(files.lock_file, O_RDWR | O_CREAT).is_locked(0)) queue::end_run(t);
 }
 
 bool ServedTab::looks_damaged() const {
   // Noise in the identity would turn new clients away as strangers.
   const ring::Header& h = segment->header();
-  return !segment->intact() || h.fate != ring::Fate::live || h.synced > format::largest_number ||
+  return !segment->intact() || h.state != ring::SegmentState::live || h.synced > format::largest_number ||
          std::memcmp(&h.identity, &identity_, offsetof(ring::Identity, name) + identity_.name.size()) != 0;
 }
 
@@ -192,7 +192,7 @@ void ServedTab::retire() {
   }
   log(fmt::format("the segment of tab \"{}\" is damaged; rebuilding it from the journal", segment->name()));
   journal.close();
-  segment->end(ring::Fate::damaged);
+  segment->invalidate(ring::SegmentState::damaged);
 }
 
 bool ServedTab::can_rest() const {
@@ -214,11 +214,11 @@ void ServedTab::tend() {
   for (int step = 0; quiet && !trimmed_ && step < trims_per_tending; ++step) {
     Txn t(*segment, ring::broker_slot);
     end_orphaned_turn(t);
-    ring::drain_limbo(t);
+    ring::free_deferred(t);
     queue::sweep_history(t);
-    ring::lane::sweep(t, 65536);
+    ring::fifo::sweep(t, 65536);
     if (t.h.swept < t.h.head) continue;
-    ring::lane::trim(t);
+    ring::fifo::trim(t);
     trimmed_ = !ring::pool::trim(t);
   }
 }

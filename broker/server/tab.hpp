@@ -12,11 +12,11 @@ struct TabFiles {
   TabFiles(const StateDir& state, const RuntimeDir& runtime, const std::string& own_stem)
       : stem(own_stem),
         journal(state.journal(stem)),
-        beacon(state.beacon(stem)),
+        lock_file(state.lock_file(stem)),
         segment(runtime.segment(stem)) {}
   std::string stem;
   std::string journal;
-  std::string beacon;
+  std::string lock_file;
   std::string segment;
 };
 

@@ -131,7 +131,7 @@ std::shared_ptr<ServedTab> Tabs::serve_checked(const std::string& stem) {
   const auto tab = serve_locked(stem, {});
   const Result<> checked = attempt([&] { queue::check(queue::Txn(*tab->segment, ring::broker_slot)); });
   if (!checked.ok() && checked.error().code != Code::damaged) throw Failure(checked.error());
-  if (!checked.ok()) tab->segment->end(ring::Fate::damaged);
+  if (!checked.ok()) tab->segment->invalidate(ring::SegmentState::damaged);
   return serve_locked(stem, {});
 }
 
@@ -167,9 +167,9 @@ void Tabs::drop(std::string_view name, bool force) {
   const Turnstile turnstile(*this, stem);
   const TabFiles files(state, runtime, stem);
   if (!find(stem) && !exists(files.journal)) fail(Code::not_found, "there is no tab \"{}\"", name);
-  const Fd beacon = Fd::open(files.beacon, O_RDWR | O_CREAT);
+  const Fd lock_file = Fd::open(files.lock_file, O_RDWR | O_CREAT);
   // A process that was just killed, such as a broker in this very place, lets go of its locks one by one.
-  for (int tries = 1; !beacon.try_lock(0); ++tries) {
+  for (int tries = 1; !lock_file.try_lock(0); ++tries) {
     if (tries == 30) fail(Code::conflict, "tab \"{}\" has a runner; end it first", name);
     ::usleep(10'000);
   }
@@ -185,16 +185,16 @@ void Tabs::drop(std::string_view name, bool force) {
              count == 1 ? "" : "s");
       }
       attributes = queue::program_attributes(t);
-      tab->segment->end(ring::Fate::dropped);
+      tab->segment->invalidate(ring::SegmentState::dropped);
     });
   });
   if (!force) ended.value();
   if (const auto tab = find(stem)) {
-    tab->segment->end(ring::Fate::dropped);
+    tab->segment->invalidate(ring::SegmentState::dropped);
     tab->journal.close();
   }
   enter(stem, nullptr);
-  for (const std::string& path : {files.journal, files.segment, files.segment + ".old", files.beacon}) {
+  for (const std::string& path : {files.journal, files.segment, files.segment + ".old", files.lock_file}) {
     real_files().remove(path);
   }
   remove_run_files(state, attributes);

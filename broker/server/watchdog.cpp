@@ -1,6 +1,6 @@
 #include "watchdog.hpp"
 
-#include "shm/ring/trouble.hpp"
+#include "shm/ring/journal_fault.hpp"
 
 namespace tabq::broker {
 
@@ -17,7 +17,7 @@ void DiskWatchdog::check(Tabs& tabs) {
     if (seen.synced != fresh.synced || !tab->journal.unsaved()) seen = fresh;
     if (waited < too_long || now - seen.since < too_long / 2) continue;
     if (std::int32_t none = 0; h.disk_errno.compare_exchange_strong(none, ring::disk_hangs))
-      (void)attempt([&] { queue::Txn(*tab->segment, ring::broker_slot).ring_change(); });
+      (void)attempt([&] { queue::Txn(*tab->segment, ring::broker_slot).wake_watchers(); });
   }
 }
 

@@ -11,22 +11,22 @@
 
 namespace tabq::client {
 
-Attachment::Attachment(const std::shared_ptr<const Link>& link, const Link::Located& where,
+Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const BrokerClient::Located& where,
                        Millis lock_timeout)
     : segment(ring::Segment::open(where.segment)),
       h(segment->header()),
-      beacon_path(where.beacon),
+      lock_file_path(where.lock_file),
       liveness_(fmt::format("/proc/self/fd/{}", segment->file().get())) {
-  const Fd beacon = Fd::open(where.beacon, O_RDONLY);
-  if (beacon.stat().st_size < 8) fail(Code::lost, "{} is empty", where.beacon);
-  void* word = ::mmap(nullptr, sizeof(ring::u64), PROT_READ, MAP_SHARED, beacon.get(), 0);
-  if (word == MAP_FAILED) fail_errno("map", where.beacon);
-  beacon_.reset(static_cast<const std::atomic<ring::u64>*>(word));
+  const Fd lock_file = Fd::open(where.lock_file, O_RDONLY);
+  if (lock_file.stat().st_size < 8) fail(Code::lost, "{} is empty", where.lock_file);
+  void* word = ::mmap(nullptr, sizeof(u64), PROT_READ, MAP_SHARED, lock_file.get(), 0);
+  if (word == MAP_FAILED) fail_errno("map", where.lock_file);
+  published_id_.reset(static_cast<const std::atomic<u64>*>(word));
 
   segment->lock_timeout = lock_timeout;
-  segment->on_dirty = [link, id = segment->id()] {
+  segment->on_dirty = [broker, id = segment->id()] {
     // Not left to the handle's thread, as the process may end right after this change.
-    if (!link->ring(id)) (void)attempt([&] { link->start(); });
+    if (!broker->notify_journal(id)) (void)attempt([&] { broker->start(); });
   };
   if (!segment->intact()) segment->damaged("its header is overwritten");
   queue::Txn t(*segment, ring::slot_count);
@@ -38,7 +38,7 @@ Attachment::~Attachment() {
   if (!current()) return;
   (void)attempt([&] {
     queue::Txn t(*segment, slot);
-    queue::vacate(t, slot);
+    queue::free_slot(t, slot);
   });
 }
 
@@ -56,33 +56,33 @@ void Attachment::copy_if_pinned(const queue::Taken& taken, Item& into) {
   queue::copy_item(*segment, taken.record, into);
 }
 
-void Attachment::release(Held held) {
+void Attachment::release(Lease lease) {
   if (!current()) return;
   try {
     queue::Txn t(*segment, slot);
-    if (held.kind == Held::Kind::reader) {
-      ring::end_reading(t, slot, held.ticket);
+    if (lease.kind == Lease::Kind::reader) {
+      ring::end_reading(t, slot, lease.ticket);
     } else {
-      ring::unpin(t, slot, held.ticket);
+      ring::unpin(t, slot, lease.ticket);
     }
     t.commit();
   } catch (const Failure& failure) {
     if (failure.code() != Code::busy) throw;
     const std::lock_guard lock(overdue_mutex_);
-    overdue_.push_back(held);
+    overdue_.push_back(lease);
   }
 }
 
 void Attachment::release_overdue() {
   std::unique_lock lock(overdue_mutex_);
-  if (overdue_.empty() || ring::lock_holder(*segment) != 0) return;
-  const std::vector<Held> all = std::exchange(overdue_, {});
+  if (overdue_.empty() || ring::lock_owner(*segment) != 0) return;
+  const std::vector<Lease> all = std::exchange(overdue_, {});
   lock.unlock();
-  for (const Held held : all) release(held);
+  for (const Lease lease : all) release(lease);
 }
 
-void Attachment::Unmap::operator()(const std::atomic<ring::u64>* word) const {
-  ::munmap(const_cast<std::atomic<ring::u64>*>(word), sizeof *word);
+void Attachment::Unmap::operator()(const std::atomic<u64>* word) const {
+  ::munmap(const_cast<std::atomic<u64>*>(word), sizeof *word);
 }
 
 Pin& Pin::operator=(Pin&& other) noexcept {
@@ -101,7 +101,7 @@ Pin::~Pin() {
 Result<> Pin::release() noexcept {
   return attempt([&] {
     if (!attachment) fail(Code::invalid, "this view was already released");
-    attachment->release({Attachment::Held::Kind::pin, ticket});
+    attachment->release({Attachment::Lease::Kind::pin, ticket});
     attachment.reset();
     bytes = {};
   });

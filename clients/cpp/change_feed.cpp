@@ -9,7 +9,7 @@ namespace {
 ChangeFeed::Entry feed_entry(const queue::Txn& t, const queue::Record& item) {
   ChangeFeed::Entry entry{.id = item.id, .state = item.state};
   entry.merged = queue::item_tag(t, item, tag::merged).value_or("");
-  if (item.need == queue::Need::none) return entry;
+  if (item.dependency == queue::Dependency::none) return entry;
   entry.after = queue::item_tag(t, item, tag::after);
   entry.failure = queue::item_tag(t, item, tag::after_failed);
   return entry;

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text/fail.hpp"
+#include "broker_program.hpp"
 #include "shm/ring/state_dir.hpp"
-#include "spawn.hpp"
 
 namespace tabq {
 

@@ -50,12 +50,12 @@ LivenessFd::~LivenessFd() {
 
 void ForkMutex::lock() {
   const std::uint32_t own = fork_generation.load();
-  while (holder_generation_.exchange(own) == own) holder_generation_.wait(own);
+  while (owner_generation_.exchange(own) == own) owner_generation_.wait(own);
 }
 
 void ForkMutex::unlock() {
-  holder_generation_.store(0);
-  holder_generation_.notify_one();
+  owner_generation_.store(0);
+  owner_generation_.notify_one();
 }
 
 }  // namespace tabq::client

@@ -32,7 +32,7 @@ class ForkMutex {
   void unlock();
 
  private:
-  std::atomic<std::uint32_t> holder_generation_{0};
+  std::atomic<std::uint32_t> owner_generation_{0};
 };
 
 }  // namespace tabq::client

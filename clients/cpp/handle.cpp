@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "shm/ring/trouble.hpp"
+#include "shm/ring/journal_fault.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/turns/turns.hpp"
 
@@ -10,19 +10,19 @@ namespace tabq::client {
 namespace {
 
 using queue::Txn;
-using ring::Fate;
+using ring::SegmentState;
 using ring::Steady;
 
 /// When syncs follow each other this fast, a wake-up is a large part of each, so the waiters stay awake.
 constexpr std::chrono::microseconds quick_sync{400};
 /// How long a sync waits before it checks that a broker is still there.
 constexpr Millis check_period{200};
-constexpr Millis upkeep_period{300};
+constexpr Millis maintenance_period{300};
 /// After a broker could not be started, or would not take the tab.
-constexpr Millis upkeep_back_off{3000};
-constexpr Millis upkeep_patience{1000};
+constexpr Millis maintenance_back_off{3000};
+constexpr Millis broker_timeout{1000};
 /// For Handle::lost_until_, while no sync has told of the loss.
-constexpr Revision loss_untold = ~Revision{0};
+constexpr Revision loss_unreported = ~Revision{0};
 
 /// A broker makes segments of its own layout, so one from before an upgrade serves no newer client.
 bool has_older_layout(const std::string& segment) {
@@ -36,74 +36,75 @@ bool is_deleted(const ring::Segment& segment) {
 }
 
 bool is_damaged(const Attachment& attachment) {
-  const Fate fate = attachment.h.fate.load();
+  const SegmentState state = attachment.h.state.load();
   return !attachment.segment->intact() ||
-         (fate != Fate::live && fate != Fate::retired && fate != Fate::dropped);
+         (state != SegmentState::live && state != SegmentState::retired && state != SegmentState::dropped);
 }
 
 /// A stopped broker cannot itself set the hold that tells every view why nothing is sent.
 void hold_if_stopped(Attachment& on, int broker, const Error& error) {
   if (error.code != Code::busy || !is_stopped(broker)) return;
   if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_is_stopped(broker)))
-    (void)attempt([&] { Txn(*on.segment, on.slot).ring_change(); });
+    (void)attempt([&] { Txn(*on.segment, on.slot).wake_watchers(); });
 }
 
 }  // namespace
 
 Handle::Handle(std::string_view tab, const OpenOptions& open_options)
-    : options(open_options), link(std::make_shared<Link>(options.instance)), name(tab) {
+    : options(open_options), broker(std::make_shared<BrokerClient>(options.instance)), name(tab) {
   newest_ = attach(options.create);
   current_ = newest_.get();
   name = newest_->segment->name();
-  start_upkeep();
+  start_maintenance();
 }
 
-void Handle::start_upkeep() {
-  end_upkeep();
+void Handle::start_maintenance() {
+  stop_maintenance();
   // Where no thread is allowed, the next sync, change to a clean tab, or close still starts a broker.
-  (void)attempt([&] { upkeep_ = std::make_unique<PeriodicThread>(upkeep_period, [this] { keep_up(); }); });
+  (void)attempt(
+      [&] { maintenance_ = std::make_unique<PeriodicThread>(maintenance_period, [this] { maintain(); }); });
 }
 
-void Handle::end_upkeep() {
-  if (upkeep_ && upkeep_->inherited()) [[maybe_unused]]
-    const auto* left = upkeep_.release();
-  upkeep_.reset();
+void Handle::stop_maintenance() {
+  if (maintenance_ && maintenance_->inherited()) [[maybe_unused]]
+    const auto* left = maintenance_.release();
+  maintenance_.reset();
 }
 
-void Handle::keep_up() noexcept {
+void Handle::maintain() noexcept {
   Attachment& on = *current_.load(std::memory_order_acquire);
   (void)attempt([&] { on.release_overdue(); });
-  if (!on.unjournaled() || Steady::now() < next_summons_) return;
+  if (!on.unjournaled() || Steady::now() < next_broker_start_) return;
   // No segment has the id 0. That ring only asks whether a broker listens, which retries a failing disk
   // itself.
-  const bool heard = link->ring(on.h.disk_errno == 0 ? on.segment->id() : 0);
+  const bool heard = broker->notify_journal(on.h.disk_errno == 0 ? on.segment->id() : 0);
   // A broker knows nothing of a segment that was deleted before it started, and all that goes there is lost.
   const Revision synced = on.h.synced.load();
   const bool stalled = std::exchange(last_synced_, synced) == synced;
   if (heard && !(stalled && is_deleted(*on.segment))) return;
-  const Result<> summoned = attempt([&] { summon_broker(on, upkeep_patience); });
-  if (!summoned.ok() && summoned.error().code != Code::timeout)
-    next_summons_ = Steady::now() + upkeep_back_off;
+  const Result<> ensured = attempt([&] { ensure_broker(on, broker_timeout); });
+  if (!ensured.ok() && ensured.error().code != Code::timeout)
+    next_broker_start_ = Steady::now() + maintenance_back_off;
 }
 
-void Handle::summon_broker(const Attachment& on, Millis patience) const {
-  (void)link->open(name, false, patience);
-  (void)link->ring(on.segment->id());
+void Handle::ensure_broker(const Attachment& on, Millis patience) const {
+  (void)broker->open(name, false, patience);
+  (void)broker->notify_journal(on.segment->id());
 }
 
 std::shared_ptr<Attachment> Handle::attach(bool create) const {
   for (int tries = 1;; ++tries) {
-    const Link::Located where = link->open(name, create);
+    const BrokerClient::Located where = broker->open(name, create);
     try {
-      return std::make_shared<Attachment>(link, where, options.lock_timeout);
+      return std::make_shared<Attachment>(broker, where, options.lock_timeout);
     } catch (const Failure& failure) {
       if (failure.code() == Code::refused && tries == 1 && has_older_layout(where.segment)) {
-        if (link->stop_if_unused()) continue;
+        if (broker->stop_if_unused()) continue;
         fail(Code::refused,
              "the broker (pid {}) is that of an older tabq, and programs of that version still use it; end "
              "them "
              "(agents, top, the panel), and it is replaced with nothing lost",
-             link->broker_pid());
+             broker->broker_pid());
       }
       // The segment went between the broker's answer and now. Asking again makes the broker mend it.
       const bool gone = failure.code() == Code::not_found || failure.code() == Code::lost ||
@@ -117,7 +118,8 @@ Attachment* Handle::reattach(Attachment* stale) {
   const std::lock_guard lock(mutex_);
   if (newest_.get() != stale || stale->current()) return newest_.get();
   const bool damaged = is_damaged(*stale);
-  if (!damaged && stale->h.fate == Fate::dropped) fail(Code::not_found, "tab \"{}\" was dropped", name);
+  if (!damaged && stale->h.state == SegmentState::dropped)
+    fail(Code::not_found, "tab \"{}\" was dropped", name);
 
   std::shared_ptr<Attachment> fresh = attach(false);
   if (stale->inherited()) {
@@ -132,7 +134,7 @@ Attachment* Handle::reattach(Attachment* stale) {
   fresh->previous = std::move(newest_);
   newest_ = std::move(fresh);
   current_.store(newest_.get(), std::memory_order_release);
-  if (stale->inherited()) start_upkeep();
+  if (stale->inherited()) start_maintenance();
   if (damaged) {
     fail(Code::damaged,
          "the segment of tab \"{}\" was damaged, and has been rebuilt from its journal; try again", name);
@@ -147,7 +149,7 @@ void Handle::carry_over(const Attachment& from, Attachment& to) {
                         : damaged                                  ? 0
                                                                    : from.h.synced.load();
   if (from.written > lost_until_) lost_until_ = 0;
-  if (from.written > kept) lost_until_ = loss_untold;
+  if (from.written > kept) lost_until_ = loss_unreported;
   if (editing_) queue::set_editing(t, t.slot, true);
   if (!ownership_) return;
   const queue::Root& old = queue::root_of(*from.segment);
@@ -168,21 +170,21 @@ void Handle::close() noexcept {
     editing_ = false;
     if (!newest_->current()) return;
     Txn t(*newest_->segment, newest_->slot);
-    queue::resign(t, t.slot);
+    queue::release_roles(t, t.slot);
   });
   (void)attempt([&] {
     const Attachment& on = *current_.load();
-    if (on.unjournaled() && !link->ring(on.segment->id())) summon_broker(on, upkeep_patience);
+    if (on.unjournaled() && !broker->notify_journal(on.segment->id())) ensure_broker(on, broker_timeout);
   });
 }
 
 void Handle::own(const OwnOptions& own_options) {
   attached([&](Attachment& on) {
     const std::lock_guard lock(mutex_);
-    auto ownership = std::make_unique<LivenessFd>(on.beacon_path);
+    auto ownership = std::make_unique<LivenessFd>(on.lock_file_path);
     const bool free = ownership->fd().try_lock(0);
     run_on(on, [&](Txn& t) {
-      queue::reap_holders(t);
+      queue::reap_owner_and_editors(t);
       if (!free || t.q.agent.owner != 0) {
         fail(Code::conflict, "tab \"{}\" already has a runner (pid {}); end it, or use another tab", name,
              t.q.agent.pid);
@@ -212,11 +214,11 @@ void Handle::set_editing(bool editing) {
   });
 }
 
-void Handle::refuse_if_lost(const Attachment& on, Revision now) {
+void Handle::fail_if_lost(const Attachment& on, Revision now) {
   const std::lock_guard lock(mutex_);
   if (on.written > lost_until_) lost_until_ = 0;
   if (lost_until_ == 0) return;
-  if (lost_until_ == loss_untold) lost_until_ = now;
+  if (lost_until_ == loss_unreported) lost_until_ = now;
   fail(Code::lost,
        "tab \"{}\" was rebuilt from its journal, without changes that were not yet synced; make them again",
        name);
@@ -236,7 +238,7 @@ void Handle::sync(Millis timeout) {
       target = t.h.revision;
       failures = t.h.sync_failures.load();
     });
-    refuse_if_lost(*on, target);
+    fail_if_lost(*on, target);
     ring::Header& h = on->h;
     bool asked = false;
     for (auto next_check = Steady::now() + check_period;;) {
@@ -252,25 +254,26 @@ void Handle::sync(Millis timeout) {
         fail(Code::disk,
              "cannot write the journal of tab \"{}\": {}; its changes are queued, but would not "
              "survive a power cut",
-             name, ring::describe_trouble(error != 0 ? error : EIO).cause);
+             name, ring::describe_journal_fault(error != 0 ? error : EIO).cause);
       }
       const auto now = Steady::now();
       // The first of a group to wait rings for all.
       const bool counted = std::exchange(asked, true) && h.sync_wanted.load() != 0;
       const bool rings = !counted && h.sync_wanted++ == 0;
-      const bool unheard = rings && !link->ring(on->segment->id());
+      const bool unheard = rings && !broker->notify_journal(on->segment->id());
       if (unheard || now >= next_check) {
         const Millis patience = std::max(std::chrono::ceil<Millis>(deadline - now), check_period);
-        const Result<> summoned = attempt([&] { summon_broker(*on, patience); });
-        if (!summoned.ok()) hold_if_stopped(*on, link->broker_pid(), summoned.error());
-        summoned.value();
+        const Result<> ensured = attempt([&] { ensure_broker(*on, patience); });
+        if (!ensured.ok()) hold_if_stopped(*on, broker->broker_pid(), ensured.error());
+        ensured.value();
         next_check = Steady::now() + check_period;
       }
       if (now >= deadline) {
         fail(Code::timeout, "the journal of tab \"{}\" was not synced in time{}", name,
              h.disk_errno == ring::disk_hangs ? ", as the disk does not answer" : "");
       }
-      if (in_streak) linger_.until(began + quick_sync, [&] { return h.sync_done.value.load() != seen; });
+      if (in_streak)
+        yielding_wait_.until(began + quick_sync, [&] { return h.sync_done.value.load() != seen; });
       ring::sleep_on(h, h.sync_done, seen, std::min(next_check, deadline) - now);
     }
   }

@@ -8,7 +8,7 @@
 #include "base/text/fail.hpp"
 #include "periodic_thread.hpp"
 #include "shm/queue/produce.hpp"
-#include "shm/ring/linger.hpp"
+#include "shm/ring/yielding_wait.hpp"
 
 namespace tabq::client {
 
@@ -16,7 +16,7 @@ class Handle {
  public:
   Handle(std::string_view tab, const OpenOptions& open_options);
   Handle(const Handle&) = delete;
-  ~Handle() { end_upkeep(); }
+  ~Handle() { stop_maintenance(); }
   /// Gives up all but the views.
   void close() noexcept;
 
@@ -28,7 +28,7 @@ class Handle {
   }
 
   /// The attachment if it needs no mending, or null.
-  [[nodiscard]] Attachment* sound_attachment() const {
+  [[nodiscard]] Attachment* attachment_if_current() const {
     Attachment* present = current_.load(std::memory_order_acquire);
     return present->current() ? present : nullptr;
   }
@@ -73,7 +73,7 @@ class Handle {
   void sync(Millis timeout);
 
   const OpenOptions options;
-  const std::shared_ptr<const Link> link;
+  const std::shared_ptr<const BrokerClient> broker;
   std::string name;
   ForkMutex staging;
   std::atomic<int> spin_credit{1};
@@ -99,28 +99,28 @@ class Handle {
   std::shared_ptr<Attachment> attach(bool create) const;
   Attachment* reattach(Attachment* stale);
   void carry_over(const Attachment& from, Attachment& to);
-  void refuse_if_lost(const Attachment& on, Revision now);
+  void fail_if_lost(const Attachment& on, Revision now);
   /// Starts a broker that has gone, and has it take up the tab or say why it cannot.
-  void summon_broker(const Attachment& on, Millis patience) const;
+  void ensure_broker(const Attachment& on, Millis patience) const;
 
   // Upkeep is what no call can be relied on to do, as the host may make none: it brings back a broker that
   // died with changes of this client's unwritten, and gives back what a busy tab would not take.
-  void start_upkeep();
-  void end_upkeep();
-  void keep_up() noexcept;
+  void start_maintenance();
+  void stop_maintenance();
+  void maintain() noexcept;
 
   ForkMutex mutex_;
   std::shared_ptr<Attachment> newest_;
   std::atomic<Attachment*> current_;
   /// 0, or changes were lost, and sync() fails until this client has made one above this revision.
   Revision lost_until_ = 0;
-  std::unique_ptr<PeriodicThread> upkeep_;
+  std::unique_ptr<PeriodicThread> maintenance_;
   // For that thread alone.
-  ring::Steady::time_point next_summons_;
+  ring::Steady::time_point next_broker_start_;
   Revision last_synced_ = 0;
 
   std::atomic<ring::Steady::time_point> streak_until_{};  ///< A sync before this is one of many quick ones.
-  ring::Linger linger_;
+  ring::YieldingWait yielding_wait_;
   bool editing_ = false;
   std::unique_ptr<LivenessFd> ownership_;
   /// The owner's state when last seen, for when its segment is damaged.

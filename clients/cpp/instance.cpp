@@ -10,13 +10,13 @@ namespace tabq {
 namespace fs = std::filesystem;
 namespace {
 
-using client::Link;
+using client::BrokerClient;
 
 /// Asking whether a broker runs makes no directory.
-Link existing_link(const Instance& instance) {
+BrokerClient existing_broker(const Instance& instance) {
   const std::string path = StateDir::resolve(instance.state_dir);
   if (!fs::exists(path)) fail(Code::no_broker, "no broker runs for {}", path);
-  return Link(instance);
+  return BrokerClient(instance);
 }
 
 fs::path checkout_root(const fs::path& directory) {
@@ -94,26 +94,27 @@ Result<std::string> state_dir(const Instance& instance) {
 }
 
 Result<std::vector<std::string>> list_tabs(const Instance& instance) {
-  return attempt([&] { return Link(instance).list(); });
+  return attempt([&] { return BrokerClient(instance).list(); });
 }
 
 Result<> drop_tab(std::string_view name, bool force, const Instance& instance) {
   return attempt([&] {
     check_name(name).value();
-    Link(instance).drop(name, force);
+    BrokerClient(instance).drop(name, force);
   });
 }
 
 Result<BrokerInfo> broker_status(const Instance& instance) {
-  return attempt([&] { return existing_link(instance).status(false); });
+  return attempt([&] { return existing_broker(instance).status(false); });
 }
 
 Result<BrokerInfo> start_broker(const Instance& instance) {
-  return attempt([&] { return Link(instance).status(true); });
+  return attempt([&] { return BrokerClient(instance).status(true); });
 }
 
 Result<bool> stop_broker(const Instance& instance) {
-  return attempt([&] { return fs::exists(StateDir::resolve(instance.state_dir)) && Link(instance).stop(); });
+  return attempt(
+      [&] { return fs::exists(StateDir::resolve(instance.state_dir)) && BrokerClient(instance).stop(); });
 }
 
 }  // namespace tabq

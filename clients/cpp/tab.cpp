@@ -91,7 +91,7 @@ Result<> Tab::unpark(Id id) {
 }
 
 Result<> Tab::now(Id id) {
-  return call<void>(*handle_, [&](Txn& t) { queue::hurry(t, id); });
+  return call<void>(*handle_, [&](Txn& t) { queue::make_urgent(t, id); });
 }
 
 Result<> Tab::pause(std::string_view notice) {

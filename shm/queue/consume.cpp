@@ -7,7 +7,7 @@ namespace tabq::queue {
 namespace {
 
 std::optional<Found> first_due(Txn& t) {
-  offer_due(t);
+  promote_due(t);
   return first_ready(t);
 }
 
@@ -29,7 +29,7 @@ void requeue(Txn& t, Found item) {
 
 }  // namespace
 
-Taken hand_out(Txn& t, const Record& record, Item& into) {
+Taken copy_or_pin(Txn& t, const Record& record, Item& into) {
   if (record.body().size <= locked_copy_bytes || !ring::can_pin(t, t.slot)) {
     copy_item(t.segment, record, into);
     return {.any = true};
@@ -45,7 +45,7 @@ Taken pop(Txn& t, Item& into) {
   const auto item = first_due(t);
   if (!item) return {};
   t.bump();
-  const Taken taken = hand_out(t, *item, into);
+  const Taken taken = copy_or_pin(t, *item, into);
   erase(t, *item);
   t.commit();
   return taken;
@@ -58,7 +58,7 @@ Taken claim(Txn& t, Item& into) {
   item->state = State::active;
   item->claimer = t.slot;
   update(t, *item);
-  const Taken taken = hand_out(t, *item, into);
+  const Taken taken = copy_or_pin(t, *item, into);
   t.commit();
   return taken;
 }

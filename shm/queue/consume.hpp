@@ -15,7 +15,7 @@ struct Taken {
 };
 
 /// Copies the item, or pins it. It does not commit.
-Taken hand_out(Txn& t, const Record& record, Item& into);
+Taken copy_or_pin(Txn& t, const Record& record, Item& into);
 
 Taken pop(Txn& t, Item& into);
 Taken claim(Txn& t, Item& into);

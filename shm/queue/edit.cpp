@@ -5,7 +5,6 @@
 #include "base/text/fail.hpp"
 #include "produce.hpp"
 #include "removal.hpp"
-#include "shm/turns/settings.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::queue {
@@ -26,7 +25,7 @@ Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags) 
   // Its --if was asked about the old text, before the clear of --fresh, so the attempt starts again.
   if (!same_text && t.q.agent.cleared_for == item.id) t.set(t.q.agent.cleared_for, 0);
   item.text_age = same_text ? std::min<Revision>(item.revision - item.text_revision(), ~u32{0}) : 0;
-  item.born = item.revision;
+  item.published = item.revision;
   item.size = data.size();
   item.tags_size = tags.size();
   item.block = ring::pool::allocate(t, item.body().size);
@@ -42,7 +41,7 @@ void plan_removal(Txn& t, std::span<const Id> ids) {
   const List list{ring::pool::allocate(t, bytes), bytes, static_cast<u32>(ids.size())};
   ring::next_store();
   std::memcpy(t.segment.bytes(list.ref, bytes), ids.data(), bytes);
-  t.set(t.q.job, {.steps = Job::remove, .list = list});
+  t.set(t.q.bulk, {.steps = BulkChange::remove, .list = list});
 }
 
 std::vector<Id> distinct(std::span<const Id> ids) {
@@ -52,7 +51,7 @@ std::vector<Id> distinct(std::span<const Id> ids) {
   return sorted;
 }
 
-Found get_waiting(const Txn& t, Id id, std::string_view verb) {
+Found get_pending(const Txn& t, Id id, std::string_view verb) {
   const Found item = get(t, id);
   refuse_active(t, item, verb);
   if (item.state != State::stopped) return item;
@@ -60,11 +59,11 @@ Found get_waiting(const Txn& t, Id id, std::string_view verb) {
        hint("retry", t.tab()), hint("skip", t.tab()));
 }
 
-Totals leading_totals(const Txn& t) {
+Totals active_or_stopped_totals(const Txn& t) {
   Totals totals;
   if (t.q.claimed == 0 && t.q.current == 0) return totals;
   each_node(t, [&](Ref, const Node& node) {
-    if (node.record.leads()) totals = {totals.items + 1, totals.bytes + node.record.body().size};
+    if (node.record.active_or_stopped()) totals = {totals.items + 1, totals.bytes + node.record.body().size};
     return true;
   });
   return totals;
@@ -86,7 +85,7 @@ void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revis
     t.set(t.q.unsent, 1);
   }
   if (data.size() > item.size) check_room(t, 0, data.size() - item.size);
-  ring::abandon(t, rewrite(t, item, data, tags_of(t.segment, item)));
+  ring::release_block(t, rewrite(t, item, data, tags_of(t.segment, item)));
   t.commit();
 }
 
@@ -96,7 +95,7 @@ void annotate(Txn& t, Id id, std::string_view tag, std::optional<std::string_vie
   if (item_tag(t, item, tag) == value) return;
   const std::string tags = with_tag(tags_of(t.segment, item), tag, value);
   if (tags.size() > item.tags_size) check_room(t, 0, tags.size() - item.tags_size);
-  ring::abandon(t, rewrite(t, item, data_of(t.segment, item), tags));
+  ring::release_block(t, rewrite(t, item, data_of(t.segment, item), tags));
   t.commit();
 }
 
@@ -111,26 +110,26 @@ std::size_t remove(Txn& t, std::span<const Id> ids) {
   t.bump();
   // One item needs no job, and so no room: it can be removed when there is none.
   if (present.size() > 1) plan_removal(t, present);
-  keep_for_undo(t, present);
+  save_for_undo(t, present);
   if (present.size() == 1) erase(t, get(t, present[0]));
   t.commit();
-  finish_job(t);
+  finish_bulk_change(t);
   return present.size();
 }
 
 std::size_t clear(Txn& t) {
-  const u64 count = item_count(t) - leading_totals(t).items;
+  const u64 count = item_count(t) - active_or_stopped_totals(t).items;
   if (count == 0) return 0;
   t.bump();
-  keep_waiting_for_undo(t);
-  t.set(t.q.job.steps, Job::clear);
+  save_pending_for_undo(t);
+  t.set(t.q.bulk.steps, BulkChange::clear);
   t.commit();
-  finish_job(t);
+  finish_bulk_change(t);
   return count;
 }
 
 void park(Txn& t, Id id, bool parked) {
-  Found item = get_waiting(t, id, parked ? "park" : "unpark");
+  Found item = get_pending(t, id, parked ? "park" : "unpark");
   const State state = parked ? State::parked : State::queued;
   if (item.state == state) return;
   if (t.q.agent.cleared_for == id) t.set(t.q.agent.cleared_for, 0);
@@ -141,9 +140,9 @@ void park(Txn& t, Id id, bool parked) {
   t.commit();
 }
 
-void hurry(Txn& t, Id id) {
-  Found item = get_waiting(t, id, "send");
-  if (need_of(tags_of(t.segment, item)) != Need::none) {
+void make_urgent(Txn& t, Id id) {
+  Found item = get_pending(t, id, "send");
+  if (dependency_of(tags_of(t.segment, item)) != Dependency::none) {
     fail(Code::conflict, "cannot send item {} of tab \"{}\" now: it waits for {} to end ok", id, t.tab(),
          item_tag(t, item, tag::after).value_or(""));
   }
@@ -157,23 +156,11 @@ void hurry(Txn& t, Id id) {
 }
 
 void reschedule(Txn& t, Id id, std::optional<Time> due_at) {
-  Found item = get_waiting(t, id, "reschedule");
+  Found item = get_pending(t, id, "reschedule");
   item.revision = t.bump();
   item.due_ms = due_ms_of(due_at);
   update(t, item);
   t.commit();
-}
-
-Id push_canned(Txn& t, int number) {
-  if (number < 1 || number > 9) fail(Code::invalid, "canned prompts are numbered 1 to 9, not {}", number);
-  const std::string text(text_setting(t, fmt::format("canned.{}", number)));
-  if (text.empty()) fail(Code::not_found, "tab \"{}\" has no canned prompt {}", t.tab(), number);
-  Found item = add_own_item(t, text, {});
-  item.urgent = t.q.paused == 0 ? 1 : 0;
-  item.rank = next_front_rank(t);
-  update(t, item);
-  t.commit();
-  return item.id;
 }
 
 }  // namespace tabq::queue

@@ -14,25 +14,24 @@ std::size_t remove(Txn& t, std::span<const Id> ids);
 Id merge(Txn& t, std::span<const Id> ids);
 std::size_t clear(Txn& t);
 void park(Txn& t, Id id, bool parked);
-void hurry(Txn& t, Id id);
+void make_urgent(Txn& t, Id id);
 void reschedule(Txn& t, Id id, std::optional<Time> due_at);
-Id push_canned(Txn& t, int number);
 
 /// Stores the item with a new block, and returns the old one to abandon. Does not commit.
 Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags);
-/// Makes the removal of these items the Job. Does not commit.
+/// Makes the removal of these items the BulkChange. Does not commit.
 void plan_removal(Txn& t, std::span<const Id> ids);
 /// Sorted, each once.
 std::vector<Id> distinct(std::span<const Id> ids);
 
 /// The item, or Code::conflict if it is active or stopped. `verb` is for the message.
-Found get_waiting(const Txn& t, Id id, std::string_view verb);
+Found get_pending(const Txn& t, Id id, std::string_view verb);
 
 struct Totals {
   u64 items = 0;
   u64 bytes = 0;
 };
 /// Of the active and stopped items.
-Totals leading_totals(const Txn& t);
+Totals active_or_stopped_totals(const Txn& t);
 
 }  // namespace tabq::queue

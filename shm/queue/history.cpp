@@ -11,8 +11,8 @@ void sweep_history(Txn& t) {
   while (t.q.swept_turn < t.q.first_turn) {
     Ref& ref = turn_ref(t.q, t.q.swept_turn);
     const TurnRecord turn = t.at<TurnRecord>(ref);
-    ring::abandon(t, turn.body);
-    if (turn.detail.ref != 0) ring::abandon(t, turn.detail);
+    ring::release_block(t, turn.body);
+    if (turn.detail.ref != 0) ring::release_block(t, turn.detail);
     ring::pool::free(t, ref, sizeof(Node));
     t.set(ref, 0);
     t.set(t.q.swept_turn, t.q.swept_turn + 1);

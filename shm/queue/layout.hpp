@@ -1,24 +1,19 @@
 /// The queue's part of a segment. Any change here needs a new ring::layout_version.
 ///
-/// An item that just waits its turn is an entry of the lane. Any other (parked, claimed, moved, edited,
-/// keyed or scheduled) is a Node, off the lane's path. Queue order is the order of ranks, and an item in
-/// the lane has the rank (its id, 0).
+/// An item that just waits its turn is an entry of the FIFO. Any other (parked, claimed, moved, edited,
+/// keyed or scheduled) is a Node, off the FIFO's path. Queue order is the order of ranks, and an item in
+/// the FIFO has the rank (its id, 0).
 #pragma once
 
 #include <compare>
-#include <cstring>
 
 #include "shm/ring/layout.hpp"
+#include "shm/types/turn_state.hpp"
 
 namespace tabq::queue {
 
 using ring::Block;
-using ring::i64;
 using ring::Ref;
-using ring::u16;
-using ring::u32;
-using ring::u64;
-using ring::u8;
 
 struct Rank {
   i64 major = 0;  ///< An id, or below 1 for an item put at the front.
@@ -27,18 +22,18 @@ struct Rank {
 };
 
 /// The tree that a node is in, besides those of ids and keys.
-enum class Place : u8 { none, ready, urgent, waiting, dependent, claimed };
+enum class Place : u8 { none, ready, urgent, scheduled, dependent, claimed };
 
 /// Whether an item waits for another.
-enum class Need : u8 { none, hopeless, open };
+enum class Dependency : u8 { none, failed, unmet };
 
 /// All that is known of an item, wherever it lives.
 struct Record {
   Id id = 0;
   Rank rank;
-  Revision revision = 0;  ///< When a client last changed it.
-  Revision born = 0;      ///< When its block was published.
-  i64 due_ms = 0;         ///< UTC, or 0.
+  Revision revision = 0;   ///< When a client last changed it.
+  Revision published = 0;  ///< When its block was published.
+  i64 due_ms = 0;          ///< UTC, or 0.
   Ref block = 0;
   u32 size = 0;
   u32 tags_size = 0;
@@ -50,14 +45,14 @@ struct Record {
   u8 outcome = 0;
   u8 urgent = 0;
   Place place = Place::none;
-  Need need = Need::none;  ///< Follows from its tags.
+  Dependency dependency = Dependency::none;  ///< Follows from its tags.
 
-  [[nodiscard]] Block body() const { return {block, size + tags_size, born}; }
-  [[nodiscard]] Revision text_revision() const { return born - text_age; }
+  [[nodiscard]] Block body() const { return {block, size + tags_size, published}; }
+  [[nodiscard]] Revision text_revision() const { return published - text_age; }
   /// Active and stopped items stand ahead of all others.
-  [[nodiscard]] bool leads() const { return state == State::active || state == State::stopped; }
+  [[nodiscard]] bool active_or_stopped() const { return state == State::active || state == State::stopped; }
   [[nodiscard]] bool before(const Record& other) const {
-    return leads() != other.leads() ? leads() : rank < other.rank;
+    return active_or_stopped() != other.active_or_stopped() ? active_or_stopped() : rank < other.rank;
   }
 };
 
@@ -95,7 +90,7 @@ struct Staged {
   Ref block;
   u32 size;
   u32 tags_size;
-  Ref node;  ///< 0 for one that goes to the lane.
+  Ref node;  ///< 0 for one that goes to the FIFO.
 };
 
 struct List {
@@ -107,7 +102,7 @@ struct List {
 
 /// A change too big for one transaction. Writing it here commits it, it then runs in steps that cannot
 /// fail, and whoever takes the lock next finishes it. So nobody sees it half done.
-struct Job {
+struct BulkChange {
   enum Step : u32 { clear = 1, add = 2, remove = 4, restore = 8, cancel_now = 16 };
   u32 steps;
   u32 added_s;
@@ -121,76 +116,14 @@ struct Client {
   u32 editing;
 };
 
-/// How far the delivery of the current item has come.
-enum class Phase : u8 { none, typing, sent, command, started, checking };
-
-inline constexpr i64 long_ago_ms = -(i64{1} << 60);
-
-/// What the owner has reported. Times are monotonic milliseconds. None of it is journaled.
-struct Agent {
-  u32 owner = 0;  ///< A slot, or 0.
-  std::int32_t pid = 0;
-  u8 authority = 0;  ///< A Source, or 0 until one has reported.
-  u8 authority_fixed = 0;
-  u8 signal = 0;  ///< The authority's last Signal, or 0.
-  Screen screen = Screen::empty;
-  Phase phase = Phase::none;
-  u8 booted = 0;
-  u8 in_turn = 0;
-  u8 blocked = 0;
-  u8 bad_turn = 0;      ///< The Outcome of a user's turn that ended badly, or 0.
-  u8 refined = 0;       ///< The Outcome that another source gave the running turn, or 0.
-  u8 user_command = 0;  ///< The user's last submission was a slash command.
-  u8 runs_checks = 0;
-  Step step = Step::prompt;  ///< Of the current item.
-  u8 asked = 0;              ///< The last turn ended with a question.
-  u8 worked = 0;             ///< A turn has run since the last compact.
-  u8 runs_conditions = 0;
-  u8 shell = 0;
-  u8 before_check = 0;  ///< The Outcome that the item had when a user's turn finished it for its check, or 0.
-  std::array<u8, 6> unused{};
-  u32 repairs = 0;  ///< Of the current item, as are `limits` and `follow_up_utc_ms`.
-  u32 limits = 0;
-  i64 follow_up_utc_ms = 0;
-  Id cleared_for = 0;  ///< The item whose clear command was the last thing that the agent did.
-  i64 booted_ms = long_ago_ms;
-  i64 guard_ms = long_ago_ms;   ///< When the screen last changed its kind, or was typed into.
-  i64 settle_ms = long_ago_ms;  ///< When a key was pressed or a guard cleared.
-  i64 submitted_ms = long_ago_ms;
-  i64 sent_ms = long_ago_ms;
-  Timings defaults;
-  std::array<char, 32> name{};
-  std::array<char, 32> clear_command{};
-  std::array<char, 32> compact_command{};
-  std::array<char, 96> screen_note{};
-};
-
-/// The last verdict of the turn rule, kept so that all views agree on its age and its countdown.
-struct Shown {
-  u32 hold;      ///< A Hold, or 0.
-  u32 counting;  ///< The countdown runs, or has run out, since `countdown_ms`.
-  i64 since_ms;
-  i64 since_utc_ms;
-  i64 until_ms;
-  i64 countdown_ms;
-  i64 countdown_utc_ms;
-};
-
-/// What the limits on turns have counted. It outlives the run.
-struct Counts {
-  u32 turns = 0;      ///< From the queue, since max_turns was last set or reached.
-  u32 fallbacks = 0;  ///< In a row.
-  friend bool operator==(const Counts&, const Counts&) = default;
-};
-
 inline constexpr u32 index_roots = 1024;
 inline constexpr u32 history_slots = 1024;
 
 struct Root {
   // Read by every operation.
-  Job job;
+  BulkChange bulk;
   u64 nodes;
-  u64 offered;  ///< Nodes that are ready, urgent, waiting or dependent.
+  u64 queued_nodes;  ///< Nodes that are ready, urgent, waiting or dependent.
   u64 claimed;
   u64 parked;
 
@@ -225,8 +158,8 @@ struct Root {
   Revision captured_revision;
   Id captured_tail;
   u64 captured_turn;
-  Ref removed;        ///< A stack of captured ids that have gone since, but for those that left by the head.
-  u32 removals_lost;  ///< There was no room for one, so the next capture must be full.
+  Ref removed;  ///< A stack of captured ids that have gone since, but for those that left by the head.
+  u32 removed_overflowed;  ///< There was no room for one, so the next capture must be full.
 
   // Where this segment came from.
   u64 previous_segment;
@@ -235,7 +168,7 @@ struct Root {
 
   Tree ready;
   Tree urgent;
-  Tree waiting;
+  Tree scheduled;
   Tree dependent;
   Ref oldest;
   Ref newest;
@@ -244,18 +177,6 @@ struct Root {
   std::array<Ref, history_slots> history;
   std::array<Client, ring::slot_count> client;
 };
-
-template <std::size_t Size>
-std::string_view text_of(const std::array<char, Size>& field) {
-  return {field.data(), ::strnlen(field.data(), Size)};
-}
-
-/// What does not fit is cut off.
-template <std::size_t Size>
-void assign(std::array<char, Size>& field, std::string_view text) {
-  field = {};
-  text.copy(field.data(), Size);
-}
 
 static_assert(sizeof(Node) == 128 && sizeof(TurnRecord) <= sizeof(Node));
 static_assert(ring::root_offset + sizeof(Root) <= ring::pool_start);

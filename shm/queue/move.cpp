@@ -10,20 +10,20 @@ namespace {
 constexpr u64 widest_step = u64{1} << 40;
 
 /// The ranks of the other waiting items, at least as far as `position`.
-std::vector<Rank> waiting_ranks(const Txn& t, Id except, std::size_t position) {
+std::vector<Rank> pending_ranks(const Txn& t, Id except, std::size_t position) {
   std::vector<Rank> ranks;
   for (Id id = t.h.head; id < t.h.tail && ranks.size() < position; ++id) {
-    if (id != except && ring::lane::entry(t, id).gone == 0) ranks.push_back({static_cast<i64>(id), 0});
+    if (id != except && ring::fifo::entry(t, id).removed_at == 0) ranks.push_back({static_cast<i64>(id), 0});
   }
   each_node(t, [&](Ref, const Node& node) {
-    if (node.record.id != except && !node.record.leads()) ranks.push_back(node.record.rank);
+    if (node.record.id != except && !node.record.active_or_stopped()) ranks.push_back(node.record.rank);
     return true;
   });
   return ranks;
 }
 
 /// The nodes whose rank lies after (major, 0) and before the next major, in order.
-std::vector<Found> crowd(const Txn& t, i64 major) {
+std::vector<Found> nodes_within(const Txn& t, i64 major) {
   std::vector<Found> nodes;
   each_node(t, [&](Ref ref, const Node& node) {
     if (node.record.rank.major == major && node.record.rank.minor != 0) nodes.push_back(found_at(t, ref));
@@ -51,12 +51,12 @@ void spread(Txn& t, std::vector<Found> nodes) {
 /// A free rank that has `ahead` waiting items before it. It may commit.
 Rank rank_behind(Txn& t, Id id, std::size_t ahead) {
   for (int round = 0; round < 2; ++round) {
-    std::vector<Rank> ranks = waiting_ranks(t, id, ahead);
+    std::vector<Rank> ranks = pending_ranks(t, id, ahead);
     if (ahead == 0 || ranks.empty()) return next_front_rank(t);
     const auto before = ranks.begin() + static_cast<std::ptrdiff_t>(std::min(ahead, ranks.size()) - 1);
     std::nth_element(ranks.begin(), before, ranks.end());
 
-    const std::vector<Found> nodes = crowd(t, before->major);
+    const std::vector<Found> nodes = nodes_within(t, before->major);
     const auto after =
         std::find_if(nodes.begin(), nodes.end(), [&](const Found& n) { return n.rank > *before; });
     const u64 step =
@@ -71,9 +71,9 @@ Rank rank_behind(Txn& t, Id id, std::size_t ahead) {
 
 void move(Txn& t, Id id, std::size_t position) {
   if (position == 0) fail(Code::invalid, "positions count from 1");
-  get_waiting(t, id, "move");
-  const u64 leading = leading_totals(t).items;
-  const Rank rank = rank_behind(t, id, position > leading ? position - leading - 1 : 0);
+  get_pending(t, id, "move");
+  const u64 active = active_or_stopped_totals(t).items;
+  const Rank rank = rank_behind(t, id, position > active ? position - active - 1 : 0);
   Found item = get(t, id);
   item.revision = t.bump();
   item.rank = rank;

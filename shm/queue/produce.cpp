@@ -2,24 +2,24 @@
 
 #include "base/text/fail.hpp"
 #include "edit.hpp"
-#include "express.hpp"
+#include "fast_path.hpp"
 #include "history.hpp"
 #include "removal.hpp"
 #include "tabq/text.hpp"
 #include "tags.hpp"
 
 namespace tabq::queue {
-namespace lane = ring::lane;
+namespace fifo = ring::fifo;
 namespace pool = ring::pool;
 namespace {
 
-constexpr u64 staged_per_hold = 1024;
+constexpr u64 staged_per_lock = 1024;
 constexpr u64 gap_allowance = 4096;
-constexpr u64 evictions_per_page = u64{4} * ring::lane_page_entries;
+constexpr u64 evictions_per_page = u64{4} * ring::fifo_page_entries;
 
-/// An item that nobody takes would let the gaps behind it fill the lane, so it moves to a node.
-void evict_stragglers(Txn& t) {
-  for (u64 n = 0; n < evictions_per_page && t.h.gaps > lane::count(t.h) + gap_allowance; ++n) {
+/// An item that nobody takes would let the gaps behind it fill the FIFO, so it moves to a node.
+void evict_old_entries(Txn& t) {
+  for (u64 n = 0; n < evictions_per_page && t.h.gaps > fifo::count(t.h) + gap_allowance; ++n) {
     t.bump();
     update(t, get(t, t.h.head));
     t.commit();
@@ -31,14 +31,14 @@ void evict_stragglers(Txn& t) {
   if (!has_room(h, items, bytes)) [[unlikely]] {
     check_room(t, items, bytes);
   }
-  if (lane::needs_sweep(h)) [[unlikely]]
-    lane::sweep(t, 2 * std::max(items, lane::sweep_batch));
-  if (items > 1 || lane::page_of(h, h.tail) == 0) [[unlikely]]
+  if (fifo::needs_sweep(h)) [[unlikely]]
+    fifo::sweep(t, 2 * std::max(items, fifo::sweep_batch));
+  if (items > 1 || fifo::page_of(h, h.tail) == 0) [[unlikely]]
     prepare_ids(t, items);
 }
 
 [[gnu::always_inline]] inline ring::Entry& write_entry(Txn& t, Id id, const Staged& item, u32 added_s) {
-  ring::Entry& entry = lane::entry(t, id);
+  ring::Entry& entry = fifo::entry(t, id);
   ring::next_store();
   entry = {item.block, item.size, item.tags_size, added_s, t.h.revision, 0};
   return entry;
@@ -49,7 +49,7 @@ Id extend(Txn& t, const ring::Entry& first, u64 items, u64 bytes) {
   const Id id = t.h.tail;
   t.set(t.h.tail, id + items);
   t.set(t.h.bytes, t.h.bytes + bytes);
-  offer(t, t.ref_of(&first), first.block, first.size);
+  notify_consumers(t, t.ref_of(&first), first.block, first.size);
   return id;
 }
 
@@ -109,10 +109,10 @@ void check_room(const Txn& t, u64 items, u64 bytes) {
 }
 
 void prepare_ids(Txn& t, u64 count) {
-  const Id first_page = t.h.tail / ring::lane_page_entries * ring::lane_page_entries;
-  for (Id id = first_page; id < t.h.tail + count; id += ring::lane_page_entries) {
-    if (lane::page_of(t.h, id) == 0) evict_stragglers(t);
-    lane::add_page(t, std::max(id, t.h.tail));
+  const Id first_page = t.h.tail / ring::fifo_page_entries * ring::fifo_page_entries;
+  for (Id id = first_page; id < t.h.tail + count; id += ring::fifo_page_entries) {
+    if (fifo::page_of(t.h, id) == 0) evict_old_entries(t);
+    fifo::add_page(t, std::max(id, t.h.tail));
   }
 }
 
@@ -138,24 +138,24 @@ Id push_small_batch(Txn& t, std::span<const std::string_view> batch) {
   char* const base = t.base();
   Id id = t.h.tail;
   ring::Entry* entries = nullptr;
-  pool::Taker taker(t);
+  pool::BatchAllocator allocator(t);
   for (const std::string_view data : batch) {
     const auto size = static_cast<u32>(data.size());
-    const Ref block = taker.take(size);
-    if (entries == nullptr || id % ring::lane_page_entries == 0) [[unlikely]]
+    const Ref block = allocator.take(size);
+    if (entries == nullptr || id % ring::fifo_page_entries == 0) [[unlikely]]
       entries = entries_of(t, id);
     if (block == 0 || entries == nullptr) [[unlikely]] {
       t.abort();
       return 0;
     }
-    ring::Entry& entry = entries[id++ % ring::lane_page_entries];
+    ring::Entry& entry = entries[id++ % ring::fifo_page_entries];
     prefetch_after(entry, base + block, size);
     ring::next_store();
     entry = {block, size, 0, added_s, revision, 0};
     if (size != 0) copy_data(base + block, data.data(), size);
   }
-  taker.flush();
-  id = extend(t, lane::entry(t, t.h.tail), batch.size(), bytes);
+  allocator.flush();
+  id = extend(t, fifo::entry(t, t.h.tail), batch.size(), bytes);
   t.commit();
   return id;
 }
@@ -171,14 +171,14 @@ Found add_own_item(Txn& t, std::string_view data, std::string_view tags) {
   ring::next_store();
   tags.copy(to + data.copy(to, data.size()), tags.size());
   const Record record = record_of(t.h.tail, write_entry(t, t.h.tail, staged, seconds_now()));
-  lane::append_gap(t);
+  fifo::append_gap(t);
   insert_node(t, staged.node, record);
   return found_at(t, staged.node);
 }
 
 Pinned borrow(Txn& t, std::size_t size) {
   check_item_size(size);
-  const Block block{pool::allocate(t, size), static_cast<u32>(size), ring::unborn};
+  const Block block{pool::allocate(t, size), static_cast<u32>(size), ring::unpublished};
   const Pinned loan{ring::pin(t, t.slot, block, true), {t.segment.bytes(block.ref, size), size}};
   t.commit();
   return loan;
@@ -216,7 +216,7 @@ bool Stage::allocate(Txn& t) {
   if (list_ == 0) {
     check_limits(t.tab(), rooms_.size(), bytes_);
     unstage(t, t.slot);
-    lane::sweep(t, 2 * rooms_.size() + lane::sweep_batch);
+    fifo::sweep(t, 2 * rooms_.size() + fifo::sweep_batch);
     const auto capacity_bytes = static_cast<u32>(rooms_.size() * sizeof(Staged));
     t.set(list, {pool::allocate(t, capacity_bytes), capacity_bytes});
     t.commit();
@@ -224,7 +224,7 @@ bool Stage::allocate(Txn& t) {
   }
   Staged* staged = staged_items(t.segment, list_, rooms_.size());
   u64 bytes = 0;
-  for (u64 n = 0; list.count < rooms_.size() && n < staged_per_hold && bytes < limits::prompt_bytes; ++n) {
+  for (u64 n = 0; list.count < rooms_.size() && n < staged_per_lock && bytes < limits::prompt_bytes; ++n) {
     const u32 i = list.count;
     const u32 size = rooms_[i].size;
     const u32 tags_size = rooms_[i].tags_size;
@@ -270,23 +270,24 @@ std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> i
       return {id};
     }
   }
-  const Totals kept = replacing ? leading_totals(t) : Totals{item_count(t), t.h.bytes};
+  const Totals kept = replacing ? active_or_stopped_totals(t) : Totals{item_count(t), t.h.bytes};
   check_limits(t.tab(), kept.items + rooms_.size(), kept.bytes + bytes_);
   std::vector<Id> ids;
   ids.reserve(rooms_.size());
   prepare_ids(t, rooms_.size());
 
   t.bump();
-  if (replacing) keep_waiting_for_undo(t);
+  if (replacing) save_pending_for_undo(t);
   List& list = t.q.client[t.slot].stage;
   if (any_front_) {
     t.set(t.q.front, t.q.front - list.count);
   }
-  t.set(t.q.job, {Job::add | (replacing ? u32{Job::clear} : 0), seconds_now(), t.q.front, list});
+  t.set(t.q.bulk,
+        {BulkChange::add | (replacing ? u32{BulkChange::clear} : 0), seconds_now(), t.q.front, list});
   t.set(list, {});
-  t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+  t.wake_consumers();  // Should this client die now, a waiting consumer must come and finish the job.
   t.commit();
-  finish_job(t, &ids);
+  finish_bulk_change(t, &ids);
   return ids;
 }
 
@@ -304,9 +305,9 @@ void unstage(Txn& t, u32 slot) {
 }
 
 Id add_staged(Txn& t, const Staged& staged) {
-  const Job& job = t.q.job;
+  const BulkChange& bulk = t.q.bulk;
   const Id id = t.h.tail;
-  const ring::Entry& entry = write_entry(t, id, staged, job.added_s);
+  const ring::Entry& entry = write_entry(t, id, staged, bulk.added_s);
   if (staged.node == 0) return extend(t, entry, 1, entry.body().size);
 
   Record record = record_of(id, entry);
@@ -316,18 +317,18 @@ Id add_staged(Txn& t, const Staged& staged) {
       return existing;
     }
   }
-  const Record& wish = t.at<Node>(staged.node).record;
-  if (wish.rank.major < 0) record.rank.major = job.first_front + job.list.done;
-  record.due_ms = wish.due_ms;
-  record.state = wish.state;
-  lane::append_gap(t);
+  const Record& requested = t.at<Node>(staged.node).record;
+  if (requested.rank.major < 0) record.rank.major = bulk.first_front + bulk.list.done;
+  record.due_ms = requested.due_ms;
+  record.state = requested.state;
+  fifo::append_gap(t);
   insert_node(t, staged.node, record);
   return id;
 }
 
 void make_room(Txn& t) {
-  if (t.h.limbo != 0) ring::cancel_readers(t);
-  lane::sweep(t, lane::capacity);
+  if (t.h.deferred != 0) ring::cancel_readers(t);
+  fifo::sweep(t, fifo::capacity);
   sweep_history(t);
   while (pool::trim(t)) {
   }

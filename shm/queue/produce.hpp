@@ -68,7 +68,7 @@ class Stage {
 
 void unstage(Txn& t, u32 slot);
 
-/// One step of Job::add. Returns the item's id.
+/// One step of BulkChange::add. Returns the item's id.
 Id add_staged(Txn& t, const Staged& staged);
 
 /// Gives back all memory that can be had without removing an item.

@@ -34,7 +34,7 @@ struct RemovedHead {
   boost::endian::little_uint8_t queued;
 };
 
-struct KeptRemoval {
+struct SavedRemoval {
   RemovalHead head{};
   std::string_view bytes;  ///< With the head.
 };
@@ -45,33 +45,22 @@ struct RemovedItem {
   std::string_view data;
 };
 
-template <class Head>
-std::string_view bytes_of_head(const Head& head) {
-  return {reinterpret_cast<const char*>(&head), sizeof head};
-}
-
-template <class Head>
-bool read_head(std::string_view bytes, Head& head) {
-  if (bytes.size() < sizeof head) return false;
-  std::memcpy(&head, bytes.data(), sizeof head);
-  return true;
-}
-
-std::vector<KeptRemoval> kept_removals(const Txn& t) {
-  std::vector<KeptRemoval> all;
+std::vector<SavedRemoval> saved_removals(const Txn& t) {
+  std::vector<SavedRemoval> all;
   std::string_view rest = text_of(t.segment, t.q.removals);
-  for (RemovalHead head{}; read_head(rest, head) && head.size <= rest.size() - sizeof head;) {
-    all.push_back({head, rest.substr(0, sizeof head + head.size)});
+  for (std::string_view items = rest; const auto head = take<RemovalHead>(items); items = rest) {
+    if (head->size > items.size()) break;
+    all.push_back({*head, rest.substr(0, sizeof *head + head->size)});
     rest.remove_prefix(all.back().bytes.size());
   }
   return all;
 }
 
-std::vector<RemovedItem> removed_items(const KeptRemoval& removal) {
+std::vector<RemovedItem> removed_items(const SavedRemoval& removal) {
   std::vector<RemovedItem> all;
   std::string_view rest = removal.bytes.substr(sizeof(RemovalHead));
-  for (RemovedHead head{}; read_head(rest, head);) {
-    rest.remove_prefix(sizeof head);
+  while (const auto taken = take<RemovedHead>(rest)) {
+    const RemovedHead& head = *taken;
     if (u64{head.tags_size} + head.size > rest.size()) break;
     all.push_back({{.id = head.id,
                     .rank = {head.major, head.minor},
@@ -94,21 +83,21 @@ bool store_removals(Txn& t, std::string_view bytes) {
 }
 
 /// A stopped item is kept as parked, as the agent may have had it.
-void keep_records(Txn& t, const std::vector<Record>& items) {
+void save_records(Txn& t, const std::vector<Record>& items) {
   std::string bytes(sizeof(RemovalHead), '\0');
   for (const Record& item : items) {
-    bytes += bytes_of_head(RemovedHead{item.id, item.rank.major, item.rank.minor, item.due_ms, item.added_s,
-                                       item.attempts, item.tags_size, item.size,
-                                       static_cast<u8>(item.state == State::queued)});
+    bytes += bytes_of(RemovedHead{item.id, item.rank.major, item.rank.minor, item.due_ms, item.added_s,
+                                  item.attempts, item.tags_size, item.size,
+                                  static_cast<u8>(item.state == State::queued)});
     bytes.append(tags_of(t.segment, item)).append(data_of(t.segment, item));
   }
   const RemovalHead head{t.h.revision, static_cast<u32>(items.size()),
                          static_cast<u32>(bytes.size() - sizeof(RemovalHead))};
-  bytes_of_head(head).copy(bytes.data(), sizeof head);
+  bytes_of(head).copy(bytes.data(), sizeof head);
 
   const std::size_t most_bytes = bytes.size() + earlier_removal_bytes;
   std::size_t count = 1;
-  for (const KeptRemoval& earlier : kept_removals(t)) {
+  for (const SavedRemoval& earlier : saved_removals(t)) {
     if (++count > limits::undo_removals || bytes.size() + earlier.bytes.size() > most_bytes) break;
     bytes += earlier.bytes;
   }
@@ -157,7 +146,7 @@ void stage_removed(Txn& t, const std::vector<RemovedItem>& items) {
 }
 
 /// `others` are the removals that stay kept.
-void bring_back(Txn& t, const std::vector<RemovedItem>& items, std::string_view others) {
+void restore_removed(Txn& t, const std::vector<RemovedItem>& items, std::string_view others) {
   u64 bytes = 0;
   for (const RemovedItem& item : items) bytes += item.data.size() + item.tags.size();
   check_room(t, items.size(), bytes);
@@ -172,52 +161,51 @@ void bring_back(Txn& t, const std::vector<RemovedItem>& items, std::string_view 
     throw;
   }
   List& list = t.q.client[t.slot].stage;
-  t.set(t.q.job, {.steps = Job::restore, .list = list});
+  t.set(t.q.bulk, {.steps = BulkChange::restore, .list = list});
   t.set(list, {});
-  t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+  t.wake_consumers();  // Should this client die now, a waiting consumer must come and finish the job.
   t.commit();
-  finish_job(t);
+  finish_bulk_change(t);
 }
 
 }  // namespace
 
-void keep_for_undo(Txn& t, std::span<const Id> ids) {
+void save_for_undo(Txn& t, std::span<const Id> ids) {
   std::vector<Record> items;
   u64 bytes = 0;
   for (const Id id : ids) {
     bytes += items.emplace_back(get(t, id)).body().size;
     if (!fits_undo(items.size(), bytes)) return (void)store_removals(t, {});
   }
-  keep_records(t, items);
+  save_records(t, items);
 }
 
-void keep_waiting_for_undo(Txn& t) {
-  const Totals leading = leading_totals(t);
-  if (item_count(t) == leading.items) return;
-  if (!fits_undo(item_count(t) - leading.items, t.h.bytes - leading.bytes))
-    return (void)store_removals(t, {});
+void save_pending_for_undo(Txn& t) {
+  const Totals active = active_or_stopped_totals(t);
+  if (item_count(t) == active.items) return;
+  if (!fits_undo(item_count(t) - active.items, t.h.bytes - active.bytes)) return (void)store_removals(t, {});
   std::vector<Record> items;
   for (Id id = t.h.head; id < t.h.tail; ++id) {
-    if (const ring::Entry& entry = ring::lane::entry(t, id); entry.gone == 0)
+    if (const ring::Entry& entry = ring::fifo::entry(t, id); entry.removed_at == 0)
       items.push_back(record_of(id, entry));
   }
   each_node(t, [&](Ref, const Node& node) {
-    if (!node.record.leads()) items.push_back(node.record);
+    if (!node.record.active_or_stopped()) items.push_back(node.record);
     return true;
   });
-  keep_records(t, items);
+  save_records(t, items);
 }
 
 std::optional<Removal> last_removal(const Txn& t) {
-  RemovalHead head{};
-  if (!read_head(text_of(t.segment, t.q.removals), head)) return std::nullopt;
-  return Removal{head.revision, head.items};
+  std::string_view bytes = text_of(t.segment, t.q.removals);
+  const auto head = take<RemovalHead>(bytes);
+  return head ? std::optional(Removal{head->revision, head->items}) : std::nullopt;
 }
 
 std::size_t undo(Txn& t, Revision revision, Id item) {
   std::vector<RemovedItem> items;
   std::string others;
-  for (const KeptRemoval& removal : kept_removals(t)) {
+  for (const SavedRemoval& removal : saved_removals(t)) {
     if (items.empty() && (revision == 0 || removal.head.revision == revision)) {
       items = removed_items(removal);
       const auto is_named = [&](const RemovedItem& each) { return each.record.id == item; };
@@ -233,7 +221,7 @@ std::size_t undo(Txn& t, Revision revision, Id item) {
          limits::undo_bytes >> 20);
   }
   fit_to_queue(t, items);
-  bring_back(t, items, others);
+  restore_removed(t, items, others);
   return items.size();
 }
 

@@ -17,8 +17,8 @@ struct Removal {
 /// These two come after Txn::bump(), and before the items are erased. A removal that is past
 /// limits::undo_bytes, or finds no room, is not kept, and nor are the earlier ones. They free a block, and
 /// do not commit.
-void keep_for_undo(Txn& t, std::span<const Id> ids);
-void keep_waiting_for_undo(Txn& t);
+void save_for_undo(Txn& t, std::span<const Id> ids);
+void save_pending_for_undo(Txn& t);
 
 std::optional<Removal> last_removal(const Txn& t);
 

@@ -7,14 +7,14 @@
 #include "tree.hpp"
 
 namespace tabq::queue {
-namespace lane = ring::lane;
+namespace fifo = ring::fifo;
 namespace {
 
 Place place_for(const Record& record) {
   if (record.claimer != 0) return Place::claimed;
   if (record.state != State::queued) return Place::none;
-  if (record.need != Need::none) return Place::dependent;
-  if (record.due_ms != 0 && Time(Millis(record.due_ms)) > clock::utc()) return Place::waiting;
+  if (record.dependency != Dependency::none) return Place::dependent;
+  if (record.due_ms != 0 && Time(Millis(record.due_ms)) > clock::utc()) return Place::scheduled;
   return record.urgent != 0 ? Place::urgent : Place::ready;
 }
 
@@ -29,13 +29,13 @@ void file(Txn& t, Ref ref, bool in) {
   if (record.state == State::parked) t.set(t.q.parked, in ? t.q.parked + 1 : t.q.parked - 1);
   switch (record.place) {
     case Place::ready:
-      return apply(by_rank, t.q.ready, t.q.offered);
+      return apply(by_rank, t.q.ready, t.q.queued_nodes);
     case Place::urgent:
-      return apply(by_rank, t.q.urgent, t.q.offered);
-    case Place::waiting:
-      return apply(by_due, t.q.waiting, t.q.offered);
+      return apply(by_rank, t.q.urgent, t.q.queued_nodes);
+    case Place::scheduled:
+      return apply(by_due, t.q.scheduled, t.q.queued_nodes);
     case Place::dependent:
-      return apply(by_need, t.q.dependent, t.q.offered);
+      return apply(by_dependency, t.q.dependent, t.q.queued_nodes);
     case Place::claimed:
       return apply(by_claim, t.q.client[record.claimer].claims, t.q.claimed);
     case Place::none:
@@ -44,13 +44,13 @@ void file(Txn& t, Ref ref, bool in) {
 }
 
 void write_record(Txn& t, Ref ref, Record record) {
-  record.need = need_of(tags_of(t.segment, record));
+  record.dependency = dependency_of(tags_of(t.segment, record));
   record.place = place_for(record);
   // Only an item that can go is urgent, so that a pause finds every such item.
   if (record.place != Place::urgent && record.id != t.q.current && record.claimer == 0) record.urgent = 0;
   t.set(t.at<Node>(ref).record, record);
   file(t, ref, true);
-  if (record.state == State::queued) t.ring_work();
+  if (record.state == State::queued) t.wake_consumers();
 }
 
 void list_last(Txn& t, Ref ref, Node& node) {
@@ -67,16 +67,16 @@ void unlist(Txn& t, const Node& node) {
 }
 
 void note_removal(Txn& t, Id id) {
-  if (id >= t.q.captured_tail || t.q.removals_lost != 0) return;
-  if (!ring::stack_push(t, t.q.removed, id)) t.set(t.q.removals_lost, 1);
+  if (id >= t.q.captured_tail || t.q.removed_overflowed != 0) return;
+  if (!ring::stack_push(t, t.q.removed, id)) t.set(t.q.removed_overflowed, 1);
 }
 
 }  // namespace
 
 std::optional<Found> find(const Txn& t, Id id) {
   if (id >= t.h.head && id < t.h.tail) {
-    const ring::Entry& entry = lane::entry(t, id);
-    if (entry.gone == 0) return Found{record_of(id, entry)};
+    const ring::Entry& entry = fifo::entry(t, id);
+    if (entry.removed_at == 0) return Found{record_of(id, entry)};
   }
   const Ref node =
       by_id.seek(t, id_root(t.q, id), id_key(id), [&](Ref ref) { return t.at<Node>(ref).record.id == id; });
@@ -93,9 +93,9 @@ u64 key_hash(std::string_view tags) {
   return key ? hash(*key) | 1 : 0;
 }
 
-Need need_of(std::string_view tags) {
-  if (!find_tag(tags, tag::after) || find_tag(tags, tag::after_met)) return Need::none;
-  return find_tag(tags, tag::after_failed) ? Need::hopeless : Need::open;
+Dependency dependency_of(std::string_view tags) {
+  if (!find_tag(tags, tag::after) || find_tag(tags, tag::after_met)) return Dependency::none;
+  return find_tag(tags, tag::after_failed) ? Dependency::failed : Dependency::unmet;
 }
 
 std::vector<Dependent> dependents(const Txn& t) {
@@ -122,11 +122,11 @@ Id find_key(const Txn& t, std::string_view key) {
   return found != 0 ? t.at<Node>(found).record.id : 0;
 }
 
-void offer_due(Txn& t) {
-  while (const Ref ref = t.q.waiting.first) {
+void promote_due(Txn& t) {
+  while (const Ref ref = t.q.scheduled.first) {
     Record& record = t.at<Node>(ref).record;
     const Place place = place_for(record);
-    if (place == Place::waiting) return;
+    if (place == Place::scheduled) return;
     file(t, ref, false);
     t.set(record.place, place);
     file(t, ref, true);
@@ -136,7 +136,7 @@ void offer_due(Txn& t) {
 
 std::optional<Found> first_ready(const Txn& t) {
   std::optional<Found> first;
-  if (t.h.head < t.h.tail) first = Found{record_of(t.h.head, lane::entry(t, t.h.head))};
+  if (t.h.head < t.h.tail) first = Found{record_of(t.h.head, fifo::entry(t, t.h.head))};
   for (const Ref node : {t.q.ready.first, t.q.urgent.first}) {
     if (node != 0 && (!first || t.at<Node>(node).record.rank < first->rank)) first = found_at(t, node);
   }
@@ -144,13 +144,13 @@ std::optional<Found> first_ready(const Txn& t) {
 }
 
 std::optional<Found> next_due(const Txn& t) {
-  return t.q.waiting.first != 0 ? std::optional(found_at(t, t.q.waiting.first)) : std::nullopt;
+  return t.q.scheduled.first != 0 ? std::optional(found_at(t, t.q.scheduled.first)) : std::nullopt;
 }
 
-std::optional<Found> first_hopeless(const Txn& t) {
+std::optional<Found> first_failed_dependent(const Txn& t) {
   if (t.q.dependent.first == 0) return std::nullopt;
   const Found item = found_at(t, t.q.dependent.first);
-  return item.need == Need::hopeless ? std::optional(item) : std::nullopt;
+  return item.dependency == Dependency::failed ? std::optional(item) : std::nullopt;
 }
 
 void check_unchanged(const Txn& t, std::string_view what, Revision changed, Revision seen) {
@@ -179,8 +179,8 @@ void insert_node(Txn& t, Ref ref, const Record& record) {
 void update(Txn& t, const Found& item) {
   if (item.node == 0) {
     const Ref node = ring::pool::allocate(t, sizeof(Node));
-    t.set(t.h.bytes, t.h.bytes - lane::entry(t, item.id).body().size);
-    lane::remove(t, item.id);
+    t.set(t.h.bytes, t.h.bytes - fifo::entry(t, item.id).body().size);
+    fifo::remove(t, item.id);
     return insert_node(t, node, item);
   }
   Node& node = t.at<Node>(item.node);
@@ -195,7 +195,7 @@ void detach(Txn& t, const Found& item) {
   t.set(t.h.bytes, t.h.bytes - item.body().size);
   if (item.node == 0) {
     if (item.id != t.h.head) note_removal(t, item.id);
-    return lane::remove(t, item.id);
+    return fifo::remove(t, item.id);
   }
   const Node& node = t.at<Node>(item.node);
   note_removal(t, item.id);
@@ -214,7 +214,7 @@ void detach(Txn& t, const Found& item) {
 void erase(Txn& t, const Found& item) {
   detach(t, item);
   if (item.node != 0) ring::pool::free(t, item.node, sizeof(Node));
-  ring::abandon(t, item.body());
+  ring::release_block(t, item.body());
 }
 
 Rank next_front_rank(Txn& t) {
@@ -232,7 +232,7 @@ bool set_text(Txn& t, Block& field, std::string_view text) {
     text.copy(t.segment.bytes(fresh.ref, fresh.size), text.size());
   }
   t.set(field, fresh);
-  if (old.ref != 0) ring::abandon(t, old);
+  if (old.ref != 0) ring::release_block(t, old);
   return true;
 }
 

@@ -1,10 +1,10 @@
-/// Items as records, whether they live in the lane or in nodes. Nothing here commits, unless it says so.
-/// A change follows a Txn::bump() in the same transaction, or is a step of a Job.
+/// Items as records, whether they live in the FIFO or in nodes. Nothing here commits, unless it says so.
+/// A change follows a Txn::bump() in the same transaction, or is a step of a BulkChange.
 #pragma once
 
 #include <optional>
 
-#include "shm/ring/lane.hpp"
+#include "shm/ring/fifo.hpp"
 #include "tags.hpp"
 #include "txn.hpp"
 
@@ -14,14 +14,14 @@ namespace tabq::queue {
 inline constexpr std::size_t locked_copy_bytes = 32768;
 
 struct Found : Record {
-  Ref node = 0;  ///< 0 while it is in the lane.
+  Ref node = 0;  ///< 0 while it is in the FIFO.
 };
 
 inline Record record_of(Id id, const ring::Entry& entry) {
   return {.id = id,
           .rank = {static_cast<i64>(id), 0},
           .revision = entry.revision,
-          .born = entry.revision,
+          .published = entry.revision,
           .block = entry.block,
           .size = entry.size,
           .tags_size = entry.tags_size,
@@ -34,10 +34,10 @@ inline i64 due_ms_of(std::optional<Time> due_at) {
 }
 
 inline Found found_at(const Txn& t, Ref node) { return {t.at<Node>(node).record, node}; }
-inline u64 item_count(const Txn& t) { return ring::lane::count(t.h) + t.q.nodes; }
+inline u64 item_count(const Txn& t) { return ring::fifo::count(t.h) + t.q.nodes; }
 
 inline bool has_room(ring::Header& h, u64 items, u64 bytes) {
-  return ring::lane::count(h) + root_of(h).nodes + items <= limits::tab_items &&
+  return ring::fifo::count(h) + root_of(h).nodes + items <= limits::tab_items &&
          h.bytes + bytes <= limits::tab_bytes;
 }
 
@@ -47,7 +47,7 @@ Found get(const Txn& t, Id id);
 /// Returns 0 if there is none.
 Id find_key(const Txn& t, std::string_view key);
 u64 key_hash(std::string_view tags);
-Need need_of(std::string_view tags);
+Dependency dependency_of(std::string_view tags);
 /// The queued items that wait for another, in no order.
 std::vector<Dependent> dependents(const Txn& t);
 
@@ -57,14 +57,14 @@ inline std::optional<std::string_view> item_tag(const Txn& t, const Record& item
 }
 
 /// Makes ready the items whose time has come. Commits.
-void offer_due(Txn& t);
+void promote_due(Txn& t);
 /// The first item that is queued and not waiting for its time.
 std::optional<Found> first_ready(const Txn& t);
 
 /// The queued item that is due soonest, of those that are not due yet.
 std::optional<Found> next_due(const Txn& t);
 /// A queued item whose dependency can never be met.
-std::optional<Found> first_hopeless(const Txn& t);
+std::optional<Found> first_failed_dependent(const Txn& t);
 
 /// Code::conflict if `what` changed, at the revision `changed`, after the caller read it at `seen`.
 void check_unchanged(const Txn& t, std::string_view what, Revision changed, Revision seen);

@@ -10,9 +10,10 @@ const Index by_rank{&Node::by_place, [](const Node& node) {
 const Index by_due{&Node::by_place, [](const Node& node) {
                      return make_key(unsigned_order(node.record.due_ms), node.record.id);
                    }};
-const Index by_need{&Node::by_place, [](const Node& node) {
-                      return make_key(u64{static_cast<u32>(node.record.need)} << 62, node.record.id);
-                    }};
+const Index by_dependency{&Node::by_place, [](const Node& node) {
+                            return make_key(u64{static_cast<u32>(node.record.dependency)} << 62,
+                                            node.record.id);
+                          }};
 const Index by_claim{&Node::by_place, [](const Node& node) { return make_key(scatter(node.record.id), 0); }};
 
 void Index::insert(Txn& t, Ref& root, Ref ref) const {
@@ -34,11 +35,11 @@ void Index::erase(Txn& t, Ref& root, Ref ref) const {
     if (below == Links{}) break;
     leaf = &below[below[1] != 0 ? 1 : 0];
   }
-  const Ref heir = *leaf;
+  const Ref replacement = *leaf;
   t.set(*leaf, 0);
-  if (heir == ref) return;
-  t.set(t.at<Node>(heir).*links, node.*links);
-  t.set(link, heir);
+  if (replacement == ref) return;
+  t.set(t.at<Node>(replacement).*links, node.*links);
+  t.set(link, replacement);
 }
 
 Ref Index::least(const Txn& t, Ref root) const {

@@ -45,7 +45,7 @@ extern const Index by_id;
 extern const Index by_key;
 extern const Index by_rank;
 extern const Index by_due;
-extern const Index by_need;
+extern const Index by_dependency;
 extern const Index by_claim;
 
 /// Ids and keys are first spread over many trees, by bits that the trees do not branch on.

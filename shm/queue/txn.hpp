@@ -10,17 +10,19 @@ namespace tabq::queue {
 inline Root& root_of(ring::Header& h) { return *reinterpret_cast<Root*>(&h + 1); }
 inline Root& root_of(const ring::Segment& segment) { return root_of(segment.header()); }
 
+using tabq::text_of;
+
 class Txn;
 
-/// Runs the committed Job to its end. The ids of what it adds go to `ids`, which must have room.
-void finish_job(Txn& t, std::vector<Id>* ids = nullptr);
+/// Runs the committed BulkChange to its end. The ids of what it adds go to `ids`, which must have room.
+void finish_bulk_change(Txn& t, std::vector<Id>* ids = nullptr);
 
 class Txn : public ring::Guard {
  public:
   Txn(ring::Segment& locked, u32 own_slot, ring::Role role = ring::Role::other)
       : Guard(locked, role), q(root_of(locked)), slot(own_slot) {
-    if (q.job.steps != 0) [[unlikely]]
-      finish_job(*this);
+    if (q.bulk.steps != 0) [[unlikely]]
+      finish_bulk_change(*this);
   }
 
   [[nodiscard]] const std::string& tab() const { return segment.name(); }

@@ -5,11 +5,11 @@
 namespace tabq::ring {
 namespace {
 
-constexpr u64 limbo_limit_bytes = limits::tab_bytes;
+constexpr u64 deferred_limit_bytes = limits::tab_bytes;
 
 u64 bit(u32 index) { return u64{1} << (index % 64); }
 
-bool leave_to_pin(Guard& g, const Block& block) {
+bool pass_to_pin(Guard& g, const Block& block) {
   for (u32 word = 0; word < g.h.pinners.size(); ++word) {
     for (u64 slots = g.h.pinners[word]; slots != 0; slots &= slots - 1) {
       const u32 slot = word * 64 + std::countr_zero(slots);
@@ -26,7 +26,7 @@ bool leave_to_pin(Guard& g, const Block& block) {
   return false;
 }
 
-void void_readers(Guard& g) {
+void invalidate_readers(Guard& g) {
   g.set(g.h.reader_epoch, g.h.reader_epoch + 1);
   g.set(g.h.readers, 0);
 }
@@ -41,7 +41,7 @@ void remove_readers(Guard& g, u32 slot, u32 count) {
     g.set(g.h.readers, g.h.readers - count);
   }
   g.commit();
-  drain_limbo(g);
+  free_deferred(g);
 }
 
 }  // namespace
@@ -72,14 +72,15 @@ void stack_drop_page(Guard& g, Ref& stack) {
   pool::free(g, ref, sizeof(StackPage));
 }
 
-void abandon(Guard& g, const Block& block) {
-  if (leave_to_pin(g, block)) return;
+void release_block(Guard& g, const Block& block) {
+  if (pass_to_pin(g, block)) return;
   if (has_reader(g.h, block)) {
-    if (g.h.limbo_bytes < limbo_limit_bytes && stack_push(g, g.h.limbo, u64{block.size} << 32 | block.ref)) {
-      g.set(g.h.limbo_bytes, g.h.limbo_bytes + block.size);
+    if (g.h.deferred_bytes < deferred_limit_bytes &&
+        stack_push(g, g.h.deferred, u64{block.size} << 32 | block.ref)) {
+      g.set(g.h.deferred_bytes, g.h.deferred_bytes + block.size);
       return;
     }
-    void_readers(g);
+    invalidate_readers(g);
   }
   pool::free(g, block.ref, block.size);
 }
@@ -122,7 +123,7 @@ Block take_pin(Guard& g, u32 slot, u32 index) {
 void unpin(Guard& g, u32 slot, u32 index) {
   const bool owning = (g.at<PinTable>(g.h.slots[slot].pins).owning & bit(index)) != 0;
   const Block block = take_pin(g, slot, index);
-  if (owning) abandon(g, block);
+  if (owning) release_block(g, block);
 }
 
 u32 begin_reading(Guard& g, u32 slot) {
@@ -140,31 +141,31 @@ bool end_reading(Guard& g, u32 slot, u32 ticket) {
 }
 
 void cancel_readers(Guard& g) {
-  if (g.h.readers != 0) void_readers(g);
+  if (g.h.readers != 0) invalidate_readers(g);
   g.commit();
-  drain_limbo(g);
+  free_deferred(g);
 }
 
-void drain_limbo(Guard& g) {
-  while (g.h.readers == 0 && g.h.limbo != 0) {
-    StackPage& page = stack_page(g, g.h.limbo);
-    pool::Freer freer(g);
+void free_deferred(Guard& g) {
+  while (g.h.readers == 0 && g.h.deferred != 0) {
+    StackPage& page = stack_page(g, g.h.deferred);
+    pool::BatchFreer freer(g);
     u32 count = page.count;
     u64 bytes = 0;
     while (count > 0 && g.room() > 128) {
-      const Block block = limbo_block(page.words[--count]);
+      const Block block = deferred_block(page.words[--count]);
       freer.add(block.ref, block.size);
       bytes += block.size;
     }
     freer.flush();
     g.set(page.count, count);
-    g.set(g.h.limbo_bytes, g.h.limbo_bytes - bytes);
-    if (count == 0) stack_drop_page(g, g.h.limbo);
+    g.set(g.h.deferred_bytes, g.h.deferred_bytes - bytes);
+    if (count == 0) stack_drop_page(g, g.h.deferred);
     g.commit();
   }
 }
 
-void drop_holdings(Guard& g, u32 slot) {
+void release_pins_and_readers(Guard& g, u32 slot) {
   if (const Ref ref = g.h.slots[slot].pins) {
     while (const u64 used = g.at<PinTable>(ref).used) {
       unpin(g, slot, std::countr_zero(used));

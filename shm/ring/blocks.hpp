@@ -22,11 +22,11 @@ inline bool has_pins(const Header& h) {
 }
 
 inline bool has_reader(const Header& h, const Block& block) {
-  return h.readers != 0 && block.born <= h.reader_revision;
+  return h.readers != 0 && block.published <= h.reader_revision;
 }
 
 /// Frees the block, or leaves that to the pin or reader that needs it. Never fails for lack of room.
-void abandon(Guard& g, const Block& block);
+void release_block(Guard& g, const Block& block);
 
 /// Whether pin() would succeed.
 bool can_pin(Guard& g, u32 slot);
@@ -43,11 +43,11 @@ bool end_reading(Guard& g, u32 slot, u32 ticket);
 /// Frees limbo. Commits.
 void cancel_readers(Guard& g);
 /// Frees limbo if no reader is left. Commits.
-void drain_limbo(Guard& g);
+void free_deferred(Guard& g);
 
 /// Drops all the slot's pins and readers. Commits.
-void drop_holdings(Guard& g, u32 slot);
+void release_pins_and_readers(Guard& g, u32 slot);
 
-inline Block limbo_block(u64 word) { return {static_cast<Ref>(word), static_cast<u32>(word >> 32), 0}; }
+inline Block deferred_block(u64 word) { return {static_cast<Ref>(word), static_cast<u32>(word >> 32), 0}; }
 
 }  // namespace tabq::ring

@@ -33,9 +33,9 @@ void recover(Segment& segment) {
   next_store();
   pthread_mutex_consistent(&h.mutex);
   // The dead holder may have committed and woken nobody.
-  for (Bell* bell : {&h.change, &h.work}) {
+  for (Futex* futex : {&h.change, &h.work}) {
     next_store();
-    wake(*bell, ++bell->value);
+    wake(*futex, ++futex->value);
   }
 }
 
@@ -50,15 +50,15 @@ void Guard::set_words(void* field, const void* value, std::size_t size) {
   }
 }
 
-void refuse(const Segment& segment) {
-  const Fate fate = segment.header().fate.load();
-  if (fate == Fate::retired || fate == Fate::dropped) {
+void fail_not_live(const Segment& segment) {
+  const SegmentState state = segment.header().state.load();
+  if (state == SegmentState::retired || state == SegmentState::dropped) {
     fail(Code::lost, "tab \"{}\" has left this segment", segment.name());
   }
   segment.damaged("its header is marked or overwritten");
 }
 
-void overflow(const Segment& segment) {
+void fail_undo_overflow(const Segment& segment) {
   fail(Code::system, "a transaction on tab \"{}\" outgrew its undo log, and was undone", segment.name());
 }
 

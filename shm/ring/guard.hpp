@@ -9,7 +9,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "bell.hpp"
+#include "futex.hpp"
 #include "quick_lock.hpp"
 #include "segment.hpp"
 
@@ -32,21 +32,21 @@ inline void next_store() {
 enum class Role : u8 { producer, other };
 
 /// The thread that holds the lock, or 0 if none does or this process cannot tell.
-int lock_holder(const Segment& segment);
+int lock_owner(const Segment& segment);
 
 // What a Guard does seldom. They do not take the guard, which can then live in registers.
 
 /// Waits for the lock, and mends it if its holder died. Returns whether it was got by quick_lock().
-bool contend(Segment& segment);
+bool lock_contended(Segment& segment);
 /// Two busy sides that take turns item by item spend their time moving cache lines. So a side that meets
 /// the other lets it run a burst, but only while it really streams, and seldom looks when it did not.
-void stand_back(Segment& segment);
+void back_off(Segment& segment);
 /// Rolls back what a dead holder left.
 void recover(Segment& segment);
 /// Safe to repeat from any point, so its caller may die too.
 void roll_back(const Segment& segment, UndoLog& undo) noexcept;
-[[noreturn]] void refuse(const Segment& segment);
-[[noreturn]] void overflow(const Segment& segment);
+[[noreturn]] void fail_not_live(const Segment& segment);
+[[noreturn]] void fail_undo_overflow(const Segment& segment);
 
 class Guard {
  public:
@@ -55,10 +55,10 @@ class Guard {
       : segment(locked), h(locked.header()), undo_(h.undo[static_cast<u8>(role)]) {
     prefetch_for_write(&h.revision);
     if (!quick_lock(h.mutex)) [[unlikely]]
-      quick_ = contend(segment);
-    if (h.fate.load(std::memory_order_relaxed) != Fate::live) [[unlikely]] {
+      quick_ = lock_contended(segment);
+    if (h.state.load(std::memory_order_relaxed) != SegmentState::live) [[unlikely]] {
       unlock();
-      refuse(segment);
+      fail_not_live(segment);
     }
   }
 
@@ -75,8 +75,8 @@ class Guard {
     next_store();
     unlock();
     next_store();
-    if (rang_work_) wake(h.work, work_value_);
-    if (rang_change_) wake(h.change, change_value_);
+    if (wakes_consumers_) wake(h.work, work_value_);
+    if (wakes_watchers_) wake(h.change, change_value_);
     if (made_dirty_ && segment.on_dirty) [[unlikely]]
       segment.on_dirty();
   }
@@ -94,7 +94,7 @@ class Guard {
   }
 
   /// set() for a word that readers load outside the lock.
-  void set_watched(u64& field, u64 value) {
+  void set_atomic(u64& field, u64 value) {
     log(&field, sizeof field);
     next_store();
     __atomic_store_n(&field, value, __ATOMIC_RELAXED);
@@ -104,7 +104,7 @@ class Guard {
   template <std::size_t Count>
   [[gnu::always_inline]] void set_all(const std::array<std::pair<u64*, u64>, Count>& changes) {
     if (room() < Count) [[unlikely]]
-      overflow(segment);
+      fail_undo_overflow(segment);
     next_store();
 #pragma GCC unroll 4
     for (const auto& [field, value] : changes)
@@ -137,32 +137,32 @@ class Guard {
   /// Starts a change that the journal must see.
   [[gnu::always_inline]] Revision bump() {
     set(h.revision, h.revision + 1);
-    announce();
+    mark_changed();
     return h.revision;
   }
 
   /// The rest of bump(), for a caller that raised the revision itself.
-  [[gnu::always_inline]] void announce() {
+  [[gnu::always_inline]] void mark_changed() {
     if (h.dirty.load(std::memory_order_relaxed) == 0) [[unlikely]] {
       next_store();
       h.dirty.store(1, std::memory_order_relaxed);
       made_dirty_ = true;
     }
-    ring_change();
+    wake_watchers();
   }
 
   // Ring before the commit: a ring for nothing does no harm, and a commit with no ring would be missed.
 
-  void ring_change() {
+  void wake_watchers() {
     next_store();
     change_value_ = advance(h.change);
-    rang_change_ = true;
+    wakes_watchers_ = true;
   }
 
-  void ring_work() {
+  void wake_consumers() {
     next_store();
     work_value_ = advance(h.work);
-    rang_work_ = true;
+    wakes_consumers_ = true;
   }
 
   [[nodiscard]] char* base() const { return reinterpret_cast<char*>(&h); }
@@ -193,7 +193,7 @@ class Guard {
 
   [[gnu::always_inline]] void log(const void* field, u32 size) {
     if (room() == 0) [[unlikely]]
-      overflow(segment);
+      fail_undo_overflow(segment);
     u64 old = 0;
     std::memcpy(&old, field, size);
     next_store();
@@ -209,8 +209,8 @@ class Guard {
   u32 work_value_ = 0;
   u32 change_value_ = 0;
   bool quick_ = true;
-  bool rang_work_ = false;
-  bool rang_change_ = false;
+  bool wakes_consumers_ = false;
+  bool wakes_watchers_ = false;
   bool made_dirty_ = false;
 };
 

@@ -1,6 +1,6 @@
 /// The bytes of a segment. Any change here, or in queue/layout.hpp, needs a new layout_version.
 ///
-///     0         Header: identity, lock, cursors, slots, undo logs, lane directory, page bitmaps
+///     0         Header: identity, lock, cursors, slots, undo logs, FIFO directory, page bitmaps
 ///     …         the queue's Root
 ///     160 KiB   the pool: 4 KiB pages, as slabs of small blocks or as runs
 ///     2 GiB     the end of the mapping; the file reaches only as far as the pool has grown
@@ -14,17 +14,11 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 
+#include "shm/types/bytes.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::ring {
-
-using u8 = std::uint8_t;
-using u16 = std::uint16_t;
-using u32 = std::uint32_t;
-using u64 = std::uint64_t;
-using i64 = std::int64_t;
 
 /// A byte offset into the segment. 0 is none.
 using Ref = u32;
@@ -47,18 +41,18 @@ inline constexpr u32 slot_count = limits::clients + 1;
 struct Block {
   Ref ref = 0;
   u32 size = 0;
-  Revision born = 0;  ///< Readers that began before this revision cannot know the block.
+  Revision published = 0;  ///< Readers that began before this revision cannot know the block.
 };
-inline constexpr Revision unborn = ~u64{0};
+inline constexpr Revision unpublished = ~u64{0};
 
 /// A futex that costs no system call while nobody sleeps on it. See bell.hpp.
-struct Bell {
+struct Futex {
   std::atomic<u32> value;
   std::atomic<u32> wanted;  ///< One past the newest value that anyone has slept on.
   std::atomic<u32> woken;   ///< What `wanted` was at the last finished wake-up.
 };
 
-/// An item in the lane, whose id is its index. Only `gone` changes once the tail has passed it.
+/// An item in the FIFO, whose id is its index. Only `gone` changes once the tail has passed it.
 ///
 ///     0       4      8           12        16         24     32
 ///     | block | size | tags_size | added_s | revision | gone |
@@ -68,12 +62,12 @@ struct Entry {
   u32 tags_size;  ///< Attributes follow the data in the block.
   u32 added_s;
   Revision revision;
-  Revision gone;  ///< The revision at which it left the lane out of turn, or 0.
+  Revision removed_at;  ///< The revision at which it left the FIFO out of turn, or 0.
 
   [[nodiscard]] Block body() const { return {block, size + tags_size, revision}; }
 };
-inline constexpr u32 lane_page_entries = 512;
-inline constexpr u32 lane_pages = 8192;
+inline constexpr u32 fifo_page_entries = 512;
+inline constexpr u32 fifo_pages = 8192;
 
 ///     0      4      8       12 … 64    128
 ///     | next | prev | class |  … | free bits | blocks …
@@ -129,35 +123,35 @@ struct Identity {
   std::array<char, 4 * limits::name_chars + 1> name;
 };
 
-enum class Fate : u32 { live = 0x4556494c, retired = 1, dropped, damaged };
+enum class SegmentState : u32 { live = 0x4556494c, retired = 1, dropped, damaged };
 
 struct Header {
   Identity identity;
 
   // Written by every operation. The two lines are fetched as a pair.
   alignas(2 * line_bytes) pthread_mutex_t mutex;
-  Bell change;  ///< Rung by anything that a view would show.
+  Futex change;  ///< Rung by anything that a view would show.
   alignas(line_bytes) Revision revision;
-  Id head;   ///< The lane holds [head, tail). The head is never a gap.
+  Id head;   ///< The FIFO holds [head, tail). The head is never a gap.
   Id tail;   ///< The next id.
   Id swept;  ///< [swept, head) was popped, and its blocks are not yet freed.
-  u64 gaps;  ///< Entries in the lane that are gone.
+  u64 gaps;  ///< Entries in the FIFO that are gone.
   u64 bytes;
 
   // Polled by consumers.
-  alignas(2 * line_bytes) Bell work;  ///< Rung when an item may have become available.
-  std::atomic<Ref> hint_block;        ///< What a woken consumer should prefetch.
+  alignas(2 * line_bytes) Futex work;  ///< Rung when an item may have become available.
+  std::atomic<Ref> hint_block;         ///< What a woken consumer should prefetch.
   std::atomic<u32> hint_size;
   std::atomic<Ref> hint_entry;
 
   // Read by every operation, and seldom written.
-  alignas(2 * line_bytes) std::atomic<Fate> fate;
+  alignas(2 * line_bytes) std::atomic<SegmentState> state;
   std::atomic<u32> dirty;  ///< Changed since the last capture.
   u32 readers;             ///< While there are any, freed blocks that they may know go to `limbo`.
   u32 reader_epoch;        ///< Raised to cancel all readers.
   Revision reader_revision;
-  Ref limbo;
-  u64 limbo_bytes;
+  Ref deferred;
+  u64 deferred_bytes;
 
   alignas(line_bytes) std::array<u64, (slot_count + 63) / 64> pinners;  ///< Slots that hold a pin.
 
@@ -166,7 +160,7 @@ struct Header {
   std::atomic<u32> sync_wanted;  ///< How many have asked since the last capture.
   std::atomic<u32> sync_failures;
   std::atomic<std::int32_t> disk_errno;
-  Bell sync_done;
+  Futex sync_done;
 
   // The allocator.
   alignas(2 * line_bytes) std::array<Ref, size_classes> slabs;
@@ -175,7 +169,7 @@ struct Header {
 
   alignas(line_bytes) std::array<Slot, slot_count> slots;
   std::array<UndoLog, 2> undo;  ///< Producers have their own, so that it stays in their core's cache.
-  std::array<Ref, lane_pages> lane;
+  std::array<Ref, fifo_pages> fifo;
   std::array<u64, segment_bytes / page_bytes / 64> used_pages;
   std::array<u64, segment_bytes / slab_bytes / 64> backed;  ///< Set only where the file surely has memory.
 };

@@ -23,14 +23,14 @@ constexpr auto first_sample = 2us;
 constexpr auto long_sample = 8us;  // Each look takes the lock's cache line from the other side.
 constexpr auto last_sample = 600ns;
 constexpr auto streaming_pace = 400ns;  // For each call. Slower traffic is better served at once.
-constexpr u32 most_skipped_meetings = 1024;
+constexpr u32 most_skipped_samples = 1024;
 
 /// Waits while the other side streams, and returns whether it did.
 bool await_burst(const Header& h) {
   auto now = Steady::now();
   u32 seen = h.change.value.load(std::memory_order_relaxed);
   const auto calls_within = [&](Steady::duration sample) {
-    for (const auto end = now + sample; now < end; now = Steady::now()) relax();
+    for (const auto end = now + sample; now < end; now = Steady::now()) cpu_relax();
     const u32 before = std::exchange(seen, h.change.value.load(std::memory_order_relaxed));
     return seen - before;
   };
@@ -65,7 +65,7 @@ bool spin(Segment& segment) {
       const int word = lock_word(mutex);
       if (word == 0 && take()) return true;
       if (word != 0 && (word & FUTEX_TID_MASK) == 0) return false;
-      relax();
+      cpu_relax();
     }
   } while (Steady::now() < end);
   return false;
@@ -94,14 +94,14 @@ int sleep(Segment& segment) {
       fail(Code::busy, "tab \"{}\" is busy: another process holds its lock; if it is stopped, continue it",
            segment.name());
     }
-    const int holder = lock_holder(segment);
-    if (holder == 0) continue;
+    const int owner = lock_owner(segment);
+    if (owner == 0) continue;
     // The kernel clears the holder before a thread's id stops existing.
-    if (::kill(holder, 0) != 0 && errno == ESRCH && lock_holder(segment) == holder) {
+    if (::kill(owner, 0) != 0 && errno == ESRCH && lock_owner(segment) == owner) {
       segment.damaged("its lock names no process");
     }
     if (!overdue) continue;
-    const int pid = process_of(holder);
+    const int pid = process_of(owner);
     fail(Code::busy, "tab \"{}\" is busy: process {} holds its lock; if it is stopped, run kill -CONT {}",
          segment.name(), pid, pid);
   }
@@ -109,28 +109,27 @@ int sleep(Segment& segment) {
 
 }  // namespace
 
-int lock_holder(const Segment& segment) {
+int lock_owner(const Segment& segment) {
   return mutex_fields_known ? lock_word(segment.header().mutex) & FUTEX_TID_MASK : 0;
 }
 
-void stand_back(Segment& segment) {
+void back_off(Segment& segment) {
   // The low half counts the meetings to pass over, and the high half is how many there were to be.
   const u32 calm = segment.contention.load(std::memory_order_relaxed);
   u32 next = calm - 1;
   if ((calm & 0xFFFF) == 0) {
-    const u32 skip =
-        await_burst(segment.header()) ? 0 : std::min(2 * (calm >> 16) + 1, most_skipped_meetings);
+    const u32 skip = await_burst(segment.header()) ? 0 : std::min(2 * (calm >> 16) + 1, most_skipped_samples);
     next = skip << 16 | skip / 2;
   }
   segment.contention.store(next, std::memory_order_relaxed);
 }
 
-bool contend(Segment& segment) {
-  if (segment.header().fate.load() != Fate::live) refuse(segment);
+bool lock_contended(Segment& segment) {
+  if (segment.header().state.load() != SegmentState::live) fail_not_live(segment);
   if (locking_thread.id == 0) {
-    introduce_thread();
+    init_locking_thread();
   } else {
-    stand_back(segment);
+    back_off(segment);
   }
   if (locking_thread.id != 0 && spin(segment)) return true;
   const int result = sleep(segment);

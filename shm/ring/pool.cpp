@@ -204,7 +204,7 @@ bool trim(Guard& g) {
       next_store();
       __atomic_fetch_and(&g.h.backed[word], ~mask, __ATOMIC_RELAXED);
     });
-    g.segment.give_back(u64{slab} * slab_bytes, u64{count} * slab_bytes);
+    g.segment.release_memory(u64{slab} * slab_bytes, u64{count} * slab_bytes);
     slab += count;
     budget -= count;
   }

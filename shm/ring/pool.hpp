@@ -44,17 +44,17 @@ void free_pages(Guard& g, Ref ref, u32 pages);
 Ref allocate_slowly(Guard& g, u32 size);
 
 /// A small block that can be had by one store.
-struct Spare {
+struct FreeBlock {
   Ref block = 0;
   u64* word = nullptr;
   u64 bits_after = 0;
 };
 
 /// None if the class has no slab with room, or if this block may be the one that fills it.
-[[gnu::always_inline]] inline Spare find_spare(const Guard& g, u32 size) {
+[[gnu::always_inline]] inline FreeBlock find_free_block(const Guard& g, u32 size) {
   const u32 size_class = class_of(size);
   const Ref ref = slab_of(g.h.slabs[size_class]);
-  if (!g.segment.holds(ref, sizeof(Slab))) return {};
+  if (!g.segment.contains(ref, sizeof(Slab))) return {};
   auto& free = reinterpret_cast<Slab*>(g.base() + ref)->free;
   for (u32 word = 0; word < free.size(); ++word) {
     const u64 bits = free[word];
@@ -69,7 +69,7 @@ struct Spare {
 
 /// Returns 0 when there is no room, and has then changed nothing.
 inline Ref try_allocate(Guard& g, u32 size) {
-  const Spare spare = size <= small_bytes ? find_spare(g, size) : Spare{};
+  const FreeBlock spare = size <= small_bytes ? find_free_block(g, size) : FreeBlock{};
   if (spare.block == 0) return allocate_slowly(g, size);
   g.set(*spare.word, spare.bits_after);
   return spare.block;
@@ -104,9 +104,9 @@ void free_in_slab(Guard& g, Ref slab, u32 word, u64 bits);
 // These two call nothing that takes `this`, so that they live in registers.
 
 /// Allocates small blocks, with one store for each row.
-class Taker {
+class BatchAllocator {
  public:
-  explicit Taker(Guard& g) : g_(g) {}
+  explicit BatchAllocator(Guard& g) : g_(g) {}
 
   /// Returns 0 if the undo log is nearly full.
   [[gnu::always_inline]] Ref take(u32 size) {
@@ -136,9 +136,9 @@ class Taker {
 };
 
 /// Frees blocks, with one store for each row.
-class Freer {
+class BatchFreer {
  public:
-  explicit Freer(Guard& g) : g_(g) {}
+  explicit BatchFreer(Guard& g) : g_(g) {}
 
   [[gnu::always_inline]] void add(Ref block, u32 size) {
     if (block == next_ && size <= step_ && (last_ << 1) != 0) [[likely]] {
@@ -172,7 +172,7 @@ class Freer {
 };
 
 inline void free(Guard& g, Ref block, u32 size) {
-  Freer freer(g);
+  BatchFreer freer(g);
   freer.add(block, size);
   freer.flush();
 }

@@ -81,7 +81,7 @@ bool looks_robust(const pthread_mutex_t& mutex) {
   return mutex.__data.__kind == robust_kind;
 }
 
-void introduce_thread() {
+void init_locking_thread() {
   if (!mutex_fields_known) return;
   [[maybe_unused]] static const int registered =
       pthread_atfork(nullptr, nullptr, [] { locking_thread = {}; });

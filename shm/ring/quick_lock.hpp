@@ -42,13 +42,13 @@ bool looks_robust(const pthread_mutex_t& mutex);
 
 struct LockingThread {
   robust_list_head* list;
-  std::int32_t id;  ///< 0 until introduce_thread(), and again in a forked child.
+  std::int32_t id;  ///< 0 until init_locking_thread(), and again in a forked child.
 };
 
 extern constinit thread_local LockingThread locking_thread [[gnu::tls_model("initial-exec")]];
 
 /// Lets this thread use quick_lock(), if the fields are known and the kernel has glibc's robust list for it.
-void introduce_thread();
+void init_locking_thread();
 void wake_lock_waiter(pthread_mutex_t& mutex);
 
 [[gnu::always_inline]] inline bool quick_lock(pthread_mutex_t& mutex) {

@@ -11,7 +11,7 @@
 #include <cstring>
 
 #include "base/text/fail.hpp"
-#include "bell.hpp"
+#include "futex.hpp"
 #include "quick_lock.hpp"
 #include "state_dir.hpp"
 
@@ -29,11 +29,6 @@ struct Mappable {
   int fd;
   [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {fd, false}; }
 };
-
-template <std::size_t Size>
-std::string_view text_of(const std::array<char, Size>& field) {
-  return {field.data(), ::strnlen(field.data(), Size)};
-}
 
 Identity own_identity() {
   Identity own{.magic = segment_magic, .version = layout_version, .mutex_bytes = sizeof(pthread_mutex_t)};
@@ -105,7 +100,7 @@ std::unique_ptr<Segment> Segment::create(const std::string& path, std::string_vi
   static_assert(pool_start / page_bytes < 64);
   header.used_pages[0] = (u64{1} << (pool_start / page_bytes)) - 1;
   header.backed[0] = (u64{1} << (pool_start / slab_bytes)) - 1;
-  header.fate = Fate::live;
+  header.state = SegmentState::live;
   return segment;
 }
 
@@ -152,16 +147,16 @@ bool Segment::intact() const {
 }
 
 void Segment::damaged(std::string_view what) const {
-  end(Fate::damaged);
+  invalidate(SegmentState::damaged);
   fail(Code::damaged, "the segment of tab \"{}\" is damaged ({}); it will be rebuilt from the journal", name_,
        what);
 }
 
-void Segment::end(Fate fate) const {
-  header().fate = fate;
-  for (Bell* bell : {&header().change, &header().work, &header().sync_done}) {
-    ++bell->value;
-    wake_all(*bell);
+void Segment::invalidate(SegmentState state) const {
+  header().state = state;
+  for (Futex* futex : {&header().change, &header().work, &header().sync_done}) {
+    ++futex->value;
+    wake_all(*futex);
   }
 }
 
@@ -188,7 +183,7 @@ int Segment::back(u64 offset, u64 size) const {
   return error;
 }
 
-void Segment::give_back(u64 offset, u64 size) const {
+void Segment::release_memory(u64 offset, u64 size) const {
   // The file never shrinks, so that an offset that was once checked stays safe to follow.
   ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
               static_cast<off_t>(size));

@@ -16,7 +16,7 @@ namespace tabq::ring {
 
 class Segment {
  public:
-  /// Makes the file, with an empty lane that starts at `first_id`.
+  /// Makes the file, with an empty FIFO that starts at `first_id`.
   static std::unique_ptr<Segment> create(const std::string& path, std::string_view name, Id first_id);
   /// Code::refused, naming both sides, if this process may not share the segment's mutex.
   static std::unique_ptr<Segment> open(const std::string& path);
@@ -38,13 +38,13 @@ class Segment {
   [[nodiscard]] u64 id() const { return id_; }
 
   /// Whether a range is known to lie in the pool. If it does not seem to, check() looks again.
-  [[nodiscard, gnu::always_inline]] bool holds(Ref ref, u64 size) const {
+  [[nodiscard, gnu::always_inline]] bool contains(Ref ref, u64 size) const {
     // An offset below the pool wraps around, so one comparison serves for both ends.
     return u64{ref - pool_start} + size <= pool_bytes_.load(std::memory_order_relaxed);
   }
 
   [[gnu::always_inline]] void check(Ref ref, u64 size) const {
-    if (!holds(ref, size)) [[unlikely]]
+    if (!contains(ref, size)) [[unlikely]]
       check_range(ref, size);
   }
 
@@ -70,11 +70,11 @@ class Segment {
   /// Marks the segment for the broker to rebuild, and throws Code::damaged.
   [[noreturn]] void damaged(std::string_view what) const;
   /// Sends every client away to ask the broker. Needs no lock.
-  void end(Fate fate) const;
+  void invalidate(SegmentState state) const;
 
   /// Gives the file memory for a range. Returns the errno.
   [[nodiscard]] int back(u64 offset, u64 size) const;
-  void give_back(u64 offset, u64 size) const;
+  void release_memory(u64 offset, u64 size) const;
 
   /// Called outside the lock when a change has made a clean tab dirty. Must not throw.
   std::function<void()> on_dirty;

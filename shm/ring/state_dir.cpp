@@ -103,12 +103,12 @@ StateDir::StateDir(const std::string& path) : path_(resolve(path)) {
 StateDir::StateDir(const std::string& path, AsFound)
     : path_(resolve(path)), fd_(Fd::open(path_, O_RDONLY | O_DIRECTORY)) {}
 
-std::optional<StateDir::Holder> StateDir::broker_holder() const {
+std::optional<StateDir::LockOwner> StateDir::broker_lock_owner() const {
   const Fd lock(::open(broker_lock().c_str(), O_RDWR | O_CLOEXEC));
   if (!lock || !lock.is_locked(0)) return std::nullopt;
-  Holder holder;
-  std::istringstream(first_line(broker_lock())) >> holder.pid >> holder.boot >> holder.host;
-  return holder;
+  LockOwner owner;
+  std::istringstream(first_line(broker_lock())) >> owner.pid >> owner.boot >> owner.host;
+  return owner;
 }
 
 sockaddr_un StateDir::address(std::string_view socket) const {

@@ -49,13 +49,13 @@ class StateDir {
 
   /// The broker locks byte 0 of it while it lives. It holds "PID BOOT-ID HOST".
   [[nodiscard]] std::string broker_lock() const { return *this / "broker.lock"; }
-  struct Holder {
+  struct LockOwner {
     int pid = 0;
     std::string boot;
     std::string host;
   };
   /// Who has that lock, if anyone does.
-  [[nodiscard]] std::optional<Holder> broker_holder() const;
+  [[nodiscard]] std::optional<LockOwner> broker_lock_owner() const;
   [[nodiscard]] std::string broker_log() const { return *this / "broker.log"; }
   [[nodiscard]] std::string tabs() const { return *this / "tabs"; }
   [[nodiscard]] std::string journal(const std::string& stem) const {
@@ -63,12 +63,12 @@ class StateDir {
   }
   /// The tab's owner locks byte 0 of it. It holds the 8-byte id of the tab's present segment, which clients
   /// map: so they learn of a new segment even from a broker that never saw the old one.
-  [[nodiscard]] std::string beacon(const std::string& stem) const { return tabs() + "/" + stem + ".lock"; }
+  [[nodiscard]] std::string lock_file(const std::string& stem) const { return tabs() + "/" + stem + ".lock"; }
 
   /// Requests and replies, a JSON line each.
   static constexpr std::string_view request_socket = "broker.sock";
   /// Datagrams that hold a segment's id, and ask the journal thread to look at it.
-  static constexpr std::string_view bell_socket = "bell.sock";
+  static constexpr std::string_view journal_socket = "bell.sock";
   /// Goes through the open directory, so that a path of any length fits.
   [[nodiscard]] sockaddr_un address(std::string_view socket) const;
 

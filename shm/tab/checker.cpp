@@ -5,12 +5,12 @@
 #include "shm/queue/history.hpp"
 #include "shm/queue/tags.hpp"
 #include "shm/queue/tree.hpp"
-#include "shm/ring/audit.hpp"
+#include "shm/ring/block_checker.hpp"
 
 namespace tabq::queue {
 namespace {
 
-using ring::Audit;
+using ring::BlockChecker;
 using ring::expect;
 
 /// Counts a tree's nodes. That each is on its key's path is checked by looking it up.
@@ -37,32 +37,34 @@ bool in_its_place(const Txn& t, Ref ref, const Record& item) {
       return queued && item.urgent == 0 && holds(t, by_rank, t.q.ready.root, ref);
     case Place::urgent:
       return queued && item.urgent != 0 && holds(t, by_rank, t.q.urgent.root, ref);
-    case Place::waiting:
-      return queued && item.due_ms != 0 && holds(t, by_due, t.q.waiting.root, ref);
+    case Place::scheduled:
+      return queued && item.due_ms != 0 && holds(t, by_due, t.q.scheduled.root, ref);
     case Place::dependent:
-      return queued && item.need != Need::none && holds(t, by_need, t.q.dependent.root, ref);
+      return queued && item.dependency != Dependency::none &&
+             holds(t, by_dependency, t.q.dependent.root, ref);
     case Place::claimed:
       return item.state == State::active && item.claimer < ring::slot_count &&
              t.h.slots[item.claimer].pid != 0 && holds(t, by_claim, t.q.client[item.claimer].claims, ref);
     case Place::none:
-      return item.claimer == 0 && (item.state == State::parked || (item.leads() && item.id == t.q.current));
+      return item.claimer == 0 &&
+             (item.state == State::parked || (item.active_or_stopped() && item.id == t.q.current));
   }
   return false;
 }
 
-void check_items(const Txn& t, Audit& audit) {
+void check_items(const Txn& t, BlockChecker& blocks) {
   Root& q = t.q;
   std::vector<Rank> ranks;
   u64 bytes = 0;
   u64 parked = 0;
   u64 keyed = 0;
-  u64 offered = 0;
+  u64 queued_nodes = 0;
   u64 claimed = 0;
   Ref newer = 0;
   each_node(t, [&](Ref ref, const Node& node) {
     const Record& item = node.record;
-    audit.own(ref, sizeof node);
-    audit.own(item.block, u64{item.size} + item.tags_size);
+    blocks.own(ref, sizeof node);
+    blocks.own(item.block, u64{item.size} + item.tags_size);
     expect(node.newer == newer && node.touched <= (newer != 0 ? t.at<Node>(newer).touched : t.h.revision),
            "nodes are listed by when they changed");
     expect(item.id != 0 && item.id < t.h.tail && item.revision <= node.touched,
@@ -74,7 +76,8 @@ void check_items(const Txn& t, Audit& audit) {
       expect(find_key(t, *key) == item.id, "a key finds its one item");
       ++keyed;
     }
-    expect(item.need == need_of(tags_of(t.segment, item)), "an item's need follows from its tags");
+    expect(item.dependency == dependency_of(tags_of(t.segment, item)),
+           "an item's need follows from its tags");
     expect(in_its_place(t, ref, item), "an item is in the tree of its state");
     expect((item.outcome != 0) == (item.state == State::stopped), "only a stopped item has an outcome");
     expect(item.rank.major >= q.front && item.rank.major < static_cast<i64>(t.h.tail), "a rank is in range");
@@ -82,12 +85,12 @@ void check_items(const Txn& t, Audit& audit) {
     bytes += item.body().size;
     parked += item.state == State::parked ? 1 : 0;
     claimed += item.place == Place::claimed ? 1 : 0;
-    offered += item.state == State::queued ? 1 : 0;
+    queued_nodes += item.state == State::queued ? 1 : 0;
     newer = ref;
     return true;
   });
   expect(newer == q.oldest && ranks.size() == q.nodes, "the count of nodes is right");
-  expect(parked == q.parked && offered == q.offered && claimed == q.claimed,
+  expect(parked == q.parked && queued_nodes == q.queued_nodes && claimed == q.claimed,
          "the counts of states are right");
 
   u64 in_ids = 0;
@@ -97,21 +100,22 @@ void check_items(const Txn& t, Audit& audit) {
   for (const Ref root : q.keys) in_keys += root != 0 ? tree_size(t, by_key, root) : 0;
   for (const Client& client : q.client)
     in_claims += client.claims != 0 ? tree_size(t, by_claim, client.claims) : 0;
-  const u64 in_offers = tree_size(t, by_rank, q.ready.root) + tree_size(t, by_rank, q.urgent.root) +
-                        tree_size(t, by_due, q.waiting.root) + tree_size(t, by_need, q.dependent.root);
-  expect(in_ids == q.nodes && in_keys == keyed && in_claims == claimed && in_offers == offered,
+  const u64 in_queued = tree_size(t, by_rank, q.ready.root) + tree_size(t, by_rank, q.urgent.root) +
+                        tree_size(t, by_due, q.scheduled.root) +
+                        tree_size(t, by_dependency, q.dependent.root);
+  expect(in_ids == q.nodes && in_keys == keyed && in_claims == claimed && in_queued == queued_nodes,
          "the trees hold nothing else");
   expect(q.ready.first == by_rank.least(t, q.ready.root) &&
              q.urgent.first == by_rank.least(t, q.urgent.root) &&
-             q.waiting.first == by_due.least(t, q.waiting.root) &&
-             q.dependent.first == by_need.least(t, q.dependent.root),
+             q.scheduled.first == by_due.least(t, q.scheduled.root) &&
+             q.dependent.first == by_dependency.least(t, q.dependent.root),
          "each tree knows its first");
 
   for (Id id = t.h.head; id < t.h.tail; ++id) {
-    const ring::Entry& entry = ring::lane::entry(t, id);
-    expect(entry.revision <= t.h.revision && entry.gone <= t.h.revision,
+    const ring::Entry& entry = ring::fifo::entry(t, id);
+    expect(entry.revision <= t.h.revision && entry.removed_at <= t.h.revision,
            "an entry's revisions are past ones");
-    if (entry.gone != 0) continue;
+    if (entry.removed_at != 0) continue;
     ranks.push_back(record_of(id, entry).rank);
     bytes += entry.body().size;
   }
@@ -121,10 +125,10 @@ void check_items(const Txn& t, Audit& audit) {
          "the items add up, within the limits");
 }
 
-void check_turns(const Txn& t, Audit& audit) {
+void check_turns(const Txn& t, BlockChecker& blocks) {
   Root& q = t.q;
   const Found current = find(t, q.current).value_or(Found{});
-  expect(q.current == 0 || (current.leads() && current.claimer == 0), "the current item leads");
+  expect(q.current == 0 || (current.active_or_stopped() && current.claimer == 0), "the current item leads");
   expect(q.agent.phase == Phase::none || (current.state == State::active && q.agent.owner != 0),
          "a delivery has an owner and an active item");
   expect(q.agent.owner == 0 || (q.agent.owner < ring::slot_count && t.h.slots[q.agent.owner].pid != 0),
@@ -136,15 +140,15 @@ void check_turns(const Txn& t, Audit& audit) {
   u64 bytes = 0;
   for (u64 number = q.swept_turn; number < q.next_turn; ++number) {
     const TurnRecord& turn = t.at<TurnRecord>(turn_ref(q, number));
-    audit.own(turn_ref(q, number), sizeof(Node));
-    audit.own(turn.body.ref, turn.body.size);
-    if (turn.detail.ref != 0) audit.own(turn.detail.ref, turn.detail.size);
+    blocks.own(turn_ref(q, number), sizeof(Node));
+    blocks.own(turn.body.ref, turn.body.size);
+    if (turn.detail.ref != 0) blocks.own(turn.detail.ref, turn.detail.size);
     if (number >= q.first_turn) bytes += u64{turn.body.size} + turn.detail.size;
   }
   expect(bytes == q.history_bytes && bytes <= limits::history_bytes, "the history adds up, within its limit");
 }
 
-void check_clients(const Txn& t, Audit& audit) {
+void check_clients(const Txn& t, BlockChecker& blocks) {
   u64 clients = 0;
   u64 editors = 0;
   for (u32 slot = 0; slot < ring::slot_count; ++slot) {
@@ -154,12 +158,12 @@ void check_clients(const Txn& t, Audit& audit) {
     clients += joined ? 1 : 0;
     editors += client.editing;
     if (client.stage.ref == 0) continue;
-    audit.own(client.stage.ref, client.stage.capacity_bytes);
+    blocks.own(client.stage.ref, client.stage.capacity_bytes);
     expect(client.stage.count * sizeof(Staged) <= client.stage.capacity_bytes, "a stage fits its list");
     for (u32 i = 0; i < client.stage.count; ++i) {
       const Staged& staged = t.at<Staged>(client.stage.ref + i * sizeof(Staged));
-      audit.own(staged.block, u64{staged.size} + staged.tags_size);
-      if (staged.node != 0) audit.own(staged.node, sizeof(Node));
+      blocks.own(staged.block, u64{staged.size} + staged.tags_size);
+      if (staged.node != 0) blocks.own(staged.node, sizeof(Node));
     }
   }
   expect(clients == t.q.clients && editors == t.q.editors, "the counts of clients are right");
@@ -168,15 +172,15 @@ void check_clients(const Txn& t, Audit& audit) {
 }  // namespace
 
 void check(const Txn& t) {
-  Audit audit(t);
-  check_items(t, audit);
-  check_turns(t, audit);
-  check_clients(t, audit);
+  BlockChecker blocks(t);
+  check_items(t, blocks);
+  check_turns(t, blocks);
+  check_clients(t, blocks);
   for (const Block& text : {t.q.detail, t.q.notice, t.q.attributes, t.q.removals}) {
-    if (text.ref != 0) audit.own(text.ref, text.size);
+    if (text.ref != 0) blocks.own(text.ref, text.size);
   }
-  audit.own_stack(t.q.removed);
-  audit.finish();
+  blocks.add_stack(t.q.removed);
+  blocks.finish();
 }
 
 }  // namespace tabq::queue

@@ -17,7 +17,7 @@ bool is_dead(const ring::Segment& segment, u32 slot) {
 }
 
 void reap_one(Txn& t, u32 slot) {
-  if (slot != t.slot && slot < ring::slot_count && is_dead(t.segment, slot)) vacate(t, slot);
+  if (slot != t.slot && slot < ring::slot_count && is_dead(t.segment, slot)) free_slot(t, slot);
 }
 
 }  // namespace
@@ -34,16 +34,16 @@ u32 join(Txn& t, const Fd& liveness) {
   fail(Code::full, "tab \"{}\" has its limit of {} clients; close one", t.tab(), limits::clients);
 }
 
-void resign(Txn& t, u32 slot) {
+void release_roles(Txn& t, u32 slot) {
   release_claims(t, slot);
   set_editing(t, slot, false);
   if (t.q.agent.owner == slot) end_run(t);
 }
 
-void vacate(Txn& t, u32 slot) {
-  resign(t, slot);
+void free_slot(Txn& t, u32 slot) {
+  release_roles(t, slot);
   unstage(t, slot);
-  ring::drop_holdings(t, slot);
+  ring::release_pins_and_readers(t, slot);
   t.set(t.h.slots[slot].pid, 0);
   t.set(t.q.clients, t.q.clients - 1);
   t.commit();
@@ -53,7 +53,7 @@ void reap(Txn& t) {
   for (u32 slot = first_client; slot < ring::slot_count; ++slot) reap_one(t, slot);
 }
 
-void reap_holders(Txn& t) {
+void reap_owner_and_editors(Txn& t) {
   if (t.q.agent.owner != 0) reap_one(t, t.q.agent.owner);
   for (u32 slot = first_client; slot < ring::slot_count && t.q.editors != 0; ++slot) {
     if (t.q.client[slot].editing != 0) reap_one(t, slot);

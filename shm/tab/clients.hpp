@@ -11,14 +11,14 @@ namespace tabq::queue {
 u32 join(Txn& t, const Fd& liveness);
 
 /// Gives up the slot's claims, its editing hold and its ownership. Its views stay.
-void resign(Txn& t, u32 slot);
+void release_roles(Txn& t, u32 slot);
 /// Frees the slot and all that it holds.
-void vacate(Txn& t, u32 slot);
+void free_slot(Txn& t, u32 slot);
 
 /// Vacates the slots of all dead clients.
 void reap(Txn& t);
 /// Vacates those that would hold the tab if they were dead: its owner and its editors.
-void reap_holders(Txn& t);
+void reap_owner_and_editors(Txn& t);
 /// Whether reap() would find one. It needs no lock.
 bool has_dead_client(const ring::Segment& segment);
 bool has_live_client(const Fd& segment_file);

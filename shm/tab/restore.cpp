@@ -6,7 +6,7 @@
 #include "shm/turns/turns.hpp"
 
 namespace tabq::queue {
-namespace lane = ring::lane;
+namespace fifo = ring::fifo;
 namespace {
 
 Block copy_in(Txn& t, std::string_view data, std::string_view tags) {
@@ -17,14 +17,14 @@ Block copy_in(Txn& t, std::string_view data, std::string_view tags) {
   return block;
 }
 
-bool fits_lane(const StoredItem& item, const TabState& state) {
-  return item.in_lane && state.next_id - item.record.id < lane::capacity / 2;
+bool fits_fifo(const StoredItem& item, const TabState& state) {
+  return item.in_fifo && state.next_id - item.record.id < fifo::capacity / 2;
 }
 
 void fill_gaps(Txn& t, Id until) {
   while (t.h.tail < until) {
-    lane::add_page(t, t.h.tail);
-    lane::append_gap(t);
+    fifo::add_page(t, t.h.tail);
+    fifo::append_gap(t);
     t.commit();
   }
 }
@@ -32,23 +32,23 @@ void fill_gaps(Txn& t, Id until) {
 void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
   check_room(t, 1, item.data.size() + item.tags.size());
   Record record = item.record;
-  if (fits_lane(item, state)) {
+  if (fits_fifo(item, state)) {
     fill_gaps(t, record.id);
-    lane::add_page(t, record.id);
+    fifo::add_page(t, record.id);
   }
   record.block = copy_in(t, item.data, item.tags).ref;
   record.size = item.data.size();
   record.tags_size = item.tags.size();
-  record.born = record.revision = t.h.revision;
-  if (fits_lane(item, state)) {
-    lane::entry(t, record.id) = {record.block,   record.size,     record.tags_size,
+  record.published = record.revision = t.h.revision;
+  if (fits_fifo(item, state)) {
+    fifo::entry(t, record.id) = {record.block,   record.size,     record.tags_size,
                                  record.added_s, record.revision, 0};
     t.set(t.h.tail, record.id + 1);
     t.set(t.h.bytes, t.h.bytes + record.body().size);
   } else {
-    if (record.leads() && record.id == state.current) {
+    if (record.active_or_stopped() && record.id == state.current) {
       t.set(t.q.current, record.id);
-    } else if (record.leads()) {
+    } else if (record.active_or_stopped()) {
       record.state = State::queued;
       record.outcome = 0;
       ++record.attempts;
@@ -72,7 +72,7 @@ void restore_turn(Txn& t, const StoredTurn& turn) {
 std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& image) {
   const TabState& state = image.state;
   const auto first = std::find_if(image.items.begin(), image.items.end(),
-                                  [&](const StoredItem& item) { return fits_lane(item, state); });
+                                  [&](const StoredItem& item) { return fits_fifo(item, state); });
   auto segment =
       ring::Segment::create(path, image.name, first != image.items.end() ? first->record.id : state.next_id);
   Txn t(*segment, ring::broker_slot);

@@ -10,7 +10,7 @@ namespace tabq::queue {
 
 struct StoredItem {
   Record record;  ///< Its block, sizes, claimer and place mean nothing here.
-  bool in_lane = false;
+  bool in_fifo = false;
   std::string_view data;
   std::string_view tags;
 };

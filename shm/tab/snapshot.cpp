@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "packed_items.hpp"
 #include "shm/queue/history.hpp"
-#include "shm/queue/packing.hpp"
 
 namespace tabq::queue {
 namespace {
@@ -18,7 +18,7 @@ TabState state_of(const Txn& t) {
   const Root& q = t.q;
   return {.revision = t.h.revision,
           .next_id = t.h.tail,
-          .lane_head = t.h.head,
+          .fifo_head = t.h.head,
           .front = q.front,
           .current = q.current,
           .started_ms = q.started_ms,
@@ -64,7 +64,7 @@ std::vector<Id> removed_ids(const Txn& t) {
 Snapshot::Snapshot(Txn& t, Of of) : state(state_of(t)), segment_(&t.segment), first_id_(t.h.tail) {
   const Root& q = t.q;
   const bool changes = of == Of::changes;
-  if (t.h.tail - t.h.head > ring::lane::capacity + ring::lane_page_entries ||
+  if (t.h.tail - t.h.head > ring::fifo::capacity + ring::fifo_page_entries ||
       q.next_turn - q.first_turn > history_slots) {
     t.segment.damaged("cursors out of order");
   }
@@ -75,9 +75,9 @@ Snapshot::Snapshot(Txn& t, Of of) : state(state_of(t)), segment_(&t.segment), fi
   removals_changed = q.removals_revision > since;
   if (of != Of::history) {
     first_id_ = changes ? std::max(t.h.head, q.captured_tail) : t.h.head;
-    const Id first_page = first_id_ / ring::lane_page_entries * ring::lane_page_entries;
-    for (Id id = first_page; id < t.h.tail; id += ring::lane_page_entries)
-      pages_.push_back(ring::lane::page_of(t.h, id));
+    const Id first_page = first_id_ / ring::fifo_page_entries * ring::fifo_page_entries;
+    for (Id id = first_page; id < t.h.tail; id += ring::fifo_page_entries)
+      pages_.push_back(ring::fifo::page_of(t.h, id));
     each_node(t, [&](Ref, const Node& node) {
       if (changes && node.touched <= since) return false;
       nodes.push_back(node.record);
@@ -97,7 +97,7 @@ void Snapshot::each_item(const std::function<bool(const Record&)>& visit) {
   std::sort(nodes.begin(), nodes.end(), [](const Record& a, const Record& b) { return a.before(b); });
   auto node = nodes.begin();
   bool going = true;
-  each_in_lane([&](const Record& record) {
+  each_in_fifo([&](const Record& record) {
     while (going && node != nodes.end() && node->before(record)) going = visit(*node++);
     going = going && visit(record);
     return going;
@@ -130,7 +130,7 @@ void mark_captured(Txn& t) {
   t.set(t.q.captured_revision, t.h.revision);
   t.set(t.q.captured_tail, t.h.tail);
   t.set(t.q.captured_turn, t.q.next_turn);
-  t.set(t.q.removals_lost, 0);
+  t.set(t.q.removed_overflowed, 0);
   t.commit();
   t.h.dirty.store(0);
   while (t.q.removed != 0) {

@@ -1,6 +1,6 @@
 /// A tab at one revision, noted in a short hold of the lock and read outside it.
 ///
-/// The hold copies the numbers of the lane's pages, and the records of nodes and turns, but no data. The
+/// The hold copies the numbers of the FIFO's pages, and the records of nodes and turns, but no data. The
 /// snapshot then counts as a reader (ring/blocks.hpp) until close(), which says whether it was left in peace.
 #pragma once
 
@@ -15,7 +15,7 @@ namespace tabq::queue {
 struct TabState {
   Revision revision = 0;
   Id next_id = 1;
-  Id lane_head = 1;  ///< Every item that was in the lane with a lower id has left it.
+  Id fifo_head = 1;  ///< Every item that was in the FIFO with a lower id has left it.
   i64 front = 0;
   Id current = 0;
   i64 started_ms = 0;
@@ -54,19 +54,19 @@ class Snapshot {
   /// Returns false if what was read may be wrong, and must be thrown away.
   [[nodiscard]] bool close(Txn& t) const { return ring::end_reading(t, t.slot, ticket_); }
   /// What close() would return now. It needs no lock.
-  [[nodiscard]] bool undisturbed() const {
+  [[nodiscard]] bool still_valid() const {
     // A write, so that no earlier read can move past it.
     return __atomic_fetch_add(&segment_->header().reader_epoch, 0, __ATOMIC_SEQ_CST) == ticket_;
   }
   [[nodiscard]] u32 ticket() const { return ticket_; }
 
-  /// Calls `visit(record)` for the lane's items in order, until it returns false.
+  /// Calls `visit(record)` for the FIFO's items in order, until it returns false.
   template <class Visit>
-  void each_in_lane(Visit visit) const {
+  void each_in_fifo(Visit visit) const {
     for (Id id = first_id_; id < state.next_id; ++id) {
-      const Ref page = pages_[id / ring::lane_page_entries - first_id_ / ring::lane_page_entries];
-      const ring::Entry& entry = ring::lane::entry_in(*segment_, page, id);
-      const Revision gone = __atomic_load_n(&entry.gone, __ATOMIC_RELAXED);
+      const Ref page = pages_[id / ring::fifo_page_entries - first_id_ / ring::fifo_page_entries];
+      const ring::Entry& entry = ring::fifo::entry_in(*segment_, page, id);
+      const Revision gone = __atomic_load_n(&entry.removed_at, __ATOMIC_RELAXED);
       if (gone != 0 && gone <= state.revision) continue;
       if (!visit(record_of(id, entry))) return;
     }

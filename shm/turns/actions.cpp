@@ -40,7 +40,8 @@ void add_ways_out(const Txn& t, const Status& status, std::vector<Action>& actio
       return on_item(Verb::remove, first_eligible(t));
     case Hold::scheduled:
       on_item(Verb::unpark, parked_blocker(t));
-      return first_hopeless(t) ? on_item(Verb::remove, first_hopeless(t)) : on_item(Verb::now, next_due(t));
+      return first_failed_dependent(t) ? on_item(Verb::remove, first_failed_dependent(t))
+                                       : on_item(Verb::now, next_due(t));
     default:
       return;
   }
@@ -86,7 +87,7 @@ u64 act(Txn& t, const Action& action) {
       shown_item(t, action);
       return skip(t);
     case Verb::now:
-      hurry(t, shown_item(t, action));
+      make_urgent(t, shown_item(t, action));
       return action.item;
     case Verb::park:
     case Verb::unpark:

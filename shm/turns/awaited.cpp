@@ -31,7 +31,7 @@ std::optional<Found> merged_into(const Txn& t, Id id) {
 }  // namespace
 
 std::optional<Found> awaited_item(const Txn& t, const Record& item) {
-  if (item.need == Need::none) return std::nullopt;
+  if (item.dependency == Dependency::none) return std::nullopt;
   std::string_view after = item_tag(t, item, tag::after).value_or("");
   if (const auto colon = after.rfind(':'); colon != std::string_view::npos) {
     if (!boost::iequals(after.substr(0, colon), t.tab())) return std::nullopt;
@@ -44,7 +44,7 @@ std::optional<Found> awaited_item(const Txn& t, const Record& item) {
 }
 
 std::optional<Found> parked_blocker(const Txn& t) {
-  if (t.q.dependent.first == 0 || next_due(t) || first_hopeless(t)) return std::nullopt;
+  if (t.q.dependent.first == 0 || next_due(t) || first_failed_dependent(t)) return std::nullopt;
   std::optional<Found> item = found_at(t, t.q.dependent.first);
   for (int links = 0; item && links < most_links; ++links) {
     if (item->state == State::parked) return item;

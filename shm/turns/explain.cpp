@@ -8,7 +8,7 @@
 #include "base/text/fail.hpp"
 #include "rule.hpp"
 #include "settings.hpp"
-#include "shm/ring/trouble.hpp"
+#include "shm/ring/journal_fault.hpp"
 #include "steps.hpp"
 #include "tabq/text.hpp"
 
@@ -102,7 +102,7 @@ Explanation explain_stop(const Txn& t, const Status& status) {
 }
 
 Explanation explain_schedule(const Txn& t) {
-  if (const auto due = next_due(t); due && !first_hopeless(t)) {
+  if (const auto due = next_due(t); due && !first_failed_dependent(t)) {
     return {fmt::format("No item is due before {}.", format_time(Time(Millis(due->due_ms)))),
             fmt::format("Wait, or send it with {}.", hint("now", t.tab(), std::to_string(due->id)))};
   }
@@ -161,7 +161,7 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
     case Hold::no_agent:
       return {"No agent runs in this tab.", fmt::format("Start one with {}.", command("run", "-- AGENT"))};
     case Hold::disk: {
-      const auto [cause, way_out] = ring::describe_trouble(t.h.disk_errno);
+      const auto [cause, way_out] = ring::describe_journal_fault(t.h.disk_errno);
       return {fmt::format("The journal cannot be written: {}.", cause),
               fmt::format("The queue goes on by itself when that ends: {}.", way_out)};
     }

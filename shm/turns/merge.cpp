@@ -65,7 +65,7 @@ void merge_dependencies(const Txn& t, std::span<const MergePart> parts, Attribut
   };
   const MergePart* waiting = nullptr;
   for (auto part = parts.begin(); part != parts.end(); ++part) {
-    if (need_of(tags_of(t.segment, part->item)) == Need::none) continue;
+    if (dependency_of(tags_of(t.segment, part->item)) == Dependency::none) continue;
     Id awaited = awaited_here(t, part->item);
     if (part_with(awaited) < part) continue;
     for (u64 left = t.q.nodes; awaited != 0 && left != 0; --left) {
@@ -124,7 +124,7 @@ Id merge(Txn& t, std::span<const Id> ids) {
   if (distinct(ids).size() != ids.size()) fail(Code::invalid, "a merge names an item twice");
   std::vector<MergePart> parts;
   for (const Id id : ids) {
-    const Found item = get_waiting(t, id, "merge");
+    const Found item = get_pending(t, id, "merge");
     parts.push_back({item, decode_tags(tags_of(t.segment, item))});
   }
   Found merged = parts[0].item;
@@ -140,9 +140,9 @@ Id merge(Txn& t, std::span<const Id> ids) {
   const std::string tags = merged_tags(t, parts);
   check_room(t, 0, std::max<u64>(text.size() + tags.size(), bytes) - bytes);
   plan_removal(t, ids.subspan(1));
-  ring::abandon(t, rewrite(t, merged, text, tags));
+  ring::release_block(t, rewrite(t, merged, text, tags));
   t.commit();
-  finish_job(t);
+  finish_bulk_change(t);
   return ids[0];
 }
 

@@ -4,22 +4,13 @@
 /// owner's default (for timings), or else the built-in one.
 #pragma once
 
+#include "shm/queue/attributes.hpp"
 #include "shm/queue/store.hpp"
 
 namespace tabq::queue {
 
-/// The directory that the tab belongs to.
-inline constexpr std::string_view root_tag = "root";
 /// The command that the runner last ran in the tab.
 inline constexpr std::string_view last_command_tag = "x.run.command";
-
-std::optional<std::string_view> tab_attribute(const Txn& t, std::string_view tag);
-/// No value removes it.
-void set_tab_attribute(Txn& t, std::string_view tag, std::optional<std::string_view> value);
-
-/// Those that programs keep, apart from the queue's own.
-Attributes program_attributes(const Txn& t);
-void set_program_attribute(Txn& t, std::string_view tag, std::optional<std::string_view> value);
 
 /// The value as it is stored, or Code::invalid. It may read the time zone's file, so hold no lock.
 std::string clean_setting(std::string_view name, std::string_view value);

@@ -26,7 +26,7 @@ bool needs_person(const Txn& t, const Status& status) {
     case Hold::booting:
       return t.q.agent.blocked != 0 || status.screen == Screen::dialog;
     case Hold::scheduled:
-      return first_hopeless(t) || parked_blocker(t);
+      return first_failed_dependent(t) || parked_blocker(t);
     case Hold::paused:
       return !status.notice.empty();
     case Hold::no_agent:

@@ -1,7 +1,9 @@
 #include "steer.hpp"
 
 #include "base/text/fail.hpp"
+#include "settings.hpp"
 #include "shm/queue/history.hpp"
+#include "shm/queue/produce.hpp"
 #include "steps.hpp"
 
 namespace tabq::queue {
@@ -49,11 +51,11 @@ void pause(Txn& t, std::string_view notice) {
   if (const auto cleared = find(t, t.q.agent.cleared_for); cleared && item_tag(t, *cleared, tag::condition))
     t.set(t.q.agent.cleared_for, 0);
   if (urgent) {
-    t.set(t.q.job.steps, Job::cancel_now);
-    t.ring_work();  // Should this client die now, a waiting consumer must come and finish the job.
+    t.set(t.q.bulk.steps, BulkChange::cancel_now);
+    t.wake_consumers();  // Should this client die now, a waiting consumer must come and finish the job.
   }
   t.commit();
-  finish_job(t);
+  finish_bulk_change(t);
 }
 
 void resume(Txn& t, Lift lift) {
@@ -63,18 +65,30 @@ void resume(Txn& t, Lift lift) {
     t.set(t.q.paused, 0);
   }
   if (lift != Lift::pause && (t.q.agent.bad_turn != 0 || t.q.agent.asked != 0)) {
-    t.ring_change();
+    t.wake_watchers();
     t.set(t.q.agent.asked, 0);
     t.set(t.q.agent.bad_turn, 0);
   }
   t.commit();
 }
 
+Id push_canned(Txn& t, int number) {
+  if (number < 1 || number > 9) fail(Code::invalid, "canned prompts are numbered 1 to 9, not {}", number);
+  const std::string text(text_setting(t, fmt::format("canned.{}", number)));
+  if (text.empty()) fail(Code::not_found, "tab \"{}\" has no canned prompt {}", t.tab(), number);
+  Found item = add_own_item(t, text, {});
+  item.urgent = t.q.paused == 0 ? 1 : 0;
+  item.rank = next_front_rank(t);
+  update(t, item);
+  t.commit();
+  return item.id;
+}
+
 void set_editing(Txn& t, u32 slot, bool on) {
   if ((t.q.client[slot].editing != 0) == on) return;
   t.set(t.q.client[slot].editing, on ? 1 : 0);
   t.set(t.q.editors, on ? t.q.editors + 1 : t.q.editors - 1);
-  t.ring_change();
+  t.wake_watchers();
   t.commit();
 }
 

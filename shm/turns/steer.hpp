@@ -15,6 +15,7 @@ void pause(Txn& t, std::string_view notice = {});
 /// `turn` is the holds `bad-turn` and `question`.
 enum class Lift : u8 { both, pause, turn };
 void resume(Txn& t, Lift lift = Lift::both);
+Id push_canned(Txn& t, int number);
 void set_editing(Txn& t, u32 slot, bool on);
 
 }  // namespace tabq::queue

@@ -150,7 +150,7 @@ void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
   if (ends_text) next.text.reserve(next.text.size() + data_of(t.segment, item).size());
   if (uncopied == nullptr) {
     copy_item(t.segment, item, next.item.emplace());
-  } else if (*uncopied = {hand_out(t, item, next.item.emplace()), ends_text}; uncopied->item.pinned) {
+  } else if (*uncopied = {copy_or_pin(t, item, next.item.emplace()), ends_text}; uncopied->item.pinned) {
     return;
   }
   if (ends_text) next.text += next.item->data;

@@ -54,7 +54,7 @@ std::optional<Found> awaits_reset(const Txn& t) {
 
 void store_agent(Txn& t, const Agent& agent) {
   t.set(t.q.agent, agent);
-  t.ring_change();
+  t.wake_watchers();
 }
 
 }  // namespace
@@ -143,7 +143,7 @@ void report(Txn& t, Keys keys) {
 
 Next next(Txn& t, const NextOptions& options, Uncopied* uncopied) {
   check_owner(t);
-  reap_holders(t);
+  reap_owner_and_editors(t);
   const Verdict verdict = advance(t);
   auto item = first_eligible(t);
   Next result{.hold = verdict.hold, .recheck = recheck(t, verdict), .candidate = item ? item->id : 0};
@@ -172,7 +172,7 @@ void mark_sent(Txn& t, Id id, Sent as) {
   if (has_started(t.q.agent)) return;
   t.set(t.q.agent.phase, as == Sent::command ? Phase::command : Phase::sent);
   t.set(t.q.agent.sent_ms, monotonic_ms());
-  t.ring_change();
+  t.wake_watchers();
   t.commit();
 }
 
@@ -186,7 +186,7 @@ bool follow_up(Txn& t, Id id, Time at) {
   check_owner(t);
   if (id != t.q.current || !follow_up_at(t)) return false;
   t.set(t.q.agent.follow_up_utc_ms, std::max<i64>(at.time_since_epoch().count(), 1));
-  t.ring_change();
+  t.wake_watchers();
   t.commit();
   return true;
 }

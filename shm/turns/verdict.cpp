@@ -15,7 +15,7 @@ namespace {
 constexpr Millis overdue_period{1000};
 
 Facts gather(Txn& t) {
-  offer_due(t);
+  promote_due(t);
   const Agent& agent = t.q.agent;
   const auto follow_up = follow_up_at(t);
   const bool follow_up_due = follow_up && *follow_up <= clock::utc();
@@ -77,7 +77,7 @@ Verdict refresh(Txn& t) {
     shown.hold = hold;
     shown.since_ms = changed_ms;
     shown.since_utc_ms = changed_utc_ms;
-    t.ring_change();
+    t.wake_watchers();
   }
   t.set(t.q.shown, shown);
   t.commit();

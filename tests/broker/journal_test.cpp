@@ -243,7 +243,7 @@ std::vector<Placed> records_of(std::string_view bytes) {
   std::vector<Placed> records;
   for (std::size_t offset = sizeof(format::FileHead);; offset += records.back().size) {
     std::string_view rest = bytes.substr(offset);
-    const auto head = format::take<format::RecordHead>(rest);
+    const auto head = take<format::RecordHead>(rest);
     if (head->kind == 0) return records;
     records.push_back({static_cast<format::Kind>(head->kind.value()), offset, sizeof *head + head->size});
   }
@@ -313,7 +313,7 @@ std::set<Id> ids_before(const std::string& bytes, std::size_t offset) {
     }
     if (record.kind != format::Kind::removal) continue;
     auto body = std::string_view(bytes).substr(record.offset, record.size).substr(sizeof(format::RecordHead));
-    while (const auto id = format::take<format::U64>(body)) removed.insert(*id);
+    while (const auto id = take<format::U64>(body)) removed.insert(*id);
   }
   std::set<Id> ids = end == 0 ? std::set<Id>{} : ids_of(broker::replay(bytes.substr(0, end), path).image);
   for (const Id id : removed) ids.erase(id);
@@ -385,9 +385,9 @@ TEST(Noise, InASegmentNeverSpoilsItsJournal) {
 
     std::mt19937 random(seed);
     const ring::Ref node = queue::root_of(*rig.segment).newest;
-    const ring::Ref lane = ring::lane::page_of(rig.segment->header(), 1);
+    const ring::Ref fifo = ring::fifo::page_of(rig.segment->header(), 1);
     const std::array<std::size_t, 4> places{offsetof(ring::Header, revision), ring::root_offset,
-                                            node != 0 ? node : lane, lane};
+                                            node != 0 ? node : fifo, fifo};
     char* start = rig.segment->base() + places.at(random() % places.size()) + random() % 64 * 8;
     std::generate_n(start, 8 << random() % 7, random);
     noticed += attempt([&] {

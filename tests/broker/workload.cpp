@@ -36,7 +36,7 @@ enum Kind : std::uint8_t {
   undo,
   merge,
   park,
-  hurry,
+  make_urgent,
   pause,
   resume,
   set,
@@ -76,7 +76,7 @@ std::string describe(ring::Segment& segment) {
   text += fmt::format("removals {}, {} turns, {} fallbacks\n", brief(state.removals), state.counts.turns,
                       state.counts.fallbacks);
   std::vector<Record> items = all.nodes;
-  all.each_in_lane([&](const Record& item) { return items.emplace_back(item).id != 0; });
+  all.each_in_fifo([&](const Record& item) { return items.emplace_back(item).id != 0; });
   std::ranges::sort(items, {}, &Record::rank);
   for (const Record& item : items) {
     const bool claimed = item.claimer != 0;
@@ -193,8 +193,8 @@ void Workload::change(Txn& t, std::size_t kind) {
       return void(queue::merge(t, std::array{id, any_id(t)}));
     case park:
       return queue::park(t, id, coin);
-    case hurry:
-      return queue::hurry(t, id);
+    case make_urgent:
+      return queue::make_urgent(t, id);
     case pause:
       return queue::pause(t, coin ? "a notice" : "");
     case resume:

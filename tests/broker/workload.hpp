@@ -37,7 +37,7 @@ class Workload {
   ring::Segment& segment_;
   std::mt19937 random_;
   Fd liveness_;
-  ring::u32 slot_ = 0;
+  u32 slot_ = 0;
 };
 
 }  // namespace tabq::test

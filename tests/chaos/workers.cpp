@@ -6,7 +6,7 @@
 namespace tabq::chaos {
 namespace {
 
-constexpr std::size_t deepest = 600;  // Past a page of the lane.
+constexpr std::size_t deepest = 600;  // Past a page of the FIFO.
 constexpr Millis patience{1};
 
 using Marks = std::array<std::uint32_t, producers>;

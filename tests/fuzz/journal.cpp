@@ -18,7 +18,6 @@ namespace tabq::fuzz {
 namespace {
 
 namespace format = broker::format;
-using format::bytes_of;
 using format::Kind;
 using Texts = std::map<Id, std::string>;
 
@@ -69,11 +68,11 @@ Texts texts_of(const queue::Image& image) {
   return texts;
 }
 
-/// Such a lane is sound, but restoring it takes a step for each id, and so the whole of a short run.
+/// Such a FIFO is sound, but restoring it takes a step for each id, and so the whole of a short run.
 bool has_long_gap(const queue::Image& image) {
   return std::ranges::any_of(image.items, [&](const queue::StoredItem& item) {
     const Id behind = image.state.next_id - item.record.id;
-    return item.in_lane && behind > 4096 && behind < ring::lane::capacity / 2;
+    return item.in_fifo && behind > 4096 && behind < ring::fifo::capacity / 2;
   });
 }
 

@@ -43,14 +43,14 @@ void copy_as_if_killed(const Segment& from, Segment& to) {
     fail_errno("grow", "a copy");
   constexpr std::size_t start = sizeof(ring::Identity);
   std::memcpy(to.base() + start, from.base() + start, size - start);
-  if (ring::lock_holder(to) != 0) to.header().mutex.__data.__lock = FUTEX_OWNER_DIED;
+  if (ring::lock_owner(to) != 0) to.header().mutex.__data.__lock = FUTEX_OWNER_DIED;
 }
 
 /// What the next client finds.
 struct Aftermath {
   /// The bells as a sleeper reads them, before anyone has taken the lock.
-  ring::u32 work_bell;
-  ring::u32 change_bell;
+  u32 work_bell;
+  u32 change_bell;
   std::string at_once;
   std::string after_reaping;  ///< No client of a copy is alive.
 };
@@ -124,7 +124,7 @@ class Death : public testing::Test {
   void die_during(const std::function<void()>& work, bool ends_client) {
     const Aftermath before = aftermath(*rig.segment);
     std::vector<Aftermath> deaths;
-    ring::u64 logged = 0;
+    u64 logged = 0;
     const auto hook = [&] {
       if (HasFailure()) return;
       // The death just before a commit leaves the most to roll back.
@@ -290,16 +290,16 @@ TEST_F(Death, WhileDueItemsAreOffered) {
 }
 
 TEST_F(Death, WhileTheLaneTakesAndDropsAPage) {
-  prepare({Verb::batch, 0, {}, std::vector(ring::lane_page_entries - 2, wish(10))});
-  prepare({Verb::pop, 0, {}, {}, ring::lane_page_entries - 3});
+  prepare({Verb::batch, 0, {}, std::vector(ring::fifo_page_entries - 2, wish(10))});
+  prepare({Verb::pop, 0, {}, {}, ring::fifo_page_entries - 3});
   die_throughout({{Verb::batch, 0, {}, {wish(10), wish(10), wish(10)}}});
   prepare({Verb::pop, 0, {}, {}, 2});
   die_throughout({{Verb::pop, 0, {}, {}, 1}, {Verb::tidy}});
-  EXPECT_EQ(h.lane[0], 0U);
+  EXPECT_EQ(h.fifo[0], 0U);
 }
 
 TEST_F(Death, WhileAStragglerIsEvicted) {
-  constexpr Id count = 9 * ring::lane_page_entries - 1;
+  constexpr Id count = 9 * ring::fifo_page_entries - 1;
   prepare({Verb::batch, 0, {}, std::vector(count, wish(10))});
   Call removal{Verb::remove};
   for (Id id = 2; id <= count; ++id) removal.ids.push_back(id);

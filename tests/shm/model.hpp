@@ -34,7 +34,7 @@ class Model {
     std::string first;
     std::string rest;
     for (const Entry& item : items) {
-      (leads(item) ? first : rest) += text(item);
+      (active_or_stopped(item) ? first : rest) += text(item);
       status.parked += item.state == State::parked ? 1 : 0;
     }
     return text(status) + first + rest + history_;
@@ -70,7 +70,9 @@ class Model {
  private:
   using At = std::vector<Entry>::iterator;
 
-  static bool leads(const Item& item) { return item.state == State::active || item.state == State::stopped; }
+  static bool active_or_stopped(const Item& item) {
+    return item.state == State::active || item.state == State::stopped;
+  }
   static bool is_ready(const Item& item) {
     return item.state == State::queued && item.due_at.value_or(Time()) <= clock::utc();
   }
@@ -95,7 +97,7 @@ class Model {
     return find(id);
   }
   At waiting(Id id) {
-    require(!leads(*get(id)), Code::conflict);
+    require(!active_or_stopped(*get(id)), Code::conflict);
     return get(id);
   }
   At stopped() { return get(current != 0 && get(current)->state == State::stopped ? current : 0); }
@@ -188,10 +190,10 @@ class Model {
     Entry moved = *touch(waiting(id), waiting(id)->state);
     moved.urgent = false;
     items.erase(find(id));
-    std::size_t ahead = std::count_if(items.begin(), items.end(), leads);
+    std::size_t ahead = std::count_if(items.begin(), items.end(), active_or_stopped);
     At place = items.begin();
     for (At item = items.begin(); item != items.end() && ahead + 1 < position; ++item) {
-      if (leads(*item)) continue;
+      if (active_or_stopped(*item)) continue;
       ++ahead;
       place = item + 1;
     }
@@ -278,7 +280,7 @@ class Model {
   }
 
   std::size_t clear() {
-    return remove_if([](const Item& item) { return !leads(item); });
+    return remove_if([](const Item& item) { return !active_or_stopped(item); });
   }
 
   void pause() {
@@ -350,7 +352,7 @@ class Model {
     return id;
   }
 
-  void vacate(std::size_t client) {
+  void free_slot(std::size_t client) {
     for (At item = items.begin(); item != items.end(); ++item) {
       if (item->claimer == client) give_back(item);
     }
@@ -409,7 +411,7 @@ class Model {
       case Verb::next: return next();
       case Verb::settle: finish(static_cast<Outcome>(call.number)); break;
       case Verb::retry: case Verb::skip: return std::to_string(unstop(call.verb == Verb::retry));
-      case Verb::leave: case Verb::die: vacate(call.client); break;
+      case Verb::leave: case Verb::die: free_slot(call.client); break;
       default: break;  // The rest change nothing that a client sees.
     }
     // clang-format on

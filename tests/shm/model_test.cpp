@@ -96,7 +96,7 @@ class Planner {
     return made;
   }
 
-  /// Thousands of gaps behind one item make the next new page evict it from the lane.
+  /// Thousands of gaps behind one item make the next new page evict it from the FIFO.
   std::vector<Call> leave_a_straggler() {
     Call removal{Verb::remove};
     for (Id id = 1; id < 4500; ++id) removal.ids.push_back(model_.next_id + id);
@@ -125,7 +125,7 @@ struct Reached {
   int gaps = 0;
   int evictions = 0;
   int respreads = 0;
-  int limbo = 0;
+  int deferred = 0;
   std::set<Verb> accepted;
 };
 
@@ -155,8 +155,8 @@ Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
       for (const Call& call : Planner(step, model, revisions).plan()) {
         result.calls += text(call) + "\n";
         const Revision revision = h.revision;
-        const Id page = h.tail / ring::lane_page_entries;
-        const ring::u64 nodes = q.nodes;
+        const Id page = h.tail / ring::fifo_page_entries;
+        const u64 nodes = q.nodes;
         const std::string answer = rig.perform(call);
         agree("the answer", answer, model.perform(call, revision));
         if (call.verb == Verb::undo && !model.adopt_order(rig.order()))
@@ -165,11 +165,11 @@ Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
         agree("the revision", h.revision > revision ? "risen" : "stayed", model.changed ? "risen" : "stayed");
         if (model.changed) revisions.push_back(h.revision);
 
-        reached.new_pages += h.tail / ring::lane_page_entries != page ? 1 : 0;
+        reached.new_pages += h.tail / ring::fifo_page_entries != page ? 1 : 0;
         reached.gaps += h.gaps != 0 ? 1 : 0;
         reached.evictions += call.verb == Verb::batch && q.nodes > nodes ? 1 : 0;
         reached.respreads += call.verb == Verb::move && h.revision > revision + 1 ? 1 : 0;
-        reached.limbo += h.limbo != 0 ? 1 : 0;
+        reached.deferred += h.deferred != 0 ? 1 : 0;
         if (!answer.starts_with("refused")) reached.accepted.insert(call.verb);
       }
     }
@@ -204,8 +204,8 @@ TEST(Model, AgreesWithTheQueueAfterEveryCall) {
   for (unsigned long seed = std::max(only, 1UL); seed <= last; ++seed) {
     std::vector<Step> steps(steps_per_seed);
     std::generate(steps.begin(), steps.end(), std::mt19937(seed));
-    // Half of the runs start just before the lane's directory wraps.
-    const Id first_id = seed % 2 == 0 ? 1 : Id{ring::lane_pages} * ring::lane_page_entries - 40;
+    // Half of the runs start just before the FIFO's directory wraps.
+    const Id first_id = seed % 2 == 0 ? 1 : Id{ring::fifo_pages} * ring::fifo_page_entries - 40;
     if (run(first_id, steps, reached).fault.empty()) continue;
     const auto fails = [&](const auto& fewer) { return !run(first_id, fewer, reached).fault.empty(); };
     const Trial shortest = run(first_id, shorten(steps, fails), reached);
@@ -216,7 +216,7 @@ TEST(Model, AgreesWithTheQueueAfterEveryCall) {
   EXPECT_GT(reached.gaps, 0);
   EXPECT_GT(reached.evictions, 0);
   EXPECT_GT(reached.respreads, 0);
-  EXPECT_GT(reached.limbo, 0);
+  EXPECT_GT(reached.deferred, 0);
   EXPECT_EQ(reached.accepted.size(), verb_names.size());
 }
 

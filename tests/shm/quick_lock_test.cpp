@@ -26,7 +26,7 @@ bool accepts_mutex(int robustness, int protocol) {
 bool gets_quick_lock() {
   pthread_mutex_t mutex;
   ring::init_robust_mutex(mutex);
-  ring::introduce_thread();
+  ring::init_locking_thread();
   if (!ring::quick_lock(mutex)) return false;
   ring::quick_unlock(mutex);
   return true;

@@ -8,7 +8,7 @@
 #include "call.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
-#include "shm/queue/express.hpp"
+#include "shm/queue/fast_path.hpp"
 #include "shm/queue/removal.hpp"
 #include "shm/tab/checker.hpp"
 #include "shm/tab/clients.hpp"
@@ -84,7 +84,7 @@ class Rig {
     queue::Snapshot all(t, queue::Snapshot::Of::items);
     std::map<queue::Rank, Id> ranked;
     for (const queue::Record& item : all.nodes) ranked[item.rank] = item.id;
-    all.each_in_lane([&](const queue::Record& item) { return ranked.emplace(item.rank, item.id).second; });
+    all.each_in_fifo([&](const queue::Record& item) { return ranked.emplace(item.rank, item.id).second; });
     (void)all.close(t);
     std::vector<Id> ids;
     ids.reserve(ranked.size());
@@ -96,14 +96,14 @@ class Rig {
 
  private:
   struct Pin {
-    ring::u32 index;
+    u32 index;
     std::string_view bytes;
     std::string copy{bytes};
   };
 
   struct Client {
     Fd liveness;
-    ring::u32 slot = 0;
+    u32 slot = 0;
     std::deque<Pin> pins;
     std::optional<queue::Snapshot> reading;
     std::string read_at_first;
@@ -118,7 +118,7 @@ class Rig {
   std::string replace(Client& client, bool dies) const {
     if (!dies) {
       queue::Txn t(*segment, client.slot);
-      queue::vacate(t, t.slot);
+      queue::free_slot(t, t.slot);
     }
     client = {};
     join(client);
@@ -132,7 +132,7 @@ class Rig {
     client.pins.pop_front();
   }
 
-  static void keep(queue::Txn& t, Client& client, ring::u32 index, std::string_view bytes) {
+  static void keep(queue::Txn& t, Client& client, u32 index, std::string_view bytes) {
     client.pins.push_back({index, bytes});
     if (client.pins.size() > limits::views / 2) unpin_oldest(t, client);
   }
@@ -141,7 +141,7 @@ class Rig {
     if (call.verb == Verb::push && call.items[0].data.size() <= queue::locked_copy_bytes) {
       const std::string& data = call.items[0].data;
       const bool fits = !data.empty() && data.size() <= ring::pool::small_bytes;
-      const Id id = fits ? queue::push_express(t, data.data(), data.size(), 0) : 0;
+      const Id id = fits ? queue::push_fast(t, data.data(), data.size(), 0) : 0;
       return text(std::vector{id != 0 ? id : queue::push_small(t, data)});
     }
     if (call.verb == Verb::borrow || call.verb == Verb::publish) {
@@ -184,7 +184,7 @@ class Rig {
     std::string all;
     std::vector<Item> items(most);
     while (most > 0) {
-      const std::size_t plain = queue::pop_express<true>(t, items.data(), most);
+      const std::size_t plain = queue::pop_fast<true>(t, items.data(), most);
       for (std::size_t i = 0; i < plain; ++i) all += text(items[i]);
       if (plain == 0) all += received(t, queue::pop(t, items[0]), items[0]);
       most -= std::max<std::size_t>(plain, 1);
@@ -201,7 +201,7 @@ class Rig {
 
   static void end_read(queue::Txn& t, Client& client) {
     if (!client.reading) return;
-    if (client.reading->undisturbed() && listing(*client.reading) != client.read_at_first) {
+    if (client.reading->still_valid() && listing(*client.reading) != client.read_at_first) {
       fail(Code::damaged, "a snapshot changed under its reader");
     }
     (void)client.reading->close(t);
@@ -230,7 +230,7 @@ class Rig {
       case Verb::reschedule: queue::reschedule(t, id, clock::utc() + Millis(call.number)); break;
       case Verb::park: queue::park(t, id, true); break;
       case Verb::unpark: queue::park(t, id, false); break;
-      case Verb::now: queue::hurry(t, id); break;
+      case Verb::now: queue::make_urgent(t, id); break;
       case Verb::pause: queue::pause(t); break;
       case Verb::resume: queue::resume(t); break;
       case Verb::editing: queue::set_editing(t, t.slot, number != 0); break;
@@ -254,7 +254,7 @@ class Rig {
         break;
       case Verb::end_read: end_read(t, client); break;
       case Verb::capture: queue::mark_captured(t); break;
-      case Verb::tidy: queue::make_room(t); ring::lane::trim(t); break;
+      case Verb::tidy: queue::make_room(t); ring::fifo::trim(t); break;
       case Verb::wait: driven_clock.advance(Millis(call.number)); break;
       default: fail(Code::system, "no such operation");
     }

@@ -60,7 +60,7 @@ class Processes : public WithTab {
   }
 
   const std::unique_ptr<ring::Segment> segment = ring::Segment::open(sandbox.segment_path());
-  const ring::Bell& work = segment->header().work;
+  const ring::Futex& work = segment->header().work;
 };
 
 TEST_F(Processes, ASyncKeepsItsTimeLimitWhileTheBrokerIsStopped) {
@@ -98,7 +98,7 @@ TEST_F(Processes, EightPopAMillionItemsFromFourEachOnceAndInOrder) {
 TEST_F(Processes, AnAddOf100000IsSeenWholeOrNotAtAllEvenIfItsWriterDies) {
   const std::vector<NewItem> items(100'000, {"item"});
   const queue::Root& root = queue::root_of(*segment);
-  const auto add_until = [&](const ring::u32& progress) {
+  const auto add_until = [&](const u32& progress) {
     const Revision before = status().revision;
     Child writer([&] { tab.push_all(items).value(); });
     // The writer may be through before this process runs again.
@@ -107,7 +107,7 @@ TEST_F(Processes, AnAddOf100000IsSeenWholeOrNotAtAllEvenIfItsWriterDies) {
       std::this_thread::yield();
     }
   };
-  const ring::u32 writers_slot = 2;
+  const u32 writers_slot = 2;
   add_until(root.client[writers_slot].stage.count);
   const std::size_t after_staging = tab.clear().value();
   EXPECT_TRUE(after_staging == 0 || after_staging == items.size()) << after_staging;
@@ -127,7 +127,7 @@ TEST_F(Processes, AKilledSleeperCostsTheOthersNoWakeUp) {
   for (int round = 0; round < 2; ++round) {
     Child first = sleeper("wake");
     Child other([&] { EXPECT_EQ(pop(patience), "wake"); });
-    const ring::u32 asked = work.wanted;
+    const u32 asked = work.wanted;
     tab.push_batch(std::vector<std::string_view>(2, "wake")).value();
     // A sleeper also wakes by itself in time, so that alone would prove nothing.
     EXPECT_GE(work.woken, asked);
@@ -162,7 +162,7 @@ TEST_F(Processes, AStoppedLockHolderIsNamedAndNotRobbed) {
     const queue::Txn t(*segment, ring::broker_slot);
     ::raise(SIGSTOP);
   });
-  ASSERT_TRUE(eventually([&] { return ring::lock_holder(*segment) == holder.pid; }));
+  ASSERT_TRUE(eventually([&] { return ring::lock_owner(*segment) == holder.pid; }));
   EXPECT_TRUE(refused(hasty.push("a"), Code::busy, std::to_string(holder.pid)));
   kill(holder);
   EXPECT_EQ(texts(), Texts{});

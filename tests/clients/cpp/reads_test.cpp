@@ -38,7 +38,7 @@ class BigReads : public WithTab {
 
   void expect_unlocked(const std::function<std::string()>& read) {
     int holder = -1;
-    midway([&] { EXPECT_TRUE(read() == big); }, [&] { holder = ring::lock_holder(*segment); });
+    midway([&] { EXPECT_TRUE(read() == big); }, [&] { holder = ring::lock_owner(*segment); });
     EXPECT_EQ(holder, 0);
   }
 

@@ -1,6 +1,6 @@
 /// The calls that add items.
 #include "handle.hpp"
-#include "shm/queue/express.hpp"
+#include "shm/queue/fast_path.hpp"
 
 namespace tabq {
 namespace {
@@ -42,7 +42,7 @@ std::vector<Id> stage_on_demand(Handle& handle, std::size_t count,
   return stage_and_publish(handle, [&] { return queue::Stage(count, keep); }, false, {});
 }
 
-[[gnu::noinline]] Result<Id> push_generally(Handle& handle, std::string_view data) {
+[[gnu::noinline]] Result<Id> push_slow(Handle& handle, std::string_view data) {
   return attempt([&] {
     if (data.size() <= queue::locked_copy_bytes)
       return handle.run<producer>([&](Txn& t) { return queue::push_small(t, data); });
@@ -54,16 +54,16 @@ std::vector<Id> stage_on_demand(Handle& handle, std::size_t count,
 }  // namespace
 
 Result<Id> Tab::push(std::string_view data) {
-  const ring::u32 added_s = queue::seconds_now();
-  Attachment* on = handle_->sound_attachment();
+  const u32 added_s = queue::seconds_now();
+  Attachment* on = handle_->attachment_if_current();
   if (on != nullptr && data.size() - 1 < ring::pool::small_bytes && on->lock_if_free()) [[likely]] {
     ring::Guard g(*on->segment, on->h, producer);
-    if (const Id id = queue::push_express(g, data.data(), data.size(), added_s)) [[likely]] {
+    if (const Id id = queue::push_fast(g, data.data(), data.size(), added_s)) [[likely]] {
       on->written.store(g.h.revision, std::memory_order_relaxed);
       return id;
     }
   }
-  return push_generally(*handle_, data);
+  return push_slow(*handle_, data);
 }
 
 Result<Id> Tab::push(std::string_view data, const PushOptions& options) {

@@ -1,9 +1,9 @@
-#include "audit.hpp"
+#include "block_checker.hpp"
 
 #include <map>
 
 #include "base/text/fail.hpp"
-#include "lane.hpp"
+#include "fifo.hpp"
 
 namespace tabq::ring {
 
@@ -11,19 +11,19 @@ void expect(bool holds, const char* what) {
   if (!holds) fail(Code::damaged, "the ring breaks an invariant: {}", what);
 }
 
-Audit::Audit(const Guard& g) : g_(g) {
+BlockChecker::BlockChecker(const Guard& g) : g_(g) {
   const Header& h = g.h;
   expect(h.undo[0].count == 0 && h.undo[1].count == 0, "the undo logs are empty between transactions");
-  expect(h.swept <= h.head && h.head <= h.tail && h.tail - h.swept <= lane::capacity + lane_page_entries,
+  expect(h.swept <= h.head && h.head <= h.tail && h.tail - h.swept <= fifo::capacity + fifo_page_entries,
          "swept, head and tail are in order");
 }
 
-void Audit::own(Ref ref, u64 size) {
+void BlockChecker::own(Ref ref, u64 size) {
   (void)g_.segment.bytes(ref, size);
   owned_.push_back({ref, static_cast<u32>(size)});
 }
 
-std::vector<u64> Audit::own_stack(Ref stack) {
+std::vector<u64> BlockChecker::add_stack(Ref stack) {
   std::vector<u64> words;
   for (u64 pages = 0; stack != 0; stack = stack_page(g_, stack).next) {
     expect(++pages < segment_bytes / page_bytes / 8, "a stack ends");
@@ -34,27 +34,27 @@ std::vector<u64> Audit::own_stack(Ref stack) {
   return words;
 }
 
-void Audit::own_ring() {
+void BlockChecker::add_ring_blocks() {
   const Header& h = g_.h;
-  owned_.reserve(owned_.size() + (h.tail - h.swept) + lane_pages);
-  for (const Ref page : h.lane) {
-    if (page != 0) own(page, lane::page_size);
+  owned_.reserve(owned_.size() + (h.tail - h.swept) + fifo_pages);
+  for (const Ref page : h.fifo) {
+    if (page != 0) own(page, fifo::page_size);
   }
   u64 gaps = 0;
   for (Id id = h.swept; id < h.tail; ++id) {
-    const Entry& entry = lane::entry(g_, id);
-    if (entry.gone == 0) own(entry.block, u64{entry.size} + entry.tags_size);
-    if (entry.gone != 0 && id >= h.head) ++gaps;
-    expect(id != h.head || entry.gone == 0, "the head is no gap");
+    const Entry& entry = fifo::entry(g_, id);
+    if (entry.removed_at == 0) own(entry.block, u64{entry.size} + entry.tags_size);
+    if (entry.removed_at != 0 && id >= h.head) ++gaps;
+    expect(id != h.head || entry.removed_at == 0, "the head is no gap");
   }
   expect(gaps == h.gaps, "the count of gaps is right");
 
-  u64 limbo_bytes = 0;
-  for (const u64 word : own_stack(h.limbo)) {
-    own(limbo_block(word).ref, limbo_block(word).size);
-    limbo_bytes += limbo_block(word).size;
+  u64 deferred_bytes = 0;
+  for (const u64 word : add_stack(h.deferred)) {
+    own(deferred_block(word).ref, deferred_block(word).size);
+    deferred_bytes += deferred_block(word).size;
   }
-  expect(limbo_bytes == h.limbo_bytes, "the bytes in limbo add up");
+  expect(deferred_bytes == h.deferred_bytes, "the bytes in limbo add up");
 
   u64 readers = 0;
   std::vector<Ref> pinned;
@@ -82,8 +82,8 @@ void Audit::own_ring() {
   }
 }
 
-void Audit::finish() {
-  own_ring();
+void BlockChecker::finish() {
+  add_ring_blocks();
   const Header& h = g_.h;
   std::vector<u64> pages(h.used_pages.size());
   const auto mark = [&](Ref ref, u32 count) {

@@ -1,27 +1,27 @@
-#include "lane.hpp"
+#include "fifo.hpp"
 
 #include "base/text/fail.hpp"
 
-namespace tabq::ring::lane {
+namespace tabq::ring::fifo {
 namespace {
 
 void check_cursors(const Guard& g) {
   const Header& h = g.h;
-  if (h.swept > h.head || h.head > h.tail || h.tail - h.swept > capacity + lane_page_entries) {
+  if (h.swept > h.head || h.head > h.tail || h.tail - h.swept > capacity + fifo_page_entries) {
     g.segment.damaged("cursors out of order");
   }
 }
 
-void drop_page(Guard& g, Id id, Revision born) {
+void drop_page(Guard& g, Id id, Revision published) {
   Ref& page = page_of(g.h, id);
-  abandon(g, {page, page_size, born});
+  release_block(g, {page, page_size, published});
   g.set(page, 0);
 }
 
 void skip_gaps(Guard& g) {
   check_cursors(g);
   Id head = g.h.head;
-  while (head < g.h.tail && entry(g, head).gone != 0) ++head;
+  while (head < g.h.tail && entry(g, head).removed_at != 0) ++head;
   if (head == g.h.head) return;
   g.set(g.h.gaps, g.h.gaps - (head - g.h.head));
   g.set(g.h.head, head);
@@ -40,7 +40,7 @@ void add_page(Guard& g, Id id) {
 }
 
 void remove(Guard& g, Id id) {
-  g.set_watched(entry(g, id).gone, g.h.revision);
+  g.set_atomic(entry(g, id).removed_at, g.h.revision);
   g.set(g.h.gaps, g.h.gaps + 1);
   if (id == g.h.head) skip_gaps(g);
 }
@@ -59,15 +59,15 @@ void sweep(Guard& g, u64 most) {
   const bool pinned = has_pins(g.h);
   while (g.h.swept < end) {
     Id id = g.h.swept;
-    const Id page_end = (id / lane_page_entries + 1) * lane_page_entries;
+    const Id page_end = (id / fifo_page_entries + 1) * fifo_page_entries;
     const Entry* entries = reinterpret_cast<Entry*>(g.segment.bytes(page_of(g.h, id), page_size));
     const Id stop = std::min(end, page_end);
-    pool::Freer freer(g);
+    pool::BatchFreer freer(g);
     for (; id < stop && g.room() > 160; ++id) {
-      const Entry& popped = entries[id % lane_page_entries];
-      if (popped.gone != 0) continue;
+      const Entry& popped = entries[id % fifo_page_entries];
+      if (popped.removed_at != 0) continue;
       if (pinned || has_reader(g.h, popped.body())) [[unlikely]] {
-        abandon(g, popped.body());
+        release_block(g, popped.body());
       } else {
         freer.add(popped.block, popped.body().size);
       }
@@ -81,10 +81,10 @@ void sweep(Guard& g, u64 most) {
 
 void trim(Guard& g) {
   if (g.h.swept != g.h.tail) return;
-  for (Id id = g.h.tail; page_of(g.h, id) != 0; id += lane_page_entries) {
+  for (Id id = g.h.tail; page_of(g.h, id) != 0; id += fifo_page_entries) {
     drop_page(g, id, 0);
     g.commit();
   }
 }
 
-}  // namespace tabq::ring::lane
+}  // namespace tabq::ring::fifo

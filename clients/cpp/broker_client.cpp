@@ -1,4 +1,4 @@
-#include "link.hpp"
+#include "broker_client.hpp"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -11,7 +11,7 @@
 
 #include "base/os/wire.hpp"
 #include "base/text/fail.hpp"
-#include "shm/ring/trouble.hpp"
+#include "shm/ring/journal_fault.hpp"
 #include "shm/tab/clients.hpp"
 
 namespace tabq::client {
@@ -59,32 +59,34 @@ std::string request(std::string_view op, json fields = json::object()) {
 
 }  // namespace
 
-struct Link::Reply {
+struct BrokerClient::Reply {
   json fields;
   Fd connection;
 };
 
-Link::Link(const Instance& instance)
+BrokerClient::BrokerClient(const Instance& instance)
     : state_(instance.state_dir),
       program_(instance.broker_program),
-      bell_(make_socket(SOCK_DGRAM | SOCK_NONBLOCK)),
-      bell_address_(state_.address(StateDir::bell_socket)) {}
+      journal_socket_(make_socket(SOCK_DGRAM | SOCK_NONBLOCK)),
+      journal_address_(state_.address(StateDir::journal_socket)) {}
 
-int Link::broker_pid() const { return state_.broker_holder().value_or(StateDir::Holder{}).pid; }
+int BrokerClient::broker_pid() const {
+  return state_.broker_lock_owner().value_or(StateDir::LockOwner{}).pid;
+}
 
 bool is_stopped(int pid) {
   const std::string state = process_status(pid, "State");
   return state.starts_with('T') || state.starts_with('t');
 }
 
-void Link::refuse_if_stopped() const {
+void BrokerClient::fail_if_stopped() const {
   const int pid = broker_pid();
   if (!is_stopped(pid) || time_stopped(pid) < stop_grace) return;
-  const auto [cause, way_out] = ring::describe_trouble(ring::broker_is_stopped(pid));
+  const auto [cause, way_out] = ring::describe_journal_fault(ring::broker_is_stopped(pid));
   fail(Code::busy, "{}; {}, or end it with `kill -KILL {}`, which loses nothing", cause, way_out, pid);
 }
 
-Fd Link::connect(bool start, Millis patience) const {
+Fd BrokerClient::connect(bool start, Millis patience) const {
   const sockaddr_un address = state_.address(StateDir::request_socket);
   const auto began = std::chrono::steady_clock::now();
   for (Millis pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
@@ -97,31 +99,31 @@ Fd Link::connect(bool start, Millis patience) const {
                  Code::refused);
     }
     const auto waited = std::chrono::steady_clock::now() - began;
-    const auto holder = state_.broker_holder();
+    const auto owner = state_.broker_lock_owner();
     // A broker that has just taken the lock has not yet written over the last one's name.
-    if (holder && !holder->boot.empty() && holder->boot != boot_id() && waited > 1s) {
+    if (owner && !owner->boot.empty() && owner->boot != boot_id() && waited > 1s) {
       fail(Code::refused,
            "the broker of {} runs on another host, {}, and this is {}; give each host its own "
            "TABQ_STATE_DIR",
-           state_.path(), holder->host, host_name());
+           state_.path(), owner->host, host_name());
     }
-    if (!holder && !start) fail(Code::no_broker, "no broker runs for {}", state_.path());
+    if (!owner && !start) fail(Code::no_broker, "no broker runs for {}", state_.path());
     if (state_.fd().stat().st_nlink == 0)
       fail(Code::no_broker, "the state directory {} was deleted", state_.path());
-    if (holder) refuse_if_stopped();
-    if (holder ? waited > std::min(patience, connect_timeout) : waited > connect_timeout) {
+    if (owner) fail_if_stopped();
+    if (owner ? waited > std::min(patience, connect_timeout) : waited > connect_timeout) {
       fail(Code::timeout, "the broker of {} (pid {}) takes no connection", state_.path(), broker_pid());
     }
-    if (!holder) program_.start(state_.path(), connect_timeout);
-    if (holder || pause > 1ms) std::this_thread::sleep_for(pause);
+    if (!owner) program_.start(state_.path(), connect_timeout);
+    if (owner || pause > 1ms) std::this_thread::sleep_for(pause);
   }
 }
 
-std::optional<std::string> Link::receive(const Fd& connection, Millis patience) const {
+std::optional<std::string> BrokerClient::receive(const Fd& connection, Millis patience) const {
   patience = std::min(patience, answer_timeout);
   const auto deadline = std::chrono::steady_clock::now() + patience;
   for (Millis slice = 2ms; !await_input(connection, slice); slice = stop_check_period) {
-    refuse_if_stopped();
+    fail_if_stopped();
     if (std::chrono::steady_clock::now() < deadline) continue;
     fail(Code::timeout, "the broker (pid {}) gave no answer within {}; its disk may hang: see tabq doctor",
          broker_pid(), format_duration(patience));
@@ -129,7 +131,7 @@ std::optional<std::string> Link::receive(const Fd& connection, Millis patience) 
   return receive_line(connection, reply_bytes, answer_timeout);
 }
 
-Link::Reply Link::ask(const std::string& request, bool start, Millis patience) const {
+BrokerClient::Reply BrokerClient::ask(const std::string& request, bool start, Millis patience) const {
   // Every request is safe to repeat, so a broker that dies on one is simply replaced.
   for (int tries = 0; tries < tries_per_request; ++tries) {
     Fd connection = connect(start, patience);
@@ -143,24 +145,24 @@ Link::Reply Link::ask(const std::string& request, bool start, Millis patience) c
   fail(Code::no_broker, "the broker keeps ending before it answers; see {}", state_.broker_log());
 }
 
-Link::Located Link::open(std::string_view name, bool create, Millis patience) const {
+BrokerClient::Located BrokerClient::open(std::string_view name, bool create, Millis patience) const {
   const json fields = ask(request("open", {{"name", name}, {"create", create}}), true, patience).fields;
   return {fields.at("segment"), fields.at("beacon")};
 }
 
-void Link::drop(std::string_view name, bool force) const {
+void BrokerClient::drop(std::string_view name, bool force) const {
   (void)ask(request("drop", {{"name", name}, {"force", force}}), true);
 }
 
-std::vector<std::string> Link::list() const { return ask(request("list"), true).fields.at("tabs"); }
+std::vector<std::string> BrokerClient::list() const { return ask(request("list"), true).fields.at("tabs"); }
 
-BrokerInfo Link::status(bool start) const {
+BrokerInfo BrokerClient::status(bool start) const {
   const json fields = ask(request("status"), start).fields;
   return {fields.at("pid"), fields.at("version"), fields.at("state_dir"), fields.at("runtime_dir"),
           fields.at("tabs")};
 }
 
-bool Link::stop() const {
+bool BrokerClient::stop() const {
   const Result<> stopped = attempt([&] { (void)receive(ask(request("stop"), false).connection, forever); });
   if (stopped.ok()) return true;
   if (stopped.error().code != Code::no_broker) stopped.value();
@@ -173,12 +175,12 @@ bool Link::stop() const {
   return false;
 }
 
-void Link::start() const {
-  if (!state_.broker_holder() && state_.fd().stat().st_nlink != 0)
+void BrokerClient::start() const {
+  if (!state_.broker_lock_owner() && state_.fd().stat().st_nlink != 0)
     program_.start(state_.path(), brief_start_timeout);
 }
 
-bool Link::stop_if_unused() const {
+bool BrokerClient::stop_if_unused() const {
   for (const auto& file : fs::directory_iterator(status(false).runtime_dir)) {
     if (file.path().extension() == ".ring" && queue::has_live_client(Fd::open(file.path(), O_RDWR)))
       return false;
@@ -186,11 +188,12 @@ bool Link::stop_if_unused() const {
   return stop();
 }
 
-bool Link::ring(std::uint64_t segment) const noexcept {
+bool BrokerClient::notify_journal(std::uint64_t segment) const noexcept {
   const int saved = errno;
-  const bool heard = ::sendto(bell_.get(), &segment, sizeof segment, MSG_NOSIGNAL,
-                              reinterpret_cast<const sockaddr*>(&bell_address_), sizeof bell_address_) >= 0 ||
-                     errno == EAGAIN;
+  const bool heard =
+      ::sendto(journal_socket_.get(), &segment, sizeof segment, MSG_NOSIGNAL,
+               reinterpret_cast<const sockaddr*>(&journal_address_), sizeof journal_address_) >= 0 ||
+      errno == EAGAIN;
   errno = saved;
   return heard;
 }

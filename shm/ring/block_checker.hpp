@@ -10,19 +10,19 @@ namespace tabq::ring {
 /// Throws Code::damaged with `what` unless `holds`. It does not mark the segment.
 void expect(bool holds, const char* what);
 
-class Audit {
+class BlockChecker {
  public:
-  explicit Audit(const Guard& g);
+  explicit BlockChecker(const Guard& g);
 
   /// Counts a block as owned.
   void own(Ref ref, u64 size);
   /// Owns a stack's pages, and returns its words.
-  std::vector<u64> own_stack(Ref stack);
+  std::vector<u64> add_stack(Ref stack);
   /// Adds what the ring itself owns, and compares the whole with the allocator.
   void finish();
 
  private:
-  void own_ring();
+  void add_ring_blocks();
 
   const Guard& g_;
   std::vector<Block> owned_;

@@ -1,4 +1,4 @@
-/// The lane: the ring of entries for items that simply wait their turn, indexed by id.
+/// The FIFO: the ring of entries for items that simply wait their turn, indexed by id.
 ///
 ///     swept ≤ head ≤ tail
 ///
@@ -8,20 +8,20 @@
 
 #include "blocks.hpp"
 
-namespace tabq::ring::lane {
+namespace tabq::ring::fifo {
 
-inline constexpr u32 page_size = lane_page_entries * sizeof(Entry);
-inline constexpr u64 capacity = u64{lane_pages - 2} * lane_page_entries;
+inline constexpr u32 page_size = fifo_page_entries * sizeof(Entry);
+inline constexpr u64 capacity = u64{fifo_pages - 2} * fifo_page_entries;
 inline constexpr u64 sweep_batch = 64;
 
-inline Ref& page_of(Header& h, Id id) { return h.lane[id / lane_page_entries % lane_pages]; }
+inline Ref& page_of(Header& h, Id id) { return h.fifo[id / fifo_page_entries % fifo_pages]; }
 
-inline Ref entry_ref(Ref page, Id id) { return page + id % lane_page_entries * sizeof(Entry); }
+inline Ref entry_ref(Ref page, Id id) { return page + id % fifo_page_entries * sizeof(Entry); }
 inline bool needs_sweep(const Header& h) { return h.head - h.swept >= sweep_batch; }
 
 inline Entry& entry_in(const Segment& segment, Ref page, Id id) {
   if (page == 0) [[unlikely]]
-    segment.damaged("a missing page of the lane");
+    segment.damaged("a missing page of the FIFO");
   return segment.at<Entry>(entry_ref(page, id));
 }
 
@@ -31,7 +31,7 @@ inline u64 count(const Header& h) { return h.tail - h.head - h.gaps; }
 /// Makes sure that `id`, at or past the tail, has an entry to write. Commits.
 void add_page(Guard& g, Id id);
 
-/// Takes an item out of the lane. Its block is the caller's now.
+/// Takes an item out of the FIFO. Its block is the caller's now.
 void remove(Guard& g, Id id);
 
 /// Adds a gap at the tail.
@@ -40,7 +40,7 @@ void append_gap(Guard& g);
 /// Frees the blocks of up to `most` popped entries. Commits.
 void sweep(Guard& g, u64 most);
 
-/// Frees the pages of a lane that is empty and swept. Commits.
+/// Frees the pages of a FIFO that is empty and swept. Commits.
 void trim(Guard& g);
 
-}  // namespace tabq::ring::lane
+}  // namespace tabq::ring::fifo

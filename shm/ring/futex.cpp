@@ -1,4 +1,4 @@
-#include "bell.hpp"
+#include "futex.hpp"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -16,20 +16,20 @@ namespace {
 constexpr Millis short_sleep{2};
 
 /// Returns whether the whole time passed.
-bool futex_wait(Bell& bell, u32 seen, Steady::duration limit) {
+bool futex_wait(Futex& futex, u32 seen, Steady::duration limit) {
   static_assert(longest_sleep < std::chrono::seconds(1));
   const timespec wait{0, std::clamp<std::chrono::nanoseconds>(limit, {}, longest_sleep).count()};
-  return ::syscall(SYS_futex, &bell.value, FUTEX_WAIT, seen, &wait, nullptr, 0) != 0 && errno == ETIMEDOUT;
+  return ::syscall(SYS_futex, &futex.value, FUTEX_WAIT, seen, &wait, nullptr, 0) != 0 && errno == ETIMEDOUT;
 }
 
 }  // namespace
 
-void sleep_on(Header& h, Bell& bell, u32 seen, Steady::duration limit) {
+void sleep_on(Header& h, Futex& futex, u32 seen, Steady::duration limit) {
   // An older sleeper must not take back a newer one's wish.
-  u32 wanted = bell.wanted.load();
+  u32 wanted = futex.wanted.load();
   do {
-    if (bell.value.load() != seen) return;
-  } while (!bell.wanted.compare_exchange_weak(wanted, seen + 1));
+    if (futex.value.load() != seen) return;
+  } while (!futex.wanted.compare_exchange_weak(wanted, seen + 1));
 
   // A ringer has no fence after its ring, only the one that takes the lock. So one that has the lock now may
   // miss the wish, though its ring is about to show; any later one sees it.
@@ -37,12 +37,12 @@ void sleep_on(Header& h, Bell& bell, u32 seen, Steady::duration limit) {
     if (lock_word(h.mutex, __ATOMIC_SEQ_CST) != 0) limit = std::min<Steady::duration>(limit, short_sleep);
   } else if (limit > short_sleep) {
     // With no way to see whether the lock is held, look at the value again soon in any case.
-    if (!futex_wait(bell, seen, short_sleep)) return;
+    if (!futex_wait(futex, seen, short_sleep)) return;
     limit = std::min<Steady::duration>(limit, longest_sleep) - short_sleep;
   }
-  futex_wait(bell, seen, limit);
+  futex_wait(futex, seen, limit);
 }
 
-void wake_all(Bell& bell) { ::syscall(SYS_futex, &bell.value, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }
+void wake_all(Futex& futex) { ::syscall(SYS_futex, &futex.value, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }
 
 }  // namespace tabq::ring

@@ -1,10 +1,8 @@
-#include "packing.hpp"
+#include "packed_items.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-
-#include "tags.hpp"
 
 namespace tabq::queue {
 namespace {

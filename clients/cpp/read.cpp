@@ -1,8 +1,8 @@
 /// The calls that only read.
 #include "handle.hpp"
-#include "shm/queue/packing.hpp"
 #include "shm/queue/tags.hpp"
 #include "shm/tab/clients.hpp"
+#include "shm/tab/packed_items.hpp"
 #include "shm/tab/snapshot.hpp"
 #include "shm/turns/status.hpp"
 
@@ -15,7 +15,7 @@ using queue::Snapshot;
 using queue::Txn;
 
 Status status_of(Txn& t) {
-  queue::reap_holders(t);
+  queue::reap_owner_and_editors(t);
   return queue::status(t);
 }
 
@@ -34,9 +34,9 @@ auto read_snapshot(Handle& handle, Snapshot::Of of, Before before, Copy copy) {
         return Snapshot(t, of);
       });
       auto copied = attempt([&] { return copy(snapshot); });
-      const bool undisturbed = snapshot.undisturbed();
-      on.release({Attachment::Held::Kind::reader, snapshot.ticket()});
-      if (undisturbed) return std::move(copied).value();
+      const bool still_valid = snapshot.still_valid();
+      on.release({Attachment::Lease::Kind::reader, snapshot.ticket()});
+      if (still_valid) return std::move(copied).value();
     }
     fail(Code::busy, "tab \"{}\" is too short of room to be read while it changes", handle.name);
   });
@@ -85,7 +85,7 @@ Result<Item> Tab::item(Id id) {
     const queue::Taken taken = handle_->attached([&](Attachment& present) {
       on = &present;
       return handle_->run_on(present, [&](Txn& t) {
-        const queue::Taken read = queue::hand_out(t, queue::get(t, id), item);
+        const queue::Taken read = queue::copy_or_pin(t, queue::get(t, id), item);
         t.commit();
         return read;
       });

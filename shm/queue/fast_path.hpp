@@ -34,40 +34,40 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
   prefetch_item(&entry + 2 * prefetch_items, block + u64{prefetch_items} * size);
 }
 
-/// Zero if nothing but the lane has a say in a push or a pop.
-[[gnu::always_inline]] inline u32 complications(const ring::Guard& g) {
+/// Zero if nothing but the FIFO has a say in a push or a pop.
+[[gnu::always_inline]] inline u32 needs_slow_path(const ring::Guard& g) {
   const Root& q = root_of(g.h);
-  const auto fate = static_cast<u32>(g.h.fate.load(std::memory_order_relaxed));
-  return (fate ^ static_cast<u32>(ring::Fate::live)) | q.job.steps | q.agent.owner;
+  const auto state = static_cast<u32>(g.h.state.load(std::memory_order_relaxed));
+  return (state ^ static_cast<u32>(ring::SegmentState::live)) | q.bulk.steps | q.agent.owner;
 }
 
 /// Tells consumers of new entries, and where they begin.
-[[gnu::always_inline]] inline void offer(ring::Guard& g, Ref entry, Ref block, u32 size) {
+[[gnu::always_inline]] inline void notify_consumers(ring::Guard& g, Ref entry, Ref block, u32 size) {
   g.h.hint_block.store(block, std::memory_order_relaxed);
   g.h.hint_size.store(size, std::memory_order_relaxed);
   g.h.hint_entry.store(entry, std::memory_order_relaxed);
-  g.ring_work();
+  g.wake_consumers();
 }
 
-/// The page of the lane that has `id`, or null.
+/// The page of the FIFO that has `id`, or null.
 [[gnu::always_inline]] inline ring::Entry* entries_of(const ring::Guard& g, Id id) {
-  const Ref page = ring::lane::page_of(g.h, id) / ring::page_bytes * ring::page_bytes;
-  return g.segment.holds(page, ring::lane::page_size) ? reinterpret_cast<ring::Entry*>(g.base() + page)
-                                                      : nullptr;
+  const Ref page = ring::fifo::page_of(g.h, id) / ring::page_bytes * ring::page_bytes;
+  return g.segment.contains(page, ring::fifo::page_size) ? reinterpret_cast<ring::Entry*>(g.base() + page)
+                                                         : nullptr;
 }
 
 /// Returns the item's id, or 0 to decline. `size` is from 1 to pool::small_bytes.
-[[gnu::always_inline]] inline Id push_express(ring::Guard& g, const char* data, u32 size, u32 added_s) {
+[[gnu::always_inline]] inline Id push_fast(ring::Guard& g, const char* data, u32 size, u32 added_s) {
   ring::Header& h = g.h;
-  if (complications(g) != 0 || ring::lane::needs_sweep(h) || !has_room(h, 1, size)) [[unlikely]]
+  if (needs_slow_path(g) != 0 || ring::fifo::needs_sweep(h) || !has_room(h, 1, size)) [[unlikely]]
     return 0;
   const Id id = h.tail;
   ring::Entry* entries = entries_of(g, id);
-  const ring::pool::Spare spare = ring::pool::find_spare(g, size);
-  if (entries == nullptr || !g.segment.holds(spare.block, size)) [[unlikely]]
+  const ring::pool::FreeBlock spare = ring::pool::find_free_block(g, size);
+  if (entries == nullptr || !g.segment.contains(spare.block, size)) [[unlikely]]
     return 0;
 
-  ring::Entry& entry = entries[id % ring::lane_page_entries];
+  ring::Entry& entry = entries[id % ring::fifo_page_entries];
   char* to = g.base() + spare.block;
   // A consumer that has caught up may hold these lines, and the stores would wait for each in turn.
   if (h.head == id) prefetch_item(&entry, to);
@@ -82,31 +82,31 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
                  {&h.bytes, h.bytes + size}}});
   ring::next_store();
   copy_data(to, data, size);
-  g.announce();
-  offer(g, g.ref_of(&entry), spare.block, size);
+  g.mark_changed();
+  notify_consumers(g, g.ref_of(&entry), spare.block, size);
   g.commit();
   return id;
 }
 
-/// Takes small items without attributes from the head of the lane. Returns how many, or 0 to decline.
+/// Takes small items without attributes from the head of the FIFO. Returns how many, or 0 to decline.
 /// Unless it `may_resize`, it also declines an item of another size than the last that `into` held.
 template <bool may_resize>
-[[gnu::always_inline]] inline std::size_t pop_express(ring::Guard& g, Item* into, std::size_t most) {
+[[gnu::always_inline]] inline std::size_t pop_fast(ring::Guard& g, Item* into, std::size_t most) {
   ring::Header& h = g.h;
   const Id head = h.head;
   const ring::Entry* entries = entries_of(g, head);
-  if ((complications(g) | root_of(h).offered | h.gaps) != 0 || entries == nullptr) [[unlikely]]
+  if ((needs_slow_path(g) | root_of(h).queued_nodes | h.gaps) != 0 || entries == nullptr) [[unlikely]]
     return 0;
   const u64 depth = h.tail - head;
-  const u64 first = head % ring::lane_page_entries;
+  const u64 first = head % ring::fifo_page_entries;
   std::size_t count = 0;
   u64 bytes = 0;
   for (;
-       count < most && count < depth && first + count < ring::lane_page_entries && bytes < locked_copy_bytes;
+       count < most && count < depth && first + count < ring::fifo_page_entries && bytes < locked_copy_bytes;
        ++count) {
     const ring::Entry entry = entries[first + count];
     if (entry.size > ring::pool::small_bytes || entry.tags_size != 0 ||
-        !g.segment.holds(entry.block, entry.size)) [[unlikely]]
+        !g.segment.contains(entry.block, entry.size)) [[unlikely]]
       break;
     Item& item = into[count];
     if (item.data.size() != entry.size || !item.attributes.empty()) [[unlikely]] {
@@ -115,7 +115,7 @@ template <bool may_resize>
       item.attributes.clear();
     }
     if (count + prefetch_items < depth) {
-      const ring::Entry& later = entries[(first + count + prefetch_items) % ring::lane_page_entries];
+      const ring::Entry& later = entries[(first + count + prefetch_items) % ring::fifo_page_entries];
 #pragma GCC unroll 4
       for (u64 line = 0; line < prefetch_lines; ++line)
         __builtin_prefetch(g.base() + later.block + line * ring::line_bytes);
@@ -128,14 +128,15 @@ template <bool may_resize>
   if (count == 0) [[unlikely]]
     return 0;
   g.set_all<3>({{{&h.revision, h.revision + 1}, {&h.head, head + count}, {&h.bytes, h.bytes - bytes}}});
-  g.announce();
+  g.mark_changed();
   g.commit();
   return count;
 }
 
 /// Whether there is nothing to take, and nothing can come without a ring of the work bell.
-[[gnu::always_inline]] inline bool is_bare(const ring::Guard& g) {
-  return g.h.head == g.h.tail && (root_of(g.h).offered | root_of(g.h).claimed | root_of(g.h).job.steps) == 0;
+[[gnu::always_inline]] inline bool is_drained(const ring::Guard& g) {
+  return g.h.head == g.h.tail &&
+         (root_of(g.h).queued_nodes | root_of(g.h).claimed | root_of(g.h).bulk.steps) == 0;
 }
 
 }  // namespace tabq::queue

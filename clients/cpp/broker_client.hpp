@@ -4,19 +4,19 @@
 /// second, and from then on at once.
 #pragma once
 
+#include "broker_program.hpp"
 #include "shm/ring/state_dir.hpp"
-#include "spawn.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::client {
 
-class Link {
+class BrokerClient {
  public:
-  explicit Link(const Instance& instance);
+  explicit BrokerClient(const Instance& instance);
 
   struct Located {
     std::string segment;
-    std::string beacon;
+    std::string lock_file;
   };
   [[nodiscard]] Located open(std::string_view name, bool create, Millis patience = forever) const;
   void drop(std::string_view name, bool force) const;
@@ -31,7 +31,7 @@ class Link {
   [[nodiscard]] int broker_pid() const;
 
   /// Asks the journal thread to look at a segment. Returns false if no broker listens.
-  [[nodiscard]] bool ring(std::uint64_t segment) const noexcept;
+  [[nodiscard]] bool notify_journal(std::uint64_t segment) const noexcept;
 
  private:
   struct Reply;
@@ -39,12 +39,12 @@ class Link {
   [[nodiscard]] Fd connect(bool start, Millis patience) const;
   /// Nothing if the broker closes the connection.
   [[nodiscard]] std::optional<std::string> receive(const Fd& connection, Millis patience) const;
-  void refuse_if_stopped() const;
+  void fail_if_stopped() const;
 
   StateDir state_;
   BrokerProgram program_;
-  Fd bell_;
-  sockaddr_un bell_address_;
+  Fd journal_socket_;
+  sockaddr_un journal_address_;
 };
 
 /// Whether a signal or a debugger has stopped the process.

@@ -3,11 +3,11 @@
 namespace tabq::queue {
 namespace {
 
-/// The lane's items are detached at once, and swept later.
+/// The FIFO's items are detached at once, and swept later.
 void clear_items(Txn& t) {
   u64 kept_bytes = 0;
   each_node(t, [&](Ref ref, const Node& node) {
-    if (node.record.leads()) {
+    if (node.record.active_or_stopped()) {
       kept_bytes += node.record.body().size;
     } else {
       erase(t, found_at(t, ref));
@@ -18,7 +18,7 @@ void clear_items(Txn& t) {
   t.set(t.h.head, t.h.tail);
   t.set(t.h.gaps, 0);
   t.set(t.h.bytes, kept_bytes);
-  t.set(t.q.job.steps, t.q.job.steps & ~u32{Job::clear});
+  t.set(t.q.bulk.steps, t.q.bulk.steps & ~u32{BulkChange::clear});
   t.commit();
 }
 
@@ -32,7 +32,7 @@ void cancel_now(Txn& t) {
   };
   while (t.q.urgent.first != 0) unmark(found_at(t, t.q.urgent.first));
   if (const auto current = find(t, t.q.current); current && current->urgent != 0) unmark(*current);
-  t.set(t.q.job.steps, 0);
+  t.set(t.q.bulk.steps, 0);
   t.commit();
 }
 
@@ -42,22 +42,22 @@ void restore_staged(Txn& t, const Staged& staged) {
   record.block = staged.block;
   record.size = staged.size;
   record.tags_size = staged.tags_size;
-  record.born = record.revision = t.h.revision;
+  record.published = record.revision = t.h.revision;
   insert_node(t, staged.node, record);
 }
 
 }  // namespace
 
-void finish_job(Txn& t, std::vector<Id>* ids) {
-  Job& job = t.q.job;
-  if ((job.steps & Job::clear) != 0) clear_items(t);
-  if (job.steps == Job::cancel_now) cancel_now(t);
-  if (job.steps == 0) return;
-  for (List& list = job.list; list.done < list.count;) {
-    if (job.steps == Job::add) {
+void finish_bulk_change(Txn& t, std::vector<Id>* ids) {
+  BulkChange& bulk = t.q.bulk;
+  if ((bulk.steps & BulkChange::clear) != 0) clear_items(t);
+  if (bulk.steps == BulkChange::cancel_now) cancel_now(t);
+  if (bulk.steps == 0) return;
+  for (List& list = bulk.list; list.done < list.count;) {
+    if (bulk.steps == BulkChange::add) {
       const Id id = add_staged(t, t.at<Staged>(list.ref + list.done * sizeof(Staged)));
       if (ids != nullptr) ids->push_back(id);
-    } else if (job.steps == Job::restore) {
+    } else if (bulk.steps == BulkChange::restore) {
       restore_staged(t, t.at<Staged>(list.ref + list.done * sizeof(Staged)));
     } else if (const auto item = find(t, t.at<Id>(list.ref + list.done * sizeof(Id)))) {
       erase(t, *item);
@@ -65,8 +65,8 @@ void finish_job(Txn& t, std::vector<Id>* ids) {
     t.set(list.done, list.done + 1);
     t.commit();
   }
-  ring::pool::free(t, job.list.ref, job.list.capacity_bytes);
-  t.set(job, {});
+  ring::pool::free(t, bulk.list.ref, bulk.list.capacity_bytes);
+  t.set(bulk, {});
   t.commit();
 }
 

@@ -1,4 +1,4 @@
-#include "shm/ring/linger.hpp"
+#include "shm/ring/yielding_wait.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,9 +9,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-TEST(Linger, EndsOnceItHasLostTheCoreForATimeSlice) {
+TEST(YieldingWait, EndsOnceItHasLostTheCoreForATimeSlice) {
   int looks = 0;
-  Linger().until(Steady::now() + 1h, [&] {
+  YieldingWait().until(Steady::now() + 1h, [&] {
     std::this_thread::sleep_for(5ms);  // As if a busy program had the core.
     return ++looks == 3;
   });

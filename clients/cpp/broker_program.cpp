@@ -1,4 +1,4 @@
-#include "spawn.hpp"
+#include "broker_program.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -16,12 +16,12 @@ inline constexpr std::int32_t disk_hangs = ETIME;
 constexpr std::int32_t broker_is_stopped(int pid) { return -pid; }
 
 /// Both are parts of a sentence.
-struct Trouble {
+struct JournalFault {
   std::string cause;
   std::string way_out;
 };
 
-inline Trouble describe_trouble(std::int32_t value) {
+inline JournalFault describe_journal_fault(std::int32_t value) {
   if (value < 0) {
     const std::int64_t pid = -std::int64_t{value};
     return {fmt::format("the broker (pid {}) is stopped", pid),

@@ -3,7 +3,7 @@
 
 #include "handle.hpp"
 #include "shm/queue/consume.hpp"
-#include "shm/queue/express.hpp"
+#include "shm/queue/fast_path.hpp"
 #include "shm/tab/clients.hpp"
 
 namespace tabq {
@@ -19,7 +19,7 @@ using ring::Steady;
 
 /// Longer than a sleeper takes to wake and answer, or two sides that both sleep would never find each other.
 constexpr auto spin_limit = 40us;
-constexpr auto selfish_spin = 2us;
+constexpr auto busy_spin = 2us;
 /// A yield that takes longer has let another thread run.
 constexpr auto idle_yield = 1us;
 constexpr int most_credit = 4;
@@ -33,7 +33,7 @@ bool spin_until(const ring::Header& h, std::uint32_t seen, Steady::duration limi
   for (;;) {
     for (int i = 0; i < 64; ++i) {
       if (h.work.value.load(std::memory_order_acquire) != seen) return true;
-      ring::relax();
+      ring::cpu_relax();
     }
     const auto now = Steady::now();
     if (!end) end = now + limit;
@@ -43,8 +43,8 @@ bool spin_until(const ring::Header& h, std::uint32_t seen, Steady::duration limi
 
 /// Like spin_until(), but after a moment it lets others have the core: one of them may be the producer.
 /// Losing the core for long is worth it only if many items came meanwhile.
-bool spin_politely(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
-  if (!handle.shares_core.load(std::memory_order_relaxed) && spin_until(h, seen, selfish_spin)) return true;
+bool spin_yielding(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
+  if (!handle.shares_core.load(std::memory_order_relaxed) && spin_until(h, seen, busy_spin)) return true;
   const std::uint32_t changes = h.change.value.load(std::memory_order_relaxed);
   const auto start = Steady::now();
   for (auto now = start; now < start + limit;) {
@@ -63,7 +63,7 @@ bool spin(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::dur
     return handle.options.spin == Spin::always && spin_until(h, seen, limit);
   const int credit = handle.spin_credit.load(std::memory_order_relaxed);
   const bool paid =
-      credit >= 0 && spin_politely(handle, h, seen, std::min<Steady::duration>(limit, spin_limit));
+      credit >= 0 && spin_yielding(handle, h, seen, std::min<Steady::duration>(limit, spin_limit));
   const int after = paid         ? most_credit
                     : credit < 0 ? credit + 1
                     : credit > 0 ? credit - 1
@@ -93,9 +93,10 @@ bool reap_claimers(Handle& handle, Txn& t) {
 }
 
 /// Notes under the lock whether the next taker can skip it until the bell rings.
-[[gnu::always_inline]] inline void note_emptiness(Attachment& on, const ring::Guard& g) {
-  on.empty_at.store(queue::is_bare(g) ? g.h.work.value.load(std::memory_order_relaxed) : Attachment::unknown,
-                    std::memory_order_relaxed);
+[[gnu::always_inline]] inline void save_emptiness(Attachment& on, const ring::Guard& g) {
+  on.empty_at.store(
+      queue::is_drained(g) ? g.h.work.value.load(std::memory_order_relaxed) : Attachment::unknown,
+      std::memory_order_relaxed);
 }
 
 /// The bell is the producer's cache line, and is not read while this holds.
@@ -103,43 +104,43 @@ bool known_to_have_items(const Attachment& on) {
   return on.empty_at.load(std::memory_order_relaxed) == Attachment::unknown;
 }
 
-bool known_empty(const Attachment& on, std::uint32_t bell) {
-  return on.empty_at.load(std::memory_order_relaxed) == bell;
+bool known_empty(const Attachment& on, std::uint32_t futex) {
+  return on.empty_at.load(std::memory_order_relaxed) == futex;
 }
 
 template <bool may_resize>
-[[gnu::always_inline]] inline std::size_t pop_express(Attachment& on, ring::Guard& g, Item* into,
-                                                      std::size_t most) {
-  const std::size_t count = queue::pop_express<may_resize>(g, into, most);
+[[gnu::always_inline]] inline std::size_t pop_fast(Attachment& on, ring::Guard& g, Item* into,
+                                                   std::size_t most) {
+  const std::size_t count = queue::pop_fast<may_resize>(g, into, most);
   if (count != 0) on.written.store(g.h.revision, std::memory_order_relaxed);
-  note_emptiness(on, g);
+  save_emptiness(on, g);
   return count;
 }
 
 /// Tries `express(attachment)` and then `take(txn)` until one returns true, and returns the attachment that
 /// it ran on.
-template <class Express, class Take>
-Attachment* await(Handle& handle, Millis timeout, Express express, Take take) {
+template <class FastPath, class Take>
+Attachment* await(Handle& handle, Millis timeout, FastPath fast_path, Take take) {
   std::optional<Steady::time_point> deadline;
   bool slept = false;
   return handle.attached([&](Attachment& first) -> Attachment* {
     for (Attachment* on = &first;; on = &handle.attachment()) {
       const std::uint32_t seen = on->h.work.value.load(std::memory_order_acquire);
       Steady::duration nap = ring::longest_sleep;
-      const auto generally = [&](Txn& t) {
+      const auto slow_path = [&](Txn& t) {
         const bool found = take(t) || (reap_claimers(handle, t) && take(t));
-        note_emptiness(*on, t);
-        if (!found && t.q.waiting.first != 0) {
-          nap = clock::nap(Time(Millis(t.at<queue::Node>(t.q.waiting.first).record.due_ms)) - clock::utc());
+        save_emptiness(*on, t);
+        if (!found && t.q.scheduled.first != 0) {
+          nap = clock::nap(Time(Millis(t.at<queue::Node>(t.q.scheduled.first).record.due_ms)) - clock::utc());
         }
         return found;
       };
       // An item that came as soon as the queue was empty may be the first of a stream.
       if (!slept && !known_to_have_items(*on) && !known_empty(*on, seen)) {
-        ring::stand_back(*on->segment);
+        ring::back_off(*on->segment);
       }
-      if (!known_empty(*on, seen) && express(*on)) return on;
-      if (!known_empty(*on, seen) && handle.run_on(*on, generally)) return on;
+      if (!known_empty(*on, seen) && fast_path(*on)) return on;
+      if (!known_empty(*on, seen) && handle.run_on(*on, slow_path)) return on;
       if (timeout <= 0ms) return nullptr;
       if (timeout != forever) {
         if (!deadline) deadline = ring::deadline_after(timeout);
@@ -161,14 +162,15 @@ Attachment* await(Handle& handle, Millis timeout, Take take) {
 [[gnu::noinline]] Result<std::size_t> pop_some(Handle& handle, std::span<Item> into, Millis timeout) {
   return attempt([&] {
     std::size_t count = 0;
-    const auto express = [&](Attachment& on) {
+    const auto fast_path = [&](Attachment& on) {
       ring::Guard g(*on.segment);
-      return (count = pop_express<true>(on, g, into.data(), into.size())) != 0;
+      return (count = pop_fast<true>(on, g, into.data(), into.size())) != 0;
     };
-    if (handle.attached([&](Attachment& on) { return known_to_have_items(on) && express(on); })) return count;
+    if (handle.attached([&](Attachment& on) { return known_to_have_items(on) && fast_path(on); }))
+      return count;
     Taken taken;
     Attachment* on =
-        await(handle, timeout, express, [&](Txn& t) { return (taken = queue::pop(t, into[0])).any; });
+        await(handle, timeout, fast_path, [&](Txn& t) { return (taken = queue::pop(t, into[0])).any; });
     if (!taken.any) return count;
     on->copy_if_pinned(taken, into[0]);
     return std::size_t{1};
@@ -183,10 +185,10 @@ Attachment* await(Handle& handle, Millis timeout, Take take) {
 }  // namespace
 
 Result<bool> Tab::pop(Item& into, Millis timeout) {
-  Attachment* on = handle_->sound_attachment();
+  Attachment* on = handle_->attachment_if_current();
   if (on != nullptr && known_to_have_items(*on) && on->lock_if_free()) [[likely]] {
     ring::Guard g(*on->segment, on->h, ring::Role::other);
-    if (pop_express<false>(*on, g, &into, 1) != 0) [[likely]]
+    if (pop_fast<false>(*on, g, &into, 1) != 0) [[likely]]
       return true;
   }
   return pop_one(*handle_, into, timeout);
@@ -199,7 +201,7 @@ Result<std::size_t> Tab::pop_batch(std::span<Item> into, Millis timeout) {
     // What has been taken must reach the caller. The next call meets the error again.
     if (!more.ok()) return count == 0 ? more : count;
     count += more.value();
-    const Attachment* on = handle_->sound_attachment();
+    const Attachment* on = handle_->attachment_if_current();
     if (more.value() == 0 || on == nullptr || !known_to_have_items(*on)) break;
   }
   return count;
