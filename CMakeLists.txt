@@ -56,7 +56,7 @@ set(tabq_library_folders base/text base/os shm/types shm/ring shm/queue shm/turn
 foreach(folder
     ${tabq_library_folders} clients/c
     broker/journal broker/server broker/doctor broker
-    tools/term tools/term/screen tools/attach
+    base/unicode tools/term tools/term/screen tools/attach
     tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
     tools/runner/scheduler tools/runner

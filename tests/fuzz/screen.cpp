@@ -52,8 +52,8 @@ std::string play(Emulator& screen, const Reads& reads) {
   std::string commands, answers;
   for (const auto read : reads) {
     const auto effects = screen.feed(read, true);
-    for (const auto& command : effects.commands) commands += command + '\a';
-    answers += effects.answers;
+    for (const auto& command : effects.osc_payloads) commands += command + '\a';
+    answers += effects.replies;
   }
   return commands + answers + picture(screen);
 }

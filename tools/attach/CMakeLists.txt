@@ -1,2 +1,2 @@
-tabq_folder(PUBLIC base/os tools/term tools/term/screen tools/agents/terminal tabq::client
+tabq_folder(PUBLIC base/os tools/term tools/term/screen tabq::client
             PRIVATE base/text ${tabq_fmt} Threads::Threads nlohmann_json::nlohmann_json)

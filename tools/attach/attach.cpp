@@ -1,7 +1,7 @@
 // `tabq attach`: a terminal at the other end of the attach socket.
-#include "call.hpp"
+#include "client.hpp"
 #include "tools/term/keys.hpp"
-#include "tools/term/signals.hpp"
+#include "tools/term/signal_pipe.hpp"
 #include "tools/term/terminal.hpp"
 
 namespace tabq::attach {
@@ -10,7 +10,7 @@ namespace {
 /// It follows the modes in what it shows, so it can give the terminal back whatever becomes of the runner.
 class Window {
  public:
-  Window(Connection& connection, std::optional<char> detach_key)
+  Window(FrameSocket& connection, std::string_view detach_key)
       : connection_(connection), detach_key_(detach_key) {
     terminal_.enter(modes_);
     // The redraw erases the screen, so what stands there goes to the scrollback.
@@ -45,7 +45,7 @@ class Window {
  private:
   void hear(const Frame& frame) {
     if (frame.type == Frame::Type::notice) terminal_.notify(frame.payload);
-    if (frame.type == Frame::Type::exit) result_.ending = read_ending(frame.payload);
+    if (frame.type == Frame::Type::exit) result_.ending = read_exit_status(frame.payload);
     if (frame.type != Frame::Type::output) return;
     terminal_.show(frame.payload);
     tokenizer_.feed(frame.payload, [this](const term::Token& token) { modes_.feed(token); });
@@ -59,7 +59,7 @@ class Window {
     if (now > std::exchange(typed_at_, now) + term::escape_time) decoder_.flush();
     std::string before;
     for (const auto& key : decoder_.feed(*bytes)) {
-      result_.detached = detach_key_ == key.control;
+      result_.detached = detach_key_ == key.name;
       if (result_.detached) break;
       before += key.bytes;
     }
@@ -75,9 +75,9 @@ class Window {
     }
   }
 
-  Connection& connection_;
-  std::optional<char> detach_key_;
-  term::Signals signals_;
+  FrameSocket& connection_;
+  std::string_view detach_key_;
+  term::SignalPipe signals_;
   term::Terminal terminal_;
   term::Tokenizer tokenizer_;
   term::Modes modes_;
@@ -88,7 +88,7 @@ class Window {
 
 }  // namespace
 
-Attached attach(Connection& connection, std::optional<char> detach_key) {
+Attached attach(FrameSocket& connection, std::string_view detach_key) {
   Window window(connection, detach_key);
   // It may have changed since the hello, before SIGWINCH was heard.
   connection.send(Frame::Type::size, to_json(term::Terminal::size()));

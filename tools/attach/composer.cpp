@@ -54,7 +54,7 @@ bool Composer::serve(const Poller& poller) {
   std::array<char, 4096> buffer;
   const auto count = read(master_.get(), buffer.data(), buffer.size());
   if (count > 0) {
-    type(screen_.feed({buffer.data(), static_cast<std::size_t>(count)}, true).answers);
+    type(screen_.feed({buffer.data(), static_cast<std::size_t>(count)}, true).replies);
   } else if (count == 0 || errno == EIO) {
     // Its terminal closes only as it exits, so this does not wait.
     int status = 0;

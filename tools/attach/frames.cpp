@@ -33,7 +33,7 @@ term::Size size_in(const json& fields) {
     if (value < 1) refuse(fmt::format("a terminal cannot have {} {}", value, name));
     return static_cast<int>(std::min<double>(value, term::max_size.columns));
   };
-  return term::bounded({side("columns"), side("rows")});
+  return term::clamp_size({side("columns"), side("rows")});
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ std::string to_json(const Hello& hello) {
 }
 
 std::string to_json(term::Size size) { return json{{"columns", size.columns}, {"rows", size.rows}}.dump(); }
-std::string to_json(Ending ending) {
+std::string to_json(ExitStatus ending) {
   return json{{"status", ending.status}, {"killed", ending.killed}}.dump();
 }
 std::string error_json(std::string_view message) { return json{{"message", message}}.dump(); }
@@ -90,8 +90,8 @@ Hello read_hello(std::string_view text) {
 
 term::Size read_size(std::string_view text) { return parse(text, size_in); }
 
-Ending read_ending(std::string_view text) {
-  return parse(text, [](const json& fields) { return Ending{fields.at("status"), fields.at("killed")}; });
+ExitStatus read_exit_status(std::string_view text) {
+  return parse(text, [](const json& fields) { return ExitStatus{fields.at("status"), fields.at("killed")}; });
 }
 
 std::string read_error(std::string_view text) {

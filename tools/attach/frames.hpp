@@ -1,10 +1,11 @@
 /// What travels on the attach socket, as docs/attach-socket.md specifies it. Bad input throws a Failure.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
-#include "tools/term/screen/grid.hpp"
+#include "tools/term/geometry.hpp"
 
 namespace tabq::attach {
 
@@ -48,19 +49,19 @@ struct Hello {
   bool fixed = false;  ///< Its terminal cannot take the agent's size.
 };
 
-struct Ending {
+struct ExitStatus {
   int status = 0;
   bool killed = false;
 };
 
 std::string to_json(const Hello& hello);
 std::string to_json(term::Size size);
-std::string to_json(Ending ending);
+std::string to_json(ExitStatus ending);
 std::string error_json(std::string_view message);
 
 Hello read_hello(std::string_view json);
 term::Size read_size(std::string_view json);
-Ending read_ending(std::string_view json);
+ExitStatus read_exit_status(std::string_view json);
 std::string read_error(std::string_view json);
 
 }  // namespace tabq::attach

@@ -19,15 +19,15 @@ constexpr std::chrono::hours renewal_interval{1};
 
 }  // namespace
 
-std::string output_to_carry_over(Tab& tab, const Runs& runs) {
+std::string output_to_carry_over(Tab& tab, const RunRecord& runs) {
   FrameReader reader;
   reader.feed(runs.kept_output().value_or(""));
   std::string text;
-  Ending ending;
+  ExitStatus ending;
   try {
     while (const auto frame = reader.next()) {
       if (frame->type == Frame::Type::text) text += frame->payload;
-      if (frame->type == Frame::Type::exit) ending = read_ending(frame->payload);
+      if (frame->type == Frame::Type::exit) ending = read_exit_status(frame->payload);
     }
   } catch (const Failure&) {
     return {};  // A damaged file must not keep the agent from starting.
@@ -57,13 +57,13 @@ Instant KeptOutput::advance(Instant now) {
   return due_ = now + renewal_interval;
 }
 
-void KeptOutput::finish(Ending ending) {
+void KeptOutput::finish(ExitStatus ending) {
   if (writing_.valid()) writing_.wait();
   runs_.keep_output(frames(ending));
 }
 
 /// What a last viewer would have got.
-std::string KeptOutput::frames(Ending ending) const {
+std::string KeptOutput::frames(ExitStatus ending) const {
   std::string bytes;
   put_frames(bytes, Frame::Type::size, to_json(screen_.size()));
   put_frames(bytes, Frame::Type::output, term::redraw(screen_));

@@ -8,7 +8,7 @@
 #include "tools/agents/terminal/plan.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 #include "tools/agents/terminal/relay.hpp"
-#include "tools/attach/runs.hpp"
+#include "tools/attach/run_record.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -31,42 +31,42 @@ OwnOptions runner_ownership(const agents::Profile& profile, const agents::String
 struct Run {
   Tab& tab;
   const RunOptions& options;
-  const attach::Recipe& recipe;
+  const attach::RunCommand& recipe;
   const agents::Profile& profile;
   Descriptor recording;
-  std::vector<attach::Connection> guests;
+  std::vector<attach::FrameSocket> guests;
   std::string trouble;
 
   /// The tab is owned, and is given up before this returns.
-  attach::Ending play() {
+  attach::ExitStatus play() {
     const bool on_terminal = !options.on_detached && term::Terminal::present();
-    auto plan = agents::plan_run(profile, recipe.command, tab);
+    auto plan = agents::plan_run(profile, recipe.argv, tab);
     if (term::Terminal::present()) plan.launch.size = term::Terminal::size();
     if (on_terminal) plan.launch.settings = term::Terminal::settings();
     if (!on_terminal) plan.launch.env.emplace_back("TERM=xterm-256color");
     agents::Agent agent(plan.launch);
-    term::Signals signals;
+    term::SignalPipe signals;
 
-    Link link(tab, runner_ownership(profile, recipe.command));
-    attach::Runs runs(tab);
+    Link link(tab, runner_ownership(profile, recipe.argv));
+    attach::RunRecord runs(tab);
     const auto earlier_output = attach::output_to_carry_over(tab, runs);
     runs.prepare();
-    attach::Door door(runs.socket_path());
+    attach::Listener door(runs.socket_path());
     runs.begin(recipe);
     if (!options.command.empty()) runs.set_starts({});
 
     agents::Driver driver(profile, agent, link, plan);
-    driver.start_with(earlier_output);
+    driver.prepend_scrollback(earlier_output);
     attach::KeptOutput kept(runs, driver.screen());
     std::optional<agents::Recorder> recorder;
     if (recording.get() >= 0) recorder.emplace(std::move(recording), driver.screen().size());
-    attach::Stage stage{driver, tab.name(), term::hotkey(link.compose_key())};
-    attach::Audience audience(stage, door, on_terminal);
+    attach::Viewers audience(driver, tab.name(), door, on_terminal);
+    audience.set_compose_key(link.compose_key());
     if (options.on_detached) options.on_detached();
     const auto ending =
-        agents::Relay(agent, link, stage, audience, signals, kept, recorder ? &*recorder : nullptr).run();
+        agents::Relay(agent, link, driver, audience, signals, kept, recorder ? &*recorder : nullptr).run();
 
-    guests = audience.dismiss(Instant::clock::now());
+    guests = audience.close_all(Instant::clock::now());
     if (const auto why = recorder ? recorder->finish() : ""; !why.empty()) {
       trouble = "the recording is incomplete: " + why;
     }
@@ -85,17 +85,18 @@ struct Run {
 RunResult run(Tab& tab, const RunOptions& options) {
   // The recording's path is relative to where the user is, and the profile's to the agent's directory.
   const auto record = options.record.empty() ? "" : std::filesystem::absolute(options.record).string();
-  auto recipe = options.command.empty() ? attach::Runs(tab).recipe()
-                                        : attach::Recipe{options.command, std::filesystem::current_path()};
+  auto recipe = options.command.empty()
+                    ? attach::RunRecord(tab).command()
+                    : attach::RunCommand{options.command, std::filesystem::current_path()};
   if (options.command.empty()) enter_directory(recipe.directory);
   if (!options.profile.empty()) recipe.profile = options.profile;
-  const auto profile = agents::choose_profile(recipe.profile, recipe.command);
+  const auto profile = agents::choose_profile(recipe.profile, recipe.argv);
 
-  tab.own(runner_ownership(profile, recipe.command)).value();
+  tab.own(runner_ownership(profile, recipe.argv)).value();
   try {
     Run run{tab, options, recipe, profile, record.empty() ? Descriptor() : agents::Recorder::create(record)};
     const auto ending = run.play();
-    attach::see_off(std::move(run.guests), ending);
+    attach::send_exit(std::move(run.guests), ending);
     return {ending.status, run.trouble};
   } catch (const Failure&) {
     (void)tab.disown();

@@ -1,2 +1,2 @@
-tabq_folder(PUBLIC base/os tools/term/screen
-            PRIVATE tools/agents/terminal/status ${tabq_fmt})
+tabq_folder(PUBLIC base/os
+            PRIVATE base/text ${tabq_fmt} PkgConfig::utf8proc)

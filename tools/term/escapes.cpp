@@ -1,7 +1,7 @@
 #include "escapes.hpp"
 
 #include <algorithm>
-#include <bit>
+#include "base/text/strings.hpp"
 
 namespace tabq::term {
 namespace {
@@ -25,24 +25,6 @@ bool Token::is_query() const {
   if (csi.command == 't') return csi.number(0) >= 11 && csi.number(0) <= 21;
   return csi.command == 'c' || csi.command == 'n' || bytes.ends_with("$p") ||
          (csi.leader == '?' && csi.command == 'u') || (csi.leader == '>' && csi.command == 'q');
-}
-
-std::size_t whole_characters(std::string_view bytes) {
-  for (std::size_t back = 1; back <= std::min<std::size_t>(bytes.size(), 3); ++back) {
-    const std::size_t length = std::countl_one(static_cast<unsigned char>(bytes[bytes.size() - back]));
-    if (length != 1) return bytes.size() - (length > back && length <= 4 ? back : 0);
-  }
-  return bytes.size();
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  parts.reserve(std::ranges::count(text, separator) + 1);
-  for (std::size_t end = 0; (end = text.find(separator)) != text.npos; text.remove_prefix(end + 1)) {
-    parts.push_back(text.substr(0, end));
-  }
-  parts.push_back(text);
-  return parts;
 }
 
 Csi::Csi(std::string_view bytes) : command(bytes.back()) {

@@ -40,10 +40,6 @@ struct Csi {
   char command = 0;
 };
 
-std::vector<std::string_view> split(std::string_view text, char separator);
-/// The size of `bytes` without a UTF-8 character that is cut off at their end.
-std::size_t whole_characters(std::string_view bytes);
-
 /// Every byte fed comes out in exactly one token, in order. It keeps at most `max_sequence` bytes.
 class Tokenizer {
  public:

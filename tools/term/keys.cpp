@@ -1,95 +1,125 @@
 #include "keys.hpp"
 
-#include <algorithm>
+#include <utf8proc.h>
 
-#include "tools/agents/terminal/status/status_parser.hpp"
+#include <algorithm>
+#include <map>
+#include <utility>
 
 namespace tabq::term {
 namespace {
 
+using KeyKind = Key::Kind;
+using KeyNames = std::map<int, std::string_view>;
+
+/// Bits of xterm's modifier parameter, once 1 is subtracted from it.
+constexpr int shift = 1, alt = 2, ctrl = 4, caps_and_num_lock = 64 | 128;
+constexpr int kitty_keypad_enter = 57414;
+
+const KeyNames names_by_code{
+    {'\t', "tab"}, {'\r', "enter"}, {0x1b, "esc"}, {'\b', "backspace"}, {0x7f, "backspace"}};
+/// By the last byte of CSI … A or SS3 A.
+const KeyNames names_by_letter{{'A', "up"},  {'B', "down"}, {'C', "right"}, {'D', "left"},
+                               {'F', "end"}, {'H', "home"}, {'M', "enter"}, {'Z', "shift-tab"}};
+/// By the first parameter of CSI … ~.
+const KeyNames names_by_number{{1, "home"},      {3, "delete"}, {4, "end"}, {5, "page-up"},
+                               {6, "page-down"}, {7, "home"},   {8, "end"}};
+const std::map<std::string_view, KeyKind> kinds_by_name{
+    {"enter", KeyKind::enter},         {"ctrl-m", KeyKind::enter},
+    {"backspace", KeyKind::backspace}, {"shift-backspace", KeyKind::backspace},
+    {"ctrl-h", KeyKind::backspace},    {"esc", KeyKind::escape},
+    {"shift-esc", KeyKind::escape},    {"ctrl-c", KeyKind::interrupt},
+    {"ctrl-z", KeyKind::suspend}};
+
 bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f'; }
 
-Key control_key(char byte) {
-  switch (byte) {
-    case '\r':
-      return {Key::Kind::enter};
-    case '\n':
-      return {Key::Kind::text, {}, "\n"};
-    case '\b':
-    case '\x7f':
-      return {Key::Kind::backspace};
-    case '\x1b':
-      return {Key::Kind::escape};
-    case '\x03':
-      return {.kind = Key::Kind::interrupt, .control = byte};
-    case '\x1a':
-      return {.kind = Key::Kind::suspend, .control = byte};
-    default:
-      return {.kind = Key::Kind::other, .control = byte};
-  }
+std::string_view name_in(const KeyNames& names, int code) {
+  const auto found = names.find(code);
+  return found != names.end() ? found->second : "";
 }
 
-/// A key given as a code point and xterm's modifier parameter.
-Key coded_key(int code, int parameter) {
-  constexpr int shift = 1, control = 4, locks = 64 | 128, keypad_enter = 57414;
-  const int modifiers = (parameter - 1) & ~locks;
-  if (code == '\r' || code == keypad_enter) return control_key(modifiers == 0 ? '\r' : '\n');
-  if (modifiers == control && code >= 'a' && code <= 'z') return control_key(static_cast<char>(code & 0x1f));
-  if ((modifiers & ~shift) == control) {
-    // Kitty names the key without its shift.
-    const int sign = code == '6' ? '^' : code == '-' ? '_' : code;
-    if (sign >= '\\' && sign <= '_') return control_key(static_cast<char>(sign & 0x1f));
+/// Returns a key of Kind::other. It has no name if Super, Hyper or Meta is down.
+Key named_key(std::string_view name, int modifiers) {
+  if (name.empty() || (modifiers & ~(shift | alt | ctrl)) != 0) return {KeyKind::other};
+  const auto prefix = [&](int bit, const char* text) {
+    return std::string((modifiers & bit) != 0 ? text : "");
+  };
+  return {KeyKind::other, prefix(ctrl, "ctrl-") + prefix(alt, "alt-") + prefix(shift, "shift-").append(name)};
+}
+
+/// Decodes a key that is given as a code point and modifiers.
+Key character_key(int code, int modifiers) {
+  if (code == kitty_keypad_enter) code = '\r';
+  // Kitty numbers the keys that type nothing, such as Shift itself, as private-use characters.
+  if (utf8proc_category(code) == UTF8PROC_CATEGORY_CO) return {KeyKind::other};
+  std::string name(name_in(names_by_code, code));
+  const bool is_character = name.empty();
+  if (is_character) {
+    if (code < ' ') {
+      code = utf8proc_tolower(code + '@');
+      modifiers |= ctrl;
+    } else if (modifiers == shift) {
+      code = utf8proc_toupper(code);
+      modifiers = 0;
+    } else if ((modifiers & ~shift) == ctrl) {
+      // Kitty reports Ctrl-^ and Ctrl-_ by their unshifted keys.
+      code = code == '6' ? '^' : code == '-' ? '_' : code;
+      if (code >= '\\' && code <= '_') modifiers = ctrl;
+    }
+    utf8proc_uint8_t encoded[4];
+    name.assign(encoded, encoded + utf8proc_encode_char(code, encoded));
+    if (modifiers == 0) return {KeyKind::text, name, name};
   }
-  if ((modifiers & ~shift) != 0 || code > 0x7f) return {Key::Kind::other};
-  const auto byte = static_cast<char>(code);
-  return is_control(byte) ? control_key(byte) : Key{Key::Kind::text, {}, {byte}};
+  Key key = named_key(name, modifiers);
+  if (key.name == "ctrl-j" || (code == '\r' && modifiers != 0)) return {KeyKind::text, key.name, "\n"};
+  if (const auto known = kinds_by_name.find(key.name); known != kinds_by_name.end()) key.kind = known->second;
+  return key;
 }
 
 Key csi_key(const Csi& csi) {
   const bool released = csi.parameters.size() > 1 && csi.parameters[1].ends_with(":3");
-  const bool pointer =
+  const bool mouse_or_focus =
       csi.leader == '<' || std::string_view("IOM").find(csi.command) != std::string_view::npos;
   const bool reply = csi.leader != 0 || std::string_view("Rnty").find(csi.command) != std::string_view::npos;
-  if (pointer || reply || released) return {.kind = Key::Kind::report, .reply = reply && !pointer};
-  if (csi.command == 'u') return coded_key(csi.number(0), csi.number(1, 1));
-  if (csi.command == '~' && csi.number(0) == 27) return coded_key(csi.number(2), csi.number(1, 1));
-  return {Key::Kind::other};
+  if (mouse_or_focus || reply || released)
+    return {.kind = KeyKind::report, .reply = reply && !mouse_or_focus};
+
+  const int modifiers = std::max(csi.number(1, 1) - 1, 0) & ~caps_and_num_lock;
+  if (csi.command == 'u') return character_key(csi.number(0), modifiers);
+  if (csi.command != '~') return named_key(name_in(names_by_letter, csi.command), modifiers);
+  if (csi.number(0) == 27) return character_key(csi.number(2), modifiers);  // modifyOtherKeys
+  return named_key(name_in(names_by_number, csi.number(0)), modifiers);
 }
 
 Key sequence_key(const Token& token) {
-  switch (token.kind) {
-    case Token::Kind::csi:
-      return csi_key(Csi(token.bytes));
-    case Token::Kind::osc:
-      return {.kind = token.payload().starts_with(agents::status_query) ? Key::Kind::status_answer
-                                                                        : Key::Kind::report,
-              .reply = true};
-    case Token::Kind::string:
-      return {.kind = Key::Kind::report, .reply = true};
-    default:
-      if (token.bytes == "\x1b\r") return control_key('\n');
-      return {token.bytes == "\x1b" ? Key::Kind::escape : Key::Kind::other};
+  if (token.kind == Token::Kind::csi) return csi_key(Csi(token.bytes));
+  if (token.kind == Token::Kind::osc || token.kind == Token::Kind::string) {
+    return {.kind = KeyKind::report, .reply = true};
   }
+  if (token.bytes == "\x1b") return character_key(0x1b, 0);
+  const bool with_alt = token.bytes.size() == 2 && token.bytes[0] == '\x1b' && token.bytes[1] != 'O';
+  return with_alt ? character_key(static_cast<unsigned char>(token.bytes[1]), alt) : Key{KeyKind::other};
 }
 
 }  // namespace
 
 std::vector<Key> KeyDecoder::feed(std::string_view bytes) {
   std::vector<Key> keys;
-  tokenizer_.feed(bytes, [&](const Token& token) { take(token, keys); });
+  tokenizer_.feed(bytes, [&](const Token& token) { decode(token, keys); });
   return keys;
 }
 
 std::vector<Key> KeyDecoder::flush() {
   std::vector<Key> keys;
   // Inside a paste there is no Esc key, and what is unfinished may be the paste's end.
-  if (!pasting_) tokenizer_.flush([&](const Token& token) { take(token, keys); });
+  if (!pasting_) tokenizer_.flush([&](const Token& token) { decode(token, keys); });
   return keys;
 }
 
-void KeyDecoder::take(const Token& token, std::vector<Key>& keys) {
-  if (token.kind == Token::Kind::text && !pasting_) return take_text(token.bytes, keys);
-  Key key{Key::Kind::text};
+void KeyDecoder::decode(const Token& token, std::vector<Key>& keys) {
+  if (token.kind == Token::Kind::text && !pasting_) return decode_text(token.bytes, keys);
+  Key key{KeyKind::text};
+  after_ss3_ = !pasting_ && token.bytes == "\x1bO";
   if (token.bytes == paste_start || token.bytes == paste_end) {
     pasting_ = token.bytes == paste_start;
   } else if (pasting_) {
@@ -102,18 +132,20 @@ void KeyDecoder::take(const Token& token, std::vector<Key>& keys) {
   keys.push_back(std::move(key));
 }
 
-void KeyDecoder::take_text(std::string_view text, std::vector<Key>& keys) {
+void KeyDecoder::decode_text(std::string_view text, std::vector<Key>& keys) {
   while (!text.empty()) {
     std::size_t size = 1;
     if (mouse_bytes_ > 0) {
       size = std::min(mouse_bytes_, text.size());
       mouse_bytes_ -= size;
-      keys.push_back({Key::Kind::report});
+      keys.push_back({KeyKind::report});
+    } else if (std::exchange(after_ss3_, false) && text[0] >= '@' && text[0] <= '~') {
+      keys.push_back(named_key(name_in(names_by_letter, text[0]), 0));
     } else if (is_control(text[0])) {
-      keys.push_back(control_key(text[0]));
+      keys.push_back(character_key(text[0], 0));
     } else {
       size = std::ranges::find_if(text, is_control) - text.begin();
-      keys.push_back({Key::Kind::text, {}, std::string(text.substr(0, size))});
+      keys.push_back({.kind = KeyKind::text, .text = std::string(text.substr(0, size))});
     }
     keys.back().bytes = text.substr(0, size);
     text.remove_prefix(size);

@@ -21,7 +21,7 @@ termios Terminal::settings() {
 Size Terminal::size() {
   winsize window{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) < 0 || window.ws_col == 0 || window.ws_row == 0) return {};
-  return bounded({window.ws_col, window.ws_row});
+  return clamp_size({window.ws_col, window.ws_row});
 }
 
 std::optional<std::string_view> Terminal::read() {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "tools/term/screen/grid.hpp"
+#include "geometry.hpp"
 
 namespace tabq::term {
 

@@ -1,1 +1,1 @@
-tabq_test(term_test SOURCES parsers_test.cpp redraw_test.cpp LIBRARIES tabq_tools_term_screen tabq_tools_agents_terminal)
+tabq_test(term_test SOURCES parsers_test.cpp redraw_test.cpp LIBRARIES tabq_tools_term_screen tabq_tools_attach tabq_tools_agents_terminal)

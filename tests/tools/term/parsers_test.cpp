@@ -117,7 +117,7 @@ TEST(Status, ASequenceMayBeSplitAnywhere) {
   Emulator screen({});
   agents::Strings payloads;
   for (const char& byte : bytes) {
-    for (const auto& payload : screen.feed({&byte, 1}).commands) payloads.push_back(payload);
+    for (const auto& payload : screen.feed({&byte, 1}).osc_payloads) payloads.push_back(payload);
   }
   EXPECT_EQ(hear(payloads), "working done");
 }

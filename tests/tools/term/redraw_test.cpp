@@ -8,7 +8,7 @@
 #include "tabq/result.hpp"
 #include "tools/attach/frames.hpp"
 #include "tools/term/keys.hpp"
-#include "tools/term/screen/follower.hpp"
+#include "tools/term/screen/line_stream.hpp"
 #include "tools/term/screen/painter.hpp"
 
 namespace tabq::term {
@@ -130,15 +130,15 @@ TEST(Painter, AnOverlayTakesTheBottomAndTheKeyboardAndLeavesNoTrace) {
   Painter painter;
   viewer.feed(Painter::begin() + painter.paint(agent, &overlay, {10, 4}));
   EXPECT_EQ(screen_text(viewer), "2\n3\ncompose\n\n");
-  EXPECT_EQ(viewer.cursor(), (Place{2, 7}));
+  EXPECT_EQ(viewer.cursor(), (Position{2, 7}));
   EXPECT_EQ(viewer.modes().for_input().redo(), "\x1b[?2004h");
   viewer.feed(painter.end());
   EXPECT_EQ(state(viewer), before);
 }
 
-TEST(Follower, TellsEachLineOnceThroughRepaintsAndScrolling) {
+TEST(LineStream, TellsEachLineOnceThroughRepaintsAndScrolling) {
   Emulator agent({20, 3});
-  Follower follower;
+  LineStream follower;
   Instant now = Instant() + 1h;
   const auto after = [&](std::string_view output) {
     agent.feed(output);
@@ -156,7 +156,7 @@ TEST(Follower, TellsEachLineOnceThroughRepaintsAndScrolling) {
 
 TEST(Hotkey, IsKnownInEveryEncodingButNotInAPaste) {
   const auto presses = [](std::string_view setting, std::string_view bytes) {
-    return std::ranges::count(KeyDecoder().feed(bytes), *hotkey(setting), &Key::control);
+    return std::ranges::count(KeyDecoder().feed(bytes), setting, &Key::name);
   };
   EXPECT_EQ(presses("ctrl-q", "\x11\x1b[113;5u\x1b[113;69u\x1b[27;5;113~"), 4);
   EXPECT_EQ(presses("ctrl-\\", "\x1c\x1b[92;5u\x1b[27;5;92~"), 3);

@@ -26,16 +26,17 @@ Driver::Driver(const Profile& profile, Agent& agent, runner::Link& link, Plan& p
       link_(link),
       hooks_(plan.hooks),
       sessions_(plan.sessions),
-      emulator_(plan.launch.size, plan.mark_key),
+      shell_marks_(plan.mark_key),
+      emulator_(plan.launch.size, &shell_marks_),
       tracker_(profile, emulator_, sessions_),
       typing_(profile),
-      line_editor_(emulator_.shell()),
+      line_editor_(shell_marks_),
       delivery_(profile) {}
 
 void Driver::on_output(std::string_view bytes, bool headless, Instant now) {
   auto effects = emulator_.feed(bytes, headless);
-  if (agent_.unwritten() < max_unwritten) agent_.write(std::move(effects.answers));
-  for (const auto& command : effects.commands) tracker_.on_osc(command, now);
+  if (agent_.unwritten() < max_unwritten) agent_.write(std::move(effects.replies));
+  for (const auto& command : effects.osc_payloads) tracker_.on_osc(command, now);
   report_status();
   output_at_ = now;
   if (!unjudged_since_) unjudged_since_ = now;
@@ -46,7 +47,9 @@ void Driver::on_keys(const std::vector<term::Key>& keys, Instant now) {
   if (profile_.box.find == Profile::Box::Find::keys && !emulator_.modes().in_frame()) look(now);
   std::vector<term::Key> passing;
   for (const auto& key : keys) {
-    if (key.kind == term::Key::Kind::status_answer) continue;  // The agent has had the runner's.
+    // The agent has had the runner's reply to the status query, so the terminal's own is dropped.
+    if (key.reply && key.bytes.starts_with("\x1b]") && key.bytes.substr(2).starts_with(status_query))
+      continue;
     // Keys held from before a dialog stay held, while new ones pass so that the user can answer it.
     const bool behind = delivery_.holds_keys() || (!held_.empty() && !at_dialog());
     (behind && key.kind != term::Key::Kind::report ? held_ : passing).push_back(key);
@@ -232,7 +235,7 @@ void Driver::look_at_shell() {
 }
 
 void Driver::report_unmarked_prompt(Instant now) {
-  const bool reads = !absent_ && emulator_.shell().keyed() && line_editor_reads() && agent_.in_foreground();
+  const bool reads = !absent_ && shell_marks_.is_shell() && line_editor_reads() && agent_.in_foreground();
   const auto signal = line_editor_.advance(reads, now);
   if (signal && !ending_) link_.report(StatusReport{*signal, {Source::osc133}});
 }

@@ -7,20 +7,22 @@
 #include "delivery.hpp"
 #include "line_editor.hpp"
 #include "plan.hpp"
+#include "tools/agents/terminal/status/shell_marks.hpp"
 #include "tools/agents/terminal/status/status_tracker.hpp"
+#include "tools/attach/viewer_session.hpp"
 #include "tools/runner/link.hpp"
 #include "typing.hpp"
 
 namespace tabq::agents {
 
-class Driver {
+class Driver final : public attach::ViewedProgram {
  public:
   Driver(const Profile& profile, Agent& agent, runner::Link& link, Plan& plan);
 
-  /// As Emulator::start_with().
-  void start_with(std::string_view lines) { emulator_.start_with(lines); }
+  /// As Emulator::prepend_scrollback().
+  void prepend_scrollback(std::string_view lines) { emulator_.prepend_scrollback(lines); }
   void on_output(std::string_view bytes, bool headless, Instant now);
-  void on_keys(const std::vector<term::Key>& keys, Instant now);
+  void on_keys(const std::vector<term::Key>& keys, Instant now) override;
   /// Call on_news() when any of these is readable.
   [[nodiscard]] std::array<int, 2> news_fds() const { return {link_.fd(), hooks_.fd()}; }
   void on_news(Instant now);
@@ -33,9 +35,9 @@ class Driver {
   /// Call it after any of the above, and again at the time that it returns.
   Instant advance(Instant now);
 
-  [[nodiscard]] const term::Emulator& screen() const { return emulator_; }
+  [[nodiscard]] const term::Emulator& screen() const override { return emulator_; }
   /// What the screen rules make of the screen, and why.
-  [[nodiscard]] std::string explain_screen() const { return explain(profile_, seen_, emulator_); }
+  [[nodiscard]] std::string explain_screen() const override { return explain(profile_, seen_, emulator_); }
 
  private:
   [[nodiscard]] Instant drawn_at() const;
@@ -61,6 +63,7 @@ class Driver {
   runner::Link& link_;
   HookServer& hooks_;
   SessionFiles& sessions_;
+  ShellMarks shell_marks_;
   term::Emulator emulator_;
   StatusTracker tracker_;
   Typing typing_;

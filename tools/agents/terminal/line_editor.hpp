@@ -23,7 +23,7 @@ class LineEditor {
   /// An Enter was the last of the `written` bytes that the shell has been sent.
   void entered(std::uint64_t written);
 
-  [[nodiscard]] bool at_prompt() const { return marks_.keyed() && !marks_.in_command(); }
+  [[nodiscard]] bool at_prompt() const { return marks_.is_shell() && !marks_.in_command(); }
   [[nodiscard]] bool untouched(std::uint64_t written) const {
     return at_prompt() && !marks_.prefilled() && written == written_ && marks_.commands() >= commands_;
   }

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "base/text/strings.hpp"
 #include "tabq/text.hpp"
 #include "tools/agents/terminal/screen_rules/asciicast.hpp"
-#include "tools/term/escapes.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -32,7 +32,7 @@ Recorder::Recorder(Descriptor file, term::Size size) : file_(std::move(file)) {
 void Recorder::output(std::string_view bytes, Instant now) {
   // JSON cannot hold half of a character.
   auto data = std::exchange(partial_, {}).append(bytes);
-  partial_ = data.substr(term::whole_characters(data));
+  partial_ = data.substr(complete_utf8_size(data));
   data.resize(data.size() - partial_.size());
   if (!data.empty()) add({'o', now, std::move(data)});
 }

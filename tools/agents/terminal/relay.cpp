@@ -22,19 +22,18 @@ Instant now() { return std::chrono::steady_clock::now(); }
 
 }  // namespace
 
-Relay::Relay(Agent& agent, runner::Link& link, attach::Stage& stage, attach::Audience& audience,
-             term::Signals& signals, attach::KeptOutput& kept, Recorder* recorder)
+Relay::Relay(Agent& agent, runner::Link& link, Driver& driver, attach::Viewers& audience,
+             term::SignalPipe& signals, attach::KeptOutput& kept, Recorder* recorder)
     : agent_(agent),
       link_(link),
-      stage_(stage),
-      driver_(stage.driver),
+      driver_(driver),
       audience_(audience),
       signals_(signals),
       kept_(kept),
       recorder_(recorder),
       first_size_(driver_.screen().size()) {}
 
-attach::Ending Relay::run() {
+attach::ExitStatus Relay::run() {
   for (;;) {
     wait();
     if (poller_.writable(agent_.terminal_fd())) agent_.flush();
@@ -78,7 +77,7 @@ void Relay::wait() {
 void Relay::read_agent(std::size_t max_reads) {
   for (std::string_view output; max_reads > 0 && !(output = agent_.read()).empty(); --max_reads) {
     const auto time = now();
-    audience_.show(output, time);
+    audience_.on_output(output, time);
     if (recorder_ != nullptr) recorder_->output(output, time);
     kept_.on_output(time);
     driver_.on_output(output, audience_.headless(), time);
@@ -96,7 +95,7 @@ void Relay::await_echo() {
 void Relay::on_news() {
   driver_.on_news(now());
   for (const auto& notice : link_.take_notices()) audience_.notify(notice);
-  stage_.compose_key = term::hotkey(link_.compose_key());
+  audience_.set_compose_key(link_.compose_key());
 }
 
 std::optional<int> Relay::on_change() {
@@ -114,7 +113,7 @@ std::optional<int> Relay::on_change() {
 void Relay::suspend() {
   audience_.leave_terminal();
   const auto resting = link_.rest();
-  term::Signals::stop_job();
+  term::SignalPipe::stop_job();
   audience_.enter_terminal();
   resize();
 }
@@ -126,14 +125,14 @@ void Relay::on_signal(int number) {
     audience_.enter_terminal();
     agent_.signal(SIGCONT);
   } else if (number == SIGWINCH) {
-    audience_.measure_terminal();
+    audience_.update_terminal_size();
   } else if (number != SIGPIPE) {
     end_agent(number);
   }
 }
 
 void Relay::resize() {
-  const auto size = term::bounded(audience_.size().value_or(first_size_));
+  const auto size = term::clamp_size(audience_.size().value_or(first_size_));
   if (size == driver_.screen().size()) return;
   audience_.before_resize(size);
   driver_.resize(size);

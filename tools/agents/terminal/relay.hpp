@@ -1,21 +1,22 @@
 /// The runner's event loop: one agent, one driver, and any number of viewers.
 #pragma once
 
+#include "driver.hpp"
 #include "recorder.hpp"
-#include "tools/attach/audience.hpp"
 #include "tools/attach/kept_output.hpp"
-#include "tools/term/signals.hpp"
+#include "tools/attach/viewers.hpp"
+#include "tools/term/signal_pipe.hpp"
 
 namespace tabq::agents {
 
 class Relay {
  public:
   /// `recorder` may be null.
-  Relay(Agent& agent, runner::Link& link, attach::Stage& stage, attach::Audience& audience,
-        term::Signals& signals, attach::KeptOutput& kept, Recorder* recorder);
+  Relay(Agent& agent, runner::Link& link, Driver& driver, attach::Viewers& audience,
+        term::SignalPipe& signals, attach::KeptOutput& kept, Recorder* recorder);
 
   /// Returns once the agent has ended and all its output is read.
-  attach::Ending run();
+  attach::ExitStatus run();
 
  private:
   void wait();
@@ -34,10 +35,9 @@ class Relay {
 
   Agent& agent_;
   runner::Link& link_;
-  attach::Stage& stage_;
   Driver& driver_;
-  attach::Audience& audience_;
-  term::Signals& signals_;
+  attach::Viewers& audience_;
+  term::SignalPipe& signals_;
   attach::KeptOutput& kept_;
   Recorder* recorder_;
   const term::Size first_size_;  ///< The agent's size while no viewer sets one.

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "tools/attach/runs.hpp"
+#include "tools/attach/run_record.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/start_agent.hpp"
@@ -12,7 +12,7 @@
 namespace tabq::cli {
 namespace {
 
-using attach::Runs;
+using attach::RunRecord;
 
 constexpr Option start_option{"start", "", "First start the tab's last agent, detached, unless one runs"};
 constexpr Option login_option{"login", "", "Start them through your login shell, as a service should"};
@@ -45,8 +45,8 @@ Exit retry(const Args& args) {
   auto tab = open_tab(args);
   const auto status = tab.status().value();
   const bool starts = args.has(start_option) && status.owner_pid == 0;
-  Runs runs(tab);
-  if (starts) (void)runs.recipe();
+  RunRecord runs(tab);
+  if (starts) (void)runs.command();
   // An item that is named comes first, so that a conflict starts nothing.
   const bool exact = !args.has(start_option) || action.item != 0 || action.revision != 0;
   if (exact) tab.act(action).value();
@@ -78,7 +78,7 @@ Id last_good_turn(Tab& tab) {
 /// A start counts before it happens, so one that takes the machine down counts too.
 bool take_start(Tab& tab, const Status& status) {
   if (status.items == status.parked) return true;
-  Runs runs(tab);
+  RunRecord runs(tab);
   auto starts = runs.starts();
   if (const Id good = last_good_turn(tab); good != starts.last_good) starts = {.last_good = good};
   if (starts.count >= max_starts) {
@@ -118,7 +118,7 @@ Exit autostart(const Args& args) {
     if (status.owner_pid == 0 && take_start(tab, status)) start_and_replay(tab, Environment::login);
   } catch (const Failure& failure) {
     tab.pause(fmt::format("{}{}.", gave_up, failure.what())).value();
-    Runs(tab).set_starts({});
+    RunRecord(tab).set_starts({});
   }
   return commit(tab);
 }
@@ -128,8 +128,8 @@ void bring_up(const std::string& name, Environment environment) {
   apply_config(tab);
   for (;;) {
     const auto status = tab.status().value();
-    const Runs runs(tab);
-    if (status.owner_pid != 0 || tab.setting("replay").value() != "true" || !runs.has_recipe()) return;
+    const RunRecord runs(tab);
+    if (status.owner_pid != 0 || tab.setting("replay").value() != "true" || !runs.has_command()) return;
     if (runs.killed()) return note("tab " + in_quotes(name) + " stays stopped, as tabq kill ended it");
     if (has_given_up(status))
       throw Failure(Code::system, fmt::format("{} Run {}.", status.notice, hint("retry", name, "--start")));

@@ -5,11 +5,10 @@
 
 #include "base/os/process_tree.hpp"
 #include "tools/agents/terminal/profiles/json_text.hpp"
-#include "tools/attach/call.hpp"
-#include "tools/attach/runs.hpp"
+#include "tools/attach/client.hpp"
+#include "tools/attach/run_record.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
-#include "tools/term/keys.hpp"
 #include "tools/term/terminal.hpp"
 
 namespace tabq::cli {
@@ -28,15 +27,15 @@ constexpr Millis answer_time{10000};
 }
 
 /// A runner that is stopped would never answer.
-std::optional<attach::Connection> call(Tab& tab, const attach::Hello& hello) {
+std::optional<attach::FrameSocket> call(Tab& tab, const attach::Hello& hello) {
   if (is_stopped(tab.status().value().owner_pid)) {
     fail_on(tab, Code::busy, "the runner is suspended", "continue it with fg in its terminal");
   }
-  return attach::call(tab, hello);
+  return attach::connect_to_runner(tab, hello);
 }
 
-void ask(Tab& tab, attach::Connection& connection, const std::function<void(const Frame&)>& hear) {
-  if (attach::listen(connection, answer_time, hear)) return;
+void ask(Tab& tab, attach::FrameSocket& connection, const std::function<void(const Frame&)>& hear) {
+  if (attach::read_frames(connection, answer_time, hear)) return;
   fail_on(tab, Code::timeout, "the runner does not answer", "its own terminal may have stopped reading");
 }
 
@@ -47,7 +46,7 @@ Exit attach(const Args& args) {
   if (owner != 0 && std::ranges::count(descendants(owner), getpid()) > 0) {
     refuse("this terminal is already inside tab " + in_quotes(tab.name()) + "; name another with -t");
   }
-  const auto detach_key = term::hotkey(tab.setting("detach_key").value());
+  const std::string detach_key = tab.setting("detach_key").value();
   auto connection =
       call(tab, {args.has(read_only_option) ? Role::watch : Role::control, term::Terminal::size(), true});
   if (!connection)
@@ -74,10 +73,10 @@ Exit tail(const Args& args) {
   auto tab = open_tab(args);
 
   std::optional<std::string> text;
-  std::optional<attach::Ending> ending;
+  std::optional<attach::ExitStatus> ending;
   bool streaming = false;
   const auto hear = [&](const Frame& frame) {
-    if (frame.type == Frame::Type::exit) ending = attach::read_ending(frame.payload);
+    if (frame.type == Frame::Type::exit) ending = attach::read_exit_status(frame.payload);
     if (frame.type != Frame::Type::text) return;
     (text ? *text : text.emplace()) += frame.payload;
     // The retained output ends with the first frame that is not full.
@@ -87,11 +86,11 @@ Exit tail(const Args& args) {
     text->clear();
   };
   if (auto connection = call(tab, {follows ? Role::follow : Role::tail})) {
-    follows ? (void)attach::listen(*connection, {}, hear) : ask(tab, *connection, hear);
+    follows ? (void)attach::read_frames(*connection, {}, hear) : ask(tab, *connection, hear);
   }
   if (!text) {
     attach::FrameReader kept;
-    kept.feed(attach::Runs(tab).kept_output().value_or(""));
+    kept.feed(attach::RunRecord(tab).kept_output().value_or(""));
     while (const auto frame = kept.next()) hear(*frame);
   }
   if (!text) fail_on(tab, Code::not_found, "no agent runs", "no output of an earlier one is kept");

@@ -1,1 +1,1 @@
-tabq_folder(PRIVATE tools/term tools/agents/terminal/profiles tools/cli ${tabq_fmt} tabq::client)
+tabq_folder(PRIVATE base/text tools/term tools/agents/terminal/profiles tools/cli ${tabq_fmt} tabq::client)

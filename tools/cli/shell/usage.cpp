@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/term/escapes.hpp"
+#include "base/text/strings.hpp"
 
 namespace tabq::cli::shell {
 namespace {
@@ -18,7 +18,7 @@ std::vector<std::vector<Slot>> forms_of(std::string_view usage) {
   std::vector<std::vector<Slot>> forms(1);
   std::ptrdiff_t depth = 0;
   bool another_choice = false;
-  for (const auto word : term::split(usage, ' ')) {
+  for (const auto word : split(usage, ' ')) {
     depth += std::ranges::count(word, '[') - std::ranges::count(word, ']');
     if (word == "|") {
       another_choice = depth > 0;
@@ -53,7 +53,7 @@ std::vector<std::string> next_operands(std::string_view usage, std::span<const s
 
 std::vector<std::string> choices(std::string_view word) {
   std::vector<std::string> all;
-  for (const auto part : term::split(word, '|')) {
+  for (const auto part : split(word, '|')) {
     auto& choice = all.emplace_back(part.substr(0, part.find("...")));
     std::erase_if(choice, [](char byte) { return byte == '[' || byte == ']'; });
   }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tools/agents/terminal/status/status_parser.hpp"
+#include "base/text/strings.hpp"
 
 namespace tabq::term {
 namespace {
@@ -42,10 +42,10 @@ std::optional<std::uint32_t> rgb(VTerm* vterm, const Colour& colour) {
 
 }  // namespace
 
-Emulator::Emulator(Size size, std::string mark_key)
-    : vterm_(make_vterm(bounded(size)), vterm_free),
-      grid_(vterm_obtain_state(vterm_.get()), bounded(size)),
-      shell_(std::move(mark_key)) {
+Emulator::Emulator(Size size, OscHandler* handler)
+    : vterm_(make_vterm(clamp_size(size)), vterm_free),
+      grid_(vterm_obtain_state(vterm_.get()), clamp_size(size)),
+      handler_(handler) {
   vterm_output_set_callback(
       vterm_.get(),
       [](const char* bytes, std::size_t count, void* self) {
@@ -60,7 +60,7 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
     const bool was_alternate = modes_.alternate_screen();
     modes_.feed(token);
     const bool leaves_alternate = was_alternate && !modes_.alternate_screen();
-    if (token.bytes == "\x1b[2J" && shell_.keyed()) before_erasing();
+    if (token.bytes == "\x1b[2J" && is_shell()) before_erasing();
     const std::size_t start = undrawn_.size();
     filter_.feed(token, undrawn_);
     unusual_ = unusual_ || changes_how_text_lands(token);
@@ -77,7 +77,7 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
     } else if (token.bytes == "\x1b[3J") {
       draw();
       // An agent draws its whole transcript again after this. What a shell's commands printed would be gone.
-      if (!shell_.keyed()) grid_.forget();
+      if (!is_shell()) grid_.forget();
     } else if (leaves_alternate) {
       draw();
       after_alternate();
@@ -87,7 +87,7 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
   });
   draw();
   partial_ += bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 3));
-  partial_.erase(0, tokenizer_.unfinished() ? partial_.size() : whole_characters(partial_));
+  partial_.erase(0, tokenizer_.unfinished() ? partial_.size() : complete_utf8_size(partial_));
   return std::exchange(effects_, {});
 }
 
@@ -109,7 +109,7 @@ void Emulator::draw_runs(std::size_t start) {
       continue;
     }
     vterm_input_write(vterm_.get(), &bytes[drawn], ++start - drawn);
-    const Place place = cursor();
+    const Position place = cursor();
     const int count = std::min(static_cast<int>(end - start) - 1, size().columns - 1 - place.column);
     if (count > 0 && place.row >= 0 && place.row < size().rows && place.column >= 0) {
       grid_.write(place, bytes.substr(start, count));
@@ -130,7 +130,7 @@ void Emulator::before_erasing() {
 
 void Emulator::after_alternate() {
   // An agent leaves the alternate screen as it ends, so this may be its last output.
-  if (!shell_.keyed()) alternate_.remember(grid_.alternate_rows());
+  if (!is_shell()) alternate_.remember(grid_.alternate_rows());
   if (const auto moved = grid_.take_moved_cursor()) place_cursor(*moved);
 }
 
@@ -140,7 +140,7 @@ void Emulator::retain_alternate() {
   if (grid_.on_alternate()) alternate_.remember(grid_.rows());
 }
 
-void Emulator::place_cursor(Place place) {
+void Emulator::place_cursor(Position place) {
   undrawn_ += fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1);
   draw();
 }
@@ -151,34 +151,31 @@ void Emulator::follow_mark() {
 }
 
 void Emulator::answer(std::string_view bytes) {
-  if (headless_) effects_.answers += bytes;
+  if (headless_) effects_.replies += bytes;
 }
 
 void Emulator::command(const Token& token) {
   const auto payload = token.payload();
-  if (payload.starts_with("133;") && !on_shell_mark(payload.substr(4))) return;
-  effects_.commands.emplace_back(payload);
-  if (payload == agents::status_query && !shell_.keyed()) effects_.answers += token.bytes;
+  if (handler_ != nullptr && !handler_->on_osc(token, effects_.replies)) return;
+  effects_.osc_payloads.emplace_back(payload);
+  if (payload.starts_with("133;")) on_shell_mark(payload.substr(4));
   if (payload.starts_with("0;") || payload.starts_with("2;")) title_ = payload.substr(2);
   if (payload == "10;?") answer("\x1b]10;rgb:ffff/ffff/ffff\x1b\\");
   if (payload == "11;?") answer("\x1b]11;rgb:0000/0000/0000\x1b\\");
 }
 
-/// Returns whether the mark counts.
-bool Emulator::on_shell_mark(std::string_view mark) {
-  if (!shell_.accept(mark)) return false;
+void Emulator::on_shell_mark(std::string_view mark) {
   if (mark.starts_with('B')) mark_ = {cursor(), text(cursor().row, cursor().column)};
   if (mark.starts_with('C') || mark.starts_with('D')) mark_.reset();
   // A command that was cut off inside a synchronized frame will never end it.
-  if (mark.starts_with('D') && shell_.keyed()) modes_.feed({Token::Kind::csi, "\x1b[?2026l"});
-  return true;
+  if (mark.starts_with('D') && is_shell()) modes_.feed({Token::Kind::csi, "\x1b[?2026l"});
 }
 
 void Emulator::resize(Size size) {
-  size = bounded(size);
+  size = clamp_size(size);
   const bool shrinks = size.columns < this->size().columns || size.rows < this->size().rows;
   if (shrinks && grid_.on_alternate()) alternate_.remember(grid_.rows());
-  const Place moved = grid_.resize(size, cursor());
+  const Position moved = grid_.resize(size, cursor());
   vterm_set_size(vterm_.get(), size.rows, size.columns);
   // A terminal drops its margins here, and libvterm keeps some that no longer fit.
   modes_.feed({Token::Kind::csi, "\x1b[r"});
@@ -186,13 +183,13 @@ void Emulator::resize(Size size) {
   place_cursor(moved);
 }
 
-Place Emulator::cursor() const {
+Position Emulator::cursor() const {
   VTermPos place;
   vterm_state_get_cursorpos(vterm_obtain_state(vterm_.get()), &place);
   return {place.row, place.col};
 }
 
-Cell Emulator::cell(Place place) const {
+Cell Emulator::cell(Position place) const {
   if (place.row < 0 || place.row >= size().rows) return {" "};
   const Glyph glyph = grid_.rows()[place.row].at(place.column);
   return {std::string(glyph.text()), glyph.pen.has(Pen::dim), glyph.pen.has(Pen::inverse),

@@ -28,7 +28,7 @@ struct Grid::Callbacks {
   }
 
   static int move_cursor(VTermPos to, VTermPos, int, void* self) {
-    if (grid(self).edge_ != Place{to.row, to.col}) grid(self).edge_.reset();
+    if (grid(self).edge_ != Position{to.row, to.col}) grid(self).edge_.reset();
     grid(self).next_column_ = to.col;
     return 1;
   }
@@ -123,7 +123,7 @@ void Grid::put(const std::uint32_t* codes, int width, int row, int column) {
   const bool wraps = edge_ || next_column_ + width > size_.columns;
   if (wraps && column == 0 && row > 0) (*shown_)[row - 1].wrapped = true;
   next_column_ = std::min(end, size_.columns - 1);
-  edge_ = end == size_.columns ? std::optional(Place{row, column}) : std::nullopt;
+  edge_ = end == size_.columns ? std::optional(Position{row, column}) : std::nullopt;
 
   auto& glyphs = (*shown_)[row].glyphs;
   while (std::ssize(glyphs) < end) glyphs.emplace_back();
@@ -138,7 +138,7 @@ void Grid::put(const std::uint32_t* codes, int width, int row, int column) {
   if (width > 1) glyphs[column + 1] = {pen_, false, 0};
 }
 
-void Grid::write(Place place, std::string_view ascii) {
+void Grid::write(Position place, std::string_view ascii) {
   auto& glyphs = shown_->at(place.row).glyphs;
   glyphs.resize(std::max(glyphs.size(), place.column + ascii.size()));
   const Pen pen = pen_;
@@ -168,16 +168,16 @@ void Grid::scroll(Rows& rows, int first, int end, int up) {
   std::rotate(rows.begin() + first, rows.begin() + (up > 0 ? first + count : leaving), rows.begin() + end);
 }
 
-Place Grid::resize(Size size, Place cursor) {
-  const auto on_screen = [&](Place place) {
-    return Place{std::clamp(place.row, 0, size_.rows - 1), std::clamp(place.column, 0, size_.columns - 1)};
+Position Grid::resize(Size size, Position cursor) {
+  const auto on_screen = [&](Position place) {
+    return Position{std::clamp(place.row, 0, size_.rows - 1), std::clamp(place.column, 0, size_.columns - 1)};
   };
   cursor = on_screen(cursor);
   if (on_alternate()) {
     moved_cursor_ = main_cursor_ = resize_main(size, on_screen(main_cursor_));
     cursor = resize_alternate(size, cursor);
   } else {
-    cursor = resize_main(size, edge_ ? Place{cursor.row, size_.columns} : cursor);
+    cursor = resize_main(size, edge_ ? Position{cursor.row, size_.columns} : cursor);
     resize_alternate(size, {});
   }
   size_ = size;
@@ -185,7 +185,7 @@ Place Grid::resize(Size size, Place cursor) {
   return cursor;
 }
 
-Place Grid::resize_main(Size size, Place cursor) {
+Position Grid::resize_main(Size size, Position cursor) {
   auto [rows, moved] = reflow(main_, cursor, size.columns);
   const int up = std::max(static_cast<int>(rows.size()) - size.rows, 0);
   for (int row = 0; row < up; ++row) scrollback_.push(rows[row]);
@@ -195,7 +195,7 @@ Place Grid::resize_main(Size size, Place cursor) {
   return {std::max(moved.row - up, 0), moved.column};
 }
 
-Place Grid::resize_alternate(Size size, Place cursor) {
+Position Grid::resize_alternate(Size size, Position cursor) {
   // Blank rows go first, and the cursor's never.
   const int up = std::clamp(std::max(extent(alternate_), cursor.row + 1) - size.rows, 0, cursor.row);
   scroll(alternate_, 0, size_.rows, up);

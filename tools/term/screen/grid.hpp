@@ -8,28 +8,11 @@
 #include <utility>
 
 #include "scrollback.hpp"
+#include "tools/term/geometry.hpp"
 
 struct VTermState;
 
 namespace tabq::term {
-
-struct Size {
-  int columns = 100;
-  int rows = 30;
-  bool operator==(const Size&) const = default;
-};
-inline constexpr Size max_size{1000, 500};
-
-/// The nearest size that a screen can have.
-inline Size bounded(Size size) {
-  return {std::clamp(size.columns, 4, max_size.columns), std::clamp(size.rows, 2, max_size.rows)};
-}
-
-struct Place {
-  int row = 0;
-  int column = 0;
-  bool operator==(const Place&) const = default;
-};
 
 using Rows = std::vector<Row>;
 
@@ -43,13 +26,13 @@ class Grid {
   Grid& operator=(const Grid&) = delete;
 
   /// Reflows the main screen, and crops the alternate one. Returns the cursor's new place.
-  Place resize(Size size, Place cursor);
+  Position resize(Size size, Position cursor);
   /// Once after a resize behind the alternate screen: where the main screen's cursor now belongs.
-  std::optional<Place> take_moved_cursor() { return std::exchange(moved_cursor_, {}); }
+  std::optional<Position> take_moved_cursor() { return std::exchange(moved_cursor_, {}); }
   /// Draws text that fits in the row, behind libvterm's back.
-  void write(Place place, std::string_view ascii);
+  void write(Position place, std::string_view ascii);
   void forget() { scrollback_.clear(); }
-  void start_with(std::string_view lines) { scrollback_.start_with(lines); }
+  void prepend_scrollback(std::string_view lines) { scrollback_.prepend_scrollback(lines); }
   /// Adds a line to the scrollback that never was on the main screen.
   void retain(std::string_view line) { scrollback_.push_line(line); }
   /// Moves all of the main screen's text to the scrollback.
@@ -73,21 +56,21 @@ class Grid {
   void put(const std::uint32_t* codes, int width, int row, int column);
   void erase(Row& row, int first, int end) const;
   void scroll(Rows& rows, int first, int end, int up);
-  Place resize_main(Size size, Place cursor);
-  Place resize_alternate(Size size, Place cursor);
+  Position resize_main(Size size, Position cursor);
+  Position resize_alternate(Size size, Position cursor);
 
   VTermState* state_;
   Size size_;
   Rows main_;
   Rows alternate_;
   Rows* shown_ = &main_;
-  Place main_cursor_;  ///< While the alternate screen is shown.
-  std::optional<Place> moved_cursor_;
+  Position main_cursor_;  ///< While the alternate screen is shown.
+  std::optional<Position> moved_cursor_;
   Scrollback scrollback_;
   std::uint64_t scrolled_ = 0;
   Pen pen_;
-  int next_column_ = 0;        ///< Where the next character goes, if it fits.
-  std::optional<Place> edge_;  ///< Of that character.
+  int next_column_ = 0;           ///< Where the next character goes, if it fits.
+  std::optional<Position> edge_;  ///< Of that character.
 };
 
 }  // namespace tabq::term

@@ -42,7 +42,7 @@ void end_line(std::string& text) { text.erase(text.find_last_not_of(' ') + 1) +=
 
 }  // namespace
 
-std::string move_to(Place place) { return fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1); }
+std::string move_to(Position place) { return fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1); }
 
 std::string redraw(const Emulator& screen, Scrollback::Offset since) {
   const Grid& grid = screen.grid();

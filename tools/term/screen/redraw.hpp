@@ -5,7 +5,7 @@
 
 namespace tabq::term {
 
-std::string move_to(Place place);
+std::string move_to(Position place);
 
 /// Takes a terminal of the screen's size from its default modes to the agent's state, and scrolls the
 /// output retained from `since` on off its top. The agent's next byte may follow.

@@ -29,7 +29,7 @@ void add_line(const Row& line, int cursor, int columns, Reflowed& out) {
 
 }  // namespace
 
-Reflowed reflow(const Rows& rows, Place cursor, int columns) {
+Reflowed reflow(const Rows& rows, Position cursor, int columns) {
   int cursor_line = cursor.row;
   while (cursor_line > 0 && rows[cursor_line - 1].wrapped) --cursor_line;
 

@@ -27,7 +27,7 @@ class Scrollback {
   }
 
   /// Puts the lines of an earlier run in front. They are never dropped. Call it before any push.
-  void start_with(std::string_view lines) {
+  void prepend_scrollback(std::string_view lines) {
     for (const char byte : lines) earlier_.append(byte == '\n' ? "\r" : "") += byte;
     line_start_ = begin_ = earlier_.size();
   }

@@ -1,5 +1,6 @@
 #include "transcript.hpp"
 
+#include "base/text/strings.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 
 namespace tabq::agents {
@@ -49,7 +50,7 @@ LastEntry last_entry(const Profile::Transcript& marks, const term::Emulator& scr
     last.text.append(blank(text) ? "\n" : trimmed(text)).append(blank(text) ? "\n" : " ");
   }
   std::string paragraphs;
-  for (const auto paragraph : term::split(last.text, '\n')) {
+  for (const auto paragraph : split(last.text, '\n')) {
     if (!blank(paragraph)) paragraphs.append(paragraphs.empty() ? "" : "\n\n").append(trimmed(paragraph));
   }
   return {last.signal, paragraphs, last.finished, !headless};

@@ -4,7 +4,7 @@
 #include <array>
 #include <filesystem>
 
-#include "tools/term/escapes.hpp"
+#include "base/text/strings.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -31,7 +31,7 @@ constexpr Launcher launchers[] = {
 
 /// Where the command that `launcher` runs begins, given the word after its name.
 std::size_t skip_options(const Launcher& launcher, const Strings& command, std::size_t at) {
-  const auto valued = term::split(launcher.valued, ' ');
+  const auto valued = split(launcher.valued, ' ');
   for (; at < command.size(); ++at) {
     const auto& word = command[at];
     if (!word.starts_with('-') && (launcher.name != "env" || word.find('=') == word.npos)) break;

@@ -32,13 +32,13 @@ bool unstyled(const term::Emulator& screen, int row) {
 /// One row of a box, right of its prompt.
 enum class Content : std::uint8_t { nothing, placeholder, text };
 
-Content content(const Box& box, const term::Emulator& screen, term::Place from,
+Content content(const Box& box, const term::Emulator& screen, term::Position from,
                 int end = term::max_size.columns) {
   // Themes give text all sorts of colours, so a colour alone does not make a placeholder.
   const bool worded = starting(text_from(screen, from, end), box.placeholder_words) != nullptr;
   if (worded && unstyled(screen, from.row)) return Content::placeholder;
   bool faint = false, under_cursor = false;
-  for (term::Place place = from; place.column < std::min(end, screen.size().columns); ++place.column) {
+  for (term::Position place = from; place.column < std::min(end, screen.size().columns); ++place.column) {
     const auto cell = screen.cell(place);
     if (blank(cell.text)) continue;
     if (cell.dim || (worded && muted(cell))) {
@@ -55,7 +55,7 @@ Content content(const Box& box, const term::Emulator& screen, term::Place from,
 ScreenVerdict no_box(const char* why) { return {.why = why}; }
 
 /// Where a prompt begins that stands at the right edge of `row`, well clear of `column`.
-int right_prompt_start(const term::Emulator& screen, term::Place place) {
+int right_prompt_start(const term::Emulator& screen, term::Position place) {
   constexpr int clearance = 2;
   const int columns = screen.size().columns;
   const bool clear = blank(text_from(screen, place, place.column + clearance));
@@ -102,7 +102,7 @@ ScreenVerdict box_by_prompt(const Box& box, const term::Emulator& screen) {
   const auto ruled = [&](int row) { return box.rule.empty() || on_rule(row); };
   const auto inside = [&](int row) { return width > 0 ? blank(screen.text(row, width)) : !on_rule(row); };
 
-  const term::Place cursor = screen.cursor();
+  const term::Position cursor = screen.cursor();
   int first = cursor.row, end = cursor.row + 1;
   while (first > 0 && inside(width > 0 ? first : first - 1)) --first;
   while (!box.rule.empty() && end < screen.size().rows && inside(end)) ++end;
@@ -127,7 +127,7 @@ ScreenVerdict box_by_prompt(const Box& box, const term::Emulator& screen) {
     }
   }
 
-  const term::Place origin{first, width};
+  const term::Position origin{first, width};
   const auto shown = content(box, screen, origin);
   if (cursor != origin) {
     // An empty box that has lost the cursor lies behind something else.
@@ -153,7 +153,7 @@ ScreenVerdict box_by_prompt(const Box& box, const term::Emulator& screen) {
 
 ScreenVerdict box_by_bar(const Box& box, const term::Emulator& screen) {
   const int width = width_of(box.prompt);
-  const term::Place cursor = screen.cursor();
+  const term::Position cursor = screen.cursor();
   int left = 0;
   while (left < cursor.column && blank(screen.cell({cursor.row, left}).text)) ++left;
   const auto starts = [&](int row, const std::string& mark) {
@@ -176,7 +176,7 @@ ScreenVerdict box_by_bar(const Box& box, const term::Emulator& screen) {
   const auto is_blank = [&](int row) { return blank(text_from(screen, {row, left + width}, right)); };
   // A picker can lie over the box with its own cursor, and cut the bar off at the same time.
   if (cursor.row == first || !is_blank(first)) return no_box("the bar does not start with a blank row");
-  if (cursor != term::Place{first + 1, left + width})
+  if (cursor != term::Position{first + 1, left + width})
     return found(Screen::draft, "the cursor is not at the start");
   if (shown(cursor.row) == Content::text) {
     return found(Screen::draft, "the box has text that is neither dim nor one of box.placeholder_words");
@@ -195,8 +195,8 @@ ScreenVerdict box_by_bar(const Box& box, const term::Emulator& screen) {
 }
 
 ScreenVerdict box_by_mark(const Box& box, const term::Emulator& screen) {
-  if (!screen.mark()) return no_box("no OSC 133 B has marked the end of a prompt");
-  const auto& [place, prompt] = *screen.mark();
+  if (!screen.prompt_mark()) return no_box("no OSC 133 B has marked the end of a prompt");
+  const auto& [place, prompt] = *screen.prompt_mark();
   const auto found = [top = place.row](Screen verdict, const char* why) {
     return ScreenVerdict{verdict, why, {}, top};
   };

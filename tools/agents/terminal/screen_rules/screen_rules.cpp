@@ -113,7 +113,7 @@ ScreenVerdict classify_screen(const Box& box, const term::Emulator& screen) {
 std::string text_before_cursor(const Box& box, const term::Emulator& screen, const ScreenVerdict& seen,
                                bool whole_row) {
   if (seen.cursorless) return box_text(screen, seen.top);
-  const term::Place cursor = screen.cursor();
+  const term::Position cursor = screen.cursor();
   // With no rule to find the box, the rows above may be what was already submitted.
   const int rows = box.find == Box::Find::keys ? 1 : echo_rows;
   std::string text;

@@ -29,7 +29,7 @@ inline const std::string* starting(std::string_view text, const Strings& marks) 
 }
 
 /// A row's text from a place up to the column `end`.
-inline std::string text_from(const term::Emulator& screen, term::Place from,
+inline std::string text_from(const term::Emulator& screen, term::Position from,
                              int end = term::max_size.columns) {
   std::string text;
   for (; from.column < std::min(end, screen.size().columns); ++from.column) text += screen.cell(from).text;

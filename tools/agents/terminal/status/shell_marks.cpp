@@ -2,7 +2,8 @@
 
 #include <charconv>
 
-#include "tools/term/escapes.hpp"
+#include "base/text/strings.hpp"
+#include "status_parser.hpp"
 
 namespace tabq::agents {
 
@@ -19,11 +20,17 @@ bool ShellMarks::accept(std::string_view mark) {
   return true;
 }
 
+bool ShellMarks::on_osc(const term::Token& token, std::string& replies) {
+  const auto payload = token.payload();
+  if (payload == status_query && !keyed_) replies += token.bytes;
+  return !payload.starts_with("133;") || accept(payload.substr(4));
+}
+
 bool ShellMarks::is_current(std::string_view mark) {
   const auto option = ";tabq=" + key_ + '.';
   const auto at = mark.find(option);
   if (at == mark.npos) return !keyed_;
-  const auto parts = term::split(term::split(mark.substr(at + option.size()), ';')[0], '.');
+  const auto parts = split(split(mark.substr(at + option.size()), ';')[0], '.');
   if (parts.size() != 2) return false;
   keyed_ = true;
   if (in_command_ && mark.starts_with('B')) return false;

@@ -6,10 +6,11 @@
 
 #include <cstdint>
 #include <string>
+#include "tools/term/screen/emulator.hpp"
 
 namespace tabq::agents {
 
-class ShellMarks {
+class ShellMarks final : public term::OscHandler {
  public:
   /// With an empty key every mark counts.
   explicit ShellMarks(std::string key = {}) : key_(std::move(key)) {}
@@ -17,9 +18,11 @@ class ShellMarks {
   /// Whether the mark counts. `mark` is what follows "133;". Marks with no key count until one has had it,
   /// as a user's own profile may add none.
   bool accept(std::string_view mark);
+  /// Filters OSC 133 with accept(). Answers the OSC 7501 query, unless a shell's command has printed it.
+  bool on_osc(const term::Token& token, std::string& replies) override;
+  /// Whether a mark has had the key, which only a shell that a profile has set up adds.
+  [[nodiscard]] bool is_shell() const override { return keyed_; }
 
-  /// The shell's marks have the key, so it is known to be a shell that a profile has set up.
-  [[nodiscard]] bool keyed() const { return keyed_; }
   [[nodiscard]] bool in_command() const { return in_command_; }
   /// How many marks have counted, and how many commands have started.
   [[nodiscard]] std::uint64_t count() const { return count_; }

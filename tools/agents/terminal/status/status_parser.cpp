@@ -6,8 +6,8 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <utility>
 
+#include "base/text/strings.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
-#include "tools/term/escapes.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -19,7 +19,7 @@ bool consume(std::string_view& text, std::string_view prefix) {
 }
 
 std::string_view field(std::string_view fields, std::string_view key) {
-  for (auto pair : term::split(fields, ':')) {
+  for (auto pair : split(fields, ':')) {
     if (consume(pair, key) && consume(pair, "=")) return pair;
   }
   return {};
@@ -86,7 +86,7 @@ std::vector<StatusReport> StatusParser::child_status(const std::string& id, std:
 }
 
 std::vector<StatusReport> StatusParser::shell_mark(std::string_view mark) {
-  const auto parts = term::split(mark, ';');
+  const auto parts = split(mark, ';');
   const bool first = !std::exchange(shell_seen_, true);
   if (parts[0] == "C") {
     in_command_ = true;

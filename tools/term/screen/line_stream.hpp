@@ -10,7 +10,7 @@
 
 namespace tabq::term {
 
-class Follower {
+class LineStream {
  public:
   void on_output(Instant now);
   /// When take() should be called next.

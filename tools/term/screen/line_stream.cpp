@@ -1,5 +1,6 @@
-#include "follower.hpp"
+#include "line_stream.hpp"
 
+#include "base/text/strings.hpp"
 #include "redraw.hpp"
 
 namespace tabq::term {
@@ -15,17 +16,17 @@ std::vector<std::string> lines(std::string_view text) {
 
 }  // namespace
 
-void Follower::on_output(Instant now) {
+void LineStream::on_output(Instant now) {
   output_at_ = now;
   due_ = std::min(due_, now + look_time);
 }
 
-Instant Follower::due(const Emulator& screen) const {
+Instant LineStream::due(const Emulator& screen) const {
   const bool flood = screen.grid().scrollback().end() - looked_ > Scrollback::kept_bytes / 4;
   return flood ? Instant{} : due_;
 }
 
-std::string Follower::take(const Emulator& screen, Instant now, bool all) {
+std::string LineStream::take(const Emulator& screen, Instant now, bool all) {
   const Scrollback& scrollback = screen.grid().scrollback();
   const bool waits =
       !all && now < output_at_ + silence_time && screen.cursor().row + 1 == extent(screen.grid().rows());

@@ -1,17 +1,18 @@
 /// The runner's side of one connection to the attach socket.
 #pragma once
 
-#include "connection.hpp"
-#include "seat.hpp"
-#include "tools/term/screen/follower.hpp"
+#include "frame_socket.hpp"
+#include "tools/term/screen/line_stream.hpp"
+#include "viewer_session.hpp"
 
 namespace tabq::attach {
 
-class Guest final : term::Viewer {
+class AttachConnection final : term::Viewer {
  public:
-  Guest(Stage& stage, Connection connection) : stage_(stage), connection_(std::move(connection)) {}
-  Guest(const Guest&) = delete;
-  Guest& operator=(const Guest&) = delete;
+  AttachConnection(ViewerContext& context, FrameSocket connection)
+      : context_(context), connection_(std::move(connection)) {}
+  AttachConnection(const AttachConnection&) = delete;
+  AttachConnection& operator=(const AttachConnection&) = delete;
 
   void on_output(std::string_view output, Instant now);
   void watch(Poller& poller, bool wants_keys) const;
@@ -19,9 +20,9 @@ class Guest final : term::Viewer {
   bool serve(const Poller& poller, Instant now);
   Instant refresh(Instant now);
   /// Sends what is left of the output, and gives the connection up.
-  Connection dismiss(Instant now);
+  FrameSocket dismiss(Instant now);
 
-  [[nodiscard]] Seat* seat() { return seat_ ? &*seat_ : nullptr; }
+  [[nodiscard]] ViewerSession* seat() { return seat_ ? &*seat_ : nullptr; }
   [[nodiscard]] bool kills() const { return role_ == Role::kill; }
 
  private:
@@ -35,11 +36,11 @@ class Guest final : term::Viewer {
   void resized(term::Size size) override { connection_.send(Frame::Type::size, to_json(size)); }
   [[nodiscard]] std::size_t backlog() const override { return connection_.backlog(); }
 
-  Stage& stage_;
-  Connection connection_;
+  ViewerContext& context_;
+  FrameSocket connection_;
   std::optional<Role> role_;
-  std::optional<Seat> seat_;
-  std::optional<term::Follower> follower_;
+  std::optional<ViewerSession> seat_;
+  std::optional<term::LineStream> follower_;
   bool answered_ = false;  ///< It closes once its backlog is sent.
 };
 

@@ -1,4 +1,4 @@
-#include "seat.hpp"
+#include "viewer_session.hpp"
 
 #include "tools/term/screen/redraw.hpp"
 
@@ -20,11 +20,12 @@ std::string without_queries(std::string_view bytes) {
 
 }  // namespace
 
-Seat::Seat(Stage& stage, term::Viewer& viewer, Terms given) : terms(given), stage_(stage), viewer_(viewer) {
+ViewerSession::ViewerSession(ViewerContext& context, term::Viewer& viewer, Terms given)
+    : terms(given), context_(context), viewer_(viewer) {
   if (!terms.local) parting_ = Parting{};
 }
 
-void Seat::show(std::string_view output) {
+void ViewerSession::show(std::string_view output) {
   if (direct() && viewer_.backlog() <= max_backlog) return viewer_.show(output);
   if (direct()) part();
   changed_ = true;
@@ -33,50 +34,50 @@ void Seat::show(std::string_view output) {
   if (missed && missed->size() > max_backlog) missed.reset();
 }
 
-void Seat::before_resize(term::Size size) {
+void ViewerSession::before_resize(term::Size size) {
   // The rows that the resize pushes off the screen are not in this viewer's scrollback.
   if (direct() && terms.fixed && terms.size && terms.size != size) part();
 }
 
-void Seat::notify(const std::string& notice) {
+void ViewerSession::notify(const std::string& notice) {
   if (notices_.size() == max_unshown_notices) notices_.pop_front();
   notices_.push_back(notice);
 }
 
-void Seat::type(std::string_view bytes, Instant now) {
+void ViewerSession::type(std::string_view bytes, Instant now) {
   if (!terms.controls) return;
   route(decoder_.feed(bytes), now);
   flush_at_ = decoder_.unfinished() ? now + term::escape_time : no_deadline;
 }
 
-void Seat::abandon(Instant now) {
+void ViewerSession::abandon(Instant now) {
   if (decoder_.pasting()) type(term::paste_end, now);
 }
 
-void Seat::route(std::vector<term::Key> keys, Instant now) {
+void ViewerSession::route(std::vector<term::Key> keys, Instant now) {
   std::erase_if(keys, [&](const term::Key& key) {
     if (key.reply) return !terms.local;
     if (composer_) {
       composer_->type(key.bytes);
       return true;
     }
-    if (stage_.compose_key != key.control) return false;
+    if (context_.compose_key != key.name) return false;
     try {
-      composer_.emplace(stage_.tab, window());
+      composer_.emplace(context_.tab, window());
       changed_ = true;
     } catch (const Failure& failure) {
       notify(failure.what());
     }
     return true;
   });
-  if (!keys.empty()) stage_.driver.on_keys(keys, now);
+  if (!keys.empty()) context_.program.on_keys(keys, now);
 }
 
-void Seat::watch(Poller& poller) const {
+void ViewerSession::watch(Poller& poller) const {
   if (composer_) composer_->watch(poller);
 }
 
-void Seat::serve(const Poller& poller, Instant now) {
+void ViewerSession::serve(const Poller& poller, Instant now) {
   if (now >= flush_at_) {
     flush_at_ = no_deadline;
     route(decoder_.flush(), now);
@@ -90,7 +91,7 @@ void Seat::serve(const Poller& poller, Instant now) {
   changed_ = true;
 }
 
-Instant Seat::refresh(Instant now) {
+Instant ViewerSession::refresh(Instant now) {
   if (!direct() && viewer_.backlog() > 0) return flush_at_;
   tell_size();
   const bool painted = composer_ || window() != screen().size();
@@ -102,13 +103,13 @@ Instant Seat::refresh(Instant now) {
   return std::min(next, flush_at_);
 }
 
-void Seat::settle() {
+void ViewerSession::settle() {
   composer_.reset();
   tell_size();
   if (!direct()) rejoin();
 }
 
-void Seat::tell_size() {
+void ViewerSession::tell_size() {
   if (told_ == screen().size() && window_ == window()) return;
   if (told_ != screen().size()) viewer_.resized(told_ = screen().size());
   window_ = window();
@@ -116,14 +117,14 @@ void Seat::tell_size() {
   if (parting_) parting_->missed.reset();
 }
 
-void Seat::part() {
+void ViewerSession::part() {
   // CAN ends a sequence that is under way.
   parting_ = {(screen().unfinished() ? "\x18" : "") + screen().modes().undo(),
               screen().grid().scrollback().end(), std::nullopt,
               terms.local && !redrawn_ && screen().grid().scrolled() == 0};
 }
 
-void Seat::rejoin() {
+void ViewerSession::rejoin() {
   const auto& [undo, seen, missed, has_own_lines] = *parting_;
   auto bytes = painter_ ? painter_->end() : undo;
   // A redraw erases the screen, so those lines first go to the viewer's scrollback.
@@ -134,7 +135,7 @@ void Seat::rejoin() {
   parting_.reset();
 }
 
-Instant Seat::paint(Instant now) {
+Instant ViewerSession::paint(Instant now) {
   if (direct()) {
     part();
     if (window() == screen().size()) parting_->missed = term::resume(screen());

@@ -1,4 +1,4 @@
-#include "connection.hpp"
+#include "frame_socket.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -29,7 +29,7 @@ int reach(decltype(connect) call, const Descriptor& socket, const std::filesyste
 
 }  // namespace
 
-bool Connection::serve(const Poller& poller) {
+bool FrameSocket::serve(const Poller& poller) {
   if (poller.writable(socket_.get())) flush();
   if (!poller.readable(socket_.get())) return true;
   std::array<char, Frame::max_payload> buffer;
@@ -39,13 +39,13 @@ bool Connection::serve(const Poller& poller) {
   return true;
 }
 
-void Connection::send(Frame::Type type, std::string_view payload) {
+void FrameSocket::send(Frame::Type type, std::string_view payload) {
   const bool waiting = backlog() > 0;
   put_frames(outbox_, type, payload);
   if (!waiting) flush();
 }
 
-void Connection::flush() {
+void FrameSocket::flush() {
   const auto count = ::send(socket_.get(), outbox_.data() + sent_, backlog(), MSG_NOSIGNAL);
   if (count < 0 && (errno == EINTR || errno == EAGAIN)) return;
   // After any other failure nobody will read the rest.
@@ -53,7 +53,7 @@ void Connection::flush() {
   if (sent_ >= backlog()) outbox_.erase(0, std::exchange(sent_, 0));
 }
 
-Door::Door(std::string path) : path_(std::move(path)), socket_(make_socket()) {
+Listener::Listener(std::string path) : path_(std::move(path)), socket_(make_socket()) {
   unlink(path_.c_str());
   const auto action = "listen on " + printable(path_);
   // bind() gives the file the socket's mode. Its folder may be open to others.
@@ -62,18 +62,18 @@ Door::Door(std::string path) : path_(std::move(path)), socket_(make_socket()) {
   checked(::listen(socket_.get(), SOMAXCONN), action);
 }
 
-std::optional<Connection> Door::admit() {
+std::optional<FrameSocket> Listener::admit() {
   Descriptor socket(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
   if (socket.get() < 0) return {};
-  return Connection(std::move(socket));
+  return FrameSocket(std::move(socket));
 }
 
-std::optional<Connection> Door::knock(const std::string& path) {
+std::optional<FrameSocket> Listener::knock(const std::string& path) {
   auto socket = make_socket();
   const int result = reach(connect, socket, path);
   if (result < 0 && (errno == ENOENT || errno == ECONNREFUSED)) return {};
   checked(result, "connect to " + printable(path));
-  return Connection(std::move(socket));
+  return FrameSocket(std::move(socket));
 }
 
 }  // namespace tabq::attach

@@ -7,9 +7,9 @@
 
 namespace tabq::attach {
 
-class Connection {
+class FrameSocket {
  public:
-  explicit Connection(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit FrameSocket(Descriptor socket) : socket_(std::move(socket)) {}
 
   void watch(Poller& poller, bool read = true) const { poller.add(socket_.get(), read, backlog() > 0); }
   /// Writes and reads what the poller found ready. Returns false once the other end has closed.
@@ -30,17 +30,17 @@ class Connection {
 };
 
 /// A tab's listening socket, whose name goes with this object. Only the tab's owner may have one.
-class Door {
+class Listener {
  public:
-  explicit Door(std::string path);
-  Door(const Door&) = delete;
-  Door& operator=(const Door&) = delete;
-  ~Door() { unlink(path_.c_str()); }
+  explicit Listener(std::string path);
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() { unlink(path_.c_str()); }
 
   [[nodiscard]] int fd() const { return socket_.get(); }
-  std::optional<Connection> admit();
+  std::optional<FrameSocket> admit();
   /// Empty if nobody listens there.
-  static std::optional<Connection> knock(const std::string& path);
+  static std::optional<FrameSocket> knock(const std::string& path);
 
  private:
   std::string path_;

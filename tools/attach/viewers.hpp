@@ -3,25 +3,26 @@
 
 #include <list>
 
-#include "guest.hpp"
+#include "attach_connection.hpp"
 #include "tools/term/terminal.hpp"
 
 namespace tabq::attach {
 
-class Audience {
+class Viewers {
  public:
   static constexpr std::size_t max_guests = 64;
 
-  Audience(Stage& stage, Door& door, bool on_terminal);
-  Audience(const Audience&) = delete;
-  Audience& operator=(const Audience&) = delete;
-  ~Audience() { leave_terminal(); }
+  Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal);
+  Viewers(const Viewers&) = delete;
+  Viewers& operator=(const Viewers&) = delete;
+  ~Viewers() { leave_terminal(); }
 
   /// Call it before the screen takes the output in.
-  void show(std::string_view output, Instant now);
+  void on_output(std::string_view output, Instant now);
   /// Call it before the screen takes this size.
   void before_resize(term::Size size);
   void notify(const std::string& notice);
+  void set_compose_key(std::string name) { context_.compose_key = std::move(name); }
   void watch(Poller& poller, bool wants_keys) const;
 
   struct Events {
@@ -33,12 +34,12 @@ class Audience {
   /// Call it after any of the above, and again at the time that it returns.
   Instant refresh(Instant now);
   /// Ends everyone's view, and returns the guests, who still wait to hear how the agent ended.
-  std::vector<Connection> dismiss(Instant now);
+  std::vector<FrameSocket> close_all(Instant now);
 
   /// These do nothing without a terminal. Entering again restores raw mode and reads the size.
   void enter_terminal();
   void leave_terminal();
-  void measure_terminal();
+  void update_terminal_size();
 
   [[nodiscard]] bool on_terminal() const { return own_.has_value(); }
   /// No terminal answers the agent's queries.
@@ -51,14 +52,14 @@ class Audience {
   template <class Visit>
   void each_seat(Visit visit);
 
-  Stage& stage_;
-  Door& door_;
+  ViewerContext context_;
+  Listener& listener_;
   term::Terminal terminal_;
-  std::optional<Seat> own_;
-  std::list<Guest> guests_;
+  std::optional<ViewerSession> own_;
+  std::list<AttachConnection> guests_;
 };
 
 /// Tells each how the agent ended, and gives them a second to read their backlog.
-void see_off(std::vector<Connection> guests, Ending ending);
+void send_exit(std::vector<FrameSocket> guests, ExitStatus ending);
 
 }  // namespace tabq::attach

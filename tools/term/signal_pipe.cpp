@@ -1,4 +1,4 @@
-#include "signals.hpp"
+#include "signal_pipe.hpp"
 
 #include <fcntl.h>
 
@@ -18,7 +18,7 @@ void note(int number) {
 
 }  // namespace
 
-Signals::Signals() : pipe_(O_CLOEXEC | O_NONBLOCK) {
+SignalPipe::SignalPipe() : pipe_(O_CLOEXEC | O_NONBLOCK) {
   pipe_in = pipe_.in.get();
   struct sigaction action{};
   action.sa_handler = note;
@@ -30,17 +30,17 @@ Signals::Signals() : pipe_(O_CLOEXEC | O_NONBLOCK) {
   }
 }
 
-Signals::~Signals() {
+SignalPipe::~SignalPipe() {
   for (const auto& [number, action] : found_) sigaction(number, &action, nullptr);
 }
 
-std::optional<int> Signals::next() {
+std::optional<int> SignalPipe::next() {
   char byte = 0;
   if (read(fd(), &byte, 1) != 1) return {};
   return byte;
 }
 
-void Signals::stop_job() {
+void SignalPipe::stop_job() {
   struct sigaction action{};
   struct sigaction handler{};
   action.sa_handler = SIG_DFL;

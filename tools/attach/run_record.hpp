@@ -7,21 +7,21 @@
 
 namespace tabq::attach {
 
-struct Recipe {
-  std::vector<std::string> command;
+struct RunCommand {
+  std::vector<std::string> argv;
   std::string directory;
   std::string profile;  ///< Empty: guessed from the command.
 };
 
 /// Every call may throw a Failure.
-class Runs {
+class RunRecord {
  public:
   /// Reads the tab's attributes once.
-  explicit Runs(Tab& tab) : tab_(tab), attributes_(tab.attributes().value()) {}
+  explicit RunRecord(Tab& tab) : tab_(tab), attributes_(tab.attributes().value()) {}
 
   /// Throws if the tab has none.
-  [[nodiscard]] Recipe recipe() const;
-  [[nodiscard]] bool has_recipe() const { return get("run.command").has_value(); }
+  [[nodiscard]] RunCommand command() const;
+  [[nodiscard]] bool has_command() const { return get("run.command").has_value(); }
   [[nodiscard]] bool killed() const { return get("run.killed").has_value(); }
   [[nodiscard]] std::string socket_path() const { return path(".sock"); }
   /// The frames of the last run's output, if they have not expired.
@@ -43,10 +43,10 @@ class Runs {
 
   /// Gives the tab a place for its files.
   void prepare();
-  void begin(const Recipe& recipe);
+  void begin(const RunCommand& recipe);
   /// Replaces the kept output in one step. Another thread may call it between begin() and end().
   void keep_output(std::string_view frames) const;
-  void end(Ending ending);
+  void end(ExitStatus ending);
 
  private:
   [[nodiscard]] std::optional<std::string> get(std::string_view tag) const;

@@ -1,11 +1,11 @@
-#include "call.hpp"
+#include "client.hpp"
 
 #include <fmt/format.h>
 
 #include <csignal>
 
 #include "base/os/process_tree.hpp"
-#include "runs.hpp"
+#include "run_record.hpp"
 
 namespace tabq::attach {
 namespace {
@@ -17,10 +17,10 @@ constexpr Millis kill_reply_time{15000};
 
 }  // namespace
 
-std::optional<Connection> call(Tab& tab, const Hello& hello) {
+std::optional<FrameSocket> connect_to_runner(Tab& tab, const Hello& hello) {
   for (const auto deadline = Instant::clock::now() + gap_time;;) {
     const auto status = tab.status().value();
-    if (auto connection = Door::knock(Runs(tab).socket_path())) {
+    if (auto connection = Listener::knock(RunRecord(tab).socket_path())) {
       connection->send(Frame::Type::hello, to_json(hello));
       return connection;
     }
@@ -34,14 +34,14 @@ std::optional<Connection> call(Tab& tab, const Hello& hello) {
   }
 }
 
-std::optional<Frame> next_frame(Connection& connection) {
+std::optional<Frame> next_frame(FrameSocket& connection) {
   auto frame = connection.next();
   if (frame && frame->type == Frame::Type::error) throw Failure(Code::refused, read_error(frame->payload));
   return frame;
 }
 
-bool listen(Connection& connection, std::optional<Millis> patience,
-            const std::function<void(const Frame&)>& hear) {
+bool read_frames(FrameSocket& connection, std::optional<Millis> patience,
+                 const std::function<void(const Frame&)>& hear) {
   for (Poller poller; connection.serve(poller);) {
     while (const auto frame = next_frame(connection)) hear(*frame);
     poller.clear();
@@ -54,18 +54,18 @@ bool listen(Connection& connection, std::optional<Millis> patience,
 bool kill_agent(Tab& tab) {
   // The mark comes first, so that autostart never sees the end without it. A runner that is only starting
   // would remove it, so its socket is awaited before.
-  const bool listens = call(tab, {Role::screen}).has_value();
-  Runs(tab).mark_killed();
+  const bool listens = connect_to_runner(tab, {Role::screen}).has_value();
+  RunRecord(tab).mark_killed();
   const pid_t runner = tab.status().value().owner_pid;
-  auto connection = call(tab, {Role::kill});
+  auto connection = connect_to_runner(tab, {Role::kill});
   if (!connection) return listens;
-  if (!is_stopped(runner) && listen(*connection, kill_reply_time, [](const Frame&) {})) return true;
+  if (!is_stopped(runner) && read_frames(*connection, kill_reply_time, [](const Frame&) {})) return true;
 
   // It cannot do this itself, as after Ctrl-Z. The keeper is its child and must outlive the others.
   if (runner == 0 || tab.status().value().owner_pid != runner) return true;
   for (const pid_t child : descendants(runner)) kill_descendants(child);
   kill(runner, SIGKILL);
-  listen(*connection, gap_time, [](const Frame&) {});
+  read_frames(*connection, gap_time, [](const Frame&) {});
   return true;
 }
 

@@ -1,38 +1,39 @@
-#include "audience.hpp"
+#include "viewers.hpp"
 
 #include <fmt/format.h>
 
 namespace tabq::attach {
 
-Audience::Audience(Stage& stage, Door& door, bool on_terminal) : stage_(stage), door_(door) {
+Viewers::Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal)
+    : context_{program, std::move(tab)}, listener_(listener) {
   if (on_terminal)
-    own_.emplace(stage, terminal_, Seat::Terms{.controls = true, .fixed = true, .local = true});
+    own_.emplace(context_, terminal_, ViewerSession::Terms{.controls = true, .fixed = true, .local = true});
   enter_terminal();
 }
 
 template <class Visit>
-void Audience::each_seat(Visit visit) {
+void Viewers::each_seat(Visit visit) {
   if (own_) visit(*own_);
   for (auto& guest : guests_) {
-    if (Seat* seat = guest.seat()) visit(*seat);
+    if (ViewerSession* seat = guest.seat()) visit(*seat);
   }
 }
 
-void Audience::show(std::string_view output, Instant now) {
+void Viewers::on_output(std::string_view output, Instant now) {
   if (own_) own_->show(output);
   for (auto& guest : guests_) guest.on_output(output, now);
 }
 
-void Audience::before_resize(term::Size size) {
-  each_seat([&](Seat& seat) { seat.before_resize(size); });
+void Viewers::before_resize(term::Size size) {
+  each_seat([&](ViewerSession& seat) { seat.before_resize(size); });
 }
 
-void Audience::notify(const std::string& notice) {
-  each_seat([&](Seat& seat) { seat.notify(notice); });
+void Viewers::notify(const std::string& notice) {
+  each_seat([&](ViewerSession& seat) { seat.notify(notice); });
 }
 
-void Audience::watch(Poller& poller, bool wants_keys) const {
-  poller.add(door_.fd());
+void Viewers::watch(Poller& poller, bool wants_keys) const {
+  poller.add(listener_.fd());
   if (own_) {
     poller.add(STDIN_FILENO, wants_keys);
     own_->watch(poller);
@@ -40,7 +41,7 @@ void Audience::watch(Poller& poller, bool wants_keys) const {
   for (const auto& guest : guests_) guest.watch(poller, wants_keys);
 }
 
-Audience::Events Audience::serve(const Poller& poller, Instant now) {
+Viewers::Events Viewers::serve(const Poller& poller, Instant now) {
   Events events;
   if (own_ && poller.readable(STDIN_FILENO)) {
     const auto keys = terminal_.read();
@@ -51,14 +52,14 @@ Audience::Events Audience::serve(const Poller& poller, Instant now) {
   if (events.hung_up) own_.reset();
   if (own_) own_->serve(poller, now);
 
-  guests_.remove_if([&](Guest& guest) {
+  guests_.remove_if([&](AttachConnection& guest) {
     const bool stays = guest.serve(poller, now);
     events.kill |= guest.kills();
     return !stays;
   });
-  if (auto connection = poller.readable(door_.fd()) ? door_.admit() : std::nullopt) {
+  if (auto connection = poller.readable(listener_.fd()) ? listener_.admit() : std::nullopt) {
     if (guests_.size() < max_guests) {
-      guests_.emplace_back(stage_, std::move(*connection));
+      guests_.emplace_back(context_, std::move(*connection));
     } else {
       const auto problem = fmt::format("the agent has its limit of {} viewers; close one", max_guests);
       connection->send(Frame::Type::error, error_json(problem));
@@ -67,38 +68,38 @@ Audience::Events Audience::serve(const Poller& poller, Instant now) {
   return events;
 }
 
-Instant Audience::refresh(Instant now) {
+Instant Viewers::refresh(Instant now) {
   Instant next = own_ ? own_->refresh(now) : no_deadline;
   for (auto& guest : guests_) next = std::min(next, guest.refresh(now));
   return next;
 }
 
-std::vector<Connection> Audience::dismiss(Instant now) {
+std::vector<FrameSocket> Viewers::close_all(Instant now) {
   leave_terminal();
   own_.reset();
-  std::vector<Connection> connections;
+  std::vector<FrameSocket> connections;
   for (; !guests_.empty(); guests_.pop_front()) connections.push_back(guests_.front().dismiss(now));
   return connections;
 }
 
-void Audience::enter_terminal() {
-  if (own_) terminal_.enter(stage_.driver.screen().modes());
-  measure_terminal();
+void Viewers::enter_terminal() {
+  if (own_) terminal_.enter(context_.program.screen().modes());
+  update_terminal_size();
 }
 
-void Audience::leave_terminal() {
+void Viewers::leave_terminal() {
   if (!own_) return;
   own_->settle();
-  terminal_.leave(stage_.driver.screen().modes(), stage_.driver.screen().unfinished());
+  terminal_.leave(context_.program.screen().modes(), context_.program.screen().unfinished());
 }
 
-void Audience::measure_terminal() {
+void Viewers::update_terminal_size() {
   if (own_) own_->terms.size = term::Terminal::size();
 }
 
-std::optional<term::Size> Audience::size() {
+std::optional<term::Size> Viewers::size() {
   std::optional<term::Size> fits;
-  each_seat([&](const Seat& seat) {
+  each_seat([&](const ViewerSession& seat) {
     if (!seat.terms.controls || !seat.terms.size) return;
     const auto [columns, rows] = fits.value_or(term::max_size);
     fits = {std::min(columns, seat.terms.size->columns), std::min(rows, seat.terms.size->rows)};
@@ -106,17 +107,17 @@ std::optional<term::Size> Audience::size() {
   return fits;
 }
 
-bool Audience::controlled() {
+bool Viewers::controlled() {
   bool any = false;
-  each_seat([&](const Seat& seat) { any |= seat.terms.controls; });
+  each_seat([&](const ViewerSession& seat) { any |= seat.terms.controls; });
   return any;
 }
 
-void see_off(std::vector<Connection> guests, Ending ending) {
+void send_exit(std::vector<FrameSocket> guests, ExitStatus ending) {
   for (auto& guest : guests) guest.send(Frame::Type::exit, to_json(ending));
   const auto deadline = Instant::clock::now() + std::chrono::seconds(1);
   for (Poller poller; Instant::clock::now() < deadline;) {
-    std::erase_if(guests, [&](Connection& guest) { return !guest.serve(poller) || guest.backlog() == 0; });
+    std::erase_if(guests, [&](FrameSocket& guest) { return !guest.serve(poller) || guest.backlog() == 0; });
     if (guests.empty()) return;
     poller.clear();
     for (const auto& guest : guests) guest.watch(poller, false);

@@ -1,4 +1,4 @@
-#include "runs.hpp"
+#include "run_record.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -11,8 +11,8 @@
 
 #include "base/os/descriptor.hpp"
 #include "base/os/environment.hpp"
+#include "base/text/strings.hpp"
 #include "tabq/text.hpp"
-#include "tools/term/escapes.hpp"
 
 namespace tabq::attach {
 namespace {
@@ -35,48 +35,48 @@ std::optional<std::string> own_umask() {
 
 }  // namespace
 
-std::optional<std::string> Runs::get(std::string_view tag) const {
+std::optional<std::string> RunRecord::get(std::string_view tag) const {
   const auto found = attributes_.find(tag);
   return found != attributes_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void Runs::set(const std::string& tag, const std::optional<std::string>& value) {
+void RunRecord::set(const std::string& tag, const std::optional<std::string>& value) {
   tab_.set_attribute(tag, value).value();
   attributes_.erase(tag);
   if (value) attributes_[tag] = *value;
 }
 
-std::string Runs::path(std::string_view suffix) const {
+std::string RunRecord::path(std::string_view suffix) const {
   return fmt::format("{}/{}{}", folder(), fs::path(get("run.id").value_or("")).filename().string(), suffix);
 }
 
-Recipe Runs::recipe() const {
-  const auto command = get("run.command").value_or("");
-  if (!command.ends_with('\0')) {
+RunCommand RunRecord::command() const {
+  const auto joined = get("run.command").value_or("");
+  if (!joined.ends_with('\0')) {
     throw Failure(Code::invalid,
                   fmt::format("tab \"{}\" remembers no command; give one: {}", printable(tab_.name()),
                               hint("run", tab_.name(), "-- COMMAND...")));
   }
-  const auto words = term::split(command, '\0');
+  const auto words = split(joined, '\0');
   return {
       {words.begin(), words.end() - 1}, get("run.directory").value_or(""), get("run.profile").value_or("")};
 }
 
-std::optional<std::string> Runs::kept_output() const {
+std::optional<std::string> RunRecord::kept_output() const {
   const auto file = path(".out");
   std::error_code missing;
   if (fs::last_write_time(file, missing) <= fs::file_time_type::clock::now()) return {};
   return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
 }
 
-void Runs::mark_killed() {
+void RunRecord::mark_killed() {
   Id newest = 0;
   tab_.packed_items().value().each([&newest](const Item& item) { newest = std::max(newest, item.id); });
   set("run.killed", std::to_string(newest));
   set_starts({});
 }
 
-Runs::Starts Runs::starts() const {
+RunRecord::Starts RunRecord::starts() const {
   Starts starts;
   Millis::rep latest_ms = 0;
   std::istringstream(get("run.starts").value_or("")) >> starts.count >> latest_ms >> starts.last_good;
@@ -84,13 +84,13 @@ Runs::Starts Runs::starts() const {
   return starts;
 }
 
-void Runs::set_starts(const Starts& starts) {
+void RunRecord::set_starts(const Starts& starts) {
   const auto text =
       fmt::format("{} {} {}", starts.count, starts.latest.time_since_epoch().count(), starts.last_good);
   set("run.starts", starts.count > 0 ? std::optional(text) : std::nullopt);
 }
 
-void Runs::prepare() {
+void RunRecord::prepare() {
   if (mkdir(folder().c_str(), 0700) < 0 && errno != EEXIST) checked(-1, "make " + printable(folder()));
   std::random_device random;
   if (!get("run.id")) set("run.id", fmt::format("{:08x}{:08x}", random(), random()));
@@ -98,11 +98,11 @@ void Runs::prepare() {
   set("run.killed", {});
 }
 
-void Runs::begin(const Recipe& recipe) {
+void RunRecord::begin(const RunCommand& recipe) {
   std::string command;
-  for (const auto& word : recipe.command) (command += word) += '\0';
+  for (const auto& word : recipe.argv) (command += word) += '\0';
   // A kill in between must not leave one run's command with another's directory.
-  if (!has_recipe() || get("run.directory") != recipe.directory) set("run.command", {});
+  if (!has_command() || get("run.directory") != recipe.directory) set("run.command", {});
   set("run.directory", recipe.directory);
   set("run.profile", recipe.profile.empty() ? std::nullopt : std::optional(recipe.profile));
   set("run.command", command.size() <= max_command_bytes ? std::optional(command) : std::nullopt);
@@ -112,7 +112,7 @@ void Runs::begin(const Recipe& recipe) {
   set("run.pid", std::to_string(getpid()));
 }
 
-void Runs::keep_output(std::string_view frames) const {
+void RunRecord::keep_output(std::string_view frames) const {
   const Millis keep = parse_duration(tab_.setting("keep_output").value()).value();
   const auto file = path(".out"), draft = path(".new.out");
   if (keep == Millis(0)) return (void)unlink(file.c_str());
@@ -125,6 +125,6 @@ void Runs::keep_output(std::string_view frames) const {
   if (!written || rename(draft.c_str(), file.c_str()) < 0) unlink(draft.c_str());
 }
 
-void Runs::end(Ending ending) { set("run.exit", std::to_string(ending.status)); }
+void RunRecord::end(ExitStatus ending) { set("run.exit", std::to_string(ending.status)); }
 
 }  // namespace tabq::attach

@@ -7,20 +7,31 @@
 #include <deque>
 
 #include "composer.hpp"
-#include "tools/agents/terminal/driver.hpp"
+#include "tools/term/keys.hpp"
 #include "tools/term/screen/painter.hpp"
 #include "tools/term/viewer.hpp"
 
 namespace tabq::attach {
 
-/// What all seats share.
-struct Stage {
-  agents::Driver& driver;
-  std::string tab;
-  std::optional<char> compose_key;
+/// The program that viewers see and type into.
+class ViewedProgram {
+ public:
+  virtual ~ViewedProgram() = default;
+
+  [[nodiscard]] virtual const term::Emulator& screen() const = 0;
+  virtual void on_keys(const std::vector<term::Key>& keys, Instant now) = 0;
+  /// Returns the text of the `verdict` frame: how the runner classifies the screen, and why.
+  [[nodiscard]] virtual std::string explain_screen() const = 0;
 };
 
-class Seat {
+/// What the viewers of one program share.
+struct ViewerContext {
+  ViewedProgram& program;
+  std::string tab;
+  std::string compose_key = "off";  ///< The Key::name that opens the composer.
+};
+
+class ViewerSession {
  public:
   /// A viewer may be this far behind before it misses output.
   static constexpr std::size_t max_backlog = std::size_t{1} << 20;
@@ -32,7 +43,7 @@ class Seat {
     bool local = false;  ///< It has seen all the output, and answers the agent's queries.
   };
 
-  Seat(Stage& stage, term::Viewer& viewer, Terms given);
+  ViewerSession(ViewerContext& context, term::Viewer& viewer, Terms given);
 
   /// Call it before the screen takes the output in.
   void show(std::string_view output);
@@ -65,7 +76,7 @@ class Seat {
     bool has_own_lines = false;
   };
 
-  [[nodiscard]] const term::Emulator& screen() const { return stage_.driver.screen(); }
+  [[nodiscard]] const term::Emulator& screen() const { return context_.program.screen(); }
   [[nodiscard]] term::Size window() const {
     return terms.fixed && terms.size ? *terms.size : screen().size();
   }
@@ -75,7 +86,7 @@ class Seat {
   void tell_size();
   Instant paint(Instant now);
 
-  Stage& stage_;
+  ViewerContext& context_;
   term::Viewer& viewer_;
   term::KeyDecoder decoder_;
   Instant flush_at_ = no_deadline;

@@ -11,12 +11,12 @@
 
 namespace tabq::term {
 
-class Signals {
+class SignalPipe {
  public:
-  Signals();
-  Signals(const Signals&) = delete;
-  Signals& operator=(const Signals&) = delete;
-  ~Signals();
+  SignalPipe();
+  SignalPipe(const SignalPipe&) = delete;
+  SignalPipe& operator=(const SignalPipe&) = delete;
+  ~SignalPipe();
 
   [[nodiscard]] int fd() const { return pipe_.out.get(); }
   std::optional<int> next();

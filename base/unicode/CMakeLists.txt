@@ -1,0 +1,1 @@
+tabq_folder(PRIVATE PkgConfig::utf8proc)
