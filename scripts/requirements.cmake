@@ -35,6 +35,9 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
+# Abseil is for the tools only. Debian's archives of it cannot go into a shared library, which TABQ_STATIC
+# would need for libtabq, and its nine shared libraries would add about 1 MB to tabqd.
+pkg_check_modules(absl_strings REQUIRED IMPORTED_TARGET absl_strings>=20220623)
 pkg_check_modules(absl_time REQUIRED IMPORTED_TARGET absl_time>=20220623)
 pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw>=6.4)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc>=2.6)

@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC base/text shm/types)
+tabq_folder(PUBLIC base/text)

@@ -1,15 +1,16 @@
-/// Reads this process's environment.
+/// Reads this process's environment variables.
 #pragma once
 
-#include <cstdlib>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace tabq {
 
-/// A variable's value, or empty when it is unset.
-inline std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+/// Returns a variable's value, or "" if it is unset.
+std::string environment(const char* name);
+
+/// Returns every variable as NAME=VALUE, except those in `names`.
+std::vector<std::string> environment_without(const std::vector<std::string_view>& names = {});
 
 }  // namespace tabq

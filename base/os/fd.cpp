@@ -1,10 +1,11 @@
 #include "fd.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
+#include <poll.h>
+#include <sys/mman.h>
 
-#include <cerrno>
-#include <fstream>
+#include <algorithm>
+#include <array>
 
 #include "base/text/fail.hpp"
 
@@ -14,26 +15,27 @@ Fd::~Fd() {
   if (fd_ >= 0) ::close(fd_);
 }
 
-Fd Fd::open(const std::string& path, int flags) {
+Fd Fd::try_open(const std::string& path, int flags) {
   Fd fd(::open(path.c_str(), flags | O_CLOEXEC, 0600));
+  // If the program has closed a standard stream and the file took its number, printing would corrupt the
+  // file.
+  if (fd && fd.get() <= STDERR_FILENO) return Fd(::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  return fd;
+}
+
+Fd Fd::open(const std::string& path, int flags) {
+  Fd fd = try_open(path, flags);
   if (!fd) fail_errno("open", path, errno == ENOENT ? Code::not_found : Code::system);
-  // A host that closed its standard streams would otherwise print into a segment.
-  if (fd.get() <= STDERR_FILENO) fd = Fd(::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-  if (!fd) fail_errno("open", path);
   return fd;
 }
 
 struct stat Fd::stat() const {
-  struct stat facts{};
-  if (::fstat(fd_, &facts) != 0) fail_errno("stat", "an open file");
-  return facts;
+  struct stat info{};
+  checked(::fstat(fd_, &info), "stat an open file");
+  return info;
 }
 
-std::uint64_t Fd::size() const {
-  const off_t end = ::lseek(fd_, 0, SEEK_END);
-  if (end < 0) fail_errno("measure", "an open file");
-  return end;
-}
+std::uint64_t Fd::size() const { return checked(::lseek(fd_, 0, SEEK_END), "measure an open file"); }
 
 bool Fd::try_lock(std::int64_t byte) const {
   struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
@@ -48,24 +50,53 @@ bool Fd::is_locked(std::int64_t byte, std::int64_t count) const {
   return lock.l_type != F_UNLCK;
 }
 
-std::string first_line(const std::string& path) {
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  return line;
+Pipe::Pipe(int flags) {
+  std::array<int, 2> ends{};
+  checked(::pipe2(ends.data(), flags | O_CLOEXEC), "make a pipe");
+  read_end = Fd(ends[0]);
+  write_end = Fd(ends[1]);
 }
 
-std::string process_status(int pid, std::string_view field) {
-  const std::string start = fmt::format("{}:\t", field);
-  std::ifstream status(fmt::format("/proc/{}/status", pid));
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(start)) return line.substr(start.size());
+Fd memory_file(const char* name) {
+  return Fd(checked(::memfd_create(name, MFD_CLOEXEC), "make a file in memory"));
+}
+
+bool write_all(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(fd, bytes.data(), bytes.size()));
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd writable{fd, POLLOUT};
+      ::poll(&writable, 1, -1);
+    } else {
+      return false;
+    }
   }
-  return {};
+  return true;
 }
 
-int process_of(int thread) {
-  const std::string group = process_status(thread, "Tgid");
-  return group.empty() ? thread : std::stoi(group);
+std::optional<std::string> read_all(int fd, std::size_t max_bytes) {
+  std::string bytes;
+  std::array<char, 16384> piece;
+  while (bytes.size() < max_bytes) {
+    const std::size_t wanted = std::min(piece.size(), max_bytes - bytes.size());
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(fd, piece.data(), wanted));
+    if (count < 0) return {};
+    if (count == 0) break;
+    bytes.append(piece.data(), count);
+  }
+  return bytes;
+}
+
+std::optional<std::string> read_file(const std::string& path, std::size_t max_bytes) {
+  const Fd file = Fd::try_open(path, O_RDONLY);
+  return file ? read_all(file.get(), max_bytes) : std::nullopt;
+}
+
+std::string first_line(const std::string& path) {
+  const std::string text = read_file(path).value_or("");
+  return text.substr(0, text.find('\n'));
 }
 
 }  // namespace tabq

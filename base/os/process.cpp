@@ -5,59 +5,69 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
-#include <filesystem>
 
-#include "descriptor.hpp"
-#include "tabq/text.hpp"
+#include "base/text/fail.hpp"
+#include "fd.hpp"
 
 namespace tabq {
 
-std::vector<char*> pointers(const std::vector<std::string>& words) {
-  std::vector<char*> all(words.size() + 1);
-  std::ranges::transform(words, all.begin(),
-                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
-  return all;
-}
+pid_t try_spawn(const Program& program) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const std::array sources{program.input, program.output, program.errors};
+  std::array<Fd, sources.size()> copies;
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    int source = sources[stream];
+    if (source < 0) {
+      posix_spawn_file_actions_addopen(&actions, stream, program.terminal.c_str(), O_RDWR, 0);
+      continue;
+    }
+    // An earlier action could overwrite a source that is itself a standard stream, so use a copy.
+    if (source <= STDERR_FILENO) {
+      copies[stream] = Fd(fcntl(source, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+      source = copies[stream].get();
+    }
+    if (source >= 0) posix_spawn_file_actions_adddup2(&actions, source, stream);
+  }
 
-int exit_status(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
-
-pid_t spawn(const Program& program) {
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, program.terminal.c_str(), O_RDWR, 0);
-  posix_spawn_file_actions_adddup2(&streams, std::max(program.output, STDIN_FILENO), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, std::max(program.errors, STDIN_FILENO), STDERR_FILENO);
-  if (program.input >= 0) posix_spawn_file_actions_adddup2(&streams, program.input, STDIN_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&streams, STDERR_FILENO + 1);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
+  if (program.isolation >= Isolation::signals) sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  const bool full = program.isolation == Isolation::full;
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (full ? POSIX_SPAWN_SETSID : 0));
+  if (full) posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
 
   pid_t pid = -1;
-  const int error = posix_spawnp(&pid, program.program.c_str(), &streams, &attributes,
-                                 pointers(program.words).data(), pointers(program.env).data());
-  posix_spawn_file_actions_destroy(&streams);
+  const int error = posix_spawnp(&pid, program.path.c_str(), &actions, &attributes,
+                                 exec_array(program.argv).data(), exec_array(program.env).data());
+  posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
-  const auto action = "run " + printable(program.words.at(0));
   errno = error;
-  return checked(error == 0 ? pid : -1, action);
+  return error == 0 ? pid : -1;
 }
 
-std::vector<std::string> environment_without(const std::vector<std::string_view>& names) {
-  std::vector<std::string> env;
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string_view variable = *each;
-    if (std::ranges::count(names, variable.substr(0, variable.find('='))) == 0) env.emplace_back(variable);
-  }
-  return env;
+pid_t spawn(const Program& program) { return checked(try_spawn(program), "run", program.argv.at(0)); }
+
+std::optional<int> wait_exit(pid_t child) {
+  int status = 0;
+  if (child <= 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) return {};
+  return exit_status(status);
 }
 
-std::string own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+int exit_status(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
+
+std::vector<char*> exec_array(const std::vector<std::string>& strings) {
+  std::vector<char*> array(strings.size() + 1);
+  std::ranges::transform(strings, array.begin(),
+                         [](const std::string& each) { return const_cast<char*>(each.c_str()); });
+  return array;
+}
 
 }  // namespace tabq

@@ -1,36 +1,52 @@
-/// Starting a program apart from this one's terminal, signals and descriptors. Any thread may.
+/// Starts child processes and waits for them. Any thread may call these functions.
 #pragma once
 
 #include <sys/types.h>
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "environment.hpp"
+
 namespace tabq {
 
+/// What a child does not inherit from this process. Each level includes those before it.
+enum class Isolation : std::uint8_t {
+  signal_mask,  ///< No signal is blocked.
+  signals,      ///< No signal is ignored.
+  full,         ///< The child leads a new session, and has only the three standard descriptors.
+};
+
 struct Program {
-  std::string program;             ///< Looked for on PATH unless it has a slash.
-  std::vector<std::string> words;  ///< From its own name on.
-  std::vector<std::string> env;
-  std::string terminal = "/dev/null";  ///< For each standard stream that has no descriptor below.
+  std::string path;               ///< Searched for on PATH, unless it contains a slash.
+  std::vector<std::string> argv;  ///< Starts with the program's name.
+  std::vector<std::string> env = environment_without();
+  /// Opened for each standard stream that is -1 below. In a new session, a PTY becomes the controlling
+  /// terminal.
+  std::string terminal = "/dev/null";
+  /// Descriptors of this process that become the child's stdin, stdout and stderr.
   int input = -1;
   int output = -1;
   int errors = -1;
+  Isolation isolation = Isolation::full;
 };
 
-/// Throws a Failure. The caller reaps it.
+/// Starts `program` and returns its pid, which the caller must reap. Throws a Failure.
 pid_t spawn(const Program& program);
 
-/// An array for exec(), which points into `words`.
-std::vector<char*> pointers(const std::vector<std::string>& words);
+/// Like spawn(), but returns -1, with errno set, on failure.
+pid_t try_spawn(const Program& program);
 
-/// A status of waitpid() as a shell gives it: the exit code, or 128 and the signal.
+/// Waits for a child to end, and returns its exit_status(). Returns nullopt if the status is lost, as it is
+/// while SIGCHLD is ignored, or if `child` is the -1 of a failed try_spawn().
+std::optional<int> wait_exit(pid_t child);
+
+/// Converts a status from waitpid() as a shell does: to the exit code, or to 128 plus the signal's number.
 int exit_status(int status);
 
-/// This process's environment.
-std::vector<std::string> environment_without(const std::vector<std::string_view>& names = {});
-
-/// The path of `tabq`.
-std::string own_program();
+/// Returns a null-terminated array for exec(), which points into `strings`.
+std::vector<char*> exec_array(const std::vector<std::string>& strings);
 
 }  // namespace tabq

@@ -4,45 +4,22 @@
 
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <map>
-#include <sstream>
+
+#include "proc.hpp"
 
 namespace tabq {
-namespace {
-
-struct Process {
-  pid_t pid = 0;
-  char state = 0;
-  pid_t parent = 0;
-  bool serves_others = false;
-};
-
-Process read_process(const std::filesystem::path& folder) {
-  std::string line;
-  std::getline(std::ifstream(folder / "stat"), line, '\0');
-  const auto open = line.find('('), close = line.rfind(')');
-  if (open == line.npos || close == line.npos) return {};
-  Process process{std::atoi(line.c_str())};
-  int group = 0, leader = 0, terminal = 0;
-  std::istringstream(line.substr(close + 1)) >> process.state >> process.parent >> group >> leader >>
-      terminal;
-  const auto name = line.substr(open + 1, close - open - 1);
-  process.serves_others = name == "tabqd" || (name == "tabq" && leader == process.pid && terminal == 0);
-  return process;
-}
-
-}  // namespace
 
 std::vector<pid_t> descendants(pid_t root) {
   std::multimap<pid_t, pid_t> children;
   std::error_code no_proc;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", no_proc)) {
-    if (std::isdigit(entry.path().filename().c_str()[0]) == 0) continue;
-    const auto process = read_process(entry.path());
-    if (process.pid != 0 && process.state != 'Z' && !process.serves_others) {
-      children.emplace(process.parent, process.pid);
-    }
+    const pid_t pid = std::atoi(entry.path().filename().c_str());
+    const auto process = pid != 0 ? process_stat(pid) : std::nullopt;
+    if (!process || process->state == 'Z') continue;
+    const bool detached = process->session == pid && process->terminal == 0;
+    const bool is_daemon = process->name == "tabqd" || (process->name == "tabq" && detached);
+    if (!is_daemon) children.emplace(process->parent, pid);
   }
   std::vector<pid_t> found{root};
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -60,7 +37,5 @@ bool signal_descendants(pid_t root, int signal) {
 void kill_descendants(pid_t root) {
   for (int round = 0; round < 100 && signal_descendants(root, SIGKILL); ++round) usleep(10'000);
 }
-
-bool is_stopped(pid_t pid) { return read_process("/proc/" + std::to_string(pid)).state == 'T'; }
 
 }  // namespace tabq

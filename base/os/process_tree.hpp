@@ -1,4 +1,4 @@
-/// The processes that descend from one, as /proc shows them.
+/// Finds and signals the descendants of a process.
 #pragma once
 
 #include <sys/types.h>
@@ -7,16 +7,16 @@
 
 namespace tabq {
 
-/// The live ones. It leaves out a broker or a detached runner that one of them happened to start, and all
-/// below those: they serve other tabs.
+/// Returns the live descendants of `root`, parents first. It skips tabq's own daemons (`tabqd`, and a `tabq`
+/// that leads a session with no terminal) and their descendants: those serve other programs too, and are
+/// below `root` only by chance.
 std::vector<pid_t> descendants(pid_t root);
 
-/// Returns whether there was any.
+/// Sends `signal` to each of descendants(). Returns whether there were any.
 bool signal_descendants(pid_t root, int signal);
 
-/// Sends SIGKILL until none is left, or for a second, as one may be stuck in the kernel or not be ours.
+/// Sends SIGKILL until no descendant is left. It gives up after a second, because a process may be stuck in
+/// the kernel or belong to another user.
 void kill_descendants(pid_t root);
-
-bool is_stopped(pid_t pid);
 
 }  // namespace tabq

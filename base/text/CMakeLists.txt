@@ -1,2 +1,2 @@
-tabq_folder(PUBLIC shm/types ${tabq_fmt}
-            PRIVATE base/os Boost::headers)
+tabq_folder(PUBLIC ${tabq_fmt}
+            PRIVATE Boost::headers)

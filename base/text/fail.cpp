@@ -1,16 +1,16 @@
 #include "fail.hpp"
 
-#include <cerrno>
+#include <new>
 #include <system_error>
 
-#include "tabq/text.hpp"
+#include "tabq/printable.hpp"
 
 namespace tabq {
 
 void throw_failure(Code code, std::string_view message) { throw Failure(code, printable(message)); }
 
-void fail_errno(std::string_view action, std::string_view path, Code code) {
-  fail(code, "cannot {} {}: {}", action, path, errno_text(errno));
+void fail_errno(std::string_view action, std::string_view object, Code code) {
+  fail(code, "cannot {}{}{}: {}", action, object.empty() ? "" : " ", object, errno_text());
 }
 
 std::string errno_text(int number) { return std::generic_category().message(number); }

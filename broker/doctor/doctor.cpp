@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/os/wire.hpp"
+#include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 #include "broker/server/server.hpp"
 #include "broker/server/tabs.hpp"
@@ -26,9 +26,8 @@ constexpr Millis salvage_timeout = 10min;
 constexpr std::size_t reply_bytes = 1 << 20;
 
 json ask(const StateDir& state, const json& request, Millis timeout) {
-  const Fd socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const sockaddr_un address = state.address(StateDir::request_socket);
-  if (!socket || ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+  const Fd socket = unix_socket(SOCK_STREAM);
+  if (!socket || !connect_socket(socket, state.address(StateDir::request_socket)))
     fail_errno("connect to", state / StateDir::request_socket);
   send_text(socket, request.dump() + "\n");
   const auto line = receive_line(socket, reply_bytes, timeout);

@@ -4,13 +4,12 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <array>
-#include <cstdio>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <map>
 
+#include <sstream>
+#include "base/os/proc.hpp"
+#include "base/os/process.hpp"
 #include "base/text/fail.hpp"
 
 namespace tabq::broker {
@@ -20,9 +19,9 @@ enum class Risk : std::uint8_t { none, no_linger, session_killed, desktop_sessio
 
 /// The units around a process, from the outermost in. Slices only group units, and are left out.
 std::vector<std::string> units_of(int pid) {
-  std::ifstream file(fmt::format("/proc/{}/cgroup", pid));
   std::vector<std::string> units;
-  for (std::string line; units.empty() && std::getline(file, line);) {
+  for (const std::string& line : proc_records(pid, "cgroup", '\n')) {
+    if (!units.empty()) break;
     // systemd's hierarchy is the unified one, or has its name where cgroups are of version 1.
     if (!line.starts_with("0::") && line.find(":name=systemd:") == std::string::npos) continue;
     for (const auto& part : std::filesystem::path(line.substr(line.rfind(":/") + 1))) {
@@ -35,16 +34,21 @@ std::vector<std::string> units_of(int pid) {
 using Properties = std::map<std::string, std::string>;
 
 /// The NAME=VALUE lines that a `show` command of systemd's prints. Empty if it cannot be run.
-Properties shown_by(const std::string& command) {
+Properties shown_by(const std::vector<std::string>& command) {
+  Pipe output;
+  const pid_t child = try_spawn({.path = command[0],
+                                 .argv = command,
+                                 .output = output.write_end.get(),
+                                 .isolation = Isolation::signal_mask});
+  output.write_end = Fd();
+  std::istringstream lines(read_all(output.read_end.get()).value_or(""));
+  wait_exit(child);
   Properties properties;
-  FILE* output = ::popen((command + " 2>/dev/null").c_str(), "re");
-  if (output == nullptr) return properties;
-  for (std::array<char, 4096> buffer{}; std::fgets(buffer.data(), buffer.size(), output) != nullptr;) {
-    const std::string line(buffer.data(), std::strcspn(buffer.data(), "\n"));
+  for (std::string line; std::getline(lines, line);) {
     if (const auto equals = line.find('='); equals != std::string::npos)
       properties[line.substr(0, equals)] = line.substr(equals + 1);
   }
-  ::pclose(output);
+
   return properties;
 }
 
@@ -54,7 +58,7 @@ bool has_word(const std::string& list, std::string_view word) {
 
 /// For a process in a login session's own scope. logind.conf(5) gives these rules.
 Risk risk_in_session() {
-  Properties logind = shown_by("loginctl show-session");
+  Properties logind = shown_by({"loginctl", "show-session"});
   const passwd* user = ::getpwuid(::geteuid());
   if (!logind.contains("KillUserProcesses") || user == nullptr) return Risk::unknown;
   const std::string& excluded = logind["KillExcludeUsers"];
@@ -66,13 +70,11 @@ Risk risk_in_session() {
 
 /// For a process in a unit of the user's own systemd manager.
 Risk risk_under_user_manager(const std::string& unit) {
-  // No unit's name has a quote, but any cgroup's may.
-  if (unit.find('\'') != std::string::npos) return Risk::unknown;
-  Properties bonds = shown_by(fmt::format("systemctl --user show -p PartOf -p BindsTo -- '{}'", unit));
+  Properties bonds = shown_by({"systemctl", "--user", "show", "-p", "PartOf", "-p", "BindsTo", "--", unit});
   const bool answered = bonds.contains("PartOf");
   if (has_word(bonds["PartOf"] + " " + bonds["BindsTo"], "graphical-session.target"))
     return Risk::desktop_session;
-  Properties user = shown_by(fmt::format("loginctl show-user {}", ::geteuid()));
+  Properties user = shown_by({"loginctl", "show-user", std::to_string(::geteuid())});
   if (!user.contains("Linger")) return Risk::unknown;
   if (user["Linger"] != "yes") return Risk::no_linger;
   return answered ? Risk::none : Risk::unknown;

@@ -1,14 +1,15 @@
 #include "autostart.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "base/os/spawn.hpp"
+#include "base/os/proc.hpp"
+#include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "log.hpp"
 #include "shm/turns/settings.hpp"
 #include "shm/turns/status.hpp"
@@ -64,28 +65,21 @@ pid_t spawn_starter(const StateDir& state, ServedTab& tab) {
   const std::string& name = tab.segment->name();
   Attributes run = queue::program_attributes(Txn(*tab.segment, ring::broker_slot));
   run.try_emplace("run.umask", umask_as_found);
-  std::error_code no_proc;
-  const std::string beside = std::filesystem::read_symlink("/proc/self/exe", no_proc).parent_path() / "tabq";
+  const std::string beside = std::filesystem::path(own_program()).replace_filename("tabq");
   // The broker's own HOME and SHELL are those of whatever started it, such as cron.
   const std::string script = fmt::format(
       R"(umask "$3"; ulimit -Sn {}; [ -z "$4" ] || export HOME="$4"; [ -z "$5" ] || export SHELL="$5"
          TABQ_STATE_DIR="$1" exec "$0" up --autostart --tab="$2")",
       agents_file_limit);
-  const char* program = ::access(beside.c_str(), X_OK) == 0 ? beside.c_str() : "tabq";
-  const std::array<const char*, 10> words{"sh",
-                                          "-c",
-                                          script.c_str(),
-                                          program,
-                                          state.path().c_str(),
-                                          name.c_str(),
-                                          run["run.umask"].c_str(),
-                                          run["run.home"].c_str(),
-                                          run["run.shell"].c_str()};
-
-  pid_t pid = 0;
-  const int error = ::posix_spawn(&pid, "/bin/sh", nullptr, DefaultSignals().get(),
-                                  const_cast<char**>(words.data()), environ);
-  if (error != 0) fail(Code::system, "cannot start an agent for tab \"{}\": {}", name, errno_text(error));
+  const std::string program = ::access(beside.c_str(), X_OK) == 0 ? beside : "tabq";
+  const pid_t pid = try_spawn({.path = "/bin/sh",
+                               .argv = {"sh", "-c", script, program, state.path(), name, run["run.umask"],
+                                        run["run.home"], run["run.shell"]},
+                               .input = STDIN_FILENO,
+                               .output = STDOUT_FILENO,
+                               .errors = STDERR_FILENO,
+                               .isolation = Isolation::signals});
+  if (pid < 0) fail(Code::system, "cannot start an agent for tab \"{}\": {}", name, errno_text());
   return pid;
 }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/os/fd.hpp"
+#include "base/os/proc.hpp"
 
 namespace tabq::broker {
 namespace {

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "base/os/environment.hpp"
 #include "base/text/fail.hpp"
 #include "broker/journal/files.hpp"
 #include "broker/journal/replay.hpp"
@@ -30,8 +31,8 @@ void remove_own_folder(const std::string& path) {
 std::string recorded_path(const StateDir& state) { return first_line(state / "runtime"); }
 
 std::string wanted_path() {
-  const char* wanted = std::getenv("TABQ_RUNTIME_DIR");
-  return wanted != nullptr && *wanted != '\0' ? fs::absolute(wanted) : "";
+  const std::string wanted = environment("TABQ_RUNTIME_DIR");
+  return wanted.empty() ? "" : fs::absolute(wanted);
 }
 
 std::string prefix_of(const StateDir& state) {

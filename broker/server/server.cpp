@@ -11,7 +11,8 @@
 #include <future>
 #include <list>
 
-#include "base/os/wire.hpp"
+#include "base/os/socket.hpp"
+#include "base/text/fail.hpp"
 #include "keeper.hpp"
 #include "log.hpp"
 #include "requests.hpp"
@@ -40,10 +41,8 @@ void end_after(const Fd& connection) {
 }
 
 void converse(Tabs& tabs, const std::optional<Freedom>& gives_way_above, const Fd& connection) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (::getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != ::geteuid())
-    return;
+  const auto peer = same_user_peer(connection);
+  if (!peer) return;
   const auto line = receive_line(connection, request_bytes, request_timeout);
   if (!line) return;
   // A client that gave up, as on a stopped broker, has reported that nothing was done.
@@ -51,8 +50,8 @@ void converse(Tabs& tabs, const std::optional<Freedom>& gives_way_above, const F
   auto request = parse_request(*line);
   const auto op = request.ok() ? request.value().op : Request::Op::status;
   if (op == Request::Op::open && gives_way_above && !gives_way_above->ample() &&
-      Freedom::of(peer.pid) > *gives_way_above) {
-    log(fmt::format("process {} is less limited than this broker, and will start the next", peer.pid));
+      Freedom::of(*peer) > *gives_way_above) {
+    log(fmt::format("process {} is less limited than this broker, and will start the next", *peer));
     return end_after(connection);
   }
   const Answer reply = answer(tabs, request);

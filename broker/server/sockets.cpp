@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 
 namespace tabq::broker {
@@ -24,10 +25,10 @@ Listener::Listener(const StateDir& state, std::string_view name, int type)
 Listener::~Listener() { ::unlinkat(state_.fd().get(), name_.c_str(), 0); }
 
 void Listener::bind() {
-  Fd fresh(::socket(AF_UNIX, type_ | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  Fd fresh = unix_socket(type_ | SOCK_NONBLOCK);
   const sockaddr_un address = state_.address(name_);
   ::unlinkat(state_.fd().get(), name_.c_str(), 0);
-  if (!fresh || ::bind(fresh.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+  if (!fresh || !bind_socket(fresh, address) ||
       (type_ == SOCK_STREAM && ::listen(fresh.get(), SOMAXCONN) != 0)) {
     fail_errno("listen on", state_ / name_);
   }

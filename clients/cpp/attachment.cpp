@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
 #include "shm/ring/blocks.hpp"
 #include "shm/tab/clients.hpp"
@@ -16,7 +17,7 @@ Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const 
     : segment(ring::Segment::open(where.segment)),
       h(segment->header()),
       lock_file_path(where.lock_file),
-      liveness_(fmt::format("/proc/self/fd/{}", segment->file().get())) {
+      liveness_(fd_path(segment->file().get())) {
   const Fd lock_file = Fd::open(where.lock_file, O_RDONLY);
   if (lock_file.stat().st_size < 8) fail(Code::lost, "{} is empty", where.lock_file);
   void* word = ::mmap(nullptr, sizeof(u64), PROT_READ, MAP_SHARED, lock_file.get(), 0);

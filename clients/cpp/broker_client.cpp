@@ -9,7 +9,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "base/os/wire.hpp"
+#include "base/os/proc.hpp"
+#include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 #include "shm/ring/journal_fault.hpp"
 #include "shm/tab/clients.hpp"
@@ -31,7 +32,7 @@ constexpr std::size_t reply_bytes = 4 << 20;
 constexpr int tries_per_request = 8;
 
 Fd make_socket(int type) {
-  Fd socket(::socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
+  Fd socket = unix_socket(type);
   if (!socket)
     fail_errno("make", "a Unix socket, which a sandbox may deny, to reach the broker", Code::refused);
   return socket;
@@ -92,8 +93,7 @@ Fd BrokerClient::connect(bool start, Millis patience) const {
   for (Millis pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
     // Connecting would block for good once a stopped broker's backlog is full.
     Fd socket = make_socket(SOCK_STREAM | SOCK_NONBLOCK);
-    if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
-      return socket;
+    if (connect_socket(socket, address)) return socket;
     if (errno != ENOENT && errno != ECONNREFUSED && errno != EINTR && errno != EAGAIN) {
       fail_errno("connect to the broker's socket, which a sandbox may deny, in", state_.path(),
                  Code::refused);

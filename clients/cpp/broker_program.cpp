@@ -1,17 +1,13 @@
 #include "broker_program.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <filesystem>
 
-#include "base/os/spawn.hpp"
-#include "base/os/wire.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/process.hpp"
+#include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 
 namespace tabq::client {
@@ -37,43 +33,25 @@ std::string find_broker() {
 
 }  // namespace
 
-BrokerProgram::BrokerProgram(std::string path) : path_(std::move(path)) {
-  if (const char* chosen = std::getenv("TABQ_BROKER"); path_.empty() && chosen != nullptr) path_ = chosen;
-  for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable)
-    environment_.emplace_back(*variable);
+BrokerProgram::BrokerProgram(std::string path) : path_(std::move(path)), environment_(environment_without()) {
+  if (path_.empty()) path_ = environment("TABQ_BROKER");
 }
 
 std::optional<std::string> BrokerProgram::run(const char* option, const std::string& state_dir, int stream,
                                               Millis timeout) const {
   const std::string path = path_.empty() ? find_broker() : path_;
-  std::vector<const char*> variables(environment_.size() + 1);
-  std::ranges::transform(environment_, variables.begin(),
-                         [](const std::string& each) { return each.c_str(); });
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail_errno("make", "a pipe");
-  const Fd own_end(ends[0]);
-  Fd broker_end(ends[1]);
-
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_adddup2(&streams, broker_end.get(), stream);
-  posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&streams, stream == STDOUT_FILENO ? STDERR_FILENO : STDOUT_FILENO,
-                                   "/dev/null", O_WRONLY, 0);
-
-  const std::array<const char*, 5> arguments{path.c_str(), option, "--state-dir", state_dir.c_str(), nullptr};
-  pid_t child = 0;
-  const int error =
-      ::posix_spawnp(&child, path.c_str(), &streams, DefaultSignals().get(),
-                     const_cast<char**>(arguments.data()), const_cast<char**>(variables.data()));
-  posix_spawn_file_actions_destroy(&streams);
-  if (error != 0) {
+  Pipe pipe;
+  Program program{path, {path, option, "--state-dir", state_dir}, environment_};
+  (stream == STDOUT_FILENO ? program.output : program.errors) = pipe.write_end.get();
+  program.isolation = Isolation::signals;
+  const pid_t child = try_spawn(program);
+  if (child < 0) {
     fail(Code::no_broker, "cannot start the broker {}: {}; put tabqd on PATH, or name it in TABQ_BROKER",
-         path, errno_text(error));
+         path, errno_text());
   }
-  broker_end = Fd();
-  auto line = attempt([&] { return receive_line(own_end, line_bytes, timeout); });
-  TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0));
+  pipe.write_end = Fd();
+  auto line = attempt([&] { return receive_line(pipe.read_end, line_bytes, timeout); });
+  wait_exit(child);
   return line.value();
 }
 

@@ -2,6 +2,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
 #include "guard.hpp"
 

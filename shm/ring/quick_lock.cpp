@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <string_view>
+#include "base/os/environment.hpp"
 
 namespace tabq::ring {
 namespace {
@@ -31,10 +32,7 @@ bool trylock_gives(pthread_mutex_t& mutex, int word, int expected) {
   return result == expected;
 }
 
-bool plain_lock_is_asked_for() {
-  const char* value = std::getenv("TABQ_PLAIN_LOCK");
-  return value != nullptr && std::string_view(value) == "1";
-}
+bool plain_lock_is_asked_for() { return environment("TABQ_PLAIN_LOCK") == "1"; }
 
 }  // namespace
 

@@ -2,30 +2,25 @@
 
 #include <fcntl.h>
 #include <pwd.h>
-#include <sys/socket.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <sstream>
 
+#include "base/os/environment.hpp"
+#include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 
 namespace tabq {
 namespace fs = std::filesystem;
 namespace {
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string home() {
-  if (std::string set = variable("HOME"); !set.empty()) return set;
+  if (std::string set = environment("HOME"); !set.empty()) return set;
   const passwd* user = ::getpwuid(::geteuid());
   if (user == nullptr) fail(Code::invalid, "cannot find a home directory; set TABQ_STATE_DIR");
   return user->pw_dir;
@@ -86,9 +81,9 @@ std::string host_name() {
 std::string boot_id() { return first_line("/proc/sys/kernel/random/boot_id"); }
 
 std::string StateDir::resolve(const std::string& path) {
-  fs::path chosen = path.empty() ? variable("TABQ_STATE_DIR") : path;
+  fs::path chosen = path.empty() ? environment("TABQ_STATE_DIR") : path;
   if (chosen.empty()) {
-    const fs::path base = variable("XDG_STATE_HOME");
+    const fs::path base = environment("XDG_STATE_HOME");
     chosen = (base.is_absolute() ? base : fs::path(home()) / ".local/state") / "tabq";
   }
   chosen = fs::absolute(chosen).lexically_normal();
@@ -111,10 +106,6 @@ std::optional<StateDir::LockOwner> StateDir::broker_lock_owner() const {
   return owner;
 }
 
-sockaddr_un StateDir::address(std::string_view socket) const {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format_to_n(address.sun_path, sizeof address.sun_path - 1, "/proc/self/fd/{}/{}", fd_.get(), socket);
-  return address;
-}
+sockaddr_un StateDir::address(std::string_view socket) const { return socket_address(fd_, socket); }
 
 }  // namespace tabq

@@ -1,1 +1,2 @@
-tabq_folder()
+tabq_folder(PUBLIC base/text base/os
+            PRIVATE Boost::headers)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
@@ -96,9 +97,7 @@ std::string describe(ring::Segment& segment) {
 const std::size_t Workload::kinds = kind_count;
 
 Workload::Workload(ring::Segment& segment, unsigned seed)
-    : segment_(segment),
-      random_(seed),
-      liveness_(Fd::open(fmt::format("/proc/self/fd/{}", segment.file().get()), O_RDWR)) {
+    : segment_(segment), random_(seed), liveness_(Fd::open(fd_path(segment.file().get()), O_RDWR)) {
   slot_ = [&] {
     Txn t(segment, ring::slot_count);
     return queue::join(t, liveness_);

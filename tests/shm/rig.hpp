@@ -5,6 +5,8 @@
 
 #include <deque>
 
+#include "base/os/proc.hpp"
+#include "base/text/fail.hpp"
 #include "call.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
@@ -110,7 +112,7 @@ class Rig {
   };
 
   void join(Client& client) const {
-    client.liveness = Fd::open(fmt::format("/proc/self/fd/{}", segment->file().get()), O_RDWR);
+    client.liveness = Fd::open(fd_path(segment->file().get()), O_RDWR);
     queue::Txn t(*segment, ring::slot_count);
     client.slot = queue::join(t, client.liveness);
   }

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
 #include "run_record.hpp"
 

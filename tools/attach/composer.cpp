@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
-#include <sys/wait.h>
 #include <termios.h>
 
 #include <thread>
 
 #include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "tools/term/screen/redraw.hpp"
 
 namespace tabq::attach {
@@ -34,14 +34,14 @@ Composer::Composer(const std::string& tab, term::Size window)
 
   auto env = environment_without({"TERM", "LINES", "COLUMNS"});
   env.emplace_back("TERM=xterm-256color");
-  pid_ = spawn({.program = "/proc/self/exe",
-                .words = {"tabq", "compose", "--tab=" + tab},
+  pid_ = spawn({.path = "/proc/self/exe",
+                .argv = {"tabq", "compose", "--tab=" + tab},
                 .env = std::move(env),
                 .terminal = slave.data()});
 }
 
 Composer::~Composer() {
-  if (!ended()) std::thread([pid = pid_] { TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0)); }).detach();
+  if (!ended()) std::thread(wait_exit, pid_).detach();
 }
 
 void Composer::watch(Poller& poller) const {
@@ -57,8 +57,7 @@ bool Composer::serve(const Poller& poller) {
     type(screen_.feed({buffer.data(), static_cast<std::size_t>(count)}, true).replies);
   } else if (count == 0 || errno == EIO) {
     // Its terminal closes only as it exits, so this does not wait.
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(std::exchange(pid_, 0), &status, 0));
+    const int status = wait_exit(std::exchange(pid_, 0)).value_or(0);
     const auto text = term::plain_text(screen_);
     if (status != 0) complaint_ = "the composer failed: " + text.substr(0, text.find('\n'));
   }

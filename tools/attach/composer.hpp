@@ -1,7 +1,7 @@
 /// `tabq compose` on a small PTY of its own, with a model of its screen.
 #pragma once
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "base/os/poller.hpp"
 #include "tools/term/screen/emulator.hpp"
 
@@ -30,7 +30,7 @@ class Composer {
 
  private:
   term::Emulator screen_;
-  Descriptor master_;
+  Fd master_;
   pid_t pid_ = 0;
   std::string unwritten_;
   std::string complaint_;

@@ -1,30 +1,28 @@
 #include "frame_socket.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 
 #include <filesystem>
 
+#include "base/os/socket.hpp"
+#include "base/text/fail.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::attach {
 namespace {
 
-Descriptor make_socket() {
-  return Descriptor(checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "make a socket"));
+Fd make_socket() {
+  Fd socket = unix_socket(SOCK_STREAM | SOCK_NONBLOCK);
+  if (!socket) fail_errno("make a socket");
+  return socket;
 }
 
 /// Goes through the open folder, so that a path of any length fits.
-int reach(decltype(connect) call, const Descriptor& socket, const std::filesystem::path& path) {
-  const Descriptor folder(open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (folder.get() < 0) return -1;
-  sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format_to_n(address.sun_path, sizeof address.sun_path - 1, "/proc/self/fd/{}/{}", folder.get(),
-                   path.filename().string());
-  return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
+int reach(decltype(connect_socket) call, const Fd& socket, const std::filesystem::path& path) {
+  const Fd folder = Fd::try_open(path.parent_path(), O_PATH | O_DIRECTORY);
+  return folder && call(socket, socket_address(folder, path.filename().string())) ? 0 : -1;
 }
 
 }  // namespace
@@ -58,19 +56,19 @@ Listener::Listener(std::string path) : path_(std::move(path)), socket_(make_sock
   const auto action = "listen on " + printable(path_);
   // bind() gives the file the socket's mode. Its folder may be open to others.
   checked(fchmod(socket_.get(), S_IRUSR | S_IWUSR), action);
-  checked(reach(bind, socket_, path_), action);
+  checked(reach(bind_socket, socket_, path_), action);
   checked(::listen(socket_.get(), SOMAXCONN), action);
 }
 
 std::optional<FrameSocket> Listener::admit() {
-  Descriptor socket(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+  Fd socket(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
   if (socket.get() < 0) return {};
   return FrameSocket(std::move(socket));
 }
 
 std::optional<FrameSocket> Listener::knock(const std::string& path) {
   auto socket = make_socket();
-  const int result = reach(connect, socket, path);
+  const int result = reach(connect_socket, socket, path);
   if (result < 0 && (errno == ENOENT || errno == ECONNREFUSED)) return {};
   checked(result, "connect to " + printable(path));
   return FrameSocket(std::move(socket));

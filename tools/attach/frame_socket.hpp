@@ -1,7 +1,7 @@
 /// Either end of the attach socket. No call waits: what the other end will not take yet is kept.
 #pragma once
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "base/os/poller.hpp"
 #include "frames.hpp"
 
@@ -9,7 +9,7 @@ namespace tabq::attach {
 
 class FrameSocket {
  public:
-  explicit FrameSocket(Descriptor socket) : socket_(std::move(socket)) {}
+  explicit FrameSocket(Fd socket) : socket_(std::move(socket)) {}
 
   void watch(Poller& poller, bool read = true) const { poller.add(socket_.get(), read, backlog() > 0); }
   /// Writes and reads what the poller found ready. Returns false once the other end has closed.
@@ -23,7 +23,7 @@ class FrameSocket {
  private:
   void flush();
 
-  Descriptor socket_;
+  Fd socket_;
   FrameReader reader_;
   std::string outbox_;
   std::size_t sent_ = 0;
@@ -44,7 +44,7 @@ class Listener {
 
  private:
   std::string path_;
-  Descriptor socket_;
+  Fd socket_;
 };
 
 }  // namespace tabq::attach

@@ -5,12 +5,13 @@
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <fstream>
 #include <random>
 #include <sstream>
 
-#include "base/os/descriptor.hpp"
 #include "base/os/environment.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/proc.hpp"
+#include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tabq/text.hpp"
 
@@ -26,11 +27,8 @@ std::string folder() { return state_dir().value() + "/runs"; }
 
 /// In octal. The call umask() can read it only by changing it, which other threads would notice.
 std::optional<std::string> own_umask() {
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("Umask:\t")) return line.substr(line.find('\t') + 1);
-  }
-  return {};
+  const auto mask = process_status(getpid(), "Umask");
+  return mask.empty() ? std::nullopt : std::optional(mask);
 }
 
 }  // namespace
@@ -66,7 +64,7 @@ std::optional<std::string> RunRecord::kept_output() const {
   const auto file = path(".out");
   std::error_code missing;
   if (fs::last_write_time(file, missing) <= fs::file_time_type::clock::now()) return {};
-  return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
+  return read_file(file).value_or("");
 }
 
 void RunRecord::mark_killed() {
@@ -117,11 +115,10 @@ void RunRecord::keep_output(std::string_view frames) const {
   const auto file = path(".out"), draft = path(".new.out");
   if (keep == Millis(0)) return (void)unlink(file.c_str());
   // The folder may be one of the user's, and open to others.
-  const Descriptor made(open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  const Fd made = Fd::try_open(draft, O_WRONLY | O_CREAT | O_TRUNC);
   const timespec expiry{std::chrono::ceil<std::chrono::seconds>(keep).count() + time(nullptr)};
   const std::array times{expiry, expiry};
-  const bool written = made.get() >= 0 && (std::ofstream(draft) << frames << std::flush).good() &&
-                       futimens(made.get(), times.data()) == 0;
+  const bool written = made && write_all(made.get(), frames) && futimens(made.get(), times.data()) == 0;
   if (!written || rename(draft.c_str(), file.c_str()) < 0) unlink(draft.c_str());
 }
 

@@ -2,40 +2,38 @@
 
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
 
+#include <csignal>
+#include "base/os/environment.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
 namespace {
 
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
 /// Reading stops here. It leaves room for a prompt at its limit whose every line end is a CRLF.
 constexpr std::size_t input_bytes = 2 * limits::prompt_bytes + 4;
 
-std::string read_all(std::FILE* file, const std::string& source) {
-  const auto buffer = std::make_unique_for_overwrite<char[]>(input_bytes);
-  const auto size = std::fread(buffer.get(), 1, input_bytes, file);
-  if (std::ferror(file) != 0) fail_with_errno("cannot read " + source, Code::invalid);
-  if (size == input_bytes) {
+/// Returns what a read of `source` gave, or throws if the read failed or reached the limit.
+std::string checked_input(std::optional<std::string> bytes, const std::string& source) {
+  if (!bytes) fail_errno("read", source, Code::invalid);
+  if (bytes->size() == input_bytes) {
     refuse(source + " is over the prompt limit of " + std::to_string(limits::prompt_bytes >> 20) + " MiB (" +
            std::to_string(limits::prompt_bytes) + " bytes); put the text in a file and name it in a prompt");
   }
-  return {buffer.get(), size};
+  return std::move(*bytes);
 }
 
-std::string read_file(const std::string& path) {
-  const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) fail_with_errno("cannot read " + in_quotes(path), Code::invalid);
-  return read_all(file.get(), in_quotes(path));
+std::string read_input(const std::string& path) {
+  return checked_input(read_file(path, input_bytes), in_quotes(path));
 }
 
 std::string prompt_from_file(const std::string& path) {
-  auto prompt = clean_prompt(read_file(path));
+  auto prompt = clean_prompt(read_input(path));
   if (!prompt.ok()) refuse(printable(path) + ": " + prompt.error().message);
   return std::move(prompt).value();
 }
@@ -44,11 +42,8 @@ std::string prompt_from_file(const std::string& path) {
 std::string write_draft(std::string_view text) {
   constexpr std::string_view suffix = ".md";
   std::string path = std::filesystem::temp_directory_path() / ("tabq-XXXXXX" + std::string(suffix));
-  const File file(fdopen(mkstemps(path.data(), suffix.size()), "w"), std::fclose);
-  if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
-      std::fflush(file.get()) != 0) {
-    fail_with_errno("cannot write " + in_quotes(path));
-  }
+  const Fd file(mkstemps(path.data(), suffix.size()));
+  if (!file || !write_all(file.get(), text)) fail_errno("write", in_quotes(path));
   return path;
 }
 
@@ -60,11 +55,20 @@ std::string editor_command() {
 }
 
 void run_editor(const std::string& editor, const std::string& path) {
-  // The path goes through the environment, so the shell never parses it. Standard output is kept for the
-  // id, and text piped in by mistake must not reach the editor as keys.
-  setenv("TABQ_DRAFT", path.c_str(), 1);
-  const auto command = editor + R"( "$TABQ_DRAFT" >&2)" + (isatty(STDIN_FILENO) != 0 ? "" : " </dev/null");
-  if (std::system(command.c_str()) != 0) {
+  // The path is an argument, so the shell never parses it. Standard output is reserved for the item's id, and
+  // text that was piped in by mistake must not reach the editor as keys.
+  const pid_t child = try_spawn({.path = "/bin/sh",
+                                 .argv = {"sh", "-c", editor + R"( "$1")", "sh", path},
+                                 .input = isatty(STDIN_FILENO) != 0 ? STDIN_FILENO : -1,
+                                 .output = STDERR_FILENO,
+                                 .errors = STDERR_FILENO,
+                                 .isolation = Isolation::signal_mask});
+  // Ctrl+C and Ctrl+\ are meant for the editor.
+  const auto on_interrupt = std::signal(SIGINT, SIG_IGN), on_quit = std::signal(SIGQUIT, SIG_IGN);
+  const auto status = wait_exit(child);
+  std::signal(SIGINT, on_interrupt);
+  std::signal(SIGQUIT, on_quit);
+  if (status != 0) {
     throw Failure(Code::system, "the editor " + in_quotes(editor) + " failed, so nothing was changed");
   }
 }
@@ -75,7 +79,7 @@ std::optional<std::string> given_prompt(const Args& args, std::span<const std::s
   const auto path = args.text(file_option);
   if (path && !words.empty()) refuse("give the text or --file, not both");
   if (path == "-" || (words.size() == 1 && words[0] == "-")) {
-    return clean_prompt(read_all(stdin, "standard input")).value();
+    return clean_prompt(checked_input(read_all(STDIN_FILENO, input_bytes), "standard input")).value();
   }
   if (path) return prompt_from_file(*path);
   if (words.empty()) return {};
@@ -90,7 +94,7 @@ void with_editor(std::string_view initial, const std::function<void(const std::s
   std::error_code unreadable;
   try {
     run_editor(editor, path);
-    use(clean_prompt(read_file(path)).value());
+    use(clean_prompt(read_input(path)).value());
   } catch (const Failure& failure) {
     if (std::filesystem::file_size(path, unreadable) > 0 && !unreadable) {
       throw Failure(failure.code(),

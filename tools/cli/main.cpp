@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/text/fail.hpp"
 #include "command.hpp"
 #include "help.hpp"
 #include "parser.hpp"
@@ -13,7 +14,7 @@ namespace {
 /// Were a standard descriptor closed, a segment could take its number and be printed into.
 void fill_standard_descriptors() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) fail_with_errno("cannot open /dev/null");
+    if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) fail_errno("open /dev/null");
   }
 }
 

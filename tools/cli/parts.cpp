@@ -1,12 +1,10 @@
 #include "parts.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/os/proc.hpp"
 #include "base/os/process.hpp"
-#include "tabq/text.hpp"
+#include "base/text/fail.hpp"
 #include "tools/cli_common/output.hpp"
 
 namespace tabq::cli {
@@ -22,25 +20,15 @@ std::optional<std::string> find_part(std::initializer_list<std::string_view> pla
 }
 
 bool succeeds(const Words& command) {
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
-    posix_spawn_file_actions_addopen(&streams, fd, "/dev/null", O_RDWR, 0);
-  }
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, command[0].c_str(), &streams, nullptr, pointers(command).data(), environ);
-  posix_spawn_file_actions_destroy(&streams);
-  int status = 0;
-  return error == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
+  return wait_exit(try_spawn({.path = command[0], .argv = command, .isolation = Isolation::signal_mask})) ==
+         0;
 }
 
 void become(const Words& command, std::string_view needs) {
-  const std::string failure = "this needs " + std::string(needs) + "; cannot run " + printable(command[0]);
-  const auto argv = pointers(command);
+  const auto argv = exec_array(command);
   setenv("TABQ_PROGRAM", own_program().c_str(), 1);
   execvp(argv[0], argv.data());
-  fail_with_errno(failure);
+  fail(Code::system, "this needs {}; cannot run {}: {}", needs, command[0], errno_text());
 }
 
 }  // namespace tabq::cli

@@ -3,11 +3,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
+#include "base/os/environment.hpp"
+#include "base/text/fail.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::cli {
@@ -32,12 +32,12 @@ std::string styled(std::string_view text, Style style) {
 
 void print(std::string_view text) {
   if (!text.empty() && std::fwrite(text.data(), text.size(), 1, stdout) != 1) {
-    fail_with_errno("cannot write to standard output");
+    fail_errno("write to standard output");
   }
 }
 
 void flush() {
-  if (std::fflush(stdout) != 0) fail_with_errno("cannot write to standard output");
+  if (std::fflush(stdout) != 0) fail_errno("write to standard output");
 }
 
 void print_item(std::string_view data) {
@@ -54,11 +54,6 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 void note(std::string_view message) {
   std::fprintf(stderr, "tabq: %.*s\n", static_cast<int>(message.size()), message.data());
-}
-
-void fail_with_errno(const std::string& what, Code code) {
-  const char* cause = std::strerror(errno);
-  throw Failure(code, what + ": " + cause);
 }
 
 }  // namespace tabq::cli

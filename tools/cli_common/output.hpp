@@ -30,7 +30,5 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// A line on standard error.
 void note(std::string_view message);
-/// Throws a Failure of `what` and the text of errno.
-[[noreturn]] void fail_with_errno(const std::string& what, Code code = Code::system);
 
 }  // namespace tabq::cli

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "args.hpp"
+#include "base/text/fail.hpp"
 #include "output.hpp"
 
 namespace tabq::cli {
@@ -29,7 +30,7 @@ std::string read_bytes(std::FILE* file, const std::string& name) {
     if (bytes.size() > most_bytes)
       refuse(fmt::format("{} is over the limit of {} MiB", name, most_bytes >> 20));
   }
-  if (std::ferror(file) != 0) fail_with_errno("cannot read " + name, Code::invalid);
+  if (std::ferror(file) != 0) fail_errno("read", name, Code::invalid);
   return bytes;
 }
 
@@ -39,7 +40,7 @@ std::string read_path(const std::string& path) {
   const auto name = name_of(path);
   if (path == "-") return read_bytes(stdin, name);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) fail_with_errno("cannot read " + name, Code::invalid);
+  if (!file) fail_errno("read", name, Code::invalid);
   return read_bytes(file.get(), name);
 }
 

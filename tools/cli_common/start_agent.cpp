@@ -1,9 +1,7 @@
 #include "start_agent.hpp"
 
 #include <pwd.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
@@ -12,7 +10,9 @@
 #include <future>
 
 #include "args.hpp"
-#include "base/os/descriptor.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/fd.hpp"
+#include "base/os/proc.hpp"
 #include "base/os/process.hpp"
 #include "output.hpp"
 
@@ -45,7 +45,7 @@ Program through_login_shell(const std::string& tab) {
   return {shell, {shell, "-l", "-c", script}, std::move(env)};
 }
 
-std::string last_line(const Descriptor& file) {
+std::string last_line(const Fd& file) {
   std::string text(1000, '\0');
   const off_t start = std::max<off_t>(lseek(file.get(), 0, SEEK_END) - std::ssize(text), 0);
   text.resize(std::max<ssize_t>(pread(file.get(), text.data(), text.size(), start), 0));
@@ -56,24 +56,19 @@ std::string last_line(const Descriptor& file) {
 }  // namespace
 
 bool start_agent(const std::string& tab, Environment environment) {
-  auto program =
-      environment == Environment::login
-          ? through_login_shell(tab)
-          : Program{own_program(), {"tabq", "run", "--detach", "--tab=" + tab}, environment_without()};
+  auto program = environment == Environment::login
+                     ? through_login_shell(tab)
+                     : Program{own_program(), {"tabq", "run", "--detach", "--tab=" + tab}};
   // Not a pipe, which a daemon that a login script starts would keep open.
-  const Descriptor errors(checked(memfd_create("errors", MFD_CLOEXEC), "make a file"));
+  const Fd errors = memory_file("errors");
   program.errors = errors.get();
   const pid_t pid = spawn(program);
-  auto ended = std::async(std::launch::async, [pid] {
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-    return exit_status(status);
-  });
+  auto ended = std::async(std::launch::async, wait_exit, pid);
   if (ended.wait_for(start_time) == std::future_status::timeout) {
     killpg(pid, SIGKILL);
     throw Failure(Code::timeout, "it had not started after a minute; see whether a login script waits");
   }
-  const int status = ended.get();
+  const int status = ended.get().value_or(0);
   if (status == 0 || status == static_cast<int>(Exit::conflict)) return status == 0;
   const auto said = last_line(errors);
   throw Failure(Code::system, said.empty() ? "its start ended with status " + std::to_string(status) : said);

@@ -1,9 +1,9 @@
 #include <fcntl.h>
-#include <sys/wait.h>
 
 #include <filesystem>
 
 #include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "runner.hpp"
 #include "tools/agents/terminal/plan.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
@@ -14,10 +14,7 @@ namespace tabq::runner {
 namespace {
 
 void enter_directory(const std::string& directory) {
-  if (chdir(directory.c_str()) < 0) {
-    const auto why = std::generic_category().message(errno);
-    throw Failure(Code::invalid, "cannot enter the agent's directory " + printable(directory) + ": " + why);
-  }
+  if (chdir(directory.c_str()) < 0) fail_errno("enter the agent's directory", directory, Code::invalid);
   setenv("PWD", directory.c_str(), 1);
 }
 
@@ -33,7 +30,7 @@ struct Run {
   const RunOptions& options;
   const attach::RunCommand& recipe;
   const agents::Profile& profile;
-  Descriptor recording;
+  Fd recording;
   std::vector<attach::FrameSocket> guests;
   std::string trouble;
 
@@ -94,7 +91,7 @@ RunResult run(Tab& tab, const RunOptions& options) {
 
   tab.own(runner_ownership(profile, recipe.argv)).value();
   try {
-    Run run{tab, options, recipe, profile, record.empty() ? Descriptor() : agents::Recorder::create(record)};
+    Run run{tab, options, recipe, profile, record.empty() ? Fd() : agents::Recorder::create(record)};
     const auto ending = run.play();
     attach::send_exit(std::move(run.guests), ending);
     return {ending.status, run.trouble};
@@ -107,21 +104,19 @@ RunResult run(Tab& tab, const RunOptions& options) {
 int detach(const std::function<int(const std::function<void()>& ready)>& work) {
   // Whoever waits for the end of a pipe that this process inherited must not wait for the agent.
   closefrom(STDERR_FILENO + 1);
-  Pipe ready(O_CLOEXEC);
+  Pipe ready;
   const pid_t child = checked(fork(), "start a background process");
   if (child == 0) {
     setsid();
     return work([&] {
-      const Descriptor null(open("/dev/null", O_RDWR | O_CLOEXEC));
+      const Fd null = Fd::try_open("/dev/null", O_RDWR);
       for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null.get(), fd);
-      checked(write(ready.in.get(), "", 1), "leave the foreground");
+      checked(write(ready.write_end.get(), "", 1), "leave the foreground");
     });
   }
-  ready.in = Descriptor();
-  if (char byte = 0; TEMP_FAILURE_RETRY(read(ready.out.get(), &byte, 1)) == 1) return 0;
-  int status = 0;
-  waitpid(child, &status, 0);
-  return exit_status(status);
+  ready.write_end = Fd();
+  if (char byte = 0; TEMP_FAILURE_RETRY(read(ready.read_end.get(), &byte, 1)) == 1) return 0;
+  return wait_exit(child).value_or(0);
 }
 
 }  // namespace tabq::runner

@@ -18,8 +18,8 @@ void note(int number) {
 
 }  // namespace
 
-SignalPipe::SignalPipe() : pipe_(O_CLOEXEC | O_NONBLOCK) {
-  pipe_in = pipe_.in.get();
+SignalPipe::SignalPipe() : pipe_(O_NONBLOCK) {
+  pipe_in = pipe_.write_end.get();
   struct sigaction action{};
   action.sa_handler = note;
   action.sa_flags = SA_RESTART;

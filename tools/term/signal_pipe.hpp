@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 
 namespace tabq::term {
 
@@ -18,7 +18,7 @@ class SignalPipe {
   SignalPipe& operator=(const SignalPipe&) = delete;
   ~SignalPipe();
 
-  [[nodiscard]] int fd() const { return pipe_.out.get(); }
+  [[nodiscard]] int fd() const { return pipe_.read_end.get(); }
   std::optional<int> next();
 
   /// Stops the runner's job as Ctrl-Z would, and returns when it is continued. It returns at once where

@@ -1,10 +1,10 @@
 #include "terminal.hpp"
 
-#include <poll.h>
 #include <sys/ioctl.h>
 
-#include "base/os/descriptor.hpp"
 #include "base/os/environment.hpp"
+#include "base/os/fd.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::term {
 
@@ -31,17 +31,7 @@ std::optional<std::string_view> Terminal::read() {
 }
 
 void Terminal::show(std::string_view output) {
-  while (!output.empty()) {
-    const auto count = write(STDOUT_FILENO, output.data(), output.size());
-    if (count >= 0) {
-      output.remove_prefix(count);
-    } else if (errno == EAGAIN) {
-      pollfd writable{STDOUT_FILENO, POLLOUT};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return;  // It has hung up, which its input tells the relay.
-    }
-  }
+  write_all(STDOUT_FILENO, output);  // A failure means a hangup, which the next read reports.
 }
 
 void Terminal::notify(std::string_view notice) {

@@ -8,13 +8,13 @@
 #include <csignal>
 #include <cstring>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 
 namespace tabq::cli::top {
 
 std::string attach(const std::string& tab) {
   // The view would draw over what it says at once, so that is kept in a file.
-  const Descriptor complaint(memfd_create("complaint", MFD_CLOEXEC));
+  const Fd complaint(memfd_create("complaint", MFD_CLOEXEC));
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_adddup2(&streams, complaint.get(), STDERR_FILENO);

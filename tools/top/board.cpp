@@ -9,6 +9,7 @@
 #include <array>
 #include <set>
 
+#include "base/text/fail.hpp"
 #include "glyphs.hpp"
 #include "words.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "live_tab.hpp"
 
 namespace tabq::cli::top {
@@ -35,7 +35,7 @@ class Board {
  private:
   void list();
 
-  Descriptor folder_;
+  Fd folder_;
   std::vector<std::unique_ptr<LiveTab>> tabs_;
   std::size_t cursor_ = 0;
   std::size_t first_ = 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <climits>
+#include "base/text/fail.hpp"
 
 namespace tabq::cli::top {
 namespace {
@@ -20,7 +21,7 @@ Events::Events() {
   sigemptyset(&signals);
   for (const int number : {SIGWINCH, SIGHUP, SIGINT, SIGTERM}) sigaddset(&signals, number);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  signals_ = Descriptor(checked(signalfd(-1, &signals, SFD_CLOEXEC), "wait for signals"));
+  signals_ = Fd(checked(signalfd(-1, &signals, SFD_CLOEXEC), "wait for signals"));
 }
 
 std::vector<Key> Events::wait(std::span<const int> news, Millis limit) {

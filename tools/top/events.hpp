@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "keyboard.hpp"
 #include "tabq/types.hpp"
 
@@ -21,7 +21,7 @@ class Events {
   std::vector<Key> wait(std::span<const int> news, Millis limit);
 
  private:
-  Descriptor signals_;
+  Fd signals_;
   Keyboard keyboard_;
 };
 

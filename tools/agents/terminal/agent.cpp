@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::agents {
@@ -38,7 +39,7 @@ std::optional<int> receive_number(int fd) {
   std::signal(SIGTTOU, SIG_DFL);
   send_number(started, getpid());
   for (auto& variable : launch.env) putenv(variable.data());
-  const auto argv = pointers(launch.command);
+  const auto argv = exec_array(launch.command);
   execvp(argv[0], argv.data());
   send_number(started, errno);
   _exit(127);
@@ -76,29 +77,29 @@ Agent::Agent(const Launch& launch) {
   const auto size = window(launch.size);
   checked(openpty(&master, &slave, nullptr, launch.settings ? &*launch.settings : nullptr, &size),
           "open a PTY");
-  master_ = Descriptor(master);
-  const Descriptor terminal(slave);
+  master_ = Fd(master);
+  const Fd terminal(slave);
   fcntl(master, F_SETFD, FD_CLOEXEC);
   fcntl(master, F_SETFL, O_NONBLOCK);
 
-  Pipe started(O_CLOEXEC), changes(O_CLOEXEC);
+  Pipe started, changes;
   keeper_ = checked(fork(), "start the agent");
-  if (keeper_ == 0) become_keeper(launch, slave, started.in.get(), changes.in.get());
-  changes_ = std::move(changes.out);
-  started.in = Descriptor();
+  if (keeper_ == 0) become_keeper(launch, slave, started.write_end.get(), changes.write_end.get());
+  changes_ = std::move(changes.read_end);
+  started.write_end = Fd();
 
-  pid_ = receive_number(started.out.get()).value_or(0);
-  const auto error = receive_number(started.out.get());
+  pid_ = receive_number(started.read_end.get()).value_or(0);
+  const auto error = receive_number(started.read_end.get());
   if (pid_ == 0 || error) {
-    waitpid(keeper_, nullptr, 0);
+    wait_exit(keeper_);
     throw Failure(Code::invalid, fmt::format("cannot run \"{}\": {}", printable(launch.command[0]),
-                                             std::generic_category().message(error.value_or(EAGAIN))));
+                                             errno_text(error.value_or(EAGAIN))));
   }
 }
 
 Agent::~Agent() {
-  master_ = Descriptor();
-  TEMP_FAILURE_RETRY(waitpid(keeper_, nullptr, 0));
+  master_ = Fd();
+  wait_exit(keeper_);
 }
 
 Agent::Change Agent::next_change() {

@@ -11,7 +11,7 @@
 #include <optional>
 #include <string>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "paste.hpp"
 #include "tools/term/screen/emulator.hpp"
 
@@ -63,8 +63,8 @@ class Agent {
   void signal(int number) const;
 
  private:
-  Descriptor master_;
-  Descriptor changes_;
+  Fd master_;
+  Fd changes_;
   pid_t keeper_ = 0;
   pid_t pid_ = 0;  ///< 0 once it has ended.
   std::string buffer_ = std::string(std::size_t{16} << 10, '\0');

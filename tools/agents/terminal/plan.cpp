@@ -12,6 +12,8 @@
 #include <random>
 
 #include "base/os/environment.hpp"
+#include "base/os/proc.hpp"
+#include "base/text/fail.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 #include "tools/agents/terminal/profiles/json_env.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
@@ -142,8 +144,7 @@ Plan plan_run(const Profile& profile, const Strings& command, const Tab& tab) {
   env.push_back(plan.hooks.variable());
   plan.sessions = SessionFiles(profile.status.session);
   std::ranges::move(plan.sessions.variables(), std::back_inserter(env));
-  std::error_code no_proc;
-  env.push_back("TABQ_PROGRAM=" + fs::read_symlink("/proc/self/exe", no_proc).string());
+  env.push_back("TABQ_PROGRAM=" + own_program());
 
   auto& words = plan.launch.command;
   const auto insert = [&](std::size_t at, const Strings& more) {

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "base/os/fd.hpp"
+#include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tabq/text.hpp"
 #include "tools/agents/terminal/screen_rules/asciicast.hpp"
@@ -14,14 +16,13 @@ constexpr std::size_t max_events = 2048;
 
 }  // namespace
 
-Descriptor Recorder::create(const std::string& path) {
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  if (file.get() >= 0) return file;
-  const auto why = std::generic_category().message(errno);
-  throw Failure(Code::invalid, fmt::format("cannot record to {}: {}", printable(path), why));
+Fd Recorder::create(const std::string& path) {
+  Fd file = Fd::try_open(path, O_WRONLY | O_CREAT);
+  if (!file) fail_errno("record to", path, Code::invalid);
+  return file;
 }
 
-Recorder::Recorder(Descriptor file, term::Size size) : file_(std::move(file)) {
+Recorder::Recorder(Fd file, term::Size size) : file_(std::move(file)) {
   // An old recording stands until the agent really runs. A pipe cannot be emptied, and need not be.
   [[maybe_unused]] const int emptied = ftruncate(file_.get(), 0);
   write(fmt::format("{{\"version\": 2, \"width\": {}, \"height\": {}, \"timestamp\": {}}}\n", size.columns,
@@ -49,11 +50,7 @@ void Recorder::add(Event event) {
 }
 
 void Recorder::write(std::string_view text) {
-  while (error_ == 0 && !text.empty()) {
-    const auto count = TEMP_FAILURE_RETRY(::write(file_.get(), text.data(), text.size()));
-    if (count < 0) error_ = errno;
-    if (count > 0) text.remove_prefix(count);
-  }
+  if (error_ == 0 && !write_all(file_.get(), text)) error_ = errno;
 }
 
 void Recorder::work(const std::stop_token& stop) {
@@ -71,7 +68,7 @@ void Recorder::work(const std::stop_token& stop) {
 
 std::string Recorder::finish() {
   thread_ = {};
-  return error_ != 0 ? std::generic_category().message(error_) : "";
+  return error_ != 0 ? errno_text(error_) : "";
 }
 
 }  // namespace tabq::agents

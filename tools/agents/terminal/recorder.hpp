@@ -4,7 +4,7 @@
 #include <condition_variable>
 #include <thread>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "base/os/instant.hpp"
 #include "tools/term/screen/grid.hpp"
 
@@ -13,8 +13,8 @@ namespace tabq::agents {
 class Recorder {
  public:
   /// Opens the file for a Recorder, before anything is started. Throws a Failure.
-  static Descriptor create(const std::string& path);
-  Recorder(Descriptor file, term::Size size);
+  static Fd create(const std::string& path);
+  Recorder(Fd file, term::Size size);
 
   /// These wait only if the disk is megabytes behind.
   void output(std::string_view bytes, Instant now);
@@ -34,7 +34,7 @@ class Recorder {
   void write(std::string_view text);
   void work(const std::stop_token& stop);
 
-  Descriptor file_;
+  Fd file_;
   const Instant start_ = Instant::clock::now();
   std::string partial_;
   int error_ = 0;

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
 #include "tools/agents/terminal/profiles/json_text.hpp"
 #include "tools/attach/client.hpp"

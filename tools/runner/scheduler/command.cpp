@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -12,7 +11,9 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/os/fd.hpp"
 #include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
 
@@ -67,14 +68,14 @@ std::optional<std::string> directory_problem() {
 
 struct Process {
   pid_t pid = 0;
-  Descriptor exit;  ///< Readable once it has ended.
-  Descriptor output;
+  Fd exit;  ///< Readable once it has ended.
+  Fd output;
 };
 
 /// A file and not a pipe, so that nobody has to feed a command that does not read.
-Descriptor as_input(std::string_view bytes) {
-  Descriptor file(checked(memfd_create("tabq-input", MFD_CLOEXEC), "make its input"));
-  write_all(file, bytes, "write its input");
+Fd as_input(std::string_view bytes) {
+  Fd file = memory_file("tabq-input");
+  if (!write_all(file.get(), bytes)) fail_errno("write its input");
   lseek(file.get(), 0, SEEK_SET);
   return file;
 }
@@ -83,32 +84,32 @@ Process start(const Command::Spec& spec) {
   if (const auto problem = directory_problem(); problem && !spec.independent)
     throw Failure(Code::system, *problem);
   const auto backstop_s = std::chrono::ceil<std::chrono::seconds>(spec.limit) + backstop;
-  const Descriptor input = as_input(spec.input);
-  Pipe output(O_CLOEXEC);
-  fcntl(output.out.get(), F_SETFL, O_NONBLOCK);
+  const Fd input = as_input(spec.input);
+  Pipe output;
+  fcntl(output.read_end.get(), F_SETFL, O_NONBLOCK);
   std::vector<std::string_view> names;
   names.reserve(spec.env.size());
   for (const std::string_view variable : spec.env) names.push_back(variable.substr(0, variable.find('=')));
   auto env = environment_without(names);
   env.insert(env.end(), spec.env.begin(), spec.env.end());
-  const int sink = spec.independent ? -1 : output.in.get();
-  const pid_t pid = spawn({.program = "timeout",
-                           .words = {"timeout", "--signal=KILL", std::to_string(backstop_s.count()),
-                                     "/bin/sh", "-c", announcing_shell, spec.script},
+  const int sink = spec.independent ? -1 : output.write_end.get();
+  const pid_t pid = spawn({.path = "timeout",
+                           .argv = {"timeout", "--signal=KILL", std::to_string(backstop_s.count()), "/bin/sh",
+                                    "-c", announcing_shell, spec.script},
                            .env = std::move(env),
                            .input = input.get(),
                            .output = sink,
                            .errors = sink});
-  Descriptor exit(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  Fd exit(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
   if (exit.get() < 0) killpg(pid, SIGKILL);
   checked(exit.get(), "watch it");
-  return {pid, std::move(exit), std::move(output.out)};
+  return {pid, std::move(exit), std::move(output.read_end)};
 }
 
 void read_output(Process& process, OutputTail& tail) {
   std::array<char, std::size_t{64} << 10> buffer;  // As much as a pipe holds.
   const auto count = read(process.output.get(), buffer.data(), buffer.size());
-  if (count == 0) process.output = Descriptor();
+  if (count == 0) process.output = Fd();
   if (count > 0) tail.append({buffer.data(), static_cast<std::size_t>(count)});
 }
 
@@ -123,9 +124,9 @@ void end_group(const Process& process) {
 }
 
 Command::Ending reap(const Process& process, const OutputTail& output, bool independent) {
-  int status = 0;
-  if (waitpid(process.pid, &status, 0) < 0) return {{}, "its exit status was lost", output.text(), false};
-  const int code = exit_status(status);
+  const auto status = wait_exit(process.pid);
+  if (!status) return {{}, "its exit status was lost", output.text(), false};
+  const int code = *status;
   if (!independent && !output.announced()) return {{}, "its shell did not start", output.text(), false};
   if (const auto problem = directory_problem(); problem && !independent && code != 0)
     return {{}, *problem, output.text(), false};
@@ -156,7 +157,7 @@ Command::Command(const Spec& spec, const Wake& wake) {
   ending_ = ended->get_future();
   const Millis deadline = clock::monotonic() + spec.limit;
   try {
-    stop_ = Descriptor(checked(eventfd(0, EFD_CLOEXEC), "make an eventfd"));
+    stop_ = Fd(checked(eventfd(0, EFD_CLOEXEC), "make an eventfd"));
     watcher_ = std::thread([=, process = start(spec), stop = stop_.get(), limit = spec.limit,
                             independent = spec.independent]() mutable {
       ended->set_value(watch(std::move(process), stop, limit, deadline, independent));

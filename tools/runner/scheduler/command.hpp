@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::runner {
@@ -51,7 +51,7 @@ class Command {
   [[nodiscard]] std::optional<Ending> ending() const;
 
  private:
-  Descriptor stop_;
+  Fd stop_;
   std::shared_future<Ending> ending_;
   std::thread watcher_;
 };

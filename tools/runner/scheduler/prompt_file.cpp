@@ -8,7 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
+#include "base/text/fail.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -49,11 +50,10 @@ Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string
   sweep_prompt_files();
   try {
     const fs::path path = folder() / fmt::format("{}{}.md", file_prefix(tab), id);
-    const std::string action = "write " + printable(path.string());
+
     mkdir(path.parent_path().c_str(), S_IRWXU);
-    const Descriptor file(
-        checked(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR), action));
-    write_all(file, text, action);
+    const Fd file = Fd::try_open(path, O_WRONLY | O_CREAT | O_TRUNC);
+    if (!file || !write_all(file.get(), text)) fail_errno("write", path.string());
     return fmt::format("Read the file {} and do what it says.", path.string());
   } catch (const Failure& failure) {
     return failure.error();

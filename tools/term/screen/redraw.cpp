@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tabq/text.hpp"
+#include "tabq/printable.hpp"
 
 namespace tabq::term {
 namespace {

@@ -1,19 +1,25 @@
-/// The one clock of the turn rule.
+/// The clock that schedules turns: countdowns, delays, repeats and usage limits.
 ///
-/// It is the system's. Only tabq's own tests can stop it, with a library that they preload and that is never
-/// installed (docs/developing.md).
-/// Time limits on locks, syncs and waits always use real time.
+/// It is the system's clock, except in tabq's own tests, which drive it through a preloaded library that is
+/// never installed (docs/developing.md). Timeouts on locks, syncs and waits always use real time.
 #pragma once
 
-#include "tabq/types.hpp"
+#include "tabq/time.hpp"
 
 namespace tabq::clock {
 
 Millis monotonic();
 Time utc();
 
-/// How long to really sleep before looking again at something that is `wait` away on this clock.
-/// It is never long, as the clock can step.
+/// Returns how long to sleep, in real time, before checking again for a deadline that is `wait` away on this
+/// clock. The result is at most a second, because the clock can jump.
 Millis nap(Millis wait);
 
 }  // namespace tabq::clock
+
+namespace tabq {
+
+/// Parses RFC 3339, or a time of day such as `23:30`, which means its next occurrence in the local time zone.
+inline Result<Time> parse_time(std::string_view text) { return parse_time(text, clock::utc()); }
+
+}  // namespace tabq

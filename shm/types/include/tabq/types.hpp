@@ -2,7 +2,6 @@
 /// Enums and structs here may gain members in later releases. Existing numbers never change.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -10,13 +9,12 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "tabq/time.hpp"
 
 namespace tabq {
 
 using Id = std::uint64_t;        ///< From 1, rising, below 2^53.
 using Revision = std::uint64_t;  ///< Rises with each change to items, pause or settings. Below 2^53.
-using Millis = std::chrono::milliseconds;
-using Time = std::chrono::sys_time<Millis>;  ///< UTC.
 
 /// Tagged values on an item or a tab. Tags that tabq does not know are kept.
 using Attributes = std::map<std::string, std::string, std::less<>>;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -11,6 +10,8 @@
 #include <map>
 #include <set>
 
+#include "base/os/fd.hpp"
+#include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
 #include "prompt_match.hpp"
 
@@ -40,12 +41,10 @@ std::vector<Path> entries_of(const Path& folder) {
   return paths;
 }
 
-Path process_folder(pid_t pid) { return fmt::format("/proc/{}", pid); }
-
 std::set<Path> open_rollouts() {
   std::set<Path> files;
   for (const pid_t pid : descendants(getpid())) {
-    for (const auto& link : entries_of(process_folder(pid) / "fd")) {
+    for (const auto& link : entries_of(proc_path(pid, "fd"))) {
       std::error_code closed;
       auto file = std::filesystem::read_symlink(link, closed);
       if (file.filename().string().starts_with("rollout-")) files.insert(std::move(file));
@@ -55,9 +54,8 @@ std::set<Path> open_rollouts() {
 }
 
 Path gemini_home(pid_t pid) {
-  std::ifstream variables(process_folder(pid) / "environ");
   std::string home;
-  for (std::string variable; std::getline(variables, variable, '\0');) {
+  for (const std::string& variable : proc_records(pid, "environ")) {
     auto value = variable.substr(variable.find('=') + 1);
     if (variable.starts_with("GEMINI_CLI_HOME=") && !value.empty()) return value;
     if (variable.starts_with("HOME=")) home = value;
@@ -70,14 +68,12 @@ Path gemini_home(pid_t pid) {
 Path gemini_folder() {
   Path found;
   for (const pid_t pid : descendants(getpid())) {
-    std::string command;
-    std::getline(std::ifstream(process_folder(pid) / "cmdline"), command);
+    const std::string command = first_line(proc_path(pid, "cmdline"));
     if (!found.empty() && command.find("gemini") == command.npos) continue;
     for (const auto& project : entries_of(gemini_home(pid) / ".gemini" / "tmp")) {
-      std::string root;
-      std::getline(std::ifstream(project / ".project_root"), root);
+      const std::string root = first_line(project / ".project_root");
       std::error_code missing;
-      if (std::filesystem::equivalent(root, process_folder(pid) / "cwd", missing)) found = project / "chats";
+      if (std::filesystem::equivalent(root, proc_path(pid, "cwd"), missing)) found = project / "chats";
     }
   }
   return found;
@@ -122,7 +118,7 @@ class BackwardReader {
 
 SessionFiles::SessionFiles(SessionFormat format) : format_(format), mark_(record_clock()) {
   if (format == SessionFormat::codex) {
-    ui_log_ = Descriptor(checked(memfd_create("codex-ui-log", MFD_CLOEXEC), "make a file in memory"));
+    ui_log_ = memory_file("codex-ui-log");
   }
 }
 

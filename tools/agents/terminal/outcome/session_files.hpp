@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "base/os/instant.hpp"
 #include "session_records.hpp"
 
@@ -46,7 +46,7 @@ class SessionFiles {
   std::filesystem::path own_;     ///< The file that last had a prompt of ours.
   std::filesystem::path folder_;  ///< Gemini CLI's, once it is found.
 
-  Descriptor ui_log_;  ///< A file in memory, which Codex opens through /proc.
+  Fd ui_log_;  ///< A file in memory, which Codex opens through /proc.
   off_t ui_log_read_ = 0;
   std::string ui_log_line_;
   CodexUiLog ui_;

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/text/fail.hpp"
 #include "screen_rules.hpp"
 #include "tabq/text.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
@@ -63,7 +64,7 @@ Inspection play_file(const Profile& profile, const std::string& path) {
   std::ifstream file(path);
   std::string line;
   if (!std::getline(file, line)) {
-    const auto why = file.eof() ? "it is empty" : std::generic_category().message(errno);
+    const auto why = file.eof() ? "it is empty" : errno_text();
     throw Failure(Code::invalid, fmt::format("cannot read {}: {}", printable(path), why));
   }
   std::size_t number = 1;

@@ -6,8 +6,10 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdlib>
 
+#include "base/os/environment.hpp"
+#include "base/os/socket.hpp"
+#include "base/text/fail.hpp"
 #include "nesting.hpp"
 
 namespace tabq::agents {
@@ -18,35 +20,25 @@ constexpr char own = 'y', nested = 'n';
 /// The agent waits for its hook, so a stopped runner must not hold it for long.
 constexpr timeval patience{.tv_sec = 3};
 
-void watch(const Descriptor& poller, int fd) {
+void watch(const Fd& poller, int fd) {
   epoll_event wanted{.events = EPOLLIN, .data = {.fd = fd}};
   epoll_ctl(poller.get(), EPOLL_CTL_ADD, fd, &wanted);
 }
 
-/// The name is an abstract one, which leaves no file behind. So each side checks that the other is this user.
-std::optional<pid_t> own_peer(const Descriptor& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || peer.uid != geteuid()) return {};
-  return peer.pid;
-}
-
+/// The socket has an abstract name, which has no file permissions, so each end checks the other's user.
 char ask_runner(std::string_view bytes) {
-  const char* name = std::getenv(variable_name);
-  if (name == nullptr) return 0;
+  const std::string name = environment(variable_name);
+  if (name.empty()) return 0;
   sockaddr_un address{.sun_family = AF_UNIX};
-  const auto length = std::string_view(name).copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  const Descriptor runner(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const auto length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  const Fd runner = unix_socket(SOCK_STREAM);
   for (const int way : {SO_SNDTIMEO, SO_RCVTIMEO}) {
     setsockopt(runner.get(), SOL_SOCKET, way, &patience, sizeof patience);
   }
   const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
-  if (connect(runner.get(), reinterpret_cast<sockaddr*>(&address), size) < 0 || !own_peer(runner)) return 0;
-  while (!bytes.empty()) {
-    const auto count = send(runner.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count <= 0) return 0;
-    bytes.remove_prefix(count);
-  }
+  if (connect(runner.get(), reinterpret_cast<sockaddr*>(&address), size) < 0 || !same_user_peer(runner))
+    return 0;
+  if (!send_text(runner, bytes)) return 0;
   shutdown(runner.get(), SHUT_WR);
   char answer = 0;
   return read(runner.get(), &answer, 1) == 1 ? answer : '\0';
@@ -94,8 +86,8 @@ std::vector<HookEvent> HookServer::take() {
 }
 
 void HookServer::admit() {
-  Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-  const auto pid = own_peer(socket);
+  Fd socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+  const auto pid = same_user_peer(socket);
   if (!pid || senders_.size() >= max_senders) return;
   const int fd = socket.get();
   watch(poller_, fd);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/os/descriptor.hpp"
+#include "base/os/fd.hpp"
 #include "tools/agents/terminal/outcome/reports.hpp"
 
 namespace tabq::agents {
@@ -30,7 +30,7 @@ class HookServer {
 
  private:
   struct Sender {
-    Descriptor socket;
+    Fd socket;
     pid_t pid = 0;
     std::string bytes;
   };
@@ -38,8 +38,8 @@ class HookServer {
   void admit();
   std::optional<HookEvent> answer(const Sender& sender);
 
-  Descriptor listener_;
-  Descriptor poller_;
+  Fd listener_;
+  Fd poller_;
   std::map<int, Sender> senders_;
   std::optional<int> own_depth_;  ///< The least nesting that a sender has had.
 };

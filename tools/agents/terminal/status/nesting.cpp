@@ -1,13 +1,11 @@
 #include "nesting.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <set>
-#include <sstream>
 
+#include <span>
+#include "base/os/proc.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
 
 namespace tabq::agents {
@@ -26,11 +24,10 @@ bool is_interpreter(const std::string& program) {
 
 /// The name of the program or script. Empty for an interpreter that runs no file.
 std::string program_of(pid_t pid) {
-  std::ifstream words(fmt::format("/proc/{}/cmdline", pid));
-  std::string word;
-  std::getline(words, word, '\0');
-  if (!is_interpreter(base_name(word))) return base_name(word);
-  while (std::getline(words, word, '\0')) {
+  const auto words = proc_records(pid, "cmdline");
+  if (words.empty()) return {};
+  if (!is_interpreter(base_name(words[0]))) return base_name(words[0]);
+  for (const std::string& word : std::span(words).subspan(1)) {
     if (!word.starts_with('-')) return base_name(word);
     if (!word.starts_with("--") && word.ends_with('c')) break;
   }
@@ -43,18 +40,13 @@ std::optional<int> nesting(pid_t pid, pid_t ancestor) {
   std::set<std::string> seen;
   int repeats = 0;
   for (int generation = 0; pid != ancestor; ++generation) {
-    std::string line, skipped;
-    std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), line, '\0');
-    std::istringstream fields(line.substr(line.rfind(')') + 1));
-    pid_t parent = 0;
-    unsigned long flags = 0;
-    fields >> skipped >> parent >> skipped >> skipped >> skipped >> skipped >> flags;
-    if (!fields || generation == max_generations) return {};
+    const auto stat = process_stat(pid);
+    if (!stat || generation == max_generations) return {};
 
-    auto program = (flags & forked_without_exec) != 0 ? "" : program_of(pid);
+    auto program = (stat->flags & forked_without_exec) != 0 ? "" : program_of(pid);
     if (std::ranges::count(builtin_profiles(), program, &BuiltinProfile::name) > 0) program = "/agent";
     if (!program.empty() && !seen.insert(program).second) ++repeats;
-    pid = parent;
+    pid = stat->parent;
   }
   return repeats;
 }

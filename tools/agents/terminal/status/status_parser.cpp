@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <absl/strings/escaping.h>
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <utility>
 
 #include "base/text/strings.hpp"
@@ -25,9 +25,13 @@ std::string_view field(std::string_view fields, std::string_view key) {
   return {};
 }
 
+/// Decodes as much of `text` as is base64, so that a message that was cut short keeps its start.
 std::string from_base64(std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  bytes.resize(boost::beast::detail::base64::decode(bytes.data(), text.data(), text.size()).first);
+  const auto is_digit = [](unsigned char c) { return std::isalnum(c) != 0 || c == '+' || c == '/'; };
+  std::size_t size = std::ranges::find_if_not(text, is_digit) - text.begin();
+  if (size % 4 == 1) --size;  // One digit is less than a byte.
+  std::string bytes;
+  absl::Base64Unescape({text.data(), size}, &bytes);
   return bytes;
 }
 

@@ -2,40 +2,21 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <boost/nowide/utf/utf.hpp>
 
-#include "fail.hpp"
+#include "base/text/fail.hpp"
+#include "base/text/utf8.hpp"
 
 namespace tabq {
 namespace {
 
-namespace utf = boost::nowide::utf;
-using utf::code_point;
-
-constexpr code_point not_utf8 = utf::illegal;
 constexpr std::string_view bom = "\xEF\xBB\xBF";
 
-/// Takes one character off `text`, or one byte if it is not UTF-8.
-code_point take(std::string_view& text) {
-  const char* at = text.data();
-  const code_point point = utf::utf_traits<char>::decode(at, text.data() + text.size());
-  const bool valid = point != utf::illegal && point != utf::incomplete;
-  text.remove_prefix(valid ? static_cast<std::size_t>(at - text.data()) : 1);
-  return valid ? point : not_utf8;
-}
-
-bool is_control(code_point point) { return point < 0x20 || (point >= 0x7F && point <= 0x9F); }
-
-bool is_direction_override(code_point point) {
-  return (point >= 0x202A && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
-}
-
-bool is_blank(code_point point) {
+bool is_blank(std::uint32_t point) {
   return point == ' ' || point == '\t' || point == '\n' || point == 0xA0 || point == 0x3000 ||
          point == 0xFEFF || (point >= 0x2000 && point <= 0x200B);
 }
 
-/// Returns the number of characters.
+/// Throws if `text` is blank, is not UTF-8 or has a control character. Returns its number of characters.
 std::size_t check_characters(std::string_view text, std::string_view what, bool multiline) {
   std::size_t count = 0;
   std::size_t line = 1;
@@ -43,7 +24,7 @@ std::size_t check_characters(std::string_view text, std::string_view what, bool 
   bool blank = true;
   for (; !text.empty(); ++count, ++column) {
     const auto byte = static_cast<unsigned char>(text.front());
-    const code_point point = take(text);
+    const std::uint32_t point = take_code_point(text);
     if (point == not_utf8) {
       fail(Code::invalid, "the {} is not valid UTF-8: byte 0x{:02X} at line {}, column {}", what, byte, line,
            column);
@@ -119,27 +100,6 @@ Result<> check_name(std::string_view name) {
     if (count <= limits::name_chars) return;
     fail(Code::invalid, "the tab name has {} characters; the limit is {}", count, limits::name_chars);
   });
-}
-
-std::string printable(std::string_view bytes, bool keep_lines) {
-  std::string shown;
-  shown.reserve(bytes.size());
-  while (!bytes.empty()) {
-    const std::string_view before = bytes;
-    const code_point point = take(bytes);
-    if (point == '\n') {
-      shown += keep_lines ? "\n" : "\\n";
-    } else if (point == '\t') {
-      shown += keep_lines ? "\t" : "\\t";
-    } else if (point == not_utf8 || (is_control(point) && point < 0x80)) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(before.front()));
-    } else if (is_control(point) || is_direction_override(point)) {
-      shown += fmt::format("\\u{:04x}", point);
-    } else {
-      shown += before.substr(0, before.size() - bytes.size());
-    }
-  }
-  return shown;
 }
 
 }  // namespace tabq

@@ -1,3 +1,5 @@
+#include "tabq/time.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -5,8 +7,6 @@
 #include <ctime>
 
 #include "fail.hpp"
-#include "tabq/clock.hpp"
-#include "tabq/text.hpp"
 
 namespace tabq {
 namespace {
@@ -21,12 +21,11 @@ constexpr std::int64_t longest_days = 3650;
 
 Time from_seconds(std::time_t seconds) { return Time(std::chrono::seconds(seconds)); }
 
-std::optional<Time> next_time_of_day(const std::string& text) {
+std::optional<Time> next_time_of_day(const std::string& text, Time now) {
   std::tm wanted{};
   const char* end = ::strptime(text.c_str(), "%H:%M", &wanted);
   if (end != nullptr && *end == ':') end = ::strptime(end, ":%S", &wanted);
   if (end == nullptr || *end != '\0') return std::nullopt;
-  const Time now = clock::utc();
   const std::time_t now_s = std::chrono::system_clock::to_time_t(now);
   ::tzset();
   for (int days = 0;; ++days) {
@@ -98,10 +97,10 @@ std::string format_duration(Millis duration) {
   return text;
 }
 
-Result<Time> parse_time(std::string_view text) {
+Result<Time> parse_time(std::string_view text, Time now) {
   return attempt([&] {
     const std::string whole(text);
-    if (const auto time = next_time_of_day(whole)) return *time;
+    if (const auto time = next_time_of_day(whole, now)) return *time;
     if (const auto time = rfc3339(whole)) return *time;
     fail(Code::invalid, "\"{}\" is not a time; write it like 23:30 or 2030-01-31T23:30:00+01:00", text);
   });
