@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "args.hpp"
+#include "base/os/config_file.hpp"
 #include "output.hpp"
 #include "source.hpp"
-#include "tools/agents/terminal/profiles/config_file.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -107,10 +107,10 @@ std::string next_stop(const std::string& spelt, const std::string& last_reading)
 
 Config::Config() {
   std::error_code unknown;
-  path_ = std::filesystem::absolute(agents::config_file(), unknown);
+  path_ = std::filesystem::absolute(config_file(), unknown);
   found_ = std::filesystem::exists(path_, unknown);
   if (!found_) return;
-  const Source source(agents::config_file());
+  const Source source(config_file());
   Attributes in_table;
   for (const auto& [given, node] : parse_toml(source)) {
     const auto key = plain_key(given);

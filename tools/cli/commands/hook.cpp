@@ -5,8 +5,9 @@
 
 #include <iostream>
 
-#include "tools/agents/terminal/profiles/json_text.hpp"
-#include "tools/agents/terminal/status/hooks.hpp"
+#include <nlohmann/json.hpp>
+
+#include "tools/agents/terminal/status/hook_server.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/hook.hpp"
 #include "tools/cli_common/output.hpp"
@@ -43,20 +44,21 @@ Exit report(const Args& args) {
 }
 
 Exit hook(const Args& args) {
-  using agents::Event;
-  Event event{args.operands[0]};
-  const std::array words{Event::prompt, Event::tried, Event::tool, Event::reply, Event::switched};
+  using agents::HookEvent;
+  HookEvent event{args.operands[0]};
+  const std::array words{HookEvent::prompt, HookEvent::try_tool, HookEvent::tool, HookEvent::reply,
+                         HookEvent::switched};
   if (!parse_signal(event.word) && std::ranges::count(words, event.word) == 0) {
     refuse(in_quotes(event.word) +
            " is not an event: give prompt, try, tool, reply, switched, or a status of tabq report");
   }
   if (isatty(STDIN_FILENO) == 0) event.text.assign(std::istreambuf_iterator<char>(std::cin), {});
   if (const auto field = args.text(field_option)) {
-    auto text = agents::json_field(event.text, *field);
-    if (!text) refuse("--field needs a JSON object on standard input");
-    event.text = std::move(*text);
+    auto object = nlohmann::ordered_json::parse(event.text, nullptr, false, true);
+    if (!object.is_object()) refuse("--field needs a JSON object on standard input");
+    event.text = object[*field].is_string() ? object[*field].get<std::string>() : "";
   }
-  agents::send_event(event);
+  agents::send_hook_event(event);
   return Exit::done;
 }
 

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/agents/terminal/profiles/profiles.hpp"
-#include "tools/agents/terminal/screen_rules/inspect.hpp"
+#include "tools/agents/terminal/screen_rules/asciicast.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/hook.hpp"
 #include "tools/cli/json.hpp"

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "tools/agents/terminal/profiles/json_text.hpp"
+#include <nlohmann/json.hpp>
+
 #include "tools/cli/command.hpp"
 #include "tools/cli/json.hpp"
 #include "tools/cli/terminals.hpp"
@@ -106,8 +107,8 @@ Exit why(const Args& args) {
   if (args.has(screen_option)) {
     const auto [screen, verdict] = seen_screen(tab);
     if (args.has(json_option)) {
-      text.insert(text.rfind('}'), fmt::format(R"(,"screen_text":{},"screen_rules":{})",
-                                               agents::json_string(screen), agents::json_string(verdict)));
+      text.insert(text.rfind('}'), fmt::format(R"(,"screen_text":{},"screen_rules":{})", json_piece(screen),
+                                               json_piece(verdict)));
     } else {
       text += fmt::format("\n{}\n\n{}{}", screen.substr(0, screen.find_last_not_of('\n') + 1), verdict,
                           verdict.ends_with('\n') ? "" : "\n");

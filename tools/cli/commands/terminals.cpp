@@ -3,11 +3,13 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
-#include "tools/agents/terminal/profiles/json_text.hpp"
 #include "tools/attach/client.hpp"
 #include "tools/attach/run_record.hpp"
+#include "tools/cli/json.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
 #include "tools/term/terminal.hpp"
@@ -101,8 +103,8 @@ Exit tail(const Args& args) {
     print(rest);
   } else {
     print(fmt::format("{{\"tab\":{},\"running\":{},\"exit_status\":{},\"text\":{}}}\n",
-                      agents::json_string(printable(tab.name())), !ending,
-                      ending ? std::to_string(ending->status) : "null", agents::json_string(rest)));
+                      json_piece(printable(tab.name())), !ending,
+                      ending ? std::to_string(ending->status) : "null", json_piece(rest)));
   }
   return Exit::done;
 }
