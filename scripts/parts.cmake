@@ -25,9 +25,13 @@ if(TABQ_NODE)
     cmake_path(GET node_program PARENT_PATH node_folder)
     find_path(TABQ_NODE_HEADERS node_api.h PATH_SUFFIXES node HINTS ${node_folder}/../include
               PATHS ${PROJECT_SOURCE_DIR}/node_modules/node-api-headers/include)
+    find_path(TABQ_NODE_ADDON_API napi.h PATH_SUFFIXES node-addon-api
+              HINTS ${PROJECT_SOURCE_DIR}/node_modules PATHS /usr/share/nodejs)
   endif()
   if(NOT TABQ_NODE_HEADERS OR "${node_version}" VERSION_LESS 18)
     message(STATUS "No Node 18 or later with node_api.h (Debian's libnode-dev): the Node client and the panel are left out")
+  elseif(NOT TABQ_NODE_ADDON_API)
+    message(STATUS "No node-addon-api (tools/deps node installs it): the Node client and the panel are left out")
   else()
     add_subdirectory(clients/node)
     if(NOT TABQ_NPM_PROGRAM OR node_version VERSION_LESS 18.18)

@@ -1,6 +1,10 @@
 tabq_folder(PUBLIC base/text clients/cpp
             PRIVATE ${tabq_fmt})
 
+# Only the headers, for a user of fields.hpp that does not call the C library.
+add_library(tabq_c_fields INTERFACE)
+target_include_directories(tabq_c_fields INTERFACE include ${PROJECT_BINARY_DIR}/headers/tabq_clients_c)
+
 # The soname changes only if a program built on an older tabq.h would break.
 add_library(tabq_c SHARED $<TARGET_OBJECTS:tabq_clients_c>)
 add_library(tabq::tabq ALIAS tabq_c)

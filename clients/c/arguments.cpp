@@ -25,7 +25,7 @@ void read_sized(const void* given, void* into, std::size_t size, std::size_t fir
   std::memcpy(into, given, std::min(size, claimed));
 }
 
-std::size_t pick(const char* given, const char* what, std::span<const std::string_view> names) {
+std::size_t index_of(const char* given, const char* what, std::span<const std::string_view> names) {
   const auto found = std::find(names.begin(), names.end(), text(given, what));
   if (found == names.end())
     fail(Code::invalid, "{} is \"{}\"; it must be one of {}", what, given, fmt::join(names, ", "));

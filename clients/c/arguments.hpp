@@ -1,4 +1,5 @@
-/// What C callers pass, as the C++ client's values. Each function throws Code::invalid at a bad argument.
+/// Converts the arguments of C calls to C++ values. A bad argument throws Code::invalid, with a message that
+/// calls it `what`.
 #pragma once
 
 #include <initializer_list>
@@ -29,10 +30,15 @@ inline std::optional<Revision> revision(std::int64_t given) {
   return given == TABQ_ANY_REVISION ? std::nullopt : std::optional<Revision>(given);
 }
 
+/// In C, the time 0 means none.
+inline std::optional<Time> time_unless_zero(std::int64_t ms) {
+  return ms != 0 ? std::optional(Time(Millis(ms))) : std::nullopt;
+}
+
 Attributes attributes(const tabq_attribute* first, std::size_t count);
 
-/// Copies a struct that starts with its size. Fields that this release does not know must be zero.
-/// `first_size` is the size that it had in its first release.
+/// Copies a struct that starts with its size, and may come from an earlier or a later tabq.h. Fields that
+/// this release does not know must be zero. `first_size` is the struct's size in its first release.
 void read_sized(const void* given, void* into, std::size_t size, std::size_t first_size);
 
 template <class Struct>
@@ -42,22 +48,23 @@ Struct sized(const Struct* given, std::size_t first_size = sizeof(Struct)) {
   return known;
 }
 
-/// The place of `given` among `names`.
-std::size_t pick(const char* given, const char* what, std::span<const std::string_view> names);
+/// The index of `given` in `names`.
+std::size_t index_of(const char* given, const char* what, std::span<const std::string_view> names);
 
-/// The member of an enum that has this name. The `names` are those of `first` and the members after it.
+/// The enumerator that is named `given`. `names` are the names of `first` and the enumerators after it.
 template <class Enum>
-Enum word(const char* given, const char* what, Enum first, std::initializer_list<std::string_view> names) {
-  return static_cast<Enum>(static_cast<std::size_t>(first) + pick(given, what, names));
+Enum parse_enum(const char* given, const char* what, Enum first,
+                std::initializer_list<std::string_view> names) {
+  return static_cast<Enum>(static_cast<std::size_t>(first) + index_of(given, what, names));
 }
 
-/// The same, for an enum that name() knows.
+/// The enumerator from `first` to `last` whose name() is `given`.
 template <class Enum>
-Enum word(const char* given, const char* what, Enum first, Enum last) {
+Enum parse_enum(const char* given, const char* what, Enum first, Enum last) {
   std::vector<std::string_view> names;
   for (auto i = static_cast<int>(first); i <= static_cast<int>(last); ++i)
     names.push_back(name(static_cast<Enum>(i)));
-  return static_cast<Enum>(static_cast<std::size_t>(first) + pick(given, what, names));
+  return static_cast<Enum>(static_cast<std::size_t>(first) + index_of(given, what, names));
 }
 
 }  // namespace tabq::c

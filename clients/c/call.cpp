@@ -20,7 +20,7 @@ static_assert(static_cast<int>(Code::system) == -TABQ_SYSTEM && error_names.size
 
 }  // namespace
 
-tabq_result c::note_failure() noexcept {
+tabq_result c::save_error() noexcept {
   Error error = current_error();
   last_message = std::move(error.message);
   return -static_cast<tabq_result>(error.code);
@@ -65,5 +65,5 @@ const char* tabq_error_name(tabq_result code) {
 const char* tabq_version() { return TABQ_VERSION; }
 
 void tabq_free(void* object) {
-  if (object != nullptr) delete c::owner_of(object);
+  if (object != nullptr) delete c::allocation_of(object);
 }

@@ -1,7 +1,9 @@
-/// What every call of the C interface goes through: errors become codes, and a closed tab is not touched.
+/// The wrappers around every C function: they turn exceptions into error codes, and keep a tab's handle
+/// open for the length of a call.
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <type_traits>
 
 #include "base/text/fail.hpp"
@@ -12,20 +14,33 @@ namespace tabq::c {
 
 inline constexpr auto closed_code = static_cast<Code>(-TABQ_CLOSED);
 
-/// Keeps the message of the exception being handled for this thread, and returns its code.
-tabq_result note_failure() noexcept;
+/// Saves the current exception's message for tabq_error_message(), and returns its code.
+tabq_result save_error() noexcept;
 
+template <class T>
+T unwrap(const T& value) {
+  return value;
+}
+
+template <class T>
+T unwrap(const Result<T>& result) {
+  return result.value();
+}
+
+/// Runs `work`, which returns nothing, a number, or a Result of either.
 template <class Work>
 tabq_result call(Work&& work) noexcept {
   try {
-    if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
+    if constexpr (std::is_void_v<decltype(work())>) {
       work();
-      return 0;
+    } else if constexpr (std::is_same_v<decltype(work()), Result<>>) {
+      work().value();
     } else {
-      return static_cast<tabq_result>(work());
+      return static_cast<tabq_result>(unwrap(work()));
     }
+    return 0;
   } catch (...) {
-    return note_failure();
+    return save_error();
   }
 }
 
@@ -37,10 +52,11 @@ T& required(T* pointer, const char* what) {
 
 }  // namespace tabq::c
 
-/// A Tab that one thread may close while others use it. The last call to return destroys it.
+/// A Tab that one thread may close while others use it. After close(), the last call to return
+/// destroys the Tab.
 struct tabq_tab {
  public:
-  /// Keeps the Tab open while it lives, or throws if it is closed.
+  /// Keeps the Tab open for this object's lifetime. The constructor throws if the handle is closed.
   class Use {
    public:
     explicit Use(tabq_tab& handle);
@@ -65,29 +81,31 @@ struct tabq_tab {
   void leave() noexcept;
 
   std::atomic<tabq::Tab*> tab_;
-  /// From the top: the fork generation (32 bits), whether it is closed, and the calls in that generation.
-  /// A forked child so starts its count afresh, without the calls of threads that it does not have.
+  /// Bits 63-32: the fork generation. Bit 31: closed. Bits 30-0: the calls in progress in that generation.
+  /// A forked child has a new generation, so it does not count the calls of its parent's other threads.
   std::atomic<std::uint64_t> state_{0};
 };
 
 namespace tabq::c {
 
-template <class Work>
-tabq_result call(tabq_tab* handle, Work&& work) noexcept {
+/// Runs `work(tab, arguments...)`. `work` may be a method of Tab.
+template <class Work, class... Arguments>
+tabq_result call(tabq_tab* handle, Work&& work, Arguments... arguments) noexcept {
   return call([&] {
     const tabq_tab::Use use(required(handle, "the tab"));
-    return work(use.tab());
+    return std::invoke(work, use.tab(), arguments...);
   });
 }
 
-/// Runs `work(tab, timeout)` until it finds something, in slices, so that closing the tab ends the wait.
+/// Repeats `work(tab, slice)` until it returns nonzero or the timeout passes. The slices are short, so that
+/// closing the tab ends the wait.
 template <class Work>
 tabq_result wait(tabq_tab* handle, std::int64_t timeout_ms, Work&& work) noexcept {
   constexpr std::int64_t slice_ms = 100;
   for (;; timeout_ms -= timeout_ms < 0 ? 0 : slice_ms) {
     const bool last = timeout_ms >= 0 && timeout_ms <= slice_ms;
     const Millis slice(last ? timeout_ms : slice_ms);
-    const tabq_result result = call(handle, [&](Tab& tab) { return work(tab, slice); });
+    const tabq_result result = call(handle, work, slice);
     if (result != 0 || last) return result;
   }
 }

@@ -1,4 +1,4 @@
-/// Opening and closing tabs, and the calls on a whole instance.
+/// Opening and closing tabs, and the calls on a whole instance: a state directory and its broker.
 #include "arguments.hpp"
 #include "object.hpp"
 
@@ -7,9 +7,9 @@ using namespace tabq::c;
 
 namespace {
 
-struct Opened final : Owner {
-  explicit Opened(Tab tab) : slot{this, tabq_tab(std::move(tab))} {}
-  Slot<tabq_tab> slot;
+struct TabObject final : Allocation {
+  explicit TabObject(Tab tab) : prefixed{this, tabq_tab(std::move(tab))} {}
+  Prefixed<tabq_tab> prefixed;
 };
 
 OpenOptions open_options(const tabq_options* options) {
@@ -17,7 +17,7 @@ OpenOptions open_options(const tabq_options* options) {
   OpenOptions chosen{.create = !given.must_exist,
                      .instance = {text_or_empty(given.state_dir), text_or_empty(given.broker_program)}};
   if (given.spin != nullptr)
-    chosen.spin = word(given.spin, "the spin", Spin::adaptive, {"adaptive", "always", "never"});
+    chosen.spin = parse_enum(given.spin, "the spin", Spin::adaptive, {"adaptive", "always", "never"});
   if (given.lock_timeout_ms < 0) fail(Code::invalid, "the lock's timeout is negative");
   if (given.lock_timeout_ms != 0) chosen.lock_timeout = Millis(given.lock_timeout_ms);
   return chosen;
@@ -29,7 +29,7 @@ template <class Open>
 tabq_result open_with(tabq_tab** tab, Open open) {
   return call([&] {
     tabq_tab*& place = required(tab, "the place for the tab");
-    place = &(new Opened(open().value()))->slot.shown;
+    place = &(new TabObject(open().value()))->prefixed.c;
   });
 }
 
@@ -51,7 +51,7 @@ void tabq_close(tabq_tab* tab) {
 const char* tabq_name(const tabq_tab* tab) { return tab != nullptr ? tab->name.c_str() : nullptr; }
 
 tabq_result tabq_sync(tabq_tab* tab, int64_t timeout_ms) {
-  return call(tab, [&](Tab& t) { t.sync(timeout_ms < 0 ? forever : Millis(timeout_ms)).value(); });
+  return call(tab, &Tab::sync, timeout_ms < 0 ? forever : Millis(timeout_ms));
 }
 
 tabq_result tabq_state_dir(const tabq_options* options, tabq_bytes** path) {
@@ -59,11 +59,11 @@ tabq_result tabq_state_dir(const tabq_options* options, tabq_bytes** path) {
 }
 
 tabq_result tabq_list_tabs(const tabq_options* options, tabq_list** names) {
-  return call([&] { Out(names).store(Names{list_tabs(instance(options)).value()}); });
+  return call([&] { Out(names).store(list_tabs(instance(options)).value()); });
 }
 
 tabq_result tabq_drop_tab(const char* name, bool force, const tabq_options* options) {
-  return call([&] { drop_tab(text(name, "the name"), force, instance(options)).value(); });
+  return call([&] { return drop_tab(text(name, "the name"), force, instance(options)); });
 }
 
 tabq_result tabq_broker_status(const tabq_options* options, tabq_broker** broker) {
@@ -75,5 +75,5 @@ tabq_result tabq_start_broker(const tabq_options* options, tabq_broker** broker)
 }
 
 tabq_result tabq_stop_broker(const tabq_options* options) {
-  return call([&] { return stop_broker(instance(options)).value(); });
+  return call([&] { return stop_broker(instance(options)); });
 }

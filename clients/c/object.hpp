@@ -1,67 +1,74 @@
-/// The objects that callers free. Each is a C struct, with a pointer to its owner just before it. The owner
-/// holds the C++ value that the struct points into, so nothing is copied and one function frees them all.
+/// The objects that callers pass to tabq_free(). Each is a C struct with a pointer to its Allocation just
+/// before it. The Allocation contains the C++ value that the struct points into, so nothing is copied, and
+/// one function can free every kind of object.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "call.hpp"
-#include "show.hpp"
+#include "convert.hpp"
 
 namespace tabq::c {
 
-struct Owner {
-  Owner() = default;
-  Owner(const Owner&) = delete;
-  virtual ~Owner() = default;
+struct Allocation {
+  Allocation() = default;
+  Allocation(const Allocation&) = delete;
+  virtual ~Allocation() = default;
 };
 
-template <class Shown>
-struct Slot {
-  static_assert(alignof(Shown) <= alignof(Owner*));
-  Owner* owner;
-  Shown shown;
+template <class C>
+struct Prefixed {
+  static_assert(alignof(C) <= alignof(Allocation*));
+  Allocation* allocation;
+  C c;
 };
 
-inline Owner* owner_of(void* shown) { return static_cast<Owner**>(shown)[-1]; }
+inline Allocation* allocation_of(void* object) { return static_cast<Allocation**>(object)[-1]; }
 
 template <class Value>
-struct Object final : Owner {
-  using Shown = ShownAs<Value>;
+struct Object final : Allocation {
+  using C = decltype(to_c(std::declval<Value>(), std::declval<Arena&>()));
 
   explicit Object(Value from) : value(std::move(from)) {}
-  /// Makes the struct show the value as it is now.
-  Shown* refresh() { return &(slot.shown = show(value, tags)); }
+
+  /// The Object that contains this C struct.
+  static Object& of(C* object) { return *static_cast<Object*>(allocation_of(object)); }
+
+  /// Converts `value` again, into the same C struct.
+  C* refresh() {
+    arena.release();
+    return &(prefixed.c = to_c(value, arena));
+  }
 
   Value value;
-  Tags tags;
-  Slot<Shown> slot{this, {}};
+  /// The arena's first block, so that an item with a few attributes needs no further allocation.
+  std::array<tabq_attribute, 8> buffer;
+  Arena arena{buffer.data(), sizeof buffer, std::pmr::new_delete_resource()};
+  Prefixed<C> prefixed{this, {}};
 };
 
-template <class Value>
-Object<Value>& object_of(ShownAs<Value>* shown) {
-  return *static_cast<Object<Value>*>(owner_of(shown));
-}
-
-/// Where a call stores its object. Make it before the call changes anything, as it refuses NULL.
-template <class Shown>
+/// A `T**` output parameter. The constructor refuses NULL, so run it before the call changes anything.
+template <class C>
 class Out {
  public:
-  explicit Out(Shown** place) : place_(required(place, "the place for the result")) {}
+  explicit Out(C** place) : place_(required(place, "the place for the result")) {}
 
   template <class Value>
   void store(Value value) const {
     auto object = std::make_unique<Object<Value>>(std::move(value));
     place_ = object->refresh();
-    [[maybe_unused]] const Owner* callers = object.release();
-  }
-
-  template <class Element>
-  void store(std::vector<Element> elements) const {
-    store(List<Element>{std::move(elements)});
+    [[maybe_unused]] const Allocation* freed_by_caller = object.release();
   }
 
  private:
-  Shown*& place_;
+  C*& place_;
 };
+
+/// Calls a method of the tab that takes no arguments, and stores its result in `*place`.
+template <class Value, class C>
+tabq_result get(tabq_tab* tab, Result<Value> (Tab::*method)(), C** place) {
+  return call(tab, [&](Tab& t) { Out(place).store((t.*method)().value()); });
+}
 
 }  // namespace tabq::c

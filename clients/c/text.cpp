@@ -1,4 +1,4 @@
-/// The rules for text that people type.
+/// The calls that check, parse and format text: prompts, names, settings, durations and times.
 #include "arguments.hpp"
 #include "object.hpp"
 
@@ -10,7 +10,7 @@ tabq_result tabq_clean_prompt(const void* text, size_t size, tabq_bytes** prompt
 }
 
 tabq_result tabq_check_prompt(const void* text, size_t size) {
-  return call([&] { check_prompt(bytes(text, size)).value(); });
+  return call([&] { return check_prompt(bytes(text, size)); });
 }
 
 tabq_result tabq_looks_like_command(const void* text, size_t size) {
@@ -22,7 +22,7 @@ tabq_result tabq_printable(const void* bytes, size_t size, bool keep_lines, tabq
 }
 
 tabq_result tabq_check_name(const char* name) {
-  return call([&] { check_name(text(name, "the name")).value(); });
+  return call([&] { return check_name(text(name, "the name")); });
 }
 
 tabq_result tabq_check_setting(const char* name, const char* value, tabq_bytes** checked) {
@@ -42,8 +42,9 @@ tabq_result tabq_format_duration(int64_t duration_ms, tabq_bytes** text) {
 }
 
 tabq_result tabq_parse_time(const char* text, int64_t* time) {
-  return call(
-      [&] { required(time, "the place for the time") = ms(parse_time(c::text(text, "the text")).value()); });
+  return call([&] {
+    required(time, "the place for the time") = epoch_ms(parse_time(c::text(text, "the text")).value());
+  });
 }
 
 tabq_result tabq_format_time(int64_t time, tabq_bytes** text) {

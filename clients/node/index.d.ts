@@ -5,11 +5,15 @@
  *     tab.push("write the tests");
  *     await tab.sync();
  *
+ * A tab is a named queue in shared memory, and an item is one entry in it, usually a prompt. A tab's owner sends its
+ * items to a coding agent one by one, and a turn is the agent's work on one item. A hold is the reason that a tab is
+ * not sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped.
+ *
  * - A change that returned survives the death of any process. Only sync() makes it survive power loss.
  * - A call that throws a TabqError has changed nothing. An argument of the wrong type is a TypeError,
  *   and so is an option that the call does not have.
- * - Calls that touch only shared memory are synchronous. Each wait for news or the disk is a promise.
- * - Durations are milliseconds. Holds, outcomes and error codes are open sets.
+ * - Calls that touch only shared memory are synchronous. Each wait for an item, a change or the disk is a promise.
+ * - Durations are milliseconds. Holds, outcomes and error codes are open sets: later releases add names.
  */
 /// <reference types="node" />
 import { EventEmitter } from "node:events";
@@ -17,6 +21,8 @@ import { EventEmitter } from "node:events";
 /** A string goes in as UTF-8. */
 export type Data = string | Uint8Array;
 export type Attributes = Record<string, string>;
+/** Any number. The optional property never exists, and lets a mapped type tell a duration from a count. */
+export type Duration = number & { readonly unit?: "ms" };
 type Open<Known extends string> = Known | (string & {});
 
 export type State = Open<"queued" | "parked" | "active" | "stopped">;
@@ -30,7 +36,7 @@ export type Hold = Open<
   | "needs-runner"
 >;
 export type Severity = Open<"idle" | "ready" | "busy" | "waiting" | "attention">;
-/** "go-on" lifts only a bad turn or a question, and "resume" only the pause. A front end does the last two itself. */
+/** "go-on" ends only "bad-turn" and "question", and "resume" only the pause. A front end does the last two itself. */
 // prettier-ignore
 export type Verb = Open<
   | "retry" | "skip" | "go-on" | "resume" | "pause" | "now" | "park" | "unpark" | "remove" | "undo"
@@ -47,7 +53,7 @@ export type Screen = "empty" | "draft" | "picker" | "dialog" | "unknown";
 export type Keys = "typed" | "submitted" | "command";
 export type Step = Open<"prompt" | "clear" | "repair" | "resume">;
 
-/** Its message says what failed and what to do, and is safe to print. */
+/** The message says what failed and what to do, and is safe to print. */
 export class TabqError extends Error {
   readonly code: Code;
 }
@@ -63,7 +69,7 @@ export interface Instance {
 export interface OpenOptions extends Instance {
   /** If false, a missing tab is "not-found". */
   create?: boolean;
-  /** How long a call waits for a stopped lock holder before "busy". By default 2000. */
+  /** How long a call waits for the tab's lock before it throws "busy". By default 2000. */
   lockTimeout?: number;
 }
 
@@ -77,9 +83,9 @@ export interface WaitOptions {
 export interface PushOptions {
   front?: boolean;
   park?: boolean;
-  /** At most one unfinished item has a key. A repeat returns that item's id. */
+  /** If an unfinished item has this key, nothing is added, and that item's id is returned. */
   key?: string;
-  /** Later items pass it until then. */
+  /** Until this time, later items are taken first. */
   dueAt?: Date | null;
   attributes?: Attributes;
 }
@@ -95,11 +101,11 @@ export interface Payload {
 
 export interface Item extends Payload {
   readonly state: State;
-  /** Of a stopped item. */
+  /** How the turn of a stopped item ended. */
   readonly outcome: Outcome | null;
   /** The tab's revision when this item last changed. */
   readonly revision: number;
-  /** How often it was handed out and came back unfinished. */
+  /** How often the item was handed out and came back unfinished. */
   readonly attempts: number;
   /** Marked by now(). */
   readonly urgent: boolean;
@@ -112,15 +118,15 @@ export interface Turn extends Payload {
   readonly outcome: Outcome;
   readonly startedAt: Date;
   readonly endedAt: Date;
-  /** The agent's last words, or what went wrong. Untrusted text. */
+  /** The agent's last message, or what went wrong. Untrusted text. */
   readonly detail: string;
   readonly attributes: Attributes;
 }
 
 /**
- * A Buffer over an item's bytes in shared memory. They stay put until release(), even if the item is edited or removed or
- * the tab is closed. Never write to them: JavaScript has no read-only Buffer. A tab holds at most 64 views,
- * and the garbage collector releases one only once its last slice is gone.
+ * A Buffer over an item's bytes in shared memory. They stay valid until release(), even if the item is edited or
+ * removed or the tab is closed. Never write to them: JavaScript has no read-only Buffer. A Tab can have at most 64
+ * views, and the garbage collector releases one only once its last slice is gone.
  */
 export interface View extends Buffer, Payload {
   /** Detaches the view and every slice of it: their length becomes 0. A second release is "invalid". */
@@ -128,41 +134,41 @@ export interface View extends Buffer, Payload {
 }
 
 export interface Timings {
-  countdown: number;
-  spacing: number;
-  bootGrace: number;
-  confirmTimeout: number;
-  settle: number;
-  guardExpiry: number;
+  countdown: Duration;
+  spacing: Duration;
+  bootGrace: Duration;
+  confirmTimeout: Duration;
+  settle: Duration;
+  guardExpiry: Duration;
 }
 
-/** Something that a person can do, on what they were shown. Pass it to act(). */
+/** A command that a front end offers to a person, with the state that it applies to. Pass it to act(). */
 export interface Action {
   verb: Verb;
   tab: string;
   item: number | null;
-  /** Of the item, the pause or the removal. */
+  /** The revision of the item, the pause or the removal. */
   revision: number | null;
 }
 
-/** A tab at one moment. Every client computes the same one. */
+/** A tab's state at one moment, which is the same for every client. */
 export interface Status {
   tab: string;
   revision: number;
-  /** Pass it to waitChange(). */
+  /** A counter of changes, for waitChange(). */
   changes: number;
   paused: boolean;
-  /** Null when nothing would hold an item back. */
+  /** Why no item is sent, or null if one could be. */
   hold: Hold | null;
   holdSince: Date | null;
-  holdAge: number;
-  /** The hold as a sentence, and the way out. */
+  holdAge: Duration;
+  /** The hold as a sentence, and how to end it. */
   reason: string;
   fix: string;
-  /** The end of the running countdown. */
+  /** When the running countdown ends. */
   deadline: Date | null;
   /** How soon the hold may change through time alone. */
-  recheck: number | null;
+  recheck: Duration | null;
   /** Neither time nor the agent will end the hold. */
   needsPerson: boolean;
   /** Why tabq itself paused the tab, until resume(). */
@@ -175,13 +181,13 @@ export interface Status {
   current: number | null;
   /** Set when `current` is stopped. */
   outcome: Outcome | null;
-  /** What went wrong with it. Untrusted text. */
+  /** What went wrong with the stopped item. Untrusted text. */
   detail: string;
   /** The turn of `current` was seen to start. */
   started: boolean;
-  /** That turn ended ok, and the owner is to run its check and settle() it. */
+  /** That turn ended ok, and the owner must run the item's check and call settle(). */
   checking: boolean;
-  /** `current` is stopped, and from this time goes on by itself. */
+  /** When the stopped item goes on by itself: to repair, or after a usage limit. */
   followUpAt: Date | null;
   ownerPid: number | null;
   agent: string;
@@ -191,11 +197,11 @@ export interface Status {
   severity: Severity;
   /** When time alone ends the hold. */
   endsAt: Date | null;
-  /** The last lines of `detail`, safe to print. Empty if `reason` has it all. */
+  /** The last lines of `detail`, safe to print. Empty if `reason` has all of it. */
   excerpt: string;
   /** How many items undo() would bring back. */
   undoable: number;
-  /** The ways out, the usual one first. Then "pause" or "resume", and then "undo". */
+  /** The actions that end the hold, the usual one first. Then "pause" or "resume", and then "undo". */
   actions: Action[];
 }
 
@@ -214,41 +220,50 @@ export interface Setting {
 /** A prompt that is queued again and again. */
 export interface Repeat {
   id: number;
-  period: number;
+  period: Duration;
   text: string;
   /** The agent's compact command, in place of a text. */
   compact: boolean;
   nextAt: Date;
 }
 
+/** A queued item that waits for another. */
+export interface Dependent {
+  id: number;
+  /** "ID" or "TAB:ID". */
+  after: string;
+  /** Why the wait can never end, or "". */
+  failure: string;
+}
+
 export interface OwnOptions {
-  /** A short name for views. */
+  /** A short name for front ends to show. */
   agent?: string;
-  /** For what the tab has not set. */
+  /** Defaults for the timings that the tab has not set. */
   defaults?: Partial<Timings>;
-  /** By default the first source to report. */
+  /** The source whose signals end turns. By default the first source to report. */
   authority?: Source;
   screen?: Screen;
   clearCommand?: string;
   compactCommand?: string;
-  /** An item with a "check" or an "if" holds as "needs-runner" unless you run those. */
+  /** An item with a "check" or an "if" holds the tab as "needs-runner", unless these say that you run them. */
   runsChecks?: boolean;
   runsConditions?: boolean;
-  /** The agent executes what is typed, so it gets no repair and no "continue". */
+  /** The agent executes what is typed, so tabq sends no repair or "continue". */
   shell?: boolean;
 }
 
 export interface Next {
-  /** Now active. Sync before you type `text`. */
+  /** The item, now active. Call sync() before you type `text`. */
   item: Item | null;
   text: string;
   step: Step;
-  /** No step of this attempt came before. */
+  /** This is the first step of this attempt at the item. */
   begins: boolean;
-  /** With no item: why, or null when there is none to send. */
+  /** Why there is no item. Null if the queue has nothing to send. */
   hold: Hold | null;
   /** Call again after this long, or at the tab's next change. */
-  recheck: number | null;
+  recheck: Duration | null;
   /** The first eligible item. */
   candidate: number | null;
 }
@@ -260,7 +275,7 @@ export interface Next {
 export interface Tab extends EventEmitter, AsyncIterable<Item> {
   readonly name: string;
   readonly closed: boolean;
-  /** Gives up its claims, editing hold and ownership. Waits reject, iterations end, and syncs finish. */
+  /** Gives up the handle's claims, editing hold and ownership. Waits reject, iterations end, and syncs finish. */
   close(): void;
 
   /** "change" also comes when a hold ends through time alone. Changes close together make one event. */
@@ -276,9 +291,9 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   /** clear() and pushAll() as one change, or "conflict" if the tab has changed since `ifRevision`. */
   replace(items: Iterable<NewItem>, options?: { ifRevision?: number }): number[];
 
-  // These take the first queued item that is due, and look at neither the pause nor the turn rule.
+  // These take the first queued item that is due, and ignore the pause and every other hold.
 
-  /** Removes the item. If the caller dies holding it, it is lost. */
+  /** Removes the item. If the caller then dies, the item is lost: claim() avoids that. */
   pop(): Item | null;
   /** Up to `limit` items, and never more than 1,024. */
   popBatch(limit: number): Item[];
@@ -286,17 +301,17 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   popView(): View | null;
   /** Leaves the item in the queue, and does not copy it. */
   peek(): View | null;
-  /** Makes the item active until ack() or release(). If this client ends first, it is queued again. */
+  /** Makes the item active until ack() or release(). If this client ends first, the item is queued again. */
   claim(): Item | null;
   /** Returns false if the item is gone already. */
   ack(id: number): boolean;
   release(id: number): void;
 
-  /** The same, once there is an item. Null at the timeout. */
+  /** pop(), peek() and claim(), as soon as there is an item. Null at the timeout. */
   waitPop(options?: WaitOptions): Promise<Item | null>;
   waitPeek(options?: WaitOptions): Promise<View | null>;
   waitClaim(options?: WaitOptions): Promise<Item | null>;
-  /** Pops or claims each item as it comes, until none has for `timeout`. `for await (… of tab)` pops. */
+  /** Pops or claims each item as it comes, until none has come for `timeout`. `for await (… of tab)` pops. */
   consume(options?: WaitOptions & { claim?: boolean }): AsyncGenerator<Item, void>;
 
   status(): Status;
@@ -318,42 +333,42 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   annotate(id: number, tag: string, value: string | null): void;
   /** Positions count from 1, as items() lists them. */
   move(id: number, position: number): void;
-  /** Removes all or none, and returns how many of them there were. */
+  /** Removes all or none, and returns how many items were removed. */
   remove(ids: number | Iterable<number>): number;
-  /** Joins the items, by a blank line, into the first of them, with the strictest of their terms. Or "invalid". */
+  /** Joins the items into the first, with the strictest of their options. "invalid" if the options clash. */
   merge(ids: Iterable<number>): number;
   /** Removes all but the active and stopped items, and returns how many. */
   clear(): number;
-  /** Brings back what the last remove(), clear() or replace() took, and returns how many. "not-found" with none. */
+  /** Brings back what the last remove(), clear() or replace() took, and returns how many items, or "not-found". */
   undo(): number;
   reschedule(id: number, dueAt: Date | null): void;
   park(id: number): void;
   unpark(id: number): void;
 
-  /** Does what a person chose, or "conflict" if that is no longer as they saw it. Returns the id, or undo's count. */
+  /** Performs an action, or "conflict" if its item or revision is out of date. Returns the id, or undo's count. */
   act(action: Pick<Action, "verb"> & Partial<Action>): number;
-  /** Queues the tab's canned prompt of that number first, past the countdown. A pause holds it. */
+  /** Queues the prompt in the setting `canned.NUMBER` at the front. It skips the countdown, but not a pause. */
   pushCanned(number: number): number;
-  /** Moves the item to the front, and past its due time, the pause and the countdown, until the next pause(). */
+  /** Moves the item to the front. It skips its due time, the countdown and the present pause, but not a later one. */
   now(id: number): void;
   pause(notice?: string): void;
   resume(): void;
-  /** These settle the stopped item and return its id. "not-found" with none, and "conflict" if it is another. */
+  /** Requeue or log the stopped item, and return its id. "not-found" with none, and "conflict" if it is not `id`. */
   retry(id?: number, options?: { ifRevision?: number }): number;
   skip(id?: number, options?: { ifRevision?: number }): number;
-  /** Takes or drops the editing hold, which also ends with this handle. */
+  /** Starts or ends the hold "editing", which also ends when this handle closes. */
   editing(on: boolean): void;
 
   settings(): Setting[];
   setting(name: string): string;
   /** The value "default" takes a setting back to its default. */
   set(name: string, value: string): void;
-  /** Replaces the defaults that stand between the tab's own settings and the built-in ones. */
+  /** Replaces the tab's defaults, which override the built-in values of settings that set() has not set. */
   setDefaults(defaults: Attributes): void;
   /** Values that programs keep with the tab. Start a tag with your program's name and a dot. */
   attributes(): Attributes;
   setAttribute(tag: string, value: string | null): void;
-  /** Its first item is queued one period from now. Returns its id. */
+  /** Returns the repeat's id. Its first item is queued one period from now. */
   addRepeat(repeat: { period: number; text?: string; compact?: boolean }): number;
   repeats(): Repeat[];
   removeRepeat(id: number): void;
@@ -366,20 +381,19 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   report(signal: Signal, options?: { source?: Source; detail?: string }): boolean;
   reportScreen(screen: Screen, note?: string): void;
   reportKeys(keys: Keys): void;
-  /** Applies the turn rule, and either makes the first eligible item active or gives the hold. */
+  /** Makes the first eligible item active, or gives the hold that prevents it. */
   next(options?: { expect?: number; stepwise?: boolean }): Next;
   /** After next(): the hold that forbids typing at this moment. */
   obstacle(): Hold | null;
   /** For a stepwise next(): call it just before the Enter that submits the item. */
   sent(id: number, as?: "prompt" | "command"): void;
-  /** Ends the active item's turn by the owner's own judgement. */
+  /** Ends the active item's turn, with an outcome that the owner chooses. */
   settle(id: number, outcome: Outcome, detail?: string): void;
-  /** Moves `followUpAt`. Returns false if the item has no follow-up. */
+  /** Changes the status's `followUpAt`. Returns false if the item has no follow-up. */
   followUp(id: number, at: Date): boolean;
-  /** The queued items that wait for another. */
-  dependents(): { id: number; after: string; failure: string }[];
+  dependents(): Dependent[];
 
-  /** Resolves once all that the tab held at the call is on disk. Rejects with "timeout" at the timeout. */
+  /** Resolves once every change made before the call is on disk. Rejects with "timeout" at the timeout. */
   sync(options?: WaitOptions): Promise<void>;
 }
 
@@ -422,12 +436,27 @@ export function cleanPrompt(text: Data): string;
 export function checkName(name: string): void;
 /** Refuses an unknown setting or a bad value. Returns the value as settings() would give it. */
 export function checkSetting(name: string, value: string): string;
-/** Any bytes as text that a terminal only shows. */
+/** Escapes whatever a terminal would interpret. */
 export function printable(bytes: Data, options?: { keepLines?: boolean }): string;
 /** Reads `250ms`, `4.5s`, `2h` or `1h30m`. */
 export function parseDuration(text: string): number;
 export function formatDuration(duration: number): string;
 /** Reads RFC 3339, or a time of day such as `23:30`: its next occurrence, in the local time zone. */
 export function parseTime(text: string): Date;
+
+/** A field of a record. tabq_field in tabq.h lists the types. */
+export interface Field {
+  name: string;
+  help: string;
+  /** The name in the CLI's JSON, or null if that omits the field. */
+  json: string | null;
+  type: string;
+  /** The name of a nested record. */
+  record: string | null;
+  optional: boolean;
+}
+
+/** Describes a record such as "Status", "Item" or "Turn", for making schemas and documentation. */
+export function listFields(record: string): Field[];
 
 export {};

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -103,6 +104,16 @@ def test_a_node_from_elsewhere_is_left_alone(system):
     system.add(**MANAGERS["apt"], node="", npm="")
     system.deps("node")
     assert system.calls == []
+
+
+@pytest.mark.skipif(Path("/usr/share/nodejs/node-addon-api").exists(), reason="the system has the package")
+def test_node_addon_api_comes_from_npm_once_if_the_system_lacks_it(system):
+    package = system.checkout / "node_modules/node-addon-api"
+    npm = f'echo "npm $1" >> "$HOME/calls"; mkdir -p {package}; : > {package}/napi.h'
+    system.add(**MANAGERS["apt"], node="", npm=npm)
+    shutil.copy(ROOT / "package-lock.json", system.checkout)
+    assert (system.deps("node"), system.calls) == ("", [["npm", "ci"]])
+    assert (system.deps("node"), system.calls) == ("", [])
 
 
 NO_OTHER_WAY = {

@@ -1,84 +1,151 @@
-/// The calls that need no open tab.
+/// Opening, syncing and closing a tab, and the calls that need no tab. Those that may wait for the broker
+/// take a callback last: see run_task().
+#include "callback.hpp"
 #include "records.hpp"
 
 namespace addon {
 namespace {
 
+/// tabq_options from an object. It owns its strings, so a task can have a copy.
+class Options {
+ public:
+  explicit Options(const Argument& given)
+      : state_dir_(given["stateDir"].text_or_null()),
+        broker_program_(given["brokerProgram"].text_or_null()),
+        options_{.size = sizeof options_,
+                 .lock_timeout_ms = given["lockTimeout"].number_or(0),
+                 .must_exist = !given["create"].absent() && !given["create"].boolean()} {}
+
+  operator const tabq_options*() const {
+    options_.state_dir = state_dir_;
+    options_.broker_program = broker_program_;
+    return &options_;
+  }
+
+ private:
+  CString state_dir_;
+  CString broker_program_;
+  mutable tabq_options options_;
+};
+
+Options options_at(const Call& c, std::size_t index) { return Options(c(index, "the options")); }
+
+MakeResult as_number(tabq_result result) {
+  return [number = check(result)](Napi::Env env) { return to_js(env, number); };
+}
+
+Napi::Value load(const Call& c) {
+  set_classes(c(0, "the classes"));
+  load_library(c(1, "TABQ_LIBRARY").text_or_null());
+  return {};
+}
+
+Napi::Value open_tab(const Call& c, decltype(&tabq_open) open, const char* what) {
+  return run_task(c(2, "the callback"), [open, name = c(0, what).text(), options = options_at(c, 1)] {
+    // Moved, so that JavaScript has the only reference and its close() takes effect at once.
+    return [tab = Handle{fetch(open, name, options)}](Napi::Env env) mutable {
+      return external(env, std::move(tab));
+    };
+  });
+}
+
+Napi::Value close_tab(const Call& c) {
+  unwrap<Handle>(c).reset();
+  return {};
+}
+
+Napi::Value sync_tab(const Call& c) {
+  return run_task(c(1, "the callback"), [tab = tab_of(c)]() mutable {
+    // Released before the callback runs, so that a close() after the sync takes effect at once.
+    const Handle local = std::move(tab);
+    return as_number(LIB(sync)(local, TABQ_FOREVER));
+  });
+}
+
+Napi::Value list_tabs(const Call& c) {
+  return run_task(c(1, "the callback"), [options = options_at(c, 0)] {
+    return [names = std::shared_ptr(fetch(LIB(list_tabs), options))](Napi::Env env) {
+      return map_to_js(env, elements_of(*names),
+                       [&](const void* name) { return to_js(env, static_cast<const char*>(name)); });
+    };
+  });
+}
+
+Napi::Value drop_tab(const Call& c) {
+  const bool force = c(1, "the options")["force"].boolean();
+  return run_task(c(2, "the callback"), [force, name = c(0, "a name").text(), options = options_at(c, 1)] {
+    return as_number(LIB(drop_tab)(name, force, options));
+  });
+}
+
+Napi::Value get_broker(const Call& c, decltype(&tabq_broker_status) get) {
+  return run_task(c(1, "the callback"), [get, options = options_at(c, 0)] {
+    return [broker = std::shared_ptr(fetch(get, options))](Napi::Env env) {
+      return record_to_js(env, "BrokerInfo", broker.get());
+    };
+  });
+}
+
+Napi::Value stop_broker(const Call& c) {
+  return run_task(c(1, "the callback"),
+                  [options = options_at(c, 0)] { return as_number(LIB(stop_broker)(options)); });
+}
+
+Napi::Value clean_prompt(const Call& c) {
+  const Bytes text = c(0, "a prompt").bytes();
+  return get_text(c, LIB(clean_prompt), text.data(), text.size());
+}
+
+Napi::Value check_name(const Call& c) {
+  check(LIB(check_name)(c(0, "a name").text()));
+  return {};
+}
+
+Napi::Value printable(const Call& c) {
+  const bool keep_lines = c(1, "the options")["keepLines"].boolean();
+  const Bytes bytes = c(0, "the bytes").bytes();
+  return get_text(c, LIB(printable), bytes.data(), bytes.size(), keep_lines);
+}
+
+Napi::Value parse_ms(const Call& c, decltype(&tabq_parse_time) parse) {
+  std::int64_t ms = 0;
+  check(parse(c(0, "the text").text(), &ms));
+  return to_js(c.env, ms);
+}
+
+Napi::Value list_fields(const Call& c) {
+  return map_to_js(c.env, elements_of(*fetch(LIB(list_fields), c(0, "a record").text())),
+                   [&](const void* field) { return to_js(c.env, *static_cast<const tabq_field*>(field)); });
+}
+
 using C = const Call&;
 
-napi_value load(C c) {
-  keep_classes(c(0, "the classes"));
-  load_library(c(1, "TABQ_LIBRARY").text_or_null());
-  return nullptr;
-}
-
-napi_value open(C c, decltype(&tabq_open) function, const char* what) {
-  tabq_tab* tab = nullptr;
-  check(function(c(0, what).text(), Options(c(1, "the options")), &tab));
-  return c.external(Handle(tab, free_object));
-}
-
-napi_value close(C c) {
-  handle_of(c).reset();
-  return nullptr;
-}
-
-napi_value drop_tab(C c) {
-  const Given options = c(1, "the options");
-  check(LIB(drop_tab)(c(0, "a name").text(), options["force"].truth(), Options(options)));
-  return nullptr;
-}
-
-napi_value clean_prompt(C c) {
-  const Bytes text = c(0, "a prompt").bytes();
-  return fetch<tabq_bytes>(c, LIB(clean_prompt), text.data(), text.size());
-}
-
-napi_value check_name(C c) {
-  check(LIB(check_name)(c(0, "a name").text()));
-  return nullptr;
-}
-
-napi_value printable(C c) {
-  const bool keep_lines = c(1, "the options")["keepLines"].truth();
-  const Bytes bytes = c(0, "the bytes").bytes();
-  return fetch<tabq_bytes>(c, LIB(printable), bytes.data(), bytes.size(), keep_lines);
-}
-
-std::int64_t parse(C c, decltype(&tabq_parse_time) function) {
-  std::int64_t value = 0;
-  check(function(c(0, "the text").text(), &value));
-  return value;
-}
-
-Options instance(C c) { return Options(c(0, "the options")); }
-
-const Function functions[] = {
+constexpr Export instance_table[] = {
     {"load", load},
-    {"open", [](C c) { return open(c, LIB(open), "a name"); }},
-    {"openDirectory", [](C c) { return open(c, LIB(open_directory), "a directory"); }},
-    {"name", [](C c) { return c.text(LIB(name)(tab_of(c))); }},
-    {"close", close},
-    {"stateDir", [](C c) { return fetch<tabq_bytes>(c, LIB(state_dir), instance(c)); }},
-    {"listTabs", [](C c) { return fetch_list<char>(c, LIB(list_tabs), instance(c)); }},
+    {"open", [](C c) { return open_tab(c, LIB(open), "a name"); }},
+    {"openDirectory", [](C c) { return open_tab(c, LIB(open_directory), "a directory"); }},
+    {"name", [](C c) { return to_js(c.env, LIB(name)(tab_of(c))); }},
+    {"close", close_tab},
+    {"sync", sync_tab},
+    {"stateDir", [](C c) { return get_text(c, LIB(state_dir), options_at(c, 0)); }},
+    {"listTabs", list_tabs},
     {"dropTab", drop_tab},
-    {"brokerStatus", [](C c) { return fetch<tabq_broker>(c, LIB(broker_status), instance(c)); }},
-    {"startBroker", [](C c) { return fetch<tabq_broker>(c, LIB(start_broker), instance(c)); }},
+    {"brokerStatus", [](C c) { return get_broker(c, LIB(broker_status)); }},
+    {"startBroker", [](C c) { return get_broker(c, LIB(start_broker)); }},
+    {"stopBroker", stop_broker},
     {"cleanPrompt", clean_prompt},
     {"checkName", check_name},
     {"checkSetting",
-     [](C c) {
-       return fetch<tabq_bytes>(c, LIB(check_setting), c(0, "a name").text(), c(1, "a value").text());
-     }},
+     [](C c) { return get_text(c, LIB(check_setting), c(0, "a name").text(), c(1, "a value").text()); }},
     {"printable", printable},
-    {"parseDuration", [](C c) { return c.number(parse(c, LIB(parse_duration))); }},
-    {"formatDuration",
-     [](C c) { return fetch<tabq_bytes>(c, LIB(format_duration), c(0, "a duration").number()); }},
-    {"parseTime", [](C c) { return c.number(parse(c, LIB(parse_time))); }},
+    {"parseDuration", [](C c) { return parse_ms(c, LIB(parse_duration)); }},
+    {"formatDuration", [](C c) { return get_text(c, LIB(format_duration), c(0, "a duration").number()); }},
+    {"parseTime", [](C c) { return parse_ms(c, LIB(parse_time)); }},
+    {"listFields", list_fields},
 };
 
 }  // namespace
 
-std::span<const Function> instance_functions() { return functions; }
+const std::span<const Export> instance_exports = instance_table;
 
 }  // namespace addon

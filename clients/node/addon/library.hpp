@@ -1,12 +1,12 @@
-/// libtabq, which is loaded at run time so that TABQ_LIBRARY can choose it.
+/// Calls into libtabq, which is loaded at run time so that TABQ_LIBRARY can choose it.
 #pragma once
 
 #include <memory>
-#include <utility>
+#include <tuple>
 
-#include "js.hpp"
+#include "arguments.hpp"
 
-/// The library's function tabq_NAME.
+/// A pointer to the library's function tabq_NAME.
 #define LIB(name)                                                                                     \
   ([] {                                                                                               \
     static const auto found = reinterpret_cast<decltype(&tabq_##name)>(addon::symbol("tabq_" #name)); \
@@ -15,60 +15,50 @@
 
 namespace addon {
 
-/// A process loads one library, and the first call chooses it. NULL is the one that came with the addon.
+/// Loads the library at `path`, or for NULL the one that came with the addon. Only a process's first call
+/// has an effect.
 void load_library(const char* path);
 void* symbol(const char* name);
 
-/// Throws the library's error for a result below zero.
+/// Returns `result`, or throws the library's error if it is below zero.
 tabq_result check(tabq_result result);
-void free_object(void* object);
 
-/// Receives an object from the library, and frees it.
+struct Free {
+  void operator()(void* object) const { LIB(free)(object); }
+};
+
 template <class T>
-class Out {
- public:
-  Out() = default;
-  Out(const Out&) = delete;
-  ~Out() { free_object(object_); }
+using Owned = std::unique_ptr<T, Free>;
 
-  T** place() { return &object_; }
-  [[nodiscard]] T* get() const { return object_; }
-  T* release() { return std::exchange(object_, nullptr); }
+/// Calls `function(arguments..., &object)`, and returns the object, which is null if the call stored none.
+template <class... Parameters, class... Arguments>
+auto fetch(tabq_result (*function)(Parameters...), const Arguments&... arguments) {
+  std::remove_pointer_t<std::tuple_element_t<sizeof...(Arguments), std::tuple<Parameters...>>> object =
+      nullptr;
+  check(function(arguments..., &object));
+  return Owned<std::remove_pointer_t<decltype(object)>>(object);
+}
 
- private:
-  T* object_ = nullptr;
+/// A reference to an open tab. JavaScript has one in an External, and passes that first to each call. A call
+/// or a sync takes a copy, so that a close() meanwhile, as from a getter of the caller's, cannot free the
+/// tab.
+struct Handle : std::shared_ptr<tabq_tab> {
+  operator tabq_tab*() const { return get(); }
 };
 
-/// What JavaScript holds of a tab, and passes first to each call. A sync in progress shares it.
-using Handle = std::shared_ptr<tabq_tab>;
+/// The call's first argument. Throws if the handle is closed.
+Handle tab_of(const Call& call);
 
-/// Throws if it is closed.
-Handle& handle_of(const Call& call);
+/// Wraps `value` for JavaScript, which destroys it at garbage collection or when its thread ends.
+template <class T>
+Napi::Value external(Napi::Env env, T value) {
+  return Napi::External<T>::New(env, new T(std::move(value)), [](Napi::Env, T* kept) { delete kept; });
+}
 
-/// The tab as an argument. It is kept for the call, during which a getter of the caller's could close it.
-struct TabOf {
-  Handle handle;
-  operator tabq_tab*() const { return handle.get(); }
-};
-inline TabOf tab_of(const Call& call) { return {handle_of(call)}; }
-
-/// tabq_options from an object.
-class Options {
- public:
-  explicit Options(const Given& given);
-  Options(const Options&) = delete;
-  operator const tabq_options*() const { return &options_; }
-
- private:
-  Text state_dir_;
-  Text broker_program_;
-  tabq_options options_;
-};
-
-// One for each file of functions.
-std::span<const Function> instance_functions();
-std::span<const Function> moving_functions();
-std::span<const Function> tab_functions();
-std::span<const Function> waiting_functions();
+/// The value of an external() that is the call's first argument.
+template <class T>
+T& unwrap(const Call& call) {
+  return *call.info[0].As<Napi::External<T>>().Data();
+}
 
 }  // namespace addon

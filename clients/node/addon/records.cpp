@@ -1,140 +1,159 @@
 #include "records.hpp"
 
+#include <cctype>
+#include <map>
+
 namespace addon {
 namespace {
 
-/// Null for none, which the classes turn into an empty object more cheaply.
-napi_value show_attributes(const Js& js, const tabq_attribute* first, std::size_t count) {
-  if (count == 0) return js.null();
-  std::vector<Field> fields(count);
-  for (std::size_t i = 0; i < count; ++i) fields[i] = {first[i].tag, js.text(first[i].value)};
-  return js.record(fields);
+/// A field with its name in JavaScript. The strings of a tabq_field are static.
+struct Property {
+  std::string name;
+  tabq_field field;
+};
+
+/// Each thread that loads the addon has its own.
+struct AddonData {
+  Napi::FunctionReference error, item, turn;
+  std::map<std::string, std::vector<Property>, std::less<>> properties;  ///< By record.
+};
+
+AddonData& data_of(Napi::Env env) { return *env.GetInstanceData<AddonData>(); }
+
+Napi::Value construct(const Napi::FunctionReference& type, std::initializer_list<napi_value> arguments) {
+  return run_js(napi_new_instance, type.Env(), type.Value(), arguments.size(), arguments.begin());
 }
 
-napi_value show_actions(const Js& js, const tabq_status& status) {
-  std::vector<napi_value> actions(status.action_count);
-  for (std::size_t i = 0; i < actions.size(); ++i) {
-    const tabq_action& action = *status.actions[i];
-    actions[i] = js.object({{"verb", js.text(action.verb)},
-                            {"tab", js.text(action.tab)},
-                            {"item", js.number_unless(action.item, 0)},
-                            {"revision", js.number_unless(action.revision, 0)}});
+std::string camel_case(std::string name) {
+  for (std::size_t at = 0; (at = name.find('_')) != std::string::npos;)
+    name.replace(at, 2, 1, static_cast<char>(std::toupper(name[at + 1])));
+  return name;
+}
+
+const std::vector<Property>& properties_of(Napi::Env env, std::string_view record) {
+  auto& known = data_of(env).properties;
+  if (const auto found = known.find(record); found != known.end()) return found->second;
+  const auto list = fetch(LIB(list_fields), std::string(record).c_str());
+  auto& properties = known[std::string(record)];
+  for (const void* element : elements_of(*list)) {
+    const auto& field = *static_cast<const tabq_field*>(element);
+    properties.push_back({camel_case(field.name), field});
   }
-  return js.array(actions);
+  return properties;
+}
+
+Napi::Value date_to_js(Napi::Env env, std::int64_t time) {
+  return Napi::Date::New(env, static_cast<double>(time));
+}
+
+Napi::Value attributes_to_js(Napi::Env env, std::span<const tabq_attribute> attributes) {
+  const auto object = Napi::Object::New(env);
+  for (const tabq_attribute& each : attributes) define(object, each.tag, to_js(env, each.value));
+  return object;
+}
+
+/// Written out, as the table would slow pop() and claim(). So is the choice of arguments: JavaScript makes
+/// a Date, an empty object, or a small Buffer from a Latin-1 string much faster than Node-API does.
+Napi::Value item_to_js(Napi::Env env, const tabq_item& item) {
+  constexpr std::size_t pooled_bytes = 4096;
+  const auto [data, size] = item.data;
+  return construct(
+      data_of(env).item,
+      {to_js(env, item.id),
+       size < pooled_bytes ? run_js(napi_create_string_latin1, env, data, size)
+                           : Napi::Buffer<char>::Copy(env, data, size),
+       to_js(env, item.state), to_js(env, item.outcome), to_js(env, item.revision), to_js(env, item.attempts),
+       Napi::Boolean::New(env, item.urgent), to_js(env, item.added_at), to_js(env, item.due_at),
+       item.attribute_count == 0 ? env.Null()
+                                 : attributes_to_js(env, {item.attributes, item.attribute_count})});
+}
+
+template <class T>
+const T& member(const char* address) {
+  return *reinterpret_cast<const T*>(address);
+}
+
+/// A pointer and a count, as two members in a row.
+template <class T>
+std::span<const T> array_member(const char* address) {
+  return {member<const T*>(address), member<std::size_t>(address + sizeof(void*))};
+}
+
+Napi::Value field_to_js(Napi::Env env, const tabq_field& field, const void* object) {
+  const char* at = static_cast<const char*>(object) + field.offset;
+  const std::string_view type = field.type;
+  if (type == "int" || type == "duration" || type == "time") {
+    const auto number = member<std::int64_t>(at);
+    if (field.optional && number == (type == "duration" ? -1 : 0)) return env.Null();
+    return type == "time" ? date_to_js(env, number) : to_js(env, number);
+  }
+  if (type == "bool") return Napi::Boolean::New(env, member<bool>(at));
+  if (type == "name" || type == "string") return to_js(env, member<const char*>(at));
+  if (type == "text") return to_js(env, member<tabq_bytes>(at));
+  if (type == "data")
+    return Napi::Buffer<char>::Copy(env, member<tabq_bytes>(at).data, member<tabq_bytes>(at).size);
+  if (type == "attributes") return attributes_to_js(env, array_member<tabq_attribute>(at));
+  const auto nested = [&](const void* record) { return record_to_js(env, field.record, record); };
+  if (type == "group") return nested(object);
+  if (type == "record") return nested(member<const void*>(at));
+  if (type == "records") return map_to_js(env, array_member<const void*>(at), nested);
+  return env.Undefined();  // A type from a later libtabq.
 }
 
 }  // namespace
 
-napi_value show(const Js& js, const char& name) { return js.text(&name); }
-
-napi_value show(const Js& js, const tabq_bytes& text) { return js.text(text); }
-
-napi_value show(const Js& js, const tabq_item& item) {
-  return js.make(Class::item, {js.number(item.id), js.payload(item.data), js.text(item.state),
-                               js.text(item.outcome), js.number(item.revision), js.number(item.attempts),
-                               js.truth(item.urgent), js.number(item.added_at), js.date(item.due_at),
-                               show_attributes(js, item.attributes, item.attribute_count)});
+void set_classes(const Argument& classes) {
+  const auto all = classes.elements();
+  const auto keep = [&](std::size_t i) { return Napi::Persistent(all.at(i).value.As<Napi::Function>()); };
+  classes.value.Env().SetInstanceData(new AddonData{keep(0), keep(1), keep(2)});
 }
 
-napi_value show(const Js& js, const tabq_turn& turn) {
-  return js.make(Class::turn, {js.number(turn.id), js.payload(turn.data), js.text(turn.outcome),
-                               js.number(turn.started_at), js.number(turn.ended_at), js.text(turn.detail),
-                               show_attributes(js, turn.attributes, turn.attribute_count)});
+Napi::Value make_error(Napi::Env env, const Failure& failure) {
+  return construct(data_of(env).error,
+                   {to_js(env, failure.code.c_str()), to_js(env, failure.message.c_str())});
 }
 
-napi_value show(const Js& js, const tabq_status& status) {
-  return js.object({
-      {"tab", js.text(status.tab)},
-      {"revision", js.number(status.revision)},
-      {"changes", js.number(status.changes)},
-      {"paused", js.truth(status.paused)},
-      {"hold", js.text(status.hold)},
-      {"holdSince", js.date(status.hold_since)},
-      {"holdAge", js.number(status.hold_age_ms)},
-      {"reason", js.text(status.reason)},
-      {"fix", js.text(status.fix)},
-      {"deadline", js.date(status.deadline)},
-      {"recheck", js.number_unless(status.recheck_ms, -1)},
-      {"needsPerson", js.truth(status.needs_person)},
-      {"notice", js.text(status.notice)},
-      {"items", js.number(status.items)},
-      {"parked", js.number(status.parked)},
-      {"bytes", js.number(status.bytes)},
-      {"current", js.number_unless(status.current, 0)},
-      {"outcome", js.text(status.outcome)},
-      {"detail", js.text(status.detail)},
-      {"started", js.truth(status.started)},
-      {"checking", js.truth(status.checking)},
-      {"followUpAt", js.date(status.follow_up_at)},
-      {"ownerPid", js.number_unless(status.owner_pid, 0)},
-      {"agent", js.text(status.agent)},
-      {"signal", js.text(status.signal)},
-      {"screen", js.text(status.screen)},
-      {"timings", js.object({{"countdown", js.number(status.countdown_ms)},
-                             {"spacing", js.number(status.spacing_ms)},
-                             {"bootGrace", js.number(status.boot_grace_ms)},
-                             {"confirmTimeout", js.number(status.confirm_timeout_ms)},
-                             {"settle", js.number(status.settle_ms)},
-                             {"guardExpiry", js.number(status.guard_expiry_ms)}})},
-      {"severity", js.text(status.severity)},
-      {"endsAt", js.date(status.ends_at)},
-      {"excerpt", js.text(status.excerpt)},
-      {"undoable", js.number(status.undoable)},
-      {"actions", show_actions(js, status)},
-  });
+void define(Napi::Object object, const char* name, Napi::Value value) {
+  object.DefineProperty(Napi::PropertyDescriptor::Value(name, value, napi_default_jsproperty));
 }
 
-napi_value show(const Js& js, const tabq_setting& setting) {
-  return js.object({{"name", js.text(setting.name)},
-                    {"value", js.text(setting.value)},
-                    {"isDefault", js.truth(setting.is_default)},
-                    {"help", js.text(setting.help)}});
+Napi::Value to_js(Napi::Env env, std::int64_t number) {
+  return Napi::Number::New(env, static_cast<double>(number));
 }
 
-napi_value show(const Js& js, const tabq_repeat& repeat) {
-  return js.object({{"id", js.number(repeat.id)},
-                    {"period", js.number(repeat.period_ms)},
-                    {"text", js.text(repeat.text)},
-                    {"compact", js.truth(repeat.compact)},
-                    {"nextAt", js.date(repeat.next_at)}});
+Napi::Value to_js(Napi::Env env, const char* text) {
+  return text != nullptr ? Napi::String::New(env, text) : env.Null();
 }
 
-napi_value show(const Js& js, const tabq_next_result& next) {
-  return js.object({{"item", next.item != nullptr ? show(js, *next.item) : js.null()},
-                    {"text", js.text(next.text)},
-                    {"step", js.text(next.step)},
-                    {"begins", js.truth(next.begins)},
-                    {"hold", js.text(next.hold)},
-                    {"recheck", js.number_unless(next.recheck_ms, -1)},
-                    {"candidate", js.number_unless(next.candidate, 0)}});
+Napi::Value to_js(Napi::Env env, const tabq_bytes& text) {
+  return Napi::String::New(env, text.data, text.size);
 }
 
-napi_value show(const Js& js, const tabq_dependent& dependent) {
-  return js.object({{"id", js.number(dependent.id)},
-                    {"after", js.text(dependent.after)},
-                    {"failure", js.text(dependent.failure)}});
+Napi::Value to_js(Napi::Env env, const tabq_field& field) {
+  auto object = Napi::Object::New(env);
+  object["name"] = camel_case(field.name);
+  object["help"] = field.help;
+  object["json"] = to_js(env, field.json);
+  object["type"] = field.type;
+  object["record"] = to_js(env, field.record);
+  object["optional"] = field.optional;
+  return object;
 }
 
-napi_value show(const Js& js, const tabq_broker& broker) {
-  return js.object({{"pid", js.number(broker.pid)},
-                    {"version", js.text(broker.version)},
-                    {"stateDir", js.text(broker.state_dir)},
-                    {"runtimeDir", js.text(broker.runtime_dir)},
-                    {"tabs", js.number(broker.tabs)}});
+Napi::Value record_to_js(Napi::Env env, std::string_view record, const void* object) {
+  if (object == nullptr) return env.Null();
+  if (record == "Item") return item_to_js(env, *static_cast<const tabq_item*>(object));
+  const auto made =
+      record == "Turn" ? construct(data_of(env).turn, {}).As<Napi::Object>() : Napi::Object::New(env);
+  for (const auto& [name, field] : properties_of(env, record))
+    define(made, name.c_str(), field_to_js(env, field, object));
+  return made;
 }
 
-Attributes::Attributes(const Given& given) {
-  if (given.absent()) return;
-  if (given.type() != napi_object) given.refuse("an object");
-  Given names{given.env, nullptr, "a tag"};
-  ok(napi_get_property_names(given.env, given.value, &names.value));
-  for (const Given& name : names.elements()) {
-    Text tag = name.text();
-    Bytes value = given[tag].bytes();
-    // A copy, as the next property's getter could detach the array.
-    kept_.emplace_back(std::move(tag), Bytes{{value.data(), value.size()}});
-  }
-  for (const auto& [tag, value] : kept_) all_.push_back({tag, {value.data(), value.size()}});
+Napi::Value records_to_js(Napi::Env env, std::string_view record, const tabq_list* list) {
+  if (list == nullptr) return Napi::Array::New(env);
+  return map_to_js(env, elements_of(*list),
+                   [&](const void* each) { return record_to_js(env, record, each); });
 }
 
 }  // namespace addon

@@ -1,55 +1,51 @@
-/// The library's structs as JavaScript values, shaped as index.d.ts says, and the other way.
+/// Converts the library's results to JavaScript values, shaped as index.d.ts says.
 #pragma once
 
 #include "library.hpp"
 
 namespace addon {
 
-napi_value show(const Js& js, const char& name);
-napi_value show(const Js& js, const tabq_bytes& text);
-napi_value show(const Js& js, const tabq_item& item);
-napi_value show(const Js& js, const tabq_turn& turn);
-napi_value show(const Js& js, const tabq_status& status);
-napi_value show(const Js& js, const tabq_setting& setting);
-napi_value show(const Js& js, const tabq_repeat& repeat);
-napi_value show(const Js& js, const tabq_next_result& next);
-napi_value show(const Js& js, const tabq_dependent& dependent);
-napi_value show(const Js& js, const tabq_broker& broker);
+/// Remembers TabqError, Item and Turn for this thread, from an array of them.
+void set_classes(const Argument& classes);
+Napi::Value make_error(Napi::Env env, const Failure& failure);
 
-/// Calls `function(arguments..., &object)`, and shows the object. Null if there is none.
-template <class T, class Function, class... Arguments>
-napi_value fetch(const Js& js, Function function, const Arguments&... arguments) {
-  Out<T> object;
-  check(function(arguments..., object.place()));
-  return object.get() != nullptr ? show(js, *object.get()) : js.null();
+Napi::Value to_js(Napi::Env env, std::int64_t number);
+/// Null for NULL.
+Napi::Value to_js(Napi::Env env, const char* text);
+Napi::Value to_js(Napi::Env env, const tabq_bytes& text);
+Napi::Value to_js(Napi::Env env, const tabq_field& field);
+
+/// Converts a C struct by the library's table of fields. `record` is the table's name, such as "Status".
+/// Returns null for NULL.
+Napi::Value record_to_js(Napi::Env env, std::string_view record, const void* object);
+/// An empty array for NULL.
+Napi::Value records_to_js(Napi::Env env, std::string_view record, const tabq_list* list);
+
+/// Adds an own property, even one named "__proto__", as a tag may be.
+void define(Napi::Object object, const char* name, Napi::Value value);
+
+/// An array of `convert(element)`.
+Napi::Value map_to_js(Napi::Env env, const auto& elements, auto convert) {
+  auto array = Napi::Array::New(env, elements.size());
+  std::uint32_t index = 0;
+  for (const auto& element : elements) array.Set(index++, convert(element));
+  return array;
 }
 
-template <class T>
-napi_value show_list(const Js& js, const tabq_list* list) {
-  std::vector<napi_value> elements(list != nullptr ? list->count : 0);
-  for (std::size_t i = 0; i < elements.size(); ++i)
-    elements[i] = show(js, *static_cast<const T*>(list->at[i]));
-  return js.array(elements);
+inline std::span<const void* const> elements_of(const tabq_list& list) { return {list.at, list.count}; }
+
+// Each of these calls fetch(), and converts the object.
+
+Napi::Value get_text(const Call& c, auto function, const auto&... arguments) {
+  return to_js(c.env, *fetch(function, arguments...));
 }
 
-/// The same for a list of T.
-template <class T, class Function, class... Arguments>
-napi_value fetch_list(const Js& js, Function function, const Arguments&... arguments) {
-  Out<tabq_list> list;
-  check(function(arguments..., list.place()));
-  return show_list<T>(js, list.get());
+Napi::Value get_record(const Call& c, std::string_view record, auto function, const auto&... arguments) {
+  return record_to_js(c.env, record, fetch(function, arguments...).get());
 }
 
-/// An object's properties as attributes. Moving it keeps the pointers good.
-class Attributes {
- public:
-  explicit Attributes(const Given& given);
-  [[nodiscard]] const tabq_attribute* data() const { return all_.data(); }
-  [[nodiscard]] std::size_t size() const { return all_.size(); }
-
- private:
-  std::vector<std::pair<Text, Bytes>> kept_;
-  std::vector<tabq_attribute> all_;
-};
+Napi::Value get_records(const Call& c, std::string_view record, auto function, const auto&... arguments) {
+  return records_to_js(c.env, record, fetch(function, arguments...).get());
+}
 
 }  // namespace addon

@@ -1,118 +1,111 @@
-/// The calls that read, edit, steer and own a tab. Those with a plain result give it as a number.
+/// The calls that read, edit, control and own a tab.
 #include "records.hpp"
 
 namespace addon {
 namespace {
 
-template <class Function, class... Arguments>
-napi_value on_tab(const Call& c, Function function, const Arguments&... arguments) {
-  return c.number(check(function(tab_of(c), arguments...)));
+/// Calls `function(tab, arguments...)`, and returns its result as a number.
+Napi::Value on_tab(const Call& c, auto function, const auto&... arguments) {
+  return to_js(c.env, check(function(tab_of(c), arguments...)));
 }
 
 tabq_id id(const Call& c) { return c(1, "an id").number(); }
 
-napi_value on_ids(const Call& c, decltype(&tabq_remove) function) {
-  const auto given = c(1, "an id").elements();
-  std::vector<tabq_id> ids(given.size());
-  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = given[i].number();
+Napi::Value on_ids(const Call& c, decltype(&tabq_remove) function) {
+  std::vector<tabq_id> ids;
+  for (const Argument& each : c(1, "an id").elements()) ids.push_back(each.number());
   return on_tab(c, function, ids.data(), ids.size());
 }
 
-/// The last two arguments are an attribute's value, which is NULL to remove it.
-template <class Function, class... Arguments>
-napi_value on_value(const Call& c, const Given& given, Function function, const Arguments&... arguments) {
-  if (given.type() == napi_null) return on_tab(c, function, arguments..., nullptr, 0);
+/// Like on_tab(), with an attribute's value and its size as the last arguments. Null removes the attribute.
+Napi::Value on_value(const Call& c, const Argument& given, auto function, const auto&... arguments) {
+  if (given.value.IsNull()) return on_tab(c, function, arguments..., nullptr, 0);
   const Bytes value = given.bytes();
   return on_tab(c, function, arguments..., value.data(), value.size());
 }
 
-napi_value list(const Call& c) {
-  const Given page = c(1, "the page");
-  Out<tabq_list> items;
-  Out<tabq_status> status;
-  check(LIB(list_items)(tab_of(c), page["offset"].number_or(0), page["limit"].number_or(INT64_MAX),
-                        items.place(), status.place()));
-  return c.object({{"status", show(c, *status.get())}, {"items", show_list<tabq_item>(c, items.get())}});
+Napi::Value list(const Call& c) {
+  const Argument page = c(1, "the page");
+  const auto offset = page["offset"].number_or(0), limit = page["limit"].number_or(INT64_MAX);
+  tabq_list* listed = nullptr;
+  const auto status = fetch(LIB(list_items), tab_of(c), offset, limit, &listed);
+  const Owned<tabq_list> items(listed);
+  auto listing = Napi::Object::New(c.env);
+  listing["status"] = record_to_js(c.env, "Status", status.get());
+  listing["items"] = records_to_js(c.env, "Item", listed);
+  return listing;
 }
 
-napi_value attributes(const Call& c) {
-  Out<tabq_list> list;
-  check(LIB(list_attributes)(tab_of(c), list.place()));
-  std::vector<Field> fields(list.get()->count);
-  for (std::size_t i = 0; i < fields.size(); ++i) {
-    const auto& attribute = *static_cast<const tabq_attribute*>(list.get()->at[i]);
-    fields[i] = {attribute.tag, c.text(attribute.value)};
+Napi::Value attributes(const Call& c) {
+  const auto list = fetch(LIB(list_attributes), tab_of(c));
+  const auto object = Napi::Object::New(c.env);
+  for (const void* element : elements_of(*list)) {
+    const auto& [tag, value] = *static_cast<const tabq_attribute*>(element);
+    define(object, tag, to_js(c.env, value));
   }
-  return c.record(fields);
+  return object;
 }
 
-napi_value edit(const Call& c) {
+Napi::Value edit(const Call& c) {
   const auto revision = c(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION);
   const Bytes data = c(2, "an item's data").bytes();
   return on_tab(c, LIB(edit), id(c), data.data(), data.size(), revision);
 }
 
-napi_value add_repeat(const Call& c) {
-  const Given given = c(1, "the repeat");
+Napi::Value add_repeat(const Call& c) {
+  const Argument given = c(1, "the repeat");
   const std::string text = given["text"].text_or_null().value.value_or("");
   const tabq_repeat repeat{.size = sizeof repeat,
                            .period_ms = given["period"].number(),
                            .text = {text.data(), text.size()},
-                           .compact = given["compact"].truth()};
+                           .compact = given["compact"].boolean()};
   return on_tab(c, LIB(add_repeat), &repeat);
 }
 
-napi_value act(const Call& c) {
-  const Given given = c(1, "the action");
-  const Text verb = given["verb"].text();
-  const Text tab = given["tab"].text_or_null();
+Napi::Value act(const Call& c) {
+  const Argument given = c(1, "the action");
+  const CString verb = given["verb"].text();
+  const CString tab = given["tab"].text_or_null();
   const tabq_action action{sizeof action, verb, tab, given["item"].number_or(0),
                            given["revision"].number_or(0)};
   return on_tab(c, LIB(act), &action);
 }
 
-napi_value own(const Call& c) {
-  const Given given = c(1, "the options");
+Napi::Value own(const Call& c) {
+  const Argument given = c(1, "the options");
   const Attributes defaults(c(2, "defaults"));
-  const Text agent = given["agent"].text_or_null();
-  const Text authority = given["authority"].text_or_null();
-  const Text screen = given["screen"].text_or_null();
-  const Text clear = given["clearCommand"].text_or_null();
-  const Text compact = given["compactCommand"].text_or_null();
-  const int flags = (given["runsConditions"].truth() ? TABQ_RUNS_CONDITIONS : 0) |
-                    (given["shell"].truth() ? TABQ_SHELL : 0);
-  const tabq_own_options options{sizeof options,
-                                 agent,
-                                 defaults.data(),
-                                 defaults.size(),
-                                 authority,
-                                 screen,
-                                 clear,
-                                 compact,
-                                 given["runsChecks"].truth(),
-                                 flags};
+  const CString agent = given["agent"].text_or_null();
+  const CString authority = given["authority"].text_or_null();
+  const CString screen = given["screen"].text_or_null();
+  const CString clear = given["clearCommand"].text_or_null();
+  const CString compact = given["compactCommand"].text_or_null();
+  const int flags = (given["runsConditions"].boolean() ? TABQ_RUNS_CONDITIONS : 0) |
+                    (given["shell"].boolean() ? TABQ_SHELL : 0);
+  const bool runs_checks = given["runsChecks"].boolean();
+  const tabq_own_options options{sizeof options, agent, defaults.data(), defaults.size(), authority,
+                                 screen,         clear, compact,         runs_checks,     flags};
   return on_tab(c, LIB(own), &options);
 }
 
-napi_value next(const Call& c) {
-  const Given given = c(1, "the options");
-  const tabq_next_options options{sizeof options, given["expect"].number_or(0), given["stepwise"].truth()};
-  return fetch<tabq_next_result>(c, LIB(next), tab_of(c), &options);
+Napi::Value next(const Call& c) {
+  const Argument given = c(1, "the options");
+  const tabq_next_options options{sizeof options, given["expect"].number_or(0), given["stepwise"].boolean()};
+  return get_record(c, "Next", LIB(next), tab_of(c), &options);
 }
 
-napi_value report(const Call& c) {
-  const Given given = c(2, "the options");
+Napi::Value report(const Call& c) {
+  const Argument given = c(2, "the options");
   return on_tab(c, LIB(report), c(1, "a signal").text(), given["source"].text_or_null(),
                 given["detail"].text_or_null());
 }
 
-napi_value obstacle(const Call& c) {
+Napi::Value obstacle(const Call& c) {
   const char* hold = nullptr;
   check(LIB(obstacle)(tab_of(c), &hold));
-  return c.text(hold);
+  return to_js(c.env, hold);
 }
 
-napi_value set_defaults(const Call& c) {
+Napi::Value set_defaults(const Call& c) {
   const Attributes defaults(c(1, "the defaults"));
   return on_tab(c, LIB(set_defaults), defaults.data(), defaults.size());
 }
@@ -120,14 +113,14 @@ napi_value set_defaults(const Call& c) {
 using C = const Call&;
 
 // clang-format off
-const Function functions[] = {
+constexpr Export tab_table[] = {
     {"ack", [](C c) { return on_tab(c, LIB(ack), id(c)); }},
     {"release", [](C c) { return on_tab(c, LIB(release), id(c)); }},
 
-    {"status", [](C c) { return fetch<tabq_status>(c, LIB(get_status), tab_of(c)); }},
+    {"status", [](C c) { return get_record(c, "Status", LIB(get_status), tab_of(c)); }},
     {"list", list},
-    {"item", [](C c) { return fetch<tabq_item>(c, LIB(get_item), tab_of(c), id(c)); }},
-    {"history", [](C c) { return fetch_list<tabq_turn>(c, LIB(list_history), tab_of(c)); }},
+    {"item", [](C c) { return get_record(c, "Item", LIB(get_item), tab_of(c), id(c)); }},
+    {"history", [](C c) { return get_records(c, "Turn", LIB(list_history), tab_of(c)); }},
 
     {"edit", edit},
     {"annotate", [](C c) { return on_value(c, c(3, "a value"), LIB(annotate), id(c), c(2, "a tag").text()); }},
@@ -145,16 +138,16 @@ const Function functions[] = {
     {"resume", [](C c) { return on_tab(c, LIB(resume)); }},
     {"act", act},
     {"pushCanned", [](C c) { return on_tab(c, LIB(push_canned), c(1, "a number").number()); }},
-    {"editing", [](C c) { return on_tab(c, LIB(editing), c(1, "on").truth()); }},
+    {"editing", [](C c) { return on_tab(c, LIB(editing), c(1, "on").boolean()); }},
 
-    {"settings", [](C c) { return fetch_list<tabq_setting>(c, LIB(list_settings), tab_of(c)); }},
-    {"setting", [](C c) { return fetch<tabq_bytes>(c, LIB(get_setting), tab_of(c), c(1, "a name").text()); }},
+    {"settings", [](C c) { return get_records(c, "Setting", LIB(list_settings), tab_of(c)); }},
+    {"setting", [](C c) { return get_text(c, LIB(get_setting), tab_of(c), c(1, "a name").text()); }},
     {"set", [](C c) { return on_tab(c, LIB(set), c(1, "a name").text(), c(2, "a value").text()); }},
     {"setDefaults", set_defaults},
     {"attributes", attributes},
     {"setAttribute", [](C c) { return on_value(c, c(2, "a value"), LIB(set_attribute), c(1, "a tag").text()); }},
     {"addRepeat", add_repeat},
-    {"repeats", [](C c) { return fetch_list<tabq_repeat>(c, LIB(list_repeats), tab_of(c)); }},
+    {"repeats", [](C c) { return get_records(c, "Repeat", LIB(list_repeats), tab_of(c)); }},
     {"removeRepeat", [](C c) { return on_tab(c, LIB(remove_repeat), id(c)); }},
 
     {"own", own},
@@ -169,12 +162,12 @@ const Function functions[] = {
     {"settle", [](C c) {
        return on_tab(c, LIB(settle), id(c), c(2, "an outcome").text(), c(3, "a detail").text_or_null()); }},
     {"followUp", [](C c) { return on_tab(c, LIB(follow_up), id(c), c(2, "a time").time()); }},
-    {"dependents", [](C c) { return fetch_list<tabq_dependent>(c, LIB(list_dependents), tab_of(c)); }},
+    {"dependents", [](C c) { return get_records(c, "Dependent", LIB(list_dependents), tab_of(c)); }},
 };
 // clang-format on
 
 }  // namespace
 
-std::span<const Function> tab_functions() { return functions; }
+const std::span<const Export> tab_exports = tab_table;
 
 }  // namespace addon

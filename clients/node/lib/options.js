@@ -6,7 +6,7 @@ const INSTANCE = ["stateDir", "brokerProgram"];
 const WAIT = ["signal", "timeout"];
 const PUSH = ["front", "park", "key", "dueAt", "attributes"];
 
-/** Whether its own properties are all that it holds, unlike an array, a Map or a Date. @param {unknown} value */
+/** Whether `value` is a plain object, and not an array, a Map, a Date or the like. @param {unknown} value */
 const isRecord = (value) => Object.prototype.toString.call(value) === "[object Object]";
 
 /**
@@ -34,23 +34,11 @@ function only(call, options, known = []) {
 }
 
 /**
- * The same for a call that waits, which also takes a signal by itself.
+ * only() for a call that waits, which also accepts a bare AbortSignal as its options.
  * @template T @param {string} call @param {T} options @param {string[]} [more] @returns {T}
  */
 function onlyWait(call, options, more = []) {
   return options instanceof AbortSignal ? options : only(call, options, [...WAIT, ...more]);
 }
 
-/**
- * Wraps a function of the addon whose options come after `count` other arguments.
- * @param {(...given: any[]) => any} run @param {number} count @param {string[]} [known]
- */
-function withOptions(run, count, known) {
-  const { name } = run;
-  return (/** @type {unknown[]} */ ...given) => {
-    only(name, given[count], known);
-    return run(...given);
-  };
-}
-
-module.exports = { INSTANCE, PUSH, only, onlyWait, record, withOptions };
+module.exports = { INSTANCE, PUSH, only, onlyWait, record };

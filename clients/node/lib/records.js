@@ -1,4 +1,4 @@
-// What the addon makes. addon/records.cpp gives the arguments in this order.
+// The classes that the addon instantiates, in addon/records.cpp.
 "use strict";
 
 /** @typedef {import("../index").Attributes} Attributes */
@@ -13,14 +13,14 @@ class TabqError extends Error {
 TabqError.prototype.name = "TabqError";
 
 class Payload {
-  /** @param {number} id @param {Buffer | string} data */
+  /** @param {number} [id] @param {Buffer} [data] */
   constructor(id, data) {
     this.id = id;
-    this.data = typeof data === "string" ? Buffer.from(data, "latin1") : data;
+    this.data = data;
   }
 
   get text() {
-    return this.data.toString();
+    return this.data?.toString();
   }
 
   toJSON() {
@@ -32,34 +32,22 @@ class Item extends Payload {
   /**
    * @param {number} id @param {Buffer | string} data @param {string} state @param {string | null} outcome
    * @param {number} revision @param {number} attempts @param {boolean} urgent @param {number} addedAt
-   * @param {Date | null} dueAt @param {Attributes | null} attributes
+   * @param {number} dueAt 0 for none @param {Attributes | null} attributes
    */
   constructor(id, data, state, outcome, revision, attempts, urgent, addedAt, dueAt, attributes) {
-    super(id, data);
+    super(id, typeof data === "string" ? Buffer.from(data, "latin1") : data);
     this.state = state;
     this.outcome = outcome;
     this.revision = revision;
     this.attempts = attempts;
     this.urgent = urgent;
     this.addedAt = new Date(addedAt);
-    this.dueAt = dueAt;
+    this.dueAt = dueAt === 0 ? null : new Date(dueAt);
     this.attributes = attributes ?? {};
   }
 }
 
-class Turn extends Payload {
-  /**
-   * @param {number} id @param {Buffer | string} data @param {string} outcome @param {number} startedAt
-   * @param {number} endedAt @param {string} detail @param {Attributes | null} attributes
-   */
-  constructor(id, data, outcome, startedAt, endedAt, detail, attributes) {
-    super(id, data);
-    this.outcome = outcome;
-    this.startedAt = new Date(startedAt);
-    this.endedAt = new Date(endedAt);
-    this.detail = detail;
-    this.attributes = attributes ?? {};
-  }
-}
+/** The addon sets the properties, from the library's table of fields. */
+class Turn extends Payload {}
 
 module.exports = { TabqError, Item, Turn };

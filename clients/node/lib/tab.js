@@ -2,45 +2,45 @@
 "use strict";
 
 const native = require("./native.js");
-const { Jobs } = require("./jobs.js");
-const { News } = require("./news.js");
+const { BackgroundCall } = require("./background_call.js");
+const { ChangeNotifier } = require("./change_notifier.js");
 const { onlyWait } = require("./options.js");
 const { TabqError } = require("./records.js");
 const { Verbs } = require("./verbs.js");
-const { bounded, checked, fail } = require("./waits.js");
+const { abortable, checkWait, fail } = require("./waits.js");
 
 /** @import * as Api from "../index" */
 
-/** An item that falls due, or whose claimer dies with no broker to notice, is no news. */
+/** How often a wait polls: no watch fires when an item falls due, or if its claimer dies while no broker runs. */
 const ITEM_RECHECK = 250;
-/** How long consume() runs on a full tab before timers and I/O get a turn. */
+/** How long consume() runs on a full tab before it lets timers and I/O run. */
 const TIME_SLICE = 5;
 
-/** A watch keeps its tab open, so that of a Tab that nobody closed must be ended for it. */
-const abandoned = new FinalizationRegistry((/** @type {News} */ news) => news.close());
+/** A watch keeps its tab open, so it is ended when a Tab that nobody closed is garbage-collected. */
+const abandoned = new FinalizationRegistry((/** @type {ChangeNotifier} */ notifier) => notifier.close());
 
-/** What makes one status news after another. @param {Api.Status} status */
-const gist = (status) => `${status.changes} ${status.revision} ${status.hold} ${status.ownerPid}`;
+/** Two statuses with the same key need no "change" between them. @param {Api.Status} status */
+const changeKey = (status) => `${status.changes} ${status.revision} ${status.hold} ${status.ownerPid}`;
 /** @param {unknown} error @param {Api.Code} code */
 const is = (error, code) => error instanceof TabqError && error.code === code;
 
 class Tab extends Verbs {
   #handle;
-  #news;
+  #notifier;
   #syncs;
   #closed = false;
-  #announced = "";
+  #lastChangeKey = "";
 
   /** @param {unknown} handle */
   constructor(handle) {
     super(handle);
     this.#handle = handle;
-    this.#news = new News(handle);
+    this.#notifier = new ChangeNotifier(handle);
     /** @type {string} */
     this.name = native.name(handle);
-    const late = `the journal of tab "${this.name}" was not synced in time`;
-    this.#syncs = new Jobs((done) => native.sync(handle, done), late);
-    abandoned.register(this, this.#news);
+    const timeoutMessage = `the journal of tab "${this.name}" was not synced in time`;
+    this.#syncs = new BackgroundCall((done) => native.sync(handle, done), timeoutMessage);
+    abandoned.register(this, this.#notifier);
   }
 
   get closed() {
@@ -52,8 +52,8 @@ class Tab extends Verbs {
     this.#closed = true;
     this.#syncs.flush();
     native.close(this.#handle);
-    this.#news.remove(this.#announce);
-    this.#news.close();
+    this.#notifier.remove(this.#emitChange);
+    this.#notifier.close();
     this.emit("close");
   }
 
@@ -88,15 +88,15 @@ class Tab extends Verbs {
   async *consume(options) {
     const claim = onlyWait("consume", options, ["claim"])?.claim ?? false;
     if (typeof claim !== "boolean") throw new TypeError("claim must be a boolean");
-    const limits = checked(options);
-    for (let pause = performance.now() + TIME_SLICE; ; ) {
+    const limits = checkWait(options);
+    for (let yieldAt = performance.now() + TIME_SLICE; ; ) {
       const wait = claim ? this.waitClaim(limits) : this.waitPop(limits);
       const item = await wait.catch((error) => (is(error, "closed") ? null : fail(error)));
       if (!item) return;
       yield item;
-      if (performance.now() < pause) continue;
+      if (performance.now() < yieldAt) continue;
       await new Promise(setImmediate);
-      pause = performance.now() + TIME_SLICE;
+      yieldAt = performance.now() + TIME_SLICE;
     }
   }
 
@@ -110,20 +110,20 @@ class Tab extends Verbs {
     for (let last = ""; ; ) {
       const fresh = () => {
         const status = this.#status();
-        return gist(status) === last ? null : status;
+        return changeKey(status) === last ? null : status;
       };
       const status = await this.#until(fresh, options).catch((error) => (is(error, "closed") ? null : fail(error)));
       if (!status) return;
-      last = gist(status);
+      last = changeKey(status);
       yield status;
       await new Promise(setImmediate);
     }
   }
 
-  /** @returns {Api.Status} and has the readers called again when time alone may have changed it. */
+  /** Reads the status, and sets the notifier's timer for when time alone may change it. @returns {Api.Status} */
   #status() {
     const status = native.status(this.#handle);
-    if (status.recheck !== null) this.#news.recheck(status.recheck);
+    if (status.recheck !== null) this.#notifier.recheck(status.recheck);
     return status;
   }
 
@@ -134,54 +134,55 @@ class Tab extends Verbs {
       const taken = take();
       if (!taken) {
         const status = this.#status();
-        if (status.items > status.parked) this.#news.recheck(ITEM_RECHECK);
+        if (status.items > status.parked) this.#notifier.recheck(ITEM_RECHECK);
       }
       return taken;
     }, options);
   }
 
   /**
-   * Calls `look` now and at each piece of news, until it gives something.
-   * @template T @param {() => T | null} look @param {Api.WaitOptions} [options] @returns {Promise<T | null>}
+   * Calls `poll` now and at each notification, until it returns something other than null.
+   * @template T @param {() => T | null} poll @param {Api.WaitOptions} [options] @returns {Promise<T | null>}
    */
-  async #until(look, options) {
-    checked(options);
+  async #until(poll, options) {
+    checkWait(options);
     return (
-      look() ??
-      bounded(
+      poll() ??
+      abortable(
         options,
         () => /** @type {T | null} */ (null),
-        (settle) => {
-          const reader = () => {
+        (finish) => {
+          const listener = () => {
             try {
-              const found = look();
-              if (found !== null) settle(() => found);
+              const found = poll();
+              if (found !== null) finish(() => found);
             } catch (error) {
-              settle(() => fail(error));
+              finish(() => fail(error));
             }
           };
-          this.#news.add(reader);
-          return () => this.#news.remove(reader);
+          this.#notifier.add(listener);
+          return () => this.#notifier.remove(listener);
         },
       )
     );
   }
 
-  #announce = () => {
+  #emitChange = () => {
     let status;
     try {
       status = this.#status();
     } catch (error) {
-      if (is(error, "busy")) this.#news.recheck();
+      if (is(error, "busy")) this.#notifier.recheck();
       else this.emit("error", error);
       return;
     }
-    const before = this.#announced;
-    this.#announced = gist(status);
-    if (this.#announced !== before) this.emit("change", status);
+    const before = this.#lastChangeKey;
+    this.#lastChangeKey = changeKey(status);
+    if (this.#lastChangeKey !== before) this.emit("change", status);
   };
 
-  // Not through "newListener", as removeAllListeners() would take that listener too.
+  // The tab is watched only while "change" has a listener. These wrappers track that, as a "newListener"
+  // listener would be lost to removeAllListeners().
   static {
     const adding = /** @type {const} */ (["on", "addListener", "prependListener"]);
     const removing = /** @type {const} */ (["off", "removeListener", "removeAllListeners"]);
@@ -191,7 +192,7 @@ class Tab extends Verbs {
       this.prototype[name] = function (...given) {
         const listened = this.listenerCount("change") > 0;
         Reflect.apply(inherited, this, given);
-        if (this.listenerCount("change") === 0) this.#news.remove(this.#announce);
+        if (this.listenerCount("change") === 0) this.#notifier.remove(this.#emitChange);
         else if (!listened && !this.#closed) this.#listen();
         return this;
       };
@@ -199,8 +200,8 @@ class Tab extends Verbs {
   }
 
   #listen() {
-    this.#news.add(this.#announce);
-    this.#announced = gist(this.#status());
+    this.#notifier.add(this.#emitChange);
+    this.#lastChangeKey = changeKey(this.#status());
   }
 }
 

@@ -15,7 +15,7 @@ const OWN_FLAGS = ["runsChecks", "runsConditions", "shell"];
 const OWN = ["agent", "defaults", "authority", "screen", "clearCommand", "compactCommand", ...OWN_FLAGS];
 
 /**
- * Checks one item's options. What was read from a tab may be pushed as it is.
+ * Checks one item's options. An Item or a Turn may serve as options, whatever other properties it has.
  * @param {string} call @param {Api.PushOptions} options @param {string[]} known
  */
 function itemOptions(call, options, known) {
@@ -24,14 +24,14 @@ function itemOptions(call, options, known) {
   return options;
 }
 
-/** @param {string} call @param {Iterable<Api.NewItem>} items @returns the data, and the options */
+/** @param {string} call @param {Iterable<Api.NewItem>} items @returns an array of data, and one of options */
 function split(call, items) {
   if (typeof items === "string") throw new TypeError("the items must be a list, not one string");
   const all = [...items].map((data) => (typeof data === "string" || ArrayBuffer.isView(data) ? { data } : data));
   return [all.map((item) => item?.data), all.map((item) => itemOptions(call, item, NEW_ITEM))];
 }
 
-/** @param {Partial<Api.Timings>} timings @returns them as settings, such as boot_grace with "2s" */
+/** @param {Partial<Api.Timings>} timings @returns the timings as settings, such as `{ boot_grace: "2s" }` */
 function asSettings(timings) {
   const given = Object.entries(timings).filter(([, duration]) => duration !== undefined);
   return Object.fromEntries(
@@ -131,12 +131,12 @@ class Verbs extends EventEmitter {
     native.own(this.#handle, options, asSettings(record("defaults", options?.defaults) ?? {}));
   }
 
-  // The addon takes the arguments of the other calls as they are.
+  // The remaining methods check their options' names, and pass their arguments to the addon unchanged.
   static {
     /**
      * @param {(result: unknown) => unknown} convert
-     * @param {{[name in keyof Api.Tab]?: [number, ...string[]]}} calls how many arguments come before each
-     *   one's options, and then the names of those
+     * @param {{[name in keyof Api.Tab]?: [number, ...string[]]}} calls for each method, the number of
+     *   arguments before its options, and then the options' names
      */
     const forward = (convert, calls) => {
       for (const [name, [count, ...known]] of Object.entries(calls)) {

@@ -1,13 +1,14 @@
+// An item's bytes in shared memory, as peek() and popView() return them.
 "use strict";
 
 const native = require("./native.js");
 
-/** A Buffer, though Node's own cannot be extended. */
+/** Buffer cannot be extended, so this extends Uint8Array and then gets Buffer's prototype. */
 class View extends Uint8Array {
   #id;
   #address;
 
-  /** @param {number} id @param {ArrayBuffer} memory @param {bigint | null} address */
+  /** @param {number} id @param {ArrayBuffer} memory @param {bigint} address */
   constructor(id, memory, address) {
     super(memory);
     this.#id = id;
@@ -36,9 +37,9 @@ class View extends Uint8Array {
 }
 Object.setPrototypeOf(View.prototype, Buffer.prototype);
 
-/** @param {[number, ArrayBuffer, bigint | null] | null} lent */
-function viewOf(lent) {
-  return lent && /** @type {import("../index").View} */ (/** @type {unknown} */ (new View(...lent)));
+/** @param {[number, ArrayBuffer, bigint] | null} taken */
+function viewOf(taken) {
+  return taken && /** @type {import("../index").View} */ (/** @type {unknown} */ (new View(...taken)));
 }
 
 module.exports = { viewOf };

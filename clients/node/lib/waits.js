@@ -1,34 +1,35 @@
-// Promises that end at a signal or a timeout.
+// Promises that end at an AbortSignal or a timeout.
 "use strict";
 
 const { TabqError } = require("./records.js");
 
 /** @typedef {import("../index").WaitOptions} WaitOptions */
 
-/** setTimeout() fires at once for more. */
-const LONGEST_DELAY = 2 ** 31 - 1;
+/** setTimeout() fires at once for a longer delay. */
+const MAX_DELAY = 2 ** 31 - 1;
 
 /**
- * Calls `start`, whose result is how to stop it. That is called once, before the promise settles.
+ * Calls `start`, which begins a wait and returns a function to stop it. That function is called once, just
+ * before the promise resolves or rejects with what `outcome` returns or throws.
  * @template T
  * @param {WaitOptions | undefined} options
  * @param {() => T} atTimeout
- * @param {(settle: (outcome: () => T) => void) => () => void} start must not call `settle` before it returns
+ * @param {(finish: (outcome: () => T) => void) => () => void} start must not call `finish` before it returns
  * @returns {Promise<T>}
  */
-function bounded(options, atTimeout, start) {
+function abortable(options, atTimeout, start) {
   return new Promise((resolve, reject) => {
-    const { signal, timeout } = checked(options);
-    const stop = start(settle);
+    const { signal, timeout } = checkWait(options);
+    const stop = start(finish);
     const deadline = performance.now() + timeout;
     /** @type {NodeJS.Timeout | undefined} */
     let timer;
-    let settled = false;
+    let finished = false;
 
     /** @param {() => T} outcome */
-    function settle(outcome) {
-      if (settled) return;
-      settled = true;
+    function finish(outcome) {
+      if (finished) return;
+      finished = true;
       stop();
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
@@ -40,13 +41,13 @@ function bounded(options, atTimeout, start) {
     }
 
     function abort() {
-      settle(() => fail(signal?.reason));
+      finish(() => fail(signal?.reason));
     }
 
     function expire() {
       const left = deadline - performance.now();
-      if (left <= 0) settle(atTimeout);
-      else timer = setTimeout(expire, Math.min(left, LONGEST_DELAY));
+      if (left <= 0) finish(atTimeout);
+      else timer = setTimeout(expire, Math.min(left, MAX_DELAY));
     }
 
     signal?.addEventListener("abort", abort);
@@ -54,9 +55,9 @@ function bounded(options, atTimeout, start) {
   });
 }
 
-/** Throws for bad options, or if the signal is aborted. @param {WaitOptions | undefined} options */
-function checked(options) {
-  // The signal itself would pass for options with no signal, and the wait would never end.
+/** Returns the signal and the timeout. Throws if they are bad or aborted. @param {WaitOptions | undefined} options */
+function checkWait(options) {
+  // A bare signal is accepted. If it were read as options that have no signal, the wait would never end.
   const signal = options instanceof AbortSignal ? options : options?.signal;
   const timeout = /** @type {WaitOptions | undefined} */ (options)?.timeout ?? Infinity;
   if (typeof timeout !== "number") throw new TypeError("timeout must be a number");
@@ -70,4 +71,4 @@ function fail(error) {
   throw error;
 }
 
-module.exports = { bounded, checked, fail };
+module.exports = { abortable, checkWait, fail };

@@ -20,7 +20,7 @@ tabTest("an open tab does not keep the process alive, once its listeners and wai
   assert.equal(printed, "done\n");
 });
 
-tabTest("a listener keeps the process alive until it has heard", async (tab) => {
+tabTest("a listener keeps the process alive until it is called", async (tab) => {
   const child = await started(tab, (other) => {
     other.once("change", (status) => (process.exitCode = 40 + status.items));
     setImmediate(console.log);
@@ -118,4 +118,25 @@ tabTest("a worker that is terminated amid waits gives back its claim, and harms 
     await worker.terminate();
     for await (const status of tab.changes()) if (status.items === 2 && tab.items()[0].attempts === round) break;
   }
+});
+
+tabTest("a worker can be terminated while the addon runs its JavaScript", async (tab) => {
+  const body = (other) => {
+    const stall = () => {
+      require("node:worker_threads").parentPort.postMessage("inside");
+      for (;;);
+    };
+    other.push("a");
+    if (require("node:worker_threads").workerData === "getter") {
+      other.push("b", Object.defineProperty({}, "key", { get: stall }));
+    }
+    Buffer.from = stall; // An Item's constructor calls it.
+    other.pop();
+  };
+  for (const workerData of ["getter", "constructor"]) {
+    const worker = new Worker(script(tab, body), { eval: true, workerData });
+    await once(worker, "message");
+    assert.equal(await worker.terminate(), 1);
+  }
+  assert.deepEqual(tab.items().map(({ text }) => text), ["a"]);
 });

@@ -5,6 +5,10 @@
         tab.sync()
         print(tab.pop().text)
 
+A tab is a named queue, and an item is one entry in it, usually a prompt. A tab's owner sends its items to a
+coding agent one by one, and a turn is the agent's work on one item. A hold is the reason that a tab is not
+sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped.
+
 Durations and timeouts are seconds, and a timeout of None waits for ever. Times are aware datetimes in UTC.
 `tabq.aio` serves asyncio, and `tabq.qt` serves PyQt6.
 """
@@ -25,7 +29,6 @@ from ._errors import (
     Refused,
     Timeout,
 )
-from ._giving import NewItem
 from ._instance import (
     broker_status,
     drop_tab,
@@ -36,9 +39,9 @@ from ._instance import (
     state_dir,
     stop_broker,
 )
-from ._memory import Loan, View
 from ._native import lib as _lib
-from ._reading import Watch
+from ._push import NewItem
+from ._read import Watch
 from ._records import (
     Action,
     BrokerInfo,
@@ -65,6 +68,7 @@ from ._text import (
     parse_time,
     printable,
 )
+from ._views import Loan, View
 
 __version__: str = _lib.tabq_version().decode()
 

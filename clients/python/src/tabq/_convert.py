@@ -1,4 +1,4 @@
-"""Python's values as the library's, and back."""
+"""Converts Python values to the library's arguments, and times in both directions."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def to_bytes(data: Data) -> bytes:
 
 
 def sized(data: Data | None) -> tuple[bytes | None, object]:
-    """The two arguments that stand for some bytes, or for none."""
+    """The pointer and the size of `data`, as two arguments. None gives a NULL pointer."""
     encoded = None if data is None else to_bytes(data)
     return encoded, size(len(encoded or b""), "size")
 
@@ -82,7 +82,7 @@ def time_to_ms(moment: datetime) -> int:
 
 
 def ms_to_time(ms: int) -> datetime:
-    """Other languages can give a time beyond the years that a datetime holds."""
+    """Clamps to the range of datetime, as a client in another language can set a time outside it."""
     try:
         return _EPOCH + ms * _MILLISECOND
     except OverflowError:
@@ -90,7 +90,7 @@ def ms_to_time(ms: int) -> datetime:
 
 
 def slices(timeout: float | None) -> Iterator[int]:
-    """Short timeouts in milliseconds that add up to this one. Python runs signal handlers between them."""
+    """Splits a timeout into short ones, in milliseconds, so that signal handlers run between them."""
     if timeout is not None and math.isnan(timeout):
         raise Invalid("the timeout is not a number")
     deadline = math.inf if timeout is None else time.monotonic() + timeout

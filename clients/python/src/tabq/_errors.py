@@ -5,7 +5,7 @@ class Error(Exception):
     """Any failure of tabq. Nothing has changed, and the message is safe to print."""
 
     code = "system"
-    """The kind of failure, by its name in every language. Later releases may add kinds."""
+    """The kind of failure, named as in every client. Later releases may add kinds."""
 
 
 class Invalid(Error, ValueError):
@@ -21,7 +21,7 @@ class NotFound(Error, LookupError):
 
 
 class Conflict(Error):
-    """A stale revision, an item in flight, a second owner, or a caller that is not the owner."""
+    """A stale revision, an active item, a second owner, or a caller that is not the owner."""
 
     code = "conflict"
 
@@ -33,13 +33,13 @@ class Full(Error):
 
 
 class NoSpace(Error):
-    """The file system that holds the segments has no room."""
+    """The file system of the shared memory is full."""
 
     code = "no-space"
 
 
 class Busy(Error):
-    """Another process holds the tab's lock and does not move."""
+    """Another process has locked the tab and makes no progress."""
 
     code = "busy"
 
@@ -57,7 +57,7 @@ class Refused(Error):
 
 
 class Damaged(Error):
-    """A segment or journal is corrupt."""
+    """A tab's shared memory or journal is corrupt."""
 
     code = "damaged"
 

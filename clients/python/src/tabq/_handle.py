@@ -1,4 +1,4 @@
-"""What all the verbs of a Tab share: the library's handle, its end, and waiting for the disk."""
+"""The base of Tab: the library's handle, close() and sync()."""
 
 from __future__ import annotations
 
@@ -9,20 +9,20 @@ from typing import Callable, NoReturn
 
 from ._convert import to_ms
 from ._errors import Timeout
-from ._native import Owned, call, lib
+from ._native import OwnedPointer, call, lib
 
-# How long a sync may keep Python from its signal handlers.
+# How long sync() may block in the library, where Python cannot run signal handlers.
 _FIRST_SYNC_MS = 100
 
 
 class Handle:
-    def __init__(self, opened: Owned) -> None:
+    def __init__(self, opened: OwnedPointer) -> None:
         self._opened = opened
         self._tab = opened.pointer
         self._closed = False
         self._on_close: set[Callable[[], object]] = set()
         self.name: str = lib.tabq_name(self._tab).decode()
-        """Spelled as when the tab was made."""
+        """The tab's name, spelled as when the tab was created."""
 
     @property
     def closed(self) -> bool:
@@ -39,7 +39,7 @@ class Handle:
             wake()
 
     def sync(self, timeout: float | None = None) -> None:
-        """Returns once all that the tab holds is on disk, or raises Timeout."""
+        """Waits until every change made so far is on disk, or raises Timeout."""
         timeout_ms = _sync_ms(timeout)
         if 0 <= timeout_ms <= _FIRST_SYNC_MS:
             call("sync", self._tab, timeout_ms)
@@ -49,11 +49,11 @@ class Handle:
             return
         except Timeout:
             pass
-        # Not in slices, as each would also wait for the changes since the last, and so might never end.
+        # Repeated short syncs might never succeed, as each would also wait for the newest changes.
         self._sync_in_thread(None if timeout is None else timeout - _FIRST_SYNC_MS / 1000).result()
 
     def _sync_in_thread(self, timeout: float | None) -> Future[int]:
-        """Not in an executor, whose threads the interpreter waits for at exit."""
+        """Syncs on a daemon thread. An executor's threads would delay the interpreter's exit."""
         timeout_ms = _sync_ms(timeout)
         done: Future[int] = Future()
         done.set_running_or_notify_cancel()

@@ -1,4 +1,4 @@
-"""Opening tabs, and the calls on a whole instance.
+"""Opening tabs, and the calls on a whole instance: a state directory and its broker.
 
 `state_dir` names the instance: by default TABQ_STATE_DIR, or else $XDG_STATE_HOME/tabq. `broker_program` is
 the tabqd to start: by default TABQ_BROKER, the one that came with the library, or the one on PATH.
@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from ctypes import byref
 
-from . import _read, _structs
+from . import _decode, _structs
 from ._convert import Path, c_path, c_string, to_ms
-from ._native import Owned, call, each, fetch, flag
+from ._native import OwnedPointer, call, each, fetch, flag
 from ._records import BrokerInfo
 from ._tab import Tab
 
@@ -29,7 +29,7 @@ def _open(
 ) -> Tab:
     lock_ms = 0 if lock_timeout is None else max(1, to_ms(lock_timeout))
     options = _options(*instance, must_exist=not flag(create), spin=c_string(spin), lock_timeout_ms=lock_ms)
-    opened = Owned()
+    opened = OwnedPointer()
     call(verb, which, options, opened.place)
     return Tab(opened)
 
@@ -46,7 +46,7 @@ def open(
     """Opens a tab, and starts the broker if none runs. Names match regardless of ASCII case.
 
     `spin` is how to wait for an item: "adaptive", "always" or "never". `lock_timeout` is how long a call
-    waits for a stopped lock holder before it raises Busy.
+    waits for the tab's lock before it raises Busy.
     """
     return _open("open", c_string(name), create, spin, lock_timeout, state_dir, broker_program)
 
@@ -66,12 +66,12 @@ def open_directory(
 
 def state_dir(*, state_dir: Path | None = None) -> str:
     """The state directory as an absolute path. It may not exist yet."""
-    return fetch(_read.text, "state_dir", _options(state_dir))
+    return fetch(_decode.text, "state_dir", _options(state_dir))
 
 
 def list_tabs(*, state_dir: Path | None = None, broker_program: Path | None = None) -> list[str]:
     """The names of all tabs, sorted. Starts the broker."""
-    return fetch(each(_read.c_string), "list_tabs", _options(state_dir, broker_program))
+    return fetch(each(_decode.c_string), "list_tabs", _options(state_dir, broker_program))
 
 
 def drop_tab(
@@ -83,12 +83,12 @@ def drop_tab(
 
 def broker_status(*, state_dir: Path | None = None) -> BrokerInfo:
     """Raises NoBroker when none runs."""
-    return fetch(_read.broker, "broker_status", _options(state_dir))
+    return fetch(_decode.record(BrokerInfo), "broker_status", _options(state_dir))
 
 
 def start_broker(*, state_dir: Path | None = None, broker_program: Path | None = None) -> BrokerInfo:
     """Starts the broker unless it runs."""
-    return fetch(_read.broker, "start_broker", _options(state_dir, broker_program))
+    return fetch(_decode.record(BrokerInfo), "start_broker", _options(state_dir, broker_program))
 
 
 def stop_broker(*, state_dir: Path | None = None) -> bool:

@@ -48,7 +48,7 @@ _declare("tabq_name", c_char_p, c_void_p)
 _declare("tabq_close", None, c_void_p)
 _free = _declare("tabq_free", None, c_void_p)
 
-# The calls that are too hot for call(). Their callers pass only what fits.
+# call() is too slow for these. Their callers must check each argument's type and range.
 push = _declare("tabq_push", c_int64, c_void_p, c_char_p, c_size_t)
 pop, claim, peek, pop_view = (
     _declare(f"tabq_{verb}", c_int64, c_void_p, c_int64, c_void_p)
@@ -62,7 +62,7 @@ def failure(code: int) -> Error:
 
 
 def int64(number: int) -> int:
-    """ctypes would drop the high bits, and so name another item."""
+    """Refuses a number outside int64_t: ctypes would drop its high bits, and so name another item."""
     number = operator.index(number)
     if not -(2**63) <= number < 2**63:
         raise Invalid(f"{number} is too large a number")
@@ -76,7 +76,7 @@ def size(number: int, what: str) -> c_size_t:
 
 
 def flag(value: object) -> c_bool:
-    """Text is refused, as "false" and "0" would count as true."""
+    """Converts to a C bool. Text is refused, as "false" and "0" would count as true."""
     if isinstance(value, (str, bytes)):
         raise TypeError(f"a flag must be True or False, not {value!r}")
     return c_bool(bool(value))
@@ -92,8 +92,8 @@ def call(verb: str, *arguments: object) -> int:
     return result
 
 
-class Owned:
-    """The place for one object of the library, which is freed when the last reference to this dies."""
+class OwnedPointer:
+    """A pointer that a call fills in through `place`. Its object is freed when this is garbage-collected."""
 
     __slots__ = ("__weakref__", "_free", "pointer", "place")
 
@@ -111,14 +111,14 @@ class Owned:
 
 
 def fetch(read: Callable[[int], T], verb: str, *arguments: object) -> T:
-    """Calls a function whose last argument gets an object, and copies that out with `read(address)`."""
-    result = Owned()
+    """Calls a function whose last argument receives an object, and copies the object with `read(address)`."""
+    result = OwnedPointer()
     call(verb, *arguments, result.place)
     return read(result.address)
 
 
 def each(read: Callable[[int], T]) -> Callable[[int], list[T]]:
-    """The reader of a tabq_list, from that of its elements."""
+    """Makes a reader of a tabq_list from a reader of one element."""
 
     def read_list(address: int) -> list[T]:
         if not address:

@@ -1,164 +1,105 @@
-"""Copying the library's structs, given by address, into records."""
+"""The methods that only read a tab, or wait for it to change."""
 
 from __future__ import annotations
 
-import ctypes
-import struct
-from datetime import datetime
-from functools import lru_cache
-from typing import Any
+import math
+import sys
+from collections.abc import Iterator
 
-from . import _structs
-from ._convert import ms_to_time
-from ._records import Action, BrokerInfo, Dependent, Item, Next, Repeat, Setting, Status, Timings, Turn
-
-
-def _str(raw: bytes) -> str:
-    """What is not UTF-8 comes back the same when it is passed in again."""
-    return raw.decode(errors="surrogateescape")
+from . import _decode, _structs
+from ._convert import slices
+from ._errors import Closed
+from ._handle import Handle
+from ._native import OwnedPointer, call, each, fetch, int64, size
+from ._records import Item, Listing, Status, Turn
 
 
-def _bytes(found: _structs.Bytes) -> bytes:
-    data: bytes = found.data[: found.size]
-    return data
+def max_wait(status: Status) -> float:
+    """How many seconds to wait for a change before reading the status again anyway."""
+    # At most a second, as no watch fires if the clock is set, or if the owner dies while no broker runs.
+    if status.recheck is not None:
+        return min(status.recheck, 1)
+    return 1 if status.owner_pid else math.inf
 
 
-def _prose(found: _structs.Bytes) -> str:
-    return _bytes(found).decode(errors="replace")
+def has_changed(before: Status | None, after: Status) -> bool:
+    def key(status: Status) -> object:
+        return status.changes, status.revision, status.hold, status.owner_pid
+
+    return before is None or key(before) != key(after)
 
 
-def _name(raw: bytes | None) -> str | None:
-    return None if raw is None else raw.decode()
+class Watch:
+    """A descriptor that becomes readable when the tab changes, for select() and event loops.
+
+    A watch counts as one of the tab's clients until it is closed. A forked child must not use its parent's.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        opened = OwnedPointer()
+        call("open_watch", handle._tab, opened.place)
+        self._opened: OwnedPointer | None = opened
+
+    def fileno(self) -> int:
+        opened = self._live()
+        fd: int = _structs.Watch.from_address(opened.address).fd
+        return fd
+
+    def clear(self) -> None:
+        """Makes the descriptor unreadable until the next change. Call this before you read the tab."""
+        opened = self._live()
+        call("clear_watch", opened.pointer)
+
+    def close(self) -> None:
+        self._opened = None
+
+    def __enter__(self) -> Watch:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _live(self) -> OwnedPointer:
+        if (opened := self._opened) is None:
+            raise Closed("this watch is closed")
+        return opened
 
 
-def _time(ms: int) -> datetime | None:
-    return ms_to_time(ms) if ms else None
+class ReadMethods(Handle):
+    def status(self) -> Status:
+        return fetch(_decode.record(Status), "get_status", self._tab)
 
+    def item(self, id: int) -> Item:
+        return fetch(_decode.item, "get_item", self._tab, int64(id))
 
-def _recheck(ms: int) -> float | None:
-    return None if ms < 0 else ms / 1000
+    def items(self, offset: int = 0, limit: int | None = None) -> list[Item]:
+        """Active and stopped items first, then the rest in queue order."""
+        return self.listing(offset, limit).items
 
+    def listing(self, offset: int = 0, limit: int | None = None) -> Listing:
+        """items() and status() at one moment."""
+        items, status = OwnedPointer(), OwnedPointer()
+        page = size(offset, "offset"), size(sys.maxsize if limit is None else limit, "limit")
+        call("list_items", self._tab, *page, items.place, status.place)
+        return Listing(_decode.record(Status)(status.address), each(_decode.item)(items.address))
 
-def _pair(found: _structs.Attribute) -> tuple[str, str]:
-    return _str(found.tag), _str(_bytes(found.value))
+    def history(self) -> list[Turn]:
+        """The finished turns, oldest first."""
+        return fetch(each(_decode.record(Turn)), "list_history", self._tab)
 
+    def wait_change(self, seen: int, timeout: float | None = None) -> bool:
+        """Waits until Status.changes differs from `seen`. Returns False at the timeout."""
+        return any(call("wait_change", self._tab, int64(seen), wait_ms) for wait_ms in slices(timeout))
 
-def _attributes(found: _structs.Item | _structs.Turn) -> dict[str, str]:
-    return dict(map(_pair, found.attributes[: found.attribute_count]))
+    def changes(self) -> Iterator[Status]:
+        """Yields the status now, and again whenever the tab or its hold has changed."""
+        shown = None
+        while True:
+            status = self.status()
+            if has_changed(shown, status):
+                yield (shown := status)
+            self.wait_change(status.changes, max_wait(status))
 
-
-def c_string(address: int) -> str:
-    return _str(ctypes.string_at(address))
-
-
-def text(address: int) -> str:
-    return _str(_bytes(_structs.Bytes.from_address(address)))
-
-
-def attribute(address: int) -> tuple[str, str]:
-    return _pair(_structs.Attribute.from_address(address))
-
-
-# One unpack reads an item several times as fast as ctypes reads its fields.
-_unpack_item = struct.Struct("NqPNPPqqqqPN?").unpack_from
-_static_name = lru_cache(maxsize=None)(c_string)
-_second = lru_cache(maxsize=16)(ms_to_time)
-
-
-def item_from(found: _structs.Item, data: Any) -> Item:
-    """`data` is `found.data.data`, which follows the struct when the library overwrites that."""
-    _, id, _, size, state, outcome, revision, attempts, added, due, _, tags, urgent = _unpack_item(found)
-    return Item(
-        id,
-        data[:size],
-        _static_name(state),
-        _static_name(outcome) if outcome else None,
-        revision,
-        attempts,
-        urgent,
-        _second(added),
-        ms_to_time(due) if due else None,
-        _attributes(found) if tags else {},
-    )
-
-
-def item(address: int) -> Item:
-    found = _structs.Item.from_address(address)
-    return item_from(found, found.data.data)
-
-
-def turn(address: int) -> Turn:
-    s = _structs.Turn.from_address(address)
-    started, ended = ms_to_time(s.started_at), ms_to_time(s.ended_at)
-    return Turn(s.id, _bytes(s.data), _str(s.outcome), started, ended, _prose(s.detail), _attributes(s))
-
-
-def _action(found: _structs.Action) -> Action:
-    return Action(_str(found.verb), _str(found.tab), found.item or None, found.revision or None)
-
-
-def status(address: int) -> Status:
-    s = _structs.Status.from_address(address)
-    return Status(
-        tab=_str(s.tab),
-        revision=s.revision,
-        changes=s.changes,
-        paused=s.paused,
-        hold=_name(s.hold),
-        hold_since=_time(s.hold_since),
-        hold_age=s.hold_age_ms / 1000,
-        reason=_str(s.reason),
-        fix=_str(s.fix),
-        notice=_str(s.notice),
-        deadline=_time(s.deadline),
-        recheck=_recheck(s.recheck_ms),
-        needs_person=s.needs_person,
-        items=s.items,
-        parked=s.parked,
-        bytes=s.bytes,
-        current=s.current or None,
-        outcome=_name(s.outcome),
-        detail=_prose(s.detail),
-        started=s.started,
-        checking=s.checking,
-        follow_up_at=_time(s.follow_up_at),
-        owner_pid=s.owner_pid or None,
-        agent=_str(s.agent),
-        signal=_name(s.signal),
-        screen=_str(s.screen),
-        timings=Timings(*(getattr(s, f"{name}_ms") / 1000 for name in Timings.__annotations__)),
-        severity=_str(s.severity),
-        ends_at=_time(s.ends_at),
-        excerpt=_str(s.excerpt),
-        undoable=s.undoable,
-        actions=[_action(each.contents) for each in s.actions[: s.action_count]],
-    )
-
-
-def next_result(address: int) -> Next:
-    s = _structs.NextResult.from_address(address)
-    taken = item(s.item) if s.item else None
-    typed = _str(_bytes(s.text))
-    return Next(
-        taken, typed, _str(s.step), s.begins, _name(s.hold), _recheck(s.recheck_ms), s.candidate or None
-    )
-
-
-def setting(address: int) -> Setting:
-    s = _structs.Setting.from_address(address)
-    return Setting(_str(s.name), _str(s.value), s.is_default, _str(s.help))
-
-
-def repeat(address: int) -> Repeat:
-    s = _structs.Repeat.from_address(address)
-    return Repeat(s.id, s.period_ms / 1000, _str(s.text.data), s.compact, ms_to_time(s.next_at))
-
-
-def dependent(address: int) -> Dependent:
-    s = _structs.Dependent.from_address(address)
-    return Dependent(s.id, _str(s.after), _str(s.failure))
-
-
-def broker(address: int) -> BrokerInfo:
-    s = _structs.Broker.from_address(address)
-    return BrokerInfo(s.pid, _str(s.version), _str(s.state_dir), _str(s.runtime_dir), s.tabs)
+    def watch(self) -> Watch:
+        """A watch does not fire when time alone ends a hold, so also read again after Status.recheck."""
+        return Watch(self)

@@ -1,4 +1,4 @@
-"""What a tab tells: copies, which change nothing if you change them.
+"""The records that a tab returns. Each is a copy, so changing one does not change the tab.
 
 States, outcomes, holds and the like are the names that the CLI shows. Later releases add names and fields.
 """
@@ -24,9 +24,9 @@ class Item(_Text):
     id: int
     data: bytes
     state: str  # "queued", "parked", "active" or "stopped".
-    outcome: str | None  # Of a stopped item.
+    outcome: str | None  # How the turn of a stopped item ended.
     revision: int  # The tab's revision when this item last changed.
-    attempts: int  # How often it was handed out and came back unfinished.
+    attempts: int  # How often the item was handed out and came back unfinished.
     urgent: bool  # Marked by now().
     added_at: datetime  # To the second.
     due_at: datetime | None
@@ -42,13 +42,13 @@ class Turn(_Text):
     outcome: str
     started_at: datetime
     ended_at: datetime
-    detail: str  # The agent's last words, or what went wrong. Untrusted text.
+    detail: str  # The agent's last message, or what went wrong. Untrusted text.
     attributes: dict[str, str]
 
 
 @dataclass
 class Timings:
-    """The tab's settings over its owner's defaults."""
+    """The timings in force: the tab's settings, or else its owner's defaults."""
 
     countdown: float
     spacing: float
@@ -60,10 +60,11 @@ class Timings:
 
 @dataclass
 class Action:
-    """Something that a person can do, on what they were shown. Pass it to act().
+    """A command that a front end offers to a person, with the state that it applies to. Pass it to act().
 
-    The verbs are "retry", "skip", "go-on" (lifts only a bad turn or a question), "resume" (only the pause),
-    "pause", "now", "park", "unpark", "remove" and "undo". A front end does "start" and "attach" itself.
+    The verbs are "retry", "skip", "go-on" (ends only the holds "bad-turn" and "question"), "resume" (ends
+    only the pause), "pause", "now", "park", "unpark", "remove" and "undo". A front end does "start" and
+    "attach" itself.
     """
 
     verb: str
@@ -74,20 +75,20 @@ class Action:
 
 @dataclass
 class Status:
-    """A tab at one moment. Every client computes the same one."""
+    """A tab's state at one moment, which is the same for every client."""
 
     tab: str
     revision: int  # Rises with each change to items, pause or settings.
-    changes: int  # Pass it to wait_change().
+    changes: int  # A counter of changes, for wait_change().
     paused: bool
 
-    hold: str | None  # None when nothing would hold an item back.
+    hold: str | None  # Why no item is sent, or None if one could be.
     hold_since: datetime | None
     hold_age: float
     reason: str  # The hold as a sentence. Safe to print, as are `fix` and `notice`.
-    fix: str
+    fix: str  # How to end the hold.
     notice: str  # Why tabq itself paused the tab.
-    deadline: datetime | None  # The end of the running countdown.
+    deadline: datetime | None  # When the running countdown ends.
     recheck: float | None  # How soon the hold may change through time alone.
     needs_person: bool  # Neither time nor the agent will end the hold.
 
@@ -96,10 +97,10 @@ class Status:
     bytes: int
     current: int | None  # The id of the item in a turn or stopped.
     outcome: str | None  # Set when `current` is stopped.
-    detail: str  # The stopped item's detail. Untrusted text.
+    detail: str  # What went wrong with the stopped item. Untrusted text.
     started: bool  # The turn of `current` was seen to start.
-    checking: bool  # That turn ended ok, and the owner is to run its check and settle() it.
-    follow_up_at: datetime | None  # When the stopped item goes on by itself.
+    checking: bool  # That turn ended ok, and the owner must run the item's check and call settle().
+    follow_up_at: datetime | None  # When the stopped item goes on by itself: to repair, or after a limit.
 
     owner_pid: int | None
     agent: str
@@ -109,9 +110,9 @@ class Status:
 
     severity: str  # "idle", "ready", "busy", "waiting" or "attention".
     ends_at: datetime | None  # When time alone ends the hold.
-    excerpt: str  # The last lines of `detail`, safe to print. Empty if `reason` has it all.
+    excerpt: str  # The last lines of `detail`, safe to print. Empty if `reason` has all of it.
     undoable: int  # How many items undo() would bring back.
-    actions: list[Action]  # The ways out, the usual one first. Then "pause" or "resume", and then "undo".
+    actions: list[Action]  # Those that end the hold, the usual one first; "pause" or "resume"; "undo".
 
 
 @dataclass
@@ -122,11 +123,11 @@ class Listing:
 
 @dataclass
 class Next:
-    item: Item | None  # Now active. Sync before you type `text`.
-    text: str  # What to type: the item behind the tab's prefix, or the step's own text.
+    item: Item | None  # The item, now active. Call sync() before you type `text`.
+    text: str  # What to type: the tab's prefix and the item, or the step's own text.
     step: str  # "prompt", "clear", "repair" or "resume": an item may take several.
-    begins: bool  # No step of this attempt came before.
-    hold: str | None  # With no item: why, or None when there is none to send.
+    begins: bool  # This is the first step of this attempt at the item.
+    hold: str | None  # Why there is no item. None if the queue has nothing to send.
     recheck: float | None  # Call again after this long, or at the tab's next change.
     candidate: int | None  # The id of the first eligible item.
 
@@ -154,7 +155,7 @@ class Dependent:
 
     id: int
     after: str  # "ID" or "TAB:ID".
-    failure: str  # Why that can never be met, or "".
+    failure: str  # Why the wait can never end, or "".
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""The structs of tabq.h, field for field."""
+"""Structs of tabq.h, member for member. Those that _decode.record() reads by table are not here."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ class Bytes(Structure):
 
 
 class BytesIn(Structure):
-    """tabq_bytes as an argument: it keeps its bytes alive."""
+    """tabq_bytes as an argument. With c_char_p, ctypes keeps the Python bytes alive."""
 
     _fields_ = _fields(data=c_char_p, size=c_size_t)
 
@@ -72,35 +72,8 @@ class Action(Sized):
     _fields_ = _fields(verb=c_char_p, tab=c_char_p, item=c_int64, revision=c_int64)
 
 
-class Status(Sized):
-    _fields_ = _fields(
-        tab=c_char_p, revision=c_int64, changes=c_int64,
-        hold=c_char_p, hold_since=c_int64, hold_age_ms=c_int64, reason=c_char_p, fix=c_char_p,
-        notice=c_char_p, deadline=c_int64, recheck_ms=c_int64,
-        items=c_int64, parked=c_int64, bytes=c_int64, current=c_int64, outcome=c_char_p,
-        follow_up_at=c_int64, detail=Bytes,
-        owner_pid=c_int64, agent=c_char_p, signal=c_char_p, screen=c_char_p,
-        countdown_ms=c_int64, spacing_ms=c_int64, boot_grace_ms=c_int64, confirm_timeout_ms=c_int64,
-        settle_ms=c_int64, guard_expiry_ms=c_int64,
-        paused=c_bool, needs_person=c_bool, started=c_bool, checking=c_bool,
-        severity=c_char_p, ends_at=c_int64, excerpt=c_char_p, undoable=c_int64,
-        actions=POINTER(POINTER(Action)), action_count=c_size_t,
-    )  # fmt: skip
-
-
-class Turn(Sized):
-    _fields_ = _fields(
-        id=c_int64, data=Bytes, outcome=c_char_p, started_at=c_int64, ended_at=c_int64, detail=Bytes,
-        attributes=POINTER(Attribute), attribute_count=c_size_t,
-    )  # fmt: skip
-
-
 class Watch(Sized):
     _fields_ = _fields(fd=c_int)
-
-
-class Setting(Sized):
-    _fields_ = _fields(name=c_char_p, value=c_char_p, help=c_char_p, is_default=c_bool)
 
 
 class Repeat(Sized):
@@ -121,16 +94,8 @@ class NextOptions(Sized):
     _fields_ = _fields(expect=c_int64, stepwise=c_bool)
 
 
-class NextResult(Sized):
+class Field(Sized):
     _fields_ = _fields(
-        item=c_void_p, text=Bytes, step=c_char_p, hold=c_char_p, recheck_ms=c_int64, candidate=c_int64,
-        begins=c_bool,
+        name=c_char_p, help=c_char_p, json=c_char_p, offset=c_int64, type=c_char_p, record=c_char_p,
+        optional=c_bool,
     )  # fmt: skip
-
-
-class Dependent(Sized):
-    _fields_ = _fields(id=c_int64, after=c_char_p, failure=c_char_p)
-
-
-class Broker(Sized):
-    _fields_ = _fields(pid=c_int64, version=c_char_p, state_dir=c_char_p, runtime_dir=c_char_p, tabs=c_int64)

@@ -1,16 +1,18 @@
+"""Tab, which joins the groups of methods into one class."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ._editing import Editing
-from ._giving import Giving
-from ._owning import Owning
-from ._reading import Reading
+from ._edit import EditMethods
+from ._owner import OwnerMethods
+from ._pop import PopMethods
+from ._push import PushMethods
+from ._read import ReadMethods
 from ._records import Item
-from ._taking import Taking
 
 
-class Tab(Giving, Taking, Reading, Editing, Owning):
+class Tab(PushMethods, PopMethods, ReadMethods, EditMethods, OwnerMethods):
     """A handle on one tab, from tabq.open(). Any thread may use it at any time.
 
     A change that returned survives the death of any process. Only sync() makes it survive power loss.
@@ -24,7 +26,7 @@ class Tab(Giving, Taking, Reading, Editing, Owning):
         self.close()
 
     def __iter__(self) -> Iterator[Item]:
-        """The items as they are now. It removes none: consume() does."""
+        """Iterates over a copy of the items. To pop each, use consume()."""
         return iter(self.items())
 
     def __len__(self) -> int:

@@ -1,18 +1,18 @@
-"""The library's rules for text that people type. Each refusal is an Invalid that says why."""
+"""Checks, parses and formats text that people type. Bad text raises Invalid, which says why."""
 
 from __future__ import annotations
 
 from ctypes import byref, c_int64
 from datetime import datetime
 
-from . import _read
+from . import _decode
 from ._convert import Data, c_string, ms_to_time, sized, time_to_ms, to_ms
 from ._native import call, fetch, flag
 
 
 def clean_prompt(text: Data) -> str:
     """Drops a leading BOM, turns CRLF and CR into LF and trims blank ends. Then as check_prompt()."""
-    return fetch(_read.text, "clean_prompt", *sized(text))
+    return fetch(_decode.text, "clean_prompt", *sized(text))
 
 
 def check_prompt(text: Data) -> None:
@@ -26,18 +26,18 @@ def looks_like_command(text: Data) -> bool:
 
 
 def printable(data: Data, keep_lines: bool = False) -> str:
-    """Any bytes as text that a terminal only shows. With `keep_lines`, tab and LF stay as they are."""
-    return fetch(_read.text, "printable", *sized(data), flag(keep_lines))
+    """Escapes whatever a terminal would interpret. With `keep_lines`, tab and LF stay as they are."""
+    return fetch(_decode.text, "printable", *sized(data), flag(keep_lines))
 
 
 def check_name(name: str) -> None:
-    """Refuses a tab name that is blank, too long or holds a control character."""
+    """Refuses a tab name that is blank, too long or contains a control character."""
     call("check_name", c_string(name))
 
 
 def check_setting(name: str, value: str) -> str:
-    """Refuses an unknown setting or a bad value. Returns the value as a tab would give it."""
-    return fetch(_read.text, "check_setting", c_string(name), c_string(value))
+    """Refuses an unknown setting or a bad value. Returns the value as Tab.setting() would."""
+    return fetch(_decode.text, "check_setting", c_string(name), c_string(value))
 
 
 def _parse(verb: str, text: str) -> int:
@@ -52,7 +52,7 @@ def parse_duration(text: str) -> float:
 
 
 def format_duration(seconds: float) -> str:
-    return fetch(_read.text, "format_duration", to_ms(seconds))
+    return fetch(_decode.text, "format_duration", to_ms(seconds))
 
 
 def parse_time(text: str) -> datetime:
@@ -62,4 +62,4 @@ def parse_time(text: str) -> datetime:
 
 def format_time(time: datetime) -> str:
     """RFC 3339 in UTC, with milliseconds."""
-    return fetch(_read.text, "format_time", time_to_ms(time))
+    return fetch(_decode.text, "format_time", time_to_ms(time))

@@ -1,4 +1,4 @@
-"""The waits of a Tab, for asyncio. Its other verbs do not wait, so call them as they are.
+"""The waits of a Tab, for asyncio. The other methods do not wait, so call them directly.
 
     async for item in aio.consume(tab):
         ...
@@ -14,13 +14,13 @@ import math
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from typing import Callable
 
-from ._reading import differs, patience
+from ._read import has_changed, max_wait
 from ._records import Item, Status
 from ._tab import Tab
 
 __all__ = ["changes", "claim", "consume", "pop", "sync"]
 
-# An item that becomes due wakes nobody.
+# How often a wait polls, as no watch fires when an item falls due.
 _DUE_CHECK_S = 0.25
 
 
@@ -68,7 +68,7 @@ async def _wait_for_item(
 
 
 async def _take(tab: Tab, take: Callable[[], Item | None], timeout: float | None) -> Item | None:
-    # Or a loop over a full queue would starve the other tasks.
+    # Without this, a loop over a full queue would starve the other tasks.
     await asyncio.sleep(0)
     if (item := take()) is not None or timeout == 0:
         return item
@@ -103,11 +103,11 @@ async def changes(tab: Tab) -> AsyncIterator[Status]:
     with _watching(tab) as sleep:
         while True:
             status = tab.status()
-            if differs(shown, status):
+            if has_changed(shown, status):
                 yield (shown := status)
-            await sleep(patience(status))
+            await sleep(max_wait(status))
 
 
 async def sync(tab: Tab, timeout: float | None = None) -> None:
-    """Returns once all that the tab holds is on disk, or raises Timeout."""
+    """Waits until every change made so far is on disk, or raises Timeout."""
     await asyncio.wrap_future(tab._sync_in_thread(timeout))

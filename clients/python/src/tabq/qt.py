@@ -12,7 +12,7 @@ from PyQt6 import sip
 from PyQt6.QtCore import QObject, QSocketNotifier, Qt, QTimer, pyqtSignal
 
 from ._errors import Closed, Error
-from ._reading import differs, patience
+from ._read import has_changed, max_wait
 from ._records import Status
 from ._tab import Tab
 
@@ -22,13 +22,13 @@ _RETRY_S = 1
 
 
 class Notifier(QObject):
-    """Emits in the thread that made it, while that runs an event loop. Close it before its tab."""
+    """Emits in the thread that created it, which must run an event loop. Close it before its tab."""
 
     changed = pyqtSignal(object)
     """The Status: once at the start, and again whenever the tab or its hold has changed."""
 
     failed = pyqtSignal(object)
-    """The Error, when the tab can no longer be read, as after a drop. `changed` follows if it can again."""
+    """The Error, when the tab can no longer be read, as after a drop. `changed` follows if it recovers."""
 
     def __init__(self, tab: Tab, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -37,11 +37,11 @@ class Notifier(QObject):
         self._failing = False
         self._watch = tab.watch()
         self._socket = QSocketNotifier(sip.voidptr(self._watch.fileno()), QSocketNotifier.Type.Read, self)
-        self._socket.activated.connect(self._look)
+        self._socket.activated.connect(self._refresh)
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._look)
+        self._timer.timeout.connect(self._refresh)
         self._timer.start(0)
 
     def close(self) -> None:
@@ -49,26 +49,26 @@ class Notifier(QObject):
         self._timer.stop()
         self._watch.close()
 
-    def _look(self) -> None:
-        # The signal goes last, as a slot may close this or run an event loop of its own.
+    def _refresh(self) -> None:
+        # Emit last, as a slot may close this notifier or run an event loop of its own.
         try:
             self._watch.clear()
             status = self._tab.status()
         except Closed:
             self.close()
         except Error as error:
-            self._look_again(_RETRY_S)
+            self._schedule_refresh(_RETRY_S)
             self._shown, known, self._failing = None, self._failing, True
             if not known:
                 self.failed.emit(error)
         else:
-            self._look_again(patience(status))
+            self._schedule_refresh(max_wait(status))
             self._failing = False
-            if differs(self._shown, status):
+            if has_changed(self._shown, status):
                 self._shown = status
                 self.changed.emit(status)
 
-    def _look_again(self, seconds: float) -> None:
+    def _schedule_refresh(self, seconds: float) -> None:
         if seconds == math.inf:
             self._timer.stop()
         else:

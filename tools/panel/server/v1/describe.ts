@@ -1,7 +1,9 @@
 /** Reads tabs into the shapes of schemas.ts, a bounded part at a time. */
 import type * as tabq from "tabq";
 import { eachTab } from "../tabs";
-import type { Item, Listing, Log, Overview, Paging, Repeat, Setting, Status, Turn } from "./schemas";
+import { toJson } from "./fields";
+import type { Listing, Log, Overview, Paging, Repeat, Setting } from "./schemas";
+import { Item, Status, Turn } from "./schemas";
 
 const previewChars = 1000;
 /** A page ends with the item that takes it past this. */
@@ -14,62 +16,33 @@ export const openSettings = [
   ...["fallback", "fallback_limit", "hold_on_question", "max_turns", "stop_at", "on_limit", "limit_backoff"],
 ];
 
-const time = (date: Date | null) => date?.toISOString() ?? null;
 const cut = (text: string, preview: boolean) =>
   preview && text.length > previewChars ? text.slice(0, previewChars).replace(/\p{Surrogate}$/u, "") : text;
 
 /** A failure is at the end of a command's output. */
 const ending = (text: string) => text.slice(-previewChars).replace(/^\p{Surrogate}/u, "");
 
-function content({ id, data, attributes }: tabq.Item | tabq.Turn, preview: boolean) {
+function content({ data, attributes }: tabq.Item | tabq.Turn, preview: boolean) {
   const whole = data.toString("utf8", 0, preview ? 4 * previewChars : undefined);
   const text = cut(whole, preview);
   const values = Object.entries(attributes).map(([tag, value]) => [tag, cut(value, preview)] as const);
-  return { id, text, truncated: text.length < whole.length, attributes: Object.fromEntries(values) };
+  return { text, truncated: text.length < whole.length, attributes: Object.fromEntries(values) };
 }
 
 export const describeStatus = (status: tabq.Status): Status => ({
-  tab: status.tab,
-  revision: status.revision,
-  paused: status.paused,
-  hold: status.hold,
-  severity: status.severity,
-  hold_since: time(status.holdSince),
-  ends_at: time(status.endsAt),
-  actions: status.actions,
-  excerpt: status.excerpt || null,
-  undoable: status.undoable,
-  reason: status.reason || null,
-  fix: status.fix || null,
-  notice: status.notice || null,
-  needs_person: status.needsPerson,
-  deadline: time(status.deadline),
+  ...toJson("Status", status, Status),
   countdown_ms: status.timings.countdown,
-  follow_up_at: time(status.followUpAt),
-  agent: status.agent || null,
-  owner_pid: status.ownerPid,
-  current: status.current,
   outcome: status.outcome,
-  item_count: status.items,
-  parked_count: status.parked,
 });
 
 export const describeItem = (item: tabq.Item, preview = false): Item => ({
+  ...toJson("Item", item, Item),
   ...content(item, preview),
-  state: item.state,
-  outcome: item.outcome,
-  revision: item.revision,
-  attempts: item.attempts,
-  urgent: item.urgent,
-  added_at: item.addedAt.toISOString(),
-  due_at: time(item.dueAt),
 });
 
 export const describeTurn = (turn: tabq.Turn, preview: boolean): Turn => ({
+  ...toJson("Turn", turn, Turn),
   ...content(turn, preview),
-  outcome: turn.outcome,
-  started_at: turn.startedAt.toISOString(),
-  ended_at: turn.endedAt.toISOString(),
   detail: (preview ? ending(turn.detail) : turn.detail) || null,
 });
 

@@ -1,6 +1,8 @@
 /** What /api/v1 gives and takes. Names follow the CLI's JSON. The page imports the types. */
+import type * as tabq from "tabq";
 import { z } from "zod";
 import { Duration, InTab, Prompt, Text, When } from "../text";
+import { schemaOf } from "./fields";
 
 export const Id = z.int().min(1);
 export const Revision = z.int().min(0);
@@ -12,7 +14,6 @@ export const Position = z.int().min(1).describe("From 1, as the items are listed
 const Time = z.iso.datetime();
 const Open = (known: string) => z.string().describe(`An open set: ${known}.`);
 const Outcome = Open("ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed");
-const Attributes = z.record(z.string(), z.string());
 const truncated = z.boolean().describe("A preview has cut the text.");
 
 export const Flag = z
@@ -40,72 +41,33 @@ export const Action = z
   })
   .meta({ id: "Action" });
 
-export const Status = z
-  .object({
-    tab: z.string(),
-    revision: Revision,
-    paused: z.boolean(),
-    hold: Open("stopped, no-agent, working, paused, countdown and more").nullable(),
-    severity: Open("idle, ready, busy, waiting, attention"),
-    hold_since: Time.nullable(),
-    ends_at: Time.nullable().describe("When time alone ends the hold."),
-    actions: z.array(Action).describe("What can be done now, the ways out first."),
-    excerpt: z.string().nullable().describe("The last lines of what went wrong with the stopped item."),
-    undoable: z.int().describe("How many items undo would bring back."),
-    reason: z.string().nullable(),
-    fix: z.string().nullable(),
-    notice: z.string().nullable(),
-    needs_person: z.boolean(),
-    deadline: Time.nullable().describe("The end of the running countdown."),
-    countdown_ms: z.int(),
-    follow_up_at: Time.nullable(),
-    agent: z.string().nullable(),
-    owner_pid: z.int().nullable(),
-    current: Id.nullable(),
-    outcome: Outcome.nullable(),
-    item_count: z.int(),
-    parked_count: z.int(),
-  })
-  .meta({ id: "Status" });
+type NotInJson = "changes" | "recheck" | "outcome" | "signal" | "screen" | "timings";
+type Renamed = Omit<tabq.Status, NotInJson | "items" | "parked"> & { itemCount: number; parkedCount: number };
 
-export const WholeStatus = Status.extend({
-  detail: z.string().nullable().describe("All that is kept of what went wrong with the stopped item."),
-});
+/** A field that is added to the library's Status appears here by itself, unless `omit` names it. */
+export const WholeStatus = schemaOf<Renamed>("Status")
+  .omit({ hold_age_ms: true, started: true, checking: true, bytes: true })
+  .extend({
+    tab: z.string(),
+    actions: z.array(Action).describe("What can be done now, the ways to end the hold first."),
+    countdown_ms: z.int(),
+    outcome: Outcome.nullable(),
+  });
+export const Status = WholeStatus.omit({ detail: true }).meta({ id: "Status" });
 
 export const Overview = z.object({
   tabs: z.array(Status).describe("Those that need a person come first."),
   broken: z.array(z.object({ tab: z.string(), error: z.string() })).describe("Tabs that cannot be read."),
 });
 
-export const Item = z
-  .object({
-    id: Id,
-    text: z.string(),
-    truncated,
-    state: Open("queued, parked, active, stopped"),
-    outcome: Outcome.nullable(),
-    revision: Revision,
-    attempts: z.int(),
-    urgent: z.boolean(),
-    added_at: Time,
-    due_at: Time.nullable(),
-    attributes: Attributes,
-  })
+export const Item = schemaOf<Omit<tabq.Item, "data">>("Item")
+  .extend({ text: z.string(), truncated })
   .meta({ id: "Item" });
 
 export const Listing = Status.extend({ items: z.array(Item), next_offset: nextOffset });
 
-export const Turn = z
-  .object({
-    id: Id,
-    text: z.string(),
-    truncated,
-    outcome: Outcome,
-    started_at: Time,
-    ended_at: Time,
-    detail: z.string().nullable(),
-    attributes: Attributes,
-  })
+export const Turn = schemaOf<Omit<tabq.Turn, "data">>("Turn")
+  .extend({ text: z.string(), truncated })
   .meta({ id: "Turn" });
 export const Log = z.object({ turns: z.array(Turn), next_offset: nextOffset });
 

@@ -1,3 +1,6 @@
+/* The library's structs as JSON. */
+#include <string.h>
+
 #include "driver.h"
 
 /* json_pack() reads each "I" as a json_int_t. */
@@ -57,42 +60,44 @@ json_t* show_turn(const void* object) {
                    "attributes", attributes(v->attributes, v->attribute_count));
 }
 
-static json_t* actions(const tabq_status* status) {
-  json_t* array = json_array();
-  for (size_t i = 0; i < status->action_count; ++i) {
-    const tabq_action* v = status->actions[i];
-    json_array_append_new(array, json_pack("{ss ss so so}", "verb", v->verb, "tab", v->tab, "item",
-                                           unless(0, v->item), "revision", unless(0, v->revision)));
+static json_t* by_table(const char* record, const void* object);
+
+static json_t* field_value(const tabq_field* field, const void* object) {
+  const void* at = (const char*)object + field->offset;
+#define IS(name) (strcmp(field->type, name) == 0)
+  if (IS("bool")) return json_boolean(*(const bool*)at);
+  if (IS("name") || IS("string")) return json_pack("s?", *(const char* const*)at);
+  if (IS("text")) return show_text(at);
+  if (IS("group")) return by_table(field->record, object);
+  if (IS("record")) return by_table(field->record, *(const void* const*)at);
+  if (IS("records")) {
+    const struct {
+      const void* const* at;
+      size_t count;
+    }* records = at;
+    json_t* array = json_array();
+    for (size_t i = 0; i < records->count; ++i)
+      json_array_append_new(array, by_table(field->record, records->at[i]));
+    return array;
   }
-  return array;
+  const int64_t value = *(const int64_t*)at;
+  return field->optional ? unless(IS("duration") ? -1 : 0, value) : json_integer(value);
 }
 
-json_t* show_status(const void* object) {
-  const tabq_status* v = object;
-  json_t* all =
-      json_pack("{ss sI sI sb sI sI sI}", "tab", v->tab, "revision", I(v->revision), "changes", I(v->changes),
-                "paused", v->paused, "items", I(v->items), "parked", I(v->parked), "bytes", I(v->bytes));
-  json_t* hold = json_pack("{ss? so sI ss ss ss so so sb}", "hold", v->hold, "hold_since",
-                           unless(0, v->hold_since), "hold_age", I(v->hold_age_ms), "reason", v->reason,
-                           "fix", v->fix, "notice", v->notice, "deadline", unless(0, v->deadline), "recheck",
-                           unless(-1, v->recheck_ms), "needs_person", v->needs_person);
-  json_t* turn = json_pack("{so ss? so sb sb so}", "current", unless(0, v->current), "outcome", v->outcome,
-                           "detail", string(v->detail), "started", v->started, "checking", v->checking,
-                           "follow_up_at", unless(0, v->follow_up_at));
-  json_t* timings =
-      json_pack("{sI sI sI sI sI sI}", "countdown", I(v->countdown_ms), "spacing", I(v->spacing_ms),
-                "boot_grace", I(v->boot_grace_ms), "confirm_timeout", I(v->confirm_timeout_ms), "settle",
-                I(v->settle_ms), "guard_expiry", I(v->guard_expiry_ms));
-  json_t* owner = json_pack("{so ss ss? ss so}", "owner_pid", unless(0, v->owner_pid), "agent", v->agent,
-                            "signal", v->signal, "screen", v->screen, "timings", timings);
-  json_t* view = json_pack("{ss so ss sI so}", "severity", v->severity, "ends_at", unless(0, v->ends_at),
-                           "excerpt", v->excerpt, "undoable", I(v->undoable), "actions", actions(v));
-  json_object_update_new(all, view);
-  json_object_update_new(all, hold);
-  json_object_update_new(all, turn);
-  json_object_update_new(all, owner);
+/* A new field needs no line here. The C++ driver lists the fields by hand, and so checks the table. */
+static json_t* by_table(const char* record, const void* object) {
+  tabq_list* fields = NULL;
+  if (object == NULL || check(tabq_list_fields(record, &fields)) < 0) return json_null();
+  json_t* all = json_object();
+  for (size_t i = 0; i < fields->count; ++i) {
+    const tabq_field* field = fields->at[i];
+    json_object_set_new(all, field->name, field_value(field, object));
+  }
+  tabq_free(fields);
   return all;
 }
+
+json_t* show_status(const void* object) { return by_table("Status", object); }
 
 json_t* show_next(const void* object) {
   const tabq_next_result* v = object;

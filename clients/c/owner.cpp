@@ -1,6 +1,4 @@
-/// The calls of a tab's owner.
-#include <array>
-
+/// The calls of a tab's owner: the one client that feeds the tab's items to an agent.
 #include "arguments.hpp"
 #include "object.hpp"
 
@@ -10,19 +8,24 @@ using namespace tabq::c;
 namespace {
 
 Source source_named(const char* name) {
-  return word(name, "the source", Source::owner, {"owner", "osc7501", "osc1337", "osc133", "hook"});
+  return parse_enum(name, "the source", Source::owner, {"owner", "osc7501", "osc1337", "osc133", "hook"});
 }
 
-Screen screen_named(const char* name) { return word(name, "the screen", Screen::empty, Screen::unknown); }
+Screen screen_named(const char* name) {
+  return parse_enum(name, "the screen", Screen::empty, Screen::unknown);
+}
 
 Timings timings(const Attributes& given) {
   Timings all;
-  constexpr std::array<std::string_view, 6> names{"countdown",       "spacing", "boot_grace",
-                                                  "confirm_timeout", "settle",  "guard_expiry"};
-  const std::array fields{&all.countdown,       &all.spacing, &all.boot_grace,
-                          &all.confirm_timeout, &all.settle,  &all.guard_expiry};
+  tabq_status unused{};
+  std::vector<std::string_view> names;
+  std::vector<Millis*> fields;
+  Record<Timings>::fields(all, unused, [&](const Field& field, Millis& value, std::int64_t) {
+    names.emplace_back(field.name);
+    fields.push_back(&value);
+  });
   for (const auto& [name, value] : given)
-    *fields[pick(name.c_str(), "the timing", names)] = parse_duration(value).value();
+    *fields[index_of(name.c_str(), "the timing", names)] = parse_duration(value).value();
   return all;
 }
 
@@ -47,25 +50,23 @@ tabq_result tabq_own(tabq_tab* tab, const tabq_own_options* options) {
   });
 }
 
-tabq_result tabq_disown(tabq_tab* tab) {
-  return call(tab, [&](Tab& t) { t.disown().value(); });
-}
+tabq_result tabq_disown(tabq_tab* tab) { return call(tab, &Tab::disown); }
 
 tabq_result tabq_report(tabq_tab* tab, const char* signal, const char* source, const char* detail) {
   return call(tab, [&](Tab& t) {
     Report report{.detail = text_or_empty(detail)};
     if (source != nullptr) report.source = source_named(source);
-    return t.report(word(signal, "the signal", Signal::working, Signal::idle), report).value();
+    return t.report(parse_enum(signal, "the signal", Signal::working, Signal::idle), report).value();
   });
 }
 
 tabq_result tabq_report_screen(tabq_tab* tab, const char* screen, const char* note) {
-  return call(tab, [&](Tab& t) { t.report(screen_named(screen), text_or_empty(note)).value(); });
+  return call(tab, [&](Tab& t) { return t.report(screen_named(screen), text_or_empty(note)); });
 }
 
 tabq_result tabq_report_keys(tabq_tab* tab, const char* keys) {
   return call(tab, [&](Tab& t) {
-    t.report(word(keys, "the kind of keys", Keys::typed, {"typed", "submitted", "command"})).value();
+    t.report(parse_enum(keys, "the kind of keys", Keys::typed, {"typed", "submitted", "command"})).value();
   });
 }
 
@@ -74,33 +75,35 @@ tabq_result tabq_next(tabq_tab* tab, const tabq_next_options* options, tabq_next
     const tabq_next_options given = sized(options);
     NextOptions chosen{.stepwise = given.stepwise};
     if (given.expect != 0) chosen.expect = given.expect;
-    Out(next).store(Delivery{t.next(chosen).value()});
+    Out(next).store(t.next(chosen).value());
   });
 }
 
 tabq_result tabq_obstacle(tabq_tab* tab, const char** hold) {
-  return call(tab,
-              [&](Tab& t) { required(hold, "the place for the hold") = name_or_null(t.obstacle().value()); });
+  return call(tab, [&](Tab& t) {
+    const std::optional<Hold> found = t.obstacle().value();
+    required(hold, "the place for the hold") = found ? name(*found).data() : nullptr;
+  });
 }
 
 tabq_result tabq_sent(tabq_tab* tab, tabq_id id, const char* as) {
   return call(tab, [&](Tab& t) {
-    t.sent(id, as == nullptr ? Sent::prompt : word(as, "what was sent", Sent::prompt, {"prompt", "command"}))
-        .value();
+    return t.sent(
+        id, parse_enum(as != nullptr ? as : "prompt", "what was sent", Sent::prompt, {"prompt", "command"}));
   });
 }
 
 tabq_result tabq_settle(tabq_tab* tab, tabq_id id, const char* outcome, const char* detail) {
   return call(tab, [&](Tab& t) {
-    t.settle(id, word(outcome, "the outcome", Outcome::ok, Outcome::check_failed), text_or_empty(detail))
-        .value();
+    return t.settle(id, parse_enum(outcome, "the outcome", Outcome::ok, Outcome::check_failed),
+                    text_or_empty(detail));
   });
 }
 
 tabq_result tabq_follow_up(tabq_tab* tab, tabq_id id, int64_t at) {
-  return call(tab, [&](Tab& t) { return t.follow_up(id, Time(Millis(at))).value(); });
+  return call(tab, &Tab::follow_up, id, Time(Millis(at)));
 }
 
 tabq_result tabq_list_dependents(tabq_tab* tab, tabq_list** dependents) {
-  return call(tab, [&](Tab& t) { Out(dependents).store(t.dependents().value()); });
+  return get(tab, &Tab::dependents, dependents);
 }

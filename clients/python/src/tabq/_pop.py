@@ -1,22 +1,22 @@
-"""The verbs that take the first queued item that is due. They look at neither the pause nor the turn rule."""
+"""The methods that take the first queued item that is due. They ignore the pause and every other hold."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from . import _native, _read, _structs
+from . import _decode, _native, _structs
 from ._convert import slices
 from ._handle import Handle
-from ._memory import View
-from ._native import Owned, call, each, failure, fetch, int64, size
+from ._native import OwnedPointer, call, each, failure, fetch, int64, size
 from ._records import Item
+from ._views import View
 
 _Take = Callable[[object, int, object], int]
-_KEPT_BYTES = 64 << 10
+_MAX_REUSED_BYTES = 64 << 10
 
 
-class _Buffer(Owned):
+class _Buffer(OwnedPointer):
     """A tabq_item that the library overwrites, so that taking an item is one foreign call."""
 
     __slots__ = ("data", "found")
@@ -27,13 +27,13 @@ class _Buffer(Owned):
         self.data: Any = None
 
 
-# A call takes one out while it runs, so no two threads or signal handlers share one.
+# The idle buffers. A call removes one while it runs, so no two threads or signal handlers share one.
 _buffers: list[_Buffer] = []
 
 
-class Taking(Handle):
+class PopMethods(Handle):
     def pop(self, timeout: float | None = 0) -> Item | None:
-        """Removes an item, or returns None at the timeout. If you die holding it, it is lost."""
+        """Removes an item, or returns None at the timeout. If this process then dies, the item is lost."""
         return self._take(_native.pop, timeout)
 
     def claim(self, timeout: float | None = 0) -> Item | None:
@@ -45,13 +45,13 @@ class Taking(Handle):
         return bool(call("ack", self._tab, int64(id)))
 
     def release(self, id: int) -> None:
-        """Queues again an item that this handle claimed, or got from next() and typed nothing of."""
+        """Queues again an item that this handle claimed, or got from next() and has not begun to type."""
         call("release", self._tab, int64(id))
 
     def pop_batch(self, most: int, timeout: float | None = 0) -> list[Item]:
-        """Removes up to `most` items, and never more than 1,024. It waits only for the first."""
+        """Removes up to `most` items, and never more than 1,024. Waits only for the first."""
         for wait_ms in slices(timeout if most else 0):
-            if items := fetch(each(_read.item), "pop_batch", self._tab, size(most, "count"), wait_ms):
+            if items := fetch(each(_decode.item), "pop_batch", self._tab, size(most, "count"), wait_ms):
                 return items
         return []
 
@@ -61,7 +61,7 @@ class Taking(Handle):
             yield item
 
     def peek(self, timeout: float | None = 0) -> View:
-        """Shows an item in place and leaves it queued. A handle holds at most 64 views and loans at once."""
+        """Returns a view of an item, and leaves it queued. A handle can have 64 views and loans at once."""
         return self._view(_native.peek, timeout)
 
     def pop_view(self, timeout: float | None = 0) -> View:
@@ -80,18 +80,18 @@ class Taking(Handle):
         if buffer.found is None:
             buffer.found = _structs.Item.from_address(buffer.address)
             buffer.data = buffer.found.data.data
-        item = _read.item_from(buffer.found, buffer.data)
-        if len(item.data) <= _KEPT_BYTES:
+        item = _decode.item_from(buffer.found, buffer.data)
+        if len(item.data) <= _MAX_REUSED_BYTES:
             _buffers.append(buffer)
         return item
 
     def _view(self, take: _Take, timeout: float | None) -> View:
-        pinned = Owned()
+        pinned = OwnedPointer()
         result = take(self._tab, 0, pinned.place)
         return View(pinned if result == 1 or self._wait(result, take, timeout, pinned) else None)
 
-    def _wait(self, result: int, take: _Take, timeout: float | None, into: Owned) -> bool:
-        """Goes on from a first try that gave `result`."""
+    def _wait(self, result: int, take: _Take, timeout: float | None, into: OwnedPointer) -> bool:
+        """Retries until the timeout if the first try's `result` was 0. Returns whether it got an item."""
         if result == 0 and timeout != 0:
             result = next(filter(None, (take(self._tab, ms, into.place) for ms in slices(timeout))), 0)
         if result < 0:

@@ -1,4 +1,4 @@
-/// What a tab keeps besides its items: settings, attributes and repeats.
+/// The calls on a tab's settings, attributes and repeats.
 #include "arguments.hpp"
 #include "object.hpp"
 
@@ -6,7 +6,7 @@ using namespace tabq;
 using namespace tabq::c;
 
 tabq_result tabq_list_settings(tabq_tab* tab, tabq_list** settings) {
-  return call(tab, [&](Tab& t) { Out(settings).store(t.settings().value()); });
+  return get(tab, &Tab::settings, settings);
 }
 
 tabq_result tabq_get_setting(tabq_tab* tab, const char* name, tabq_bytes** value) {
@@ -14,23 +14,20 @@ tabq_result tabq_get_setting(tabq_tab* tab, const char* name, tabq_bytes** value
 }
 
 tabq_result tabq_set(tabq_tab* tab, const char* name, const char* value) {
-  return call(tab, [&](Tab& t) { t.set(text(name, "the name"), text(value, "the value")).value(); });
+  return call(tab, [&](Tab& t) { return t.set(text(name, "the name"), text(value, "the value")); });
 }
 
 tabq_result tabq_set_defaults(tabq_tab* tab, const tabq_attribute* defaults, size_t count) {
-  return call(tab, [&](Tab& t) { t.set_defaults(attributes(defaults, count)).value(); });
+  return call(tab, [&](Tab& t) { return t.set_defaults(attributes(defaults, count)); });
 }
 
 tabq_result tabq_list_attributes(tabq_tab* tab, tabq_list** attributes) {
-  return call(tab, [&](Tab& t) {
-    const Attributes all = t.attributes().value();
-    Out(attributes).store(std::vector<Attribute>(all.begin(), all.end()));
-  });
+  return get(tab, &Tab::attributes, attributes);
 }
 
 tabq_result tabq_set_attribute(tabq_tab* tab, const char* tag, const void* value, size_t size) {
   return call(tab,
-              [&](Tab& t) { t.set_attribute(text(tag, "the tag"), bytes_unless_null(value, size)).value(); });
+              [&](Tab& t) { return t.set_attribute(text(tag, "the tag"), bytes_unless_null(value, size)); });
 }
 
 tabq_result tabq_add_repeat(tabq_tab* tab, const tabq_repeat* repeat) {
@@ -42,9 +39,7 @@ tabq_result tabq_add_repeat(tabq_tab* tab, const tabq_repeat* repeat) {
   });
 }
 
-tabq_result tabq_list_repeats(tabq_tab* tab, tabq_list** repeats) {
-  return call(tab, [&](Tab& t) { Out(repeats).store(t.repeats().value()); });
-}
+tabq_result tabq_list_repeats(tabq_tab* tab, tabq_list** repeats) { return get(tab, &Tab::repeats, repeats); }
 
 tabq_result tabq_remove_repeat(tabq_tab* tab, int64_t id) {
   return call(tab, [&](Tab& t) {

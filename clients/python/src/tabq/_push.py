@@ -1,4 +1,4 @@
-"""The verbs that add items."""
+"""The methods that add items."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from datetime import datetime
 from . import _native, _structs
 from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, time_to_ms, to_bytes
 from ._handle import Handle
-from ._memory import Loan
 from ._native import call, failure, flag, size
+from ._views import Loan
 
 
 @dataclass
@@ -41,12 +41,12 @@ def _c_item(item: NewItem | Data) -> _structs.NewItem:
     )
 
 
-def _refuse_one(items: object) -> None:
+def _require_list(items: object) -> None:
     if isinstance(items, (str, bytes, Mapping)):
         raise TypeError("a batch is a list of items, and not one item")
 
 
-class Giving(Handle):
+class PushMethods(Handle):
     def push(
         self,
         data: Data,
@@ -59,8 +59,8 @@ class Giving(Handle):
     ) -> int:
         """Queues any bytes, or text as UTF-8, and returns the item's id.
 
-        At most one unfinished item has a `key`: a repeat returns that item's id. Later items pass this one
-        until `due_at`. Pass what a person typed through clean_prompt() first.
+        If an unfinished item has this `key`, nothing is added, and that item's id is returned. Until
+        `due_at`, later items are taken first. Pass what a person typed through clean_prompt() first.
         """
         if front or park or key or due_at is not None or attributes:
             return self.push_all([NewItem(data, front, park, key, due_at, attributes)])[0]
@@ -73,14 +73,14 @@ class Giving(Handle):
 
     def push_batch(self, batch: Iterable[Data]) -> range:
         """Adds all or none, and returns their ids."""
-        _refuse_one(batch)
+        _require_list(batch)
         pairs = [c_bytes(data) for data in batch]
         array = (_structs.BytesIn * len(pairs))(*pairs)
         first = call("push_batch", self._tab, array, size(len(pairs), "count"))
         return range(first, first + len(pairs))
 
     def push_all(self, items: Iterable[NewItem | Data]) -> list[int]:
-        """As push_batch(), with options. Those for the front keep their order there."""
+        """As push_batch(), with options. The items that go to the front keep their order there."""
         return self._add("push_all", items)
 
     def replace(self, items: Iterable[NewItem | Data], if_revision: int | None = None) -> list[int]:
@@ -92,7 +92,7 @@ class Giving(Handle):
         return Loan(self, size)
 
     def _add(self, verb: str, items: Iterable[NewItem | Data], *condition: int) -> list[int]:
-        _refuse_one(items)
+        _require_list(items)
         structs = [_c_item(item) for item in items]
         ids = (c_int64 * len(structs))()
         array = (_structs.NewItem * len(structs))(*structs)

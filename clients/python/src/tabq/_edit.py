@@ -1,4 +1,4 @@
-"""The verbs that edit and steer a queue, and what a tab keeps besides its items."""
+"""The methods that edit items, control a tab, and manage its settings, attributes and repeats."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from ctypes import byref, c_int64
 from datetime import datetime
 
-from . import _read, _structs
+from . import _decode, _structs
 from ._convert import Data, c_attributes, c_bytes, c_revision, c_string, sized, time_to_ms, to_bytes, to_ms
 from ._handle import Handle
 from ._native import call, each, fetch, flag, int64, size
@@ -20,13 +20,13 @@ def _c_ids(ids: int | Iterable[int]) -> tuple[object, object]:
     return (c_int64 * len(numbers))(*numbers), size(len(numbers), "count")
 
 
-class Editing(Handle):
+class EditMethods(Handle):
     def edit(self, id: int, data: Data, if_revision: int | None = None) -> None:
-        """Conflict if the item is active, or its data changed after `if_revision`."""
+        """Replaces an item's data. Conflict if it is active, or its data changed after `if_revision`."""
         call("edit", self._tab, int64(id), *sized(to_bytes(data)), c_revision(if_revision))
 
     def annotate(self, id: int, tag: str, value: Data | None) -> None:
-        """Sets one attribute of an item in any state, or removes it. The key cannot change."""
+        """Sets one attribute of an item in any state, or removes it. The attribute "key" is fixed."""
         call("annotate", self._tab, int64(id), c_string(tag), *sized(value))
 
     def move(self, id: int, position: int) -> None:
@@ -34,13 +34,13 @@ class Editing(Handle):
         call("move", self._tab, int64(id), size(position, "position"))
 
     def remove(self, ids: int | Iterable[int]) -> int:
-        """Removes all or none, and returns how many of them there were: a missing id is no error."""
+        """Removes all or none, and returns how many items were removed: a missing id is no error."""
         return call("remove", self._tab, *_c_ids(ids))
 
     def merge(self, ids: Iterable[int]) -> int:
-        """Joins the items, in the order given and by a blank line, into the first. Returns its id.
+        """Joins the items into the first, in the order given and with blank lines between. Returns its id.
 
-        The result has the strictest of their terms, or the merge is Invalid.
+        The result gets the strictest of the items' options, such as due times. Invalid if they clash.
         """
         return call("merge", self._tab, *_c_ids(ids))
 
@@ -51,7 +51,7 @@ class Editing(Handle):
     def undo(self) -> int:
         """Brings back what the last remove(), clear() or replace() took, and returns how many.
 
-        Another call goes further back. NotFound when none is kept, as after one of more than 8 MiB.
+        Another call goes further back. NotFound if no removal is stored: one of more than 8 MiB never is.
         """
         return call("undo", self._tab)
 
@@ -59,7 +59,7 @@ class Editing(Handle):
         call("reschedule", self._tab, int64(id), 0 if due_at is None else time_to_ms(due_at))
 
     def act(self, action: Action) -> int:
-        """Does what a person chose. Conflict if that is no longer as they saw it.
+        """Performs an action. Conflict if its item or revision is out of date.
 
         Returns the item's id, or for an undo the count, or else 0.
         """
@@ -72,7 +72,7 @@ class Editing(Handle):
         return call("act", self._tab, byref(given))
 
     def push_canned(self, number: int) -> int:
-        """Queues the tab's canned prompt of that number first, past the countdown. A pause holds it."""
+        """Queues the prompt in the setting `canned.NUMBER` first. It skips the countdown, but not a pause."""
         return call("push_canned", self._tab, int64(number))
 
     def park(self, id: int) -> None:
@@ -82,52 +82,52 @@ class Editing(Handle):
         call("unpark", self._tab, int64(id))
 
     def now(self, id: int) -> None:
-        """Moves the item to the front, unparked, and past its due time, the pause and the countdown.
+        """Moves the item to the front, unparked. It skips its due time, the countdown and the pause.
 
-        A later pause() holds it again. Conflict if it waits for another item.
+        A later pause() applies to it again. Conflict if the item waits for another item.
         """
         call("now", self._tab, int64(id))
 
     def pause(self, notice: str = "") -> None:
-        """Views show `notice` as the reason."""
+        """Pauses the tab. Front ends show `notice` as the reason."""
         call("pause", self._tab, c_string(notice))
 
     def resume(self) -> None:
-        """Also lifts the holds "bad-turn" and "question"."""
+        """Ends the pause, and the holds "bad-turn" and "question"."""
         call("resume", self._tab)
 
     def retry(self, id: int | None = None, *, if_revision: int | None = None) -> int:
-        """Queues the stopped item again, first. Returns its id. Conflict if it is not the one described."""
+        """Queues the stopped item again, first, and returns its id. Conflict unless the arguments match."""
         return self.act(Action("retry", item=id, revision=if_revision))
 
     def skip(self, id: int | None = None, *, if_revision: int | None = None) -> int:
-        """Logs the stopped item with its outcome. Returns its id. Conflict as for retry()."""
+        """Moves the stopped item to the history, and returns its id. Conflict as for retry()."""
         return self.act(Action("skip", item=id, revision=if_revision))
 
     def editing(self, on: bool) -> None:
-        """Takes or drops the editing hold. It also ends with this handle."""
+        """Starts or ends the hold "editing", which also ends when this handle closes."""
         call("editing", self._tab, flag(on))
 
     def settings(self) -> list[Setting]:
-        return fetch(each(_read.setting), "list_settings", self._tab)
+        return fetch(each(_decode.record(Setting)), "list_settings", self._tab)
 
     def setting(self, name: str) -> str:
-        return fetch(_read.text, "get_setting", self._tab, c_string(name))
+        return fetch(_decode.text, "get_setting", self._tab, c_string(name))
 
     def set(self, name: str, value: str) -> None:
         """As `tabq set`. The value "default" takes a setting back to its default."""
         call("set", self._tab, c_string(name), c_string(value))
 
     def set_defaults(self, defaults: Mapping[str, str]) -> None:
-        """Replaces the defaults that stand between the tab's own settings and the built-in ones."""
+        """Replaces the tab's defaults, which override the built-in values of settings that are not set."""
         call("set_defaults", self._tab, c_attributes(defaults), size(len(defaults), "count"))
 
     def attributes(self) -> dict[str, str]:
         """The values that programs keep with the tab."""
-        return dict(fetch(each(_read.attribute), "list_attributes", self._tab))
+        return dict(fetch(each(_decode.attribute), "list_attributes", self._tab))
 
     def set_attribute(self, tag: str, value: Data | None) -> None:
-        """None removes it. Start `tag` with your program's name and a dot."""
+        """None removes the attribute. Start `tag` with your program's name and a dot."""
         call("set_attribute", self._tab, c_string(tag), *sized(value))
 
     def add_repeat(self, period: float, text: str = "", *, compact: bool = False) -> int:
@@ -136,8 +136,8 @@ class Editing(Handle):
         return call("add_repeat", self._tab, byref(repeat))
 
     def repeats(self) -> list[Repeat]:
-        return fetch(each(_read.repeat), "list_repeats", self._tab)
+        return fetch(each(_decode.record(Repeat)), "list_repeats", self._tab)
 
     def remove_repeat(self, id: int) -> None:
-        """An item that it has queued stays."""
+        """An item that the repeat has already queued stays."""
         call("remove_repeat", self._tab, int64(id))

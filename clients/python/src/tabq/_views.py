@@ -1,4 +1,4 @@
-"""Shared memory as memoryviews. Each keeps its block pinned and mapped, so that none can dangle."""
+"""Views and loans: memoryviews of shared memory. Each keeps its block pinned and mapped while it lives."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from typing import Any
 from . import _structs
 from ._errors import Closed
 from ._handle import Handle
-from ._native import Owned, call, size
+from ._native import OwnedPointer, call, size
 
 # One type for every size, as ctypes would take longer to make a type than the library takes to peek.
 _Block: Any = ctypes.c_ubyte * (2**31 - 1)
 
 
-def _expose(pinned: Owned, address: int | None, length: int) -> memoryview:
+def _expose(pinned: OwnedPointer, address: int | None, length: int) -> memoryview:
     # An empty item may have no address, but a memoryview needs one.
     block = _Block.from_address(address or pinned.address)
     block.pinned = pinned
@@ -24,7 +24,7 @@ def _expose(pinned: Owned, address: int | None, length: int) -> memoryview:
 
 
 def _release(data: memoryview) -> None:
-    # Whatever has borrowed its buffer, such as a numpy array, keeps it until that dies.
+    # This fails while something, such as a numpy array, uses the buffer. The block then lives as long.
     with contextlib.suppress(BufferError):
         data.release()
 
@@ -33,12 +33,12 @@ class View:
     """What peek() and pop_view() return. With no item it is false, and `id` and `data` are None.
 
     `with` gives `data`, a read-only memoryview of shared memory, and releases it at the end. The bytes stay
-    put until the last slice of it dies, even if the item is removed or the tab is closed.
+    valid while any slice of `data` lives, even if the item is removed or the tab is closed.
     """
 
     __slots__ = ("data", "id")
 
-    def __init__(self, pinned: Owned | None) -> None:
+    def __init__(self, pinned: OwnedPointer | None) -> None:
         self.id: int | None = None
         self.data: memoryview | None = None
         if pinned is not None:
@@ -61,22 +61,22 @@ class View:
 
 
 class Loan:
-    """A block of shared memory to fill in place, through `data`. Closing it unpublished gives it back."""
+    """A block of shared memory to fill in place, through `data`. Closing it unpublished frees the block."""
 
     def __init__(self, handle: Handle, length: int) -> None:
-        borrowed = Owned()
+        borrowed = OwnedPointer()
         call("borrow", handle._tab, size(length, "size"), borrowed.place)
         self._handle = handle
-        self._borrowed: Owned | None = borrowed
+        self._borrowed: OwnedPointer | None = borrowed
         self._open(borrowed)
 
-    def _open(self, borrowed: Owned) -> None:
+    def _open(self, borrowed: OwnedPointer) -> None:
         found = _structs.Loan.from_address(borrowed.address)
         self.data = _expose(borrowed, found.data, found.data_size)
         self._block = weakref.ref(self.data.obj)
 
     def publish(self) -> int:
-        """Queues the whole block, closes the loan and returns the item's id. On failure the loan stands.
+        """Queues the whole block, closes the loan and returns the item's id. On failure it stays open.
 
         A published item never changes, so the block is copied if a slice of `data` is still alive.
         """

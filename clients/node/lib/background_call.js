@@ -1,42 +1,43 @@
+// Promises for the library's calls that block, such as a sync.
 "use strict";
 
 const native = require("./native.js");
 const { TabqError } = require("./records.js");
-const { bounded, fail } = require("./waits.js");
+const { abortable, fail } = require("./waits.js");
 
 /** @typedef {(error: unknown, result: number) => void} Done */
 /** @typedef {Set<(outcome: () => number) => void>} Waiters */
 
 /**
- * A blocking call, run on another thread. One run is under way at a time, and all who ask meanwhile share the
- * next. A run cannot be stopped, but keeps the process alive only while someone waits.
+ * A blocking call, run on another thread. One run is under way at a time, and all the callers who arrive
+ * meanwhile share the next. A run cannot be stopped, but keeps the process alive only while someone waits.
  */
-class Jobs {
+class BackgroundCall {
   #begin;
-  #late;
+  #timeoutMessage;
   /** @type {Map<Waiters, unknown>} */
   #running = new Map();
   /** @type {Waiters} */
   #next = new Set();
 
-  /** @param {(done: Done) => unknown} begin @param {string} late the message at a timeout */
-  constructor(begin, late) {
+  /** @param {(done: Done) => unknown} begin @param {string} timeoutMessage */
+  constructor(begin, timeoutMessage) {
     this.#begin = begin;
-    this.#late = late;
+    this.#timeoutMessage = timeoutMessage;
   }
 
   /** The result of a run that starts after this call. @param {import("../index").WaitOptions} [options] */
   run(options) {
-    /** @param {(outcome: () => number) => void} settle */
-    const join = (settle) => {
-      const waiters = this.#next.add(settle);
+    /** @param {(outcome: () => number) => void} finish */
+    const join = (finish) => {
+      const waiters = this.#next.add(finish);
       this.#advance();
       return () => {
-        waiters.delete(settle);
+        waiters.delete(finish);
         this.#advance();
       };
     };
-    return bounded(options, () => fail(new TabqError("timeout", this.#late)), join);
+    return abortable(options, () => fail(new TabqError("timeout", this.#timeoutMessage)), join);
   }
 
   /** Starts the next run now, if anyone waits for it. */
@@ -47,7 +48,7 @@ class Jobs {
     /** @type {Done} */
     const done = (error, result) => {
       this.#running.delete(waiters);
-      for (const settle of waiters) settle(() => (error ? fail(error) : result));
+      for (const finish of waiters) finish(() => (error ? fail(error) : result));
       this.#advance();
     };
     try {
@@ -63,4 +64,4 @@ class Jobs {
   }
 }
 
-module.exports = { Jobs };
+module.exports = { BackgroundCall };

@@ -1,0 +1,102 @@
+/// Reads the arguments of a call from JavaScript, with checks of their types and ranges.
+#pragma once
+
+#include <napi.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tabq.h"
+
+namespace addon {
+
+/// A C++ exception that becomes a TabqError. Unlike a Napi::Error, it can be made on any thread.
+struct Failure {
+  std::string code;  ///< Empty for a TypeError.
+  std::string message;
+};
+
+/// Calls a plain Node-API function whose last parameter receives a value. Use this, and not node-addon-api,
+/// for whatever can run JavaScript: node-addon-api aborts the process if a worker is terminated meanwhile.
+template <class Function, class... Arguments>
+Napi::Value run_js(Function function, Napi::Env env, const Arguments&... arguments) {
+  napi_value result = nullptr;
+  if (function(env, arguments..., &result) != napi_ok)
+    throw Failure{"system", "a call into JavaScript failed"};
+  return {env, result};
+}
+
+/// A string's UTF-8, or a Uint8Array's bytes in place, which are valid until JavaScript next runs.
+struct Bytes {
+  std::string encoded;
+  std::optional<std::string_view> borrowed;
+
+  [[nodiscard]] const char* data() const { return borrowed ? borrowed->data() : encoded.data(); }
+  [[nodiscard]] std::size_t size() const { return borrowed ? borrowed->size() : encoded.size(); }
+};
+
+/// A C string that may be NULL.
+struct CString {
+  std::optional<std::string> value;
+  operator const char*() const { return value ? value->c_str() : nullptr; }
+};
+
+/// An argument, or a property or element of one. Each reader throws a Failure that calls it `what`.
+struct Argument {
+  Napi::Value value;
+  const char* what;
+
+  /// Whether the value is undefined or null.
+  [[nodiscard]] bool absent() const;
+  /// False if absent.
+  [[nodiscard]] bool boolean() const;
+  /// A whole number from 0.
+  [[nodiscard]] std::int64_t number() const;
+  [[nodiscard]] std::int64_t number_or(std::int64_t otherwise) const {
+    return absent() ? otherwise : number();
+  }
+  /// A Date in milliseconds, or 0 if absent.
+  [[nodiscard]] std::int64_t time() const;
+  [[nodiscard]] Bytes bytes() const;
+  [[nodiscard]] CString text() const;
+  [[nodiscard]] CString text_or_null() const { return absent() ? CString{} : text(); }
+  [[nodiscard]] std::vector<Argument> elements() const;
+  /// Every property of an absent value is absent.
+  Argument operator[](const char* property) const;
+  /// Throws a TypeError unless `ok`.
+  void expect(bool ok, const char* type) const;
+};
+
+/// An object's properties as an array of tabq_attribute. The array's pointers survive a move.
+class Attributes {
+ public:
+  explicit Attributes(const Argument& given);
+  [[nodiscard]] const tabq_attribute* data() const { return all_.data(); }
+  [[nodiscard]] std::size_t size() const { return all_.size(); }
+
+ private:
+  std::vector<std::pair<CString, std::string>> strings_;
+  std::vector<tabq_attribute> all_;
+};
+
+/// One call from JavaScript.
+struct Call {
+  const Napi::CallbackInfo& info;
+  Napi::Env env = info.Env();
+
+  Argument operator()(std::size_t index, const char* what) const { return {info[index], what}; }
+};
+
+/// A function that the addon exports. An empty result is `undefined`.
+struct Export {
+  const char* name;
+  Napi::Value (*run)(const Call& call);
+};
+
+// Each is defined in the file of that name.
+extern const std::span<const Export> instance_exports, push_pop_exports, tab_exports, watch_exports;
+
+}  // namespace addon
