@@ -11,9 +11,9 @@
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
 #include "log.hpp"
+#include "shm/turns/control.hpp"
 #include "shm/turns/settings.hpp"
 #include "shm/turns/status.hpp"
-#include "shm/turns/steer.hpp"
 
 namespace tabq::broker {
 namespace {

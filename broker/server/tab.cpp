@@ -8,7 +8,7 @@
 #include "shm/queue/history.hpp"
 #include "shm/tab/checker.hpp"
 #include "shm/tab/clients.hpp"
-#include "shm/turns/turns.hpp"
+#include "shm/turns/owner.hpp"
 
 namespace tabq::broker {
 namespace {

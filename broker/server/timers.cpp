@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "shm/queue/tags.hpp"
+#include "shm/turns/advance.hpp"
 #include "shm/turns/repeats.hpp"
-#include "shm/turns/verdict.hpp"
 #include "tabq/clock.hpp"
 
 namespace tabq::broker {

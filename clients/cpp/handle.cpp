@@ -4,7 +4,7 @@
 
 #include "shm/ring/journal_fault.hpp"
 #include "shm/tab/clients.hpp"
-#include "shm/turns/turns.hpp"
+#include "shm/turns/owner.hpp"
 
 namespace tabq::client {
 namespace {
@@ -158,7 +158,7 @@ void Handle::carry_over(const Attachment& from, Attachment& to) {
 
 void Handle::after_owned(Txn& t) noexcept {
   // The operation itself is committed. If the rule cannot be applied, the next call says why.
-  if (!attempt([&] { queue::refresh(t); }).ok() || t.q.agent.owner != t.slot) return;
+  if (!attempt([&] { queue::update_hold(t); }).ok() || t.q.agent.owner != t.slot) return;
   agent_ = t.q.agent;
   current_item_ = t.q.current;
 }

@@ -1,5 +1,6 @@
 /// The calls that only read.
 #include "handle.hpp"
+#include "hold_text.hpp"
 #include "shm/queue/tags.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/tab/packed_items.hpp"
@@ -16,7 +17,9 @@ using queue::Txn;
 
 Status status_of(Txn& t) {
   queue::reap_owner_and_editors(t);
-  return queue::status(t);
+  Status status = queue::status(t);
+  queue::add_hold_text(t, status);
+  return status;
 }
 
 Status status_for_listing(Txn& t) {

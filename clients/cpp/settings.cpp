@@ -1,30 +1,185 @@
-/// The calls on what a tab keeps besides its items. Values are checked before the lock is taken.
-#include "shm/turns/settings.hpp"
+/// The list of settings, and the Tab methods for settings, attributes and repeats.
+/// Values are checked before the tab is locked, since checking a time may read the time zone's file.
+#include "tabq/settings.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "handle.hpp"
 #include "shm/turns/repeats.hpp"
-#include "tabq/settings.hpp"
+#include "shm/turns/settings.hpp"
 
 namespace tabq {
+namespace {
 
 using client::call;
 using queue::Txn;
 
-Result<std::string> check_setting(std::string_view name, std::string_view value) {
-  return attempt([&] { return queue::clean_setting(name, value); });
+/// Takes a value as a person typed it, and returns the form to store. Throws Code::invalid for a bad value.
+using Cleaner = std::string (*)(std::string_view value);
+
+bool is_off(std::string_view value) { return value.empty() || value == "off"; }
+std::string lower(std::string_view value) { return boost::to_lower_copy(std::string(value)); }
+
+std::string as_duration(std::string_view value) { return format_duration(parse_duration(value).value()); }
+
+std::string as_time_limit(std::string_view value) {
+  if (parse_duration(value).value() == Millis(0)) fail(Code::invalid, "it must be more than 0s");
+  return as_duration(value);
 }
 
-std::vector<Setting> known_settings() { return queue::built_in_settings(); }
+std::string as_duration_or_off(std::string_view value) {
+  return is_off(value) || parse_duration(value).value() == Millis(0) ? "off" : as_duration(value);
+}
 
-Result<std::vector<Setting>> Tab::settings() { return call<std::vector<Setting>>(*handle_, queue::settings); }
+std::string as_count(std::string_view value) {
+  const auto count = queue::parse_count<std::uint32_t>(value);
+  if (!count) fail(Code::invalid, "\"{}\" is not a whole number", value);
+  return std::to_string(*count);
+}
+
+std::string as_count_or_off(std::string_view value) {
+  return is_off(value) || value == "0" ? "off" : as_count(value);
+}
+
+std::string as_flag(std::string_view value) {
+  const std::string word = lower(value);
+  if (word == "true" || word == "on" || word == "yes" || word == "1") return "true";
+  if (word == "false" || word == "off" || word == "no" || word == "0") return "false";
+  fail(Code::invalid, "\"{}\" is neither true nor false", value);
+}
+
+std::string as_text(std::string_view value) { return is_off(value) ? "" : clean_prompt(value).value(); }
+
+std::string as_time(std::string_view value) {
+  return is_off(value) ? "off" : format_time(parse_time(value).value());
+}
+
+std::string as_limit_policy(std::string_view value) {
+  std::string word = lower(value);
+  if (word != "stop" && word != "wait") fail(Code::invalid, "\"{}\" is neither stop nor wait", value);
+  return word;
+}
+
+std::string as_hotkey(std::string_view value) {
+  if (is_off(value)) return "off";
+  std::string key = lower(value);
+  // Ctrl with h, i, j, m or [ is Backspace, Tab, Enter or Esc to a terminal.
+  constexpr std::string_view usable = "abcdefgklnopqrstuvwxyz\\]^_";
+  if (key.size() != 6 || !key.starts_with("ctrl-") || usable.find(key[5]) == std::string_view::npos) {
+    fail(Code::invalid, "\"{}\" is not a hotkey; write off, or ctrl- and one of {}", value, usable);
+  }
+  return key;
+}
+
+struct SettingSpec {
+  std::string_view name;
+  Cleaner clean;
+  std::string_view built_in;  ///< Empty for a timing, whose default comes from the owner.
+  std::string_view help;      ///< If empty, the setting is listed only while it is set.
+};
+
+constexpr std::string_view canned_help = "a canned prompt for the popup and the panel; up to canned.9";
+
+constexpr auto setting_specs = std::to_array<SettingSpec>({
+    {"countdown", as_duration, "", "wait this long before each item, once nothing else holds it"},
+    {"spacing", as_duration, "", "the least time from one delivery to the next"},
+    {"boot_grace", as_duration, "", "wait this long after the agent first reports idle"},
+    {"confirm_timeout", as_time_limit, "", "stop an item whose turn has not started this long after Enter"},
+    {"settle", as_duration, "", "wait this long after a key, or after a draft, picker or dialog clears"},
+    {"guard_expiry", as_duration_or_off, "", "a draft or picker this old stops holding; off is never"},
+    {"prefix", as_text, "", "a standing goal, put before each prompt but not before slash commands"},
+    {"canned.1", as_text, "", canned_help},
+    {"canned.2", as_text, "", ""},
+    {"canned.3", as_text, "", ""},
+    {"canned.4", as_text, "", ""},
+    {"canned.5", as_text, "", ""},
+    {"canned.6", as_text, "", ""},
+    {"canned.7", as_text, "", ""},
+    {"canned.8", as_text, "", ""},
+    {"canned.9", as_text, "", ""},
+    {"fallback", as_text, "", "a prompt, or a canned prompt's number, to send when the queue is empty"},
+    {"fallback_limit", as_count, queue::default_fallback_limit,
+     "send the fallback at most this many times in a row"},
+    {"hold_on_question", as_flag, "false", "hold the queue when a turn ends with a question"},
+    {"max_turns", as_count_or_off, "off", "pause after this many turns from the queue"},
+    {"stop_at", as_time, "off", "pause at this time, once"},
+    {"on_limit", as_limit_policy, queue::default_on_limit,
+     "at a usage limit: wait and then send \"continue\", or stop"},
+    {"limit_backoff", as_time_limit, queue::default_limit_backoff,
+     "the first wait at a limit that names no time; it then doubles"},
+    {"command_timeout", as_time_limit, "10m", "the time limit of an item's --if and --check commands"},
+    {"notify", as_text, "", "a command that gets each notification as JSON on standard input"},
+    {"notify_terminal", as_flag, "true", "send notifications to the agent's terminal"},
+    {"notify_desktop", as_flag, "true", "send notifications to the desktop, where there is a session bus"},
+    {"notify_after", as_duration_or_off, "15m", "notify of a hold or a turn that is this old"},
+    {"autostart", as_flag, "false", "start the tab's agent, detached, when an item arrives"},
+    {"replay", as_flag, "false", "tabq up restarts the agent and sends a cut-off item again"},
+    {"keep_output", as_duration, "1d", "how long tabq tail still works after the agent has gone"},
+    {"compose_key", as_hotkey, "ctrl-q", "opens the composer over the agent"},
+    {"detach_key", as_hotkey, "ctrl-\\", "leaves tabq attach"},
+});
+
+const SettingSpec& find_spec(std::string_view name) {
+  const auto* found = std::ranges::find(setting_specs, name, &SettingSpec::name);
+  if (found != setting_specs.end()) return *found;
+  std::string names;
+  for (const SettingSpec& each : setting_specs) {
+    if (!each.help.empty()) names += fmt::format("{}{}", names.empty() ? "" : ", ", each.name);
+  }
+  fail(Code::invalid, "there is no setting \"{}\"; there are {}", name, names);
+}
+
+std::string clean_setting(std::string_view name, std::string_view value) {
+  const SettingSpec& setting = find_spec(name);
+  try {
+    return setting.clean(value);
+  } catch (const Failure& failure) {
+    throw Failure(Code::invalid, fmt::format("bad value for {}: {}", name, failure.what()));
+  }
+}
+
+Setting describe_setting(const Txn& t, const SettingSpec& spec) {
+  std::string value(queue::text_setting(t, spec.name, spec.built_in));
+  for (const auto& [name, field] : queue::timing_settings) {
+    if (name != spec.name) continue;
+    const Millis duration = queue::timings(t).*field;
+    value = spec.clean == as_duration_or_off && duration == Millis(0) ? "off" : format_duration(duration);
+  }
+  return {std::string(spec.name), std::move(value), !queue::tab_attribute(t, spec.name),
+          std::string(spec.help)};
+}
+
+}  // namespace
+
+Result<std::string> check_setting(std::string_view name, std::string_view value) {
+  return attempt([&] { return clean_setting(name, value); });
+}
+
+std::vector<Setting> known_settings() {
+  std::vector<Setting> all;
+  all.reserve(setting_specs.size());
+  for (const auto& [name, clean, built_in, help] : setting_specs)
+    all.push_back({std::string(name), std::string(built_in), true, std::string(help)});
+  return all;
+}
+
+Result<std::vector<Setting>> Tab::settings() {
+  return call<std::vector<Setting>>(*handle_, [](Txn& t) {
+    std::vector<Setting> all;
+    for (const SettingSpec& spec : setting_specs) {
+      if (!spec.help.empty() || queue::stored_setting(t, spec.name)) all.push_back(describe_setting(t, spec));
+    }
+    return all;
+  });
+}
 
 Result<std::string> Tab::setting(std::string_view name) {
-  return call<std::string>(*handle_, [&](Txn& t) { return queue::describe_setting(t, name).value; });
+  return call<std::string>(*handle_, [&](Txn& t) { return describe_setting(t, find_spec(name)).value; });
 }
 
 Result<> Tab::set(std::string_view name, std::string_view value) {
   return attempt([&] {
-    const auto clean = value == "default" ? std::nullopt : std::optional(queue::clean_setting(name, value));
+    const auto clean = value == "default" ? std::nullopt : std::optional(clean_setting(name, value));
     call<void>(*handle_, [&](Txn& t) { queue::set_setting(t, name, clean); }).value();
   });
 }
@@ -32,7 +187,7 @@ Result<> Tab::set(std::string_view name, std::string_view value) {
 Result<> Tab::set_defaults(const Attributes& defaults) {
   return attempt([&] {
     Attributes clean;
-    for (const auto& [name, value] : defaults) clean[name] = queue::clean_setting(name, value);
+    for (const auto& [name, value] : defaults) clean[name] = clean_setting(name, value);
     call<void>(*handle_, [&](Txn& t) { queue::set_defaults(t, clean); }).value();
   });
 }

@@ -3,10 +3,11 @@
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/removal.hpp"
+#include "shm/tab/clients.hpp"
 #include "shm/turns/actions.hpp"
+#include "shm/turns/control.hpp"
+#include "shm/turns/owner.hpp"
 #include "shm/turns/settings.hpp"
-#include "shm/turns/steer.hpp"
-#include "shm/turns/turns.hpp"
 
 namespace tabq {
 
@@ -134,7 +135,10 @@ Result<Next> Tab::next(const NextOptions& options) {
   return attempt([&] {
     return handle_->attached([&](client::Attachment& on) {
       queue::Uncopied rest;
-      Next next = handle_->run_on(on, [&](Txn& t) { return queue::next(t, options, &(rest = {})); });
+      Next next = handle_->run_on(on, [&](Txn& t) {
+        queue::reap_owner_and_editors(t);
+        return queue::next(t, options, &(rest = {}));
+      });
       if (!next.item || !rest.item.pinned) return next;
       on.copy_if_pinned(rest.item, *next.item);
       if (rest.ends_text) next.text += next.item->data;
@@ -154,7 +158,7 @@ Result<> Tab::sent(Id id, Sent as) {
 }
 
 Result<> Tab::settle(Id id, Outcome outcome, std::string_view detail) {
-  return call<void>(*handle_, [&](Txn& t) { queue::settle(t, id, outcome, detail); });
+  return call<void>(*handle_, [&](Txn& t) { queue::end_active_step(t, id, outcome, detail); });
 }
 
 Result<bool> Tab::follow_up(Id id, Time at) {

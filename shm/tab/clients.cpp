@@ -4,7 +4,7 @@
 
 #include "base/text/fail.hpp"
 #include "shm/queue/consume.hpp"
-#include "shm/turns/turns.hpp"
+#include "shm/turns/owner.hpp"
 
 namespace tabq::queue {
 namespace {

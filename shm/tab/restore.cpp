@@ -3,7 +3,7 @@
 #include "base/text/fail.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/queue/produce.hpp"
-#include "shm/turns/turns.hpp"
+#include "shm/turns/owner.hpp"
 
 namespace tabq::queue {
 namespace fifo = ring::fifo;
@@ -97,7 +97,7 @@ std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& ima
   }
   set_text(t, q.removals, state.removals);
   t.commit();
-  refresh(t);
+  update_hold(t);
   return segment;
 }
 

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC shm/queue
-            PRIVATE base/text base/os shm/ring shm/tab Boost::headers)
+tabq_folder(PUBLIC shm/queue PRIVATE base/os Boost::headers)

@@ -2,18 +2,18 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "awaited.hpp"
 #include "base/text/fail.hpp"
+#include "control.hpp"
+#include "dependency.hpp"
 #include "settings.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/removal.hpp"
-#include "steer.hpp"
 #include "steps.hpp"
 
 namespace tabq::queue {
 namespace {
 
-void add_ways_out(const Txn& t, const Status& status, std::vector<Action>& actions) {
+void add_hold_actions(const Txn& t, const Status& status, std::vector<Action>& actions) {
   const auto on_tab = [&](Verb verb) { actions.push_back({verb, status.tab}); };
   const auto on_item = [&](Verb verb, const std::optional<Found>& item) {
     if (item) actions.push_back({verb, status.tab, item->id, item->revision});
@@ -47,7 +47,7 @@ void add_ways_out(const Txn& t, const Status& status, std::vector<Action>& actio
   }
 }
 
-/// The item that the action names, if it is as it was shown.
+/// Returns the item that the action names. Throws Code::conflict if it has changed since it was shown.
 Id shown_item(const Txn& t, const Action& action) {
   const bool on_stopped = action.verb == Verb::retry || action.verb == Verb::skip;
   const auto stopped = current_in(t, State::stopped);
@@ -67,7 +67,7 @@ Id shown_item(const Txn& t, const Action& action) {
 
 std::vector<Action> actions_for(const Txn& t, const Status& status) {
   std::vector<Action> actions;
-  add_ways_out(t, status, actions);
+  add_hold_actions(t, status, actions);
   if (status.owner_pid == 0 && tab_attribute(t, last_command_tag))
     actions.push_back({Verb::start, status.tab});
   actions.push_back(status.paused ? Action{Verb::resume, status.tab, 0, t.q.pause_revision}

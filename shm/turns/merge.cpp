@@ -1,9 +1,9 @@
-/// A merge joins texts, and must drop no term on which one of them was to be sent. The result has the
-/// strictest terms. Where no one item can have them all, the merge is refused.
+/// Merges several items into one. The result gets the strictest of their options (--check, --after, parked,
+/// due time and so on), so that no text is sent on weaker terms. If options conflict, the merge is refused.
 #include <algorithm>
 
-#include "awaited.hpp"
 #include "base/text/fail.hpp"
+#include "dependency.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/produce.hpp"
 #include "tabq/text.hpp"
@@ -28,7 +28,7 @@ struct MergePart {
 /// The item of this tab that `item` still waits for, or 0.
 Id awaited_here(const Txn& t, const Record& item) { return awaited_item(t, item).value_or(Found{}).id; }
 
-/// Terms that would change what happens to another part's text.
+/// Refuses an option that would change what happens to another part's text.
 void check_compatible(const Txn& t, const MergePart& first, const MergePart& part) {
   const Id id = part.item.id;
   if (part.value(tag::compact)) refuse_merge(t, id, "it is a compact, which sends no text");
@@ -58,7 +58,7 @@ void merge_checks(const Txn& t, std::span<const MergePart> parts, Attributes& ta
   if (repairs != 0) tags.emplace(tag::repair, std::to_string(repairs));
 }
 
-/// A part that waits for an earlier part gets that by its place in the text.
+/// A part that waits for an earlier part needs no --after, since it follows that part in the merged text.
 void merge_dependencies(const Txn& t, std::span<const MergePart> parts, Attributes& tags) {
   const auto part_with = [&](Id id) {
     return std::ranges::find_if(parts, [&](const MergePart& each) { return each.item.id == id; });

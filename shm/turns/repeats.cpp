@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view repeat_prefix = "every.";
 constexpr Millis shortest_period{1000};
-/// What views show of a compact. The owner's own command is what is typed.
+/// The text that views show for a compact item. The agent gets the compact command of its own profile.
 constexpr std::string_view compact_text = "/compact";
 
 std::string repeat_tag(u32 id) { return fmt::format("{}{}", repeat_prefix, id); }
@@ -77,7 +77,8 @@ void queue_repeats(Txn& t) {
   const Time now = clock::utc();
   for (Repeat& repeat : repeats(t)) {
     if (repeat.next_at <= now) {
-      // A death between these two commits leaves it due, and the key then keeps it from being queued twice.
+      // If this client dies between the two commits, the repeat is still due, but its key stops a second
+      // item.
       queue_once(t, repeat);
       t.commit();
       repeat.next_at += ((now - repeat.next_at) / repeat.period + 1) * repeat.period;

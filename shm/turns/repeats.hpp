@@ -1,5 +1,5 @@
-/// Prompts that queue themselves. Each is the tab's attribute `every.ID`, whose value is itself attributes,
-/// and its item has that name as its key.
+/// The prompts of `tabq every`. Each is stored in the tab's attribute `every.ID`, as encoded tags. The items
+/// that it queues have `every.ID` as their key, so that at most one of them is in the queue.
 #pragma once
 
 #include "shm/queue/store.hpp"
@@ -10,7 +10,7 @@ std::vector<Repeat> repeats(const Txn& t);
 u32 add_repeat(Txn& t, Repeat repeat);
 void remove_repeat(Txn& t, u32 id);
 
-/// Queues those that are due.
+/// Queues an item for each repeat that is due.
 void queue_repeats(Txn& t);
 
 }  // namespace tabq::queue

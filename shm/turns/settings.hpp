@@ -1,7 +1,8 @@
-/// A tab's attributes, and the settings among them. Views of them last until the attributes change.
+/// Stores and reads a tab's settings. The list of all settings, with their checks and help, is in the
+/// client's settings.cpp. A string_view returned here is valid until the tab's attributes change.
 ///
-/// A setting is the tab's attribute of that name, or else the entry in its attribute `defaults`, or else the
-/// owner's default (for timings), or else the built-in one.
+/// A setting's value is the first of these that exists: the tab's attribute of that name, the entry in its
+/// attribute `defaults` (from the config file), the owner's default (for timings), and the built-in default.
 #pragma once
 
 #include "shm/queue/attributes.hpp"
@@ -9,26 +10,36 @@
 
 namespace tabq::queue {
 
-/// The command that the runner last ran in the tab.
+/// The attribute in which the runner saves the tab's last command.
 inline constexpr std::string_view last_command_tag = "x.run.command";
 
-/// The value as it is stored, or Code::invalid. It may read the time zone's file, so hold no lock.
-std::string clean_setting(std::string_view name, std::string_view value);
-/// These two take clean values. No value is the default.
+// The built-in defaults that turns depend on. For the other settings read here, unset means off.
+inline constexpr std::string_view default_fallback_limit = "3";
+inline constexpr std::string_view default_on_limit = "wait";
+inline constexpr std::string_view default_limit_backoff = "1m";
+
+inline constexpr std::pair<std::string_view, Millis Timings::*> timing_settings[] = {
+    {"countdown", &Timings::countdown},   {"spacing", &Timings::spacing},
+    {"boot_grace", &Timings::boot_grace}, {"confirm_timeout", &Timings::confirm_timeout},
+    {"settle", &Timings::settle},         {"guard_expiry", &Timings::guard_expiry}};
+
+/// These two take values that the client has checked. An empty `value` goes back to the default.
 void set_setting(Txn& t, std::string_view name, std::optional<std::string_view> value);
 void set_defaults(Txn& t, const Attributes& defaults);
-/// Takes away the value that is in force, whether it is the tab's own or a default.
-void use_up_setting(Txn& t, std::string_view name);
+/// Removes the value that is in force, whether it is the tab's own or in `defaults`.
+void clear_setting(Txn& t, std::string_view name);
 
-std::vector<Setting> built_in_settings();
-Setting describe_setting(const Txn& t, std::string_view name);
-std::vector<Setting> settings(const Txn& t);
-
+/// The tab's own value, or else the one in `defaults`.
+std::optional<std::string_view> stored_setting(const Txn& t, std::string_view name);
+inline std::string_view text_setting(const Txn& t, std::string_view name, std::string_view built_in = {}) {
+  return stored_setting(t, name).value_or(built_in);
+}
+/// Returns 0 for off.
+inline u32 count_setting(const Txn& t, std::string_view name, std::string_view built_in = {}) {
+  return parse_count<u32>(text_setting(t, name, built_in)).value_or(0);
+}
 Timings timings(const Txn& t);
-std::string_view text_setting(const Txn& t, std::string_view name);
-/// 0 for off.
-u32 count_setting(const Txn& t, std::string_view name);
-/// The fallback's text, or empty.
+/// The text of the fallback prompt, or empty if there is none.
 std::string_view fallback_text(const Txn& t);
 
 }  // namespace tabq::queue

@@ -1,14 +1,13 @@
 #include "status.hpp"
 
 #include "actions.hpp"
-#include "awaited.hpp"
-#include "explain.hpp"
+#include "advance.hpp"
+#include "dependency.hpp"
 #include "settings.hpp"
 #include "shm/queue/removal.hpp"
 #include "steps.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
-#include "verdict.hpp"
 
 namespace tabq::queue {
 namespace {
@@ -46,30 +45,30 @@ Severity severity_of(const Status& status) {
   return status.hold == Hold::working || status.hold == Hold::countdown ? Severity::busy : Severity::waiting;
 }
 
-std::optional<Time> end_of_hold(const Txn& t, const Status& status, const Verdict& verdict) {
+std::optional<Time> end_of_hold(const Txn& t, const Status& status, const Decision& decision) {
   if (status.deadline) return status.deadline;
   if (status.hold == Hold::stopped) return status.follow_up_at;
   if (const auto item = next_due(t); item && status.hold == Hold::scheduled)
     return Time(Millis(item->due_ms));
-  // The time of these is that at which the item stops as unconfirmed.
-  if (!verdict.until_ms || t.q.agent.phase == Phase::sent) return std::nullopt;
-  return status.hold_since + Millis(*verdict.until_ms - t.q.shown.since_ms);
+  // Just after a send, `until_ms` is the confirm_timeout, and not the end of the hold.
+  if (!decision.until_ms || t.q.agent.phase == Phase::sent) return std::nullopt;
+  return status.hold_since + Millis(*decision.until_ms - t.q.shown.since_ms);
 }
 
 }  // namespace
 
 Status status(Txn& t) {
-  const Verdict verdict = advance(t);
+  const Decision decision = advance(t);
   const Agent& agent = t.q.agent;
   const Shown& shown = t.q.shown;
   Status result{.tab = t.tab(),
                 .revision = t.h.revision,
                 .changes = t.h.change.value.load(),
                 .paused = t.q.paused != 0,
-                .hold = verdict.hold,
+                .hold = decision.hold,
                 .hold_since = Time(Millis(shown.since_utc_ms)),
                 .hold_age = clock::monotonic() - Millis(shown.since_ms),
-                .recheck = recheck(t, verdict),
+                .recheck = recheck(t, decision),
                 .notice = printable(text_of(t.segment, t.q.notice)),
                 .items = item_count(t),
                 .parked = t.q.parked,
@@ -89,11 +88,10 @@ Status status(Txn& t) {
   if (result.outcome) result.detail = text_of(t.segment, t.q.detail);
   result.needs_person = needs_person(t, result);
   result.severity = severity_of(result);
-  if (verdict.hold == Hold::countdown)
+  if (decision.hold == Hold::countdown)
     result.deadline = Time(Millis(shown.countdown_utc_ms)) + result.timings.countdown;
-  result.ends_at = end_of_hold(t, result, verdict);
+  result.ends_at = end_of_hold(t, result, decision);
   result.actions = actions_for(t, result);
-  explain(t, result);
   return result;
 }
 

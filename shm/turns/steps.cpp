@@ -6,6 +6,7 @@
 #include "rule.hpp"
 #include "settings.hpp"
 #include "shm/queue/history.hpp"
+#include "shm/types/stored_text.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
 
@@ -13,13 +14,13 @@ namespace tabq::queue {
 namespace {
 
 constexpr std::size_t detail_bytes = 65536;
-/// The end of a check's output is where test runners sum up.
+/// A repair prompt quotes this much of the end of the check's output, where test runners put their summary.
 constexpr std::size_t repair_output_bytes = 8192;
 constexpr Millis longest_backoff = std::chrono::minutes(30);
 
 i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
 
-/// All that is typed but the item's data.
+/// The text to type before the item's data: the tab's prefix, if that applies. For a compact, the whole text.
 std::string prompt_text(const Txn& t, const Record& item) {
   if (item_tag(t, item, tag::compact)) return std::string(text_of(t.q.agent.compact_command));
   const std::string_view data = data_of(t.segment, item);
@@ -33,10 +34,8 @@ std::string repair_text(const Txn& t, const Record& item) {
   std::string_view output = text_of(t.segment, t.q.detail);
   if (output.size() > repair_output_bytes) output.remove_prefix(output.size() - repair_output_bytes);
   output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
-  return fmt::format(
-      "The check `{}` failed after your last turn. Find the cause and fix it. Its output:\n\n{}",
-      printable(item_tag(t, item, tag::check).value_or(""), true),
-      output.empty() ? "(none)" : printable(output, true));
+  return fmt::format(stored_text::repair, printable(item_tag(t, item, tag::check).value_or(""), true),
+                     output.empty() ? "(none)" : printable(output, true));
 }
 
 std::string step_text(const Txn& t, const Record& item, Step step) {
@@ -46,7 +45,7 @@ std::string step_text(const Txn& t, const Record& item, Step step) {
     case Step::repair:
       return repair_text(t, item);
     case Step::resume:
-      return "continue";
+      return std::string(stored_text::resume);
     default:
       return prompt_text(t, item);
   }
@@ -66,14 +65,12 @@ void activate(Txn& t, Found item, Step step) {
 /// Why the step cannot be typed into this agent, or empty.
 std::string why_untypable(const Txn& t, const Record& item, const Next& next) {
   if (next.text.empty() && (next.step == Step::clear || item_tag(t, item, tag::compact)))
-    return fmt::format("this agent's profile has no {} command",
-                       next.step == Step::clear ? "clear" : "compact");
-  if (is_shell(t.q.agent) && item_tag(t, item, tag::as_file))
-    return "--as-file types a sentence that names the file, and a shell would execute that";
+    return fmt::format(stored_text::no_command, next.step == Step::clear ? "clear" : "compact");
+  if (is_shell(t.q.agent) && item_tag(t, item, tag::as_file)) return std::string(stored_text::file_in_shell);
   return {};
 }
 
-/// 0 for no follow-up.
+/// When an item that stops with `outcome` goes on by itself, in UTC milliseconds, or 0 if it does not.
 i64 plan_follow_up(const Txn& t, const Record& item, Outcome outcome) {
   const Agent& agent = t.q.agent;
   if (is_shell(agent)) return 0;
@@ -81,9 +78,10 @@ i64 plan_follow_up(const Txn& t, const Record& item, Outcome outcome) {
     const auto allowed = parse_count<u32>(item_tag(t, item, tag::repair).value_or(""));
     return agent.repairs < allowed.value_or(0) ? utc_now_ms() : 0;
   }
-  if (outcome != Outcome::limit || agent.limits >= limits::continues || text_setting(t, "on_limit") != "wait")
+  if (outcome != Outcome::limit || agent.limits >= limits::continues ||
+      text_setting(t, "on_limit", default_on_limit) != "wait")
     return 0;
-  auto first = parse_duration(text_setting(t, "limit_backoff"));
+  auto first = parse_duration(text_setting(t, "limit_backoff", default_limit_backoff));
   const Millis wait = first.ok() ? first.value() : longest_backoff;
   return utc_now_ms() +
          std::min(wait * (1 << std::min(agent.limits, 16U)), std::max(wait, longest_backoff)).count();
@@ -102,14 +100,15 @@ std::optional<Time> follow_up_at(const Txn& t) {
   const auto item = t.q.agent.follow_up_utc_ms != 0 ? current_in(t, State::stopped) : std::nullopt;
   if (!item) return std::nullopt;
   // The setting may have been changed during the wait.
-  if (static_cast<Outcome>(item->outcome) == Outcome::limit && text_setting(t, "on_limit") != "wait")
+  if (static_cast<Outcome>(item->outcome) == Outcome::limit &&
+      text_setting(t, "on_limit", default_on_limit) != "wait")
     return std::nullopt;
   return Time(Millis(t.q.agent.follow_up_utc_ms));
 }
 
 bool fallback_due(const Txn& t) {
   return item_count(t) == t.q.parked && !fallback_text(t).empty() &&
-         t.q.counts.fallbacks < count_setting(t, "fallback_limit");
+         t.q.counts.fallbacks < count_setting(t, "fallback_limit", default_fallback_limit);
 }
 
 std::optional<Found> first_eligible(const Txn& t) {
@@ -156,7 +155,7 @@ void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
   if (ends_text) next.text += next.item->data;
 }
 
-void resume_unasked(Txn& t, const Found& stopped) {
+void resume_by_agent(Txn& t, const Found& stopped) {
   activate(t, stopped, Step::resume);
   t.set(t.q.agent.limits, t.q.agent.limits + 1);
   t.set(t.q.agent.phase, Phase::started);
@@ -204,6 +203,7 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
 
   t.bump();
   if (!ok || !checked) set_detail(t, detail);
+  // The item goes on to its check, or is logged, or stops.
   if (ok && !checked && agent.runs_checks != 0 && item_tag(t, item, tag::check)) {
     t.set(agent.phase, Phase::checking);
   } else if (ok || outcome == Outcome::dropped) {
@@ -239,7 +239,7 @@ void requeue_current(Txn& t, Found item) {
 }
 
 void set_detail(Txn& t, std::string_view detail) {
-  // A check sums up at its end, and an agent's error begins with its cause.
+  // Of a long detail, keep the end of a check's output but the start of an agent's error.
   const bool keep_end = t.q.agent.phase == Phase::checking && detail.size() > detail_bytes;
   set_text(t, t.q.detail, detail.substr(keep_end ? detail.size() - detail_bytes : 0, detail_bytes));
 }

@@ -1,51 +1,53 @@
-/// The way of the current item: what is typed for it at each step, and what follows when a step ends.
+/// The steps of the current item: what is typed for each, and what follows when one ends.
 ///
-///     (clear) → prompt → (checking) → logged
-///                 ↓          ↓
-///               stopped: as a limit or a failed check it may have a follow-up, which is a resume or a repair
+///     (clear) → prompt → (check) → logged
+///                 ↓         ↓
+///                   stopped → (resume after a usage limit, or repair after a failed check) → (check) → …
 ///
-/// Between the clear and the prompt the item is queued, and before a follow-up it is stopped. So it is in
-/// the right state if the owner dies at any point. Nothing here commits, unless it says so.
+/// A resume or a repair is called a follow-up. The item is queued between its clear and its prompt, and
+/// stopped before a follow-up, so it is in the right state if the owner dies at any point.
+/// The functions here do not commit the transaction.
 #pragma once
 
 #include "shm/queue/consume.hpp"
 
 namespace tabq::queue {
 
+/// The current item, if there is one and it is in that state.
 std::optional<Found> current_in(const Txn& t, State state);
 
-/// When the stopped item goes on by itself.
+/// When the stopped item goes on by itself. Empty if it needs a person, or there is none.
 std::optional<Time> follow_up_at(const Txn& t);
-/// Whether the queue is empty, and the fallback may stand in.
+/// Whether the queue is empty, and the fallback prompt may be sent.
 bool fallback_due(const Txn& t);
-/// What next() would take, if it is an item already.
+/// The item that next() would take. Empty if there is none, or if that would be the fallback prompt.
 std::optional<Found> first_eligible(const Txn& t);
 
-/// The option, "--if" or "--check", of which the owner would not run the item's command. Empty for none.
+/// "--if" or "--check", if the item has that command and the owner cannot run it. Otherwise empty.
 std::string_view unrun_command(const Txn& t, const Record& item);
 
-/// What is left to the caller, with the lock free, of an item that is too big to copy under it.
+/// An item that is too big to copy under the lock is pinned, and the caller copies it after unlocking.
 struct Uncopied {
   Taken item;
   bool ends_text = false;  ///< Its data is also to be appended to Next::text.
 };
 
-/// Makes the item active, and fills in `next` for its step. It may end at once, with no item in `next`.
-/// With no `uncopied`, it copies an item of any size.
+/// Makes the item active, and fills in `next` for its step. If the step cannot be typed into this agent, the
+/// item stops at once and `next` has no item. If `uncopied` is null, an item of any size is copied here.
 void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied);
-/// The stopped item is in a turn again, which the agent started.
-void resume_unasked(Txn& t, const Found& stopped);
-/// A turn of the user's own has ended well. If it stands in for the rest of the stopped item, that goes on
-/// to its check, or is logged. Needs sweep_history() before the transaction.
+/// Makes the stopped item active, because the agent has resumed its turn by itself after a usage limit.
+void resume_by_agent(Txn& t, const Found& stopped);
+/// Call this when a user's own turn ends ok. That counts as finishing an item that was interrupted or met a
+/// limit, which then goes on to its check, or is logged. Call sweep_history() first.
 void finish_by_user(Txn& t, const Found& stopped);
-/// Nothing was typed, so the item goes back to where begin_step() found it.
+/// Puts the item back as begin_step() found it. Only for a step of which nothing was sent.
 void undo_step(Txn& t, Found item);
-/// Needs sweep_history() before the transaction.
+/// Ends the active step, and moves the item along the diagram above. Call sweep_history() first.
 void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail);
 /// Stops the item, or gives a stopped one another outcome.
 void stop(Txn& t, Found item, Outcome outcome);
 void requeue_current(Txn& t, Found item);
-/// With no room the detail is left out: a turn must be able to end.
+/// Stores the current item's detail. If there is no room it is left out, since a turn must be able to end.
 void set_detail(Txn& t, std::string_view detail);
 
 }  // namespace tabq::queue

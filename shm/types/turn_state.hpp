@@ -8,24 +8,33 @@
 namespace tabq::queue {
 
 /// How far the delivery of the current item has come.
-enum class Phase : u8 { none, typing, sent, command, started, checking };
+enum class Phase : u8 {
+  none,      ///< No item is active.
+  typing,    ///< The owner has taken it, and has not submitted it yet.
+  sent,      ///< It was submitted as a prompt, and its turn has not started yet.
+  command,   ///< It was submitted as a slash command, which may start no turn.
+  started,   ///< Its turn is running.
+  checking,  ///< Its turn has ended ok, and its --check is to run.
+};
 
 inline constexpr i64 long_ago_ms = -(i64{1} << 60);
 
-/// What the owner has reported. Times are monotonic milliseconds. None of it is journaled.
+/// The state of the tab's agent, as reported by the owner: the client that feeds the agent, such as `tabq
+/// run`. A u8 with no comment is a bool. Times are monotonic milliseconds, unless named utc. None of it is
+/// journaled.
 struct Agent {
-  u32 owner = 0;  ///< A slot, or 0.
+  u32 owner = 0;  ///< The owner's client slot, or 0 if there is none.
   std::int32_t pid = 0;
-  u8 authority = 0;  ///< A Source, or 0 until one has reported.
+  u8 authority = 0;  ///< The Source whose signals end turns, or 0 until one has reported.
   u8 authority_fixed = 0;
   u8 signal = 0;  ///< The authority's last Signal, or 0.
   Screen screen = Screen::empty;
   Phase phase = Phase::none;
   u8 booted = 0;
   u8 in_turn = 0;
-  u8 blocked = 0;
+  u8 blocked = 0;       ///< Nonzero while a source reports a dialog.
   u8 bad_turn = 0;      ///< The Outcome of a user's turn that ended badly, or 0.
-  u8 refined = 0;       ///< The Outcome that another source gave the running turn, or 0.
+  u8 refined = 0;       ///< The Outcome that a source other than the authority gave this turn, or 0.
   u8 user_command = 0;  ///< The user's last submission was a slash command.
   u8 runs_checks = 0;
   Step step = Step::prompt;  ///< Of the current item.
@@ -33,15 +42,15 @@ struct Agent {
   u8 worked = 0;             ///< A turn has run since the last compact.
   u8 runs_conditions = 0;
   u8 shell = 0;
-  u8 before_check = 0;  ///< The Outcome that the item had when a user's turn finished it for its check, or 0.
+  u8 before_check = 0;  ///< If a user's turn finished the stopped item: the Outcome to log after its check.
   std::array<u8, 6> unused{};
-  u32 repairs = 0;  ///< Of the current item, as are `limits` and `follow_up_utc_ms`.
-  u32 limits = 0;
-  i64 follow_up_utc_ms = 0;
-  Id cleared_for = 0;  ///< The item whose clear command was the last thing that the agent did.
+  u32 repairs = 0;           ///< How many repair prompts the current item has had.
+  u32 limits = 0;            ///< How many times it has gone on after a usage limit.
+  i64 follow_up_utc_ms = 0;  ///< When the stopped item goes on by itself, or 0 for never.
+  Id cleared_for = 0;        ///< The item whose clear command was the last thing that the agent did.
   i64 booted_ms = long_ago_ms;
   i64 guard_ms = long_ago_ms;   ///< When the screen last changed its kind, or was typed into.
-  i64 settle_ms = long_ago_ms;  ///< When a key was pressed or a guard cleared.
+  i64 settle_ms = long_ago_ms;  ///< When a key was pressed or a draft, picker or dialog closed.
   i64 submitted_ms = long_ago_ms;
   i64 sent_ms = long_ago_ms;
   Timings defaults;
@@ -51,7 +60,7 @@ struct Agent {
   std::array<char, 96> screen_note{};
 };
 
-/// The last verdict of the turn rule, kept so that all views agree on its age and its countdown.
+/// The last decision of the turn rule. It is stored so that all views show the same age and countdown.
 struct Shown {
   u32 hold;      ///< A Hold, or 0.
   u32 counting;  ///< The countdown runs, or has run out, since `countdown_ms`.
@@ -62,10 +71,10 @@ struct Shown {
   i64 countdown_utc_ms;
 };
 
-/// What the limits on turns have counted. It outlives the run.
+/// The counters behind max_turns and fallback_limit. They are journaled, and outlive the owner.
 struct Counts {
-  u32 turns = 0;      ///< From the queue, since max_turns was last set or reached.
-  u32 fallbacks = 0;  ///< In a row.
+  u32 turns = 0;      ///< Turns from the queue since max_turns was last set or reached.
+  u32 fallbacks = 0;  ///< Fallback prompts sent in a row.
   friend bool operator==(const Counts&, const Counts&) = default;
 };
 

@@ -13,8 +13,8 @@
 #include "shm/ring/state_dir.hpp"
 #include "shm/tab/checker.hpp"
 #include "shm/tab/clients.hpp"
+#include "shm/turns/owner.hpp"
 #include "shm/turns/settings.hpp"
-#include "shm/turns/turns.hpp"
 
 namespace tabq::test {
 namespace {
@@ -205,7 +205,7 @@ void Workload::change(Txn& t, std::size_t kind) {
       queue::resume(t);
       return void(queue::next(t, {.stepwise = true}));
     case end_turn:
-      return queue::settle(t, t.q.current, coin ? Outcome::ok : Outcome::error, "a detail");
+      return queue::end_active_step(t, t.q.current, coin ? Outcome::ok : Outcome::error, "a detail");
     case retry:
       return void(queue::retry(t));
     case skip:

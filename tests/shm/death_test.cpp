@@ -89,7 +89,7 @@ class Death : public testing::Test {
   void as_owner(const std::function<void(queue::Txn&)>& work) {
     queue::Txn t(*rig.segment, q.agent.owner);
     work(t);
-    queue::refresh(t);
+    queue::update_hold(t);
   }
 
   void die_as_owner(const std::function<void(queue::Txn&)>& work) {
@@ -249,7 +249,9 @@ TEST_F(Death, AtEachStepOfAnItemWithAPlan) {
     queue::report(t, Signal::idle, {});
     queue::set_setting(t, "on_limit", "wait");
   });
-  const auto settle = [](Outcome outcome) { return [=](Txn& t) { queue::settle(t, 1, outcome, "why"); }; };
+  const auto settle = [](Outcome outcome) {
+    return [=](Txn& t) { queue::end_active_step(t, 1, outcome, "why"); };
+  };
   const auto next = [](Step step) { return [=](Txn& t) { EXPECT_EQ(queue::next(t, {}).step, step); }; };
   die_as_owner([](Txn& t) { queue::annotate(t, 1, tag::after_met, ""); });
   die_as_owner(next(Step::clear));

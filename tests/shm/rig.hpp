@@ -15,9 +15,9 @@
 #include "shm/tab/checker.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/tab/snapshot.hpp"
+#include "shm/turns/owner.hpp"
 #include "shm/turns/settings.hpp"
 #include "shm/turns/status.hpp"
-#include "shm/turns/turns.hpp"
 #include "support/clock.hpp"
 
 namespace tabq::test {
@@ -61,7 +61,7 @@ class Rig {
       queue::Txn t(*segment, client.slot, produces ? ring::Role::producer : ring::Role::other);
       std::string result = produces ? produce(t, client, call) : operate(t, client, call);
       if (t.uncommitted()) fail(Code::system, "the call did not commit");
-      if (t.q.agent.owner != 0) queue::refresh(t);
+      if (t.q.agent.owner != 0) queue::update_hold(t);
       return result;
     } catch (const Failure& failure) {
       if (failure.code() > Code::conflict) throw;
@@ -245,9 +245,9 @@ class Rig {
       case Verb::signal: queue::check_owner(t); queue::report(t, Signal{number}, {.detail = "why"}); break;
       case Verb::screen: queue::report(t, number != 0 ? Screen::draft : Screen::empty); break;
       case Verb::keys: queue::report(t, Keys::typed); break;
-      case Verb::next: { const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
+      case Verb::next: { queue::reap_owner_and_editors(t); const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
       case Verb::sent: queue::mark_sent(t, id, Sent::prompt); break;
-      case Verb::settle: queue::settle(t, id, Outcome{number}, "why"); break;
+      case Verb::settle: queue::end_active_step(t, id, Outcome{number}, "why"); break;
       case Verb::retry: return std::to_string(queue::retry(t));
       case Verb::skip: return std::to_string(queue::skip(t));
       case Verb::begin_read:

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "shm/turns/reports.hpp"
 #include "shm/turns/rule.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
@@ -23,7 +24,7 @@ class TurnRule : public testing::Test {
   /// The effect of the last of them.
   Effect say(std::initializer_list<Signal> signals, Source source = Source::osc1337) {
     Effect effect;
-    for (const Signal signal : signals) effect = hear(agent, signal, source, now_ms);
+    for (const Signal signal : signals) effect = on_signal(agent, signal, source, now_ms);
     return effect;
   }
 
@@ -34,13 +35,13 @@ class TurnRule : public testing::Test {
   }
 
   [[nodiscard]] std::string_view hold(i64 later_ms = 0) const {
-    const Verdict verdict = judge(agent, facts, now_ms + later_ms);
-    return verdict.hold ? name(*verdict.hold) : "none";
+    const Decision decision = decide_hold(agent, facts, now_ms + later_ms);
+    return decision.hold ? name(*decision.hold) : "none";
   }
 
   const i64 now_ms = 100'000;
   Agent agent;
-  Facts facts{.eligible = true};
+  QueueFacts facts{.eligible = true};
 };
 
 TEST_F(TurnRule, ShowsTheFirstHoldThatApplies) {
@@ -50,11 +51,11 @@ TEST_F(TurnRule, ShowsTheFirstHoldThatApplies) {
       {"countdown", [&] { facts.timings.countdown = 1s; }},
       {"scheduled", [&] { facts.eligible = false, facts.due_in = 1s; }},
       {"spacing", [&] { facts.timings.spacing = 1s, agent.sent_ms = now_ms; }},
-      {"settling", [&] { feel(agent, Keys::typed, now_ms); }},
+      {"settling", [&] { on_keys(agent, Keys::typed, now_ms); }},
       {"editing", [&] { facts.editing = true; }},
-      {"unknown-screen", [&] { see(agent, Screen::unknown, now_ms); }},
-      {"draft", [&] { see(agent, Screen::draft, now_ms); }},
-      {"picker", [&] { see(agent, Screen::picker, now_ms); }},
+      {"unknown-screen", [&] { on_screen(agent, Screen::unknown, now_ms); }},
+      {"draft", [&] { on_screen(agent, Screen::draft, now_ms); }},
+      {"picker", [&] { on_screen(agent, Screen::picker, now_ms); }},
       {"paused", [&] { facts.paused = true; }},
       {"bad-turn", [&] { say({working, error}); }},
       {"working", [&] { say({working}); }},
@@ -75,22 +76,22 @@ TEST_F(TurnRule, AnUrgentItemPassesOnlyThePauseAndTheCountdown) {
   EXPECT_EQ(hold(), "none");
   facts.editing = true;
   EXPECT_EQ(hold(), "editing");
-  see(agent, Screen::draft, now_ms);
+  on_screen(agent, Screen::draft, now_ms);
   EXPECT_EQ(hold(), "draft");
-  see(agent, Screen::dialog, now_ms);
+  on_screen(agent, Screen::dialog, now_ms);
   EXPECT_EQ(hold(), "dialog");
 }
 
 TEST_F(TurnRule, TimedHoldsEndOnTheMillisecond) {
   facts.timings = {.countdown = 4s, .spacing = 3s, .boot_grace = 1s, .settle = 2s};
   facts.countdown_ms = agent.sent_ms = now_ms;
-  feel(agent, Keys::typed, now_ms);
+  on_keys(agent, Keys::typed, now_ms);
   i64 end_ms = 0;
   for (const char* expected : {"booting", "settling", "spacing", "countdown"}) {
     EXPECT_EQ(hold(end_ms), expected);
     end_ms += 1000;
     EXPECT_EQ(hold(end_ms - 1), expected);
-    EXPECT_EQ(judge(agent, facts, now_ms + end_ms - 1).until_ms, now_ms + end_ms);
+    EXPECT_EQ(decide_hold(agent, facts, now_ms + end_ms - 1).until_ms, now_ms + end_ms);
   }
   EXPECT_EQ(hold(end_ms), "none");
 }
@@ -104,20 +105,20 @@ TEST_F(TurnRule, BootingLastsUntilTheFirstRest) {
 }
 
 TEST_F(TurnRule, OnlyADraftOrAPickerExpiresAndOnlyIfAsked) {
-  see(agent, Screen::draft, now_ms);
+  on_screen(agent, Screen::draft, now_ms);
   EXPECT_EQ(hold(1'000'000'000), "draft");
   facts.timings.guard_expiry = 5s;
   EXPECT_EQ(hold(4999), "draft");
   EXPECT_EQ(hold(5000), "none");
-  see(agent, Screen::dialog, now_ms);
+  on_screen(agent, Screen::dialog, now_ms);
   EXPECT_EQ(hold(5000), "dialog");
   EXPECT_EQ(obstacle(agent, facts.timings, now_ms + 5000), Hold::dialog);
-  see(agent, Screen::unknown, now_ms);
+  on_screen(agent, Screen::unknown, now_ms);
   EXPECT_EQ(hold(5000), "unknown-screen");
 }
 
 TEST_F(TurnRule, ASubmissionSettlesUntilItsTurnStartsOrTimesOut) {
-  feel(agent, Keys::submitted, now_ms);
+  on_keys(agent, Keys::submitted, now_ms);
   EXPECT_EQ(hold(9999), "settling");
   EXPECT_EQ(hold(10000), "none");
   say({working, done});
@@ -154,7 +155,7 @@ TEST_F(TurnRule, AUsersBadTurnHoldsUntilAGoodOne) {
 }
 
 TEST_F(TurnRule, AUsersCommandMayWorkAndGoIdle) {
-  feel(agent, Keys::command, now_ms);
+  on_keys(agent, Keys::command, now_ms);
   say({working, idle});
   EXPECT_EQ(hold(300), "none");
 }

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "command.hpp"
-#include "tools/runner/scheduler/needs.hpp"
+#include "tabq/item_rules.hpp"
 
 namespace tabq::cli {
 
@@ -21,13 +21,12 @@ void Dependencies::check(Attributes& attributes) {
   if (after == attributes.end()) return;
   const std::string given = after->second;
   try {
-    const auto colon = given.rfind(':');
-    const bool named = colon != std::string::npos;
-    const Id id = Args{.operands = {given.substr(named ? colon + 1 : 0)}}.id();
-    auto& [tab, items] = known(named ? given.substr(0, colon) : "");
+    const auto named = parse_after(given).tab;
+    const Id id = Args{.operands = {given.substr(named ? named->size() + 1 : 0)}}.id();
+    auto& [tab, items] = known(std::string(named.value_or("")));
     after->second = (named ? tab.name() + ':' : "") + std::to_string(id);
 
-    const auto item = items.find(id);
+    const auto item = items.locate(id).value();
     if (item.in_queue) return;
     if (!item.outcome)
       refuse(fmt::format("tab {} has no item {} in its queue or its log", in_quotes(tab.name()), id));
@@ -45,7 +44,7 @@ void record_dependencies(std::string_view except) {
   for (const auto& name : list_tabs().value()) {
     if (boost::iequals(name, except)) continue;
     auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
-    if (tab.ok() && runner::Needs(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
+    if (tab.ok() && DependencyTracker(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "tools/runner/scheduler/followed_tab.hpp"
+#include "tabq/dependency_tracker.hpp"
 
 namespace tabq::cli {
 
@@ -23,7 +23,7 @@ class Dependencies {
   struct Known {
     explicit Known(Tab opened) : tab(std::move(opened)) {}
     Tab tab;
-    runner::FollowedTab items{tab};
+    DependencyTracker items{tab};
   };
   Known& known(const std::string& name);
 

@@ -5,13 +5,13 @@
 
 #include <utility>
 
-#include "tools/runner/scheduler/shift.hpp"
+#include "tools/runner/scheduler/scheduler.hpp"
 
 namespace tabq::runner {
 namespace {
 
 constexpr Millis sync_time{5000};
-constexpr Millis retry_time = Shift::retry_time;
+constexpr Millis retry_time = Scheduler::retry_time;
 constexpr Millis rest_time{1000};
 constexpr std::size_t max_notices = 64;
 
@@ -34,7 +34,7 @@ Link::Link(Tab& tab, OwnOptions ownership)
       request_bell_(make_bell()),
       news_bell_(make_bell()),
       last_screen_(ownership_.screen),
-      shift_(std::make_unique<Shift>(
+      scheduler_(std::make_unique<Scheduler>(
           tab, [this](std::string notice) { show(std::move(notice)); }, [this] { ring(request_bell_); })) {
   read_compose_key();
   thread_ = std::thread([this] { work(); });
@@ -58,7 +58,7 @@ auto Link::insist(Call call) {
 void Link::report(agents::StatusReport said) {
   post([this, said = std::move(said)] {
     last_said_ = said;
-    if (said.signal != Signal::idle && said.signal != Signal::done) shift_->disturb();
+    if (said.signal != Signal::idle && said.signal != Signal::done) scheduler_->on_activity();
     (void)insist([&] { return tab_.report(said.signal, said.report); });
   });
 }
@@ -73,7 +73,7 @@ void Link::report(Screen screen, std::string note) {
 void Link::report(Keys keys) {
   post([this, keys] {
     ++keys_reported_;
-    shift_->disturb();
+    scheduler_->on_activity();
     (void)insist([&] { return tab_.report(keys); });
   });
 }
@@ -87,7 +87,7 @@ void Link::check(Id id, std::optional<Sent> then_sent) {
       answer.obstacle = Hold::no_agent;
     }
     tell(answer);
-    if (!answer.obstacle && then_sent) shift_->sent(id);
+    if (!answer.obstacle && then_sent) scheduler_->on_sent(id);
   });
 }
 
@@ -181,11 +181,11 @@ void Link::work() {
     watch_.clear();
     const auto wait = look();
     std::vector<pollfd> events{{request_bell_.get(), POLLIN}, {watch_.fd(), POLLIN}};
-    for (const int fd : shift_->fds()) events.push_back({fd, POLLIN});
+    for (const int fd : scheduler_->fds()) events.push_back({fd, POLLIN});
     poll(events.data(), events.size(), wait ? static_cast<int>(clock::nap(*wait).count()) : -1);
   }
   if (untyped_ != 0) (void)tab_.release(untyped_);
-  shift_->end();
+  scheduler_->end();
   (void)tab_.sync(sync_time);
 }
 
@@ -195,7 +195,7 @@ std::optional<Millis> Link::look() {
   const auto& now = status.value();
   read_compose_key();
   tell(now);
-  shift_->tend(now);
+  scheduler_->update(now);
   if (now.owner_pid == 0) {
     own_again();
     return retry_time;
@@ -207,8 +207,8 @@ std::optional<Millis> Link::look() {
   }
   // The agent may go on by itself with an item that was stopped.
   if (now.started) unsynced_ = now.current;
-  auto item = delivering_ ? std::nullopt : shift_->take(now);
-  return item ? hand_over(std::move(*item)) : shift_->wait();
+  auto item = delivering_ ? std::nullopt : scheduler_->take(now);
+  return item ? hand_over(std::move(*item)) : scheduler_->next_update();
 }
 
 std::optional<Millis> Link::hand_over(Item item) {

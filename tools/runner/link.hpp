@@ -1,8 +1,8 @@
 /// The runner's calls to the ring, on a thread of their own so that the relay waits for no lock or disk.
 ///
 /// Requests are carried out in order, and news comes back in order. Between deliveries the thread calls
-/// next() by itself, at each change of the tab and when a hold may have run out. night/shift.hpp has the rest
-/// of what it does then.
+/// next() by itself, at each change of the tab and when a hold may have run out. scheduler/scheduler.hpp has
+/// the rest of what it does then.
 #pragma once
 
 #include <atomic>
@@ -19,7 +19,7 @@
 
 namespace tabq::runner {
 
-class Shift;
+class Scheduler;
 
 class Link {
  public:
@@ -95,7 +95,7 @@ class Link {
   std::uint64_t keys_reported_ = 0;
   std::optional<agents::StatusReport> last_said_;
   Screen last_screen_;
-  std::unique_ptr<Shift> shift_;
+  std::unique_ptr<Scheduler> scheduler_;
 
   std::thread thread_;
 };

@@ -8,13 +8,12 @@
 #include <csignal>
 #include <thread>
 
+#include "tabq/dependency_tracker.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/json.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
 #include "tools/cli_common/times.hpp"
-#include "tools/runner/scheduler/alerts.hpp"
-#include "tools/runner/scheduler/needs.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -82,10 +81,10 @@ Exit wait(const Args& args) {
   auto tab = open_tab(args);
   auto changes = tab.watch().value();
   // The tab may have no runner to find that a dependency has failed.
-  runner::Needs needs(tab);
+  DependencyTracker dependencies(tab);
   for (;;) {
     changes.clear();
-    const auto progress = needs.update();
+    const auto progress = dependencies.update();
     if (progress.recorded) (void)tab.sync(1s);
     const auto status = tab.status().value();
     if (status.items == status.parked) return Exit::done;
@@ -93,9 +92,9 @@ Exit wait(const Args& args) {
       note(status.reason + ' ' + status.fix);
       return Exit::failed;
     }
-    if (const auto& item = needs.first_hopeless()) {
-      const auto alert = runner::Alerts::hopeless(*item, status.tab);
-      note(alert.message + ' ' + alert.fix);
+    if (const auto& item = dependencies.first_stuck()) {
+      const auto [reason, fix] = explain_stuck(*item, status.tab);
+      note(reason + ' ' + fix);
       return Exit::failed;
     }
     if (deadline.passed()) {
@@ -104,7 +103,7 @@ Exit wait(const Args& args) {
       return Exit::empty;
     }
     std::vector<pollfd> news{{changes.fd(), POLLIN}};
-    for (const int fd : needs.fds()) news.push_back({fd, POLLIN});
+    for (const int fd : dependencies.fds()) news.push_back({fd, POLLIN});
     const Millis limit =
         std::min({deadline.left(), steady_time(status), Millis(progress.unfinished ? 1s : 1h)});
     poll(news.data(), news.size(), static_cast<int>(limit.count()));

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "tabq/text.hpp"
+#include "tabq/dependency_tracker.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -13,15 +13,16 @@ Id stopped_for_good(const Status& status) {
   return status.outcome && !status.follow_up_at ? status.current : 0;
 }
 
-/// Another hold may come before `dialog`, as when a limit's menu opens over a stopped item.
+/// The hold alone does not tell: `stopped` outranks `dialog`, as when a limit's menu opens over a stopped
+/// item.
 bool shows_dialog(const Status& status) {
   if (status.owner_pid == 0) return false;
   return status.hold == Hold::dialog || (status.hold == Hold::booting && status.needs_person) ||
          status.screen == Screen::dialog || status.signal == Signal::blocked;
 }
 
-/// A wait that was asked for is no cause for worry, and nor is a hold with nothing behind it.
-bool can_grow_old(const Status& status) {
+/// False for a wait that the user scheduled, and for a hold with no item waiting behind it.
+bool alerts_when_old(const Status& status) {
   if (status.hold == Hold::working || status.needs_person) return true;
   const bool unplanned =
       status.hold == Hold::booting || status.hold == Hold::paused || status.hold == Hold::editing;
@@ -30,14 +31,14 @@ bool can_grow_old(const Status& status) {
 
 }  // namespace
 
-Alerts::Alerts(const Status& found) : stopped_(stopped_for_good(found)), notice_(found.notice) {}
+Alerts::Alerts(const Status& initial) : stopped_(stopped_for_good(initial)), notice_(initial.notice) {}
 
-void Alerts::sending(const Item& item) {
+void Alerts::on_sending(const Item& item) {
   stopped_ = 0;
   worked_ |= !item.attributes.contains(tag::fallback) && !item.attributes.contains(tag::compact);
 }
 
-std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> old) {
+std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> notify_after) {
   std::vector<Alert> alerts;
   const auto becomes = [](auto& state, const auto& now) { return std::exchange(state, now) != now; };
   if (becomes(stopped_, stopped_for_good(status)) && stopped_ != 0)
@@ -53,8 +54,8 @@ std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> ol
                       status.hold == Hold::paused ? status.fix : "Run " + hint("resume", status.tab) + '.'});
   if (status.items == status.parked && std::exchange(worked_, false))
     alerts.push_back({"drained", "The queue has drained."});
-  if (const auto due = due_in(status, old); due && *due <= Millis(0)) {
-    told_old_ = {status.hold, status.hold_since};
+  if (const auto due = due_in(status, notify_after); due && *due <= Millis(0)) {
+    reported_old_ = {status.hold, status.hold_since};
     const auto age = format_duration(std::chrono::floor<std::chrono::seconds>(status.hold_age));
     alerts.push_back(
         {"old", fmt::format("{} It has been so for {}.", status.reason, age), status.fix, status.current});
@@ -62,16 +63,15 @@ std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> ol
   return alerts;
 }
 
-std::optional<Millis> Alerts::due_in(const Status& status, std::optional<Millis> old) const {
-  if (!old || !can_grow_old(status) || told_old_ == std::pair(status.hold, status.hold_since)) return {};
-  return *old - status.hold_age;
+std::optional<Millis> Alerts::due_in(const Status& status, std::optional<Millis> notify_after) const {
+  if (!notify_after || !alerts_when_old(status) || reported_old_ == std::pair(status.hold, status.hold_since))
+    return {};
+  return *notify_after - status.hold_age;
 }
 
-Alert Alerts::hopeless(const Dependent& item, std::string_view tab) {
-  return {"stuck",
-          fmt::format("Item {} waits in vain for {}: {}.", item.id, printable(item.after),
-                      printable(item.failure)),
-          fmt::format("Remove it with {}.", hint("rm", tab, std::to_string(item.id))), item.id};
+Alert Alerts::stuck(const Dependent& item, std::string_view tab) {
+  auto [message, fix] = explain_stuck(item, tab);
+  return {"stuck", std::move(message), std::move(fix), item.id};
 }
 
 }  // namespace tabq::runner

@@ -1,4 +1,4 @@
-/// Which changes of a tab a person should hear of, each once. There is no I/O and no clock here.
+/// Decides which changes of a tab's status call for a notification, and gives each once. It does no I/O.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace tabq::runner {
 
 struct Alert {
-  std::string_view event;  ///< docs/night.md lists them.
+  std::string_view event;  ///< Such as "stopped" or "drained".
   std::string message;     ///< Safe to print, as is `fix`.
   std::string fix;
   Id item = 0;
@@ -18,25 +18,25 @@ struct Alert {
 
 class Alerts {
  public:
-  /// What is already so when the runner starts is no news.
-  explicit Alerts(const Status& found);
+  /// A stopped item or a notice that is already in `initial` raises no alert.
+  explicit Alerts(const Status& initial);
 
   /// The item is about to be typed.
-  void sending(const Item& item);
-  /// `old` is the setting notify_after.
-  std::vector<Alert> update(const Status& status, std::optional<Millis> old);
-  /// How soon the hold will have grown old, if that is still to be told.
-  [[nodiscard]] std::optional<Millis> due_in(const Status& status, std::optional<Millis> old) const;
+  void on_sending(const Item& item);
+  /// Returns the alerts that are new since the last call. `notify_after` is that setting, or empty for off.
+  std::vector<Alert> update(const Status& status, std::optional<Millis> notify_after);
+  /// How soon the present hold will be `notify_after` old. Empty if it will raise no such alert.
+  [[nodiscard]] std::optional<Millis> due_in(const Status& status, std::optional<Millis> notify_after) const;
 
-  static Alert hopeless(const Dependent& item, std::string_view tab);
+  static Alert stuck(const Dependent& item, std::string_view tab);
 
  private:
-  bool worked_ = false;  ///< Since the queue was last empty.
+  bool worked_ = false;  ///< A user's item was sent since the queue was last empty.
   bool dialog_ = false;
   Id stopped_ = 0;
   std::optional<Hold> hold_;
   std::string notice_;
-  std::pair<std::optional<Hold>, Time> told_old_;
+  std::pair<std::optional<Hold>, Time> reported_old_;  ///< The last hold reported as old, and its start.
 };
 
 }  // namespace tabq::runner

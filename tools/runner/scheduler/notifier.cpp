@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "desktop.hpp"
-#include "gates.hpp"
+#include "item_commands.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -41,9 +41,9 @@ Notifier::Notifier(Tab& tab, Show show, Wake wake)
 std::optional<Millis> Notifier::update(const Status& status) {
   collect_commands();
   auto after = parse_duration(setting("notify_after"));
-  const auto old = after.ok() ? std::optional(after.value()) : std::nullopt;
-  for (const Alert& alert : alerts_.update(status, old)) send(alert, status);
-  return alerts_.due_in(status, old);
+  const auto age = after.ok() ? std::optional(after.value()) : std::nullopt;
+  for (const Alert& alert : alerts_.update(status, age)) send(alert, status);
+  return alerts_.due_in(status, age);
 }
 
 void Notifier::send(const Alert& alert, const Status& status) {

@@ -1,4 +1,4 @@
-/// Takes a tab's alerts to the terminal, to the desktop and to the user's notify command.
+/// Delivers a tab's alerts to the terminal, to the desktop and to the user's notify command.
 #pragma once
 
 #include <list>
@@ -11,13 +11,13 @@ namespace tabq::runner {
 
 class Notifier {
  public:
-  /// Takes one line that is safe to print.
+  /// Shows one line, which is safe to print, on the user's terminal.
   using Show = std::function<void(std::string)>;
 
   Notifier(Tab& tab, Show show, Wake wake);
 
-  void sending(const Item& item) { alerts_.sending(item); }
-  /// Returns how soon to call again, if time alone can bring an alert.
+  void on_sending(const Item& item) { alerts_.on_sending(item); }
+  /// Sends the alerts that `status` raises. Returns how soon to call again if nothing changes.
   std::optional<Millis> update(const Status& status);
   void send(const Alert& alert, const Status& status);
 
@@ -33,7 +33,7 @@ class Notifier {
   Alerts alerts_;
   std::list<Command> running_;
   std::list<Command> on_desktop_;
-  std::string failure_;  ///< Of the last command to end.
+  std::string failure_;  ///< How the last notify command failed, so that a repeat is not shown again.
 };
 
 }  // namespace tabq::runner

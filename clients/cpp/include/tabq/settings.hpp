@@ -1,11 +1,11 @@
-/// The settings that there are, with no tab at hand.
+/// Lists the settings without opening a tab.
 #pragma once
 
 #include "tabq/tabq.hpp"
 
 namespace tabq {
 
-/// Each with its built-in value, which is empty if the agent's profile gives it.
+/// Every setting with its built-in default, which is empty if the agent's profile gives it.
 std::vector<Setting> known_settings();
 
 }  // namespace tabq

@@ -1,1 +1,1 @@
-tabq_test(scheduler_test SOURCES needs_test.cpp reset_time_test.cpp LIBRARIES tabq_tools_runner_scheduler tabq_test_support)
+tabq_test(scheduler_test SOURCES reset_time_test.cpp LIBRARIES tabq_tools_runner_scheduler tabq_test_support)

@@ -1,18 +1,18 @@
-/// What any client may do to the flow of turns.
+/// The controls that any client has over turns. Most are the Tab methods of the same name; see tabq.hpp.
 #pragma once
 
 #include "shm/queue/store.hpp"
 
 namespace tabq::queue {
 
-/// Code::not_found if there is none.
+/// Throws Code::not_found if no item is stopped.
 Found stopped_item(const Txn& t);
 
 Id retry(Txn& t);
 Id skip(Txn& t);
-/// Also takes back each now() that came before it.
+/// Also cancels `now` on every item. A `notice` says why tabq itself has paused the tab.
 void pause(Txn& t, std::string_view notice = {});
-/// `turn` is the holds `bad-turn` and `question`.
+/// What resume() lifts: the pause, the holds that a turn has left (`bad-turn` and `question`), or both.
 enum class Lift : u8 { both, pause, turn };
 void resume(Txn& t, Lift lift = Lift::both);
 Id push_canned(Txn& t, int number);

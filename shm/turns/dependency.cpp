@@ -1,13 +1,20 @@
-#include "awaited.hpp"
+#include "dependency.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "shm/queue/history.hpp"
+#include "tabq/item_rules.hpp"
+
+tabq::AfterTarget tabq::parse_after(std::string_view after) {
+  const auto colon = after.rfind(':');
+  const Id id = queue::parse_count<Id>(after.substr(colon + 1)).value_or(0);
+  return {colon != std::string_view::npos ? std::optional(after.substr(0, colon)) : std::nullopt, id};
+}
 
 namespace tabq::queue {
 namespace {
 
-/// Every status of a tab that only waits follows a chain, under the lock.
+/// Bounds the walk along a chain of dependencies, which each status() makes with the tab locked.
 constexpr int most_links = 1000;
 
 bool is_in_log(const Txn& t, Id id) {
@@ -32,12 +39,8 @@ std::optional<Found> merged_into(const Txn& t, Id id) {
 
 std::optional<Found> awaited_item(const Txn& t, const Record& item) {
   if (item.dependency == Dependency::none) return std::nullopt;
-  std::string_view after = item_tag(t, item, tag::after).value_or("");
-  if (const auto colon = after.rfind(':'); colon != std::string_view::npos) {
-    if (!boost::iequals(after.substr(0, colon), t.tab())) return std::nullopt;
-    after.remove_prefix(colon + 1);
-  }
-  const Id id = parse_count<Id>(after).value_or(0);
+  const auto [tab, id] = parse_after(item_tag(t, item, tag::after).value_or(""));
+  if (tab && !boost::iequals(*tab, t.tab())) return std::nullopt;
   if (const auto found = find(t, id)) return found;
   // The log comes first, so that the end of each turn in a chain costs no search of the queue.
   return is_in_log(t, id) ? std::nullopt : merged_into(t, id);

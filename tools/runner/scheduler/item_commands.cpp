@@ -1,8 +1,10 @@
-#include "gates.hpp"
+#include "item_commands.hpp"
 
 #include <fmt/format.h>
 
 #include <cstdlib>
+
+#include "tabq/item_rules.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -16,7 +18,7 @@ std::string trimmed(const std::string& output) {
   return output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
 }
 
-/// `what` happened, then how the command ended, and then its output.
+/// The detail for an item that stops: `what`, how the command ended, and its output.
 std::string command_failure(std::string_view what, const Command::Ending& ending) {
   const std::string output = trimmed(ending.output);
   return fmt::format("{}: {}{}{}", what, ending.how, output.empty() ? "" : ": ", output);
@@ -28,7 +30,7 @@ std::vector<std::string> command_env(const Tab& tab, Id item) {
   return {"TABQ_TAB=" + tab.name(), "TABQ_ITEM=" + (item != 0 ? std::to_string(item) : "")};
 }
 
-void Gates::start(std::optional<Command>& command, const Item& item, std::string_view tag) {
+void ItemCommands::start(std::optional<Command>& command, const Item& item, std::string_view tag) {
   auto setting = tab_.setting("command_timeout");
   auto limit = parse_duration(setting.ok() ? setting.value() : "");
   if (!limit.ok()) return;
@@ -37,43 +39,36 @@ void Gates::start(std::optional<Command>& command, const Item& item, std::string
       wake_);
 }
 
-Gates::Verdict Gates::condition(const Item& item) {
+ItemCommands::Condition ItemCommands::run_condition(const Item& item) {
   if (!condition_) start(condition_, item, tag::condition);
   const auto ending = condition_ ? condition_->ending() : std::nullopt;
-  if (!ending) return Verdict::pending;
-  if (ending->status != 0) {
-    const auto settled =
-        ending->status == 1
-            ? tab_.settle(item.id, Outcome::dropped, trimmed(ending->output))
-            : tab_.settle(item.id, Outcome::error, command_failure("its --if command failed", *ending));
-    if (!settled.ok()) return Verdict::pending;
-  }
+  if (!ending) return Condition::running;
+  const auto outcome = outcome_of_condition(ending->status);
+  const std::string detail = outcome == Outcome::error ? command_failure("its --if command failed", *ending)
+                                                       : trimmed(ending->output);
+  if (outcome && !tab_.settle(item.id, *outcome, detail).ok()) return Condition::running;
   condition_.reset();
-  return ending->status == 0 ? Verdict::pass : Verdict::settled;
+  return outcome ? Condition::item_ended : Condition::passed;
 }
 
-void Gates::check(const Status& status) {
+void ItemCommands::run_check(const Status& status) {
   if (!status.checking) return check_.reset();
   if (!check_) {
     if (auto item = tab_.item(status.current); item.ok()) start(check_, item.value(), tag::check);
   }
   const auto ending = check_ ? check_->ending() : std::nullopt;
   if (!ending) return;
-  // The work may be good, so the agent is not asked to repair it.
-  if (!ending->ran) {
-    if (tab_.settle(status.current, Outcome::error, command_failure("its check could not run", *ending)).ok())
-      check_.reset();
-    return;
-  }
-  const bool passed = ending->status == 0;
+  const Outcome outcome = outcome_of_check(ending->ran, ending->status);
   const std::string output = trimmed(ending->output);
-  (void)tab_.annotate(status.current, tag::check_result, passed ? "passed" : "failed");
-  const auto settled = tab_.settle(status.current, passed ? Outcome::ok : Outcome::check_failed,
-                                   fmt::format("{}{}({})", output, output.empty() ? "" : "\n", ending->how));
-  if (settled.ok()) check_.reset();
+  const std::string detail = ending->ran
+                                 ? fmt::format("{}{}({})", output, output.empty() ? "" : "\n", ending->how)
+                                 : command_failure("its check could not run", *ending);
+  if (ending->ran)
+    (void)tab_.annotate(status.current, tag::check_result, outcome == Outcome::ok ? "passed" : "failed");
+  if (tab_.settle(status.current, outcome, detail).ok()) check_.reset();
 }
 
-void Gates::record(Id id, tabq::Step step) {
+void ItemCommands::record_step(Id id, Step step) {
   if (step == Step::prompt) {
     for (const auto stale : {tag::check_result, tag::repairs}) (void)tab_.annotate(id, stale, std::nullopt);
   } else if (auto item = tab_.item(id); step == Step::repair && item.ok()) {

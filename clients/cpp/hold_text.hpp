@@ -1,4 +1,4 @@
-/// The sentences for a hold, made once for every front end. Each command in them names its tab.
+/// The sentences that explain a hold, made here once for every front end. Each command in them names its tab.
 #pragma once
 
 #include "shm/queue/store.hpp"
@@ -6,6 +6,6 @@
 namespace tabq::queue {
 
 /// Fills in the reason, the fix and the excerpt from the rest of `status`.
-void explain(const Txn& t, Status& status);
+void add_hold_text(const Txn& t, Status& status);
 
 }  // namespace tabq::queue

@@ -1,20 +1,21 @@
-#include "turns.hpp"
+#include "owner.hpp"
 
 #include <unistd.h>
 
 #include "base/text/fail.hpp"
+#include "reports.hpp"
 #include "settings.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/queue/produce.hpp"
-#include "shm/tab/clients.hpp"
+#include "shm/types/stored_text.hpp"
 #include "steps.hpp"
 #include "tabq/clock.hpp"
 
 namespace tabq::queue {
 namespace {
 
-/// An editor's death rings no bell, and the broker that would notice it may be down.
+/// How often to look for the death of a client that is editing. That wakes nobody if the broker is down.
 constexpr Millis editor_check_period{1000};
 
 i64 monotonic_ms() { return clock::monotonic().count(); }
@@ -40,12 +41,12 @@ void apply(Txn& t, const Effect& effect, std::string_view detail) {
     stop(t, *stopped, Outcome::limit);
     if (!detail.empty()) set_detail(t, detail);
   }
-  // The limit that the tab is waiting out is no news, whoever meets it again.
+  // If a user's turn meets the limit that the tab is waiting for already, that needs no second hold.
   if (follow_up_at(t) && t.q.agent.bad_turn == static_cast<u8>(Outcome::limit)) t.set(t.q.agent.bad_turn, 0);
 }
 
-/// Whether a turn that starts now is the agent going on by itself after a limit.
-std::optional<Found> awaits_reset(const Txn& t) {
+/// The stopped item, if a turn that starts now would be the agent resuming that item after a usage limit.
+std::optional<Found> waiting_for_limit(const Txn& t) {
   const auto stopped = current_in(t, State::stopped);
   const bool user_sent = monotonic_ms() < t.q.agent.submitted_ms + timings(t).confirm_timeout.count();
   const bool waits = follow_up_at(t) && static_cast<Outcome>(stopped->outcome) == Outcome::limit;
@@ -66,11 +67,11 @@ void check_owner(const Txn& t) {
 
 void end_run(Txn& t) {
   if (const auto item = current_in(t, State::active)) {
-    end_step(t, *item, Outcome::exited, "the agent, its runner or the machine ended during the turn");
+    end_step(t, *item, Outcome::exited, stored_text::exited);
   }
   store_agent(t, {});
   t.commit();
-  refresh(t);
+  update_hold(t);
 }
 
 void own(Txn& t, const OwnOptions& options) {
@@ -111,13 +112,13 @@ bool report(Txn& t, Signal signal, const Report& report) {
   if (t.q.agent.owner == 0) return false;
   advance(t);
   sweep_history(t);
-  const auto waiting = awaits_reset(t);
+  const auto waiting = waiting_for_limit(t);
   Agent agent = t.q.agent;
   const Effect effect =
-      hear(agent, signal, agent.owner == t.slot ? report.source : Source::hook, monotonic_ms());
+      on_signal(agent, signal, agent.owner == t.slot ? report.source : Source::hook, monotonic_ms());
   if (effect.item == Outcome::ok || effect.user_ok) agent.asked = ends_with_question(report.detail) ? 1 : 0;
   store_agent(t, agent);
-  if (waiting && agent.in_turn != 0) resume_unasked(t, *waiting);
+  if (waiting && agent.in_turn != 0) resume_by_agent(t, *waiting);
   apply(t, effect, report.detail);
   t.commit();
   return true;
@@ -128,7 +129,7 @@ void report(Txn& t, Screen screen, std::string_view note) {
   Agent agent = t.q.agent;
   assign(agent.screen_note, note);
   if (screen == t.q.agent.screen && agent.screen_note == t.q.agent.screen_note) return;
-  see(agent, screen, monotonic_ms());
+  on_screen(agent, screen, monotonic_ms());
   store_agent(t, agent);
   t.commit();
 }
@@ -136,19 +137,18 @@ void report(Txn& t, Screen screen, std::string_view note) {
 void report(Txn& t, Keys keys) {
   check_owner(t);
   Agent agent = t.q.agent;
-  feel(agent, keys, monotonic_ms());
+  on_keys(agent, keys, monotonic_ms());
   t.set(t.q.agent, agent);  // Watchers are woken only if the hold changes.
   t.commit();
 }
 
 Next next(Txn& t, const NextOptions& options, Uncopied* uncopied) {
   check_owner(t);
-  reap_owner_and_editors(t);
-  const Verdict verdict = advance(t);
+  const Decision decision = advance(t);
   auto item = first_eligible(t);
-  Next result{.hold = verdict.hold, .recheck = recheck(t, verdict), .candidate = item ? item->id : 0};
-  if (verdict.hold == Hold::editing) result.recheck = editor_check_period;
-  if (verdict.hold || options.expect.value_or(result.candidate) != result.candidate) return result;
+  Next result{.hold = decision.hold, .recheck = recheck(t, decision), .candidate = item ? item->id : 0};
+  if (decision.hold == Hold::editing) result.recheck = editor_check_period;
+  if (decision.hold || options.expect.value_or(result.candidate) != result.candidate) return result;
   if (!item && fallback_due(t)) {
     item = add_own_item(t, fallback_text(t), encode_tags({{std::string(tag::fallback), ""}}));
     result.candidate = item->id;
@@ -176,7 +176,7 @@ void mark_sent(Txn& t, Id id, Sent as) {
   t.commit();
 }
 
-void settle(Txn& t, Id id, Outcome outcome, std::string_view detail) {
+void end_active_step(Txn& t, Id id, Outcome outcome, std::string_view detail) {
   sweep_history(t);
   end_step(t, active_item(t, id), outcome, detail);
   t.commit();

@@ -1,13 +1,13 @@
 // Dependencies that a library can queue, and that `tabq add` would refuse.
-#include "tools/runner/scheduler/needs.hpp"
+#include "tabq/dependency_tracker.hpp"
 
 #include <gmock/gmock.h>
 
+#include "clients/cpp/dependencies/change_feed.hpp"
+#include "clients/cpp/dependencies/id_ranges.hpp"
 #include "support/instance.hpp"
-#include "tabq/change_feed.hpp"
-#include "tools/runner/scheduler/id_ranges.hpp"
 
-namespace tabq::runner {
+namespace tabq::client {
 namespace {
 
 using testing::HasSubstr;
@@ -33,73 +33,73 @@ Id run_turn(Tab& tab, Outcome outcome = Outcome::ok) {
   return id;
 }
 
-TEST(Needs, NameWhatNeverExisted) {
+TEST(Dependencies, NameWhatNeverExisted) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
-  Needs needs(tab);
+  DependencyTracker tracker(tab);
   for (const char* after : {"99", "test:0", "five", "", "test:", "1x"}) {
     const Id id = push_after(tab, after);
-    EXPECT_EQ(needs.update().hopeless.size(), 1) << after;
+    EXPECT_EQ(tracker.update().stuck.size(), 1) << after;
     EXPECT_THAT(failure(tab, id), HasSubstr("never existed")) << after;
   }
   for (const char* after : {"nowhere:1", ":1"}) {
     const Id id = push_after(tab, after);
-    needs.update();
+    tracker.update();
     EXPECT_THAT(failure(tab, id), HasSubstr("there is no tab")) << after;
   }
   EXPECT_EQ(list_tabs().value().size(), 1);
 }
 
-TEST(Needs, FindACircleThroughOtherTabs) {
+TEST(Dependencies, FindACircleThroughOtherTabs) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
   auto second = sandbox.open("second");
   auto third = sandbox.open("third");
-  Needs needs(tab);
+  DependencyTracker tracker(tab);
   push_after(tab, "second:1");
   push_after(second, "third:1");
   third.push("plain").value();
-  EXPECT_FALSE(needs.update().recorded);
-  EXPECT_EQ(needs.fds().size(), 2);
+  EXPECT_FALSE(tracker.update().recorded);
+  EXPECT_EQ(tracker.fds().size(), 2);
 
   third.annotate(1, tag::after, "test:1").value();
-  EXPECT_TRUE(needs.update().recorded);
+  EXPECT_TRUE(tracker.update().recorded);
   EXPECT_THAT(failure(tab, 1), HasSubstr("circle"));
   const Id own = push_after(tab, "2");
-  needs.update();
+  tracker.update();
   EXPECT_THAT(failure(tab, own), HasSubstr("circle"));
   tab.clear().value();
-  needs.update();
-  EXPECT_TRUE(needs.fds().empty());
+  tracker.update();
+  EXPECT_TRUE(tracker.fds().empty());
 }
 
-TEST(Needs, FollowALongChainFromItsFarEnd) {
+TEST(Dependencies, FollowALongChainFromItsFarEnd) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
   constexpr Id length = 2000;
   for (Id id = 1; id <= length; ++id) push_after(tab, std::to_string(id + 1));
   const Id root = tab.push("root").value();
-  Needs needs(tab);
-  EXPECT_FALSE(needs.update().recorded);
+  DependencyTracker tracker(tab);
+  EXPECT_FALSE(tracker.update().recorded);
   tab.remove({&root, 1}).value();
-  EXPECT_EQ(needs.update().hopeless.size(), length);
-  EXPECT_FALSE(needs.update().recorded);
+  EXPECT_EQ(tracker.update().stuck.size(), length);
+  EXPECT_FALSE(tracker.update().recorded);
 }
 
-TEST(Needs, ReadOnlyTheNextLinkOfAChainAtEachTurn) {
+TEST(Dependencies, ReadOnlyTheNextLinkOfAChainAtEachTurn) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
   Id last = tab.push("root").value();
   while (last < 2000) last = push_after(tab, std::to_string(last));
   own_idle(tab);
-  Needs needs(tab);
+  DependencyTracker tracker(tab);
   ChangeFeed feed;
   EXPECT_EQ(feed.read(tab).value().items.size(), last - 1);
-  EXPECT_TRUE(needs.update().scanned);
+  EXPECT_TRUE(tracker.update().scanned);
   // Past the point at which the outcomes are saved.
   for (Id id = 1; id < 300; ++id) {
     ASSERT_EQ(run_turn(tab), id);
-    const auto progress = needs.update();
+    const auto progress = tracker.update();
     ASSERT_TRUE(progress.recorded);
     ASSERT_FALSE(progress.scanned);
     const auto changes = feed.read(tab).value();
@@ -109,32 +109,32 @@ TEST(Needs, ReadOnlyTheNextLinkOfAChainAtEachTurn) {
   }
 }
 
-TEST(Needs, AreMetByWhatLeftTheLogLongAgo) {
+TEST(Dependencies, AreMetByWhatLeftTheLogLongAgo) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
   auto other = sandbox.open("other");
   for (std::size_t i = 0; i < limits::history_turns + 10; ++i) other.push("work").value();
   for (const char* after : {"other:1", "other:2", "other:3"}) push_after(tab, after);
   own_idle(other);
-  for (Needs its_own(other); other.status().value().items > 0; its_own.update())
+  for (DependencyTracker its_own(other); other.status().value().items > 0; its_own.update())
     run_turn(other,
              other.status().value().items == limits::history_turns + 9 ? Outcome::dropped : Outcome::ok);
   ASSERT_GT(other.history().value().front().id, 3);
-  Needs(tab).update();
+  DependencyTracker(tab).update();
   EXPECT_EQ((std::vector{met(tab, 1), met(tab, 2), met(tab, 3)}), (std::vector{true, false, true}));
 }
 
-TEST(Needs, NoticeARemovalThatAnUndoHasEvenedOut) {
+TEST(Dependencies, NoticeARemovalThatAnUndoHasEvenedOut) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
   const std::array ids{tab.push("one").value(), tab.push("two").value()};
   const Id waits = push_after(tab, "2");
-  Needs needs(tab);
+  DependencyTracker tracker(tab);
   tab.remove({&ids[0], 1}).value();
-  needs.update();
+  tracker.update();
   tab.undo().value();
   tab.remove({&ids[1], 1}).value();
-  needs.update();
+  tracker.update();
   EXPECT_THAT(failure(tab, waits), HasSubstr("removed"));
 }
 
@@ -148,4 +148,4 @@ TEST(IdRanges, JoinNeighboursAndKeepTheHighest) {
 }
 
 }  // namespace
-}  // namespace tabq::runner
+}  // namespace tabq::client

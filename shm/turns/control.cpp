@@ -1,4 +1,4 @@
-#include "steer.hpp"
+#include "control.hpp"
 
 #include "base/text/fail.hpp"
 #include "settings.hpp"
@@ -22,7 +22,7 @@ Id retry(Txn& t) {
   Found item = stopped_item(t);
   ++item.attempts;
   item.rank = next_front_rank(t);
-  // An urgent item would otherwise pass it.
+  // Make it urgent if others are, or they would overtake it.
   item.urgent = item.urgent != 0 || (t.q.urgent.first != 0 && t.q.paused == 0) ? 1 : 0;
   requeue_current(t, item);
   t.set(t.q.agent.bad_turn, 0);
@@ -41,18 +41,18 @@ Id skip(Txn& t) {
 }
 
 void pause(Txn& t, std::string_view notice) {
-  const bool news = t.q.paused == 0 || !notice.empty();
+  const bool changes = t.q.paused == 0 || !notice.empty();
   const bool urgent = t.q.urgent.first != 0 || find(t, t.q.current).value_or(Found{}).urgent != 0;
-  if (!news && !urgent) return;
+  if (!changes && !urgent) return;
   t.set(t.q.pause_revision, t.bump());
-  if (news) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
+  if (changes) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
   t.set(t.q.paused, 1);
-  // An --if that held before the clear of --fresh says nothing of the time after a pause.
+  // An item may be between its clear and its prompt. Start it over, so that its --if runs again.
   if (const auto cleared = find(t, t.q.agent.cleared_for); cleared && item_tag(t, *cleared, tag::condition))
     t.set(t.q.agent.cleared_for, 0);
   if (urgent) {
     t.set(t.q.bulk.steps, BulkChange::cancel_now);
-    t.wake_consumers();  // Should this client die now, a waiting consumer must come and finish the job.
+    t.wake_consumers();  // If this client dies after the commit, a woken consumer finishes the change.
   }
   t.commit();
   finish_bulk_change(t);

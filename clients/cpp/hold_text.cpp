@@ -1,21 +1,21 @@
-#include "explain.hpp"
+#include "hold_text.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim_all.hpp>
 
-#include "awaited.hpp"
 #include "base/text/fail.hpp"
-#include "rule.hpp"
-#include "settings.hpp"
 #include "shm/ring/journal_fault.hpp"
-#include "steps.hpp"
+#include "shm/turns/dependency.hpp"
+#include "shm/turns/rule.hpp"
+#include "shm/turns/settings.hpp"
+#include "shm/turns/steps.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::queue {
 namespace {
 
-constexpr std::size_t gist_bytes = 500;
+constexpr std::size_t summary_bytes = 500;
 constexpr std::size_t excerpt_lines = 12;
 constexpr std::size_t excerpt_bytes = 2000;
 
@@ -24,7 +24,7 @@ struct Explanation {
   std::string fix;
 };
 
-std::string_view ending(Outcome outcome) {
+std::string_view outcome_phrase(Outcome outcome) {
   switch (outcome) {
     case Outcome::interrupted:
       return "was interrupted";
@@ -43,7 +43,7 @@ std::string_view ending(Outcome outcome) {
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
-/// At most so many lines and bytes of the text's end.
+/// The end of `text`: at most `lines` lines and `bytes` bytes.
 std::string_view text_end(std::string_view text, std::size_t lines, std::size_t bytes) {
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   std::size_t start = text.size();
@@ -52,21 +52,22 @@ std::string_view text_end(std::string_view text, std::size_t lines, std::size_t 
   return text.substr(start);
 }
 
-/// The detail as one line. A check's has its last line of output, and then how the command ended.
-std::string gist(const Status& status) {
+/// The stopped item's detail as one line. For a check, that is its last line of output and its exit status.
+std::string summary(const Status& status) {
   std::string_view part = status.detail;
   if (status.outcome == Outcome::check_failed) {
-    part = text_end(part, 2, gist_bytes);
-  } else if (part.size() > gist_bytes) {
-    part = part.substr(0, gist_bytes + 1);
+    part = text_end(part, 2, summary_bytes);
+  } else if (part.size() > summary_bytes) {
+    part = part.substr(0, summary_bytes + 1);
     while (part.size() > 1 && continues_character(part.back())) part.remove_suffix(1);
     part.remove_suffix(1);
   }
   return printable(boost::trim_fill_copy(std::string(part), " "));
 }
 
+/// The last lines of the detail, or empty if summary() shows all of it.
 std::string excerpt(const Status& status) {
-  const std::string_view whole = text_end(status.detail, 2, gist_bytes);
+  const std::string_view whole = text_end(status.detail, 2, summary_bytes);
   const bool in_reason = whole.data() == status.detail.data() && (status.outcome == Outcome::check_failed ||
                                                                   whole.find('\n') == std::string_view::npos);
   if (in_reason) return {};
@@ -74,7 +75,7 @@ std::string excerpt(const Status& status) {
   return printable(boost::replace_all_copy(lines, "\r\n", "\n"), true);
 }
 
-/// Why a follow-up that the user asked for will not come.
+/// A sentence on why the item gets no resume or repair although its options ask for one, or empty.
 std::string no_follow_up(const Txn& t, const Status& status, const Record& item) {
   if (status.outcome == Outcome::limit && t.q.agent.limits >= limits::continues)
     return fmt::format(" It was told to continue {} times.", limits::continues);
@@ -84,8 +85,8 @@ std::string no_follow_up(const Txn& t, const Status& status, const Record& item)
 
 Explanation explain_stop(const Txn& t, const Status& status) {
   const Outcome outcome = status.outcome.value_or(Outcome::error);
-  const std::string detail = gist(status);
-  const std::string what = fmt::format("Item {} {}{}.", status.current, ending(outcome),
+  const std::string detail = summary(status);
+  const std::string what = fmt::format("Item {} {}{}.", status.current, outcome_phrase(outcome),
                                        detail.empty() ? "" : " (" + detail + ")");
   const std::string retry = hint("retry", status.tab, std::to_string(status.current));
   const std::string skip = hint("skip", status.tab, std::to_string(status.current));
@@ -179,7 +180,7 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
       return explain_work(t, status);
     case Hold::bad_turn:
       return {fmt::format("A turn that did not come from the queue {}.",
-                          ending(static_cast<Outcome>(agent.bad_turn))),
+                          outcome_phrase(static_cast<Outcome>(agent.bad_turn))),
               fmt::format("Run {}, or finish a turn of your own.", go_on)};
     case Hold::paused:
       return {status.notice.empty() ? "The tab is paused." : "The tab is paused. " + status.notice,
@@ -221,7 +222,7 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
 
 }  // namespace
 
-void explain(const Txn& t, Status& status) {
+void add_hold_text(const Txn& t, Status& status) {
   if (!status.hold) return;
   Explanation words = explain_hold(t, status, *status.hold);
   status.reason = std::move(words.reason);

@@ -1,0 +1,1 @@
+tabq_folder(PUBLIC clients/cpp PRIVATE shm/turns Boost::headers)

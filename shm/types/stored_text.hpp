@@ -1,0 +1,25 @@
+/// The sentences that tabq itself stores in a tab, or types into an agent. The broker writes some of them, so
+/// they cannot be made in the clients, as the sentences for a hold are.
+#pragma once
+
+#include <string_view>
+
+namespace tabq::stored_text {
+
+// Typed into the agent. Each {} is for fmt.
+inline constexpr std::string_view resume = "continue";
+inline constexpr std::string_view repair =
+    "The check `{}` failed after your last turn. Find the cause and fix it. Its output:\n\n{}";
+
+// The detail of a stopped item.
+inline constexpr std::string_view exited = "the agent, its runner or the machine ended during the turn";
+inline constexpr std::string_view unconfirmed = "no turn started within {} of its Enter";
+inline constexpr std::string_view no_command = "this agent's profile has no {} command";
+inline constexpr std::string_view file_in_shell =
+    "--as-file types a sentence that names the file, and a shell would execute that";
+
+// The notice of a pause.
+inline constexpr std::string_view max_turns = "It has run its max_turns of {}.";
+inline constexpr std::string_view stop_at = "It has reached its stop_at of {}.";
+
+}  // namespace tabq::stored_text

@@ -1,0 +1,42 @@
+/// Runs an item's commands: its --if before the turn, and its --check after it.
+/// A command's result is kept until the tab has accepted it, so after a refusal the next call tries again.
+#pragma once
+
+#include "command.hpp"
+#include "tabq/tabq.hpp"
+
+namespace tabq::runner {
+
+/// The variables that tell a command its tab and its item. `item` is 0 for none.
+std::vector<std::string> command_env(const Tab& tab, Id item);
+
+class ItemCommands {
+ public:
+  enum class Condition : std::uint8_t {
+    running,
+    passed,
+    item_ended,  ///< The command failed, and the item has been dropped or stopped.
+  };
+
+  ItemCommands(Tab& tab, Wake wake) : tab_(tab), wake_(std::move(wake)) {}
+
+  /// Starts or polls the --if command of the active item. Call it again while it returns `running`.
+  Condition run_condition(const Item& item);
+  /// Kills the --if command, as its item is no longer to be sent.
+  void cancel_condition() { condition_.reset(); }
+
+  /// Starts or polls the --check command, if `status` asks for one, and ends the item with its result.
+  void run_check(const Status& status);
+  /// Updates the item's tag::check_result and tag::repairs for the step that is being sent.
+  void record_step(Id id, Step step);
+
+ private:
+  void start(std::optional<Command>& command, const Item& item, std::string_view tag);
+
+  Tab& tab_;
+  const Wake wake_;
+  std::optional<Command> condition_;
+  std::optional<Command> check_;
+};
+
+}  // namespace tabq::runner

@@ -1,0 +1,56 @@
+/// Decides what the runner sends next. It takes each item through its --after, --if and --check, waits for
+/// usage limits to lift, and sends notifications. It knows nothing of the agent. One thread uses it.
+///
+/// Each time that the tab changes, call update(), then take() unless a delivery is under way, and then sleep
+/// until one of fds() is readable, `wake` is called, or next_update() has passed.
+#pragma once
+
+#include "item_commands.hpp"
+#include "notifier.hpp"
+#include "tabq/dependency_tracker.hpp"
+
+namespace tabq::runner {
+
+class Scheduler {
+ public:
+  /// How long to wait before repeating a call that the tab has refused.
+  static constexpr Millis retry_time{1000};
+
+  Scheduler(Tab& tab, Notifier::Show show, const Wake& wake);
+
+  void update(const Status& status);
+  /// Returns the item to deliver, with the text to send as its data. The caller must sync it to disk first.
+  /// Returns nothing while the item's --if command runs, although the tab shows that item as active.
+  std::optional<Item> take(const Status& status);
+  /// Empty if no update is due until something changes.
+  [[nodiscard]] std::optional<Millis> next_update() const { return next_update_; }
+  [[nodiscard]] std::vector<int> fds() const { return dependencies_.fds(); }
+
+  /// The user or the agent did something. An item whose --if is running must then pass the turn rule again.
+  void on_activity() { activity_since_claim_ = true; }
+  /// The item from take() is about to be submitted.
+  void on_sent(Id id) { commands_.record_step(id, step_); }
+  /// Gives up the ownership of the tab. An item that was claimed but not sent is queued again.
+  void end();
+
+ private:
+  void update_within(std::optional<Millis> time);
+  void update_dependencies(const Status& status);
+  void schedule_limit_reset(const Status& status);
+  void claim();
+  bool condition_passed(const Status& status);
+
+  Tab& tab_;
+  ItemCommands commands_;
+  DependencyTracker dependencies_;
+  Notifier notifier_;
+  std::optional<Millis> next_update_;
+
+  std::optional<Next> claimed_;
+  bool activity_since_claim_ = false;
+  Step step_ = Step::prompt;
+  /// The follow-up time that was last set for a usage limit, and the agent's message that it came from.
+  std::pair<std::optional<Time>, std::string> scheduled_reset_;
+};
+
+}  // namespace tabq::runner
