@@ -1,9 +1,10 @@
+/// Running a BulkChange (layout.hpp). Each step commits, so that another process can resume after a death.
 #include "produce.hpp"
 
 namespace tabq::queue {
 namespace {
 
-/// The FIFO's items are detached at once, and swept later.
+/// Removes all but the active and stopped items. Those of the FIFO count as popped, and are swept later.
 void clear_items(Txn& t) {
   u64 kept_bytes = 0;
   each_node(t, [&](Ref ref, const Node& node) {
@@ -22,7 +23,7 @@ void clear_items(Txn& t) {
   t.commit();
 }
 
-/// Takes back each now(). The current item keeps its mark through a stop, so it is looked at too.
+/// Clears every urgent mark. The current item keeps its mark while stopped, though it is in no tree.
 void cancel_now(Txn& t) {
   const auto unmark = [&](Found item) {
     item.revision = t.h.revision;
@@ -36,7 +37,7 @@ void cancel_now(Txn& t) {
   t.commit();
 }
 
-/// The node holds the record that the item had when it was removed.
+/// Requeues a removed item, whose old record undo() has put in the staged node.
 void restore_staged(Txn& t, const Staged& staged) {
   Record record = t.at<Node>(staged.node).record;
   record.block = staged.block;

@@ -34,7 +34,7 @@ Taken copy_or_pin(Txn& t, const Record& record, Item& into) {
     copy_item(t.segment, record, into);
     return {.any = true};
   }
-  // Before the commit, so that a caller with no memory for the item does not lose it.
+  // Allocate before the commit, so that running out of memory does not lose the item.
   into.data.clear();
   into.data.reserve(data_of(t.segment, record).size());
   describe(record, into);

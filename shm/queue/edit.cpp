@@ -10,7 +10,7 @@
 namespace tabq::queue {
 namespace {
 
-void refuse_active(const Txn& t, const Record& item, std::string_view verb) {
+void fail_if_active(const Txn& t, const Record& item, std::string_view verb) {
   if (item.state != State::active) return;
   fail(Code::conflict, "cannot {} item {} of tab \"{}\": it is active; wait until it ends", verb, item.id,
        t.tab());
@@ -22,25 +22,19 @@ Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags) 
   const Block old = item.body();
   item.revision = t.bump();
   const bool same_text = data == data_of(t.segment, item);
-  // Its --if was asked about the old text, before the clear of --fresh, so the attempt starts again.
-  if (!same_text && t.q.agent.cleared_for == item.id) t.set(t.q.agent.cleared_for, 0);
+  if (!same_text) restart_delivery(t, item.id);  // Its --if was answered for the old text.
   item.text_age = same_text ? std::min<Revision>(item.revision - item.text_revision(), ~u32{0}) : 0;
   item.published = item.revision;
   item.size = data.size();
   item.tags_size = tags.size();
-  item.block = ring::pool::allocate(t, item.body().size);
-  char* to = t.segment.bytes(item.block, item.body().size);
-  ring::next_store();
-  tags.copy(to + data.copy(to, data.size()), tags.size());
+  item.block = store_body(t, data, tags).ref;
   update(t, item);
   return old;
 }
 
 void plan_removal(Txn& t, std::span<const Id> ids) {
-  const auto bytes = static_cast<u32>(ids.size_bytes());
-  const List list{ring::pool::allocate(t, bytes), bytes, static_cast<u32>(ids.size())};
-  ring::next_store();
-  std::memcpy(t.segment.bytes(list.ref, bytes), ids.data(), bytes);
+  const Block block = store_body(t, {reinterpret_cast<const char*>(ids.data()), ids.size_bytes()});
+  const List list{block.ref, block.size, static_cast<u32>(ids.size())};
   t.set(t.q.bulk, {.steps = BulkChange::remove, .list = list});
 }
 
@@ -53,7 +47,7 @@ std::vector<Id> distinct(std::span<const Id> ids) {
 
 Found get_pending(const Txn& t, Id id, std::string_view verb) {
   const Found item = get(t, id);
-  refuse_active(t, item, verb);
+  fail_if_active(t, item, verb);
   if (item.state != State::stopped) return item;
   fail(Code::conflict, "cannot {} item {} of tab \"{}\": it is stopped; use {} or {}", verb, id, t.tab(),
        hint("retry", t.tab()), hint("skip", t.tab()));
@@ -72,7 +66,7 @@ Totals active_or_stopped_totals(const Txn& t) {
 void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revision) {
   check_item_size(data.size());
   const Found item = get(t, id);
-  refuse_active(t, item, "edit");
+  fail_if_active(t, item, "edit");
   if (item_tag(t, item, tag::compact)) {
     fail(Code::invalid,
          "cannot edit item {} of tab \"{}\": it is a compact, which sends no text; add a new item", id,
@@ -80,7 +74,7 @@ void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revis
   }
   if (if_revision) check_unchanged(t, fmt::format("item {}", id), item.text_revision(), *if_revision);
   if (item.state == State::stopped && data != data_of(t.segment, item)) {
-    // A repair or a "continue" would go on with the old text, and the new one would be logged as done.
+    // Cancel the follow-up: it would continue the old text, and the new text would then be logged as done.
     t.set(t.q.agent.follow_up_utc_ms, 0);
     t.set(t.q.unsent, 1);
   }
@@ -103,12 +97,12 @@ std::size_t remove(Txn& t, std::span<const Id> ids) {
   std::vector<Id> present = distinct(ids);
   std::erase_if(present, [&](Id id) {
     const auto item = find(t, id);
-    if (item) refuse_active(t, *item, "remove");
+    if (item) fail_if_active(t, *item, "remove");
     return !item;
   });
   if (present.empty()) return 0;
   t.bump();
-  // One item needs no job, and so no room: it can be removed when there is none.
+  // One item needs no BulkChange, whose list takes space, so it can be removed when the pool is full.
   if (present.size() > 1) plan_removal(t, present);
   save_for_undo(t, present);
   if (present.size() == 1) erase(t, get(t, present[0]));
@@ -132,7 +126,7 @@ void park(Txn& t, Id id, bool parked) {
   Found item = get_pending(t, id, parked ? "park" : "unpark");
   const State state = parked ? State::parked : State::queued;
   if (item.state == state) return;
-  if (t.q.agent.cleared_for == id) t.set(t.q.agent.cleared_for, 0);
+  restart_delivery(t, id);
   item.revision = t.bump();
   item.state = state;
   item.urgent = 0;

@@ -1,4 +1,4 @@
-/// Changing the items that wait.
+/// Changing and removing queued items. The calls of the same names in tabq/tabq.hpp describe these.
 #pragma once
 
 #include <span>
@@ -17,21 +17,20 @@ void park(Txn& t, Id id, bool parked);
 void make_urgent(Txn& t, Id id);
 void reschedule(Txn& t, Id id, std::optional<Time> due_at);
 
-/// Stores the item with a new block, and returns the old one to abandon. Does not commit.
+/// Stores the item with a new block, and returns the old one for ring::release_block(). Does not commit.
 Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags);
-/// Makes the removal of these items the BulkChange. Does not commit.
+/// Records the removal of these items as the BulkChange. Does not commit.
 void plan_removal(Txn& t, std::span<const Id> ids);
-/// Sorted, each once.
+/// The ids, sorted and without duplicates.
 std::vector<Id> distinct(std::span<const Id> ids);
 
-/// The item, or Code::conflict if it is active or stopped. `verb` is for the message.
+/// Returns a queued or parked item. Throws Code::conflict, with `verb` in the message, for any other.
 Found get_pending(const Txn& t, Id id, std::string_view verb);
 
 struct Totals {
   u64 items = 0;
   u64 bytes = 0;
 };
-/// Of the active and stopped items.
 Totals active_or_stopped_totals(const Txn& t);
 
 }  // namespace tabq::queue

@@ -1,8 +1,8 @@
-/// The common push and pop, as straight lines of code.
+/// The common push and pop, as straight-line code.
 ///
-/// They call nothing that takes the guard, so the compiler keeps it in registers and each undo record has
-/// a fixed address. They decide nothing either: in any case but the plainest they decline, having changed
-/// nothing, and the caller goes the general way of produce.hpp and consume.hpp.
+/// They pass the guard to nothing that is not inlined, so the compiler keeps it in registers and each undo
+/// record has a fixed address. In any case but the simplest they decline, having changed nothing, and the
+/// caller takes the slow path of produce.hpp and consume.hpp.
 #pragma once
 
 #include <ctime>
@@ -11,13 +11,13 @@
 
 namespace tabq::queue {
 
-/// How many items ahead the other core's cache lines are asked for.
+/// How many items ahead to prefetch the cache lines that the other core last used.
 inline constexpr u32 prefetch_items = 8;
 inline constexpr u32 prefetch_lines = 4;
 
 inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
 
-/// GCC makes `rep movs` of a memcpy whose size it knows to be small, which is several times slower.
+/// memcpy with the size hidden from GCC, which would otherwise emit a much slower `rep movs`.
 [[gnu::always_inline]] inline void copy_data(char* to, const char* from, std::size_t size) {
   asm("" : "+r"(size));
   std::memcpy(to, from, size);
@@ -29,19 +29,19 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
   for (u64 line = 0; line < prefetch_lines; ++line) ring::prefetch_for_write(block + line * ring::line_bytes);
 }
 
-/// A slab is handed out in order, so these will be written next.
+/// Prefetches for a later push. A slab's blocks are allocated in order, so its addresses are predictable.
 [[gnu::always_inline]] inline void prefetch_after(const ring::Entry& entry, const char* block, u32 size) {
   prefetch_item(&entry + 2 * prefetch_items, block + u64{prefetch_items} * size);
 }
 
-/// Zero if nothing but the FIFO has a say in a push or a pop.
+/// Nonzero if the fast path must decline: the segment is not live, or has an owner or a BulkChange under way.
 [[gnu::always_inline]] inline u32 needs_slow_path(const ring::Guard& g) {
   const Root& q = root_of(g.h);
   const auto state = static_cast<u32>(g.h.state.load(std::memory_order_relaxed));
   return (state ^ static_cast<u32>(ring::SegmentState::live)) | q.bulk.steps | q.agent.owner;
 }
 
-/// Tells consumers of new entries, and where they begin.
+/// Wakes consumers, and tells them the first new entry and block to prefetch.
 [[gnu::always_inline]] inline void notify_consumers(ring::Guard& g, Ref entry, Ref block, u32 size) {
   g.h.hint_block.store(block, std::memory_order_relaxed);
   g.h.hint_size.store(size, std::memory_order_relaxed);
@@ -49,7 +49,7 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
   g.wake_consumers();
 }
 
-/// The page of the FIFO that has `id`, or null.
+/// The FIFO's page that contains `id`, or null.
 [[gnu::always_inline]] inline ring::Entry* entries_of(const ring::Guard& g, Id id) {
   const Ref page = ring::fifo::page_of(g.h, id) / ring::page_bytes * ring::page_bytes;
   return g.segment.contains(page, ring::fifo::page_size) ? reinterpret_cast<ring::Entry*>(g.base() + page)
@@ -69,7 +69,7 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
 
   ring::Entry& entry = entries[id % ring::fifo_page_entries];
   char* to = g.base() + spare.block;
-  // A consumer that has caught up may hold these lines, and the stores would wait for each in turn.
+  // A consumer that has caught up may have these lines in its cache, and each store would wait in turn.
   if (h.head == id) prefetch_item(&entry, to);
   prefetch_after(entry, to, size);
 
@@ -88,8 +88,8 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
   return id;
 }
 
-/// Takes small items without attributes from the head of the FIFO. Returns how many, or 0 to decline.
-/// Unless it `may_resize`, it also declines an item of another size than the last that `into` held.
+/// Pops small items without attributes from the FIFO. Returns how many, or 0 to decline. Unless `may_resize`,
+/// it also declines if `into` would have to change its size or drop attributes.
 template <bool may_resize>
 [[gnu::always_inline]] inline std::size_t pop_fast(ring::Guard& g, Item* into, std::size_t most) {
   ring::Header& h = g.h;
@@ -133,7 +133,7 @@ template <bool may_resize>
   return count;
 }
 
-/// Whether there is nothing to take, and nothing can come without a ring of the work bell.
+/// Whether there is nothing to take, and no item can become available without a change of Header::work.
 [[gnu::always_inline]] inline bool is_drained(const ring::Guard& g) {
   return g.h.head == g.h.tail &&
          (root_of(g.h).queued_nodes | root_of(g.h).claimed | root_of(g.h).bulk.steps) == 0;

@@ -1,8 +1,8 @@
 /// The queue's part of a segment. Any change here needs a new ring::layout_version.
 ///
-/// An item that just waits its turn is an entry of the FIFO. Any other (parked, claimed, moved, edited,
-/// keyed or scheduled) is a Node, off the FIFO's path. Queue order is the order of ranks, and an item in
-/// the FIFO has the rank (its id, 0).
+/// An item that is simply queued is an entry of the FIFO (ring/fifo.hpp). Any other (parked, claimed, moved,
+/// edited, keyed or scheduled) is a Node, which is found through search trees (tree.hpp). Queue order is the
+/// order of ranks, and an item in the FIFO has the rank (its id, 0).
 #pragma once
 
 #include <compare>
@@ -17,39 +17,39 @@ using ring::Ref;
 
 struct Rank {
   i64 major = 0;  ///< An id, or below 1 for an item put at the front.
-  u64 minor = 0;  ///< Room for moves between two majors.
+  u64 minor = 0;  ///< Orders the items that were moved between two majors.
   friend auto operator<=>(const Rank&, const Rank&) = default;
 };
 
-/// The tree that a node is in, besides those of ids and keys.
+/// Which tree a node is in, besides those of ids and keys. Parked items and Root::current are in none.
 enum class Place : u8 { none, ready, urgent, scheduled, dependent, claimed };
 
-/// Whether an item waits for another.
+/// Whether an item waits for another (tag::after). `failed` means that it can never be met.
 enum class Dependency : u8 { none, failed, unmet };
 
-/// All that is known of an item, wherever it lives.
+/// An item's metadata, whether it is in the FIFO or in a node.
 struct Record {
   Id id = 0;
   Rank rank;
-  Revision revision = 0;   ///< When a client last changed it.
-  Revision published = 0;  ///< When its block was published.
-  i64 due_ms = 0;          ///< UTC, or 0.
-  Ref block = 0;
+  Revision revision = 0;   ///< When a client last changed the item.
+  Revision published = 0;  ///< When its block was written.
+  i64 due_ms = 0;          ///< UTC, or 0 if it is not scheduled.
+  Ref block = 0;           ///< The data, and then the attributes (tags.hpp).
   u32 size = 0;
   u32 tags_size = 0;
   u32 added_s = 0;
   u32 attempts = 0;
-  u32 text_age = 0;  ///< How many revisions before `born` its data last changed, or at least how many.
-  u16 claimer = 0;   ///< A slot, or 0.
+  u32 text_age = 0;  ///< Revisions from the data's last change to `published`. It saturates.
+  u16 claimer = 0;   ///< The slot of the client that has claimed it, or 0.
   State state = State::queued;
   u8 outcome = 0;
   u8 urgent = 0;
   Place place = Place::none;
-  Dependency dependency = Dependency::none;  ///< Follows from its tags.
+  Dependency dependency = Dependency::none;  ///< Derived from its attributes.
 
   [[nodiscard]] Block body() const { return {block, size + tags_size, published}; }
   [[nodiscard]] Revision text_revision() const { return published - text_age; }
-  /// Active and stopped items stand ahead of all others.
+  /// Active and stopped items are listed before all others, whatever their rank.
   [[nodiscard]] bool active_or_stopped() const { return state == State::active || state == State::stopped; }
   [[nodiscard]] bool before(const Record& other) const {
     return active_or_stopped() != other.active_or_stopped() ? active_or_stopped() : rank < other.rank;
@@ -60,25 +60,25 @@ using Links = std::array<Ref, 2>;
 
 struct Node {
   Record record;
-  u64 key_hash;      ///< 0 with no key.
-  Revision touched;  ///< When anything in it last changed.
+  u64 key_hash;      ///< 0 if the item has no key.
+  Revision touched;  ///< When any field of the record last changed.
   Links by_id;
   Links by_key;
   Links by_place;
-  Ref older;  ///< All nodes are listed by `touched`, so that a capture finds the changed ones at the end.
+  Ref older;  ///< Nodes are linked in order of `touched`, so that the changed ones are at the end.
   Ref newer;
 };
 
 struct Tree {
   Ref root;
-  Ref first;
+  Ref first;  ///< The node with the least key.
 };
 
-/// A finished turn. It takes over its item's node and block, so logging one needs no room.
+/// A finished turn. It reuses its item's node and block, so logging a turn needs no allocation.
 struct TurnRecord {
   Id id;
   Block body;
-  Block detail;
+  Block detail;  ///< Turn::detail of `current`.
   i64 started_ms;
   i64 ended_ms;
   u32 tags_size;
@@ -90,9 +90,10 @@ struct Staged {
   Ref block;
   u32 size;
   u32 tags_size;
-  Ref node;  ///< 0 for one that goes to the FIFO.
+  Ref node;  ///< 0 for an item that goes into the FIFO.
 };
 
+/// An array in the pool, of which the first `done` elements have been processed.
 struct List {
   Ref ref;
   u32 capacity_bytes;
@@ -100,19 +101,19 @@ struct List {
   u32 done;
 };
 
-/// A change too big for one transaction. Writing it here commits it, it then runs in steps that cannot
-/// fail, and whoever takes the lock next finishes it. So nobody sees it half done.
+/// A change that is too big for one transaction. One commit records it here, and it then runs in steps that
+/// cannot fail. If its process dies, the next Txn finishes it first, so nobody sees it half done.
 struct BulkChange {
   enum Step : u32 { clear = 1, add = 2, remove = 4, restore = 8, cancel_now = 16 };
-  u32 steps;
+  u32 steps;  ///< The Steps that remain, or 0 if no change is under way.
   u32 added_s;
-  i64 first_front;
-  List list;  ///< Staged for `add` and `restore`, Id for `remove`.
+  i64 first_front;  ///< Element N of `list`, if it goes to the front, gets this major plus N.
+  List list;        ///< Of Staged for `add` and `restore`, and of Id for `remove`.
 };
 
 struct Client {
-  List stage;
-  Ref claims;  ///< A tree of nodes.
+  List stage;  ///< Of Staged: the items that this client is about to add.
+  Ref claims;  ///< The root of a tree of the nodes that it has claimed.
   u32 editing;
 };
 
@@ -123,7 +124,7 @@ struct Root {
   // Read by every operation.
   BulkChange bulk;
   u64 nodes;
-  u64 queued_nodes;  ///< Nodes that are ready, urgent, waiting or dependent.
+  u64 queued_nodes;  ///< Those that are ready, urgent, scheduled or dependent.
   u64 claimed;
   u64 parked;
 
@@ -131,22 +132,22 @@ struct Root {
   Shown shown;
   u32 clients;
   u32 editors;
-  Revision pause_revision;
-  /// The agent has not had the stopped item's present text as a prompt, so no other turn can finish it.
+  Revision pause_revision;  ///< When `paused` last changed.
+  /// Nonzero if the stopped item's present text was never sent as a prompt, so no other turn can finish it.
   u64 unsent;
 
   // Journaled, with the items and the history.
   u64 paused;
-  Id current;  ///< The item in a turn, or stopped.
+  Id current;  ///< The item that is in a turn or stopped, or 0.
   i64 started_ms;
   i64 ended_ms;
   i64 front;  ///< The major of the last item put at the front.
   Block detail;
-  Block notice;
+  Block notice;  ///< Why the tab is paused.
   Block attributes;
   Counts counts;
   Block removals;              ///< See removal.hpp.
-  Revision removals_revision;  ///< When they last changed.
+  Revision removals_revision;  ///< When `removals` last changed.
 
   /// Turns are numbered. [first_turn, next_turn) is the history, and [swept_turn, first_turn) is to be freed.
   u64 swept_turn;
@@ -154,16 +155,16 @@ struct Root {
   u64 next_turn;
   u64 history_bytes;
 
-  // What the last capture held.
+  // How far the journal's last capture (tab/snapshot.hpp) reached.
   Revision captured_revision;
   Id captured_tail;
   u64 captured_turn;
-  Ref removed;  ///< A stack of captured ids that have gone since, but for those that left by the head.
-  u32 removed_overflowed;  ///< There was no room for one, so the next capture must be full.
+  Ref removed;  ///< A stack of the captured ids that were removed since, except from the FIFO's head.
+  u32 removed_overflowed;  ///< `removed` could not grow, so the next capture must be a full one.
 
-  // Where this segment came from.
+  // Set when the segment is built from a journal.
   u64 previous_segment;
-  Revision recovered_revision;  ///< The last of the previous segment's that the journal had.
+  Revision recovered_revision;  ///< The previous segment's last revision that was in the journal.
   Revision first_revision;
 
   Tree ready;

@@ -1,4 +1,4 @@
-/// A move gives one item a rank between its new neighbours. No other item changes.
+/// Moving an item. It gets a rank between its new neighbours, so normally no other item changes.
 #include <algorithm>
 
 #include "base/text/fail.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 constexpr u64 widest_step = u64{1} << 40;
 
-/// The ranks of the other waiting items, at least as far as `position`.
+/// The ranks of the other queued and parked items, unsorted. At least the first `position` are included.
 std::vector<Rank> pending_ranks(const Txn& t, Id except, std::size_t position) {
   std::vector<Rank> ranks;
   for (Id id = t.h.head; id < t.h.tail && ranks.size() < position; ++id) {
@@ -33,10 +33,10 @@ std::vector<Found> nodes_within(const Txn& t, i64 major) {
   return nodes;
 }
 
-/// Spaces a crowd evenly. Those that go down move first and from the front, the rest from the back, so the
-/// order is right after every step.
+/// Respaces the ranks of `nodes` evenly. Those that decrease change first, from the front, and then the rest
+/// from the back, so that the order is right after every commit.
 void spread(Txn& t, std::vector<Found> nodes) {
-  const auto settle = [&](std::size_t i, bool down) {
+  const auto respace = [&](std::size_t i, bool down) {
     const u64 minor = (i + 1) * widest_step;
     if (minor == nodes[i].rank.minor || (minor < nodes[i].rank.minor) != down) return;
     nodes[i].rank.minor = minor;
@@ -44,11 +44,11 @@ void spread(Txn& t, std::vector<Found> nodes) {
     update(t, nodes[i]);
     t.commit();
   };
-  for (std::size_t i = 0; i < nodes.size(); ++i) settle(i, true);
-  for (std::size_t i = nodes.size(); i-- > 0;) settle(i, false);
+  for (std::size_t i = 0; i < nodes.size(); ++i) respace(i, true);
+  for (std::size_t i = nodes.size(); i-- > 0;) respace(i, false);
 }
 
-/// A free rank that has `ahead` waiting items before it. It may commit.
+/// Returns a free rank that has `ahead` queued or parked items before it. It may commit.
 Rank rank_behind(Txn& t, Id id, std::size_t ahead) {
   for (int round = 0; round < 2; ++round) {
     std::vector<Rank> ranks = pending_ranks(t, id, ahead);

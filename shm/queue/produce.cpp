@@ -17,7 +17,8 @@ constexpr u64 staged_per_lock = 1024;
 constexpr u64 gap_allowance = 4096;
 constexpr u64 evictions_per_page = u64{4} * ring::fifo_page_entries;
 
-/// An item that nobody takes would let the gaps behind it fill the FIFO, so it moves to a node.
+/// Moves items from the FIFO's head into nodes while it is mostly gaps. An item that nobody takes would
+/// otherwise let the gaps behind it fill the FIFO.
 void evict_old_entries(Txn& t) {
   for (u64 n = 0; n < evictions_per_page && t.h.gaps > fifo::count(t.h) + gap_allowance; ++n) {
     t.bump();
@@ -28,9 +29,8 @@ void evict_old_entries(Txn& t) {
 
 [[gnu::always_inline]] inline void prepare_plain(Txn& t, u64 items, u64 bytes) {
   ring::Header& h = t.h;
-  if (!has_room(h, items, bytes)) [[unlikely]] {
+  if (!has_room(h, items, bytes)) [[unlikely]]
     check_room(t, items, bytes);
-  }
   if (fifo::needs_sweep(h)) [[unlikely]]
     fifo::sweep(t, 2 * std::max(items, fifo::sweep_batch));
   if (items > 1 || fifo::page_of(h, h.tail) == 0) [[unlikely]]
@@ -44,7 +44,7 @@ void evict_old_entries(Txn& t) {
   return entry;
 }
 
-/// Puts the entries that were written at the tail in the queue.
+/// Advances the tail over entries that have been written, and returns the first one's id.
 Id extend(Txn& t, const ring::Entry& first, u64 items, u64 bytes) {
   const Id id = t.h.tail;
   t.set(t.h.tail, id + items);
@@ -160,16 +160,16 @@ Id push_small_batch(Txn& t, std::span<const std::string_view> batch) {
   return id;
 }
 
+Staged stage_node(Txn& t, std::string_view data, std::string_view tags) {
+  return {store_body(t, data, tags).ref, static_cast<u32>(data.size()), static_cast<u32>(tags.size()),
+          pool::allocate(t, sizeof(Node))};
+}
+
 Found add_own_item(Txn& t, std::string_view data, std::string_view tags) {
-  const auto size = static_cast<u32>(data.size() + tags.size());
-  check_room(t, 1, size);
+  check_room(t, 1, data.size() + tags.size());
   prepare_ids(t, 1);
   t.bump();
-  const Staged staged{pool::allocate(t, size), static_cast<u32>(data.size()), static_cast<u32>(tags.size()),
-                      pool::allocate(t, sizeof(Node))};
-  char* to = t.bytes(staged.block, size);
-  ring::next_store();
-  tags.copy(to + data.copy(to, data.size()), tags.size());
+  const Staged staged = stage_node(t, data, tags);
   const Record record = record_of(t.h.tail, write_entry(t, t.h.tail, staged, seconds_now()));
   fifo::append_gap(t);
   insert_node(t, staged.node, record);
@@ -198,12 +198,12 @@ Stage::Stage(std::span<const NewItem> items)
     : Stage(items.size(), [items](std::size_t index) -> const NewItem& { return items[index]; }) {}
 
 Stage::Stage(std::size_t count, ItemAt item_at) : item_at_(std::move(item_at)) {
-  rooms_.reserve(std::min(count, limits::tab_items));
+  sizes_.reserve(std::min(count, limits::tab_items));
   for (std::size_t i = 0; i < count; ++i) {
     const auto& [data, options] = item_at_(i);
     check_item_size(data.size());
     const std::size_t tags_size = tags_for(options).size();
-    rooms_.push_back(
+    sizes_.push_back(
         {static_cast<u32>(data.size()), static_cast<u32>(tags_size), needs_node(options) ? 1U : 0U});
     bytes_ += data.size() + tags_size;
     any_front_ = any_front_ || options.front;
@@ -214,44 +214,43 @@ Stage::Stage(std::size_t count, ItemAt item_at) : item_at_(std::move(item_at)) {
 bool Stage::allocate(Txn& t) {
   List& list = t.q.client[t.slot].stage;
   if (list_ == 0) {
-    check_limits(t.tab(), rooms_.size(), bytes_);
+    check_limits(t.tab(), sizes_.size(), bytes_);
     unstage(t, t.slot);
-    fifo::sweep(t, 2 * rooms_.size() + fifo::sweep_batch);
-    const auto capacity_bytes = static_cast<u32>(rooms_.size() * sizeof(Staged));
+    fifo::sweep(t, 2 * sizes_.size() + fifo::sweep_batch);
+    const auto capacity_bytes = static_cast<u32>(sizes_.size() * sizeof(Staged));
     t.set(list, {pool::allocate(t, capacity_bytes), capacity_bytes});
     t.commit();
     list_ = list.ref;
   }
-  Staged* staged = staged_items(t.segment, list_, rooms_.size());
+  Staged* staged = staged_items(t.segment, list_, sizes_.size());
   u64 bytes = 0;
-  for (u64 n = 0; list.count < rooms_.size() && n < staged_per_lock && bytes < limits::prompt_bytes; ++n) {
+  for (u64 n = 0; list.count < sizes_.size() && n < staged_per_lock && bytes < limits::prompt_bytes; ++n) {
     const u32 i = list.count;
-    const u32 size = rooms_[i].size;
-    const u32 tags_size = rooms_[i].tags_size;
+    const u32 size = sizes_[i].size;
+    const u32 tags_size = sizes_[i].tags_size;
     const Ref block = pool::allocate(t, size + tags_size);
-    const Ref node = rooms_[i].node != 0 ? pool::allocate(t, sizeof(Node)) : 0;
+    const Ref node = sizes_[i].node != 0 ? pool::allocate(t, sizeof(Node)) : 0;
     ring::next_store();
     staged[i] = {block, size, tags_size, node};
     t.set(list.count, i + 1);
     t.commit();
     bytes += size;
   }
-  return list.count < rooms_.size();
+  return list.count < sizes_.size();
 }
 
 void Stage::fill(const ring::Segment& segment) const {
-  const Staged* staged = staged_items(segment, list_, rooms_.size());
-  for (std::size_t i = 0; i < rooms_.size(); ++i) {
+  const Staged* staged = staged_items(segment, list_, sizes_.size());
+  for (std::size_t i = 0; i < sizes_.size(); ++i) {
     const auto& [data, options] = item_at_(i);
     const std::string tags = tags_for(options);
-    if (data.size() != rooms_[i].size || tags.size() != rooms_[i].tags_size ||
-        needs_node(options) != (rooms_[i].node != 0)) {
+    if (data.size() != sizes_[i].size || tags.size() != sizes_[i].tags_size ||
+        needs_node(options) != (sizes_[i].node != 0)) {
       fail(Code::invalid, "item {} of the batch changed while it was being added", i + 1);
     }
-    char* to = segment.bytes(staged[i].block, data.size() + tags.size());
-    ring::next_store();
-    tags.copy(to + data.copy(to, data.size()), tags.size());
+    write_body(segment, staged[i].block, data, tags);
     if (staged[i].node == 0) continue;
+    // Until add_staged(), the node only carries the options. A negative major asks for the front.
     segment.at<Node>(staged[i].node).record = {.rank = {options.front ? -1 : 1, 0},
                                                .due_ms = due_ms_of(options.due_at),
                                                .state = options.park ? State::parked : State::queued};
@@ -264,28 +263,26 @@ std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> i
          *if_revision, t.h.revision);
   }
   if (!replacing && !only_key_.empty()) {
-    // A repeat changes nothing, even in a full tab.
+    // A duplicate key returns the existing item, even in a full tab.
     if (const Id id = find_key(t, only_key_)) {
       unstage(t, t.slot);
       return {id};
     }
   }
   const Totals kept = replacing ? active_or_stopped_totals(t) : Totals{item_count(t), t.h.bytes};
-  check_limits(t.tab(), kept.items + rooms_.size(), kept.bytes + bytes_);
+  check_limits(t.tab(), kept.items + sizes_.size(), kept.bytes + bytes_);
   std::vector<Id> ids;
-  ids.reserve(rooms_.size());
-  prepare_ids(t, rooms_.size());
+  ids.reserve(sizes_.size());
+  prepare_ids(t, sizes_.size());
 
   t.bump();
   if (replacing) save_pending_for_undo(t);
   List& list = t.q.client[t.slot].stage;
-  if (any_front_) {
-    t.set(t.q.front, t.q.front - list.count);
-  }
+  if (any_front_) t.set(t.q.front, t.q.front - list.count);
   t.set(t.q.bulk,
         {BulkChange::add | (replacing ? u32{BulkChange::clear} : 0), seconds_now(), t.q.front, list});
   t.set(list, {});
-  t.wake_consumers();  // Should this client die now, a waiting consumer must come and finish the job.
+  t.wake_consumers();  // If this client dies after the commit, a waiting consumer must finish the change.
   t.commit();
   finish_bulk_change(t, &ids);
   return ids;

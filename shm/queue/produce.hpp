@@ -1,7 +1,7 @@
 /// Adding items.
 ///
-/// A small plain item is copied under the lock. Anything else is staged: its memory is allocated to the
-/// client in short holds, filled with the lock free, and published by one commit.
+/// A small item with no options is copied under the lock. Anything else is staged: its memory is allocated to
+/// the client in several short transactions, filled with the lock free, and published by one commit.
 #pragma once
 
 #include <functional>
@@ -12,19 +12,20 @@
 namespace tabq::queue {
 
 void check_item_size(std::size_t size);
-/// Code::full if so many more items and bytes would pass a limit of the tab.
+/// Throws Code::full if adding this many items and bytes would exceed a limit of the tab.
 void check_room(const Txn& t, u64 items, u64 bytes);
-/// Makes sure that the next `count` ids have entries. Commits.
+/// Makes sure that the FIFO has pages for the next `count` ids. Commits.
 void prepare_ids(Txn& t, u64 count);
 
 /// For data of at most locked_copy_bytes.
 Id push_small(Txn& t, std::string_view data);
-/// Returns 0, having changed nothing, if the batch is too big for one transaction.
+/// Returns the first id, or 0, having changed nothing, if the batch is too big for one transaction.
 Id push_small_batch(Txn& t, std::span<const std::string_view> batch);
 
-/// Adds an item that the tab makes by itself, as a node. Does not commit.
+/// Adds an item that tabq itself makes, such as a repeat, as a node. Does not commit.
 Found add_own_item(Txn& t, std::string_view data, std::string_view tags);
 
+/// A loan: a block that the client fills in place and then publishes, and the index of its pin.
 struct Pinned {
   u32 index = 0;
   std::span<char> bytes;
@@ -32,46 +33,49 @@ struct Pinned {
 Pinned borrow(Txn& t, std::size_t size);
 Id publish_loan(Txn& t, u32 pin);
 
-/// One client stages one batch at a time. Until it is published, unstage() or the client's end frees it.
+/// A staged batch. A client has at most one. Until it is published, unstage() or the client's end frees it.
 class Stage {
  public:
-  /// The result need only last until the next call.
+  /// The returned reference need only be valid until the next call.
   using ItemAt = std::function<const NewItem&(std::size_t index)>;
 
   /// Checks the items, which must outlive this.
   explicit Stage(std::span<const NewItem> items);
-  /// The same of items that are made on demand. Each is asked for twice, with the lock free.
+  /// The same for items that are made on demand. Each is requested twice, with the lock free.
   Stage(std::size_t count, ItemAt item_at);
 
-  /// Allocates for some more of the items. Returns false when all have their memory.
+  /// Allocates memory for some more of the items. Returns false when all have theirs.
   bool allocate(Txn& t);
   /// Copies the items in. It needs no lock.
   void fill(const ring::Segment& segment) const;
-  /// With `replacing`, it clears the tab in the same change.
+  /// Adds the items, and returns their ids. With `replacing`, it clears the tab in the same change.
   std::vector<Id> publish(Txn& t, bool replacing, std::optional<Revision> if_revision);
 
  private:
-  /// What an item needs of the segment.
-  struct Room {
+  /// What to allocate for one item.
+  struct Sizes {
     u32 size;
     u32 tags_size : 31;
     u32 node : 1;
   };
 
   ItemAt item_at_;
-  std::vector<Room> rooms_;
-  std::string only_key_;  ///< Of a batch of one item.
+  std::vector<Sizes> sizes_;
+  std::string only_key_;  ///< The item's key, if the batch has only one item.
   bool any_front_ = false;
   u64 bytes_ = 0;
   Ref list_ = 0;
 };
 
+/// Allocates and fills an item's block, and allocates its node. Does not commit.
+Staged stage_node(Txn& t, std::string_view data, std::string_view tags);
+/// Frees a client's staged items.
 void unstage(Txn& t, u32 slot);
 
 /// One step of BulkChange::add. Returns the item's id.
 Id add_staged(Txn& t, const Staged& staged);
 
-/// Gives back all memory that can be had without removing an item.
+/// Frees all memory that can be freed without removing an item. This cancels readers.
 void make_room(Txn& t);
 
 }  // namespace tabq::queue

@@ -11,17 +11,17 @@
 namespace tabq::queue {
 namespace {
 
-/// Every removal copies the earlier ones, so they have a lower limit than the last.
+/// Saving a removal copies the earlier ones, so together they have a lower limit than the newest.
 constexpr std::size_t earlier_removal_bytes = std::size_t{256} << 10;
 
-/// Then `size` bytes of items.
+/// Followed by `size` bytes of items.
 struct RemovalHead {
   boost::endian::little_uint64_t revision;
   boost::endian::little_uint32_t items;
   boost::endian::little_uint32_t size;
 };
 
-/// Then the attributes and the data.
+/// Followed by the item's attributes and then its data.
 struct RemovedHead {
   boost::endian::little_uint64_t id;
   boost::endian::little_int64_t major;
@@ -36,7 +36,7 @@ struct RemovedHead {
 
 struct SavedRemoval {
   RemovalHead head{};
-  std::string_view bytes;  ///< With the head.
+  std::string_view bytes;  ///< Including the head.
 };
 
 struct RemovedItem {
@@ -82,7 +82,7 @@ bool store_removals(Txn& t, std::string_view bytes) {
   return set_text(t, t.q.removals, bytes);
 }
 
-/// A stopped item is kept as parked, as the agent may have had it.
+/// Saves a removal. A stopped item is saved as parked, because the agent may already have received it.
 void save_records(Txn& t, const std::vector<Record>& items) {
   std::string bytes(sizeof(RemovalHead), '\0');
   for (const Record& item : items) {
@@ -104,7 +104,7 @@ void save_records(Txn& t, const std::vector<Record>& items) {
   if (!store_removals(t, bytes)) store_removals(t, {});
 }
 
-/// Since the removal, a move may have given another item the same rank, and a new item may have the key.
+/// Resolves conflicts that arose since the removal: another item may now have the same rank or key.
 void fit_to_queue(const Txn& t, std::vector<RemovedItem>& items) {
   std::erase_if(items, [&](const RemovedItem& item) { return find(t, item.record.id).has_value(); });
   std::set<Rank> moved;
@@ -125,19 +125,14 @@ void fit_to_queue(const Txn& t, std::vector<RemovedItem>& items) {
   }
 }
 
-/// Gives each item its block and its node, in the client's stage. Commits.
+/// Allocates and fills each item's block and node, in Client::stage. Commits.
 void stage_removed(Txn& t, const std::vector<RemovedItem>& items) {
   List& list = t.q.client[t.slot].stage;
   const auto capacity_bytes = static_cast<u32>(items.size() * sizeof(Staged));
   t.set(list, {ring::pool::allocate(t, capacity_bytes), capacity_bytes});
   t.commit();
   for (const auto& [record, tags, data] : items) {
-    const auto size = static_cast<u32>(data.size() + tags.size());
-    const Staged staged{ring::pool::allocate(t, size), static_cast<u32>(data.size()),
-                        static_cast<u32>(tags.size()), ring::pool::allocate(t, sizeof(Node))};
-    char* to = t.bytes(staged.block, size);
-    ring::next_store();
-    tags.copy(to + data.copy(to, data.size()), tags.size());
+    const Staged staged = stage_node(t, data, tags);
     t.at<Node>(staged.node).record = record;
     t.at<Staged>(list.ref + list.count * sizeof(Staged)) = staged;
     t.set(list.count, list.count + 1);
@@ -145,7 +140,7 @@ void stage_removed(Txn& t, const std::vector<RemovedItem>& items) {
   }
 }
 
-/// `others` are the removals that stay kept.
+/// Requeues `items`, and leaves `others` as the saved removals.
 void restore_removed(Txn& t, const std::vector<RemovedItem>& items, std::string_view others) {
   u64 bytes = 0;
   for (const RemovedItem& item : items) bytes += item.data.size() + item.tags.size();
@@ -163,7 +158,7 @@ void restore_removed(Txn& t, const std::vector<RemovedItem>& items, std::string_
   List& list = t.q.client[t.slot].stage;
   t.set(t.q.bulk, {.steps = BulkChange::restore, .list = list});
   t.set(list, {});
-  t.wake_consumers();  // Should this client die now, a waiting consumer must come and finish the job.
+  t.wake_consumers();  // If this client dies after the commit, a waiting consumer must finish the change.
   t.commit();
   finish_bulk_change(t);
 }

@@ -1,6 +1,6 @@
-/// The items that remove(), clear() and replace() took last, kept so that undo() can bring them back.
+/// Undo: copies of the items that remove(), clear() and replace() took most recently.
 ///
-/// They are copied into one block, newest removal first. The journal holds the same bytes (docs/journal.md).
+/// They are all in one block, newest removal first. The journal stores the same bytes (docs/journal.md).
 #pragma once
 
 #include <span>
@@ -10,20 +10,20 @@
 namespace tabq::queue {
 
 struct Removal {
-  Revision revision = 0;  ///< The tab's, when it was made. No other removal has it.
+  Revision revision = 0;  ///< The tab's revision at the removal, which identifies it.
   u32 items = 0;
 };
 
-/// These two come after Txn::bump(), and before the items are erased. A removal that is past
-/// limits::undo_bytes, or finds no room, is not kept, and nor are the earlier ones. They free a block, and
-/// do not commit.
+/// These save the given items, or all queued and parked ones. Call them after Txn::bump() and before erasing
+/// the items. If the removal exceeds limits::undo_bytes or the free space, it is not saved and the earlier
+/// ones are discarded. They do not commit, and they free a block: see the rule on that in ring/guard.hpp.
 void save_for_undo(Txn& t, std::span<const Id> ids);
 void save_pending_for_undo(Txn& t);
 
 std::optional<Removal> last_removal(const Txn& t);
 
-/// Brings back the newest removal that was made at `revision` and holds `item`; 0 matches any. Returns how
-/// many items came back. It uses the client's stage, so the client must have no Stage under way.
+/// Restores the newest removal that was made at `revision` and contains `item`; 0 matches any. Returns how
+/// many items came back. It uses Client::stage, so the client must have no Stage under way.
 std::size_t undo(Txn& t, Revision revision = 0, Id item = 0);
 
 }  // namespace tabq::queue

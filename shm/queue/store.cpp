@@ -18,8 +18,8 @@ Place place_for(const Record& record) {
   return record.urgent != 0 ? Place::urgent : Place::ready;
 }
 
-/// Enters a node in the tree and the counts of its place, or takes it out of them.
-void file(Txn& t, Ref ref, bool in) {
+/// Adds a node to the tree and the count that its Place selects, or removes it from them.
+void update_index(Txn& t, Ref ref, bool in) {
   const Record& record = t.at<Node>(ref).record;
   const auto apply = [&](const Index& index, auto& tree, u64& count) {
     in ? index.insert(t, tree, ref) : index.erase(t, tree, ref);
@@ -46,10 +46,10 @@ void file(Txn& t, Ref ref, bool in) {
 void write_record(Txn& t, Ref ref, Record record) {
   record.dependency = dependency_of(tags_of(t.segment, record));
   record.place = place_for(record);
-  // Only an item that can go is urgent, so that a pause finds every such item.
+  // An item that cannot be sent yet loses its urgent mark, so that a pause can find and clear every mark.
   if (record.place != Place::urgent && record.id != t.q.current && record.claimer == 0) record.urgent = 0;
   t.set(t.at<Node>(ref).record, record);
-  file(t, ref, true);
+  update_index(t, ref, true);
   if (record.state == State::queued) t.wake_consumers();
 }
 
@@ -66,6 +66,7 @@ void unlist(Txn& t, const Node& node) {
   t.set(node.newer != 0 ? t.at<Node>(node.newer).older : t.q.newest, node.older);
 }
 
+/// Records a removal for the journal's next capture, if the journal has the item.
 void note_removal(Txn& t, Id id) {
   if (id >= t.q.captured_tail || t.q.removed_overflowed != 0) return;
   if (!ring::stack_push(t, t.q.removed, id)) t.set(t.q.removed_overflowed, 1);
@@ -127,9 +128,9 @@ void promote_due(Txn& t) {
     Record& record = t.at<Node>(ref).record;
     const Place place = place_for(record);
     if (place == Place::scheduled) return;
-    file(t, ref, false);
+    update_index(t, ref, false);
     t.set(record.place, place);
-    file(t, ref, true);
+    update_index(t, ref, true);
     t.commit();
   }
 }
@@ -185,7 +186,7 @@ void update(Txn& t, const Found& item) {
   }
   Node& node = t.at<Node>(item.node);
   t.set(t.h.bytes, t.h.bytes - node.record.body().size + item.body().size);
-  file(t, item.node, false);
+  update_index(t, item.node, false);
   write_record(t, item.node, item);
   unlist(t, node);
   list_last(t, item.node, node);
@@ -199,9 +200,8 @@ void detach(Txn& t, const Found& item) {
   }
   const Node& node = t.at<Node>(item.node);
   note_removal(t, item.id);
-  // Should it come back by undo, its attempt starts again.
-  if (t.q.agent.cleared_for == item.id) t.set(t.q.agent.cleared_for, 0);
-  file(t, item.node, false);
+  restart_delivery(t, item.id);  // In case undo() brings the item back.
+  update_index(t, item.node, false);
   by_id.erase(t, id_root(t.q, item.id), item.node);
   if (node.key_hash != 0) by_key.erase(t, key_root(t.q, node.key_hash), item.node);
   unlist(t, node);
@@ -222,14 +222,26 @@ Rank next_front_rank(Txn& t) {
   return {t.q.front, 0};
 }
 
+void write_body(const ring::Segment& segment, Ref block, std::string_view data, std::string_view tags) {
+  char* to = segment.bytes(block, data.size() + tags.size());
+  ring::next_store();
+  tags.copy(to + data.copy(to, data.size()), tags.size());
+}
+
+Block store_body(Txn& t, std::string_view data, std::string_view tags) {
+  const auto size = static_cast<u32>(data.size() + tags.size());
+  const Block block{ring::pool::allocate(t, size), size, t.h.revision};
+  write_body(t.segment, block.ref, data, tags);
+  return block;
+}
+
 bool set_text(Txn& t, Block& field, std::string_view text) {
   const Block old = field;
   Block fresh;
   if (!text.empty()) {
     fresh = {ring::pool::try_allocate(t, text.size()), static_cast<u32>(text.size()), t.h.revision};
     if (fresh.ref == 0) return false;
-    ring::next_store();
-    text.copy(t.segment.bytes(fresh.ref, fresh.size), text.size());
+    write_body(t.segment, fresh.ref, text, {});
   }
   t.set(field, fresh);
   if (old.ref != 0) ring::release_block(t, old);

@@ -1,5 +1,5 @@
-/// Items as records, whether they live in the FIFO or in nodes. Nothing here commits, unless it says so.
-/// A change follows a Txn::bump() in the same transaction, or is a step of a BulkChange.
+/// Finding and storing items, whether they are in the FIFO or in nodes. Nothing here commits unless it says
+/// so. A change must follow a Txn::bump() in the same transaction, or be a step of a BulkChange.
 #pragma once
 
 #include <optional>
@@ -10,11 +10,12 @@
 
 namespace tabq::queue {
 
-/// The most that is copied in or out under the lock.
+/// The largest item that is copied in or out under the lock.
 inline constexpr std::size_t locked_copy_bytes = 32768;
 
+/// A copy of an item's record, and where the item is.
 struct Found : Record {
-  Ref node = 0;  ///< 0 while it is in the FIFO.
+  Ref node = 0;  ///< 0 if the item is in the FIFO.
 };
 
 inline Record record_of(Id id, const ring::Entry& entry) {
@@ -28,7 +29,7 @@ inline Record record_of(Id id, const ring::Entry& entry) {
           .added_s = entry.added_s};
 }
 
-/// 0 stands for none, so no time is stored as that.
+/// The value for Record::due_ms. 0 means no time, so a real one is stored as at least 1.
 inline i64 due_ms_of(std::optional<Time> due_at) {
   return due_at ? std::max<i64>(due_at->time_since_epoch().count(), 1) : 0;
 }
@@ -42,23 +43,23 @@ inline bool has_room(ring::Header& h, u64 items, u64 bytes) {
 }
 
 std::optional<Found> find(const Txn& t, Id id);
-/// Code::not_found if there is none.
+/// Like find(), but throws Code::not_found.
 Found get(const Txn& t, Id id);
-/// Returns 0 if there is none.
+/// The id of the item with this key, or 0.
 Id find_key(const Txn& t, std::string_view key);
 u64 key_hash(std::string_view tags);
 Dependency dependency_of(std::string_view tags);
 /// The queued items that wait for another, in no order.
 std::vector<Dependent> dependents(const Txn& t);
 
-/// The view lasts until the item changes.
+/// One attribute of an item. The view is valid until the item changes.
 inline std::optional<std::string_view> item_tag(const Txn& t, const Record& item, std::string_view tag) {
   return find_tag(tags_of(t.segment, item), tag);
 }
 
-/// Makes ready the items whose time has come. Commits.
+/// Moves the scheduled items whose time has come into the ready or urgent tree. Commits.
 void promote_due(Txn& t);
-/// The first item that is queued and not waiting for its time.
+/// The first queued item that is not waiting for its time or for another item.
 std::optional<Found> first_ready(const Txn& t);
 
 /// The queued item that is due soonest, of those that are not due yet.
@@ -66,21 +67,31 @@ std::optional<Found> next_due(const Txn& t);
 /// A queued item whose dependency can never be met.
 std::optional<Found> first_failed_dependent(const Txn& t);
 
-/// Code::conflict if `what` changed, at the revision `changed`, after the caller read it at `seen`.
+/// Throws Code::conflict if `what`, last changed at revision `changed`, is newer than the caller's `seen`.
 void check_unchanged(const Txn& t, std::string_view what, Revision changed, Revision seen);
 
-/// Links a node that was allocated for this record.
+/// Adds an item to the queue, in a node that the caller has allocated.
 void insert_node(Txn& t, Ref node, const Record& record);
-/// Stores an item's changed record. The old block, if it has a new one, is the caller's to abandon.
+/// Stores a changed record, in a new node if the item was in the FIFO. The caller releases a replaced block.
 void update(Txn& t, const Found& item);
-/// Takes the item out of the queue. Its block and its node are the caller's.
+/// Takes the item out of the queue. The caller now owns its block and its node.
 void detach(Txn& t, const Found& item);
 /// Takes the item out of the queue, and frees it.
 void erase(Txn& t, const Found& item);
 
 Rank next_front_rank(Txn& t);
 
-/// Replaces a small block of text. With no room it returns false, and has changed nothing.
+/// Writes an item's data and attributes into a block that was allocated for them.
+void write_body(const ring::Segment& segment, Ref block, std::string_view data, std::string_view tags);
+/// Allocates a block for an item's data and attributes, and fills it.
+Block store_body(Txn& t, std::string_view data, std::string_view tags = {});
+
+/// Makes an item's delivery start again from its --if, and the clear of --fresh.
+inline void restart_delivery(Txn& t, Id id) {
+  if (t.q.agent.cleared_for == id) t.set(t.q.agent.cleared_for, 0);
+}
+
+/// Replaces a small block of text. Returns false, having changed nothing, if there is no space.
 bool set_text(Txn& t, Block& field, std::string_view text);
 
 /// Calls `visit(ref, node)` from the most recently touched node back, until it returns false.
@@ -96,7 +107,7 @@ void each_node(const Txn& t, Visit visit) {
   }
 }
 
-/// Sets all of an Item but its data and attributes.
+/// Sets all fields of `item` but its data and attributes.
 [[gnu::always_inline]] inline void describe(const Record& record, Item& item) {
   item.id = record.id;
   item.state = record.state;

@@ -1,4 +1,4 @@
-/// Attributes as bytes, the same in a segment and in a journal. Each is
+/// The encoding of attributes, in a segment and in a journal. An attribute's name is its tag. Each is
 ///
 ///     | tag size: 1 | value size: 4, little-endian | tag | value |
 #pragma once
@@ -12,13 +12,13 @@
 
 namespace tabq::queue {
 
-/// Code::invalid for an empty or overlong tag, or past limits::attribute_bytes.
+/// Throws Code::invalid for an empty or overlong tag, or if `bytes` would exceed limits::attribute_bytes.
 void append_tag(std::string& bytes, std::string_view tag, std::string_view value);
 std::string encode_tags(const Attributes& attributes);
-/// The same attributes with one set, or removed if there is no value.
+/// Returns `bytes` with one attribute set, or removed if there is no value.
 std::string with_tag(std::string_view bytes, std::string_view tag, std::optional<std::string_view> value);
 
-/// Takes the first attribute off `bytes`. Bytes that do not parse end the list.
+/// Removes the first attribute from `bytes`. Returns false at their end, or if they are malformed.
 bool take_tag(std::string_view& bytes, std::string_view& tag, std::string_view& value);
 Attributes decode_tags(std::string_view bytes);
 std::optional<std::string_view> find_tag(std::string_view bytes, std::string_view tag);

@@ -27,7 +27,7 @@ void Index::erase(Txn& t, Ref& root, Ref ref) const {
   Ref& link = seek(t, root, key(node), [&](Ref other) { return other == ref; });
   if (link == 0) t.segment.damaged("an item missing from an index");
 
-  // Any leaf below the node may take its place, as its key begins with the same bits.
+  // Any leaf below the node can replace it, because the leaf's key begins with the same bits.
   Ref* leaf = &link;
   for (int depth = 0;; ++depth) {
     check_depth(t, depth);

@@ -1,4 +1,4 @@
-/// Digital search trees of nodes: a node stands anywhere on the path that the bits of its key spell.
+/// Digital search trees of nodes: a key's bits choose left or right, and its node is anywhere on that path.
 /// They never rebalance or allocate, so a change is a few stores, and no path is longer than a key.
 #pragma once
 
@@ -12,12 +12,12 @@ inline Key make_key(u64 high, u64 low) { return Key{high} << 64 | low; }
 inline u64 unsigned_order(i64 value) { return static_cast<u64>(value) ^ (u64{1} << 63); }
 inline u64 scatter(Id id) { return id * 0x9E3779B97F4A7C15; }
 
-/// One way to index nodes. Keys are unique.
+/// One kind of tree: which links of a node it uses, and the node's key in it. Keys are unique.
 struct Index {
   Links Node::* links;
   Key (*key)(const Node&);
 
-  /// The link that holds the first node on the path of `wanted` that `matches`, or the path's empty end.
+  /// Follows the path of `wanted`. Returns the link to the first node that `matches`, or else the null link.
   template <class Match>
   Ref& seek(const Txn& t, Ref& root, Key wanted, Match matches) const {
     Ref* link = &root;
@@ -32,7 +32,7 @@ struct Index {
   void erase(Txn& t, Ref& root, Ref ref) const;
   [[nodiscard]] Ref least(const Txn& t, Ref root) const;
 
-  /// These also keep Tree::first.
+  /// These also update Tree::first.
   void insert(Txn& t, Tree& tree, Ref ref) const;
   void erase(Txn& t, Tree& tree, Ref ref) const;
 
@@ -48,7 +48,7 @@ extern const Index by_due;
 extern const Index by_dependency;
 extern const Index by_claim;
 
-/// Ids and keys are first spread over many trees, by bits that the trees do not branch on.
+/// Ids and keys are spread over many trees, as in a hash table, by bits that the trees do not branch on.
 inline Ref& id_root(Root& q, Id id) { return q.ids[id % index_roots]; }
 inline Key id_key(Id id) { return make_key(scatter(id / index_roots), id); }
 inline Ref& key_root(Root& q, u64 key_hash) { return q.keys[(key_hash >> 1) % index_roots]; }

@@ -1,5 +1,5 @@
-/// A client's hold on a queue. The operations in this folder take one, and commit before they return
-/// unless they say otherwise.
+/// Txn: one client's lock on a queue, with the transaction of ring/guard.hpp. The operations in this folder
+/// take one, and commit before they return unless they say otherwise.
 #pragma once
 
 #include "layout.hpp"
@@ -14,7 +14,7 @@ using tabq::text_of;
 
 class Txn;
 
-/// Runs the committed BulkChange to its end. The ids of what it adds go to `ids`, which must have room.
+/// Runs the recorded BulkChange to its end. Ids that it adds are appended to `ids`, which must have capacity.
 void finish_bulk_change(Txn& t, std::vector<Id>* ids = nullptr);
 
 class Txn : public ring::Guard {

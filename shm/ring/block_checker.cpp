@@ -7,8 +7,8 @@
 
 namespace tabq::ring {
 
-void expect(bool holds, const char* what) {
-  if (!holds) fail(Code::damaged, "the ring breaks an invariant: {}", what);
+void expect(bool ok, const char* what) {
+  if (!ok) fail(Code::damaged, "the ring breaks an invariant: {}", what);
 }
 
 BlockChecker::BlockChecker(const Guard& g) : g_(g) {
@@ -18,7 +18,7 @@ BlockChecker::BlockChecker(const Guard& g) : g_(g) {
          "swept, head and tail are in order");
 }
 
-void BlockChecker::own(Ref ref, u64 size) {
+void BlockChecker::add(Ref ref, u64 size) {
   (void)g_.segment.bytes(ref, size);
   owned_.push_back({ref, static_cast<u32>(size)});
 }
@@ -28,7 +28,7 @@ std::vector<u64> BlockChecker::add_stack(Ref stack) {
   for (u64 pages = 0; stack != 0; stack = stack_page(g_, stack).next) {
     expect(++pages < segment_bytes / page_bytes / 8, "a stack ends");
     const StackPage& page = stack_page(g_, stack);
-    own(stack, sizeof page);
+    add(stack, sizeof page);
     words.insert(words.end(), page.words.begin(), page.words.begin() + page.count);
   }
   return words;
@@ -38,12 +38,12 @@ void BlockChecker::add_ring_blocks() {
   const Header& h = g_.h;
   owned_.reserve(owned_.size() + (h.tail - h.swept) + fifo_pages);
   for (const Ref page : h.fifo) {
-    if (page != 0) own(page, fifo::page_size);
+    if (page != 0) add(page, fifo::page_size);
   }
   u64 gaps = 0;
   for (Id id = h.swept; id < h.tail; ++id) {
     const Entry& entry = fifo::entry(g_, id);
-    if (entry.removed_at == 0) own(entry.block, u64{entry.size} + entry.tags_size);
+    if (entry.removed_at == 0) add(entry.block, u64{entry.size} + entry.tags_size);
     if (entry.removed_at != 0 && id >= h.head) ++gaps;
     expect(id != h.head || entry.removed_at == 0, "the head is no gap");
   }
@@ -51,10 +51,10 @@ void BlockChecker::add_ring_blocks() {
 
   u64 deferred_bytes = 0;
   for (const u64 word : add_stack(h.deferred)) {
-    own(deferred_block(word).ref, deferred_block(word).size);
+    add(deferred_block(word).ref, deferred_block(word).size);
     deferred_bytes += deferred_block(word).size;
   }
-  expect(deferred_bytes == h.deferred_bytes, "the bytes in limbo add up");
+  expect(deferred_bytes == h.deferred_bytes, "the deferred bytes add up");
 
   u64 readers = 0;
   std::vector<Ref> pinned;
@@ -62,14 +62,13 @@ void BlockChecker::add_ring_blocks() {
     const Slot& client = h.slots[slot];
     if (client.reader_epoch == h.reader_epoch) readers += client.readers;
     const u64 used = client.pins != 0 ? g_.at<PinTable>(client.pins).used : 0;
-    expect((h.pinners[slot / 64] >> (slot % 64) & 1) == (used != 0 ? 1 : 0),
-           "the pinners are those with pins");
+    expect(test_bit(h.pinners, slot) == (used != 0), "the pinners are those with pins");
     if (client.pins == 0) continue;
     const PinTable& table = g_.at<PinTable>(client.pins);
     expect(client.pid != 0 && (table.owning & ~used) == 0, "pins belong to a client");
-    own(client.pins, sizeof table);
+    add(client.pins, sizeof table);
     for (u32 i = 0; i < table.pins.size(); ++i) {
-      if ((table.owning >> i & 1) != 0) own(table.pins[i].ref, table.pins[i].size);
+      if ((table.owning >> i & 1) != 0) add(table.pins[i].ref, table.pins[i].size);
       if ((used >> i & 1) != 0) pinned.push_back(table.pins[i].ref);
     }
   }
@@ -91,8 +90,8 @@ void BlockChecker::finish() {
            "a run is whole pages");
     for (u32 page = ref / page_bytes; page < ref / page_bytes + count; ++page) {
       const u32 slab = page / (slab_bytes / page_bytes);
-      expect((pages[page / 64] >> (page % 64) & 1) == 0, "no page has two owners");
-      expect((h.backed[slab / 64] >> (slab % 64) & 1) != 0, "a page in use has memory");
+      expect(!test_bit(pages, page), "no page has two owners");
+      expect(test_bit(h.backed, slab), "a page in use has memory");
       pages[page / 64] |= u64{1} << (page % 64);
     }
   };
@@ -118,7 +117,7 @@ void BlockChecker::finish() {
     const u64 index = offset / pool::class_bytes[size_class];
     auto& free = tally(pool::slab_of(block.ref), size_class).free;
     expect(offset % pool::class_bytes[size_class] == 0 && index < 512, "a block starts where a slab has one");
-    expect((free[index / 64] >> (index % 64) & 1) != 0, "no block has two owners");
+    expect(test_bit(free, index), "no block has two owners");
     free[index / 64] &= ~(u64{1} << (index % 64));
   }
   for (u32 size_class = 0; size_class < size_classes; ++size_class) {

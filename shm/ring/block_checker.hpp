@@ -1,4 +1,5 @@
-/// The ring's half of the checker: every allocated block has exactly one owner, and no other is in use.
+/// Checks the allocator for leaks and double use: the blocks in use must be exactly those that something
+/// refers to, each with one owner. tab/checker.hpp adds the queue's blocks.
 #pragma once
 
 #include <vector>
@@ -7,18 +8,18 @@
 
 namespace tabq::ring {
 
-/// Throws Code::damaged with `what` unless `holds`. It does not mark the segment.
-void expect(bool holds, const char* what);
+/// Throws Code::damaged, naming `what`, unless `ok`. It does not mark the segment as damaged.
+void expect(bool ok, const char* what);
 
 class BlockChecker {
  public:
   explicit BlockChecker(const Guard& g);
 
-  /// Counts a block as owned.
-  void own(Ref ref, u64 size);
-  /// Owns a stack's pages, and returns its words.
+  /// Records that something refers to this block.
+  void add(Ref ref, u64 size);
+  /// Adds a stack's pages, and returns the words in it.
   std::vector<u64> add_stack(Ref stack);
-  /// Adds what the ring itself owns, and compares the whole with the allocator.
+  /// Adds the blocks of the FIFO, the pins and the deferred frees, and compares all with the allocator.
   void finish();
 
  private:

@@ -1,17 +1,17 @@
-/// Who keeps a block alive after its item has let go of it.
+/// Keeping a block readable outside the lock after its item was removed or edited. There are two ways:
 ///
-/// - A pin keeps one block for one client. The last pin on an abandoned block owns it.
-/// - A reader keeps every block that existed when it began, so that it can copy outside the lock. Blocks
-///   wait in limbo until no reader is left. When room is short, all readers are cancelled.
+/// - A pin keeps one block for one client. If the item releases the block, a pin becomes its owner.
+/// - A reader keeps every block that existed when it began. Freeing those is deferred until no reader is
+///   left. If space runs out, all readers are cancelled, and each must discard what it read.
 #pragma once
 
 #include "pool.hpp"
 
 namespace tabq::ring {
 
-/// Returns false when there is no room.
+/// Pushes onto a stack of StackPages. Returns false if the pool has no space for another page.
 bool stack_push(Guard& g, Ref& stack, u64 word);
-/// Frees the top page, which the caller has read.
+/// Frees the top page, with the words in it.
 void stack_drop_page(Guard& g, Ref& stack);
 StackPage& stack_page(const Guard& g, Ref ref);
 
@@ -21,14 +21,15 @@ inline bool has_pins(const Header& h) {
   return any != 0;
 }
 
+/// Whether an open reader may refer to the block.
 inline bool has_reader(const Header& h, const Block& block) {
   return h.readers != 0 && block.published <= h.reader_revision;
 }
 
-/// Frees the block, or leaves that to the pin or reader that needs it. Never fails for lack of room.
+/// Frees the block, now or when no pin or reader needs it any more. Never fails for lack of space.
 void release_block(Guard& g, const Block& block);
 
-/// Whether pin() would succeed.
+/// Whether pin() would succeed. It allocates the slot's PinTable on first use.
 bool can_pin(Guard& g, u32 slot);
 /// Returns the pin's index. Code::full at limits::views.
 u32 pin(Guard& g, u32 slot, const Block& block, bool owning);
@@ -36,18 +37,19 @@ void unpin(Guard& g, u32 slot, u32 index);
 /// Removes an owning pin, and hands its block to the caller.
 Block take_pin(Guard& g, u32 slot, u32 index);
 
-/// Returns the ticket for end_reading().
+/// Opens a reader, and returns the ticket for end_reading().
 u32 begin_reading(Guard& g, u32 slot);
-/// Returns false if the reader was cancelled, and what it read is worthless. Commits.
+/// Closes a reader. Returns false if it was cancelled, so that what it read may be wrong. Commits.
 bool end_reading(Guard& g, u32 slot, u32 ticket);
-/// Frees limbo. Commits.
+/// Cancels all readers, and frees the deferred blocks. Commits.
 void cancel_readers(Guard& g);
-/// Frees limbo if no reader is left. Commits.
+/// Frees the deferred blocks if no reader is left. Commits.
 void free_deferred(Guard& g);
 
-/// Drops all the slot's pins and readers. Commits.
+/// Commits.
 void release_pins_and_readers(Guard& g, u32 slot);
 
+/// Decodes a word of Header::deferred.
 inline Block deferred_block(u64 word) { return {static_cast<Ref>(word), static_cast<u32>(word >> 32), 0}; }
 
 }  // namespace tabq::ring

@@ -34,7 +34,8 @@ void add_page(Guard& g, Id id) {
   if (id - g.h.swept >= capacity) fail(Code::full, "tab \"{}\" has no room for more ids", g.segment.name());
   if (page_of(g.h, id) != 0) return;
   const Ref page = pool::allocate(g, page_size);
-  g.at<Entry>(page).revision = 0;  // sweep() reads it, and a page may come into use past its first entry.
+  // sweep() reads the first entry's revision, and `id` may be past that entry.
+  g.at<Entry>(page).revision = 0;
   g.set(page_of(g.h, id), page);
   g.commit();
 }

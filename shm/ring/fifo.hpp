@@ -1,9 +1,9 @@
-/// The FIFO: the ring of entries for items that simply wait their turn, indexed by id.
+/// The FIFO: a paged circular array of entries, indexed by id, for the items that are simply queued.
 ///
 ///     swept ≤ head ≤ tail
 ///
-/// A pop only moves the head; a later push sweeps the popped blocks back into the pool. Every id has an
-/// entry. An item that leaves out of turn, or never waited here, leaves a gap.
+/// A fast-path pop only advances the head, and a later push frees ("sweeps") the popped blocks in a batch.
+/// Every id has an entry. That of an item which left in any other way, or was never here, is a "gap".
 #pragma once
 
 #include "blocks.hpp"
@@ -31,10 +31,10 @@ inline u64 count(const Header& h) { return h.tail - h.head - h.gaps; }
 /// Makes sure that `id`, at or past the tail, has an entry to write. Commits.
 void add_page(Guard& g, Id id);
 
-/// Takes an item out of the FIFO. Its block is the caller's now.
+/// Turns an item's entry into a gap. The caller now owns its block.
 void remove(Guard& g, Id id);
 
-/// Adds a gap at the tail.
+/// Uses up the next id, for an item that is not in the FIFO.
 void append_gap(Guard& g);
 
 /// Frees the blocks of up to `most` popped entries. Commits.

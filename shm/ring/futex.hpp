@@ -1,4 +1,5 @@
-/// Sleeping on a Futex. Every sleep is bounded, as a ringer can die before it wakes anyone.
+/// Sleeping on a Futex, and waking its sleepers. Every sleep has a time limit, because a process can die
+/// between changing the value and waking anyone.
 #pragma once
 
 #include <chrono>
@@ -11,27 +12,28 @@ using Steady = std::chrono::steady_clock;
 
 inline constexpr Millis longest_sleep{500};
 
-/// Returns when the bell's value is not `seen`, after at most `limit` or longest_sleep, or for no reason.
+/// Sleeps until the value differs from `seen`, for at most `limit` and longest_sleep. It may return early.
 void sleep_on(Header& h, Futex& futex, u32 seen, Steady::duration limit);
 
 /// Wakes all sleepers, whether or not the value changed.
 void wake_all(Futex& futex);
 
-/// For the one process that may change the value at this time. Returns the new value, for wake().
-inline u32 advance(Futex& futex) {
+/// Adds 1 to the value and returns it, for wake(). Not atomic, so there must be one writer at a time.
+inline u32 increment(Futex& futex) {
   const u32 value = futex.value.load(std::memory_order_relaxed) + 1;
   futex.value.store(value, std::memory_order_release);
   return value;
 }
 
-/// Wakes those who slept before `value` was set. The caller held the lock when it set `value`, or set
-/// it with a full fence.
+/// Wakes whoever went to sleep before `value` was stored. The caller must have stored it under the segment's
+/// lock, or with a full fence.
 [[gnu::always_inline]] inline void wake(Futex& futex, u32 value) {
   const u32 wanted = futex.wanted.load();
   if (wanted == futex.woken.load(std::memory_order_relaxed)) [[likely]]
     return;
   wake_all(futex);
-  // Only now, so that a death before the wake-up leaves it owed. Whoever sleeps on `value` is owed one still.
+  // Stored after the wake-up, so that the next call repeats it if this process dies first. It stops at
+  // `value`, because someone who already sleeps on `value` needs a later wake-up.
   futex.woken.store(static_cast<std::int32_t>(wanted - value) > 0 ? value : wanted,
                     std::memory_order_relaxed);
 }

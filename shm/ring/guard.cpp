@@ -5,7 +5,7 @@
 namespace tabq::ring {
 namespace {
 
-void play(const Segment& segment, UndoLog& undo) {
+void apply_undo_log(const Segment& segment, UndoLog& undo) {
   if (undo.count > undo.records.size()) segment.damaged("an overlong undo log");
   for (u64 i = undo.count; i-- > 0;) {
     const UndoRecord record = undo.records[i];
@@ -23,8 +23,8 @@ void play(const Segment& segment, UndoLog& undo) {
 }  // namespace
 
 void roll_back(const Segment& segment, UndoLog& undo) noexcept {
-  // A log that cannot be played has marked the segment damaged, which every later call reports.
-  (void)attempt([&] { play(segment, undo); });
+  // A corrupt log has marked the segment as damaged, which every later call reports.
+  (void)attempt([&] { apply_undo_log(segment, undo); });
 }
 
 void recover(Segment& segment) {
@@ -32,7 +32,7 @@ void recover(Segment& segment) {
   for (UndoLog& undo : h.undo) roll_back(segment, undo);
   next_store();
   pthread_mutex_consistent(&h.mutex);
-  // The dead holder may have committed and woken nobody.
+  // The dead process may have committed and then woken nobody.
   for (Futex* futex : {&h.change, &h.work}) {
     next_store();
     wake(*futex, ++futex->value);

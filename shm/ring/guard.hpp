@@ -1,9 +1,9 @@
-/// The lock and the transaction. Every accessor of a segment takes a Guard.
+/// Guard: a segment's lock, and a transaction under it. Functions that need the lock take a Guard.
 ///
-/// - set() logs the old value, then stores. commit() is one store.
-/// - Whatever is not committed is undone: by the destructor, or by the next locker after a death.
-/// - A block allocated in this transaction may be filled without the log, but only if nothing was freed
-///   earlier in the same transaction: the block could be that very memory.
+/// - set() writes the old value to an undo log in the segment, and then stores. commit() is one store.
+/// - Uncommitted stores are undone by the destructor or, if the process dies, by the next one to lock.
+/// - A block that this transaction allocated may be filled without the log, unless the transaction has freed
+///   something before: the block could be that same memory, which a rollback would need intact.
 #pragma once
 
 #include <cstring>
@@ -16,41 +16,42 @@
 namespace tabq::ring {
 
 #ifdef TABQ_STORE_HOOK
-/// Defined by the tests, which die in it.
+/// Defined by the tests, which simulate a death at each store.
 void store_hook();
 #else
 inline void store_hook() {}
 #endif
 
-/// Stands before each store to shared memory. A killed process has made exactly the stores that it ran, so
-/// only the compiler must be kept from reordering them.
+/// Must precede each store to shared memory. A killed process has made exactly the stores that it executed,
+/// so for crash recovery only the compiler must be kept from reordering them.
 inline void next_store() {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   store_hook();
 }
 
+/// Selects one of Header::undo.
 enum class Role : u8 { producer, other };
 
-/// The thread that holds the lock, or 0 if none does or this process cannot tell.
+/// The id of the thread that has the lock, or 0 if it is free or this process cannot tell.
 int lock_owner(const Segment& segment);
 
-// What a Guard does seldom. They do not take the guard, which can then live in registers.
+// A Guard's slow paths. None takes the Guard itself, so the compiler can keep that in registers.
 
-/// Waits for the lock, and mends it if its holder died. Returns whether it was got by quick_lock().
+/// Waits for the lock, and recovers if its owner died. Returns whether quick_lock() took it.
 bool lock_contended(Segment& segment);
-/// Two busy sides that take turns item by item spend their time moving cache lines. So a side that meets
-/// the other lets it run a burst, but only while it really streams, and seldom looks when it did not.
+/// Waits while another thread is making a rapid burst of calls, because alternating with it item by item
+/// would spend the time on moving cache lines. While it finds no bursts, it checks less and less often.
 void back_off(Segment& segment);
-/// Rolls back what a dead holder left.
+/// Rolls back the open transaction of a process that died with the lock.
 void recover(Segment& segment);
-/// Safe to repeat from any point, so its caller may die too.
+/// Applies an undo log. It is idempotent, so the caller may itself die at any point.
 void roll_back(const Segment& segment, UndoLog& undo) noexcept;
 [[noreturn]] void fail_not_live(const Segment& segment);
 [[noreturn]] void fail_undo_overflow(const Segment& segment);
 
 class Guard {
  public:
-  /// Code::busy after the segment's lock_timeout. Code::lost if the segment is no longer the tab's.
+  /// Locks. Code::busy after the segment's lock_timeout, and Code::lost if it is retired or dropped.
   [[gnu::always_inline]] explicit Guard(Segment& locked, Role role = Role::other)
       : segment(locked), h(locked.header()), undo_(h.undo[static_cast<u8>(role)]) {
     prefetch_for_write(&h.revision);
@@ -62,7 +63,7 @@ class Guard {
     }
   }
 
-  /// Takes over from a quick_lock() of the caller's, who must look at the segment's fate itself.
+  /// Adopts a lock taken with quick_lock(). The caller must check Header::state itself.
   [[gnu::always_inline]] Guard(Segment& locked, Header& header, Role role)
       : segment(locked), h(header), undo_(h.undo[static_cast<u8>(role)]) {}
 
@@ -93,14 +94,14 @@ class Guard {
     }
   }
 
-  /// set() for a word that readers load outside the lock.
+  /// set() for a word that others load without the lock.
   void set_atomic(u64& field, u64 value) {
     log(&field, sizeof field);
     next_store();
     __atomic_store_n(&field, value, __ATOMIC_RELAXED);
   }
 
-  /// set() for several words at once, with one store to make the log count.
+  /// set() for several words, with one update of the log's count.
   template <std::size_t Count>
   [[gnu::always_inline]] void set_all(const std::array<std::pair<u64*, u64>, Count>& changes) {
     if (room() < Count) [[unlikely]]
@@ -131,17 +132,17 @@ class Guard {
   }
 
   [[nodiscard]] bool uncommitted() const { return logged_ != 0; }
-  /// Undo records that are left to this transaction.
+  /// How many more undo records this transaction can write.
   [[nodiscard]] u64 room() const { return undo_.records.size() - logged_; }
 
-  /// Starts a change that the journal must see.
+  /// Raises the revision and returns it. Every change that must be journaled starts with this.
   [[gnu::always_inline]] Revision bump() {
     set(h.revision, h.revision + 1);
     mark_changed();
     return h.revision;
   }
 
-  /// The rest of bump(), for a caller that raised the revision itself.
+  /// The rest of bump(), for a caller that has raised the revision itself.
   [[gnu::always_inline]] void mark_changed() {
     if (h.dirty.load(std::memory_order_relaxed) == 0) [[unlikely]] {
       next_store();
@@ -151,17 +152,18 @@ class Guard {
     wake_watchers();
   }
 
-  // Ring before the commit: a ring for nothing does no harm, and a commit with no ring would be missed.
+  // These increment a futex now, and the destructor wakes its sleepers. Call them before the commit: a
+  // spurious wake-up is harmless, but after a death between the two, nobody would notice the change.
 
   void wake_watchers() {
     next_store();
-    change_value_ = advance(h.change);
+    change_value_ = increment(h.change);
     wakes_watchers_ = true;
   }
 
   void wake_consumers() {
     next_store();
-    work_value_ = advance(h.work);
+    work_value_ = increment(h.work);
     wakes_consumers_ = true;
   }
 

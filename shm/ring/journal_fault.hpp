@@ -1,4 +1,4 @@
-/// Why a tab's changes do not reach its journal: the values of Header::disk_errno.
+/// The values of Header::disk_errno, which say why a tab's changes are not reaching its journal.
 #pragma once
 
 #include <cerrno>
@@ -9,13 +9,13 @@
 
 namespace tabq::ring {
 
-/// A write has neither failed nor returned. Any other positive value is the errno of one that failed.
+/// A write of the journal has not returned. Any other positive value is the errno of a failed write.
 inline constexpr std::int32_t disk_hangs = ETIME;
 
-/// A client that has found the broker stopped stores this. The broker clears it like any other.
+/// Stored by a client that finds the broker stopped by a signal. The broker clears it when it next writes.
 constexpr std::int32_t broker_is_stopped(int pid) { return -pid; }
 
-/// Both are parts of a sentence.
+/// Two phrases for an error message.
 struct JournalFault {
   std::string cause;
   std::string way_out;

@@ -1,4 +1,4 @@
-/// Waiting for the lock: stand back from a stream, else spin, else sleep.
+/// Waiting for a contended lock: let another thread's burst of calls finish, then spin, then sleep.
 #include <cerrno>
 #include <csignal>
 
@@ -16,17 +16,17 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto spin_limit = 20us;
-constexpr auto sleep_slice =
-    2ms;  // A wake-up can be lost: by quick_unlock(), or when a woken waiter is killed.
+/// Sleeps are short because a wake-up can be lost: by quick_unlock(), or when a woken waiter is killed.
+constexpr auto sleep_slice = 2ms;
 
 constexpr auto burst_limit = 300us;
 constexpr auto first_sample = 2us;
-constexpr auto long_sample = 8us;  // Each look takes the lock's cache line from the other side.
+constexpr auto long_sample = 8us;  // Each poll takes the lock's cache line from the other thread.
 constexpr auto last_sample = 600ns;
-constexpr auto streaming_pace = 400ns;  // For each call. Slower traffic is better served at once.
+constexpr auto streaming_pace = 400ns;  // The time per call. Waiting for slower callers does not pay.
 constexpr u32 most_skipped_samples = 1024;
 
-/// Waits while the other side streams, and returns whether it did.
+/// Polls the change counter until another thread's burst of calls ends. Returns false if there was no burst.
 bool await_burst(const Header& h) {
   auto now = Steady::now();
   u32 seen = h.change.value.load(std::memory_order_relaxed);
@@ -39,7 +39,8 @@ bool await_burst(const Header& h) {
     return calls_within(sample) >= sample / streaming_pace;
   };
   if (!streams_for(first_sample)) return false;
-  // A long wait for a short burst would leave this side a backlog, which the other would take for a stream.
+  // Start with short samples. Waiting long for a short burst would leave this thread a backlog, which the
+  // other would then take for a burst.
   for (auto sample = first_sample / 2; sample < long_sample; sample *= 2) {
     if (!streams_for(sample)) return true;
   }
@@ -47,13 +48,13 @@ bool await_burst(const Header& h) {
   for (const auto end = now + burst_limit; now < end;) {
     const u32 calls = calls_within(long_sample);
     if (calls < long_sample / streaming_pace) break;
-    // Fewer than before: the burst may have ended within this sample.
+    // Fewer calls than in the last sample: the burst may have ended within this one.
     if (calls < std::exchange(usual, calls) / 8 * 7 && calls_within(last_sample) == 0) break;
   }
   return true;
 }
 
-/// Returns true with the lock, or false when spinning is not the way to get it.
+/// Returns true with the lock taken, or false if time ran out or the lock's owner has died.
 bool spin(Segment& segment) {
   pthread_mutex_t& mutex = segment.header().mutex;
   const auto take = [&] {
@@ -80,9 +81,10 @@ void tell_sanitizer_of_lock([[maybe_unused]] pthread_mutex_t& mutex) {
 #endif
 }
 
+/// Returns the result of locking: 0, EOWNERDEAD or another errno.
 int sleep(Segment& segment) {
   pthread_mutex_t& mutex = segment.header().mutex;
-  // Slices are counted, not timed, so that a waiter that was itself stopped does not give up at once.
+  // Count slices, not elapsed time, so that a waiter that was itself stopped does not give up at once.
   for (Millis waited{0};; waited += sleep_slice) {
     if (!segment.intact()) segment.damaged("its header is overwritten");
     const auto end = (Steady::now() + sleep_slice).time_since_epoch();
@@ -97,7 +99,7 @@ int sleep(Segment& segment) {
     }
     const int owner = lock_owner(segment);
     if (owner == 0) continue;
-    // The kernel clears the holder before a thread's id stops existing.
+    // The kernel clears a dead owner's id from the lock before that id stops existing, so this is damage.
     if (::kill(owner, 0) != 0 && errno == ESRCH && lock_owner(segment) == owner) {
       segment.damaged("its lock names no process");
     }
@@ -115,11 +117,13 @@ int lock_owner(const Segment& segment) {
 }
 
 void back_off(Segment& segment) {
-  // The low half counts the meetings to pass over, and the high half is how many there were to be.
-  const u32 calm = segment.contention.load(std::memory_order_relaxed);
-  u32 next = calm - 1;
-  if ((calm & 0xFFFF) == 0) {
-    const u32 skip = await_burst(segment.header()) ? 0 : std::min(2 * (calm >> 16) + 1, most_skipped_samples);
+  // The low 16 bits count down the calls to skip. The high 16 are the back-off, which doubles each time that
+  // no burst is found.
+  const u32 state = segment.contention.load(std::memory_order_relaxed);
+  u32 next = state - 1;
+  if ((state & 0xFFFF) == 0) {
+    const u32 skip =
+        await_burst(segment.header()) ? 0 : std::min(2 * (state >> 16) + 1, most_skipped_samples);
     next = skip << 16 | skip / 2;
   }
   segment.contention.store(next, std::memory_order_relaxed);

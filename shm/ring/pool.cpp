@@ -9,7 +9,7 @@ constexpr u32 slab_pages = slab_bytes / page_bytes;
 constexpr u32 page_count = segment_bytes / page_bytes;
 constexpr u32 slab_count = segment_bytes / slab_bytes;
 constexpr u32 growth_slabs = growth_bytes / slab_bytes;
-constexpr u32 trim_slabs = 32;  // A bound on the time that one call of trim() holds the lock.
+constexpr u32 trim_slabs = 32;  // Bounds how long one call of trim() keeps the lock.
 
 constexpr u64 low_bits(u32 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 
@@ -22,7 +22,7 @@ constexpr auto empty_slabs = [] {
   return table;
 }();
 
-/// Calls `visit(word, mask)` for the bits [first, first + count).
+/// Calls `visit(word, mask)` for each word of a bitmap that has any of the bits [first, first + count).
 template <class Visit>
 void each_word(u32 first, u32 count, Visit visit) {
   for (const u32 end = first + count; first < end;) {
@@ -32,8 +32,8 @@ void each_word(u32 first, u32 count, Visit visit) {
   }
 }
 
-/// `backed` is not in the undo log: a bit is set after the memory came, and cleared before it goes.
-/// Segment::map_growth() reads it without the lock.
+/// Makes sure that the file has memory for these pages. Header::backed needs no undo log, because a bit is
+/// set only after the memory came, and cleared before it goes. Segment::map_growth() reads it unlocked.
 bool back(Guard& g, u32 first_page, u32 pages) {
   const u32 first = first_page / slab_pages;
   u32 end = (first_page + pages + slab_pages - 1) / slab_pages;
@@ -175,7 +175,7 @@ void free_in_slab(Guard& g, Ref ref, u32 word, u64 bits) {
   const bool was_full = slab.free[word] == 0 && is_full(slab);
   g.set(slab.free[word], slab.free[word] | bits);
   if (was_full) link(g, ref, slab);
-  // The last slab of a class stays, or a queue that is one item deep would remake it at every push.
+  // Keep a class's only slab even if empty, or a queue that is one item deep would remake it at every push.
   if (slab.next != 0 || slab.prev != 0) drop_if_empty(g, ref, slab);
 }
 
@@ -190,7 +190,7 @@ bool trim(Guard& g) {
     }
   }
   const auto spare = [&](u32 slab) {
-    return slab < slab_count && (g.h.backed[slab / 64] >> (slab % 64) & 1) != 0 && slab_is_free(g.h, slab);
+    return slab < slab_count && test_bit(g.h.backed, slab) && slab_is_free(g.h, slab);
   };
   u32 budget = trim_slabs;
   for (u32 slab = pool_start / slab_bytes; slab < slab_count && budget > 0;) {

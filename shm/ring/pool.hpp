@@ -1,6 +1,6 @@
-/// The allocator. Small blocks come from slabs of one size class, large ones are runs of pages, and both
-/// are found in bitmaps, lowest address first. Neither allocating nor freeing touches the block itself.
-/// From 128 bytes up, a block takes at most half again of its size.
+/// The segment's allocator. Small blocks come from slabs of one size class, and large ones are runs of pages.
+/// Bitmaps track both, so neither allocating nor freeing touches the block. The lowest free address goes
+/// first. A block of 128 bytes or more takes at most 1.5 times its size.
 #pragma once
 
 #include <algorithm>
@@ -43,14 +43,14 @@ inline constexpr auto reciprocals = [] {
 void free_pages(Guard& g, Ref ref, u32 pages);
 Ref allocate_slowly(Guard& g, u32 size);
 
-/// A small block that can be had by one store.
+/// A small block that one store allocates: that of `bits_after` to `word`.
 struct FreeBlock {
   Ref block = 0;
   u64* word = nullptr;
   u64 bits_after = 0;
 };
 
-/// None if the class has no slab with room, or if this block may be the one that fills it.
+/// Returns block 0 if the size class has no free block, or if taking this one might fill its slab.
 [[gnu::always_inline]] inline FreeBlock find_free_block(const Guard& g, u32 size) {
   const u32 size_class = class_of(size);
   const Ref ref = slab_of(g.h.slabs[size_class]);
@@ -67,7 +67,7 @@ struct FreeBlock {
   return {};
 }
 
-/// Returns 0 when there is no room, and has then changed nothing.
+/// Returns 0, having changed nothing, if there is no space.
 inline Ref try_allocate(Guard& g, u32 size) {
   const FreeBlock spare = size <= small_bytes ? find_free_block(g, size) : FreeBlock{};
   if (spare.block == 0) return allocate_slowly(g, size);
@@ -84,33 +84,33 @@ inline Ref allocate(Guard& g, u32 size) {
   return ref;
 }
 
-/// The blocks that share one word of a slab's free bits.
+/// The up to 64 blocks that share one word of a slab's free bits.
 struct Row {
   Ref first = 0;  ///< The block of the lowest bit.
   u32 block_bytes = 0;
   u64* word = nullptr;
 };
 
-/// Which block of its slab this is.
+/// A small block's index in its slab.
 inline u32 index_of(Ref block, u32 size) {
   return static_cast<u32>((block - u32{sizeof(Slab)}) % slab_bytes * reciprocals[class_of(size)] >> 32);
 }
 
-/// That of a small block. Its free blocks all lie in the segment.
+/// The row of a small block. It checks that the row's free blocks all lie in the segment.
 Row row_of(Guard& g, Ref block, u32 size);
 
 void free_in_slab(Guard& g, Ref slab, u32 word, u64 bits);
 
-// These two call nothing that takes `this`, so that they live in registers.
+// The next two classes pass `this` to nothing that is not inlined, so that they stay in registers.
 
-/// Allocates small blocks, with one store for each row.
+/// Allocates many small blocks, with one logged store for each row.
 class BatchAllocator {
  public:
   explicit BatchAllocator(Guard& g) : g_(g) {}
 
   /// Returns 0 if the undo log is nearly full.
   [[gnu::always_inline]] Ref take(u32 size) {
-    // A row's last block may fill its slab, which is for allocate() to see to.
+    // Taking a row's last block may fill the slab, which only allocate() handles.
     if (block_bytes(size) != row_.block_bytes || (bits_ & (bits_ - 1)) == 0) [[unlikely]] {
       flush();
       if (g_.room() < 32) return 0;
@@ -135,7 +135,7 @@ class BatchAllocator {
   u64 bits_ = 0;
 };
 
-/// Frees blocks, with one store for each row.
+/// Frees many blocks, with one logged store for each row.
 class BatchFreer {
  public:
   explicit BatchFreer(Guard& g) : g_(g) {}
@@ -163,9 +163,9 @@ class BatchFreer {
 
  private:
   Guard& g_;
-  u32 row_ = 0;  ///< The slab plus the number of its word.
+  u32 row_ = 0;  ///< The slab's offset plus the index of the row's word.
   u64 bits_ = 0;
-  // Blocks mostly come in the order in which they lie.
+  // Blocks mostly come in address order, so add() predicts the next from the last one's bit and size.
   u64 last_ = 0;
   Ref next_ = 0;
   u32 step_ = 0;
@@ -177,7 +177,7 @@ inline void free(Guard& g, Ref block, u32 size) {
   freer.flush();
 }
 
-/// Gives some free memory back to the system. Returns whether there may be more. Commits.
+/// Returns some free memory to the system. Returns whether there may be more. Commits.
 bool trim(Guard& g);
 
 }  // namespace tabq::ring::pool

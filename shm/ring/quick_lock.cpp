@@ -11,7 +11,7 @@
 namespace tabq::ring {
 namespace {
 
-/// The list of held mutexes that the kernel walks when this thread dies, or null if it will not say.
+/// The list of locked mutexes that the kernel walks when this thread dies, or null if it cannot be read.
 robust_list_head* own_robust_list() {
   robust_list_head* list = nullptr;
   std::size_t size = 0;
@@ -52,12 +52,12 @@ bool has_expected_fields(pthread_mutex_t& spare) {
   const int kind = spare.__data.__kind;
   if (spare.__data.__lock != 0 || pthread_mutex_trylock(&spare) != 0) return false;
   const robust_list_head* list = own_robust_list();
-  const bool held_as_expected = list != nullptr && list->list.next == list_entry(spare) &&
-                                list->list_op_pending == nullptr && leads_to_lock_word(*list, spare) &&
-                                spare.__data.__lock == ::gettid() && spare.__data.__kind == kind;
+  const bool locked_as_expected = list != nullptr && list->list.next == list_entry(spare) &&
+                                  list->list_op_pending == nullptr && leads_to_lock_word(*list, spare) &&
+                                  spare.__data.__lock == ::gettid() && spare.__data.__kind == kind;
   pthread_mutex_unlock(&spare);
-  // glibc must also go by the lock word alone, as that is all that quick_lock() writes.
-  return held_as_expected && spare.__data.__lock == 0 && trylock_gives(spare, ::gettid(), EBUSY) &&
+  // glibc must also judge by the lock word alone, as that is all that quick_lock() writes.
+  return locked_as_expected && spare.__data.__lock == 0 && trylock_gives(spare, ::gettid(), EBUSY) &&
          trylock_gives(spare, 0, 0) && trylock_gives(spare, FUTEX_OWNER_DIED, EOWNERDEAD);
 }
 

@@ -1,12 +1,12 @@
-/// The robust mutex when it is free, at a third of glibc's cost.
+/// Locks and unlocks an uncontended robust mutex, at a third of glibc's cost.
 ///
-/// This follows the kernel's robust futex protocol on the mutex's own word, so it mixes freely with
-/// pthread calls, which take every other case. glibc links a held mutex into the thread's robust list. Here
-/// it stays in the list head's `list_op_pending` until it is unlocked, which the kernel looks at just the
-/// same when the thread dies. So a thread holds one at a time, and locks no other robust mutex meanwhile.
+/// This follows the kernel's robust futex protocol on the mutex's own word, so it mixes freely with the
+/// pthread calls, which handle every other case. glibc links a locked mutex into the thread's robust list.
+/// Here the mutex stays in the list head's `list_op_pending` instead, which the kernel also examines when a
+/// thread dies. So a thread can quick-lock one mutex at a time, and no other robust mutex meanwhile.
 ///
-/// That relies on private fields of glibc's mutex, so no other file touches them, and each process tests
-/// them as it starts. If the test fails, quick_lock() always declines and the pthread calls do all the work.
+/// This relies on private fields of glibc's mutex. No other file touches them, and each process tests them as
+/// it starts. If the test fails, quick_lock() always returns false and the pthread calls do all the work.
 #pragma once
 
 #include <linux/futex.h>
@@ -24,18 +24,18 @@ int init_robust_mutex(pthread_mutex_t& mutex);
 /// known to no other thread, and is unusable afterwards.
 bool has_expected_fields(pthread_mutex_t& spare);
 
-/// The result of that test in this process. False until it has run, and with TABQ_PLAIN_LOCK=1.
+/// The result of has_expected_fields() in this process. False before it has run, and with TABQ_PLAIN_LOCK=1.
 extern const bool mutex_fields_known;
 
-/// False if the mutex is seen to be overwritten.
+/// False if the mutex's kind has been overwritten. Always true without mutex_fields_known.
 bool looks_robust(const pthread_mutex_t& mutex);
 
-/// 0 if the mutex is free, or else its holder's thread id and the FUTEX_* flags. Needs mutex_fields_known.
+/// 0 if the mutex is free, or else its owner's thread id and the FUTEX_* flags. Needs mutex_fields_known.
 [[gnu::always_inline]] inline int lock_word(const pthread_mutex_t& mutex, int order = __ATOMIC_RELAXED) {
   return __atomic_load_n(&mutex.__data.__lock, order);
 }
 
-/// What stands for the mutex in a thread's robust list.
+/// The mutex's entry for a thread's robust list.
 [[gnu::always_inline]] inline robust_list* list_entry(pthread_mutex_t& mutex) {
   return reinterpret_cast<robust_list*>(&mutex.__data.__list.__next);
 }
@@ -65,8 +65,8 @@ void wake_lock_waiter(pthread_mutex_t& mutex);
   return false;
 }
 
-/// A plain store, as an exchange would wait for all the holder's stores to reach the cache. A waiter that
-/// goes to sleep between these two instructions is not woken, and tries again when its short sleep ends.
+/// Unlocks with a plain store, as an exchange would wait for all earlier stores to reach the cache. A waiter
+/// that goes to sleep between the load and the store is not woken, and retries when its short sleep ends.
 [[gnu::always_inline]] inline void quick_unlock(pthread_mutex_t& mutex) {
   const int word = lock_word(mutex);
   __atomic_store_n(&mutex.__data.__lock, 0, __ATOMIC_RELEASE);

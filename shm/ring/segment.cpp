@@ -19,7 +19,7 @@ namespace tabq::ring {
 namespace ipc = boost::interprocess;
 namespace {
 
-// summarize() reads these in a segment of any layout version, so that an upgrade drops no change unseen.
+// These offsets are the same in every layout version, so that an upgrade can detect unjournaled changes.
 constexpr off_t revision_offset = 576;
 constexpr off_t synced_offset = 896;
 static_assert(offsetof(Header, revision) == revision_offset && offsetof(Header, synced) == synced_offset);
@@ -160,7 +160,7 @@ void Segment::invalidate(SegmentState state) const {
   }
 }
 
-/// One call maps what would otherwise cost each process a fault for each page.
+/// Maps newly grown pages with one call, which saves a page fault for each.
 void Segment::map_growth(u64 from, u64 to) const {
   if (to <= from || to - from > growth_bytes) return;
   for (u64 slab = from / slab_bytes; slab * slab_bytes < to; ++slab) {

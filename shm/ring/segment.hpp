@@ -1,7 +1,7 @@
-/// One process's mapping of a tab's segment.
+/// One process's mapping of a segment, the shared-memory file that contains one tab (layout.hpp).
 ///
-/// Nothing in a segment is trusted: each offset is checked against the file's size before it is followed,
-/// so that noise gives Code::damaged and no crash.
+/// Nothing in a segment is trusted: each offset is checked against the file's size before it is followed, so
+/// that corruption gives Code::damaged and not a crash.
 #pragma once
 
 #include <functional>
@@ -18,17 +18,17 @@ class Segment {
  public:
   /// Makes the file, with an empty FIFO that starts at `first_id`.
   static std::unique_ptr<Segment> create(const std::string& path, std::string_view name, Id first_id);
-  /// Code::refused, naming both sides, if this process may not share the segment's mutex.
+  /// Code::refused if the segment was made for another user, layout, libc, boot or PID namespace.
   static std::unique_ptr<Segment> open(const std::string& path);
   ~Segment();
 
-  /// What can be told of a segment that this process may not be able to open.
+  /// What can be read from a segment of any layout version, without opening it.
   struct Summary {
     u32 layout_version;
     bool unjournaled;  ///< It was made since the last boot, and has changes that its journal lacks.
   };
   static std::optional<Summary> summarize(const Fd& file);
-  /// Lets this PID namespace open a segment that another has made. No process may have it open.
+  /// Lets this PID namespace open a segment that was made in another. No process may have it open.
   static void move_to_own_namespace(const Fd& file);
 
   [[nodiscard]] Header& header() const { return *reinterpret_cast<Header*>(base_); }
@@ -37,7 +37,7 @@ class Segment {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] u64 id() const { return id_; }
 
-  /// Whether a range is known to lie in the pool. If it does not seem to, check() looks again.
+  /// Whether a range lies in the pool, by the file's last known size. If not, check() reads the size again.
   [[nodiscard, gnu::always_inline]] bool contains(Ref ref, u64 size) const {
     // An offset below the pool wraps around, so one comparison serves for both ends.
     return u64{ref - pool_start} + size <= pool_bytes_.load(std::memory_order_relaxed);
@@ -48,7 +48,7 @@ class Segment {
       check_range(ref, size);
   }
 
-  /// An offset at which a T can be read, whatever `ref` is.
+  /// Checks that a T at `ref` lies in the pool, and returns `ref` rounded down to T's alignment.
   template <class T>
   [[nodiscard, gnu::always_inline]] Ref checked(Ref ref) const {
     check(ref, sizeof(T));
@@ -69,17 +69,17 @@ class Segment {
   [[nodiscard]] bool intact() const;
   /// Marks the segment for the broker to rebuild, and throws Code::damaged.
   [[noreturn]] void damaged(std::string_view what) const;
-  /// Sends every client away to ask the broker. Needs no lock.
+  /// Sets a state that makes every client ask the broker again, and wakes all sleepers. Needs no lock.
   void invalidate(SegmentState state) const;
 
-  /// Gives the file memory for a range. Returns the errno.
+  /// Allocates the file's memory for a range, so that using it raises no SIGBUS. Returns 0 or an errno.
   [[nodiscard]] int back(u64 offset, u64 size) const;
   void release_memory(u64 offset, u64 size) const;
 
-  /// Called outside the lock when a change has made a clean tab dirty. Must not throw.
+  /// Called with the lock free when a change sets Header::dirty. Must not throw.
   std::function<void()> on_dirty;
   Millis lock_timeout{2000};
-  /// How this process has lately fared at the lock and the bell. See lock.cpp.
+  /// This process's state for back_off().
   std::atomic<u32> contention{0};
 
  private:
@@ -91,7 +91,7 @@ class Segment {
   Fd file_;
   std::unique_ptr<Region> region_;
   char* base_;
-  mutable std::atomic<u64> pool_bytes_{0};  ///< As far as the file was last seen to reach.
+  mutable std::atomic<u64> pool_bytes_{0};  ///< The pool's size when the file's size was last read.
   std::string name_;
   u64 id_ = 0;
 };

@@ -39,16 +39,16 @@ void check_dir_owner(const std::string& path) {
 
 void make_private_dir(const std::string& path) {
   check_dir_owner(path);
-  std::error_code ignored;  // mkdir below names the cause.
+  std::error_code ignored;  // mkdir() below reports the cause.
   fs::create_directories(fs::path(path).parent_path(), ignored);
   if (::mkdir(path.c_str(), 0700) == 0) {
-    // The umask may have taken some of that away.
+    // The umask may have cleared some of those bits.
     if (::chmod(path.c_str(), 0700) != 0) fail_errno("set the permissions of", path);
     return;
   }
   if (errno != EEXIST) fail_errno("make the directory", path);
   check_dir_owner(path);
-  // Others could put files of their own in the place of tabq's.
+  // Other users could replace tabq's files with their own.
   if ((fs::status(path).permissions() & fs::perms::others_write) != fs::perms::none) {
     fail(Code::refused, "{} is a folder that all users share; name one inside it", path);
   }

@@ -1,4 +1,4 @@
-/// The state directory, which names an instance: what lies where in it, for the broker and its clients.
+/// The state directory, which identifies an instance of tabq, and its files that broker and clients use.
 #pragma once
 
 #include <sys/un.h>
@@ -12,18 +12,18 @@
 
 namespace tabq {
 
-/// The version of the requests between a client and the broker.
+/// The version of the protocol between a client and the broker.
 inline constexpr int protocol_version = 1;
 
-/// Makes `path`, closed to others, and its parents. One that is there keeps its permissions, and is refused
-/// if it is another user's or all may write to it.
+/// Makes `path` with mode 0700, and its parents. An existing directory keeps its mode, and is refused if it
+/// is another user's or world-writable.
 void make_private_dir(const std::string& path);
 /// Refuses an existing directory of another user.
 void check_dir_owner(const std::string& path);
 
-/// What a tab's files are called: safe for any name, and the same whatever its ASCII case.
+/// The base name of a tab's files: safe for any tab name, and independent of its ASCII case.
 std::string file_stem(std::string_view tab);
-/// Whether file_stem() can have made it.
+/// Whether `text` has the form of a result of file_stem().
 bool is_file_stem(std::string_view text);
 
 std::uint64_t hash(std::string_view bytes);
@@ -34,12 +34,12 @@ std::string boot_id();
 
 class StateDir {
  public:
-  /// An empty path means TABQ_STATE_DIR or its default.
+  /// Returns the absolute path. An empty one means TABQ_STATE_DIR or its default.
   static std::string resolve(const std::string& path);
 
   /// Makes the directory if need be. Throws.
   explicit StateDir(const std::string& path);
-  /// Only opens it, whoever owns it and whatever its permissions.
+  /// Opens the directory without making it, whoever owns it and whatever its permissions.
   struct AsFound {};
   StateDir(const std::string& path, AsFound);
 
@@ -47,29 +47,29 @@ class StateDir {
   [[nodiscard]] const Fd& fd() const { return fd_; }
   [[nodiscard]] std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
 
-  /// The broker locks byte 0 of it while it lives. It holds "PID BOOT-ID HOST".
+  /// The running broker has a lock on byte 0 of this file, which contains "PID BOOT-ID HOST".
   [[nodiscard]] std::string broker_lock() const { return *this / "broker.lock"; }
   struct LockOwner {
     int pid = 0;
     std::string boot;
     std::string host;
   };
-  /// Who has that lock, if anyone does.
+  /// The broker that has locked broker_lock(), if one has.
   [[nodiscard]] std::optional<LockOwner> broker_lock_owner() const;
   [[nodiscard]] std::string broker_log() const { return *this / "broker.log"; }
   [[nodiscard]] std::string tabs() const { return *this / "tabs"; }
   [[nodiscard]] std::string journal(const std::string& stem) const {
     return tabs() + "/" + stem + ".journal";
   }
-  /// The tab's owner locks byte 0 of it. It holds the 8-byte id of the tab's present segment, which clients
-  /// map: so they learn of a new segment even from a broker that never saw the old one.
+  /// The tab's owner has a lock on byte 0 of this file. It contains the 8-byte id of the tab's current
+  /// segment. Clients map it, and so learn of a new segment even from a broker that never saw the old one.
   [[nodiscard]] std::string lock_file(const std::string& stem) const { return tabs() + "/" + stem + ".lock"; }
 
   /// Requests and replies, a JSON line each.
   static constexpr std::string_view request_socket = "broker.sock";
-  /// Datagrams that hold a segment's id, and ask the journal thread to look at it.
+  /// Each datagram is a segment's id, and asks the journal thread to look at that segment.
   static constexpr std::string_view journal_socket = "bell.sock";
-  /// Goes through the open directory, so that a path of any length fits.
+  /// A socket's address. It goes through /proc/self/fd, so that a path of any length fits.
   [[nodiscard]] sockaddr_un address(std::string_view socket) const;
 
  private:

@@ -1,4 +1,4 @@
-/// Waiting without sleeping, for what comes sooner than a sleeper could be woken.
+/// Busy-waiting, for an event that is expected sooner than a sleeping thread could be woken.
 #pragma once
 
 #include <sched.h>
@@ -9,11 +9,11 @@
 
 namespace tabq::ring {
 
-/// Offers the core to others while it waits. Other lingerers give it straight back, but a busy program keeps
-/// it for a whole time slice, which a woken sleeper would have cut short. So after that it rests for a while.
+/// Polls, and yields the CPU between polls. A CPU-bound program that gets the CPU keeps it for a whole time
+/// slice, which is worse than sleeping would have been. After that happens, polling is disabled for a while.
 class YieldingWait {
  public:
-  /// Returns when `done()`, at `end`, or at once while it rests.
+  /// Returns when `done()` is true or at `end`, or at once while polling is disabled.
   template <class Done>
   void until(Steady::time_point end, Done done) {
     auto now = Steady::now();
@@ -21,13 +21,13 @@ class YieldingWait {
       ::sched_yield();
       const auto before = now;
       now = Steady::now();
-      if (now - before > time_slice) disabled_until_.store(now + rest, std::memory_order_relaxed);
+      if (now - before > time_slice) disabled_until_.store(now + disabled_for, std::memory_order_relaxed);
     }
   }
 
  private:
   static constexpr Millis time_slice{1};
-  static constexpr Millis rest{100};
+  static constexpr Millis disabled_for{100};
 
   std::atomic<Steady::time_point> disabled_until_{};
 };

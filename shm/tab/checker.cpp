@@ -13,7 +13,7 @@ namespace {
 using ring::BlockChecker;
 using ring::expect;
 
-/// Counts a tree's nodes. That each is on its key's path is checked by looking it up.
+/// Counts a tree's nodes. in_tree() checks that a node is on its key's path.
 u64 tree_size(const Txn& t, const Index& index, Ref root) {
   u64 count = 0;
   for (std::vector<Ref> open{root}; !open.empty();) {
@@ -26,7 +26,7 @@ u64 tree_size(const Txn& t, const Index& index, Ref root) {
   return count;
 }
 
-bool holds(const Txn& t, const Index& index, Ref root, Ref ref) {
+bool in_tree(const Txn& t, const Index& index, Ref root, Ref ref) {
   return index.seek(t, root, index.key(t.at<Node>(ref)), [&](Ref other) { return other == ref; }) == ref;
 }
 
@@ -34,17 +34,17 @@ bool in_its_place(const Txn& t, Ref ref, const Record& item) {
   const bool queued = item.state == State::queued && item.claimer == 0;
   switch (item.place) {
     case Place::ready:
-      return queued && item.urgent == 0 && holds(t, by_rank, t.q.ready.root, ref);
+      return queued && item.urgent == 0 && in_tree(t, by_rank, t.q.ready.root, ref);
     case Place::urgent:
-      return queued && item.urgent != 0 && holds(t, by_rank, t.q.urgent.root, ref);
+      return queued && item.urgent != 0 && in_tree(t, by_rank, t.q.urgent.root, ref);
     case Place::scheduled:
-      return queued && item.due_ms != 0 && holds(t, by_due, t.q.scheduled.root, ref);
+      return queued && item.due_ms != 0 && in_tree(t, by_due, t.q.scheduled.root, ref);
     case Place::dependent:
       return queued && item.dependency != Dependency::none &&
-             holds(t, by_dependency, t.q.dependent.root, ref);
+             in_tree(t, by_dependency, t.q.dependent.root, ref);
     case Place::claimed:
       return item.state == State::active && item.claimer < ring::slot_count &&
-             t.h.slots[item.claimer].pid != 0 && holds(t, by_claim, t.q.client[item.claimer].claims, ref);
+             t.h.slots[item.claimer].pid != 0 && in_tree(t, by_claim, t.q.client[item.claimer].claims, ref);
     case Place::none:
       return item.claimer == 0 &&
              (item.state == State::parked || (item.active_or_stopped() && item.id == t.q.current));
@@ -63,8 +63,8 @@ void check_items(const Txn& t, BlockChecker& blocks) {
   Ref newer = 0;
   each_node(t, [&](Ref ref, const Node& node) {
     const Record& item = node.record;
-    blocks.own(ref, sizeof node);
-    blocks.own(item.block, u64{item.size} + item.tags_size);
+    blocks.add(ref, sizeof node);
+    blocks.add(item.block, u64{item.size} + item.tags_size);
     expect(node.newer == newer && node.touched <= (newer != 0 ? t.at<Node>(newer).touched : t.h.revision),
            "nodes are listed by when they changed");
     expect(item.id != 0 && item.id < t.h.tail && item.revision <= node.touched,
@@ -77,7 +77,7 @@ void check_items(const Txn& t, BlockChecker& blocks) {
       ++keyed;
     }
     expect(item.dependency == dependency_of(tags_of(t.segment, item)),
-           "an item's need follows from its tags");
+           "an item's dependency follows from its tags");
     expect(in_its_place(t, ref, item), "an item is in the tree of its state");
     expect((item.outcome != 0) == (item.state == State::stopped), "only a stopped item has an outcome");
     expect(item.rank.major >= q.front && item.rank.major < static_cast<i64>(t.h.tail), "a rank is in range");
@@ -128,7 +128,8 @@ void check_items(const Txn& t, BlockChecker& blocks) {
 void check_turns(const Txn& t, BlockChecker& blocks) {
   Root& q = t.q;
   const Found current = find(t, q.current).value_or(Found{});
-  expect(q.current == 0 || (current.active_or_stopped() && current.claimer == 0), "the current item leads");
+  expect(q.current == 0 || (current.active_or_stopped() && current.claimer == 0),
+         "the current item is active or stopped");
   expect(q.agent.phase == Phase::none || (current.state == State::active && q.agent.owner != 0),
          "a delivery has an owner and an active item");
   expect(q.agent.owner == 0 || (q.agent.owner < ring::slot_count && t.h.slots[q.agent.owner].pid != 0),
@@ -140,9 +141,9 @@ void check_turns(const Txn& t, BlockChecker& blocks) {
   u64 bytes = 0;
   for (u64 number = q.swept_turn; number < q.next_turn; ++number) {
     const TurnRecord& turn = t.at<TurnRecord>(turn_ref(q, number));
-    blocks.own(turn_ref(q, number), sizeof(Node));
-    blocks.own(turn.body.ref, turn.body.size);
-    if (turn.detail.ref != 0) blocks.own(turn.detail.ref, turn.detail.size);
+    blocks.add(turn_ref(q, number), sizeof(Node));
+    blocks.add(turn.body.ref, turn.body.size);
+    if (turn.detail.ref != 0) blocks.add(turn.detail.ref, turn.detail.size);
     if (number >= q.first_turn) bytes += u64{turn.body.size} + turn.detail.size;
   }
   expect(bytes == q.history_bytes && bytes <= limits::history_bytes, "the history adds up, within its limit");
@@ -158,12 +159,12 @@ void check_clients(const Txn& t, BlockChecker& blocks) {
     clients += joined ? 1 : 0;
     editors += client.editing;
     if (client.stage.ref == 0) continue;
-    blocks.own(client.stage.ref, client.stage.capacity_bytes);
+    blocks.add(client.stage.ref, client.stage.capacity_bytes);
     expect(client.stage.count * sizeof(Staged) <= client.stage.capacity_bytes, "a stage fits its list");
     for (u32 i = 0; i < client.stage.count; ++i) {
       const Staged& staged = t.at<Staged>(client.stage.ref + i * sizeof(Staged));
-      blocks.own(staged.block, u64{staged.size} + staged.tags_size);
-      if (staged.node != 0) blocks.own(staged.node, sizeof(Node));
+      blocks.add(staged.block, u64{staged.size} + staged.tags_size);
+      if (staged.node != 0) blocks.add(staged.node, sizeof(Node));
     }
   }
   expect(clients == t.q.clients && editors == t.q.editors, "the counts of clients are right");
@@ -177,7 +178,7 @@ void check(const Txn& t) {
   check_turns(t, blocks);
   check_clients(t, blocks);
   for (const Block& text : {t.q.detail, t.q.notice, t.q.attributes, t.q.removals}) {
-    if (text.ref != 0) blocks.own(text.ref, text.size);
+    if (text.ref != 0) blocks.add(text.ref, text.size);
   }
   blocks.add_stack(t.q.removed);
   blocks.finish();

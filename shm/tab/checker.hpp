@@ -1,11 +1,11 @@
-/// The checker of every invariant of a segment.
+/// Checks every invariant of a segment, for the broker, `tabq doctor` and the tests.
 #pragma once
 
 #include "shm/queue/txn.hpp"
 
 namespace tabq::queue {
 
-/// Throws Code::damaged, naming the first invariant that does not hold. It reads all but the items' data.
+/// Throws Code::damaged, naming the first broken invariant. It reads everything but the items' data.
 void check(const Txn& t);
 
 }  // namespace tabq::queue

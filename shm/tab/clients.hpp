@@ -1,25 +1,25 @@
-/// Clients' slots. A client lives for as long as it holds the lock on its slot's byte of the segment file.
-/// Whatever a dead one held goes back through the same steps as when it leaves by itself.
+/// Clients' slots. A client is alive while it has the lock on its slot's byte of the segment file, which the
+/// kernel drops at its death. A dead client is cleaned up ("reaped") by the same steps as one that leaves.
 #pragma once
 
 #include "shm/queue/txn.hpp"
 
 namespace tabq::queue {
 
-/// Takes a slot through `liveness`: a descriptor of the segment that is never mapped or shared.
-/// Code::full at limits::clients.
+/// Takes a free slot and returns it, or throws Code::full. The slot's byte is locked through `liveness`, a
+/// descriptor of the segment that must not be mapped or shared, or the lock could outlive the process.
 u32 join(Txn& t, const Fd& liveness);
 
-/// Gives up the slot's claims, its editing hold and its ownership. Its views stay.
+/// Ends the client's claims, its editing hold and its ownership. Its views stay valid.
 void release_roles(Txn& t, u32 slot);
-/// Frees the slot and all that it holds.
+/// Frees the slot, and everything that its client had.
 void free_slot(Txn& t, u32 slot);
 
-/// Vacates the slots of all dead clients.
+/// Frees the slots of all dead clients.
 void reap(Txn& t);
-/// Vacates those that would hold the tab if they were dead: its owner and its editors.
+/// Like reap(), but checks only the clients whose death could leave the tab on hold.
 void reap_owner_and_editors(Txn& t);
-/// Whether reap() would find one. It needs no lock.
+/// Whether reap() would free a slot. It needs no lock.
 bool has_dead_client(const ring::Segment& segment);
 bool has_live_client(const Fd& segment_file);
 

@@ -1,5 +1,5 @@
-/// Copies of items that take little more memory than their bytes. Each is its Record, less leading zeros,
-/// then its data and its tags. They never leave the process, so the form may change freely.
+/// Compact copies of items, for PackedListing. Each is its Record without each word's high zero bytes, then
+/// its data and its attributes. They never leave the process, so the format may change freely.
 #pragma once
 
 #include <string>
@@ -10,10 +10,10 @@
 
 namespace tabq::queue {
 
-/// Appends to the last chunk, or starts one, so that no chunk is ever copied to make it larger.
+/// Appends an item to the last chunk, or starts a new chunk, so that none is ever reallocated.
 void pack_item(const ring::Segment& segment, const Record& record, std::vector<std::string>& chunks);
 
-/// Takes the first item off what is left of a chunk.
+/// Removes the first item from `chunk`, and stores it in `item`.
 void unpack_item(std::string_view& chunk, Item& item);
 
 }  // namespace tabq::queue

@@ -1,4 +1,4 @@
-/// Filling a new segment with what a journal held.
+/// Building a new segment from the contents of a journal.
 #pragma once
 
 #include <deque>
@@ -9,26 +9,26 @@
 namespace tabq::queue {
 
 struct StoredItem {
-  Record record;  ///< Its block, sizes, claimer and place mean nothing here.
+  Record record;  ///< Its block, sizes, claimer and place are ignored.
   bool in_fifo = false;
   std::string_view data;
   std::string_view tags;
 };
 
-/// A whole tab. It only refers to its text.
+/// A whole tab. Its strings are views of memory that the caller owns.
 struct Image {
   std::string name;
-  u64 segment = 0;  ///< The one that it was captured from, or 0 for a new tab.
+  u64 segment = 0;  ///< The id of the segment that it was captured from, or 0 for a new tab.
   TabState state;
-  std::deque<StoredItem> items;  ///< By rising id. A deque, so that it grows into what the replay frees.
+  std::deque<StoredItem> items;  ///< By rising id. A deque can grow into the memory that the replay frees.
   std::vector<StoredTurn> turns;
 };
 
-/// Revisions jump by this at each rebuild, so that none of a lost epoch is met again.
+/// Each rebuild raises the revision by this much, so that no revision of a lost change is used again.
 inline constexpr Revision epoch_revisions = Revision{1} << 36;
 
-/// Makes the segment at `path`. Claimed items are queued again. An item that was in a turn stays active:
-/// its owner may be alive. Code::damaged if the image contradicts itself.
+/// Makes the segment at `path`. Claimed items are requeued. An item that was in a turn stays active, because
+/// its owner may be alive. Throws Code::damaged if the image contradicts itself.
 std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& image);
 
 }  // namespace tabq::queue

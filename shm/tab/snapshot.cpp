@@ -8,7 +8,7 @@
 namespace tabq::queue {
 namespace {
 
-/// A removal is how a user gets a full disk's room back, so it must not need that room itself.
+/// Removing items is how a user frees a full disk, so undo copies are left out if large or if writes fail.
 std::string_view journaled_removals(const Txn& t) {
   if (t.q.removals.size > limits::journaled_undo_bytes || t.h.disk_errno.load() != 0) return {};
   return text_of(t.segment, t.q.removals);
@@ -126,7 +126,7 @@ std::vector<std::string> Snapshot::packed_items() {
 }
 
 void mark_captured(Txn& t) {
-  // Set first: if this broker dies among the steps below, the next one starts with a full capture anyway.
+  // If the broker dies during the steps below, the next one starts with a full capture anyway.
   t.set(t.q.captured_revision, t.h.revision);
   t.set(t.q.captured_tail, t.h.tail);
   t.set(t.q.captured_turn, t.q.next_turn);

@@ -1,7 +1,8 @@
-/// A tab at one revision, noted in a short hold of the lock and read outside it.
+/// A consistent view of a tab at one revision, which is read with the lock free.
 ///
-/// The hold copies the numbers of the FIFO's pages, and the records of nodes and turns, but no data. The
-/// snapshot then counts as a reader (ring/blocks.hpp) until close(), which says whether it was left in peace.
+/// The constructor copies, under the lock, the offsets of the FIFO's pages and the records of nodes and
+/// turns, but no data. It opens a reader (ring/blocks.hpp), which the caller must close(). A snapshot that
+/// the broker takes for the journal is called a capture.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,7 @@ namespace tabq::queue {
 struct TabState {
   Revision revision = 0;
   Id next_id = 1;
-  Id fifo_head = 1;  ///< Every item that was in the FIFO with a lower id has left it.
+  Id fifo_head = 1;  ///< Every item with a lower id has left the FIFO.
   i64 front = 0;
   Id current = 0;
   i64 started_ms = 0;
@@ -27,7 +28,7 @@ struct TabState {
   std::string_view notice;
   std::string_view attributes;
   Counts counts;
-  std::string_view removals;  ///< Empty if they are not to be journaled.
+  std::string_view removals;  ///< Empty if the saved removals are not to be journaled.
 };
 
 struct StoredTurn {
@@ -47,15 +48,15 @@ class Snapshot {
     items,
     history,
     everything,
-    changes,  ///< Since mark_captured().
+    changes,  ///< What has changed since mark_captured().
   };
 
   Snapshot(Txn& t, Of of);
-  /// Returns false if what was read may be wrong, and must be thrown away.
+  /// Closes the reader. Returns still_valid().
   [[nodiscard]] bool close(Txn& t) const { return ring::end_reading(t, t.slot, ticket_); }
-  /// What close() would return now. It needs no lock.
+  /// False if the reader was cancelled, so that what was read must be discarded. It needs no lock.
   [[nodiscard]] bool still_valid() const {
-    // A write, so that no earlier read can move past it.
+    // A read-modify-write, so that no earlier read of the snapshot can be reordered after it.
     return __atomic_fetch_add(&segment_->header().reader_epoch, 0, __ATOMIC_SEQ_CST) == ticket_;
   }
   [[nodiscard]] u32 ticket() const { return ticket_; }
@@ -66,22 +67,22 @@ class Snapshot {
     for (Id id = first_id_; id < state.next_id; ++id) {
       const Ref page = pages_[id / ring::fifo_page_entries - first_id_ / ring::fifo_page_entries];
       const ring::Entry& entry = ring::fifo::entry_in(*segment_, page, id);
-      const Revision gone = __atomic_load_n(&entry.removed_at, __ATOMIC_RELAXED);
-      if (gone != 0 && gone <= state.revision) continue;
+      const Revision removed_at = __atomic_load_n(&entry.removed_at, __ATOMIC_RELAXED);
+      if (removed_at != 0 && removed_at <= state.revision) continue;
       if (!visit(record_of(id, entry))) return;
     }
   }
 
   /// A page of the items, in queue order.
   [[nodiscard]] std::vector<Item> items(Page page);
-  /// All of them, as the chunks of packing.hpp.
+  /// All the items, as the chunks of packed_items.hpp.
   [[nodiscard]] std::vector<std::string> packed_items();
 
   TabState state;
-  Revision since = 0;             ///< A block born by then is in an earlier capture.
+  Revision since = 0;  ///< For Of::changes, the last capture's revision. Older blocks are in the journal.
   bool removals_changed = false;  ///< Since `since`.
   std::vector<Record> nodes;
-  std::vector<Id> removed;
+  std::vector<Id> removed;  ///< For Of::changes, a copy of Root::removed.
   std::vector<StoredTurn> turns;
 
  private:
@@ -94,7 +95,7 @@ class Snapshot {
   u32 ticket_ = 0;
 };
 
-/// Starts the record of changes afresh.
+/// Records that the journal has captured the tab as it is now, which resets Of::changes.
 void mark_captured(Txn& t);
 
 }  // namespace tabq::queue

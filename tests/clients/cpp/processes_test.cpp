@@ -111,7 +111,7 @@ TEST_F(Processes, AnAddOf100000IsSeenWholeOrNotAtAllEvenIfItsWriterDies) {
   add_until(root.client[writers_slot].stage.count);
   const std::size_t after_staging = tab.clear().value();
   EXPECT_TRUE(after_staging == 0 || after_staging == items.size()) << after_staging;
-  add_until(root.job.list.done);
+  add_until(root.bulk.list.done);
   const std::size_t after_publishing = tab.clear().value();
   EXPECT_TRUE(after_publishing == 0 || after_publishing == items.size()) << after_publishing;
 
