@@ -49,11 +49,10 @@ void tabq_tab::close() noexcept {
   leave();
 }
 
-tabq_tab::Use::Use(tabq_tab& handle) : handle_(handle) {
-  if (!handle.enter()) fail(c::closed_code, "this handle on tab \"{}\" is closed", handle.name);
+tabq_result c::refuse_handle(const tabq_tab* handle) noexcept {
+  constexpr auto closed = static_cast<Code>(-TABQ_CLOSED);
+  return call([&] { fail(closed, "this handle on tab \"{}\" is closed", required(handle, "the tab").name); });
 }
-
-tabq_tab::Use::~Use() { handle_.leave(); }
 
 const char* tabq_error_message() { return last_message.c_str(); }
 

@@ -12,33 +12,24 @@
 
 namespace tabq::c {
 
-inline constexpr auto closed_code = static_cast<Code>(-TABQ_CLOSED);
-
 /// Saves the current exception's message for tabq_error_message(), and returns its code.
 tabq_result save_error() noexcept;
 
-template <class T>
-T unwrap(const T& value) {
-  return value;
-}
-
-template <class T>
-T unwrap(const Result<T>& result) {
-  return result.value();
-}
+/// Returns the error for a handle that is NULL or closed.
+tabq_result refuse_handle(const tabq_tab* handle) noexcept;
 
 /// Runs `work`, which returns nothing, a number, or a Result of either.
 template <class Work>
 tabq_result call(Work&& work) noexcept {
   try {
-    if constexpr (std::is_void_v<decltype(work())>) {
+    if constexpr (requires { work().value(); }) {
+      return call([&] { return work().value(); });
+    } else if constexpr (std::is_void_v<decltype(work())>) {
       work();
-    } else if constexpr (std::is_same_v<decltype(work()), Result<>>) {
-      work().value();
+      return 0;
     } else {
-      return static_cast<tabq_result>(unwrap(work()));
+      return static_cast<tabq_result>(work());
     }
-    return 0;
   } catch (...) {
     return save_error();
   }
@@ -56,30 +47,19 @@ T& required(T* pointer, const char* what) {
 /// destroys the Tab.
 struct tabq_tab {
  public:
-  /// Keeps the Tab open for this object's lifetime. The constructor throws if the handle is closed.
-  class Use {
-   public:
-    explicit Use(tabq_tab& handle);
-    Use(const Use&) = delete;
-    ~Use();
-    [[nodiscard]] tabq::Tab& tab() const { return *handle_.tab_.load(std::memory_order_relaxed); }
-
-   private:
-    tabq_tab& handle_;
-  };
-
   explicit tabq_tab(tabq::Tab tab);
   tabq_tab(const tabq_tab&) = delete;
   ~tabq_tab();
 
+  /// Keeps the Tab open until leave(). Returns false if the handle is closed.
+  bool enter() noexcept;
+  void leave() noexcept;
   void close() noexcept;
+  [[nodiscard]] tabq::Tab& tab() const { return *tab_.load(std::memory_order_relaxed); }
 
   const std::string name;
 
  private:
-  bool enter() noexcept;
-  void leave() noexcept;
-
   std::atomic<tabq::Tab*> tab_;
   /// Bits 63-32: the fork generation. Bit 31: closed. Bits 30-0: the calls in progress in that generation.
   /// A forked child has a new generation, so it does not count the calls of its parent's other threads.
@@ -91,10 +71,10 @@ namespace tabq::c {
 /// Runs `work(tab, arguments...)`. `work` may be a method of Tab.
 template <class Work, class... Arguments>
 tabq_result call(tabq_tab* handle, Work&& work, Arguments... arguments) noexcept {
-  return call([&] {
-    const tabq_tab::Use use(required(handle, "the tab"));
-    return std::invoke(work, use.tab(), arguments...);
-  });
+  if (handle == nullptr || !handle->enter()) return refuse_handle(handle);
+  const tabq_result result = call([&] { return std::invoke(work, handle->tab(), arguments...); });
+  handle->leave();
+  return result;
 }
 
 /// Repeats `work(tab, slice)` until it returns nonzero or the timeout passes. The slices are short, so that

@@ -2,7 +2,8 @@
 /// from which Python, Node and the web panel build their objects (tabq_list_fields()), and the CLI's JSON.
 ///
 /// To add a field, declare it in the C++ struct, at the end of the C struct in tabq.h, in Python's
-/// _records.py and in Node's index.d.ts, and list it here. The order here is the order in JSON.
+/// _records.py and in Node's index.d.ts, and list it here, in the order for JSON. A new record also
+/// goes in the list in fields.cpp.
 #pragma once
 
 #include <concepts>
@@ -44,8 +45,8 @@ inline std::optional<std::int64_t> nonzero(std::int64_t number) {
   return number != 0 ? std::optional(number) : std::nullopt;
 }
 
-/// Specialized for each record with its `name`, its C struct `C`, and `fields(cpp, c, visit)`, which calls
-/// `visit(Field, value in cpp, member of c)` for each field.
+/// RECORD() specializes this for each record, with its `name`, its C struct `C`, and `fields(cpp, c, visit)`,
+/// which calls `visit(Field, value in cpp, member of c)` for each field.
 template <class Cpp>
 struct Record;
 
@@ -55,180 +56,140 @@ concept IsRecord = requires { Record<T>::name; };
 template <class T>
 concept IsOptional = std::same_as<T, std::optional<typename T::value_type>>;
 
+#define RECORD(Cpp, CStruct)                         \
+  template <>                                        \
+  struct Record<Cpp> {                               \
+    static constexpr const char* name = #Cpp;        \
+    using C = CStruct;                               \
+    static void fields(auto& cpp, C& c, auto visit); \
+  };                                                 \
+  void Record<Cpp>::fields(auto& cpp, C& c, auto visit)
+
 // Each takes the field's name, and then optionally Field::help and Field::json.
 #define FIELD(name, ...) visit({#name, __VA_ARGS__}, cpp.name, c.name)
 #define NONZERO(name, ...) visit({#name, __VA_ARGS__}, nonzero(cpp.name), c.name)
 // A duration's name ends with "_ms" in C and JSON.
 #define DURATION(name, help) visit({#name, help, #name "_ms"}, cpp.name, c.name##_ms)
 
-template <>
-struct Record<Status> {
-  static constexpr const char* name = "Status";
-  using C = tabq_status;
-  static void fields(const Status& cpp, C& c, auto visit) {
-    FIELD(tab, "The tab's name.");
-    FIELD(revision, "Rises with each change to the items, the pause or the settings.");
-    FIELD(paused, "Whether the tab is paused.");
-    FIELD(hold, "Why no item is sent. An open set: stopped, no-agent, working, paused, countdown and more.");
-    FIELD(deadline, "When the running countdown ends.");
-    visit({"hold_since", "When the hold began."}, cpp.hold ? std::optional(cpp.hold_since) : std::nullopt,
-          c.hold_since);
-    DURATION(hold_age, "How long the hold has lasted. Null with no hold.");
-    FIELD(reason, "The hold as a sentence.");
-    FIELD(fix, "How to end the hold.");
-    FIELD(notice, "Why tabq itself paused the tab.");
-    FIELD(agent, "The name that the owner gave its agent: for the runner, the profile.");
-    NONZERO(owner_pid, "The process that feeds the tab's items to an agent.");
-    NONZERO(current, "The id of the item that is in a turn or stopped.");
-    FIELD(started, "Whether the turn of `current` was seen to start.");
-    FIELD(detail, "All that is kept of what went wrong with the stopped item.");
-    FIELD(checking, "Whether the check of `current` is running.");
-    FIELD(follow_up_at, "When the stopped item goes on by itself, with a repair or after a usage limit.");
-    FIELD(needs_person, "Whether neither time nor the agent will end the hold.");
-    FIELD(items, "How many items the tab has, in any state.", "item_count");
-    FIELD(parked, "How many of the items are parked.", "parked_count");
-    FIELD(bytes, "The size of all the items.");
-    FIELD(severity, "How much the tab needs a person. An open set: idle, ready, busy, waiting, attention.");
-    FIELD(ends_at, "When time alone ends the hold.");
-    FIELD(excerpt, "The last lines of `detail`, safe to print, unless `reason` has all of it.");
-    FIELD(undoable, "How many items undo would bring back.");
-    visit({"actions", "What can be done now: the ways to end the hold, then pause or resume, then undo."},
-          cpp.actions, CArray{c.actions, c.action_count});
-    FIELD(changes, "", not_in_json);
-    FIELD(outcome, "", not_in_json);
-    FIELD(signal, "", not_in_json);
-    FIELD(screen, "", not_in_json);
-    visit({"recheck", "", not_in_json}, cpp.recheck, c.recheck_ms);
-    visit({"timings", "", not_in_json}, cpp.timings, c);
-  }
-};
+RECORD(Status, tabq_status) {
+  FIELD(tab, "The tab's name.");
+  FIELD(revision, "Rises with each change to the items, the pause or the settings.");
+  FIELD(paused, "Whether the tab is paused.");
+  FIELD(hold, "Why no item is sent. An open set: stopped, no-agent, working, paused, countdown and more.");
+  FIELD(deadline, "When the running countdown ends.");
+  visit({"hold_since", "When the hold began."}, cpp.hold ? std::optional(cpp.hold_since) : std::nullopt,
+        c.hold_since);
+  DURATION(hold_age, "How long the hold has lasted. Null with no hold.");
+  FIELD(reason, "The hold as a sentence.");
+  FIELD(fix, "How to end the hold.");
+  FIELD(notice, "Why tabq itself paused the tab.");
+  FIELD(agent, "The name that the owner gave its agent: for the runner, the profile.");
+  NONZERO(owner_pid, "The process that feeds the tab's items to an agent.");
+  NONZERO(current, "The id of the item that is in a turn or stopped.");
+  FIELD(started, "Whether the turn of `current` was seen to start.");
+  FIELD(detail, "All that is kept of what went wrong with the stopped item.");
+  FIELD(checking, "Whether the check of `current` is running.");
+  FIELD(follow_up_at, "When the stopped item goes on by itself, with a repair or after a usage limit.");
+  FIELD(needs_person, "Whether neither time nor the agent will end the hold.");
+  FIELD(items, "How many items the tab has, in any state.", "item_count");
+  FIELD(parked, "How many of the items are parked.", "parked_count");
+  FIELD(bytes, "The size of all the items.");
+  FIELD(severity, "How much the tab needs a person. An open set: idle, ready, busy, waiting, attention.");
+  FIELD(ends_at, "When time alone ends the hold.");
+  FIELD(excerpt, "The last lines of `detail`, safe to print, unless `reason` has all of it.");
+  FIELD(undoable, "How many items undo would bring back.");
+  visit({"actions", "What can be done now: the ways to end the hold, then pause or resume, then undo."},
+        cpp.actions, CArray{c.actions, c.action_count});
+  FIELD(changes, "", not_in_json);
+  FIELD(outcome, "", not_in_json);
+  FIELD(signal, "", not_in_json);
+  FIELD(screen, "", not_in_json);
+  visit({"recheck", "", not_in_json}, cpp.recheck, c.recheck_ms);
+  visit({"timings", "", not_in_json}, cpp.timings, c);
+}
 
 /// Timings has no C struct of its own: its fields are members of tabq_status.
-template <>
-struct Record<Timings> {
-  static constexpr const char* name = "Timings";
-  using C = tabq_status;
-  static void fields(auto& cpp, C& c, auto visit) {
-    DURATION(countdown, "");
-    DURATION(spacing, "");
-    DURATION(boot_grace, "");
-    DURATION(confirm_timeout, "");
-    DURATION(settle, "");
-    DURATION(guard_expiry, "");
-  }
-};
+RECORD(Timings, tabq_status) {
+  DURATION(countdown, "");
+  DURATION(spacing, "");
+  DURATION(boot_grace, "");
+  DURATION(confirm_timeout, "");
+  DURATION(settle, "");
+  DURATION(guard_expiry, "");
+}
 
-template <>
-struct Record<Action> {
-  static constexpr const char* name = "Action";
-  using C = tabq_action;
-  static void fields(const Action& cpp, C& c, auto visit) {
-    FIELD(verb, "What to do, such as retry, skip, pause or undo.");
-    FIELD(tab, "The tab's name.");
-    NONZERO(item, "The id of the item to act on.");
-    NONZERO(revision, "The revision of the item, pause or removal. The action conflicts if it has changed.");
-  }
-};
+RECORD(Action, tabq_action) {
+  FIELD(verb, "What to do, such as retry, skip, pause or undo.");
+  FIELD(tab, "The tab's name.");
+  NONZERO(item, "The id of the item to act on.");
+  NONZERO(revision, "The revision of the item, pause or removal. The action conflicts if it has changed.");
+}
 
-template <>
-struct Record<Item> {
-  static constexpr const char* name = "Item";
-  using C = tabq_item;
-  static void fields(const Item& cpp, C& c, auto visit) {
-    FIELD(id, "From 1, rising.");
-    visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
-    FIELD(state, "An open set: queued, parked, active, stopped.");
-    FIELD(outcome, "How the turn of a stopped item ended: see a turn's `outcome`.");
-    FIELD(revision, "The tab's revision when the item last changed.");
-    FIELD(attempts, "How often the item was handed out and came back unfinished.");
-    FIELD(urgent, "Whether `now` has marked the item.");
-    FIELD(added_at, "When the item was added, to the second.");
-    FIELD(due_at, "Until this time, later items are taken first.");
-    visit({"attributes", "Values by tag."}, cpp.attributes, CArray{c.attributes, c.attribute_count});
-  }
-};
+RECORD(Item, tabq_item) {
+  FIELD(id, "From 1, rising.");
+  visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
+  FIELD(state, "An open set: queued, parked, active, stopped.");
+  FIELD(outcome, "How the turn of a stopped item ended: see a turn's `outcome`.");
+  FIELD(revision, "The tab's revision when the item last changed.");
+  FIELD(attempts, "How often the item was handed out and came back unfinished.");
+  FIELD(urgent, "Whether `now` has marked the item.");
+  FIELD(added_at, "When the item was added, to the second.");
+  FIELD(due_at, "Until this time, later items are taken first.");
+  visit({"attributes", "Values by tag."}, cpp.attributes, CArray{c.attributes, c.attribute_count});
+}
 
-template <>
-struct Record<Turn> {
-  static constexpr const char* name = "Turn";
-  using C = tabq_turn;
-  static void fields(const Turn& cpp, C& c, auto visit) {
-    FIELD(id, "The item's id.");
-    visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
-    FIELD(outcome, "An open set: ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed.");
-    FIELD(started_at, "When the turn started.");
-    FIELD(ended_at, "When the turn ended.");
-    FIELD(detail, "The agent's last message, or what went wrong.");
-    visit({"attributes", "Values by tag."}, cpp.attributes, CArray{c.attributes, c.attribute_count});
-  }
-};
+RECORD(Turn, tabq_turn) {
+  FIELD(id, "The item's id.");
+  visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
+  FIELD(outcome, "An open set: ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed.");
+  FIELD(started_at, "When the turn started.");
+  FIELD(ended_at, "When the turn ended.");
+  FIELD(detail, "The agent's last message, or what went wrong.");
+  visit({"attributes", "Values by tag."}, cpp.attributes, CArray{c.attributes, c.attribute_count});
+}
 
-template <>
-struct Record<Repeat> {
-  static constexpr const char* name = "Repeat";
-  using C = tabq_repeat;
-  static void fields(const Repeat& cpp, C& c, auto visit) {
-    FIELD(id, "The repeat's id.");
-    DURATION(period, "How often the prompt is queued.");
-    FIELD(text, "The prompt. A compact has none.");
-    FIELD(compact, "Whether the agent's compact command is queued in place of a prompt.");
-    FIELD(next_at, "When the prompt is next queued.");
-  }
-};
+RECORD(Repeat, tabq_repeat) {
+  FIELD(id, "The repeat's id.");
+  DURATION(period, "How often the prompt is queued.");
+  FIELD(text, "The prompt. A compact has none.");
+  FIELD(compact, "Whether the agent's compact command is queued in place of a prompt.");
+  FIELD(next_at, "When the prompt is next queued.");
+}
 
-template <>
-struct Record<BrokerInfo> {
-  static constexpr const char* name = "BrokerInfo";
-  using C = tabq_broker;
-  static void fields(const BrokerInfo& cpp, C& c, auto visit) {
-    FIELD(pid, "The broker's process.");
-    FIELD(version, "The broker's release.");
-    FIELD(state_dir, "The directory of the journals.");
-    FIELD(runtime_dir, "The directory of the shared-memory segments.");
-    FIELD(tabs, "How many tabs there are.");
-  }
-};
+RECORD(BrokerInfo, tabq_broker) {
+  FIELD(pid, "The broker's process.");
+  FIELD(version, "The broker's release.");
+  FIELD(state_dir, "The directory of the journals.");
+  FIELD(runtime_dir, "The directory of the shared-memory segments.");
+  FIELD(tabs, "How many tabs there are.");
+}
 
 // No JSON is made from the records below, so their fields have no help.
 
-template <>
-struct Record<Next> {
-  static constexpr const char* name = "Next";
-  using C = tabq_next_result;
-  static void fields(const Next& cpp, C& c, auto visit) {
-    FIELD(item);
-    FIELD(text);
-    FIELD(step);
-    FIELD(begins);
-    FIELD(hold);
-    DURATION(recheck, "");
-    NONZERO(candidate);
-  }
-};
+RECORD(Next, tabq_next_result) {
+  FIELD(item);
+  FIELD(text);
+  FIELD(step);
+  FIELD(begins);
+  FIELD(hold);
+  DURATION(recheck, "");
+  NONZERO(candidate);
+}
 
-template <>
-struct Record<Setting> {
-  static constexpr const char* name = "Setting";
-  using C = tabq_setting;
-  static void fields(const Setting& cpp, C& c, auto visit) {
-    FIELD(name);
-    FIELD(value);
-    FIELD(is_default);
-    FIELD(help);
-  }
-};
+RECORD(Setting, tabq_setting) {
+  FIELD(name);
+  FIELD(value);
+  FIELD(is_default);
+  FIELD(help);
+}
 
-template <>
-struct Record<Dependent> {
-  static constexpr const char* name = "Dependent";
-  using C = tabq_dependent;
-  static void fields(const Dependent& cpp, C& c, auto visit) {
-    FIELD(id);
-    FIELD(after);
-    FIELD(failure);
-  }
-};
+RECORD(Dependent, tabq_dependent) {
+  FIELD(id);
+  FIELD(after);
+  FIELD(failure);
+}
 
+#undef RECORD
 #undef FIELD
 #undef NONZERO
 #undef DURATION

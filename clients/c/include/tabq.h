@@ -189,8 +189,7 @@ typedef struct tabq_view {
 } tabq_view;
 
 /* Removes the item. If the caller then dies, the item is lost: tabq_claim() avoids that. As with getline(),
- * `*item` must be NULL or an item from an earlier call, which is overwritten so that a loop allocates
- * nothing. */
+ * `*item` is NULL or an item from an earlier call, which is overwritten: a loop allocates nothing. */
 tabq_result tabq_pop(tabq_tab* tab, int64_t timeout_ms, tabq_item** item);
 /* Removes up to `most` items, and never more than 1,024. A list of tabq_item. */
 tabq_result tabq_pop_batch(tabq_tab* tab, size_t most, int64_t timeout_ms, tabq_list** items);
@@ -205,8 +204,7 @@ tabq_result tabq_unpin(tabq_view* view);
 tabq_result tabq_claim(tabq_tab* tab, int64_t timeout_ms, tabq_item** item);
 /* Removes an item that this handle claimed. Returns 1, or 0 if the item is gone already. */
 tabq_result tabq_ack(tabq_tab* tab, tabq_id id);
-/* Queues again an item that this handle claimed, or that it got from tabq_next() and has not begun to type.
- */
+/* Queues again an item that this handle claimed, or got from tabq_next() and has not begun to type. */
 tabq_result tabq_release(tabq_tab* tab, tabq_id id);
 
 /* Reading */
@@ -311,11 +309,9 @@ tabq_result tabq_clear_watch(tabq_watch* watch);
 
 /* Replaces an item's data. TABQ_CONFLICT if the data changed after `if_revision`. */
 tabq_result tabq_edit(tabq_tab* tab, tabq_id id, const void* data, size_t size, int64_t if_revision);
-/* Sets one attribute of an item in any state, or removes it if `value` is NULL. The attribute "key" is fixed.
- */
+/* Sets one attribute of an item in any state, or removes it if `value` is NULL. "key" cannot change. */
 tabq_result tabq_annotate(tabq_tab* tab, tabq_id id, const char* tag, const void* value, size_t size);
-/* Positions count from 1, and any past the end means last. Nothing moves ahead of an active or stopped item.
- */
+/* Positions count from 1. Any past the end means last. Nothing moves ahead of an active or stopped item. */
 tabq_result tabq_move(tabq_tab* tab, tabq_id id, size_t position);
 /* Removes all or none, and returns how many items were removed: a missing id is no error. */
 tabq_result tabq_remove(tabq_tab* tab, const tabq_id* ids, size_t count);
@@ -393,8 +389,7 @@ tabq_result tabq_list_repeats(tabq_tab* tab, tabq_list** repeats);
 tabq_result tabq_remove_repeat(tabq_tab* tab, int64_t id);
 
 /* Owning. One client at a time feeds a tab's items to an agent: see docs/turns.md. It reports the agent's
- * signals. The source of a signal is "owner", "osc7501", "osc1337", "osc133" or "hook", the most trusted
- * first. */
+ * signals. A signal's source is "owner", "osc7501", "osc1337", "osc133" or "hook", the most trusted first. */
 
 typedef struct tabq_own_options {
   size_t size;
@@ -465,8 +460,7 @@ tabq_result tabq_obstacle(tabq_tab* tab, const char** hold);
 /* After a stepwise tabq_next(), call this just before you press Enter. `as` is "prompt" (or NULL), which must
  * start a turn, or "command", which need not, and which the owner ends with tabq_settle(). */
 tabq_result tabq_sent(tabq_tab* tab, tabq_id id, const char* as);
-/* Ends the active item's turn. After "ok" or "dropped" the queue goes on. Any other outcome stops the item.
- */
+/* Ends the active item's turn. Any outcome but "ok" and "dropped" stops the item. */
 tabq_result tabq_settle(tabq_tab* tab, tabq_id id, const char* outcome, const char* detail);
 /* Changes the status's `follow_up_at`. Returns 1, or 0 if the item has no follow-up. */
 tabq_result tabq_follow_up(tabq_tab* tab, tabq_id id, int64_t at);
@@ -522,7 +516,7 @@ tabq_result tabq_format_time(int64_t time, tabq_bytes** text);
 
 /* For bindings in other languages */
 
-/* One field of a struct that the library returns. */
+/* One field of a struct that the library returns. Its strings are static. */
 typedef struct tabq_field {
   size_t size;
   const char* name; /* As in C++ and Python. */

@@ -82,38 +82,45 @@ def _pointers(address: int) -> list[int]:
     return list((c_size_t * count).from_address(first))
 
 
+# For each type of field: its C type, the value that means "none" if it is optional, and its conversion.
+_SCALARS: dict[str, tuple[Any, object, Callable[[Any], object]]] = {
+    "bool": (c_bool, False, bool),
+    "int": (c_int64, 0, int),
+    "duration": (c_int64, -1, lambda ms: ms / 1000),
+    "time": (c_int64, 0, ms_to_time),
+    "name": (c_char_p, None, _str),
+    "string": (c_char_p, None, _str),
+}
+
+
+def _field(address: int) -> _structs.Field:
+    """Copies a tabq_field, whose strings are static."""
+    return _structs.Field.from_buffer_copy(_structs.Field.from_address(address))
+
+
 def _field_reader(field: _structs.Field) -> Callable[[int], object]:
-    """Returns a function that reads this field from the struct at an address."""
-    kind, offset = field.type.decode(), field.offset
-
-    def scalar(c_type: Any, convert: Callable[[Any], object], none: object) -> Callable[[int], object]:
-        optional = field.optional
-
-        def read(address: int) -> object:
-            value = c_type.from_address(address + offset).value
-            return None if optional and value == none else convert(value)
-
-        return read
-
+    """Returns a function that reads this field, given the field's address."""
+    kind, offset, optional = field.type.decode(), field.offset, field.optional
     if field.record:
         nested = record(getattr(_records, field.record.decode()))
+        if kind == "group":
+            return lambda at: nested(at - offset)
         if kind == "records":
-            return lambda address: list(map(nested, _pointers(address + offset)))
-        return nested if kind == "group" else scalar(c_void_p, nested, None)
+            return lambda at: list(map(nested, _pointers(at)))
+        return lambda at: (address := c_void_p.from_address(at).value) and nested(address)
     if field.name == b"detail":  # Meant for display, so it gets U+FFFD and not surrogates.
-        return lambda address: _bytes(address + offset).decode(errors="replace")
-    readers: dict[str, Callable[[int], object]] = {
-        "bool": scalar(c_bool, bool, False),
-        "int": scalar(c_int64, int, 0),
-        "duration": scalar(c_int64, lambda ms: ms / 1000, -1),
-        "time": scalar(c_int64, ms_to_time, 0),
-        "name": scalar(c_char_p, _str, None),
-        "string": scalar(c_char_p, _str, None),
-        "text": lambda address: text(address + offset),
-        "data": lambda address: _bytes(address + offset),
-        "attributes": lambda address: _attributes(*_array(address + offset)),
-    }
-    return readers[kind]
+        return lambda at: _bytes(at).decode(errors="replace")
+    if kind == "attributes":
+        return lambda at: _attributes(*_array(at))
+    if kind in ("text", "data"):
+        return text if kind == "text" else _bytes
+    c_type, none, convert = _SCALARS[kind]
+
+    def read(at: int) -> object:
+        value = c_type.from_address(at).value
+        return None if optional and value == none else convert(value)
+
+    return read
 
 
 _record_readers: dict[type, Callable[[int], Any]] = {Item: item}
@@ -122,13 +129,9 @@ _record_readers: dict[type, Callable[[int], Any]] = {Item: item}
 def record(cls: type[T]) -> Callable[[int], T]:
     """Returns a function that reads a class of _records.py, by the library's table of its fields."""
     if cls not in _record_readers:
-
-        def reader_of(address: int) -> tuple[str, Callable[[int], object]] | None:
-            field = _structs.Field.from_address(address)
-            name = field.name.decode()
-            # A later libtabq may have fields that the class lacks.
-            return (name, _field_reader(field)) if name in cls.__annotations__ else None
-
-        readers = list(filter(None, fetch(each(reader_of), "list_fields", cls.__name__.encode())))
-        _record_readers[cls] = lambda address: cls(**{name: read(address) for name, read in readers})
+        fields = fetch(each(_field), "list_fields", cls.__name__.encode())
+        # A later libtabq may have fields that the class lacks.
+        known = [field for field in fields if field.name.decode() in cls.__annotations__]
+        readers = [(field.name.decode(), field.offset, _field_reader(field)) for field in known]
+        _record_readers[cls] = lambda at: cls(**{name: read(at + offset) for name, offset, read in readers})
     return _record_readers[cls]

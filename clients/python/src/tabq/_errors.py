@@ -7,83 +7,61 @@ class Error(Exception):
     code = "system"
     """The kind of failure, named as in every client. Later releases may add kinds."""
 
+    def __init_subclass__(cls, code: str = "", **options: object) -> None:
+        super().__init_subclass__(**options)
+        cls.code = code or cls.code
 
-class Invalid(Error, ValueError):
+
+class Invalid(Error, ValueError, code="invalid"):
     """Bad text, name, setting or argument, or one past its size limit."""
 
-    code = "invalid"
 
-
-class NotFound(Error, LookupError):
+class NotFound(Error, LookupError, code="not-found"):
     """No such tab or item, or the tab was dropped."""
 
-    code = "not-found"
 
-
-class Conflict(Error):
+class Conflict(Error, code="conflict"):
     """A stale revision, an active item, a second owner, or a caller that is not the owner."""
 
-    code = "conflict"
 
-
-class Full(Error):
+class Full(Error, code="full"):
     """A limit on items, bytes, clients, views or tabs."""
 
-    code = "full"
 
-
-class NoSpace(Error):
+class NoSpace(Error, code="no-space"):
     """The file system of the shared memory is full."""
 
-    code = "no-space"
 
-
-class Busy(Error):
+class Busy(Error, code="busy"):
     """Another process has locked the tab and makes no progress."""
 
-    code = "busy"
 
-
-class Timeout(Error, TimeoutError):
+class Timeout(Error, TimeoutError, code="timeout"):
     """The broker or the disk did not answer in time."""
 
-    code = "timeout"
 
-
-class Refused(Error):
+class Refused(Error, code="refused"):
     """Another version, user, host or namespace, or an unsafe directory."""
 
-    code = "refused"
 
-
-class Damaged(Error):
+class Damaged(Error, code="damaged"):
     """A tab's shared memory or journal is corrupt."""
 
-    code = "damaged"
 
-
-class Lost(Error):
+class Lost(Error, code="lost"):
     """The tab was rebuilt from its journal without this handle's unsynced changes."""
 
-    code = "lost"
 
-
-class DiskError(Error):
+class DiskError(Error, code="disk"):
     """The journal could not be written."""
 
-    code = "disk"
 
-
-class NoBroker(Error):
+class NoBroker(Error, code="no-broker"):
     """No broker runs, and none was or could be started."""
 
-    code = "no-broker"
 
-
-class Closed(Error, ValueError):
+class Closed(Error, ValueError, code="closed"):
     """The tab, watch or loan is closed."""
-
-    code = "closed"
 
 
 _KINDS = {kind.code: kind for kind in Error.__subclasses__()}
