@@ -14,7 +14,7 @@ using term::Token;
 
 std::string filtered(const Reads& reads) {
   term::Tokenizer tokenizer;
-  term::ScreenFilter filter;
+  term::VtermFilter filter;
   std::string out;
   for (const auto read : reads) tokenizer.feed(read, [&](const Token& token) { filter.feed(token, out); });
   return out;

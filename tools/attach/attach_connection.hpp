@@ -1,4 +1,4 @@
-/// The runner's side of one connection to the attach socket.
+/// The runner's side of one connection to the attach socket. It reads the hello, and serves that Role.
 #pragma once
 
 #include "frame_socket.hpp"
@@ -16,20 +16,21 @@ class AttachConnection final : term::Viewer {
 
   void on_output(std::string_view output, Instant now);
   void watch(Poller& poller, bool wants_keys) const;
-  /// Returns false when it is done with.
+  /// Returns false once the connection should be closed.
   bool serve(const Poller& poller, Instant now);
   Instant refresh(Instant now);
-  /// Sends what is left of the output, and gives the connection up.
-  FrameSocket dismiss(Instant now);
+  /// Queues what is left of the output, and hands over the socket.
+  FrameSocket release(Instant now);
 
-  [[nodiscard]] ViewerSession* seat() { return seat_ ? &*seat_ : nullptr; }
-  [[nodiscard]] bool kills() const { return role_ == Role::kill; }
+  /// Null unless the role is `control` or `watch`.
+  [[nodiscard]] ViewerSession* session() { return session_ ? &*session_ : nullptr; }
+  [[nodiscard]] bool requests_kill() const { return role_ == Role::kill; }
 
  private:
-  /// Sends an error, and hears no more.
+  /// Sends an error frame, and stops reading.
   void refuse(std::string_view problem);
-  void hear(const Frame& frame, Instant now);
-  void greet(const Hello& hello, Instant now);
+  void on_frame(const Frame& frame, Instant now);
+  void on_hello(const Hello& hello, Instant now);
 
   void show(std::string_view output) override { connection_.send(Frame::Type::output, output); }
   void notify(std::string_view notice) override { connection_.send(Frame::Type::notice, notice); }
@@ -39,9 +40,9 @@ class AttachConnection final : term::Viewer {
   ViewerContext& context_;
   FrameSocket connection_;
   std::optional<Role> role_;
-  std::optional<ViewerSession> seat_;
-  std::optional<term::LineStream> follower_;
-  bool answered_ = false;  ///< It closes once its backlog is sent.
+  std::optional<ViewerSession> session_;
+  std::optional<term::LineStream> lines_;
+  bool closing_ = false;  ///< Nothing more is read, and the socket closes once its backlog is sent.
 };
 
 }  // namespace tabq::attach

@@ -1,35 +1,33 @@
 #include "client.hpp"
 
-#include <fmt/format.h>
-
 #include <csignal>
 
 #include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
+#include "base/text/fail.hpp"
 #include "run_record.hpp"
 
 namespace tabq::attach {
 namespace {
 
-/// A runner listens a moment after it owns the tab, and stops a moment before it gives it up.
-constexpr Millis gap_time{5000};
-/// Well above the time that a runner gives its agent.
+/// How long a tab's owner may be without a socket, as it is for a moment when it starts and when it ends.
+constexpr Millis socket_grace{5000};
+/// Well above the time that a runner waits between SIGTERM and SIGKILL.
 constexpr Millis kill_reply_time{15000};
 
 }  // namespace
 
 std::optional<FrameSocket> connect_to_runner(Tab& tab, const Hello& hello) {
-  for (const auto deadline = Instant::clock::now() + gap_time;;) {
+  for (const auto deadline = Instant::clock::now() + socket_grace;;) {
     const auto status = tab.status().value();
-    if (auto connection = Listener::knock(RunRecord(tab).socket_path())) {
+    if (auto connection = try_connect(RunRecord(tab).socket_path())) {
       connection->send(Frame::Type::hello, to_json(hello));
       return connection;
     }
     if (status.owner_pid == 0) return {};
     if (Instant::clock::now() >= deadline) {
-      throw Failure(Code::conflict,
-                    fmt::format("tab \"{}\" is owned by process {}, which has no attach socket",
-                                printable(tab.name()), status.owner_pid));
+      fail(Code::conflict, "tab \"{}\" is owned by process {}, which has no attach socket", tab.name(),
+           status.owner_pid);
     }
     tab.wait_change(status.changes, Millis(200)).value();
   }
@@ -41,20 +39,20 @@ std::optional<Frame> next_frame(FrameSocket& connection) {
   return frame;
 }
 
-bool read_frames(FrameSocket& connection, std::optional<Millis> patience,
-                 const std::function<void(const Frame&)>& hear) {
+bool read_frames(FrameSocket& connection, std::optional<Millis> timeout,
+                 const std::function<void(const Frame&)>& on_frame) {
   for (Poller poller; connection.serve(poller);) {
-    while (const auto frame = next_frame(connection)) hear(*frame);
+    while (const auto frame = next_frame(connection)) on_frame(*frame);
     poller.clear();
     connection.watch(poller);
-    if (!poller.wait(patience ? Instant::clock::now() + *patience : no_deadline)) return false;
+    if (!poller.wait(timeout ? Instant::clock::now() + *timeout : no_deadline)) return false;
   }
   return true;
 }
 
 bool kill_agent(Tab& tab) {
-  // The mark comes first, so that autostart never sees the end without it. A runner that is only starting
-  // would remove it, so its socket is awaited before.
+  // The tab is marked before the kill, so that autostart never finds it ownerless and unmarked. A runner
+  // clears the mark as it starts, so we first wait until it listens.
   const bool listens = connect_to_runner(tab, {Role::screen}).has_value();
   RunRecord(tab).mark_killed();
   const pid_t runner = tab.status().value().owner_pid;
@@ -62,11 +60,12 @@ bool kill_agent(Tab& tab) {
   if (!connection) return listens;
   if (!is_stopped(runner) && read_frames(*connection, kill_reply_time, [](const Frame&) {})) return true;
 
-  // It cannot do this itself, as after Ctrl-Z. The keeper is its child and must outlive the others.
+  // The runner is stopped or stuck, so we kill for it. Its child is a subreaper, and is spared so that
+  // orphaned descendants can still be found.
   if (runner == 0 || tab.status().value().owner_pid != runner) return true;
   for (const pid_t child : descendants(runner)) kill_descendants(child);
   kill(runner, SIGKILL);
-  read_frames(*connection, gap_time, [](const Frame&) {});
+  read_frames(*connection, socket_grace, [](const Frame&) {});
   return true;
 }
 

@@ -1,4 +1,5 @@
-/// The CLI's side of the attach socket. Every call may throw a Failure.
+/// The client's side of the attach socket, through which a tab's runner shows the program that it runs.
+/// Every function may throw a Failure.
 #pragma once
 
 #include <functional>
@@ -8,25 +9,26 @@
 
 namespace tabq::attach {
 
-/// Says hello to the tab's runner. Empty if the tab has no owner.
+/// Connects to the tab's runner, and sends `hello`. Returns nullopt if the tab has no owner.
 std::optional<FrameSocket> connect_to_runner(Tab& tab, const Hello& hello);
 
-/// Passes on each frame until the runner closes. Returns false if it was silent for `patience`.
-bool read_frames(FrameSocket& connection, std::optional<Millis> patience,
-                 const std::function<void(const Frame&)>& hear);
+/// Passes on each frame until the runner closes the socket. Returns false if nothing comes for `timeout`.
+bool read_frames(FrameSocket& connection, std::optional<Millis> timeout,
+                 const std::function<void(const Frame&)>& on_frame);
 
-/// The next frame that has arrived. A refusal is thrown.
+/// Returns the next frame that has arrived, if any. Throws if that is an error frame.
 std::optional<Frame> next_frame(FrameSocket& connection);
 
+/// Why attach() returned. If neither field is set, the runner closed the socket without an exit frame.
 struct Attached {
-  bool detached = false;             ///< By the key, a signal or the terminal's end.
-  std::optional<ExitStatus> ending;  ///< With neither, the runner has gone without a word.
+  bool detached = false;  ///< By the detach key, a signal or a hangup.
+  std::optional<ExitStatus> exit;
 };
 
-/// Shows the agent on this terminal until it ends or the viewer leaves.
+/// Shows the program on this terminal until it exits or the user detaches. `detach_key` is a Key::name.
 Attached attach(FrameSocket& connection, std::string_view detach_key);
 
-/// Ends the agent and all it started, and marks the tab. Returns false if none ran.
+/// Ends the tab's program and its descendants, and calls RunRecord::mark_killed(). Returns false if none ran.
 bool kill_agent(Tab& tab);
 
 }  // namespace tabq::attach

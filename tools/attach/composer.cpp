@@ -13,7 +13,7 @@
 namespace tabq::attach {
 namespace {
 
-term::Size share(term::Size window) {
+term::Size composer_size(term::Size window) {
   return {window.columns, std::min(window.rows, std::clamp(window.rows / 2, 3, 12))};
 }
 
@@ -24,7 +24,7 @@ Composer::Composer(const std::string& tab, term::Size window)
   std::array<char, 64> slave{};
   checked(unlockpt(master_.get()), "open a PTY");
   ptsname_r(master_.get(), slave.data(), slave.size());
-  // Keys may come before it has set its terminal up.
+  // Raw from the start, as keys may come before the process has set its terminal up.
   termios settings{};
   tcgetattr(master_.get(), &settings);
   cfmakeraw(&settings);
@@ -56,10 +56,10 @@ bool Composer::serve(const Poller& poller) {
   if (count > 0) {
     type(screen_.feed({buffer.data(), static_cast<std::size_t>(count)}, true).replies);
   } else if (count == 0 || errno == EIO) {
-    // Its terminal closes only as it exits, so this does not wait.
+    // The PTY closes only when the process exits, so this does not block.
     const int status = wait_exit(std::exchange(pid_, 0)).value_or(0);
     const auto text = term::plain_text(screen_);
-    if (status != 0) complaint_ = "the composer failed: " + text.substr(0, text.find('\n'));
+    if (status != 0) error_ = "the composer failed: " + text.substr(0, text.find('\n'));
   }
   return true;
 }
@@ -73,8 +73,8 @@ void Composer::type(std::string_view bytes) {
 }
 
 void Composer::fit(term::Size window) {
-  if (share(window) == screen_.size()) return;
-  screen_.resize(share(window));
+  if (composer_size(window) == screen_.size()) return;
+  screen_.resize(composer_size(window));
   const auto [columns, rows] = screen_.size();
   const winsize size{static_cast<unsigned short>(rows), static_cast<unsigned short>(columns)};
   ioctl(master_.get(), TIOCSWINSZ, &size);

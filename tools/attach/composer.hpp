@@ -1,4 +1,4 @@
-/// `tabq compose` on a small PTY of its own, with a model of its screen.
+/// Runs `tabq compose` on a small PTY of its own, and models its screen, to be painted over a viewer's.
 #pragma once
 
 #include "base/os/fd.hpp"
@@ -9,31 +9,31 @@ namespace tabq::attach {
 
 class Composer {
  public:
-  /// Throws a Failure if it cannot be started.
+  /// Throws a Failure if the process cannot be started.
   Composer(const std::string& tab, term::Size window);
   Composer(const Composer&) = delete;
   Composer& operator=(const Composer&) = delete;
-  /// Hangs up on it, at which it parks any unsent text.
+  /// Closes the PTY, which makes the process save any draft as a parked item.
   ~Composer();
 
   void watch(Poller& poller) const;
-  /// Returns whether its screen may have changed.
+  /// Returns whether screen() may have changed.
   bool serve(const Poller& poller);
   void type(std::string_view bytes);
-  /// Takes its share of a viewer's terminal.
+  /// Resizes the PTY to suit a viewer's terminal of this size.
   void fit(term::Size window);
 
   [[nodiscard]] const term::Emulator& screen() const { return screen_; }
   [[nodiscard]] bool ended() const { return pid_ == 0; }
-  /// What it said, if it ended badly.
-  [[nodiscard]] const std::string& complaint() const { return complaint_; }
+  /// Returns a message if the process has failed, and otherwise "".
+  [[nodiscard]] const std::string& error() const { return error_; }
 
  private:
   term::Emulator screen_;
   Fd master_;
   pid_t pid_ = 0;
   std::string unwritten_;
-  std::string complaint_;
+  std::string error_;
 };
 
 }  // namespace tabq::attach

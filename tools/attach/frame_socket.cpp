@@ -8,7 +8,6 @@
 
 #include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
-#include "tabq/text.hpp"
 
 namespace tabq::attach {
 namespace {
@@ -19,10 +18,10 @@ Fd make_socket() {
   return socket;
 }
 
-/// Goes through the open folder, so that a path of any length fits.
-int reach(decltype(connect_socket) call, const Fd& socket, const std::filesystem::path& path) {
+/// Calls connect_socket() or bind_socket() for a path of any length.
+bool at_path(decltype(connect_socket) call, const Fd& socket, const std::filesystem::path& path) {
   const Fd folder = Fd::try_open(path.parent_path(), O_PATH | O_DIRECTORY);
-  return folder && call(socket, socket_address(folder, path.filename().string())) ? 0 : -1;
+  return folder && call(socket, socket_address(folder, path.filename().string()));
 }
 
 }  // namespace
@@ -46,32 +45,31 @@ void FrameSocket::send(Frame::Type type, std::string_view payload) {
 void FrameSocket::flush() {
   const auto count = ::send(socket_.get(), outbox_.data() + sent_, backlog(), MSG_NOSIGNAL);
   if (count < 0 && (errno == EINTR || errno == EAGAIN)) return;
-  // After any other failure nobody will read the rest.
+  // After any other error the peer is gone, so the backlog is dropped.
   sent_ += count < 0 ? backlog() : count;
   if (sent_ >= backlog()) outbox_.erase(0, std::exchange(sent_, 0));
 }
 
 Listener::Listener(std::string path) : path_(std::move(path)), socket_(make_socket()) {
   unlink(path_.c_str());
-  const auto action = "listen on " + printable(path_);
-  // bind() gives the file the socket's mode. Its folder may be open to others.
-  checked(fchmod(socket_.get(), S_IRUSR | S_IWUSR), action);
-  checked(reach(bind_socket, socket_, path_), action);
-  checked(::listen(socket_.get(), SOMAXCONN), action);
+  // bind() gives the file the socket's mode, which must be private, as the folder may be open to others.
+  if (fchmod(fd(), S_IRUSR | S_IWUSR) < 0 || !at_path(bind_socket, socket_, path_) ||
+      listen(fd(), SOMAXCONN) < 0) {
+    fail_errno("listen on", path_);
+  }
 }
 
-std::optional<FrameSocket> Listener::admit() {
+std::optional<FrameSocket> Listener::accept() {
   Fd socket(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-  if (socket.get() < 0) return {};
+  if (!socket) return {};
   return FrameSocket(std::move(socket));
 }
 
-std::optional<FrameSocket> Listener::knock(const std::string& path) {
+std::optional<FrameSocket> try_connect(const std::string& path) {
   auto socket = make_socket();
-  const int result = reach(connect_socket, socket, path);
-  if (result < 0 && (errno == ENOENT || errno == ECONNREFUSED)) return {};
-  checked(result, "connect to " + printable(path));
-  return FrameSocket(std::move(socket));
+  if (at_path(connect_socket, socket, path)) return FrameSocket(std::move(socket));
+  if (errno != ENOENT && errno != ECONNREFUSED) fail_errno("connect to", path);
+  return {};
 }
 
 }  // namespace tabq::attach

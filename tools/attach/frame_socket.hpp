@@ -1,4 +1,4 @@
-/// Either end of the attach socket. No call waits: what the other end will not take yet is kept.
+/// Sends and receives frames on the attach socket, at either end. No call blocks: unsent bytes are buffered.
 #pragma once
 
 #include "base/os/fd.hpp"
@@ -14,10 +14,11 @@ class FrameSocket {
   void watch(Poller& poller, bool read = true) const { poller.add(socket_.get(), read, backlog() > 0); }
   /// Writes and reads what the poller found ready. Returns false once the other end has closed.
   bool serve(const Poller& poller);
-  /// The frame lasts until the next serve().
+  /// Returns the next whole frame, if any. Its payload is valid until the next serve().
   std::optional<Frame> next() { return reader_.next(); }
 
   void send(Frame::Type type, std::string_view payload);
+  /// Returns how many bytes wait to be sent.
   [[nodiscard]] std::size_t backlog() const { return outbox_.size() - sent_; }
 
  private:
@@ -29,7 +30,7 @@ class FrameSocket {
   std::size_t sent_ = 0;
 };
 
-/// A tab's listening socket, whose name goes with this object. Only the tab's owner may have one.
+/// A tab's listening socket, whose file is removed with this object. Only the tab's owner may have one.
 class Listener {
  public:
   explicit Listener(std::string path);
@@ -38,13 +39,14 @@ class Listener {
   ~Listener() { unlink(path_.c_str()); }
 
   [[nodiscard]] int fd() const { return socket_.get(); }
-  std::optional<FrameSocket> admit();
-  /// Empty if nobody listens there.
-  static std::optional<FrameSocket> knock(const std::string& path);
+  std::optional<FrameSocket> accept();
 
  private:
   std::string path_;
   Fd socket_;
 };
+
+/// Returns nullopt if nobody listens at `path`. Throws a Failure for any other error.
+std::optional<FrameSocket> try_connect(const std::string& path);
 
 }  // namespace tabq::attach

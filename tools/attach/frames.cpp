@@ -1,11 +1,11 @@
 #include "frames.hpp"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
-#include "tabq/text.hpp"
+#include "base/text/fail.hpp"
+#include "tabq/printable.hpp"
 
 namespace tabq::attach {
 namespace {
@@ -16,21 +16,19 @@ constexpr int version = 1;
 constexpr std::size_t header_bytes = 5;
 constexpr std::array<std::string_view, 6> roles{"control", "watch", "tail", "follow", "screen", "kill"};
 
-[[noreturn]] void refuse(const std::string& problem) { throw Failure(Code::invalid, printable(problem)); }
-
 template <class Read>
 auto parse(std::string_view text, Read read) {
   try {
     return read(json::parse(text));
   } catch (const json::exception& error) {
-    refuse(fmt::format("a bad frame on the attach socket: {}", error.what()));
+    fail(Code::invalid, "a bad frame on the attach socket: {}", error.what());
   }
 }
 
 term::Size size_in(const json& fields) {
   const auto side = [&](const char* name) {
     const double value = fields.at(name);
-    if (value < 1) refuse(fmt::format("a terminal cannot have {} {}", value, name));
+    if (value < 1) fail(Code::invalid, "a terminal cannot have {} {}", value, name);
     return static_cast<int>(std::min<double>(value, term::max_size.columns));
   };
   return term::clamp_size({side("columns"), side("rows")});
@@ -56,7 +54,7 @@ std::optional<Frame> FrameReader::next() {
   std::size_t size = 0;
   for (const unsigned char byte : rest.substr(1, header_bytes - 1)) size = size << 8 | byte;
   if (size > Frame::max_payload) {
-    refuse(fmt::format("a frame of {} bytes is over the limit of {}", size, Frame::max_payload));
+    fail(Code::invalid, "a frame of {} bytes is over the limit of {}", size, Frame::max_payload);
   }
   if (rest.size() < header_bytes + size) return {};
   read_ += header_bytes + size;
@@ -70,18 +68,16 @@ std::string to_json(const Hello& hello) {
 }
 
 std::string to_json(term::Size size) { return json{{"columns", size.columns}, {"rows", size.rows}}.dump(); }
-std::string to_json(ExitStatus ending) {
-  return json{{"status", ending.status}, {"killed", ending.killed}}.dump();
-}
+std::string to_json(ExitStatus exit) { return json{{"status", exit.status}, {"killed", exit.killed}}.dump(); }
 std::string error_json(std::string_view message) { return json{{"message", message}}.dump(); }
 
 Hello read_hello(std::string_view text) {
   return parse(text, [](const json& fields) {
     if (fields.at("version") != version) {
-      refuse(fmt::format("this runner speaks version {} of the attach socket; restart the agent", version));
+      fail(Code::invalid, "this runner speaks version {} of the attach socket; restart the agent", version);
     }
     const auto* role = std::ranges::find(roles, fields.at("role").get<std::string>());
-    if (role == roles.end()) refuse(fmt::format("the roles are {}", fmt::join(roles, ", ")));
+    if (role == roles.end()) fail(Code::invalid, "the roles are {}", fmt::join(roles, ", "));
     Hello hello{.role = static_cast<Role>(role - roles.begin()), .fixed = fields.value("fixed", false)};
     if (fields.contains("columns") || fields.contains("rows")) hello.size = size_in(fields);
     return hello;

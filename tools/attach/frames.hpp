@@ -1,4 +1,4 @@
-/// What travels on the attach socket, as docs/attach-socket.md specifies it. Bad input throws a Failure.
+/// The attach socket's wire format, which docs/attach-socket.md specifies. Bad input throws a Failure.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,7 @@ void put_frames(std::string& out, Frame::Type type, std::string_view payload);
 class FrameReader {
  public:
   void feed(std::string_view bytes);
-  /// The frame lasts until the next feed().
+  /// Returns the next whole frame, if any. Its payload is valid until the next feed().
   std::optional<Frame> next();
 
  private:
@@ -43,20 +43,21 @@ class FrameReader {
 
 enum class Role : std::uint8_t { control, watch, tail, follow, screen, kill };
 
+/// A client's first frame.
 struct Hello {
   Role role = Role::watch;
   std::optional<term::Size> size;
-  bool fixed = false;  ///< Its terminal cannot take the agent's size.
+  bool fixed = false;  ///< The client's terminal cannot be resized to match the program's screen.
 };
 
 struct ExitStatus {
   int status = 0;
-  bool killed = false;
+  bool killed = false;  ///< At a client's request.
 };
 
 std::string to_json(const Hello& hello);
 std::string to_json(term::Size size);
-std::string to_json(ExitStatus ending);
+std::string to_json(ExitStatus exit);
 std::string error_json(std::string_view message);
 
 Hello read_hello(std::string_view json);

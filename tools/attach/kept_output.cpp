@@ -14,7 +14,7 @@ constexpr Millis save_delay{100};
 constexpr Millis save_interval{1000};
 /// A large file is written less often, which spares the disk.
 constexpr std::size_t saved_bytes_per_ms = 100;
-/// The file expires, so a silent agent's is written again.
+/// The file expires, so it is written again even if there is no new output.
 constexpr std::chrono::hours renewal_interval{1};
 
 }  // namespace
@@ -23,23 +23,23 @@ std::string output_to_carry_over(Tab& tab, const RunRecord& runs) {
   FrameReader reader;
   reader.feed(runs.kept_output().value_or(""));
   std::string text;
-  ExitStatus ending;
+  ExitStatus exit;
   try {
     while (const auto frame = reader.next()) {
       if (frame->type == Frame::Type::text) text += frame->payload;
-      if (frame->type == Frame::Type::exit) ending = read_exit_status(frame->payload);
+      if (frame->type == Frame::Type::exit) exit = read_exit_status(frame->payload);
     }
   } catch (const Failure&) {
-    return {};  // A damaged file must not keep the agent from starting.
+    return {};  // A damaged file must not keep the next run from starting.
   }
   const auto status = tab.status().value();
-  const bool died = ending.status != 0 && !ending.killed;
+  const bool died = exit.status != 0 && !exit.killed;
   if (text.empty() || !(status.outcome || (died && status.items > status.parked))) return {};
 
   if (text.size() > term::Scrollback::kept_bytes)
     text.erase(0, text.find('\n', text.size() - term::Scrollback::kept_bytes) + 1);
   return fmt::format("{}[tabq: the agent ended here, with status {}, and was started again]\n",
-                     printable(text, true), ending.status);
+                     printable(text, true), exit.status);
 }
 
 void KeptOutput::on_output(Instant now) { due_ = std::min(due_, std::max(now + save_delay, earliest_)); }
@@ -49,26 +49,26 @@ Instant KeptOutput::advance(Instant now) {
   if (writing_.valid() && writing_.wait_for(Millis{0}) != std::future_status::ready) {
     return due_ = now + save_interval;
   }
-  // This file is the last only if the runner is killed.
+  // finish() replaces this file unless the runner is killed, so that is the status to record.
   auto bytes = frames({.status = 128 + SIGKILL});
   earliest_ = now + std::max(save_interval, Millis(bytes.size() / saved_bytes_per_ms));
-  // A failure stays in the future. The next write tries again, and finish() reports its own.
+  // An exception here is dropped: the next write tries again, and finish() throws its own.
   writing_ = std::async(std::launch::async, [this, bytes = std::move(bytes)] { runs_.keep_output(bytes); });
   return due_ = now + renewal_interval;
 }
 
-void KeptOutput::finish(ExitStatus ending) {
+void KeptOutput::finish(ExitStatus exit) {
   if (writing_.valid()) writing_.wait();
-  runs_.keep_output(frames(ending));
+  runs_.keep_output(frames(exit));
 }
 
-/// What a last viewer would have got.
-std::string KeptOutput::frames(ExitStatus ending) const {
+/// Returns the file's contents: the frames that a viewer would get if it connected just before the exit.
+std::string KeptOutput::frames(ExitStatus exit) const {
   std::string bytes;
   put_frames(bytes, Frame::Type::size, to_json(screen_.size()));
   put_frames(bytes, Frame::Type::output, term::redraw(screen_));
   put_frames(bytes, Frame::Type::text, term::plain_text(screen_));
-  put_frames(bytes, Frame::Type::exit, to_json(ending));
+  put_frames(bytes, Frame::Type::exit, to_json(exit));
   return bytes;
 }
 

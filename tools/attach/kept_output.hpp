@@ -1,4 +1,5 @@
-/// Keeps the agent's output in the state directory, for `tabq tail` and the panel once the agent has gone.
+/// Saves a program's screen and scrollback to a file, which `tabq tail` and the panel read after it has
+/// exited.
 ///
 /// The file is also written during the run, on a thread of its own, as the runner may be killed.
 #pragma once
@@ -11,28 +12,28 @@
 
 namespace tabq::attach {
 
-/// The last run's output, if it may explain why work is unfinished: an item is stopped, or items wait and the
-/// agent did not end well.
+/// Returns the last run's text if it may explain why work is unfinished, and otherwise "". Work is unfinished
+/// if an item is stopped, or if items wait and that run failed.
 std::string output_to_carry_over(Tab& tab, const RunRecord& runs);
 
 class KeptOutput {
  public:
-  /// Both must outlive this object, and `runs` must not change before finish().
+  /// Both arguments must outlive this object, and `runs` must not change before finish().
   KeptOutput(const RunRecord& runs, const term::Emulator& screen) : runs_(runs), screen_(screen) {}
 
   void on_output(Instant now);
   /// Starts a write if one is due, and returns when to call it again. It never waits for the disk.
   Instant advance(Instant now);
   /// Writes the file for the last time. May throw a Failure.
-  void finish(ExitStatus ending);
+  void finish(ExitStatus exit);
 
  private:
-  [[nodiscard]] std::string frames(ExitStatus ending) const;
+  [[nodiscard]] std::string frames(ExitStatus exit) const;
 
   const RunRecord& runs_;
   const term::Emulator& screen_;
-  Instant due_;       ///< At once, to replace the last run's file.
-  Instant earliest_;  ///< For the next write.
+  Instant due_;       ///< Starts in the past, so that the last run's file is replaced at once.
+  Instant earliest_;  ///< No write starts before this.
   std::future<void> writing_;
 };
 

@@ -20,12 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A tab's settings share the room for attributes.
+/// A longer command is not remembered, as the tab's settings need the rest of the space for attributes.
 constexpr std::size_t max_command_bytes = limits::attribute_bytes / 4;
 
 std::string folder() { return state_dir().value() + "/runs"; }
 
-/// In octal. The call umask() can read it only by changing it, which other threads would notice.
+/// Returns the umask in octal. umask() can read it only by changing it, which other threads would notice.
 std::optional<std::string> own_umask() {
   const auto mask = process_status(getpid(), "Umask");
   return mask.empty() ? std::nullopt : std::optional(mask);
@@ -89,20 +89,20 @@ void RunRecord::set_starts(const Starts& starts) {
 }
 
 void RunRecord::prepare() {
-  if (mkdir(folder().c_str(), 0700) < 0 && errno != EEXIST) checked(-1, "make " + printable(folder()));
+  if (mkdir(folder().c_str(), 0700) < 0 && errno != EEXIST) fail_errno("make", folder());
   std::random_device random;
   if (!get("run.id")) set("run.id", fmt::format("{:08x}{:08x}", random(), random()));
   set("run.exit", {});
   set("run.killed", {});
 }
 
-void RunRecord::begin(const RunCommand& recipe) {
+void RunRecord::begin(const RunCommand& run) {
   std::string command;
-  for (const auto& word : recipe.argv) (command += word) += '\0';
-  // A kill in between must not leave one run's command with another's directory.
-  if (!has_command() || get("run.directory") != recipe.directory) set("run.command", {});
-  set("run.directory", recipe.directory);
-  set("run.profile", recipe.profile.empty() ? std::nullopt : std::optional(recipe.profile));
+  for (const auto& word : run.argv) (command += word) += '\0';
+  // If we are killed between these writes, one run's command must not be left with another's directory.
+  if (!has_command() || get("run.directory") != run.directory) set("run.command", {});
+  set("run.directory", run.directory);
+  set("run.profile", run.profile.empty() ? std::nullopt : std::optional(run.profile));
   set("run.command", command.size() <= max_command_bytes ? std::optional(command) : std::nullopt);
   set("run.umask", own_umask());
   set("run.home", environment("HOME"));
@@ -112,16 +112,16 @@ void RunRecord::begin(const RunCommand& recipe) {
 
 void RunRecord::keep_output(std::string_view frames) const {
   const Millis keep = parse_duration(tab_.setting("keep_output").value()).value();
-  const auto file = path(".out"), draft = path(".new.out");
+  const auto file = path(".out"), temporary = path(".new.out");
   if (keep == Millis(0)) return (void)unlink(file.c_str());
-  // The folder may be one of the user's, and open to others.
-  const Fd made = Fd::try_open(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  const Fd made = Fd::try_open(temporary, O_WRONLY | O_CREAT | O_TRUNC);
+  // The file's modification time is when it expires.
   const timespec expiry{std::chrono::ceil<std::chrono::seconds>(keep).count() + time(nullptr)};
   const std::array times{expiry, expiry};
   const bool written = made && write_all(made.get(), frames) && futimens(made.get(), times.data()) == 0;
-  if (!written || rename(draft.c_str(), file.c_str()) < 0) unlink(draft.c_str());
+  if (!written || rename(temporary.c_str(), file.c_str()) < 0) unlink(temporary.c_str());
 }
 
-void RunRecord::end(ExitStatus ending) { set("run.exit", std::to_string(ending.status)); }
+void RunRecord::end(ExitStatus exit) { set("run.exit", std::to_string(exit.status)); }
 
 }  // namespace tabq::attach

@@ -1,5 +1,5 @@
-/// What a tab keeps of its runs, in attributes and files. It never holds an environment.
-/// The broker's autostart and the panel read these too: see docs/attach-socket.md.
+/// What a tab remembers of its latest run, in `run.*` attributes and in files. The environment is never
+/// stored. The broker's autostart and the panel read the same data: see docs/attach-socket.md.
 #pragma once
 
 #include "frames.hpp"
@@ -7,10 +7,11 @@
 
 namespace tabq::attach {
 
+/// What a restart runs.
 struct RunCommand {
   std::vector<std::string> argv;
   std::string directory;
-  std::string profile;  ///< Empty: guessed from the command.
+  std::string profile;  ///< If empty, the profile is guessed from `argv`.
 };
 
 /// Every call may throw a Failure.
@@ -19,34 +20,36 @@ class RunRecord {
   /// Reads the tab's attributes once.
   explicit RunRecord(Tab& tab) : tab_(tab), attributes_(tab.attributes().value()) {}
 
-  /// Throws if the tab has none.
+  /// Throws if the tab remembers no command.
   [[nodiscard]] RunCommand command() const;
   [[nodiscard]] bool has_command() const { return get("run.command").has_value(); }
   [[nodiscard]] bool killed() const { return get("run.killed").has_value(); }
   [[nodiscard]] std::string socket_path() const { return path(".sock"); }
-  /// The frames of the last run's output, if they have not expired.
+  /// Returns the frames that keep_output() saved, or nullopt if they are missing or have expired.
   [[nodiscard]] std::optional<std::string> kept_output() const;
 
-  /// Keeps restarts away. Autostart heeds only items that are newer than those in the tab now.
+  /// Records `tabq kill`. `tabq up` then skips the tab, and autostart waits for an item newer than any there
+  /// now.
   void mark_killed();
 
-  /// Automatic starts in a row that were followed by no good turn.
+  /// Counts the automatic starts in a row after which no turn ended `ok`, so that a crash loop can be
+  /// stopped.
   struct Starts {
     int count = 0;
     Time latest;
-    Id last_good = 0;  ///< The newest turn that had ended ok by then.
+    Id last_good = 0;  ///< The newest turn that had ended `ok` at the latest start.
   };
   [[nodiscard]] Starts starts() const;
   void set_starts(const Starts& starts);
 
-  // For the tab's owner, in this order.
+  // Only the tab's owner may call the rest, in this order.
 
-  /// Gives the tab a place for its files.
+  /// Makes the folder and the id that name the tab's files, and clears how the last run ended.
   void prepare();
-  void begin(const RunCommand& recipe);
-  /// Replaces the kept output in one step. Another thread may call it between begin() and end().
+  void begin(const RunCommand& run);
+  /// Replaces the kept output atomically. Another thread may call it between begin() and end().
   void keep_output(std::string_view frames) const;
-  void end(ExitStatus ending);
+  void end(ExitStatus exit);
 
  private:
   [[nodiscard]] std::optional<std::string> get(std::string_view tag) const;

@@ -1,5 +1,6 @@
 #include "viewer_session.hpp"
 
+#include "tabq/result.hpp"
 #include "tools/term/screen/redraw.hpp"
 
 namespace tabq::attach {
@@ -8,7 +9,7 @@ namespace {
 constexpr Millis paint_interval{16};
 constexpr std::size_t max_unshown_notices = 16;
 
-/// The runner has answered them.
+/// Removes the queries from missed output. The emulator has replied to them, so the terminal must not.
 std::string without_queries(std::string_view bytes) {
   std::string kept;
   const auto keep = [&](const term::Token& token) { kept += token.is_query() ? "" : token.bytes; };
@@ -20,23 +21,23 @@ std::string without_queries(std::string_view bytes) {
 
 }  // namespace
 
-ViewerSession::ViewerSession(ViewerContext& context, term::Viewer& viewer, Terms given)
-    : terms(given), context_(context), viewer_(viewer) {
-  if (!terms.local) parting_ = Parting{};
+ViewerSession::ViewerSession(ViewerContext& context, term::Viewer& viewer, Options given)
+    : options(given), context_(context), viewer_(viewer) {
+  if (!options.local) resume_point_ = ResumePoint{};
 }
 
-void ViewerSession::show(std::string_view output) {
+void ViewerSession::on_output(std::string_view output) {
   if (direct() && viewer_.backlog() <= max_backlog) return viewer_.show(output);
-  if (direct()) part();
+  if (direct()) leave_direct();
   changed_ = true;
-  auto& missed = parting_->missed;
+  auto& missed = resume_point_->missed;
   if (missed) *missed += output;
   if (missed && missed->size() > max_backlog) missed.reset();
 }
 
 void ViewerSession::before_resize(term::Size size) {
-  // The rows that the resize pushes off the screen are not in this viewer's scrollback.
-  if (direct() && terms.fixed && terms.size && terms.size != size) part();
+  // Done first, so that the redraw has the rows that the resize pushes into the model's scrollback.
+  if (direct() && options.fixed && options.size && options.size != size) leave_direct();
 }
 
 void ViewerSession::notify(const std::string& notice) {
@@ -44,19 +45,20 @@ void ViewerSession::notify(const std::string& notice) {
   notices_.push_back(notice);
 }
 
-void ViewerSession::type(std::string_view bytes, Instant now) {
-  if (!terms.controls) return;
-  route(decoder_.feed(bytes), now);
+void ViewerSession::on_input(std::string_view bytes, Instant now) {
+  if (!options.controls) return;
+  route_keys(decoder_.feed(bytes), now);
   flush_at_ = decoder_.unfinished() ? now + term::escape_time : no_deadline;
 }
 
-void ViewerSession::abandon(Instant now) {
-  if (decoder_.pasting()) type(term::paste_end, now);
+void ViewerSession::end_open_paste(Instant now) {
+  if (decoder_.pasting()) on_input(term::paste_end, now);
 }
 
-void ViewerSession::route(std::vector<term::Key> keys, Instant now) {
+void ViewerSession::route_keys(std::vector<term::Key> keys, Instant now) {
   std::erase_if(keys, [&](const term::Key& key) {
-    if (key.reply) return !terms.local;
+    // The program has had its reply from the emulator or the local terminal.
+    if (key.reply) return !options.local;
     if (composer_) {
       composer_->type(key.bytes);
       return true;
@@ -80,68 +82,68 @@ void ViewerSession::watch(Poller& poller) const {
 void ViewerSession::serve(const Poller& poller, Instant now) {
   if (now >= flush_at_) {
     flush_at_ = no_deadline;
-    route(decoder_.flush(), now);
+    route_keys(decoder_.flush(), now);
   }
   if (!composer_) return;
   changed_ |= composer_->serve(poller);
-  // The rest of a paste that was meant for it must not reach the agent.
+  // The rest of a paste that was meant for the composer must not reach the program.
   if (!composer_->ended() || decoder_.pasting()) return;
-  if (!composer_->complaint().empty()) notify(composer_->complaint());
+  if (!composer_->error().empty()) notify(composer_->error());
   composer_.reset();
   changed_ = true;
 }
 
 Instant ViewerSession::refresh(Instant now) {
   if (!direct() && viewer_.backlog() > 0) return flush_at_;
-  tell_size();
+  update_size();
   const bool painted = composer_ || window() != screen().size();
   const Instant next = painted ? paint(now) : no_deadline;
-  if (!painted && !direct()) rejoin();
+  if (!painted && !direct()) resume_direct();
   for (; !notices_.empty() && (painted || !screen().unfinished()); notices_.pop_front()) {
     viewer_.notify(notices_.front());
   }
   return std::min(next, flush_at_);
 }
 
-void ViewerSession::settle() {
+void ViewerSession::finish() {
   composer_.reset();
-  tell_size();
-  if (!direct()) rejoin();
+  update_size();
+  if (!direct()) resume_direct();
 }
 
-void ViewerSession::tell_size() {
-  if (told_ == screen().size() && window_ == window()) return;
-  if (told_ != screen().size()) viewer_.resized(told_ = screen().size());
+void ViewerSession::update_size() {
+  if (sent_size_ == screen().size() && window_ == window()) return;
+  if (sent_size_ != screen().size()) viewer_.resized(sent_size_ = screen().size());
   window_ = window();
   changed_ = true;
-  if (parting_) parting_->missed.reset();
+  if (resume_point_) resume_point_->missed.reset();
 }
 
-void ViewerSession::part() {
-  // CAN ends a sequence that is under way.
-  parting_ = {(screen().unfinished() ? "\x18" : "") + screen().modes().undo(),
-              screen().grid().scrollback().end(), std::nullopt,
-              terms.local && !redrawn_ && screen().grid().scrolled() == 0};
+void ViewerSession::leave_direct() {
+  // CAN cancels an unfinished escape sequence.
+  resume_point_ = {(screen().unfinished() ? "\x18" : "") + screen().modes().undo(),
+                   screen().grid().scrollback().end(), std::nullopt,
+                   options.local && !redrawn_ && screen().grid().scrolled_rows() == 0};
 }
 
-void ViewerSession::rejoin() {
-  const auto& [undo, seen, missed, has_own_lines] = *parting_;
+void ViewerSession::resume_direct() {
+  const auto& [undo, scrollback_seen, missed, has_earlier_lines] = *resume_point_;
   auto bytes = painter_ ? painter_->end() : undo;
-  // A redraw erases the screen, so those lines first go to the viewer's scrollback.
-  if (!missed && has_own_lines) bytes.append(window().rows, '\n');
+  // A redraw erases the screen, so the earlier lines are first pushed into the viewer's scrollback.
+  if (!missed && has_earlier_lines) bytes.append(window().rows, '\n');
   redrawn_ |= !missed;
-  viewer_.show(bytes + (missed ? without_queries(*missed) : term::redraw(screen(), seen)));
+  viewer_.show(bytes + (missed ? without_queries(*missed) : term::redraw(screen(), scrollback_seen)));
   painter_.reset();
-  parting_.reset();
+  resume_point_.reset();
 }
 
 Instant ViewerSession::paint(Instant now) {
   if (direct()) {
-    part();
-    if (window() == screen().size()) parting_->missed = term::resume(screen());
+    leave_direct();
+    if (window() == screen().size()) resume_point_->missed = term::resume(screen());
   }
   if (!painter_) {
-    viewer_.show(parting_->undo + term::Painter::begin());
+    viewer_.show(resume_point_->undo + term::Painter::begin());
     painter_.emplace();
   }
   if (!changed_) return no_deadline;

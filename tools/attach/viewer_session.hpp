@@ -1,7 +1,7 @@
-/// One viewer's view of the agent, and that viewer's keys.
-///
-/// A seat is *direct*, and gets the agent's own bytes; or *painted* from the model, while it has the composer
-/// open or the wrong size; or *behind*, and gets nothing until it is redrawn.
+/// Decides what one viewer is shown of a program, and where that viewer's keys go. A session is either:
+/// - direct: the viewer gets the program's own bytes;
+/// - painted: the viewer has the composer open or the wrong size, and gets rows drawn from the screen model;
+/// - behind: the viewer reads too slowly, and gets nothing until it has caught up and is redrawn.
 #pragma once
 
 #include <deque>
@@ -33,57 +33,59 @@ struct ViewerContext {
 
 class ViewerSession {
  public:
-  /// A viewer may be this far behind before it misses output.
+  /// How many bytes may wait for a viewer before it misses output.
   static constexpr std::size_t max_backlog = std::size_t{1} << 20;
 
-  struct Terms {
+  struct Options {
     std::optional<term::Size> size;
-    bool controls = false;
-    bool fixed = false;  ///< It cannot take the agent's size.
-    bool local = false;  ///< It has seen all the output, and answers the agent's queries.
+    bool controls = false;  ///< The viewer may type.
+    bool fixed = false;     ///< The viewer cannot be resized to match the program's screen.
+    bool local =
+        false;  ///< The viewer is the runner's terminal, which has seen all output and answers queries.
   };
 
-  ViewerSession(ViewerContext& context, term::Viewer& viewer, Terms given);
+  ViewerSession(ViewerContext& context, term::Viewer& viewer, Options given);
 
-  /// Call it before the screen takes the output in.
-  void show(std::string_view output);
-  /// Call it before the screen takes this size.
+  /// Call it before the output is fed to the program's emulator.
+  void on_output(std::string_view output);
+  /// Call it before the emulator is resized.
   void before_resize(term::Size size);
   void notify(const std::string& notice);
-  void type(std::string_view bytes, Instant now);
-  /// Ends a paste that the viewer broke off by leaving.
-  void abandon(Instant now);
+  void on_input(std::string_view bytes, Instant now);
+  /// Call it when the viewer leaves, so that the program does not wait for the end of a paste for ever.
+  void end_open_paste(Instant now);
 
   void watch(Poller& poller) const;
   void serve(const Poller& poller, Instant now);
   /// Brings the viewer up to date. Call it after any of the above, and again at the time that it returns.
   Instant refresh(Instant now);
-  /// Closes the composer, and leaves the viewer with the agent's screen and modes.
-  void settle();
+  /// Closes the composer, and leaves the viewer with the program's screen and modes.
+  void finish();
 
-  [[nodiscard]] bool direct() const { return !parting_; }
+  [[nodiscard]] bool direct() const { return !resume_point_; }
 
-  Terms terms;
+  Options options;
 
  private:
-  /// How things stood when the viewer stopped getting the agent's bytes.
-  struct Parting {
-    std::string undo;  ///< Still to be shown, to get back to the default modes.
-    term::Scrollback::Offset seen = 0;
-    /// What restores the viewer byte for byte, until there is too much of it or a size changes.
+  /// What is needed to make a session direct again. It is saved when the session stops being direct.
+  struct ResumePoint {
+    std::string undo;  ///< Resets the modes that the viewer was left with.
+    term::Scrollback::Offset scrollback_seen = 0;
+    /// Bytes that bring the viewer up to date exactly. Dropped, for a redraw, once too long or after a
+    /// resize.
     std::optional<std::string> missed;
-    /// The viewer's screen may still have lines from before the agent started, which the model lacks.
-    bool has_own_lines = false;
+    /// The viewer's screen may still have lines from before the program started, which the model lacks.
+    bool has_earlier_lines = false;
   };
 
   [[nodiscard]] const term::Emulator& screen() const { return context_.program.screen(); }
   [[nodiscard]] term::Size window() const {
-    return terms.fixed && terms.size ? *terms.size : screen().size();
+    return options.fixed && options.size ? *options.size : screen().size();
   }
-  void route(std::vector<term::Key> keys, Instant now);
-  void part();
-  void rejoin();
-  void tell_size();
+  void route_keys(std::vector<term::Key> keys, Instant now);
+  void leave_direct();
+  void resume_direct();
+  void update_size();
   Instant paint(Instant now);
 
   ViewerContext& context_;
@@ -91,12 +93,12 @@ class ViewerSession {
   term::KeyDecoder decoder_;
   Instant flush_at_ = no_deadline;
   std::optional<Composer> composer_;
-  std::optional<Parting> parting_;
+  std::optional<ResumePoint> resume_point_;
   std::optional<term::Painter> painter_;
-  bool changed_ = false;
-  bool redrawn_ = false;
+  bool changed_ = false;  ///< Since the last paint.
+  bool redrawn_ = false;  ///< The viewer's screen has been replaced from the model at least once.
   Instant paint_at_;
-  term::Size told_{0, 0};
+  term::Size sent_size_{0, 0};
   term::Size window_{0, 0};
   std::deque<std::string> notices_;
 };

@@ -1,4 +1,4 @@
-/// All who see the agent: the runner's own terminal, if it has one, and the guests of its socket.
+/// Everyone who views a program: the runner's local terminal, if it has one, and the attach socket's clients.
 #pragma once
 
 #include <list>
@@ -10,56 +10,59 @@ namespace tabq::attach {
 
 class Viewers {
  public:
-  static constexpr std::size_t max_guests = 64;
+  static constexpr std::size_t max_connections = 64;
 
   Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal);
   Viewers(const Viewers&) = delete;
   Viewers& operator=(const Viewers&) = delete;
   ~Viewers() { leave_terminal(); }
 
-  /// Call it before the screen takes the output in.
+  /// Call it before the output is fed to the program's emulator.
   void on_output(std::string_view output, Instant now);
-  /// Call it before the screen takes this size.
+  /// Call it before the emulator is resized.
   void before_resize(term::Size size);
   void notify(const std::string& notice);
   void set_compose_key(std::string name) { context_.compose_key = std::move(name); }
+  /// Adds the descriptors to poll. Without `wants_keys`, input is left unread, so that senders block.
   void watch(Poller& poller, bool wants_keys) const;
 
   struct Events {
-    bool typed = false;    ///< On the runner's own terminal.
-    bool hung_up = false;  ///< The runner's own terminal has closed.
-    bool kill = false;
+    bool typed = false;    ///< Keys came from the local terminal.
+    bool hung_up = false;  ///< The local terminal has closed.
+    bool kill = false;     ///< A client asks for the program to be killed.
   };
+  /// Handles whatever `poller` found ready.
   Events serve(const Poller& poller, Instant now);
-  /// Call it after any of the above, and again at the time that it returns.
+  /// Brings each viewer up to date. Call it after any of the above, and again at the time that it returns.
   Instant refresh(Instant now);
-  /// Ends everyone's view, and returns the guests, who still wait to hear how the agent ended.
+  /// Restores the local terminal, and queues each client's last output. Returns the sockets, for send_exit().
   std::vector<FrameSocket> close_all(Instant now);
 
-  /// These do nothing without a terminal. Entering again restores raw mode and reads the size.
+  /// These do nothing without a local terminal. Entering again restores raw mode, and reads the size.
   void enter_terminal();
   void leave_terminal();
   void update_terminal_size();
 
-  [[nodiscard]] bool on_terminal() const { return own_.has_value(); }
-  /// No terminal answers the agent's queries.
-  [[nodiscard]] bool headless() const { return !own_ || !own_->direct(); }
-  /// The largest screen that fits all who may type, if any of them has a size.
+  [[nodiscard]] bool on_terminal() const { return local_.has_value(); }
+  /// Whether no real terminal sees the program's queries, so that the emulator must reply to them.
+  [[nodiscard]] bool headless() const { return !local_ || !local_->direct(); }
+  /// Returns the largest screen that fits every viewer who may type, or nullopt if none of them has a size.
   [[nodiscard]] std::optional<term::Size> size();
+  /// Whether any viewer may type.
   [[nodiscard]] bool controlled();
 
  private:
   template <class Visit>
-  void each_seat(Visit visit);
+  void each_session(Visit visit);
 
   ViewerContext context_;
   Listener& listener_;
   term::Terminal terminal_;
-  std::optional<ViewerSession> own_;
-  std::list<AttachConnection> guests_;
+  std::optional<ViewerSession> local_;
+  std::list<AttachConnection> connections_;
 };
 
-/// Tells each how the agent ended, and gives them a second to read their backlog.
-void send_exit(std::vector<FrameSocket> guests, ExitStatus ending);
+/// Sends each client the exit frame, and waits up to a second for them to read their backlog.
+void send_exit(std::vector<FrameSocket> sockets, ExitStatus exit);
 
 }  // namespace tabq::attach

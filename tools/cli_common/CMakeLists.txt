@@ -1,2 +1,2 @@
 tabq_folder(PUBLIC base/text base/os tabq::client
-            PRIVATE ${tabq_fmt} Boost::headers PkgConfig::utf8proc tabq_toml)
+            PRIVATE base/unicode ${tabq_fmt} Boost::headers tabq_toml)

@@ -9,7 +9,7 @@ namespace {
 constexpr char esc = '\x1b';
 
 bool is_intermediate(char byte) { return byte >= ' ' && byte <= '/'; }
-bool cancels(char byte) { return byte == '\x18' || byte == '\x1a'; }
+bool cancels(char byte) { return byte == '\x18' || byte == '\x1a'; }  // CAN and SUB
 
 }  // namespace
 
@@ -80,7 +80,7 @@ void Tokenizer::finish(Token::Kind kind, const Sink& sink) {
 
 void Tokenizer::step(char byte, const Sink& sink) {
   if (state_ == State::string_escape && byte != '\\') {
-    // The ESC was no terminator, so it starts the next sequence.
+    // The ESC did not end the string, so it starts the next sequence.
     pending_.pop_back();
     flush(sink);
     step(esc, sink);

@@ -11,8 +11,8 @@ namespace tabq::term {
 
 struct Token {
   enum class Kind : std::uint8_t {
-    text,      ///< Has no ESC. It may end inside a UTF-8 character.
-    escape,    ///< ESC, any intermediates, and one more byte.
+    text,      ///< A run of bytes with no ESC, which may end inside a UTF-8 character.
+    escape,    ///< ESC, any intermediate bytes, and one more byte.
     csi,       ///< ESC [ …
     osc,       ///< ESC ] … BEL or ST
     string,    ///< DCS, APC, PM or SOS.
@@ -21,37 +21,38 @@ struct Token {
   Kind kind;
   std::string_view bytes;
 
-  /// Of an osc: what lies between the introducer and the terminator.
+  /// For a Kind::osc, returns what lies between ESC ] and the terminator.
   [[nodiscard]] std::string_view payload() const;
-  /// Whether a terminal would answer it.
+  /// Whether a terminal would reply to this token.
   [[nodiscard]] bool is_query() const;
 };
 
 /// The parts of a Token::Kind::csi.
 struct Csi {
   explicit Csi(std::string_view bytes);
-  /// The parameter at `index` without its subparameters, at most `max_number`.
+  /// Returns the parameter at `index`, without subparameters and capped at `max_number`, or else `missing`.
   [[nodiscard]] int number(std::size_t index, int missing = 0) const;
 
   static constexpr int max_number = 99'999;
-  char leader = 0;  ///< One of < = > ?, or 0.
+  char leader = 0;  ///< The private marker before the parameters: one of < = > ?, or 0 for none.
   std::vector<std::string_view> parameters;
   std::string_view intermediates;
-  char command = 0;
+  char command = 0;  ///< The final byte.
 };
 
-/// Every byte fed comes out in exactly one token, in order. It keeps at most `max_sequence` bytes.
+/// Every byte fed comes out in exactly one token, in order. At most `max_sequence` bytes are buffered.
 class Tokenizer {
  public:
   static constexpr std::size_t max_sequence = 8192;
-  /// A token's bytes last only for the call.
+  /// A token's bytes are valid only during the call.
   using Sink = std::function<void(const Token&)>;
 
   void feed(std::string_view bytes, const Sink& sink);
   /// Gives up on an unfinished sequence, which comes out as a fragment.
   void flush(const Sink& sink);
   [[nodiscard]] bool unfinished() const { return state_ != State::ground; }
-  /// The start of that sequence. For one too long to keep, the start of one that terminals ignore.
+  /// Returns what has come of the unfinished sequence. If that was too long to buffer, returns the start of
+  /// a sequence that terminals ignore, so that the rest is still swallowed.
   [[nodiscard]] std::string unfinished_bytes() const;
 
  private:

@@ -1,4 +1,4 @@
-/// The terminal modes that an agent has changed, so that they can be undone for it and set again.
+/// Tracks the terminal modes that a program's output has changed, so that they can be undone and set again.
 #pragma once
 
 #include <array>
@@ -14,33 +14,34 @@ class Modes {
  public:
   void feed(const Token& token);
 
-  [[nodiscard]] bool bracketed_paste() const { return changed_.contains(2004); }
-  [[nodiscard]] bool in_frame() const { return changed_.contains(2026); }
-  [[nodiscard]] bool cursor_visible() const { return !changed_.contains(25); }
-  [[nodiscard]] bool wraps() const { return !changed_.contains(7); }
+  [[nodiscard]] bool bracketed_paste() const { return changed_modes_.contains(2004); }
+  /// Whether a synchronized update has begun and not ended, so that the screen may be half drawn.
+  [[nodiscard]] bool in_frame() const { return changed_modes_.contains(2026); }
+  [[nodiscard]] bool cursor_visible() const { return !changed_modes_.contains(25); }
+  [[nodiscard]] bool wraps() const { return !changed_modes_.contains(7); }
   [[nodiscard]] bool alternate_screen() const { return alternate_screen_ != 0; }
-  /// Only those that change what a terminal sends, and the cursor's shape.
+  /// Returns only the modes that change what a terminal sends, and the cursor's shape.
   [[nodiscard]] Modes for_input() const;
   bool operator==(const Modes&) const = default;
 
-  /// Takes a terminal that has seen the agent's output back to its defaults.
+  /// Returns the bytes that take a terminal from these modes back to its defaults.
   [[nodiscard]] std::string undo() const;
-  /// Takes a terminal from its defaults to the agent's modes.
+  /// Returns the bytes that take a terminal from its defaults to these modes.
   [[nodiscard]] std::string redo() const;
 
  private:
   void set_private(int mode, bool on);
-  void keyboard(const Csi& csi);
+  void set_keyboard_flags(const Csi& csi);
 
-  std::set<int> changed_;     ///< DEC private modes that differ from their defaults.
-  int alternate_screen_ = 0;  ///< The mode that entered it.
-  /// Kitty keyboard flags, a stack for each screen. The first entry is the one that was never pushed.
-  std::array<std::vector<int>, 2> keyboards_{{{0}, {0}}};
-  int other_keys_ = 0;
+  std::set<int> changed_modes_;  ///< DEC private modes that differ from their defaults.
+  int alternate_screen_ = 0;     ///< The number of the mode that switched to it, or 0 on the main screen.
+  /// Kitty keyboard flags, for the main and the alternate screen. Entry 0 is the base, which is never popped.
+  std::array<std::vector<int>, 2> keyboard_stacks_{{{0}, {0}}};
+  int modify_other_keys_ = 0;
   int cursor_shape_ = 0;
-  std::string margins_;
-  bool keypad_ = false;
-  bool styled_ = false;
+  std::string margins_;  ///< The sequence that set a scrolling region, or empty for the whole screen.
+  bool application_keypad_ = false;
+  bool styled_ = false;  ///< The last SGR sequence was not a reset.
 };
 
 }  // namespace tabq::term

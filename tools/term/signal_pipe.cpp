@@ -7,31 +7,31 @@
 namespace tabq::term {
 namespace {
 
-std::atomic<int> pipe_in = -1;
+std::atomic<int> pipe_write_end = -1;
 
-void note(int number) {
+void write_to_pipe(int number) {
   const int saved = errno;
   const auto byte = static_cast<char>(number);
-  [[maybe_unused]] const auto written = write(pipe_in, &byte, 1);
+  [[maybe_unused]] const auto written = write(pipe_write_end, &byte, 1);
   errno = saved;
 }
 
 }  // namespace
 
-SignalPipe::SignalPipe() : pipe_(O_NONBLOCK) {
-  pipe_in = pipe_.write_end.get();
+SignalPipe::SignalPipe(std::initializer_list<int> numbers) : pipe_(O_NONBLOCK) {
+  pipe_write_end = pipe_.write_end.get();
   struct sigaction action{};
-  action.sa_handler = note;
+  action.sa_handler = write_to_pipe;
   action.sa_flags = SA_RESTART;
-  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH, SIGPIPE}) {
-    sigaction(number, &action, &found_[number]);
-    // As nohup asks.
-    if (number == SIGHUP && found_[number].sa_handler == SIG_IGN) sigaction(number, &found_[number], nullptr);
+  for (const int number : numbers) {
+    sigaction(number, &action, &previous_[number]);
+    if (number == SIGHUP && previous_[number].sa_handler == SIG_IGN)
+      sigaction(number, &previous_[number], nullptr);
   }
 }
 
 SignalPipe::~SignalPipe() {
-  for (const auto& [number, action] : found_) sigaction(number, &action, nullptr);
+  for (const auto& [number, action] : previous_) sigaction(number, &action, nullptr);
 }
 
 std::optional<int> SignalPipe::next() {

@@ -11,7 +11,8 @@ namespace tabq::term {
 bool Terminal::present() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
 
 termios Terminal::settings() {
-  // In the background this stops the runner until `fg`, so it never takes a shell's settings for the user's.
+  // In a background job, tcdrain() stops us until `fg`. Otherwise we would read the settings of the shell's
+  // line editor, and not the user's.
   tcdrain(STDIN_FILENO);
   termios now{};
   checked(tcgetattr(STDIN_FILENO, &now), "read the terminal's settings");
@@ -25,9 +26,9 @@ Size Terminal::size() {
 }
 
 std::optional<std::string_view> Terminal::read() {
-  const auto count = ::read(STDIN_FILENO, keys_.data(), keys_.size());
+  const auto count = ::read(STDIN_FILENO, buffer_.data(), buffer_.size());
   if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN)) return {};
-  return std::string_view(keys_.data(), std::max<ssize_t>(count, 0));
+  return std::string_view(buffer_.data(), std::max<ssize_t>(count, 0));
 }
 
 void Terminal::show(std::string_view output) {
@@ -35,28 +36,28 @@ void Terminal::show(std::string_view output) {
 }
 
 void Terminal::notify(std::string_view notice) {
-  // A terminal that knows both would show two.
+  // Only one of OSC 777 and OSC 9 is sent, as a terminal that knows both would show two notifications.
   const bool only_777 = !environment("VTE_VERSION").empty() || environment("TERM").starts_with("rxvt");
   const auto sequence = (only_777 ? "\x1b]777;notify;tabq;" : "\x1b]9;tabq: ") + std::string(notice) + '\a';
-  // tmux passes it on only in this wrapper, and flags the window for the bell.
+  // tmux forwards the sequence only inside this wrapper. The bell after it makes tmux flag the window.
   show((environment("TMUX").empty() ? sequence : "\x1bPtmux;\x1b" + sequence + "\x1b\\") + '\a');
 }
 
 void Terminal::enter(const Modes& modes) {
-  const bool again = found_.has_value();
-  if (!again) found_ = settings();
-  termios raw = *found_;
+  const bool again = saved_.has_value();
+  if (!again) saved_ = settings();
+  termios raw = *saved_;
   cfmakeraw(&raw);
   TEMP_FAILURE_RETRY(tcsetattr(STDIN_FILENO, TCSADRAIN, &raw));
   if (!again) show(modes.redo());
 }
 
 void Terminal::leave(const Modes& modes, bool unfinished) {
-  if (!found_) return;
-  if (unfinished) show("\x18");  // CAN ends a sequence that the agent broke off.
+  if (!saved_) return;
+  if (unfinished) show("\x18");  // CAN cancels the sequence.
   show(modes.undo());
-  TEMP_FAILURE_RETRY(tcsetattr(STDIN_FILENO, TCSADRAIN, &*found_));
-  found_.reset();
+  TEMP_FAILURE_RETRY(tcsetattr(STDIN_FILENO, TCSADRAIN, &*saved_));
+  saved_.reset();
 }
 
 }  // namespace tabq::term

@@ -1,4 +1,4 @@
-/// The terminal that `tabq run` or `tabq attach` was started in.
+/// The real terminal on this process's stdin and stdout.
 #pragma once
 
 #include <termios.h>
@@ -15,23 +15,23 @@ class Terminal final : public Viewer {
   /// Whether stdin and stdout are both a terminal.
   static bool present();
   static termios settings();
-  /// Within what a screen can be.
+  /// Returns the size after clamp_size(), or the default Size if the terminal reports none.
   static Size size();
 
-  /// Call it when stdin is readable. The keys last until the next call. Empty once it has hung up.
+  /// Call it when stdin is readable. The bytes are valid until the next call. Returns nullopt after a hangup.
   std::optional<std::string_view> read();
-  /// The caller waits for as long as this takes.
+  /// Blocks until the terminal has taken all of `output`.
   void show(std::string_view output) override;
   void notify(std::string_view notice) override;
 
-  /// Takes it over for an agent with these modes. It may be called again, to restore raw mode.
+  /// Switches to raw mode, and sets a program's `modes`. Until leave(), further calls only restore raw mode.
   void enter(const Modes& modes);
-  /// Gives it back as it was found. With `unfinished`, the output ended inside a sequence.
+  /// Undoes `modes` and raw mode. `unfinished` says that the output has stopped inside an escape sequence.
   void leave(const Modes& modes, bool unfinished);
 
  private:
-  std::optional<termios> found_;  ///< Set while the terminal is taken over.
-  std::array<char, 4096> keys_{};
+  std::optional<termios> saved_;  ///< The settings before enter(). Empty after leave().
+  std::array<char, 4096> buffer_{};
 };
 
 }  // namespace tabq::term

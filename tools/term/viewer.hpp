@@ -1,4 +1,4 @@
-/// Where a seat's output goes: the runner's own terminal, or the attach socket.
+/// A destination for a program's output: a real terminal, or a client of the attach socket.
 #pragma once
 
 #include <string_view>
@@ -12,11 +12,12 @@ class Viewer {
   virtual ~Viewer() = default;
 
   virtual void show(std::string_view output) = 0;
-  /// One printable line. The output so far ends between sequences and characters.
+  /// Raises a desktop notification with one printable line. The output shown so far must not end inside an
+  /// escape sequence or a character.
   virtual void notify(std::string_view notice) = 0;
-  /// The agent's screen has this size from here on.
+  /// Announces that the output from here on is for a screen of this size.
   virtual void resized(Size) {}
-  /// The bytes that it has not taken yet.
+  /// Returns how many bytes of output still wait to be sent.
   [[nodiscard]] virtual std::size_t backlog() const { return 0; }
 };
 

@@ -1,2 +1,2 @@
-tabq_folder(PUBLIC base/text base/os shm/types tools/term tools/cli_common tabq::client
-            PRIVATE ${tabq_fmt} Boost::headers PkgConfig::ncurses PkgConfig::utf8proc)
+tabq_folder(PUBLIC base/os tools/term tools/cli_common tabq::client
+            PRIVATE base/text base/unicode ${tabq_fmt} PkgConfig::ncurses)

@@ -1,4 +1,4 @@
-// The only unit that includes ncurses, whose names collide with ours.
+// The only file that includes ncurses, whose names collide with ours.
 #include "display.hpp"
 
 #include <sys/ioctl.h>
@@ -11,12 +11,13 @@
 
 #include "glyphs.hpp"
 #include "tools/cli_common/args.hpp"
+#include "tools/term/terminal.hpp"
 
 #define NCURSES_NOMACROS
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
 void bracket_pastes(bool on) {
@@ -24,7 +25,7 @@ void bracket_pastes(bool on) {
   std::fflush(stdout);
 }
 
-/// A colour's pair has that colour's number, which is its SGR parameter less 30.
+/// Each ncurses colour pair is numbered as its colour, which is the Style's SGR parameter less 30.
 attr_t attributes_of(Style style, bool colour) {
   if (style == Style::plain) return A_NORMAL;
   if (style == Style::bold) return A_BOLD;
@@ -35,32 +36,33 @@ attr_t attributes_of(Style style, bool colour) {
 
 }  // namespace
 
-Rows Rows::take_top(int wanted) {
-  const Rows taken{top, std::clamp(wanted, 0, count)};
+RowRange RowRange::take_top(int wanted) {
+  const RowRange taken{top, std::clamp(wanted, 0, count)};
   top += taken.count;
   count -= taken.count;
   return taken;
 }
 
-Rows Rows::take_bottom(int wanted) {
+RowRange RowRange::take_bottom(int wanted) {
   wanted = std::clamp(wanted, 0, count);
   count -= wanted;
   return {top + count, wanted};
 }
 
 Display::Display(std::string_view verb) {
-  if (isatty(STDIN_FILENO) == 0 || !on_terminal()) {
-    refuse(std::string(verb) + " needs a terminal; in a script, use tabq status, ls and add");
+  if (!term::Terminal::present()) {
+    cli::refuse(std::string(verb) + " needs a terminal; in a script, use tabq status, ls and add");
   }
   // Prompts are UTF-8 in any locale, as is all that tabq prints.
   std::setlocale(LC_CTYPE, "C.UTF-8");
   const bool known = newterm(nullptr, stdout, stdin) != nullptr;
   if (!known || tigetstr("cup") == nullptr) {
     if (known) endwin();
-    refuse("cannot draw on a terminal of type " + in_quotes(environment("TERM")) +
-           "; set TERM, as in TERM=xterm-256color");
+    cli::refuse("cannot draw on a terminal of type " + cli::in_quotes(environment("TERM")) +
+                "; set TERM, as in TERM=xterm-256color");
   }
-  // ncurses would draw again as soon as the job is continued, before lend() is over.
+  // The SIGTSTP handler of ncurses would draw as soon as the job is continued, before release_during() is
+  // over.
   std::signal(SIGTSTP, SIG_DFL);
   raw();
   noecho();
@@ -79,16 +81,15 @@ Display::~Display() {
   endwin();
 }
 
-Rows Display::begin() {
+RowRange Display::begin() {
   winsize size{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && is_term_resized(size.ws_row, size.ws_col)) {
     resizeterm(size.ws_row, size.ws_col);
   }
-  rows_ = LINES;
   columns_ = COLS;
   cursor_row_ = -1;
   werase(stdscr);
-  return {0, rows_};
+  return {0, LINES};
 }
 
 int Display::put(int row, int column, std::string_view text, Style style, int width) {
@@ -130,9 +131,9 @@ void Display::show() {
   curs_set(cursor_row_ >= 0 ? 1 : 0);
 }
 
-void Display::distrust() { clearok(curscr, true); }
+void Display::force_repaint() { clearok(curscr, true); }
 
-void Display::lend(const std::function<void()>& use) {
+void Display::release_during(const std::function<void()>& use) {
   bracket_pastes(false);
   endwin();
   use();
@@ -140,4 +141,4 @@ void Display::lend(const std::function<void()>& use) {
   bracket_pastes(true);
 }
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -1,4 +1,4 @@
-/// The terminal, through ncurses. Whatever is put on it is shown as text, never obeyed.
+/// Draws on the terminal, through ncurses. Control characters in any text are shown escaped, never sent.
 #pragma once
 
 #include <climits>
@@ -7,47 +7,48 @@
 
 #include "tools/cli_common/output.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
-/// Whole rows of the display.
-struct Rows {
+using cli::Style;
+
+struct RowRange {
   int top = 0;
   int count = 0;
 
-  /// These cut up to `wanted` rows off one end, and return them.
-  Rows take_top(int wanted);
-  Rows take_bottom(int wanted);
+  /// These remove up to `wanted` rows from one end, and return them.
+  RowRange take_top(int wanted);
+  RowRange take_bottom(int wanted);
 };
 
-/// One object may exist at a time. It leaves the terminal as it found it.
+/// Only one may exist at a time. The destructor restores the terminal.
 class Display {
  public:
-  /// Refuses what is not a terminal, naming `verb`.
+  /// Throws a Failure that names `verb` if stdin or stdout is not a terminal.
   explicit Display(std::string_view verb);
   Display(const Display&) = delete;
   ~Display();
 
   /// Starts an empty frame at the terminal's present size.
-  Rows begin();
+  RowRange begin();
   [[nodiscard]] int columns() const { return columns_; }
-  /// Cuts the text to `width` and to the edge, and marks the cut. Returns the column after it.
+  /// Draws text, cut with "…" at `width` columns or at the screen's edge. Returns the column after it.
   int put(int row, int column, std::string_view text, Style style = Style::plain, int width = INT_MAX);
+  /// Draws a horizontal line.
   void rule(int row);
   void highlight(int row);
   void place_cursor(int row, int column);
   void show();
   /// Makes the next frame write every cell.
-  void distrust();
+  void force_repaint();
 
-  /// Gives the terminal back for the length of a call.
-  void lend(const std::function<void()>& use);
+  /// Restores the terminal's normal state while `use` runs.
+  void release_during(const std::function<void()>& use);
 
  private:
-  int rows_ = 0;
   int columns_ = 0;
-  int cursor_row_ = -1;
+  int cursor_row_ = -1;  ///< Negative while the cursor is hidden.
   int cursor_column_ = 0;
   bool colour_ = false;
 };
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -6,11 +6,11 @@
 
 #include "tools/cli_common/tabs.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
-/// A handle of its own, so that the hold ends with the draft whatever becomes of the view's.
-Tab open_held(const std::string& name, bool create) {
+/// Opens a separate handle for the draft. The `editing` hold belongs to a handle, and so ends with the draft.
+Tab open_for_editing(const std::string& name, bool create) {
   auto tab = Tab::open(name, {.create = create, .spin = Spin::never}).value();
   tab.editing(true).value();
   return tab;
@@ -18,12 +18,15 @@ Tab open_held(const std::string& name, bool create) {
 
 }  // namespace
 
-Draft::Draft(const std::string& tab) : tab_(open_held(tab, true)) {}
+Draft::Draft(const std::string& tab) : tab_(open_for_editing(tab, true)) {}
 
-Draft::Draft(const std::string& tab, Id id) : tab_(open_held(tab, false)), original_(tab_.item(id).value()) {
-  if (original_->state == State::active) refuse(fmt::format("item {} is active, so it cannot be edited", id));
-  if (original_->data.size() > limits::prompt_bytes) refuse(fmt::format("item {} is too large to edit", id));
-  editor = Editor(original_->data);
+Draft::Draft(const std::string& tab, Id id)
+    : tab_(open_for_editing(tab, false)), original_(tab_.item(id).value()) {
+  if (original_->state == State::active)
+    cli::refuse(fmt::format("item {} is active, so it cannot be edited", id));
+  if (original_->data.size() > limits::prompt_bytes)
+    cli::refuse(fmt::format("item {} is too large to edit", id));
+  editor = TextEditor(original_->data);
 }
 
 Id Draft::save() {
@@ -54,11 +57,11 @@ std::optional<std::string> Draft::unsaved() const {
   return prompt.value();
 }
 
-void Draft::rescue() {
+void Draft::park_unsaved() {
   const auto prompt = unsaved();
   if (!prompt) return;
   add(*prompt, {.park = true});
-  commit(tab_);
+  cli::commit(tab_);
 }
 
 bool Draft::discard() {
@@ -71,8 +74,9 @@ bool Draft::discard() {
 Id Draft::add(const std::string& prompt, const PushOptions& options) {
   auto id = tab_.push(prompt, options);
   if (id.ok() || id.error().code != Code::not_found) return id.value();
-  tab_ = open_held(tab_.name(), true);
+  // The tab was dropped meanwhile.
+  tab_ = open_for_editing(tab_.name(), true);
   return tab_.push(prompt, options).value();
 }
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -1,13 +1,14 @@
-/// Text on its way into a tab: a new item, or a change to one. The tab holds as `editing` while it lives.
+/// Text that the user is typing for a new item, or in place of an item's text. While a Draft exists, its tab
+/// has the hold `editing`, and so sends nothing.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "editor.hpp"
 #include "tabq/tabq.hpp"
+#include "text_editor.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
 class Draft {
  public:
@@ -15,19 +16,18 @@ class Draft {
   explicit Draft(const std::string& tab);
   Draft(const std::string& tab, Id id);
 
-  Editor editor;
+  TextEditor editor;
 
   [[nodiscard]] Tab& tab() { return tab_; }
-  /// The item that it changes, or 0.
+  /// Returns the item that is being edited, or 0 for a new one.
   [[nodiscard]] Id id() const { return original_ ? original_->id : 0; }
-  /// Puts the text in the tab, not yet synced, and returns its item. If that fails, the text stays, and
-  /// the Failure says what a second try will do.
+  /// Puts the text in the tab, without syncing, and returns the item's id. On a Failure the draft is kept,
+  /// and the message says what a second try will do.
   Id save();
-  /// For when the view is ended from outside: keeps text that was not saved as a parked item.
-  void rescue();
-
-  /// For a cancel: keeps text that was not saved as a removed item, which undo brings back parked. Returns
-  /// whether there was any, and room for it.
+  /// Keeps any unsaved text as a parked item. For a hangup or a signal.
+  void park_unsaved();
+  /// Keeps any unsaved text as a removed item, which undo brings back parked. For a cancel. Returns whether
+  /// there was such text, and the tab took it.
   bool discard();
 
  private:
@@ -38,4 +38,4 @@ class Draft {
   std::optional<Item> original_;
 };
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -1,23 +1,25 @@
-/// Any bytes as the cells of a terminal.
+/// Turns any bytes into characters that are safe to give to ncurses, and measures them as ncurses will.
+/// base/unicode/width.hpp says why that differs from display_width(). The locale must be a UTF-8 one.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
-/// One character as a person sees it, or the escape that printable() shows for it.
+/// One grapheme, or the escape that printable() shows for it.
 struct Glyph {
-  std::size_t bytes = 0;
+  std::size_t bytes = 0;  ///< Its size in the original text.
   std::wstring shown;
   int columns = 0;
 };
 
-/// `text` must not be empty, and the locale must be a UTF-8 one.
+/// `text` must not be empty.
 Glyph first_glyph(std::string_view text);
 int columns_of(std::string_view text);
-/// The bytes of the first row of `text`: up to and with its LF, or else its last space that fits.
-std::size_t first_row(std::string_view text, int columns);
+/// Returns the size of the first row when `text` is wrapped at spaces. It includes the LF or space that ends
+/// it.
+std::size_t first_row_bytes(std::string_view text, int columns);
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

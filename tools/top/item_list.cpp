@@ -8,10 +8,10 @@
 #include "glyphs.hpp"
 #include "tools/cli_common/item_options.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
-std::size_t minus(std::size_t a, std::size_t b) { return a - std::min(a, b); }
+std::size_t saturating_sub(std::size_t a, std::size_t b) { return a - std::min(a, b); }
 
 Cell state_of(const Item& item) {
   if (item.state == State::active) return {"active", Style::green};
@@ -21,16 +21,17 @@ Cell state_of(const Item& item) {
 }
 
 ItemList::Entry entry_of(const Item& item) {
-  return {item.id, item.revision, item.state, state_of(item), text_cell(item)};
+  return {item.id, item.revision, item.state, state_of(item), cli::text_cell(item)};
 }
 
 }  // namespace
 
-std::optional<std::size_t> scrolled(std::string_view key, std::size_t cursor, std::size_t count, int page) {
-  const auto last = minus(count, 1);
-  if (key == "up" || key == "k") return minus(cursor, 1);
+std::optional<std::size_t> cursor_after_key(std::string_view key, std::size_t cursor, std::size_t count,
+                                            int page) {
+  const auto last = saturating_sub(count, 1);
+  if (key == "up" || key == "k") return saturating_sub(cursor, 1);
   if (key == "down" || key == "j") return std::min(cursor + 1, last);
-  if (key == "page-up") return minus(cursor, page);
+  if (key == "page-up") return saturating_sub(cursor, page);
   if (key == "page-down") return std::min(cursor + page, last);
   if (key == "home" || key == "g") return 0;
   if (key == "end" || key == "G") return last;
@@ -38,27 +39,28 @@ std::optional<std::size_t> scrolled(std::string_view key, std::size_t cursor, st
 }
 
 std::size_t first_shown(std::size_t first, std::size_t cursor, std::size_t count, std::size_t rows) {
-  return std::min({std::max(first, minus(cursor + 1, rows)), cursor, minus(count, rows)});
+  return std::min({std::max(first, saturating_sub(cursor + 1, rows)), cursor, saturating_sub(count, rows)});
 }
 
-void ItemList::follow(Tab& tab, const Status& status) {
+void ItemList::refresh(Tab& tab, const Status& status) {
   const Id expected = std::exchange(expected_, 0);
   if (changes_ == status.changes && clock::utc() < next_due_) return;
   const auto at_cursor = [this] {
     return entry() != nullptr ? std::pair(entry()->id, entry()->revision) : std::pair<Id, Revision>();
   };
-  const bool first_look = !changes_;
+  const bool first_read = !changes_;
   const auto before = at_cursor();
   select(tab, cursor_, before.first);
-  if (!first_look && at_cursor() != before && at_cursor().first != expected) guard.arm();
+  if (!first_read && at_cursor() != before && at_cursor().first != expected) guard.arm();
 }
 
 void ItemList::select(Tab& tab, std::size_t position, Id id) {
-  const auto offset = minus(position, rows_);
+  const auto offset = saturating_sub(position, rows_);
   const auto listing = tab.items({offset, 2 * rows_ + 1}).value();
   const auto found = std::ranges::find(listing.items, id, &Item::id);
-  const auto cursor = found != listing.items.end() ? offset + (found - listing.items.begin())
-                                                   : std::min(position, minus(listing.status.items, 1));
+  const auto cursor = found != listing.items.end()
+                          ? offset + (found - listing.items.begin())
+                          : std::min(position, saturating_sub(listing.status.items, 1));
   if (cursor != position) return select(tab, cursor, 0);
 
   entries_.resize(listing.items.size());
@@ -74,17 +76,17 @@ void ItemList::select(Tab& tab, std::size_t position, Id id) {
 }
 
 bool ItemList::scroll(Tab& tab, std::string_view key) {
-  const auto position = scrolled(key, cursor_, count_, static_cast<int>(rows_));
+  const auto position = cursor_after_key(key, cursor_, count_, static_cast<int>(rows_));
   if (position) select(tab, *position, 0);
   return position.has_value();
 }
 
-const ItemList::Entry* ItemList::entry(std::size_t behind) const {
-  const auto index = cursor_ - offset_ + behind;
+const ItemList::Entry* ItemList::entry(std::size_t after) const {
+  const auto index = cursor_ - offset_ + after;
   return index < entries_.size() ? &entries_[index] : nullptr;
 }
 
-void ItemList::draw(Display& display, Tab& tab, Rows area, bool focused) {
+void ItemList::draw(Display& display, Tab& tab, RowRange area, bool focused) {
   if (area.count == 0) return;
   if (const std::size_t rows = area.count; std::exchange(rows_, rows) < rows) {
     select(tab, cursor_, entry() != nullptr ? entry()->id : 0);
@@ -115,4 +117,4 @@ void ItemList::draw(Display& display, Tab& tab, Rows area, bool focused) {
   }
 }
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

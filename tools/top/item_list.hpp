@@ -1,4 +1,4 @@
-/// A tab's items with a cursor. Only the page on view is read, so a long queue costs little.
+/// A tab's items with a cursor. Only the items near the cursor are read, so a long queue costs little.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,14 @@
 #include "tabq/tabq.hpp"
 #include "tools/cli_common/table.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
-/// Where a key such as "down" or "page-up" takes a cursor among `count` rows. Nothing for any other key.
-std::optional<std::size_t> scrolled(std::string_view key, std::size_t cursor, std::size_t count, int page);
-/// The first row to show, as near `first` as keeps the cursor on view and the rows full.
+using cli::Cell;
+
+/// Returns where a key such as "down" or "page-up" moves a cursor among `count` rows. Nullopt for other keys.
+std::optional<std::size_t> cursor_after_key(std::string_view key, std::size_t cursor, std::size_t count,
+                                            int page);
+/// Returns the first row to show: the nearest to `first` that keeps the cursor visible and all `rows` filled.
 std::size_t first_shown(std::size_t first, std::size_t cursor, std::size_t count, std::size_t rows);
 
 class ItemList {
@@ -27,33 +30,34 @@ class ItemList {
   };
 
   /// Reads the tab if it has changed since the last time. The cursor stays on its item.
-  void follow(Tab& tab, const Status& status);
-  /// Puts the cursor on that item if it is near `position`, and else on the position.
+  void refresh(Tab& tab, const Status& status);
+  /// Reads the items near `position`. Puts the cursor on item `id` if it is among them, or else on
+  /// `position`.
   void select(Tab& tab, std::size_t position, Id id);
-  /// Returns false for a key that is not one of scrolled().
+  /// Moves the cursor. Returns false if `key` is not one that does so.
   bool scroll(Tab& tab, std::string_view key);
-  void draw(Display& display, Tab& tab, Rows area, bool focused);
+  void draw(Display& display, Tab& tab, RowRange area, bool focused);
 
-  /// The person has just changed this item, so it is no surprise at the cursor.
-  void expect(Id id) { expected_ = id; }
-  /// Armed when the item at the cursor changes, or is replaced, by no key of this view.
+  /// Notes that the user has just changed this item, so that the next refresh() does not arm `guard` for it.
+  void expect_change(Id id) { expected_ = id; }
+  /// Armed when something other than this view changes or replaces the item at the cursor.
   KeyGuard guard;
 
-  /// From 0.
+  /// Returns the cursor's position in the queue, from 0.
   [[nodiscard]] std::size_t cursor() const { return cursor_; }
-  /// The item at the cursor or so many behind it, as last read. Null if there is none.
-  [[nodiscard]] const Entry* entry(std::size_t behind = 0) const;
+  /// Returns the item that is `after` places past the cursor, as last read, or null if there is none.
+  [[nodiscard]] const Entry* entry(std::size_t after = 0) const;
 
  private:
   std::vector<Entry> entries_;
-  std::size_t offset_ = 0;  ///< Of entries_[0].
+  std::size_t offset_ = 0;  ///< The position of entries_[0] in the queue.
   std::size_t count_ = 0;
   std::size_t cursor_ = 0;
   std::size_t first_ = 0;
   std::size_t rows_ = 20;
-  std::optional<std::uint32_t> changes_;
+  std::optional<std::uint32_t> changes_;  ///< Status::changes at the last read.
   Id expected_ = 0;
-  Time next_due_;  ///< When an entry stops showing a due time.
+  Time next_due_;  ///< The earliest due time that an entry shows. The entries must be read again then.
 };
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -1,5 +1,5 @@
 /// Keeps a key from acting on something that has only just appeared. Such a key was meant for what was there
-/// before: it is the second of a double press, or the view changed under the finger.
+/// before: either the user pressed it twice, or the view changed just as they pressed it.
 #pragma once
 
 #include <string>
@@ -7,11 +7,11 @@
 #include "tabq/clock.hpp"
 #include "tabq/result.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
 class KeyGuard {
  public:
-  /// Call it when the thing appears. A key that comes too soon is refused with these words.
+  /// Call it when the thing appears. `refusal` is the message for a key that comes too soon.
   void arm(std::string refusal = "That has only just appeared. Look, and press the key again.") {
     until_ = clock::monotonic() + delay;
     refusal_ = std::move(refusal);
@@ -31,4 +31,4 @@ class KeyGuard {
   std::string refusal_;
 };
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -3,18 +3,34 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "glyphs.hpp"
 #include "tools/cli_common/hold.hpp"
 #include "tools/cli_common/times.hpp"
-#include "words.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// A tab whose lock holder is stopped must not freeze the view of the others.
+/// A stopped process that owns one tab's lock must not freeze the view of the other tabs.
 constexpr Millis lock_timeout = 200ms;
+
+Millis display_step(Millis duration) { return duration < 1min ? 1s : 1min; }
+
+Millis until_hold_ends(const Status& status) {
+  return std::max(status.ends_at.value_or(Time()) - clock::utc(), 0ms);
+}
+
+/// Returns how soon the hold's age or timer may read differently, or `forever`.
+Millis until_next_tick(const Status& status) {
+  if (!status.hold) return forever;
+  // All ages tick on the same second, so that many tabs cost one frame a second and not one each.
+  const Millis tick = 1s - clock::monotonic() % 1s;
+  const Millis countdown = status.deadline ? until_hold_ends(status) : 0ms;
+  return countdown == 0ms ? tick : std::min(tick, (countdown - 1ms) % 1s + 1ms);
+}
 
 }  // namespace
 
@@ -35,49 +51,61 @@ bool LiveTab::refresh() {
   auto status = tab_->status();
   error_ = status.ok() ? std::nullopt : std::optional(status.error());
   for (const Action& action : status.ok() ? status.value().actions : std::vector<Action>()) {
-    const Action* before = offer(action.verb);
+    const Action* before = offered(action.verb);
     if (before == nullptr || before->item != action.item || before->revision != action.revision)
       guards_[action.verb].arm();
   }
   status_ = status.ok() ? std::move(status).value() : Status{};
-  status_.reason = with_local_times(std::move(status_.reason));
-  auto look = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
-                          age(status_), timer(status_));
-  std::swap(look, look_);
-  return look != look_;
+  status_.reason = cli::with_local_times(std::move(status_.reason));
+  const auto summary = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
+                                   age_text(), timer_text());
+  return std::exchange(last_summary_, summary) != summary;
 }
 
-void LiveTab::follow_items() {
+void LiveTab::refresh_items() {
   try {
-    if (!error_) items.follow(*tab_, status_);
+    if (!error_) items.refresh(*tab_, status_);
   } catch (const Failure& failure) {
     error_ = failure.error();
-    look_.clear();
+    last_summary_.clear();
   }
 }
 
-Millis LiveTab::patience() const {
+Millis LiveTab::refresh_within() const {
   if (!watch_) return forever;
-  auto limit = steady_for(status_);
+  auto limit = until_next_tick(status_);
   if (status_.recheck) limit = std::min(limit, *status_.recheck);
-  // An owner that dies while the broker is down wakes nobody, nor does the end of an error.
+  // Nothing makes fd() readable when an owner dies while the broker is down, or when an error ends.
   if (status_.owner_pid != 0 || error_) limit = std::min<Millis>(limit, 1s);
   return limit == forever ? forever : clock::nap(limit);
 }
 
-Cell LiveTab::hold() const { return error_ ? Cell{"error", Style::red} : hold_cell(status_); }
+Cell LiveTab::hold_cell() const { return error_ ? Cell{"error", Style::red} : cli::hold_cell(status_); }
 
-const Action* LiveTab::offer(Verb verb) const {
+std::string LiveTab::age_text() const {
+  const Millis age = status_.hold_age;
+  return status_.hold ? format_duration(std::max(age - age % display_step(age), 0ms)) : "";
+}
+
+std::string LiveTab::timer_text() const {
+  if (!status_.ends_at) return "";
+  const Millis left = until_hold_ends(status_);
+  const Millis step = status_.deadline ? 1s : display_step(left);
+  return (status_.deadline ? "sends in " : "goes on in ") +
+         format_duration((left + step - 1ms) / step * step);
+}
+
+const Action* LiveTab::offered(Verb verb) const {
   const auto found = std::ranges::find(status_.actions, verb, &Action::verb);
   return found != status_.actions.end() ? &*found : nullptr;
 }
 
-Action LiveTab::choose(Verb verb) {
+Action LiveTab::action_for_key(Verb verb) {
   if (error_) throw Failure(*error_);
-  const Action* action = offer(verb);
+  const Action* action = offered(verb);
   if (action == nullptr)
     throw Failure(Code::not_found, fmt::format("There is nothing to {} in {}.", tabq::name(verb), name_));
-  // A pause sends nothing, and may be urgent.
+  // A pause is never refused, as it sends nothing and may be urgent.
   if (verb != Verb::pause) guards_[verb].check();
   return *action;
 }
@@ -92,4 +120,29 @@ Tab& LiveTab::tab() {
   return *tab_;
 }
 
-}  // namespace tabq::cli::top
+void LiveTab::draw_heading(Display& display, RowRange& area, std::string_view title) const {
+  if (area.count < 2) return;
+  const int row = area.take_top(1).top;
+  std::string rest = status_.hold ? " for " + age_text() : "";
+  if (!timer_text().empty()) rest += ", " + timer_text();
+  if (status_.paused && status_.hold != Hold::paused) rest += ", and paused";
+
+  display.rule(row);
+  int column = display.put(row, 2, fmt::format(" {}", title), Style::bold, display.columns() * 2 / 3);
+  column = display.put(row, display.put(row, column, ": "), hold_cell().text, hold_cell().style);
+  column = display.put(row, column, rest + ' ');
+  const auto position = fmt::format(" {} of {} ", items.cursor() + 1, status_.items);
+  const int start = display.columns() - columns_of(position) - 2;
+  if (status_.items > 0 && start > column) display.put(row, start, position, Style::dim);
+}
+
+void LiveTab::draw_items(Display& display, RowRange area, bool focused) {
+  if (error_) return;
+  try {
+    items.draw(display, tab(), area, focused);
+  } catch (const Failure& failure) {
+    display.put(area.top, 3, failure.what(), Style::red);
+  }
+}
+
+}  // namespace tabq::top

@@ -1,4 +1,4 @@
-/// A tab that a view follows.
+/// One open tab in a view: its latest status, its items, and the actions that keys may perform on it.
 #pragma once
 
 #include <map>
@@ -7,38 +7,46 @@
 
 #include "item_list.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
 class LiveTab {
  public:
-  /// Never makes the tab. If it cannot be opened, that is its error().
+  /// Never creates the tab. If the tab cannot be opened, error() says why.
   explicit LiveTab(std::string name);
 
   /// Reads the status again, and returns whether a view of it would now look different.
   bool refresh();
-  /// Brings `items` up to the status.
-  void follow_items();
-  /// Readable when the tab has changed. Negative if it is not open.
+  /// Reads `items` again if the status shows that they have changed.
+  void refresh_items();
+  /// Readable when the tab has changed. Negative if the tab is not open.
   [[nodiscard]] int fd() const { return watch_ ? watch_->fd() : -1; }
-  /// How soon to refresh() even so.
-  [[nodiscard]] Millis patience() const;
+  /// Returns how soon to call refresh() even if fd() stays unreadable, or `forever`.
+  [[nodiscard]] Millis refresh_within() const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Empty while there is an error.
+  /// A default Status while there is an error.
   [[nodiscard]] const Status& status() const { return status_; }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
   [[nodiscard]] bool dropped() const { return error_ && error_->code == Code::not_found; }
-  [[nodiscard]] bool needs_person() const { return error_ || status_.severity == Severity::attention; }
-  [[nodiscard]] Cell hold() const;
-  /// Throws the error of a tab that is not open.
+  [[nodiscard]] bool needs_attention() const { return error_ || status_.severity == Severity::attention; }
+  [[nodiscard]] Cell hold_cell() const;
+  /// Returns how long the hold has lasted, or "" with no hold. After a minute it counts only whole minutes.
+  [[nodiscard]] std::string age_text() const;
+  /// Returns a phrase such as "sends in 3s" if the hold ends at a known time, and otherwise "".
+  [[nodiscard]] std::string timer_text() const;
+  /// Throws error() if the tab is not open.
   Tab& tab();
 
-  /// The action with this verb that the status offers, or null.
-  [[nodiscard]] const Action* offer(Verb verb) const;
-  /// The same for a key that performs it. Throws if there is none, or if it has only just appeared.
-  Action choose(Verb verb);
-  /// For when this tab takes another's place under the cursor.
+  /// Returns the action with this verb that the status offers, or null.
+  [[nodiscard]] const Action* offered(Verb verb) const;
+  /// Like offered(), but throws if there is no such action, or if it has only just appeared (see KeyGuard).
+  Action action_for_key(Verb verb);
+  /// Call it when this tab takes another's place under the cursor.
   void arm_guards();
+
+  /// Takes the first row of `area` for a rule with a title, the hold and the cursor's position.
+  void draw_heading(Display& display, RowRange& area, std::string_view title) const;
+  void draw_items(Display& display, RowRange area, bool focused);
 
   ItemList items;
 
@@ -48,8 +56,8 @@ class LiveTab {
   std::optional<Watch> watch_;
   Status status_;
   std::optional<Error> error_;
-  std::string look_;
+  std::string last_summary_;  ///< Text that changes whenever the view of the status does.
   std::map<Verb, KeyGuard> guards_;
 };
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

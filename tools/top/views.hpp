@@ -1,11 +1,11 @@
-/// The two views that run in a terminal. Each returns when the person leaves it.
+/// The full-screen verbs, `tabq top` and `tabq compose`. Each returns when the user leaves it.
 #pragma once
 
 #include "tools/cli_common/args.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 
-Exit top(const Args& args);
-Exit compose(const Args& args);
+cli::Exit top(const cli::Args& args);
+cli::Exit compose(const cli::Args& args);
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -1,2 +1,2 @@
 tabq_folder(PUBLIC base/os tools/term
-            PRIVATE base/text ${tabq_fmt} Boost::headers PkgConfig::vterm)
+            PRIVATE base/text base/unicode ${tabq_fmt} Boost::headers PkgConfig::vterm)

@@ -11,16 +11,16 @@ std::string text_of_row(const Row& row) {
   return text;
 }
 
-/// Without spaces, and without U+2500 to U+259F, which draw rules and borders to fit the screen's width.
+/// Removes what depends on the screen's width: spaces, and the box-drawing characters U+2500 to U+259F.
 std::string without_layout(std::string_view text) {
-  std::string kept;
+  std::string result;
   while (!text.empty()) {
     const auto three = text.substr(0, 3);
     const bool border = three.size() == 3 && three >= "\u2500" && three <= "\u259f";
-    if (!border && text[0] != ' ') kept += text[0];
+    if (!border && text[0] != ' ') result += text[0];
     text.remove_prefix(border ? 3 : 1);
   }
-  return kept;
+  return result;
 }
 
 }  // namespace

@@ -13,9 +13,9 @@ class AlternateText {
   using Lines = std::vector<std::string>;
   static constexpr std::size_t max_lines = 1000;
 
-  /// Adds the lines of a screen that is about to be replaced.
+  /// Remembers the lines of a screen that is about to be replaced.
   void remember(const std::vector<Row>& screen);
-  /// The remembered lines that `screen` does not show, however it wraps them.
+  /// Returns the remembered lines that `screen` does not show. A line counts as shown however it is wrapped.
   [[nodiscard]] Lines missing_from(const std::vector<Row>& screen) const;
   void clear() { lines_.clear(); }
 

@@ -6,15 +6,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "redraw.hpp"
+
 #include "base/text/strings.hpp"
 
 namespace tabq::term {
 namespace {
 
-constexpr std::size_t min_run = 12;
+constexpr std::size_t min_ascii_run = 12;
 
-/// Another character set, insert mode, or side margins.
-bool changes_how_text_lands(const Token& token) {
+/// Whether the token selects another character set, insert mode or side margins. Only libvterm draws those.
+bool changes_text_placement(const Token& token) {
   if (token.kind == Token::Kind::escape) return token.bytes.size() == 3 && token.bytes[2] != 'B';
   if (token.kind != Token::Kind::csi || token.bytes.back() != 'h') return false;
   const Csi csi(token.bytes);
@@ -49,7 +51,7 @@ Emulator::Emulator(Size size, OscHandler* handler)
   vterm_output_set_callback(
       vterm_.get(),
       [](const char* bytes, std::size_t count, void* self) {
-        static_cast<Emulator*>(self)->answer({bytes, count});
+        static_cast<Emulator*>(self)->reply({bytes, count});
       },
       this);
 }
@@ -60,27 +62,27 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
     const bool was_alternate = modes_.alternate_screen();
     modes_.feed(token);
     const bool leaves_alternate = was_alternate && !modes_.alternate_screen();
-    if (token.bytes == "\x1b[2J" && is_shell()) before_erasing();
+    if (token.bytes == "\x1b[2J" && is_shell()) save_screen_before_erase();
     const std::size_t start = undrawn_.size();
     filter_.feed(token, undrawn_);
-    unusual_ = unusual_ || changes_how_text_lands(token);
-    if (token.kind == Token::Kind::text && !unusual_) draw_runs(start);
+    bypass_disabled_ = bypass_disabled_ || changes_text_placement(token);
+    if (token.kind == Token::Kind::text && !bypass_disabled_) draw_ascii_runs(start);
     if (token.kind == Token::Kind::osc) {
       draw();
-      command(token);
+      on_osc(token);
     } else if (token.bytes == "\x1b[>q" || token.bytes == "\x1b[>0q") {
       draw();
-      answer("\x1bP>|tabq\x1b\\");
+      reply("\x1bP>|tabq\x1b\\");
     } else if (token.bytes == "\x1b[18t") {
       draw();
-      answer(fmt::format("\x1b[8;{};{}t", size().rows, size().columns));
+      reply(fmt::format("\x1b[8;{};{}t", size().rows, size().columns));
     } else if (token.bytes == "\x1b[3J") {
       draw();
-      // An agent draws its whole transcript again after this. What a shell's commands printed would be gone.
-      if (!is_shell()) grid_.forget();
+      // Programs erase the scrollback before they draw all their text again, but a shell's would be lost.
+      if (!is_shell()) grid_.clear_scrollback();
     } else if (leaves_alternate) {
       draw();
-      after_alternate();
+      on_leave_alternate();
     } else if (undrawn_.size() > Tokenizer::max_sequence) {
       draw();
     }
@@ -94,25 +96,26 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
 void Emulator::draw() {
   vterm_input_write(vterm_.get(), undrawn_.data(), undrawn_.size());
   undrawn_.clear();
-  follow_mark();
+  scroll_prompt_mark();
 }
 
-/// Most output is runs of ASCII, on which libvterm spends far more than it takes to store them. So it gets
-/// only a run's ends, which may wrap or take a combining mark, and a jump over the rest.
-void Emulator::draw_runs(std::size_t start) {
+/// A fast path for long runs of ASCII in `undrawn_`, from `start` on. Most output is such runs, and libvterm
+/// is slow at them. So the middle of a run is written straight to the grid, and libvterm gets a cursor move
+/// in its place. libvterm still gets both ends, which may wrap or take a combining mark.
+void Emulator::draw_ascii_runs(std::size_t start) {
   const std::string_view bytes = undrawn_;
   std::size_t drawn = 0;
-  for (std::size_t end = start; start + min_run <= bytes.size();) {
+  for (std::size_t end = start; start + min_ascii_run <= bytes.size();) {
     for (end = std::max(end, start); end < bytes.size() && bytes[end] >= ' ' && bytes[end] <= '~';) ++end;
-    if (end - start < min_run) {
+    if (end - start < min_ascii_run) {
       start = end + 1;
       continue;
     }
     vterm_input_write(vterm_.get(), &bytes[drawn], ++start - drawn);
-    const Position place = cursor();
-    const int count = std::min(static_cast<int>(end - start) - 1, size().columns - 1 - place.column);
-    if (count > 0 && place.row >= 0 && place.row < size().rows && place.column >= 0) {
-      grid_.write(place, bytes.substr(start, count));
+    const Position at = cursor();
+    const int count = std::min(static_cast<int>(end - start) - 1, size().columns - 1 - at.column);
+    if (count > 0 && at.row >= 0 && at.row < size().rows && at.column >= 0) {
+      grid_.write(at, bytes.substr(start, count));
       const auto jump = "\x1b[" + std::to_string(count) + 'C';
       vterm_input_write(vterm_.get(), jump.data(), jump.size());
       start += count;
@@ -122,16 +125,16 @@ void Emulator::draw_runs(std::size_t start) {
   undrawn_.erase(0, drawn);
 }
 
-/// A shell's screen holds the output of earlier items, which `clear` must not take from `tabq tail`.
-void Emulator::before_erasing() {
+/// A shell's screen has the output of earlier commands, which `tabq tail` must still show after `clear`.
+void Emulator::save_screen_before_erase() {
   draw();
-  if (!grid_.on_alternate()) grid_.scroll_out();
+  if (!grid_.on_alternate()) grid_.move_screen_to_scrollback();
 }
 
-void Emulator::after_alternate() {
-  // An agent leaves the alternate screen as it ends, so this may be its last output.
+void Emulator::on_leave_alternate() {
+  // A full-screen program leaves the alternate screen as it exits, so that screen may be its last output.
   if (!is_shell()) alternate_.remember(grid_.alternate_rows());
-  if (const auto moved = grid_.take_moved_cursor()) place_cursor(*moved);
+  if (const auto moved = grid_.take_moved_cursor()) move_cursor(*moved);
 }
 
 void Emulator::retain_alternate() {
@@ -140,33 +143,35 @@ void Emulator::retain_alternate() {
   if (grid_.on_alternate()) alternate_.remember(grid_.rows());
 }
 
-void Emulator::place_cursor(Position place) {
-  undrawn_ += fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1);
+void Emulator::move_cursor(Position at) {
+  undrawn_ += move_to(at);
   draw();
 }
 
-void Emulator::follow_mark() {
-  const auto up = grid_.scrolled() - std::exchange(scrolled_, grid_.scrolled());
-  if (mark_) mark_->place.row -= static_cast<int>(std::min<std::uint64_t>(up, mark_->place.row + 1));
+void Emulator::scroll_prompt_mark() {
+  const auto up = grid_.scrolled_rows() - std::exchange(scrolled_rows_, grid_.scrolled_rows());
+  if (prompt_mark_)
+    prompt_mark_->position.row -=
+        static_cast<int>(std::min<std::uint64_t>(up, prompt_mark_->position.row + 1));
 }
 
-void Emulator::answer(std::string_view bytes) {
+void Emulator::reply(std::string_view bytes) {
   if (headless_) effects_.replies += bytes;
 }
 
-void Emulator::command(const Token& token) {
+void Emulator::on_osc(const Token& token) {
   const auto payload = token.payload();
   if (handler_ != nullptr && !handler_->on_osc(token, effects_.replies)) return;
   effects_.osc_payloads.emplace_back(payload);
   if (payload.starts_with("133;")) on_shell_mark(payload.substr(4));
   if (payload.starts_with("0;") || payload.starts_with("2;")) title_ = payload.substr(2);
-  if (payload == "10;?") answer("\x1b]10;rgb:ffff/ffff/ffff\x1b\\");
-  if (payload == "11;?") answer("\x1b]11;rgb:0000/0000/0000\x1b\\");
+  if (payload == "10;?") reply("\x1b]10;rgb:ffff/ffff/ffff\x1b\\");
+  if (payload == "11;?") reply("\x1b]11;rgb:0000/0000/0000\x1b\\");
 }
 
 void Emulator::on_shell_mark(std::string_view mark) {
-  if (mark.starts_with('B')) mark_ = {cursor(), text(cursor().row, cursor().column)};
-  if (mark.starts_with('C') || mark.starts_with('D')) mark_.reset();
+  if (mark.starts_with('B')) prompt_mark_ = {cursor(), text(cursor().row, cursor().column)};
+  if (mark.starts_with('C') || mark.starts_with('D')) prompt_mark_.reset();
   // A command that was cut off inside a synchronized frame will never end it.
   if (mark.starts_with('D') && is_shell()) modes_.feed({Token::Kind::csi, "\x1b[?2026l"});
 }
@@ -177,21 +182,21 @@ void Emulator::resize(Size size) {
   if (shrinks && grid_.on_alternate()) alternate_.remember(grid_.rows());
   const Position moved = grid_.resize(size, cursor());
   vterm_set_size(vterm_.get(), size.rows, size.columns);
-  // A terminal drops its margins here, and libvterm keeps some that no longer fit.
+  // A real terminal resets its margins on a resize, but libvterm would keep some that no longer fit.
   modes_.feed({Token::Kind::csi, "\x1b[r"});
   undrawn_ = "\x1b[s\x1b[r";
-  place_cursor(moved);
+  move_cursor(moved);
 }
 
 Position Emulator::cursor() const {
-  VTermPos place;
-  vterm_state_get_cursorpos(vterm_obtain_state(vterm_.get()), &place);
-  return {place.row, place.col};
+  VTermPos at;
+  vterm_state_get_cursorpos(vterm_obtain_state(vterm_.get()), &at);
+  return {at.row, at.col};
 }
 
-Cell Emulator::cell(Position place) const {
-  if (place.row < 0 || place.row >= size().rows) return {" "};
-  const Glyph glyph = grid_.rows()[place.row].at(place.column);
+Cell Emulator::cell(Position at) const {
+  if (at.row < 0 || at.row >= size().rows) return {" "};
+  const Glyph glyph = grid_.rows()[at.row].at(at.column);
   return {std::string(glyph.text()), glyph.pen.has(Pen::dim), glyph.pen.has(Pen::inverse),
           rgb(vterm_.get(), glyph.pen.foreground)};
 }

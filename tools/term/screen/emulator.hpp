@@ -1,4 +1,5 @@
-/// The terminal that the agent sees: its screen, its modes, and its answers to queries. It does no I/O.
+/// The screen model: an in-memory terminal that turns a program's output into cells, scrollback and modes,
+/// and replies to the program's queries. It does no I/O.
 #pragma once
 
 #include <memory>
@@ -8,8 +9,8 @@
 
 #include "alternate_text.hpp"
 #include "grid.hpp"
-#include "screen_filter.hpp"
 #include "tools/term/modes.hpp"
+#include "vterm_filter.hpp"
 
 struct VTerm;
 
@@ -19,7 +20,7 @@ struct Cell {
   std::string text;  ///< A space where nothing is drawn, and empty for the second half of a wide character.
   bool dim = false;
   bool inverse = false;
-  std::optional<std::uint32_t> colour;  ///< Of its text, as 0xRRGGBB. Empty for the default.
+  std::optional<std::uint32_t> colour;  ///< The foreground, as 0xRRGGBB. Empty for the default.
 };
 
 /// Lets an emulator's owner act on each OSC sequence at its place in the output.
@@ -36,14 +37,14 @@ class OscHandler {
 
 class Emulator {
  public:
-  /// What a piece of output asks of the runner.
+  /// What feed() leaves for its caller to act on.
   struct Effects {
-    std::vector<std::string> osc_payloads;  ///< The payloads of its OSC sequences.
-    std::string replies;                    ///< For the agent's input.
+    std::vector<std::string> osc_payloads;  ///< In order, less those that the handler refused.
+    std::string replies;                    ///< To be written to the program's input.
   };
-  /// Where OSC 133 B said that a shell's input starts, and the prompt that stood left of it.
+  /// Where OSC 133 B said that a shell's input starts, and the prompt to the left of that.
   struct PromptMark {
-    Position place;
+    Position position;
     std::string prompt;
   };
 
@@ -52,58 +53,60 @@ class Emulator {
   Emulator(const Emulator&) = delete;
   Emulator& operator=(const Emulator&) = delete;
 
-  /// With `headless` no real terminal answers the program's queries, so the emulator does.
+  /// Takes in output. With `headless` no real terminal answers the program's queries, so the emulator does.
   Effects feed(std::string_view bytes, bool headless = false);
   void resize(Size size);
-  /// Retains the plain lines of an earlier run. Call it before any output.
+  /// Starts the scrollback with the plain lines of an earlier run. Call it before the first feed().
   void prepend_scrollback(std::string_view lines) { grid_.prepend_scrollback(lines); }
-  /// Call it between turns. What a full-screen program has painted over since the last call is retained.
+  /// Moves hidden_lines() to the scrollback, and remembers the alternate screen as it is now. Call it when
+  /// that screen shows something worth keeping, such as before new input is submitted.
   void retain_alternate();
 
   [[nodiscard]] Size size() const { return grid_.size(); }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const Modes& modes() const { return modes_; }
   [[nodiscard]] const std::string& title() const { return title_; }
-  /// The output so far ends inside an escape sequence or a character.
+  /// Whether the output so far ends inside an escape sequence or a character.
   [[nodiscard]] bool unfinished() const { return tokenizer_.unfinished() || !partial_.empty(); }
-  /// What a terminal that joins now must get, to make sense of the rest of that.
+  /// Returns the start of that sequence or character, which a terminal that joins now needs before the rest.
   [[nodiscard]] std::string unfinished_bytes() const { return partial_ + tokenizer_.unfinished_bytes(); }
   [[nodiscard]] Position cursor() const;
-  [[nodiscard]] const std::optional<PromptMark>& prompt_mark() const { return mark_; }
-  /// Lines that the alternate screen had, and that neither a screen nor the scrollback has now.
+  /// Empty before the first prompt, and while a command runs.
+  [[nodiscard]] const std::optional<PromptMark>& prompt_mark() const { return prompt_mark_; }
+  /// Returns remembered lines of the alternate screen that are now neither on screen nor in the scrollback.
   [[nodiscard]] AlternateText::Lines hidden_lines() const { return alternate_.missing_from(grid_.rows()); }
-  /// Blank outside the screen.
-  [[nodiscard]] Cell cell(Position place) const;
-  /// A row's text, left of column `end`.
+  /// Returns a blank cell for a position outside the screen.
+  [[nodiscard]] Cell cell(Position at) const;
+  /// Returns a row's text, left of column `end`.
   [[nodiscard]] std::string text(int row, int end = max_size.columns) const;
 
  private:
   [[nodiscard]] bool is_shell() const { return handler_ != nullptr && handler_->is_shell(); }
   void draw();
-  void draw_runs(std::size_t start);
-  void follow_mark();
-  void before_erasing();
-  void after_alternate();
-  void place_cursor(Position place);
+  void draw_ascii_runs(std::size_t start);
+  void scroll_prompt_mark();
+  void save_screen_before_erase();
+  void on_leave_alternate();
+  void move_cursor(Position at);
   void on_shell_mark(std::string_view mark);
-  void command(const Token& token);
-  void answer(std::string_view bytes);
+  void on_osc(const Token& token);
+  void reply(std::string_view bytes);
 
   std::unique_ptr<VTerm, void (*)(VTerm*)> vterm_;
   Grid grid_;
   Tokenizer tokenizer_;
-  ScreenFilter filter_;
+  VtermFilter filter_;
   Modes modes_;
   OscHandler* handler_;
   AlternateText alternate_;
-  std::optional<PromptMark> mark_;
-  std::uint64_t scrolled_ = 0;  ///< The grid's count when the mark last followed it.
+  std::optional<PromptMark> prompt_mark_;
+  std::uint64_t scrolled_rows_ = 0;  ///< Grid::scrolled_rows() when the prompt mark was last moved.
   std::string title_;
-  std::string partial_;
-  std::string undrawn_;
+  std::string partial_;  ///< The start of a UTF-8 character at the end of the output.
+  std::string undrawn_;  ///< Filtered output that libvterm has yet to get.
   Effects effects_;
   bool headless_ = false;
-  bool unusual_ = false;  ///< From here on libvterm gets every character.
+  bool bypass_disabled_ = false;  ///< Once set, draw_ascii_runs() is never used again.
 };
 
 }  // namespace tabq::term

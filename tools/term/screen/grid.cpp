@@ -5,7 +5,7 @@
 #include <boost/locale/utf.hpp>
 
 #include "reflow.hpp"
-#include "screen_filter.hpp"
+#include "vterm_filter.hpp"
 
 namespace tabq::term {
 namespace {
@@ -18,17 +18,18 @@ Colour colour_of(const VTermColor& colour) {
 
 }  // namespace
 
-/// Nothing trusts libvterm to stay on the screen.
+/// libvterm's drawing calls. Each clips its arguments, as libvterm may pass positions outside the screen.
+/// Returning 0 from scroll() makes libvterm call move() and erase() instead.
 struct Grid::Callbacks {
   static Grid& grid(void* self) { return *static_cast<Grid*>(self); }
 
-  static int put(VTermGlyphInfo* info, VTermPos place, void* self) {
-    grid(self).put(info->chars, info->width, place.row, place.col);
+  static int put(VTermGlyphInfo* info, VTermPos at, void* self) {
+    grid(self).put(info->chars, info->width, at.row, at.col);
     return 1;
   }
 
   static int move_cursor(VTermPos to, VTermPos, int, void* self) {
-    if (grid(self).edge_ != Position{to.row, to.col}) grid(self).edge_.reset();
+    if (grid(self).wrap_pending_at_ != Position{to.row, to.col}) grid(self).wrap_pending_at_.reset();
     grid(self).next_column_ = to.col;
     return 1;
   }
@@ -36,7 +37,7 @@ struct Grid::Callbacks {
   static int scroll(VTermRect area, int up, int left, void* self) {
     Grid& g = grid(self);
     if (left != 0 || area.start_col > 0 || area.end_col < g.size_.columns) return 0;
-    g.scroll(*g.shown_, std::max(area.start_row, 0), std::min(area.end_row, g.size_.rows), up);
+    g.scroll(*g.active_, std::max(area.start_row, 0), std::min(area.end_row, g.size_.rows), up);
     return 1;
   }
 
@@ -47,8 +48,8 @@ struct Grid::Callbacks {
       const int step = to.start_row <= from.start_row ? i : count - 1 - i;
       const int target = to.start_row + step, source = from.start_row + step;
       if (std::min(target, source) < 0 || std::max(target, source) >= g.size_.rows) continue;
-      const Row old = (*g.shown_)[source];
-      auto& glyphs = (*g.shown_)[target].glyphs;
+      const Row old = (*g.active_)[source];
+      auto& glyphs = (*g.active_)[target].glyphs;
       glyphs.resize(g.size_.columns);
       for (int column = std::max(to.start_col, 0); column < end; ++column) {
         glyphs[column] = old.at(column - to.start_col + from.start_col);
@@ -60,13 +61,13 @@ struct Grid::Callbacks {
   static int erase(VTermRect area, int, void* self) {
     Grid& g = grid(self);
     for (int row = std::max(area.start_row, 0); row < std::min(area.end_row, g.size_.rows); ++row) {
-      g.erase((*g.shown_)[row], std::max(area.start_col, 0), std::min(area.end_col, g.size_.columns));
+      g.erase((*g.active_)[row], std::max(area.start_col, 0), std::min(area.end_col, g.size_.columns));
     }
     return 1;
   }
 
   static int reset(void* self) {
-    grid(self).shown_ = &grid(self).main_;
+    grid(self).active_ = &grid(self).main_;
     return 1;
   }
 
@@ -92,14 +93,14 @@ struct Grid::Callbacks {
       vterm_state_get_cursorpos(g.state_, &cursor);
       g.main_cursor_ = {cursor.row, cursor.col};
     }
-    g.shown_ = value->boolean != 0 ? &g.alternate_ : &g.main_;
+    g.active_ = value->boolean != 0 ? &g.alternate_ : &g.main_;
     return 1;
   }
 };
 
-int extent(const Rows& rows) {
-  const auto shows = [](const Row& row) { return row.extent() > 0; };
-  return static_cast<int>(rows.rend() - std::find_if(rows.rbegin(), rows.rend(), shows));
+int used_rows(const Rows& rows) {
+  const auto visible = [](const Row& row) { return row.used_columns() > 0; };
+  return static_cast<int>(rows.rend() - std::find_if(rows.rbegin(), rows.rend(), visible));
 }
 
 Grid::Grid(VTermState* state, Size size)
@@ -120,12 +121,12 @@ void Grid::put(const std::uint32_t* codes, int width, int row, int column) {
   const int end = column + std::min(width, 2);
   if (width < 1 || row < 0 || row >= size_.rows || column < 0 || end > size_.columns) return;
   // A wide character also wraps when only one column is left.
-  const bool wraps = edge_ || next_column_ + width > size_.columns;
-  if (wraps && column == 0 && row > 0) (*shown_)[row - 1].wrapped = true;
+  const bool wraps = wrap_pending_at_ || next_column_ + width > size_.columns;
+  if (wraps && column == 0 && row > 0) (*active_)[row - 1].wrapped = true;
   next_column_ = std::min(end, size_.columns - 1);
-  edge_ = end == size_.columns ? std::optional(Position{row, column}) : std::nullopt;
+  wrap_pending_at_ = end == size_.columns ? std::optional(Position{row, column}) : std::nullopt;
 
-  auto& glyphs = (*shown_)[row].glyphs;
+  auto& glyphs = (*active_)[row].glyphs;
   while (std::ssize(glyphs) < end) glyphs.emplace_back();
   Glyph& glyph = glyphs[column];
   glyph.pen = pen_;
@@ -138,11 +139,11 @@ void Grid::put(const std::uint32_t* codes, int width, int row, int column) {
   if (width > 1) glyphs[column + 1] = {pen_, false, 0};
 }
 
-void Grid::write(Position place, std::string_view ascii) {
-  auto& glyphs = shown_->at(place.row).glyphs;
-  glyphs.resize(std::max(glyphs.size(), place.column + ascii.size()));
+void Grid::write(Position at, std::string_view ascii) {
+  auto& glyphs = active_->at(at.row).glyphs;
+  glyphs.resize(std::max(glyphs.size(), at.column + ascii.size()));
   const Pen pen = pen_;
-  for (Glyph* glyph = &glyphs[place.column]; const char byte : ascii) *glyph++ = {pen, false, 1, {byte}};
+  for (Glyph* glyph = &glyphs[at.column]; const char byte : ascii) *glyph++ = {pen, false, 1, {byte}};
 }
 
 void Grid::erase(Row& row, int first, int end) const {
@@ -161,7 +162,7 @@ void Grid::scroll(Rows& rows, int first, int end, int up) {
   for (int row = leaving; row < leaving + count; ++row) {
     if (up > 0 && first == 0 && &rows == &main_) {
       scrollback_.push(rows[row]);
-      ++scrolled_;
+      ++scrolled_rows_;
     }
     erase(rows[row], 0, size_.columns);
   }
@@ -169,19 +170,19 @@ void Grid::scroll(Rows& rows, int first, int end, int up) {
 }
 
 Position Grid::resize(Size size, Position cursor) {
-  const auto on_screen = [&](Position place) {
-    return Position{std::clamp(place.row, 0, size_.rows - 1), std::clamp(place.column, 0, size_.columns - 1)};
+  const auto on_screen = [&](Position at) {
+    return Position{std::clamp(at.row, 0, size_.rows - 1), std::clamp(at.column, 0, size_.columns - 1)};
   };
   cursor = on_screen(cursor);
   if (on_alternate()) {
     moved_cursor_ = main_cursor_ = resize_main(size, on_screen(main_cursor_));
     cursor = resize_alternate(size, cursor);
   } else {
-    cursor = resize_main(size, edge_ ? Position{cursor.row, size_.columns} : cursor);
+    cursor = resize_main(size, wrap_pending_at_ ? Position{cursor.row, size_.columns} : cursor);
     resize_alternate(size, {});
   }
   size_ = size;
-  edge_.reset();
+  wrap_pending_at_.reset();
   return cursor;
 }
 
@@ -189,15 +190,15 @@ Position Grid::resize_main(Size size, Position cursor) {
   auto [rows, moved] = reflow(main_, cursor, size.columns);
   const int up = std::max(static_cast<int>(rows.size()) - size.rows, 0);
   for (int row = 0; row < up; ++row) scrollback_.push(rows[row]);
-  scrolled_ += up;
+  scrolled_rows_ += up;
   main_.assign(rows.begin() + up, rows.end());
   main_.resize(size.rows);
   return {std::max(moved.row - up, 0), moved.column};
 }
 
 Position Grid::resize_alternate(Size size, Position cursor) {
-  // Blank rows go first, and the cursor's never.
-  const int up = std::clamp(std::max(extent(alternate_), cursor.row + 1) - size.rows, 0, cursor.row);
+  // Blank rows are cut from the bottom first, and then rows from the top, but never the cursor's row.
+  const int up = std::clamp(std::max(used_rows(alternate_), cursor.row + 1) - size.rows, 0, cursor.row);
   scroll(alternate_, 0, size_.rows, up);
   alternate_.resize(size.rows);
   for (Row& row : alternate_) row.glyphs.resize(std::min<std::size_t>(row.glyphs.size(), size.columns));

@@ -1,7 +1,7 @@
 /// The cells of the main and the alternate screen, which libvterm's state machine draws on.
 ///
-/// libvterm's own screen layer copies every cell at each scroll, hides the main screen behind the alternate
-/// one, and forgets which rows were wrapped.
+/// This replaces libvterm's own screen layer, which copies every cell at each scroll, gives no access to the
+/// main screen while the alternate one is active, and forgets which rows were wrapped.
 #pragma once
 
 #include <optional>
@@ -16,8 +16,8 @@ namespace tabq::term {
 
 using Rows = std::vector<Row>;
 
-/// The rows up to the last that shows anything.
-int extent(const Rows& rows);
+/// Returns the number of rows, less the blank ones at the end.
+int used_rows(const Rows& rows);
 
 class Grid {
  public:
@@ -25,30 +25,30 @@ class Grid {
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
 
-  /// Reflows the main screen, and crops the alternate one. Returns the cursor's new place.
+  /// Reflows the main screen, and crops the alternate one. Returns the cursor's new position.
   Position resize(Size size, Position cursor);
-  /// Once after a resize behind the alternate screen: where the main screen's cursor now belongs.
+  /// If the main screen was resized while the alternate one was active, returns its cursor's new position,
+  /// once.
   std::optional<Position> take_moved_cursor() { return std::exchange(moved_cursor_, {}); }
-  /// Draws text that fits in the row, behind libvterm's back.
-  void write(Position place, std::string_view ascii);
-  void forget() { scrollback_.clear(); }
-  void prepend_scrollback(std::string_view lines) { scrollback_.prepend_scrollback(lines); }
-  /// Adds a line to the scrollback that never was on the main screen.
+  /// Draws text, which must fit in the row, without going through libvterm.
+  void write(Position at, std::string_view ascii);
+  void clear_scrollback() { scrollback_.clear(); }
+  void prepend_scrollback(std::string_view lines) { scrollback_.prepend(lines); }
+  /// Adds a line to the scrollback without drawing it.
   void retain(std::string_view line) { scrollback_.push_line(line); }
-  /// Moves all of the main screen's text to the scrollback.
-  void scroll_out() { scroll(main_, 0, size_.rows, extent(main_)); }
+  void move_screen_to_scrollback() { scroll(main_, 0, size_.rows, used_rows(main_)); }
 
   [[nodiscard]] Size size() const { return size_; }
-  [[nodiscard]] const Rows& rows() const { return *shown_; }
+  [[nodiscard]] const Rows& rows() const { return *active_; }
   [[nodiscard]] const Rows& main_rows() const { return main_; }
   [[nodiscard]] const Rows& alternate_rows() const { return alternate_; }
-  [[nodiscard]] bool on_alternate() const { return shown_ != &main_; }
+  [[nodiscard]] bool on_alternate() const { return active_ != &main_; }
   [[nodiscard]] const Scrollback& scrollback() const { return scrollback_; }
   /// How many rows have ever left the top of the main screen.
-  [[nodiscard]] std::uint64_t scrolled() const { return scrolled_; }
+  [[nodiscard]] std::uint64_t scrolled_rows() const { return scrolled_rows_; }
   [[nodiscard]] const Pen& pen() const { return pen_; }
-  /// The last character filled its row, so the next one wraps.
-  [[nodiscard]] bool at_edge() const { return edge_.has_value(); }
+  /// Whether the last character filled its row, so the next one wraps.
+  [[nodiscard]] bool wrap_pending() const { return wrap_pending_at_.has_value(); }
 
  private:
   struct Callbacks;
@@ -63,14 +63,14 @@ class Grid {
   Size size_;
   Rows main_;
   Rows alternate_;
-  Rows* shown_ = &main_;
-  Position main_cursor_;  ///< While the alternate screen is shown.
+  Rows* active_ = &main_;
+  Position main_cursor_;  ///< Saved while the alternate screen is active.
   std::optional<Position> moved_cursor_;
   Scrollback scrollback_;
-  std::uint64_t scrolled_ = 0;
+  std::uint64_t scrolled_rows_ = 0;
   Pen pen_;
-  int next_column_ = 0;           ///< Where the next character goes, if it fits.
-  std::optional<Position> edge_;  ///< Of that character.
+  int next_column_ = 0;                      ///< Where the next character goes, if it fits.
+  std::optional<Position> wrap_pending_at_;  ///< The last character's position, if it filled its row.
 };
 
 }  // namespace tabq::term

@@ -6,8 +6,8 @@
 namespace tabq::term {
 namespace {
 
-constexpr std::chrono::milliseconds look_time{200};
-constexpr std::chrono::milliseconds silence_time{1000};
+constexpr std::chrono::milliseconds batch_time{200};
+constexpr std::chrono::milliseconds pause_time{1000};
 
 std::vector<std::string> lines(std::string_view text) {
   const auto parts = split(text, '\n');
@@ -18,38 +18,39 @@ std::vector<std::string> lines(std::string_view text) {
 
 void LineStream::on_output(Instant now) {
   output_at_ = now;
-  due_ = std::min(due_, now + look_time);
+  due_ = std::min(due_, now + batch_time);
 }
 
 Instant LineStream::due(const Emulator& screen) const {
-  const bool flood = screen.grid().scrollback().end() - looked_ > Scrollback::kept_bytes / 4;
+  // In a flood of output, lines must be taken before the scrollback drops them.
+  const bool flood = screen.grid().scrollback().end() - scrollback_end_ > Scrollback::kept_bytes / 4;
   return flood ? Instant{} : due_;
 }
 
 std::string LineStream::take(const Emulator& screen, Instant now, bool all) {
   const Scrollback& scrollback = screen.grid().scrollback();
-  const bool waits =
-      !all && now < output_at_ + silence_time && screen.cursor().row + 1 == extent(screen.grid().rows());
-  due_ = waits ? output_at_ + silence_time : no_deadline;
+  const bool defer_last =
+      !all && now < output_at_ + pause_time && screen.cursor().row + 1 == used_rows(screen.grid().rows());
+  due_ = defer_last ? output_at_ + pause_time : no_deadline;
 
-  auto found = lines(plain_text(screen, read_));
-  std::string fresh;
-  bool held = false;
+  auto found = lines(plain_text(screen, read_from_));
+  std::string new_lines;
+  bool deferred = false;
   for (const auto& line : found) {
-    if (const auto told = told_.find(line); told != told_.end()) {
-      told_.erase(told);
-    } else if (waits && &line == &found.back()) {
-      held = true;
+    if (const auto old = returned_.find(line); old != returned_.end()) {
+      returned_.erase(old);
+    } else if (defer_last && &line == &found.back()) {
+      deferred = true;
     } else {
-      fresh.append(line) += '\n';
+      new_lines.append(line) += '\n';
     }
   }
 
-  looked_ = scrollback.end();
-  read_ = scrollback.line_start();
-  found = lines(plain_text(screen, read_));
-  told_ = {found.begin(), found.end() - (held && !found.empty() ? 1 : 0)};
-  return fresh;
+  scrollback_end_ = scrollback.end();
+  read_from_ = scrollback.line_start();
+  found = lines(plain_text(screen, read_from_));
+  returned_ = {found.begin(), found.end() - (deferred && !found.empty() ? 1 : 0)};
+  return new_lines;
 }
 
 }  // namespace tabq::term

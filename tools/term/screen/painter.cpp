@@ -13,10 +13,11 @@ std::string Painter::paint(const Emulator& screen, const Emulator* overlay, Size
     bytes += "\x1b[m\x1b[2J";
   }
 
-  // The rows in use slide up to stay in sight, as far as the cursor's row allows.
+  // If the used rows do not fit, the top ones are cut off, but never the cursor's row.
   const int room = window.rows - (overlay != nullptr ? overlay->size().rows : 0);
   const int cursor_row = std::max(screen.cursor().row, 0);
-  const int first = std::clamp(std::max(extent(screen.grid().rows()), cursor_row + 1) - room, 0, cursor_row);
+  const int first =
+      std::clamp(std::max(used_rows(screen.grid().rows()), cursor_row + 1) - room, 0, cursor_row);
   for (int row = 0; row < window.rows; ++row) {
     std::string drawn;
     if (row >= room) {
@@ -29,7 +30,7 @@ std::string Painter::paint(const Emulator& screen, const Emulator* overlay, Size
 
   const Emulator& focus = overlay != nullptr ? *overlay : screen;
   Modes input = focus.modes().for_input();
-  // An overlay must get a paste as one, even before it has asked for that.
+  // Pastes must be bracketed from the start, even before the overlay's program has asked for that.
   if (overlay != nullptr) input.feed({Token::Kind::csi, "\x1b[?2004h"});
   if (input != input_) bytes += input_.undo() + input.redo();
   input_ = input;

@@ -9,22 +9,23 @@ namespace {
 
 constexpr std::string_view clear = "\x1b[m\x1b[H\x1b[J";
 
-/// Wrapping is off, so that a terminal that takes some character for wider spoils only that row.
+/// Draws with wrapping off, so that if the terminal draws a character wider than we do, only that row is
+/// wrong.
 std::string paint(const Rows& rows, int columns) {
   std::string bytes = "\x1b[?7l";
-  for (int row = 0, end = extent(rows); row < end; ++row) {
+  for (int row = 0, end = used_rows(rows); row < end; ++row) {
     bytes += move_to({row, 0});
     rows[row].encode(bytes, columns);
   }
   return bytes + "\x1b[?7h";
 }
 
-std::string place_cursor(const Emulator& screen) {
+std::string restore_cursor(const Emulator& screen) {
   const auto cursor = screen.cursor();
   const Glyph last = screen.grid().rows().at(cursor.row).at(cursor.column);
   std::string bytes = move_to(cursor);
-  // Only writing in the last column makes the next character wrap.
-  if (screen.grid().at_edge() && cursor.column + (last.wide ? 2 : 1) == screen.size().columns) {
+  // No cursor move restores a pending wrap, so the character in the last column is written again.
+  if (screen.grid().wrap_pending() && cursor.column + (last.wide ? 2 : 1) == screen.size().columns) {
     last.pen.encode(bytes);
     bytes.append(last.text()) += "\x1b[m";
   }
@@ -32,7 +33,7 @@ std::string place_cursor(const Emulator& screen) {
 }
 
 void add_lines(const Rows& rows, std::string& bytes) {
-  for (int row = 0, end = extent(rows); row < end; ++row) {
+  for (int row = 0, end = used_rows(rows); row < end; ++row) {
     rows[row].encode(bytes, max_size.columns);
     if (!rows[row].wrapped || row + 1 == end) bytes += "\r\n";
   }
@@ -42,7 +43,7 @@ void end_line(std::string& text) { text.erase(text.find_last_not_of(' ') + 1) +=
 
 }  // namespace
 
-std::string move_to(Position place) { return fmt::format("\x1b[{};{}H", place.row + 1, place.column + 1); }
+std::string move_to(Position at) { return fmt::format("\x1b[{};{}H", at.row + 1, at.column + 1); }
 
 std::string redraw(const Emulator& screen, Scrollback::Offset since) {
   const Grid& grid = screen.grid();
@@ -51,7 +52,8 @@ std::string redraw(const Emulator& screen, Scrollback::Offset since) {
     bytes.append(retained).append(retained.ends_with('\n') ? "" : "\r\n").append(grid.size().rows - 1, '\n');
   }
   bytes += paint(grid.main_rows(), grid.size().columns);
-  bytes += screen.modes().alternate_screen() ? move_to({extent(grid.main_rows()), 0}) : place_cursor(screen);
+  bytes +=
+      screen.modes().alternate_screen() ? move_to({used_rows(grid.main_rows()), 0}) : restore_cursor(screen);
   if (!screen.title().empty()) bytes += "\x1b]2;" + printable(screen.title()) + '\a';
   return bytes + resume(screen);
 }
@@ -61,7 +63,7 @@ std::string resume(const Emulator& screen) {
   if (screen.modes().alternate_screen()) {
     bytes.append(clear).append(paint(screen.grid().rows(), screen.size().columns));
     if (!screen.modes().wraps()) bytes += "\x1b[?7l";
-    bytes += place_cursor(screen);
+    bytes += restore_cursor(screen);
   }
   if (screen.grid().pen() != Pen{}) screen.grid().pen().encode(bytes);
   return bytes + screen.unfinished_bytes();
@@ -76,6 +78,7 @@ std::string plain_text(const Emulator& screen, Scrollback::Offset since) {
   bytes.insert(bytes.rfind('\n') + 1, hidden);
   add_lines(grid.rows(), bytes);
 
+  // The only sequences in `bytes` are SGR, which end with m.
   std::string text;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (bytes[i] == '\x1b') {

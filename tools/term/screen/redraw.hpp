@@ -1,21 +1,23 @@
-/// The agent's screen and retained output, for those who did not see them being written.
+/// Renders an emulator's screen and scrollback: as bytes for a terminal that missed the output, or as text.
 #pragma once
 
 #include "emulator.hpp"
 
 namespace tabq::term {
 
-std::string move_to(Position place);
+/// Returns the sequence that moves a terminal's cursor.
+std::string move_to(Position at);
 
-/// Takes a terminal of the screen's size from its default modes to the agent's state, and scrolls the
-/// output retained from `since` on off its top. The agent's next byte may follow.
+/// Returns the bytes that give a terminal the emulator's screens, modes and cursor, and the scrollback from
+/// `since` on. The terminal must have the same size, and its default modes. The program's next byte may
+/// follow.
 std::string redraw(const Emulator& screen, Scrollback::Offset since = 0);
-/// The same for a terminal whose main screen is right already.
+/// Like redraw(), for a terminal whose main screen and scrollback are right already.
 std::string resume(const Emulator& screen);
 
-/// The output retained from `since` on, and the screen, as whole lines that are safe to print.
+/// Returns the scrollback from `since` on, and then the screen, as unwrapped lines that are safe to print.
 std::string plain_text(const Emulator& screen, Scrollback::Offset since = 0);
-/// A line for each row of the screen.
+/// Returns a printable line for each row of the screen.
 std::string screen_text(const Emulator& screen);
 
 }  // namespace tabq::term

@@ -3,20 +3,22 @@
 namespace tabq::term {
 namespace {
 
-/// Blanks at the end of a line need no row of their own, even if they have a colour.
+/// Returns the line's length without trailing blanks, which need no row of their own even if they are
+/// coloured.
 int text_length(const Row& line) {
-  const auto shows = [&](const Glyph& glyph) { return line.wrapped || glyph.text() != " "; };
-  return static_cast<int>(line.glyphs.rend() - std::find_if(line.glyphs.rbegin(), line.glyphs.rend(), shows));
+  const auto visible = [&](const Glyph& glyph) { return line.wrapped || glyph.text() != " "; };
+  return static_cast<int>(line.glyphs.rend() -
+                          std::find_if(line.glyphs.rbegin(), line.glyphs.rend(), visible));
 }
 
-/// Appends the rows of one line. `cursor` is the cursor's offset in it, or negative.
+/// Appends the rows of one line. `cursor` is the cursor's offset in the line, or -1 if it is elsewhere.
 void add_line(const Row& line, int cursor, int columns, Reflowed& out) {
   const int size = static_cast<int>(line.glyphs.size()),
             length = std::max(text_length(line), std::min(cursor, size));
   for (int start = 0;;) {
     int end = std::min(start + columns, size);
     if (end < size && line.glyphs[end].size == 0) --end;  // A wide character stays whole.
-    // Behind a full row, the cursor needs the next one.
+    // A cursor just past the end of a full row needs one more row.
     const bool last = end >= length && (cursor != end || end - start < columns);
     if (cursor >= start && (cursor < end || last)) {
       out.cursor = {static_cast<int>(out.rows.size()), std::min(cursor - start, columns - 1)};
@@ -34,7 +36,7 @@ Reflowed reflow(const Rows& rows, Position cursor, int columns) {
   while (cursor_line > 0 && rows[cursor_line - 1].wrapped) --cursor_line;
 
   Reflowed out;
-  for (int row = 0, end = std::max(extent(rows), cursor.row + 1); row < end; ++row) {
+  for (int row = 0, end = std::max(used_rows(rows), cursor.row + 1); row < end; ++row) {
     Row line = rows[row];
     while (line.wrapped && row < cursor_line) {
       const Row& next = rows[++row];

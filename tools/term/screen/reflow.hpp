@@ -1,4 +1,4 @@
-/// Breaks a screen's lines anew for another width.
+/// Rewraps a screen's lines for another width.
 #pragma once
 
 #include "grid.hpp"
@@ -10,7 +10,7 @@ struct Reflowed {
   Position cursor;  ///< At the same character as before.
 };
 
-/// No text is dropped. `cursor` may stand one past the end of a full row.
+/// No text is dropped. `cursor` may be one past the end of a full row.
 ///
 /// Rows from the cursor's line down are split but never joined. A line editor redraws by moving up as many
 /// rows as it had drawn, and would erase the output above its prompt if they had become fewer.

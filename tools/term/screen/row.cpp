@@ -39,16 +39,16 @@ Glyph Row::at(int column) const {
   return halved ? Glyph{glyph.pen} : glyph;
 }
 
-int Row::extent() const {
-  const auto shows = [](const Glyph& glyph) {
+int Row::used_columns() const {
+  const auto visible = [](const Glyph& glyph) {
     return glyph.size != 1 || glyph.bytes[0] != ' ' || glyph.pen != Pen{};
   };
-  return static_cast<int>(glyphs.rend() - std::find_if(glyphs.rbegin(), glyphs.rend(), shows));
+  return static_cast<int>(glyphs.rend() - std::find_if(glyphs.rbegin(), glyphs.rend(), visible));
 }
 
 void Row::encode(std::string& out, int columns) const {
   Pen pen;
-  const int end = std::min(columns, wrapped ? static_cast<int>(glyphs.size()) : extent());
+  const int end = std::min(columns, wrapped ? static_cast<int>(glyphs.size()) : used_columns());
   for (int column = 0; column < end; ++column) {
     const Glyph& glyph = glyphs[column];
     if (glyph.pen != pen) (pen = glyph.pen).encode(out);

@@ -16,8 +16,9 @@ struct Colour {
   bool operator==(const Colour&) const = default;
 };
 
+/// The colours and styles of a cell.
 struct Pen {
-  /// Each is its SGR parameter.
+  /// Each value is the style's SGR parameter.
   enum Style : std::uint8_t { bold = 1, dim, italic, underline, blink, inverse = 7, strike = 9 };
 
   [[nodiscard]] bool has(Style style) const { return (styles >> style & 1) != 0; }
@@ -33,25 +34,26 @@ struct Pen {
 
 static_assert(std::has_unique_object_representations_v<Pen>);
 
+/// One cell: a character, with any combining marks that fit in `bytes`.
 struct Glyph {
   [[nodiscard]] std::string_view text() const { return {bytes.data(), size}; }
 
   Pen pen;
   bool wide = false;
-  std::uint8_t size = 1;  ///< 0 in the second half of a wide character.
+  std::uint8_t size = 1;  ///< How much of `bytes` is used. 0 in the second half of a wide character.
   std::array<char, 12> bytes{' '};
 };
 
 struct Row {
-  /// Blank past the end, and where half of a wide character was overwritten.
+  /// Returns a blank past the end, and where half of a wide character was overwritten.
   [[nodiscard]] Glyph at(int column) const;
-  /// The columns up to the last that shows anything.
-  [[nodiscard]] int extent() const;
-  /// Appends what draws the first `columns` on a blank row. It starts and ends with the default pen.
+  /// Returns the number of columns, less the blank and unstyled ones at the end.
+  [[nodiscard]] int used_columns() const;
+  /// Appends the bytes that draw the first `columns` on a blank row. They start and end with the default pen.
   void encode(std::string& out, int columns) const;
 
   std::vector<Glyph> glyphs;
-  bool wrapped = false;  ///< Its text ran on into the next row.
+  bool wrapped = false;  ///< The row's text continues in the next row.
 };
 
 }  // namespace tabq::term

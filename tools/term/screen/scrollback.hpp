@@ -9,9 +9,9 @@ namespace tabq::term {
 
 class Scrollback {
  public:
-  /// Counts bytes from the start of the run, so it stays good when old rows are dropped.
+  /// Counts bytes from the first that was ever added, so an offset stays valid when old rows are dropped.
   using Offset = std::uint64_t;
-  /// It keeps at least this much, and little over twice as much.
+  /// The newest bytes are kept: at least this many, and at most a little over twice as many.
   static constexpr std::size_t kept_bytes = std::size_t{256} << 10;
 
   void push(const Row& row) {
@@ -19,7 +19,7 @@ class Scrollback {
     end_row(!row.wrapped);
   }
 
-  /// `text` has no control characters.
+  /// `text` must have no control characters.
   void push_line(std::string_view text) {
     if (line_start_ != end()) end_row(true);
     bytes_ += text;
@@ -27,7 +27,7 @@ class Scrollback {
   }
 
   /// Puts the lines of an earlier run in front. They are never dropped. Call it before any push.
-  void prepend_scrollback(std::string_view lines) {
+  void prepend(std::string_view lines) {
     for (const char byte : lines) earlier_.append(byte == '\n' ? "\r" : "") += byte;
     line_start_ = begin_ = earlier_.size();
   }
@@ -39,9 +39,9 @@ class Scrollback {
   }
 
   [[nodiscard]] Offset end() const { return begin_ + bytes_.size(); }
-  /// Before end() if the last row runs on into the screen.
+  /// Returns where the last, unfinished line starts. That is end() unless the last row continues on screen.
   [[nodiscard]] Offset line_start() const { return line_start_; }
-  /// As much as is still kept.
+  /// Returns the bytes from `offset` on, less any that have been dropped.
   [[nodiscard]] std::string since(Offset offset) const {
     return earlier_.substr(std::min<Offset>(offset, earlier_.size()))
         .append(bytes_, std::max(offset, begin_) - begin_);
@@ -59,10 +59,10 @@ class Scrollback {
     older_ = bytes_.size();
   }
 
-  std::string earlier_;
+  std::string earlier_;  ///< The lines of an earlier run.
   std::string bytes_;
-  std::size_t older_ = 0;  ///< The part to drop next. It ends with a row.
-  Offset begin_ = 0;
+  std::size_t older_ = 0;  ///< How many bytes to drop next: always whole rows.
+  Offset begin_ = 0;       ///< The offset of bytes_[0].
   Offset line_start_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// `tabq attach`: a terminal at the other end of the attach socket.
+// The event loop of `tabq attach`, which relays between the user's terminal and the attach socket.
 #include "client.hpp"
 #include "tools/term/keys.hpp"
 #include "tools/term/signal_pipe.hpp"
@@ -7,28 +7,28 @@
 namespace tabq::attach {
 namespace {
 
-/// It follows the modes in what it shows, so it can give the terminal back whatever becomes of the runner.
-class Window {
+/// Tracks the modes that the output sets, so that it can restore the terminal even if the runner is killed.
+class AttachedTerminal {
  public:
-  Window(FrameSocket& connection, std::string_view detach_key)
+  AttachedTerminal(FrameSocket& connection, std::string_view detach_key)
       : connection_(connection), detach_key_(detach_key) {
     terminal_.enter(modes_);
-    // The redraw erases the screen, so what stands there goes to the scrollback.
+    // The redraw erases the screen, so its text is first pushed into the scrollback.
     terminal_.show(std::string(term::Terminal::size().rows - 1, '\n'));
   }
-  Window(const Window&) = delete;
-  Window& operator=(const Window&) = delete;
+  AttachedTerminal(const AttachedTerminal&) = delete;
+  AttachedTerminal& operator=(const AttachedTerminal&) = delete;
 
-  ~Window() {
-    const bool amid_output = !result_.ending && !modes_.alternate_screen();
+  ~AttachedTerminal() {
     terminal_.leave(modes_, tokenizer_.unfinished());
-    if (amid_output) terminal_.show("\x1b[999H\n");
+    // The cursor may be in the middle of the screen, and the shell's prompt belongs below the output.
+    if (!result_.exit && !modes_.alternate_screen()) terminal_.show("\x1b[999H\n");
   }
 
   Attached run() {
     for (Poller poller; connection_.serve(poller);) {
-      while (const auto frame = next_frame(connection_)) hear(*frame);
-      if (poller.readable(STDIN_FILENO)) type();
+      while (const auto frame = next_frame(connection_)) on_frame(*frame);
+      if (poller.readable(STDIN_FILENO)) read_keys();
       if (poller.readable(signals_.fd())) {
         while (const auto number = signals_.next()) on_signal(*number);
       }
@@ -43,15 +43,15 @@ class Window {
   }
 
  private:
-  void hear(const Frame& frame) {
+  void on_frame(const Frame& frame) {
     if (frame.type == Frame::Type::notice) terminal_.notify(frame.payload);
-    if (frame.type == Frame::Type::exit) result_.ending = read_exit_status(frame.payload);
+    if (frame.type == Frame::Type::exit) result_.exit = read_exit_status(frame.payload);
     if (frame.type != Frame::Type::output) return;
     terminal_.show(frame.payload);
     tokenizer_.feed(frame.payload, [this](const term::Token& token) { modes_.feed(token); });
   }
 
-  void type() {
+  void read_keys() {
     const auto bytes = terminal_.read();
     result_.detached = !bytes;
     if (!bytes) return;
@@ -89,8 +89,8 @@ class Window {
 }  // namespace
 
 Attached attach(FrameSocket& connection, std::string_view detach_key) {
-  Window window(connection, detach_key);
-  // It may have changed since the hello, before SIGWINCH was heard.
+  AttachedTerminal window(connection, detach_key);
+  // The size may have changed since the hello, while SIGWINCH was not yet caught.
   connection.send(Frame::Type::size, to_json(term::Terminal::size()));
   return window.run();
 }

@@ -1,4 +1,4 @@
-#include "desk.hpp"
+#include "queue_editor.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,8 @@
 #include "glyphs.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
-#include "words.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
 struct ActionKey {
@@ -29,21 +28,21 @@ constexpr auto action_keys = std::to_array<ActionKey>({
     {Verb::undo, "u", "u undo"},
 });
 
-/// If none is on offer, the key's first. Null for any other key.
+/// Returns the key's first offered action, or its first action if none is offered. Null if the key has none.
 const ActionKey* action_key(std::string_view key, const LiveTab& live) {
   const ActionKey* first = nullptr;
   for (const ActionKey& each : action_keys) {
     if (each.key != key) continue;
-    if (live.offer(each.verb) != nullptr) return &each;
+    if (live.offered(each.verb) != nullptr) return &each;
     if (first == nullptr) first = &each;
   }
   return first;
 }
 
-/// Returns what it did, as a sentence.
+/// Performs the action, and returns a sentence that says what was done.
 std::string perform(LiveTab& live, const Action& action) {
   const auto result = live.tab().act(action).value();
-  live.items.expect(action.item);
+  live.items.expect_change(action.item);
   switch (action.verb) {
     case Verb::retry:
       return fmt::format("Item {} is queued again.", result);
@@ -59,7 +58,7 @@ std::string perform(LiveTab& live, const Action& action) {
       return fmt::format("Item {} is removed.{}", result,
                          live.tab().status().value().undoable > 0 ? " u brings it back." : "");
     case Verb::undo:
-      return fmt::format("Brought back {}.", counted(result, "item"));
+      return fmt::format("Brought back {}.", cli::counted(result, "item"));
     case Verb::pause:
       return "Paused.";
     case Verb::resume:
@@ -69,64 +68,65 @@ std::string perform(LiveTab& live, const Action& action) {
   }
 }
 
-std::string merge_shown(LiveTab& live, const ItemList::Entry& first, const ItemList::Entry& second) {
+std::string merge_if_unchanged(LiveTab& live, const ItemList::Entry& first, const ItemList::Entry& second) {
   for (const auto* shown : {&first, &second}) {
     if (live.tab().item(shown->id).value().revision != shown->revision)
       throw Failure(Code::conflict, fmt::format("Item {} has changed meanwhile.", shown->id));
   }
-  live.items.expect(first.id);
+  live.items.expect_change(first.id);
   return fmt::format("Merged into item {}.", live.tab().merge(std::array{first.id, second.id}).value());
 }
 
 }  // namespace
 
-void Desk::guarded(const std::function<void()>& action) {
+void QueueEditor::handle_key(const std::function<void()>& action) {
   message_ = {};
   try {
     action();
   } catch (const Failure& failure) {
-    say(failure.what(), Style::red);
+    set_message(failure.what(), Style::red);
   }
 }
 
-bool Desk::answer(const Key& key, LiveTab* live) {
+bool QueueEditor::answer_question(const term::Key& key, LiveTab* live) {
   const auto question = std::exchange(question_, {});
   if (question && (key.name == "y" || key.name == "Y") && live != nullptr && live->name() == question->tab) {
-    const auto done = question->yes(*live);
-    commit(live->tab());
-    say(done);
+    const auto done = question->on_yes(*live);
+    cli::commit(live->tab());
+    set_message(done);
   }
   return question.has_value();
 }
 
-void Desk::act(const Key& key, LiveTab& live) {
-  const auto done = change(key, live);
+void QueueEditor::press_action_key(const term::Key& key, LiveTab& live) {
+  const auto done = perform_key(key, live);
   if (done.empty()) return;
-  commit(live.tab());
-  say(done);
+  cli::commit(live.tab());
+  set_message(done);
 }
 
-std::string Desk::action_hints(const LiveTab& live) {
+std::string QueueEditor::action_hints(const LiveTab& live) {
   std::string hints;
   for (const ActionKey& each : action_keys) {
-    if (live.offer(each.verb) != nullptr && action_key(each.key, live) == &each)
+    if (live.offered(each.verb) != nullptr && action_key(each.key, live) == &each)
       hints.append(each.hint).append("  ");
   }
   return hints;
 }
 
-/// Returns what it changed, or nothing.
-std::string Desk::change(const Key& key, LiveTab& live) {
+/// Returns a sentence that says what was changed, or "" if nothing was.
+std::string QueueEditor::perform_key(const term::Key& key, LiveTab& live) {
   const ActionKey* bound = action_key(key.name, live);
-  return bound != nullptr ? perform(live, live.choose(bound->verb)) : change_item(key, live);
+  return bound != nullptr ? perform(live, live.action_for_key(bound->verb)) : perform_item_key(key, live);
 }
 
-void Desk::ask(const LiveTab& live, const std::string& words, std::function<std::string(LiveTab&)> yes) {
-  question_ = {live.name(), std::move(yes)};
-  say(words + " y/n", Style::bold);
+void QueueEditor::ask(const LiveTab& live, const std::string& question_text,
+                      std::function<std::string(LiveTab&)> on_yes) {
+  question_ = {live.name(), std::move(on_yes)};
+  set_message(question_text + " y/n", Style::bold);
 }
 
-std::string Desk::change_item(const Key& key, LiveTab& live) {
+std::string QueueEditor::perform_item_key(const term::Key& key, LiveTab& live) {
   if (live.items.entry() == nullptr) return "";
   auto& tab = live.tab();
   const ItemList::Entry item = *live.items.entry();
@@ -157,15 +157,15 @@ std::string Desk::change_item(const Key& key, LiveTab& live) {
   if (key.name == "m" && live.items.entry(1) != nullptr) {
     live.items.guard.check();
     ask(live, fmt::format("Merge items {} and {}?", item.id, live.items.entry(1)->id),
-        [item, next = *live.items.entry(1)](LiveTab& in) { return merge_shown(in, item, next); });
+        [item, next = *live.items.entry(1)](LiveTab& in) { return merge_if_unchanged(in, item, next); });
   }
   return "";
 }
 
-std::optional<Id> Desk::type(const Key& key) {
+std::optional<Id> QueueEditor::press_draft_key(const term::Key& key) {
   const bool blank = draft->id() == 0 && draft->editor.text().find_first_not_of(" \t\n") == std::string::npos;
   if (key.name == "esc" || key.name == "ctrl-c" || (key.name == "enter" && blank)) {
-    if (draft->discard()) say("Dropped the text. u brings it back, as a parked item.");
+    if (draft->discard()) set_message("Dropped the text. u brings it back, as a parked item.");
     draft.reset();
     return {};
   }
@@ -182,54 +182,28 @@ std::optional<Id> Desk::type(const Key& key) {
     throw;
   }
   try {
-    commit(draft->tab());
+    cli::commit(draft->tab());
   } catch (const Failure& failure) {
-    // After any other failure the text is in the tab, and must not be saved twice.
+    // Unless the change or the tab is lost, the text is in the tab, and must not be saved twice.
     if (failure.code() != Code::lost && failure.code() != Code::not_found) draft.reset();
     throw;
   }
-  say(fmt::format("{} item {}.", draft->id() == 0 ? "Queued" : "Saved", id));
+  set_message(fmt::format("{} item {}.", draft->id() == 0 ? "Queued" : "Saved", id));
   draft.reset();
   return id;
 }
 
-void Desk::draw_footer(Display& display, Rows& area, std::string_view hints) const {
+void QueueEditor::draw_footer(Display& display, RowRange& area, std::string_view hints) const {
   if (area.count < 2) return;
   if (message_.text.empty()) {
     display.put(area.take_bottom(1).top, 1, hints, Style::dim);
     return;
   }
   const std::string_view text = message_.text;
-  const auto first = area.count > 4 ? first_row(text, display.columns() - 1) : text.size();
+  const auto first = area.count > 4 ? first_row_bytes(text, display.columns() - 1) : text.size();
   const auto rows = area.take_bottom(first < text.size() ? 2 : 1);
   display.put(rows.top, 1, text.substr(0, first), message_.style);
   display.put(rows.top + 1, 1, text.substr(first), message_.style);
 }
 
-void Desk::draw_heading(Display& display, Rows& area, std::string_view title, const LiveTab& live) {
-  if (area.count < 2) return;
-  const int row = area.take_top(1).top;
-  const auto& status = live.status();
-  std::string rest = status.hold ? " for " + age(status) : "";
-  if (!timer(status).empty()) rest += ", " + timer(status);
-  if (status.paused && status.hold != Hold::paused) rest += ", and paused";
-
-  display.rule(row);
-  int column = display.put(row, 2, fmt::format(" {}", title), Style::bold, display.columns() * 2 / 3);
-  column = display.put(row, display.put(row, column, ": "), live.hold().text, live.hold().style);
-  column = display.put(row, column, rest + ' ');
-  const auto place = fmt::format(" {} of {} ", live.items.cursor() + 1, status.items);
-  const int start = display.columns() - columns_of(place) - 2;
-  if (status.items > 0 && start > column) display.put(row, start, place, Style::dim);
-}
-
-void Desk::draw_items(Display& display, Rows area, LiveTab& live, bool focused) {
-  if (live.error()) return;
-  try {
-    live.items.draw(display, live.tab(), area, focused);
-  } catch (const Failure& failure) {
-    display.put(area.top, 3, failure.what(), Style::red);
-  }
-}
-
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

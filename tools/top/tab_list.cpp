@@ -1,4 +1,4 @@
-#include "board.hpp"
+#include "tab_list.hpp"
 
 #include <fmt/format.h>
 #include <strings.h>
@@ -11,45 +11,41 @@
 
 #include "base/text/fail.hpp"
 #include "glyphs.hpp"
-#include "words.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
-Row row_for(const LiveTab& tab) {
+cli::Row row_for(const LiveTab& tab) {
   const auto& status = tab.status();
   const auto parked = status.parked > 0 ? fmt::format(" ({} parked)", status.parked) : "";
   Cell why{tab.error() ? tab.error()->message : status.reason,
-           tab.needs_person() ? Style::plain : Style::dim};
-  if (status.ends_at) why = {timer(status), Style::bold};
+           tab.needs_attention() ? Style::plain : Style::dim};
+  if (status.ends_at) why = {tab.timer_text(), Style::bold};
   if (status.paused && status.hold != Hold::paused) why.text = "Paused. " + why.text;
-  return {{tab.name(), Style::bold},
-          {status.agent},
-          {tab.error() ? "" : std::to_string(status.items) + parked},
-          tab.hold(),
-          {age(status)},
-          why};
+  return {
+      {tab.name(), Style::bold}, {status.agent},   {tab.error() ? "" : std::to_string(status.items) + parked},
+      tab.hold_cell(),           {tab.age_text()}, why};
 }
 
 }  // namespace
 
-Board::Board() : folder_(checked(inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "watch for new tabs")) {
+TabList::TabList() : inotify_(checked(inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "watch for new tabs")) {
   // Each open tab takes several descriptors.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
   start_broker().value();
-  list();
+  reload();
   refresh();
   cursor_ = 0;
 }
 
-/// A tab has a journal, so the folder of journals tells when to ask the broker again.
-void Board::list() {
+/// Asks the broker for the tabs. Each tab has a journal, so inotify on their folder tells when to ask again.
+void TabList::reload() {
   const auto state = state_dir().value();
   for (const auto& folder : {state, state + "/tabs"}) {
-    inotify_add_watch(folder_.get(), folder.c_str(), IN_CREATE | IN_DELETE | IN_MOVED_TO);
+    inotify_add_watch(inotify_.get(), folder.c_str(), IN_CREATE | IN_DELETE | IN_MOVED_TO);
   }
   auto listed = list_tabs();
   if (!listed.ok()) return;
@@ -58,20 +54,20 @@ void Board::list() {
   for (const auto& name : names) tabs_.push_back(std::make_unique<LiveTab>(name));
 }
 
-bool Board::refresh() {
+bool TabList::refresh() {
   const std::string name = cursor_ < size() ? tabs_[cursor_]->name() : "";
   bool changed = false;
   for (const auto& tab : tabs_) changed = tab->refresh() || changed;
 
-  bool news = std::ranges::any_of(tabs_, &LiveTab::dropped);
-  for (char events[4096]; read(folder_.get(), events, sizeof events) > 0;) news = true;
+  bool stale = std::ranges::any_of(tabs_, &LiveTab::dropped);
+  for (char events[4096]; read(inotify_.get(), events, sizeof events) > 0;) stale = true;
   // A broker that was told to stop also changes the folder, and must not be started again for that.
-  if (news && broker_status().ok()) list();
-  if (!news && !changed) return false;
+  if (stale && broker_status().ok()) reload();
+  if (!stale && !changed) return false;
 
   std::erase_if(tabs_, [](const auto& tab) { return tab->dropped(); });
   std::ranges::sort(tabs_, [](const auto& a, const auto& b) {
-    if (a->needs_person() != b->needs_person()) return a->needs_person();
+    if (a->needs_attention() != b->needs_attention()) return a->needs_attention();
     return strcasecmp(a->name().c_str(), b->name().c_str()) < 0;
   });
   cursor_ = std::min(cursor_, std::max<std::size_t>(size(), 1) - 1);
@@ -81,41 +77,43 @@ bool Board::refresh() {
   return true;
 }
 
-std::vector<int> Board::fds() const {
-  std::vector<int> all{folder_.get()};
+std::vector<int> TabList::fds() const {
+  std::vector<int> all{inotify_.get()};
   for (const auto& tab : tabs_) all.push_back(tab->fd());
   return all;
 }
 
-Millis Board::patience() const {
+Millis TabList::refresh_within() const {
   auto least = forever;
-  for (const auto& tab : tabs_) least = std::min(least, tab->patience());
+  for (const auto& tab : tabs_) least = std::min(least, tab->refresh_within());
   return least;
 }
 
-std::size_t Board::needing_person() const { return std::ranges::count_if(tabs_, &LiveTab::needs_person); }
+std::size_t TabList::attention_count() const {
+  return std::ranges::count_if(tabs_, &LiveTab::needs_attention);
+}
 
-void Board::select(const std::string& name) {
+void TabList::select(const std::string& name) {
   const auto found = std::ranges::find(tabs_, name, &LiveTab::name);
   if (found != tabs_.end()) cursor_ = found - tabs_.begin();
 }
 
-bool Board::scroll(std::string_view key) {
-  const auto position = scrolled(key, cursor_, size(), rows_);
+bool TabList::scroll(std::string_view key) {
+  const auto position = cursor_after_key(key, cursor_, size(), rows_);
   cursor_ = position.value_or(cursor_);
   return position.has_value();
 }
 
-void Board::draw(Display& display, Rows area, bool focused) {
+void TabList::draw(Display& display, RowRange area, bool focused) {
   if (area.count < 2) return;
   rows_ = area.count - 1;
   first_ = first_shown(first_, cursor_, size(), rows_);
-  std::vector<Row> rows(1);
+  std::vector<cli::Row> rows(1);
   for (const char* title : {"TAB", "AGENT", "ITEMS", "HOLD", "FOR", "WHY"})
     rows[0].push_back({title, Style::dim});
   for (auto i = first_; i < std::min(first_ + rows_, size()); ++i) rows.push_back(row_for(*tabs_[i]));
 
-  // The least widths keep the columns still while holds and ages change.
+  // Minimum widths keep the columns still while holds and ages change.
   std::array widths{0, 0, 0, 9, 5, display.columns()};
   for (const auto& row : rows) {
     for (std::size_t i = 0; i + 1 < widths.size(); ++i)
@@ -129,10 +127,10 @@ void Board::draw(Display& display, Rows area, bool focused) {
     }
     if (line == 0) continue;
     const auto position = first_ + line - 1;
-    if (tabs_[position]->needs_person()) display.put(row, 0, "!", Style::red);
+    if (tabs_[position]->needs_attention()) display.put(row, 0, "!", Style::red);
     if (position == cursor_) display.put(row, 1, "›", Style::bold);
     if (position == cursor_ && focused) display.highlight(row);
   }
 }
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top

@@ -1,8 +1,10 @@
-#include "screen_filter.hpp"
+#include "vterm_filter.hpp"
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>
 #include <utility>
+
+#include "base/unicode/width.hpp"
 
 namespace tabq::term {
 namespace {
@@ -10,7 +12,6 @@ namespace {
 namespace utf = boost::locale::utf;
 
 constexpr std::size_t max_parameters = 15;
-constexpr char32_t joiner = 0x200d;
 constexpr int max_count = 2100;  // Above every screen size and every mode that libvterm knows.
 
 std::string parameters(const Csi& csi, std::size_t first, std::size_t count) {
@@ -22,8 +23,8 @@ std::string parameters(const Csi& csi, std::size_t first, std::size_t count) {
   return joined;
 }
 
-/// One sequence for each attribute, as the 2 in a colour such as 38;2;r;g;b does not mean dim.
-void style(const Csi& csi, std::string& out) {
+/// Rewrites SGR as one sequence for each attribute. The 2 in a colour such as 38;2;r;g;b does not mean dim.
+void rewrite_sgr(const Csi& csi, std::string& out) {
   for (std::size_t i = 0, count = 1; i < csi.parameters.size(); i += count) {
     const int code = csi.number(i);
     const bool colour = code == 38 || code == 48 || code == 58;
@@ -36,19 +37,17 @@ void style(const Csi& csi, std::string& out) {
   }
 }
 
-/// Whether the character adds to the emoji before it, and so takes no columns of its own in an agent's
-/// layout.
+/// Whether `code` is part of the emoji `last`, and so takes no columns of its own in a program's layout.
 bool joins_emoji(std::string_view last, char32_t code, bool after_joiner) {
-  const bool skin_tone = code >= 0x1f3fb && code <= 0x1f3ff;
-  return (after_joiner && code >= 0x2190) || (skin_tone && last.size() >= 3);
+  return (after_joiner && code >= 0x2190) || (is_skin_tone(code) && last.size() >= 3);
 }
 
 }  // namespace
 
-void ScreenFilter::feed(const Token& token, std::string& out) {
-  if (token.kind == Token::Kind::text) return text(token.bytes, out);
+void VtermFilter::feed(const Token& token, std::string& out) {
+  if (token.kind == Token::Kind::text) return feed_text(token.bytes, out);
   partial_.clear();
-  if (token.kind == Token::Kind::csi) control(Csi(token.bytes), out);
+  if (token.kind == Token::Kind::csi) feed_csi(Csi(token.bytes), out);
   const char last = token.bytes.back();
   if (token.kind == Token::Kind::escape && token.bytes.size() <= 3 && last >= '0' && last <= '~' &&
       token.bytes[1] != '#') {
@@ -58,7 +57,7 @@ void ScreenFilter::feed(const Token& token, std::string& out) {
   }
 }
 
-void ScreenFilter::text(std::string_view bytes, std::string& out) {
+void VtermFilter::feed_text(std::string_view bytes, std::string& out) {
   const auto whole = std::exchange(partial_, {}).append(bytes);
   for (auto next = whole.begin(); next != whole.end();) {
     const auto start = next;
@@ -79,7 +78,7 @@ void ScreenFilter::text(std::string_view bytes, std::string& out) {
       next = start + 1;
     } else if (code < ' ') {
       out += *start;
-    } else if (joins_emoji(last_, code, std::exchange(after_joiner_, code == joiner))) {
+    } else if (joins_emoji(last_, code, std::exchange(after_joiner_, code == zero_width_joiner))) {
       continue;
     } else if (code < 0x7f || code > 0x9f) {
       out += last_.assign(&*start, next - start);
@@ -87,9 +86,9 @@ void ScreenFilter::text(std::string_view bytes, std::string& out) {
   }
 }
 
-void ScreenFilter::control(const Csi& csi, std::string& out) const {
+void VtermFilter::feed_csi(const Csi& csi, std::string& out) const {
   const bool plain = csi.leader == 0 && csi.intermediates.empty();
-  if (plain && csi.command == 'm') return style(csi, out);
+  if (plain && csi.command == 'm') return rewrite_sgr(csi, out);
   if (plain && csi.command == 'b') {
     for (int i = std::min(csi.number(0, 1), max_count); i > 0; --i) out += last_;
     return;

@@ -1,4 +1,4 @@
-#include "editor.hpp"
+#include "text_editor.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include "glyphs.hpp"
 #include "tools/cli_common/args.hpp"
 
-namespace tabq::cli::top {
+namespace tabq::top {
 namespace {
 
 constexpr int margin = 3;
@@ -19,30 +19,28 @@ const std::map<std::string_view, std::string_view> aliases{
     {"ctrl-a", "home"},        {"ctrl-e", "end"},          {"alt-b", "ctrl-left"}, {"alt-f", "ctrl-right"},
     {"alt-left", "ctrl-left"}, {"alt-right", "ctrl-right"}};
 
-/// Each of these erases as far as a motion goes.
-const std::map<std::string_view, std::string_view> erasers{
+/// Each key erases from the cursor to where its partner would move the cursor.
+const std::map<std::string_view, std::string_view> erase_keys{
     {"backspace", "left"},   {"shift-backspace", "left"}, {"delete", "right"},
     {"ctrl-d", "right"},     {"ctrl-w", "ctrl-left"},     {"alt-backspace", "ctrl-left"},
     {"alt-d", "ctrl-right"}, {"ctrl-u", "home"},          {"ctrl-k", "end"}};
 
 }  // namespace
 
-void Editor::press(const Key& key) {
+void TextEditor::press(const term::Key& key) {
   const auto& name = key.name;
-  if (name == "ctrl-j" || name == "alt-enter" || name == "shift-enter" || name == "ctrl-enter") {
-    replace(cursor_, cursor_, "\n");
-  } else if (!key.text.empty() || name == "ctrl-y") {
+  if (!key.text.empty() || name == "ctrl-y") {
     replace(cursor_, cursor_, key.text.empty() ? cut_ : key.text);
-  } else if (const auto eraser = erasers.find(name); eraser != erasers.end()) {
-    const auto [from, to] = std::minmax({cursor_, motion(eraser->second)});
-    if (eraser->second != "left" && eraser->second != "right") cut_ = text_.substr(from, to - from);
+  } else if (const auto erase_key = erase_keys.find(name); erase_key != erase_keys.end()) {
+    const auto [from, to] = std::minmax({cursor_, motion(erase_key->second)});
+    if (erase_key->second != "left" && erase_key->second != "right") cut_ = text_.substr(from, to - from);
     replace(from, to, "");
   } else {
     cursor_ = motion(aliases.contains(name) ? aliases.at(name) : std::string_view(name));
   }
 }
 
-std::size_t Editor::motion(std::string_view key) {
+std::size_t TextEditor::motion(std::string_view key) {
   const std::string_view text = text_;
   const auto before = text.substr(0, cursor_);
   if (key == "home") return before.rfind('\n') + 1;
@@ -58,21 +56,21 @@ std::size_t Editor::motion(std::string_view key) {
   }
   if (key == "right" && cursor_ < text.size()) return cursor_ + first_glyph(text.substr(cursor_)).bytes;
   if (key != "left" || cursor_ == 0) return cursor_;
-  for (auto at = starts_[row_at(cursor_ - 1)];;) {
+  for (auto at = row_starts_[row_at(cursor_ - 1)];;) {
     const auto next = at + first_glyph(text.substr(at)).bytes;
     if (next >= cursor_) return at;
     at = next;
   }
 }
 
-std::size_t Editor::vertical(int rows) {
+std::size_t TextEditor::vertical(int rows) {
   const auto row = static_cast<std::ptrdiff_t>(row_at(cursor_)) + rows;
   if (row < 0) return 0;
   if (!has_row(row)) return text_.size();
   int columns = column_at(cursor_);
   // The offset after a full row's last glyph belongs to the next row.
-  const auto end = has_row(row + 1) ? starts_[row + 1] : SIZE_MAX;
-  auto at = starts_[row];
+  const auto end = has_row(row + 1) ? row_starts_[row + 1] : SIZE_MAX;
+  auto at = row_starts_[row];
   while (at < text_.size()) {
     const auto glyph = first_glyph(std::string_view(text_).substr(at));
     columns -= glyph.columns;
@@ -82,50 +80,50 @@ std::size_t Editor::vertical(int rows) {
   return at;
 }
 
-void Editor::replace(std::size_t from, std::size_t to, std::string_view text) {
+void TextEditor::replace(std::size_t from, std::size_t to, std::string_view text) {
   if (text_.size() - (to - from) + text.size() > limits::prompt_bytes) {
-    refuse("that would pass the prompt limit of 1 MiB; put the text in a file and name it in a prompt");
+    cli::refuse("that would pass the prompt limit of 1 MiB; put the text in a file and name it in a prompt");
   }
-  // A word that changes may move up to the row before its own.
-  const auto kept = std::ranges::upper_bound(starts_, from) - starts_.begin();
-  starts_.resize(std::max<std::ptrdiff_t>(kept - 2, 1));
+  // The layout is dropped from the row before the change, as a shortened word may now fit there.
+  const auto kept = std::ranges::upper_bound(row_starts_, from) - row_starts_.begin();
+  row_starts_.resize(std::max<std::ptrdiff_t>(kept - 2, 1));
   text_.replace(from, to - from, text);
   cursor_ = from + text.size();
 }
 
-bool Editor::has_row(std::size_t row) {
-  while (starts_.size() <= row) {
-    const auto rest = std::string_view(text_).substr(starts_.back());
-    const auto size = first_row(rest, columns_);
+bool TextEditor::has_row(std::size_t row) {
+  while (row_starts_.size() <= row) {
+    const auto rest = std::string_view(text_).substr(row_starts_.back());
+    const auto size = first_row_bytes(rest, columns_);
     if (size == rest.size() && !rest.ends_with('\n')) return false;
-    starts_.push_back(starts_.back() + size);
+    row_starts_.push_back(row_starts_.back() + size);
   }
   return true;
 }
 
-std::size_t Editor::row_at(std::size_t offset) {
-  while (starts_.back() <= offset && has_row(starts_.size())) continue;
-  return std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1;
+std::size_t TextEditor::row_at(std::size_t offset) {
+  while (row_starts_.back() <= offset && has_row(row_starts_.size())) continue;
+  return std::ranges::upper_bound(row_starts_, offset) - row_starts_.begin() - 1;
 }
 
-std::string_view Editor::row_text(std::size_t row) {
-  const auto end = has_row(row + 1) ? starts_[row + 1] : text_.size();
-  const auto text = std::string_view(text_).substr(starts_[row], end - starts_[row]);
+std::string_view TextEditor::row_text(std::size_t row) {
+  const auto end = has_row(row + 1) ? row_starts_[row + 1] : text_.size();
+  const auto text = std::string_view(text_).substr(row_starts_[row], end - row_starts_[row]);
   return text.substr(0, text.find('\n'));
 }
 
-int Editor::column_at(std::size_t offset) {
+int TextEditor::column_at(std::size_t offset) {
   const auto row = row_at(offset);
-  return columns_of(row_text(row).substr(0, offset - starts_[row]));
+  return columns_of(row_text(row).substr(0, offset - row_starts_[row]));
 }
 
-int Editor::height(const Display& display, int most) {
-  const int columns = std::max(display.columns() - margin - 1, 1);
-  if (std::exchange(columns_, columns) != columns) starts_.resize(1);
-  return has_row(most) ? most : static_cast<int>(starts_.size());
+int TextEditor::height(int display_columns, int most) {
+  const int columns = std::max(display_columns - margin - 1, 1);
+  if (std::exchange(columns_, columns) != columns) row_starts_.resize(1);
+  return has_row(most) ? most : static_cast<int>(row_starts_.size());
 }
 
-void Editor::draw(Display& display, Rows area, bool focused) {
+void TextEditor::draw(Display& display, RowRange area, bool focused) {
   if (area.count == 0) return;
   const std::size_t rows = area.count;
   const auto cursor_row = row_at(cursor_);
@@ -141,4 +139,4 @@ void Editor::draw(Display& display, Rows area, bool focused) {
   }
 }
 
-}  // namespace tabq::cli::top
+}  // namespace tabq::top
