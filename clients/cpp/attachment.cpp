@@ -26,7 +26,7 @@ Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const 
 
   segment->lock_timeout = lock_timeout;
   segment->on_dirty = [broker, id = segment->id()] {
-    // Not left to the handle's thread, as the process may end right after this change.
+    // This cannot be left to the maintenance thread, because the process may exit right after the change.
     if (!broker->notify_journal(id)) (void)attempt([&] { broker->start(); });
   };
   if (!segment->intact()) segment->damaged("its header is overwritten");

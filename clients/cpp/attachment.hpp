@@ -1,4 +1,5 @@
-/// A client's slot in one segment. It lasts while its handle or any of its views does.
+/// Attachment: a client's mapping of one segment, and its slot there. It lasts while its Handle or any of its
+/// views does. A tab that is rebuilt from its journal gets a new segment, and the Handle a new Attachment.
 #pragma once
 
 #include "broker_client.hpp"
@@ -8,17 +9,13 @@
 
 namespace tabq::client {
 
-class Attachment : public std::enable_shared_from_this<Attachment> {
+class Attachment : public std::enable_shared_from_this<Attachment>, public ProcessLocal {
  public:
   Attachment(const std::shared_ptr<const BrokerClient>& broker, const BrokerClient::Located& where,
              Millis lock_timeout);
   ~Attachment();
 
-  [[nodiscard]] bool inherited() const {
-    return generation_ != fork_generation.load(std::memory_order_relaxed);
-  }
-
-  /// Whether this is still the tab's segment, and this process's slot.
+  /// Whether the segment is still the tab's, and the slot is this process's and not its parent's.
   [[nodiscard]] bool current() const {
     return h.state.load(std::memory_order_relaxed) == ring::SegmentState::live &&
            published_id_->load(std::memory_order_relaxed) == id_ && !inherited();
@@ -29,24 +26,24 @@ class Attachment : public std::enable_shared_from_this<Attachment> {
     return ring::quick_lock(h.mutex);
   }
 
-  /// Whether a change of this client's is on no disk yet.
+  /// Whether this client has made a change that is not on disk yet.
   [[nodiscard]] bool unjournaled() const {
     const Revision last = written.load(std::memory_order_relaxed);
     return last != 0 && current() && h.synced.load() < last;
   }
 
   [[nodiscard]] Pin pin_of(const queue::Taken& taken);
-  /// Finishes queue::copy_or_pin(), with the lock free.
+  /// If queue::copy_or_pin() pinned the item, copies and unpins it. Call it with the lock free.
   void copy_if_pinned(const queue::Taken& taken, Item& into);
 
-  /// Something in the segment that the client holds for a time.
+  /// A pin or a reader (ring/blocks.hpp), which the client must release.
   struct Lease {
     enum class Kind : std::uint8_t { pin, reader } kind;
     u32 ticket;
   };
-  /// Gives it back now, or else leaves it to release_overdue(), if the tab is busy.
+  /// Releases it now or, if the lock times out, leaves it for release_overdue().
   void release(Lease lease);
-  /// Does not wait for a lock that is held.
+  /// Retries those releases, unless the segment is locked.
   void release_overdue();
 
   const std::unique_ptr<ring::Segment> segment;
@@ -54,13 +51,13 @@ class Attachment : public std::enable_shared_from_this<Attachment> {
   const std::string lock_file_path;
   u32 slot = 0;
 
-  /// The revision of this client's last change, if it may not be on disk.
+  /// The revision of this client's last change, or 0 once a sync has covered it.
   std::atomic<Revision> written{0};
-  /// The work bell's value when the queue was last seen with nothing to take and nothing to come by itself.
+  /// Header::work's value when queue::is_drained() was last true, or `unknown` if it was last false.
   std::atomic<u64> empty_at{unknown};
   static constexpr u64 unknown = ~u64{0};
 
-  /// The one before it, which other threads of the handle may still be using.
+  /// The Attachment that this one replaced, which other threads may still be using.
   std::shared_ptr<Attachment> previous;
 
  private:
@@ -68,9 +65,9 @@ class Attachment : public std::enable_shared_from_this<Attachment> {
     void operator()(const std::atomic<u64>* word) const;
   };
 
-  const std::uint32_t generation_ = fork_generation.load();
   const u64 id_ = segment->id();
   const LivenessFd liveness_;
+  /// The id of the tab's current segment, mapped from StateDir::lock_file().
   std::unique_ptr<const std::atomic<u64>, Unmap> published_id_;
   ForkMutex overdue_mutex_;
   std::vector<Lease> overdue_;

@@ -26,7 +26,7 @@ constexpr Millis connect_timeout = 20s;
 constexpr Millis answer_timeout = 60s;  // Opening a tab may rebuild a gigabyte.
 constexpr Millis brief_start_timeout = 1s;
 constexpr Millis stop_check_period = 50ms;
-/// A tracer, or a test of chaos, stops a process for less than this.
+/// A tracer or a chaos test stops a process for less than this.
 constexpr Millis stop_grace = 1s;
 constexpr std::size_t reply_bytes = 4 << 20;
 constexpr int tries_per_request = 8;
@@ -38,12 +38,12 @@ Fd make_socket(int type) {
   return socket;
 }
 
-/// Notes that a process is stopped now, and returns for how long it is known to have been so. All handles
-/// share the note, so a program with many tabs waits out the grace only once.
+/// Returns for how long a process that is stopped now is known to have been stopped. All handles share the
+/// record, so a program with many tabs waits for stop_grace only once.
 Millis time_stopped(int pid) {
   static std::atomic<std::uint64_t> noted_stop{0};
   static std::atomic<ring::Steady::time_point> since;
-  // A process that has run meanwhile has been switched away from again.
+  // The count of context switches changes if the process has run since the last call.
   const std::uint64_t stop = hash(fmt::format("{} {}", pid, process_status(pid, "voluntary_ctxt_switches")));
   if (noted_stop != stop) {
     since = ring::Steady::now();
@@ -87,11 +87,11 @@ void BrokerClient::fail_if_stopped() const {
   fail(Code::busy, "{}; {}, or end it with `kill -KILL {}`, which loses nothing", cause, way_out, pid);
 }
 
-Fd BrokerClient::connect(bool start, Millis patience) const {
+Fd BrokerClient::connect(bool start, Millis max_wait) const {
   const sockaddr_un address = state_.address(StateDir::request_socket);
   const auto began = std::chrono::steady_clock::now();
   for (Millis pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
-    // Connecting would block for good once a stopped broker's backlog is full.
+    // Non-blocking, because connecting would hang once a stopped broker's backlog is full.
     Fd socket = make_socket(SOCK_STREAM | SOCK_NONBLOCK);
     if (connect_socket(socket, address)) return socket;
     if (errno != ENOENT && errno != ECONNREFUSED && errno != EINTR && errno != EAGAIN) {
@@ -100,7 +100,7 @@ Fd BrokerClient::connect(bool start, Millis patience) const {
     }
     const auto waited = std::chrono::steady_clock::now() - began;
     const auto owner = state_.broker_lock_owner();
-    // A broker that has just taken the lock has not yet written over the last one's name.
+    // Allow a second, because a broker that has just taken the lock has not yet replaced its contents.
     if (owner && !owner->boot.empty() && owner->boot != boot_id() && waited > 1s) {
       fail(Code::refused,
            "the broker of {} runs on another host, {}, and this is {}; give each host its own "
@@ -111,7 +111,7 @@ Fd BrokerClient::connect(bool start, Millis patience) const {
     if (state_.fd().stat().st_nlink == 0)
       fail(Code::no_broker, "the state directory {} was deleted", state_.path());
     if (owner) fail_if_stopped();
-    if (owner ? waited > std::min(patience, connect_timeout) : waited > connect_timeout) {
+    if (owner ? waited > std::min(max_wait, connect_timeout) : waited > connect_timeout) {
       fail(Code::timeout, "the broker of {} (pid {}) takes no connection", state_.path(), broker_pid());
     }
     if (!owner) program_.start(state_.path(), connect_timeout);
@@ -119,24 +119,24 @@ Fd BrokerClient::connect(bool start, Millis patience) const {
   }
 }
 
-std::optional<std::string> BrokerClient::receive(const Fd& connection, Millis patience) const {
-  patience = std::min(patience, answer_timeout);
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::optional<std::string> BrokerClient::receive(const Fd& connection, Millis max_wait) const {
+  max_wait = std::min(max_wait, answer_timeout);
+  const auto deadline = std::chrono::steady_clock::now() + max_wait;
   for (Millis slice = 2ms; !await_input(connection, slice); slice = stop_check_period) {
     fail_if_stopped();
     if (std::chrono::steady_clock::now() < deadline) continue;
     fail(Code::timeout, "the broker (pid {}) gave no answer within {}; its disk may hang: see tabq doctor",
-         broker_pid(), format_duration(patience));
+         broker_pid(), format_duration(max_wait));
   }
   return receive_line(connection, reply_bytes, answer_timeout);
 }
 
-BrokerClient::Reply BrokerClient::ask(const std::string& request, bool start, Millis patience) const {
+BrokerClient::Reply BrokerClient::ask(const std::string& request, bool start, Millis max_wait) const {
   // Every request is safe to repeat, so a broker that dies on one is simply replaced.
   for (int tries = 0; tries < tries_per_request; ++tries) {
-    Fd connection = connect(start, patience);
+    Fd connection = connect(start, max_wait);
     if (!send_text(connection, request)) continue;
-    const auto text = receive(connection, patience);
+    const auto text = receive(connection, max_wait);
     if (!text) continue;
     json fields = json::parse(*text);
     if (fields.contains("error")) fail(fields.at("code"), "{}", fields.at("error").get<std::string>());
@@ -145,8 +145,8 @@ BrokerClient::Reply BrokerClient::ask(const std::string& request, bool start, Mi
   fail(Code::no_broker, "the broker keeps ending before it answers; see {}", state_.broker_log());
 }
 
-BrokerClient::Located BrokerClient::open(std::string_view name, bool create, Millis patience) const {
-  const json fields = ask(request("open", {{"name", name}, {"create", create}}), true, patience).fields;
+BrokerClient::Located BrokerClient::open(std::string_view name, bool create, Millis max_wait) const {
+  const json fields = ask(request("open", {{"name", name}, {"create", create}}), true, max_wait).fields;
   return {fields.at("segment"), fields.at("beacon")};
 }
 
@@ -166,11 +166,11 @@ bool BrokerClient::stop() const {
   const Result<> stopped = attempt([&] { (void)receive(ask(request("stop"), false).connection, forever); });
   if (stopped.ok()) return true;
   if (stopped.error().code != Code::no_broker) stopped.value();
-  // A broker that was killed may have left changes in the segments.
+  // A broker that was killed may have left changes in the segments that are not in the journals.
   if (std::error_code none; fs::is_empty(first_line(state_ / "runtime"), none) || none) return false;
-  if (auto complaint = program_.run("--flush", state_.path(), STDERR_FILENO, answer_timeout)) {
-    complaint->pop_back();
-    fail(Code::disk, "no broker runs, and {}", *complaint);
+  if (auto message = program_.run("--flush", state_.path(), STDERR_FILENO, answer_timeout)) {
+    message->pop_back();
+    fail(Code::disk, "no broker runs, and {}", *message);
   }
   return false;
 }
@@ -190,12 +190,12 @@ bool BrokerClient::stop_if_unused() const {
 
 bool BrokerClient::notify_journal(std::uint64_t segment) const noexcept {
   const int saved = errno;
-  const bool heard =
+  const bool listening =
       ::sendto(journal_socket_.get(), &segment, sizeof segment, MSG_NOSIGNAL,
                reinterpret_cast<const sockaddr*>(&journal_address_), sizeof journal_address_) >= 0 ||
       errno == EAGAIN;
   errno = saved;
-  return heard;
+  return listening;
 }
 
 }  // namespace tabq::client

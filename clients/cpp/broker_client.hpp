@@ -1,7 +1,6 @@
-/// A client's way to the broker of one instance. No queue operation goes through it.
+/// Requests to the broker of one instance, over its sockets. No queue operation goes through here.
 ///
-/// A broker that is slow gets its time. One that is stopped makes a request fail as Code::busy: after a
-/// second, and from then on at once.
+/// A request waits for a slow broker. It fails with Code::busy once the broker has been stopped for a second.
 #pragma once
 
 #include "broker_program.hpp"
@@ -18,15 +17,15 @@ class BrokerClient {
     std::string segment;
     std::string lock_file;
   };
-  [[nodiscard]] Located open(std::string_view name, bool create, Millis patience = forever) const;
+  [[nodiscard]] Located open(std::string_view name, bool create, Millis max_wait = forever) const;
   void drop(std::string_view name, bool force) const;
   [[nodiscard]] std::vector<std::string> list() const;
   [[nodiscard]] BrokerInfo status(bool start) const;
-  /// Returns false if no broker ran. Code::disk if changes are not on disk, and a broker then stays.
+  /// Returns false if no broker ran. Code::disk if changes could not be written; the broker then stays.
   [[nodiscard]] bool stop() const;
   /// Starts a broker unless one runs, and waits only briefly for it.
   void start() const;
-  /// Stops the broker if no client has a tab of it open, and returns whether it did.
+  /// Stops the broker if no client has a tab open, and returns whether it did.
   [[nodiscard]] bool stop_if_unused() const;
   [[nodiscard]] int broker_pid() const;
 
@@ -35,10 +34,10 @@ class BrokerClient {
 
  private:
   struct Reply;
-  [[nodiscard]] Reply ask(const std::string& request, bool start, Millis patience = forever) const;
-  [[nodiscard]] Fd connect(bool start, Millis patience) const;
-  /// Nothing if the broker closes the connection.
-  [[nodiscard]] std::optional<std::string> receive(const Fd& connection, Millis patience) const;
+  [[nodiscard]] Reply ask(const std::string& request, bool start, Millis max_wait = forever) const;
+  [[nodiscard]] Fd connect(bool start, Millis max_wait) const;
+  /// Reads a reply. Returns nothing if the broker closes the connection.
+  [[nodiscard]] std::optional<std::string> receive(const Fd& connection, Millis max_wait) const;
   void fail_if_stopped() const;
 
   StateDir state_;

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t line_bytes = 64 << 20;
 
-/// The broker that came with this code is the one that shares its layout.
+/// Prefers the tabqd that was installed with this code, because that one has the same segment layout.
 std::string find_broker() {
   Dl_info library{};
   ::dladdr(reinterpret_cast<void*>(&find_broker), &library);
@@ -56,9 +56,9 @@ std::optional<std::string> BrokerProgram::run(const char* option, const std::str
 }
 
 void BrokerProgram::start(const std::string& state_dir, Millis timeout) const {
-  if (auto complaint = run("--detach", state_dir, STDERR_FILENO, timeout)) {
-    complaint->pop_back();
-    fail(Code::no_broker, "the broker did not start: {}", *complaint);
+  if (auto message = run("--detach", state_dir, STDERR_FILENO, timeout)) {
+    message->pop_back();
+    fail(Code::no_broker, "the broker did not start: {}", *message);
   }
 }
 

@@ -1,4 +1,4 @@
-/// Running tabqd.
+/// Finding and running tabqd.
 #pragma once
 
 #include <optional>
@@ -9,18 +9,16 @@
 
 namespace tabq::client {
 
-/// Copies what it needs of the environment when it is made, as a thread of the library may use it while the
-/// host changes that.
+/// The constructor copies the environment, because the library's threads use it while the host may change it.
 class BrokerProgram {
  public:
   /// An empty path means TABQ_BROKER, or the tabqd that came with this code, or the one on PATH.
   explicit BrokerProgram(std::string path);
 
-  /// Runs `tabqd OPTION`, and returns the line that it writes on `stream`, if any. A negative `timeout` is
-  /// none.
+  /// Runs `tabqd OPTION`, and returns the line that it writes on `stream`. A negative `timeout` is infinite.
   [[nodiscard]] std::optional<std::string> run(const char* option, const std::string& state_dir, int stream,
                                                Millis timeout) const;
-  /// Runs the broker in the background, and returns when it is ready or has lost to another.
+  /// Starts the broker in the background. Returns when it is ready, or has found another one running.
   void start(const std::string& state_dir, Millis timeout) const;
 
  private:

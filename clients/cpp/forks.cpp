@@ -41,7 +41,7 @@ LivenessFd::LivenessFd(const std::string& path) {
 
 LivenessFd::~LivenessFd() {
   const std::lock_guard lock(registry().mutex);
-  // A child that has not yet run its handler shares the locks, so closing alone might not end them.
+  // A child that has not yet run its fork handler shares the locks, so closing alone might not release them.
   struct flock all = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
   if (fd_) ::fcntl(fd_.get(), F_OFD_SETLK, &all);
   registry().open.erase(&fd_);

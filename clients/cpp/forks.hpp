@@ -1,9 +1,11 @@
-/// Keeping a forked child from being mistaken for its parent.
+/// What keeps a forked child from being mistaken for its parent.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <tuple>
 
 #include "base/os/fd.hpp"
 
@@ -12,7 +14,25 @@ namespace tabq::client {
 /// Never 0, and different in a child from what it was in its parent.
 extern std::atomic<std::uint32_t> fork_generation;
 
-/// A descriptor for locks that stand for this process being alive. A forked child closes its copy at once.
+/// A base for an object that belongs to the process that made it.
+class ProcessLocal {
+ public:
+  /// Whether this process got the object through fork().
+  [[nodiscard]] bool inherited() const {
+    return generation_ != fork_generation.load(std::memory_order_relaxed);
+  }
+
+ private:
+  const std::uint32_t generation_ = fork_generation.load();
+};
+
+/// Leaks an inherited object with a thread, which the child lacks: its destructor would wait forever.
+template <class T>
+void leak_if_inherited(std::unique_ptr<T>& object) {
+  if (object && object->inherited()) std::ignore = object.release();
+}
+
+/// A descriptor for file locks that show that this process is alive. A forked child closes its copy at once.
 class LivenessFd {
  public:
   explicit LivenessFd(const std::string& path);
@@ -25,7 +45,7 @@ class LivenessFd {
   Fd fd_;
 };
 
-/// A mutex that is free in a child, even if another thread held it at the fork.
+/// A mutex that is unlocked in a forked child, even if another thread had it at the fork.
 class ForkMutex {
  public:
   void lock();

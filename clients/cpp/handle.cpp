@@ -13,18 +13,18 @@ using queue::Txn;
 using ring::SegmentState;
 using ring::Steady;
 
-/// When syncs follow each other this fast, a wake-up is a large part of each, so the waiters stay awake.
+/// When syncs follow each other this fast, a wake-up would be a large part of each, so the waiters poll.
 constexpr std::chrono::microseconds quick_sync{400};
 /// How long a sync waits before it checks that a broker is still there.
 constexpr Millis check_period{200};
 constexpr Millis maintenance_period{300};
-/// After a broker could not be started, or would not take the tab.
+/// The pause after a broker could not be started, or could not open the tab.
 constexpr Millis maintenance_back_off{3000};
 constexpr Millis broker_timeout{1000};
-/// For Handle::lost_until_, while no sync has told of the loss.
+/// The value of Handle::lost_until_ before any sync() has reported the loss.
 constexpr Revision loss_unreported = ~Revision{0};
 
-/// A broker makes segments of its own layout, so one from before an upgrade serves no newer client.
+/// A broker from before an upgrade makes segments of an older layout, which this client cannot use.
 bool has_older_layout(const std::string& segment) {
   const auto summary = ring::Segment::summarize(Fd::open(segment, O_RDONLY));
   return summary && summary->layout_version < ring::layout_version;
@@ -41,7 +41,7 @@ bool is_damaged(const Attachment& attachment) {
          (state != SegmentState::live && state != SegmentState::retired && state != SegmentState::dropped);
 }
 
-/// A stopped broker cannot itself set the hold that tells every view why nothing is sent.
+/// Sets the `disk` hold if the broker is stopped by a signal, since the broker cannot do that itself.
 void hold_if_stopped(Attachment& on, int broker, const Error& error) {
   if (error.code != Code::busy || !is_stopped(broker)) return;
   if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_is_stopped(broker)))
@@ -60,14 +60,13 @@ Handle::Handle(std::string_view tab, const OpenOptions& open_options)
 
 void Handle::start_maintenance() {
   stop_maintenance();
-  // Where no thread is allowed, the next sync, change to a clean tab, or close still starts a broker.
+  // If no thread can be started, the next sync, change to a clean tab, or close still starts a broker.
   (void)attempt(
       [&] { maintenance_ = std::make_unique<PeriodicThread>(maintenance_period, [this] { maintain(); }); });
 }
 
 void Handle::stop_maintenance() {
-  if (maintenance_ && maintenance_->inherited()) [[maybe_unused]]
-    const auto* left = maintenance_.release();
+  leak_if_inherited(maintenance_);
   maintenance_.reset();
 }
 
@@ -75,20 +74,19 @@ void Handle::maintain() noexcept {
   Attachment& on = *current_.load(std::memory_order_acquire);
   (void)attempt([&] { on.release_overdue(); });
   if (!on.unjournaled() || Steady::now() < next_broker_start_) return;
-  // No segment has the id 0. That ring only asks whether a broker listens, which retries a failing disk
-  // itself.
-  const bool heard = broker->notify_journal(on.h.disk_errno == 0 ? on.segment->id() : 0);
-  // A broker knows nothing of a segment that was deleted before it started, and all that goes there is lost.
+  // The broker retries a failing disk by itself. So send 0, no segment's id, only to see if it is listening.
+  const bool listening = broker->notify_journal(on.h.disk_errno == 0 ? on.segment->id() : 0);
+  // A broker cannot find a segment that was deleted before it started, so changes there are never journaled.
   const Revision synced = on.h.synced.load();
   const bool stalled = std::exchange(last_synced_, synced) == synced;
-  if (heard && !(stalled && is_deleted(*on.segment))) return;
+  if (listening && !(stalled && is_deleted(*on.segment))) return;
   const Result<> ensured = attempt([&] { ensure_broker(on, broker_timeout); });
   if (!ensured.ok() && ensured.error().code != Code::timeout)
     next_broker_start_ = Steady::now() + maintenance_back_off;
 }
 
-void Handle::ensure_broker(const Attachment& on, Millis patience) const {
-  (void)broker->open(name, false, patience);
+void Handle::ensure_broker(const Attachment& on, Millis max_wait) const {
+  (void)broker->open(name, false, max_wait);
   (void)broker->notify_journal(on.segment->id());
 }
 
@@ -102,11 +100,10 @@ std::shared_ptr<Attachment> Handle::attach(bool create) const {
         if (broker->stop_if_unused()) continue;
         fail(Code::refused,
              "the broker (pid {}) is that of an older tabq, and programs of that version still use it; end "
-             "them "
-             "(agents, top, the panel), and it is replaced with nothing lost",
+             "them (agents, top, the panel), and it is replaced with nothing lost",
              broker->broker_pid());
       }
-      // The segment went between the broker's answer and now. Asking again makes the broker mend it.
+      // The segment was removed or damaged after the broker answered. Asking again has it rebuilt.
       const bool gone = failure.code() == Code::not_found || failure.code() == Code::lost ||
                         failure.code() == Code::damaged;
       if (!gone || tries == 4) throw;
@@ -127,7 +124,7 @@ Attachment* Handle::reattach(Attachment* stale) {
     lost_until_ = 0;
     ownership_.reset();
   } else if (fresh->segment->id() == stale->segment->id()) {
-    return stale;  // Its retirement was called off.
+    return stale;  // The broker has cancelled its retirement.
   } else {
     carry_over(*stale, *fresh);
   }
@@ -142,6 +139,7 @@ Attachment* Handle::reattach(Attachment* stale) {
   return newest_.get();
 }
 
+/// Moves the editing hold and the ownership to a rebuilt segment, and notes whether changes were lost.
 void Handle::carry_over(const Attachment& from, Attachment& to) {
   Txn t(*to.segment, to.slot);
   const bool damaged = is_damaged(from);
@@ -157,7 +155,7 @@ void Handle::carry_over(const Attachment& from, Attachment& to) {
 }
 
 void Handle::after_owned(Txn& t) noexcept {
-  // The operation itself is committed. If the rule cannot be applied, the next call says why.
+  // The operation itself is committed. If the hold cannot be updated, the next call reports why.
   if (!attempt([&] { queue::update_hold(t); }).ok() || t.q.agent.owner != t.slot) return;
   agent_ = t.q.agent;
   current_item_ = t.q.current;
@@ -257,13 +255,13 @@ void Handle::sync(Millis timeout) {
              name, ring::describe_journal_fault(error != 0 ? error : EIO).cause);
       }
       const auto now = Steady::now();
-      // The first of a group to wait rings for all.
+      // Of the clients that wait for one capture, only the first notifies the broker.
       const bool counted = std::exchange(asked, true) && h.sync_wanted.load() != 0;
-      const bool rings = !counted && h.sync_wanted++ == 0;
-      const bool unheard = rings && !broker->notify_journal(on->segment->id());
-      if (unheard || now >= next_check) {
-        const Millis patience = std::max(std::chrono::ceil<Millis>(deadline - now), check_period);
-        const Result<> ensured = attempt([&] { ensure_broker(*on, patience); });
+      const bool first = !counted && h.sync_wanted++ == 0;
+      const bool no_listener = first && !broker->notify_journal(on->segment->id());
+      if (no_listener || now >= next_check) {
+        const Millis max_wait = std::max(std::chrono::ceil<Millis>(deadline - now), check_period);
+        const Result<> ensured = attempt([&] { ensure_broker(*on, max_wait); });
         if (!ensured.ok()) hold_if_stopped(*on, broker->broker_pid(), ensured.error());
         ensured.value();
         next_check = Steady::now() + check_period;

@@ -1,4 +1,4 @@
-/// What a Tab is inside: the present attachment, and the state that carries over to the next one.
+/// Handle, the implementation of a Tab: its current Attachment, and the state that carries over to the next.
 #pragma once
 
 #include <functional>
@@ -17,9 +17,10 @@ class Handle {
   Handle(std::string_view tab, const OpenOptions& open_options);
   Handle(const Handle&) = delete;
   ~Handle() { stop_maintenance(); }
-  /// Gives up all but the views.
+  /// Ends the client's claims, editing hold and ownership. Its views stay valid.
   void close() noexcept;
 
+  /// The current attachment. It attaches anew if the tab has a new segment, or this is a forked child.
   Attachment& attachment() {
     Attachment* present = current_.load(std::memory_order_acquire);
     if (!present->current()) [[unlikely]]
@@ -27,14 +28,13 @@ class Handle {
     return *present;
   }
 
-  /// The attachment if it needs no mending, or null.
+  /// For the fast paths: null where attachment() would attach anew.
   [[nodiscard]] Attachment* attachment_if_current() const {
     Attachment* present = current_.load(std::memory_order_acquire);
     return present->current() ? present : nullptr;
   }
 
-  /// Runs `work(txn)` under the lock of this attachment. If there is no room, it makes what room it can and
-  /// runs it again.
+  /// Runs `work(txn)` under the lock. On Code::no_space it frees what it can, and tries once more.
   template <ring::Role role = ring::Role::other, class Work>
   auto run_on(Attachment& on, Work&& work) {
     for (bool made_room = false;; made_room = true) {
@@ -50,7 +50,7 @@ class Handle {
     }
   }
 
-  /// Runs `work(attachment)`, and again on the next one if the segment is retired under it.
+  /// Runs `work(attachment)`, and again on the new attachment if the segment is replaced meanwhile.
   template <class Work>
   auto attached(Work&& work) {
     for (int tries = 1;; ++tries) {
@@ -75,13 +75,13 @@ class Handle {
   const OpenOptions options;
   const std::shared_ptr<const BrokerClient> broker;
   std::string name;
-  ForkMutex staging;
+  ForkMutex staging;  ///< A client has one queue::Stage, so its threads take turns.
   std::atomic<int> spin_credit{1};
   std::atomic<bool> shares_core{false};
   std::atomic<ring::Steady::time_point> next_reaping{};
 
  private:
-  /// What follows every operation, while the lock is still held.
+  /// Runs after every operation, while the segment is still locked.
   struct Epilogue {
     Handle& handle;
     Attachment& on;
@@ -100,11 +100,11 @@ class Handle {
   Attachment* reattach(Attachment* stale);
   void carry_over(const Attachment& from, Attachment& to);
   void fail_if_lost(const Attachment& on, Revision now);
-  /// Starts a broker that has gone, and has it take up the tab or say why it cannot.
-  void ensure_broker(const Attachment& on, Millis patience) const;
+  /// Starts a broker if none runs, and has it open the tab. Throws if it cannot.
+  void ensure_broker(const Attachment& on, Millis max_wait) const;
 
-  // Upkeep is what no call can be relied on to do, as the host may make none: it brings back a broker that
-  // died with changes of this client's unwritten, and gives back what a busy tab would not take.
+  // A maintenance thread does what cannot wait for the host's next call. It restarts a broker that died
+  // before journaling this client's changes, and calls Attachment::release_overdue().
   void start_maintenance();
   void stop_maintenance();
   void maintain() noexcept;
@@ -112,26 +112,33 @@ class Handle {
   ForkMutex mutex_;
   std::shared_ptr<Attachment> newest_;
   std::atomic<Attachment*> current_;
-  /// 0, or changes were lost, and sync() fails until this client has made one above this revision.
+  /// Nonzero if a rebuild lost this client's changes. sync() fails until it makes one above this revision.
   Revision lost_until_ = 0;
   std::unique_ptr<PeriodicThread> maintenance_;
-  // For that thread alone.
+  // Only the maintenance thread uses these two.
   ring::Steady::time_point next_broker_start_;
   Revision last_synced_ = 0;
 
-  std::atomic<ring::Steady::time_point> streak_until_{};  ///< A sync before this is one of many quick ones.
+  /// A sync that starts before this time closely follows the last one, and polls before it sleeps.
+  std::atomic<ring::Steady::time_point> streak_until_{};
   ring::YieldingWait yielding_wait_;
   bool editing_ = false;
   std::unique_ptr<LivenessFd> ownership_;
-  /// The owner's state when last seen, for when its segment is damaged.
+  /// If this client is the owner: its last turn state, for use if the segment is damaged.
   queue::Agent agent_;
   Id current_item_ = 0;
 };
 
-/// One copy of the retry logic for each type of result, not for each call.
+/// Runs an operation with Handle::run(). std::function makes one copy of that code for each result type.
 template <class T = void>
 Result<T> call(Handle& handle, const std::function<T(queue::Txn&)>& operation) {
   return attempt([&] { return handle.run(operation); });
+}
+
+/// The same for `operation(txn, args...)`.
+template <class T, class... Parameters, class... Args>
+Result<T> call(Handle& handle, T (*operation)(Parameters...), const Args&... args) {
+  return call<T>(handle, [&](queue::Txn& t) { return operation(t, args...); });
 }
 
 }  // namespace tabq::client

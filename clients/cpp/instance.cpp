@@ -12,7 +12,7 @@ namespace {
 
 using client::BrokerClient;
 
-/// Asking whether a broker runs makes no directory.
+/// Unlike BrokerClient's constructor, this does not create the state directory.
 BrokerClient existing_broker(const Instance& instance) {
   const std::string path = StateDir::resolve(instance.state_dir);
   if (!fs::exists(path)) fail(Code::no_broker, "no broker runs for {}", path);
@@ -26,15 +26,14 @@ fs::path checkout_root(const fs::path& directory) {
   return directory;
 }
 
-/// The folder's name as a tab's, with room left for a suffix.
+/// Makes a valid tab name from a folder's name, short enough for a suffix.
 std::string name_after(const fs::path& root, std::size_t suffix_size) {
   std::string name = printable(root.filename().string());
   while (!name.empty() && !check_name(name + std::string(suffix_size, '-')).ok()) name.pop_back();
   return check_name(name).ok() ? name : "root";
 }
 
-/// The checkout that a tab belongs to. One that was only ever opened by name belongs where its agent last
-/// ran.
+/// The checkout that a tab is bound to or, if it was only ever opened by name, where its agent last ran.
 std::optional<std::string> checkout_of(client::Handle& handle) {
   std::optional<std::string> bound;
   std::optional<std::string> ran_in;
@@ -57,7 +56,8 @@ Result<Tab> Tab::open_directory(const std::string& directory, const OpenOptions&
     const std::string plain = name_after(root, 0);
     const std::string unique = name_after(root, suffix.size()) + suffix;
 
-    // The first directory to use a name keeps it. Any other has its own, even after the first is dropped.
+    // The first directory to use a name keeps it. Any other gets a suffix, and keeps that even after the
+    // first one's tab is dropped.
     OpenOptions only_existing = options;
     only_existing.create = false;
     auto own = open(unique, only_existing);

@@ -1,4 +1,4 @@
-/// Threads of the library, which take none of their host's signals.
+/// The library's own threads, which block all signals so that the host's threads get them.
 #pragma once
 
 #include <condition_variable>
@@ -25,47 +25,40 @@ inline std::thread start_without_signals(std::function<void()> work) {
 }
 
 /// Calls `work` after each `period`, until it is destroyed.
-class PeriodicThread {
+class PeriodicThread : public ProcessLocal {
  public:
-  /// Returns once the thread sleeps, so that a fork() right after it finds no lock of the C library held.
-  PeriodicThread(Millis period, std::function<void()> work);
-  PeriodicThread(const PeriodicThread&) = delete;
-  ~PeriodicThread();
+  /// Returns once the thread is waiting, so that a fork() right after finds no lock of the C library taken.
+  PeriodicThread(Millis period, std::function<void()> work) {
+    std::unique_lock starting(mutex_);
+    thread_ = start_without_signals([this, period, work = std::move(work)] {
+      std::unique_lock lock(mutex_);
+      started_ = true;
+      changed_.notify_all();
+      while (!changed_.wait_for(lock, period, [&] { return stopping_; })) {
+        lock.unlock();
+        work();
+        lock.lock();
+      }
+    });
+    changed_.wait(starting, [&] { return started_; });
+  }
 
-  /// In a forked child the thread does not exist, and the object must never be destroyed.
-  [[nodiscard]] bool inherited() const { return generation_ != fork_generation.load(); }
+  PeriodicThread(const PeriodicThread&) = delete;
+  ~PeriodicThread() {
+    {
+      const std::lock_guard lock(mutex_);
+      stopping_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
+  }
 
  private:
-  const std::uint32_t generation_ = fork_generation.load();
   std::mutex mutex_;
   std::condition_variable changed_;
   bool started_ = false;
   bool stopping_ = false;
   std::thread thread_;
 };
-
-inline PeriodicThread::PeriodicThread(Millis period, std::function<void()> work) {
-  std::unique_lock starting(mutex_);
-  thread_ = start_without_signals([this, period, work = std::move(work)] {
-    std::unique_lock lock(mutex_);
-    started_ = true;
-    changed_.notify_all();
-    while (!changed_.wait_for(lock, period, [&] { return stopping_; })) {
-      lock.unlock();
-      work();
-      lock.lock();
-    }
-  });
-  changed_.wait(starting, [&] { return started_; });
-}
-
-inline PeriodicThread::~PeriodicThread() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  changed_.notify_all();
-  thread_.join();
-}
 
 }  // namespace tabq::client

@@ -17,13 +17,14 @@ using queue::Taken;
 using queue::Txn;
 using ring::Steady;
 
-/// Longer than a sleeper takes to wake and answer, or two sides that both sleep would never find each other.
+/// Longer than a sleeper takes to wake and reply, or a producer and a consumer that both sleep would never
+/// get back to spinning.
 constexpr auto spin_limit = 40us;
 constexpr auto busy_spin = 2us;
 /// A yield that takes longer has let another thread run.
 constexpr auto idle_yield = 1us;
 constexpr int most_credit = 4;
-/// After spinning has stopped paying, as on one core, so many waits sleep at once before it is tried again.
+/// Once spinning stops finding items, as on one core, this many waits sleep at once before it is tried again.
 constexpr int sleeps_between_probes = 256;
 constexpr Millis reaping_period = 100ms;
 constexpr std::uint32_t prefetch_bytes = 512;
@@ -41,8 +42,8 @@ bool spin_until(const ring::Header& h, std::uint32_t seen, Steady::duration limi
   }
 }
 
-/// Like spin_until(), but after a moment it lets others have the core: one of them may be the producer.
-/// Losing the core for long is worth it only if many items came meanwhile.
+/// Like spin_until(), but soon yields the core, in case the producer needs it. A long yield counts as a
+/// success only if many items arrived during it.
 bool spin_yielding(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
   if (!handle.shares_core.load(std::memory_order_relaxed) && spin_until(h, seen, busy_spin)) return true;
   const std::uint32_t changes = h.change.value.load(std::memory_order_relaxed);
@@ -58,21 +59,23 @@ bool spin_yielding(Handle& handle, const ring::Header& h, std::uint32_t seen, St
   return false;
 }
 
+/// Spins as OpenOptions::spin says, and returns whether Header::work changed. Spin::adaptive spins only while
+/// it has credit, which each success refills and each failure lowers.
 bool spin(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::duration limit) {
   if (handle.options.spin != Spin::adaptive)
     return handle.options.spin == Spin::always && spin_until(h, seen, limit);
   const int credit = handle.spin_credit.load(std::memory_order_relaxed);
-  const bool paid =
+  const bool found =
       credit >= 0 && spin_yielding(handle, h, seen, std::min<Steady::duration>(limit, spin_limit));
-  const int after = paid         ? most_credit
+  const int after = found        ? most_credit
                     : credit < 0 ? credit + 1
                     : credit > 0 ? credit - 1
                                  : -sleeps_between_probes;
   handle.spin_credit.store(after, std::memory_order_relaxed);
-  return paid;
+  return found;
 }
 
-/// Fetches the lock, the entry and the data all at once, where the pop would wait for each in turn.
+/// Prefetches the lock, the entry and the data together, where the pop would wait for each in turn.
 void prefetch_newest(const Attachment& on) {
   const char* base = on.segment->base();
   const ring::Header& h = on.h;
@@ -84,7 +87,7 @@ void prefetch_newest(const Attachment& on) {
   for (std::uint32_t at = 0; at < size; at += ring::line_bytes) __builtin_prefetch(data + at);
 }
 
-/// With the broker down, nobody else would give a dead claimer's items back.
+/// Requeues the items of dead claimers, which nobody else would do while the broker is down.
 bool reap_claimers(Handle& handle, Txn& t) {
   if (t.q.claimed == 0 || Steady::now() < handle.next_reaping.load()) return false;
   handle.next_reaping = Steady::now() + reaping_period;
@@ -92,14 +95,14 @@ bool reap_claimers(Handle& handle, Txn& t) {
   return true;
 }
 
-/// Notes under the lock whether the next taker can skip it until the bell rings.
+/// If the queue is empty, saves the futex word, so that the next pop need not lock while that is unchanged.
 [[gnu::always_inline]] inline void save_emptiness(Attachment& on, const ring::Guard& g) {
   on.empty_at.store(
       queue::is_drained(g) ? g.h.work.value.load(std::memory_order_relaxed) : Attachment::unknown,
       std::memory_order_relaxed);
 }
 
-/// The bell is the producer's cache line, and is not read while this holds.
+/// While this is true, a pop does not read the futex, whose cache line the producer writes.
 bool known_to_have_items(const Attachment& on) {
   return on.empty_at.load(std::memory_order_relaxed) == Attachment::unknown;
 }
@@ -117,46 +120,45 @@ template <bool may_resize>
   return count;
 }
 
-/// Tries `express(attachment)` and then `take(txn)` until one returns true, and returns the attachment that
-/// it ran on.
+/// Tries `fast_path(attachment)` and then `take(txn)`, waiting between rounds, until one returns true.
+/// Returns the attachment on which it did, or null at the timeout.
 template <class FastPath, class Take>
-Attachment* await(Handle& handle, Millis timeout, FastPath fast_path, Take take) {
+Attachment* wait_for_item(Handle& handle, Millis timeout, FastPath fast_path, Take take) {
   std::optional<Steady::time_point> deadline;
   bool slept = false;
   return handle.attached([&](Attachment& first) -> Attachment* {
     for (Attachment* on = &first;; on = &handle.attachment()) {
       const std::uint32_t seen = on->h.work.value.load(std::memory_order_acquire);
-      Steady::duration nap = ring::longest_sleep;
+      Steady::duration max_sleep = ring::longest_sleep;
       const auto slow_path = [&](Txn& t) {
         const bool found = take(t) || (reap_claimers(handle, t) && take(t));
         save_emptiness(*on, t);
         if (!found && t.q.scheduled.first != 0) {
-          nap = clock::nap(Time(Millis(t.at<queue::Node>(t.q.scheduled.first).record.due_ms)) - clock::utc());
+          max_sleep =
+              clock::nap(Time(Millis(t.at<queue::Node>(t.q.scheduled.first).record.due_ms)) - clock::utc());
         }
         return found;
       };
-      // An item that came as soon as the queue was empty may be the first of a stream.
-      if (!slept && !known_to_have_items(*on) && !known_empty(*on, seen)) {
-        ring::back_off(*on->segment);
-      }
+      // An item that arrived just after the queue was empty may be the first of a burst.
+      if (!slept && !known_to_have_items(*on) && !known_empty(*on, seen)) ring::back_off(*on->segment);
       if (!known_empty(*on, seen) && fast_path(*on)) return on;
       if (!known_empty(*on, seen) && handle.run_on(*on, slow_path)) return on;
       if (timeout <= 0ms) return nullptr;
       if (timeout != forever) {
         if (!deadline) deadline = ring::deadline_after(timeout);
-        nap = std::min(nap, *deadline - Steady::now());
-        if (nap <= 0ms) return nullptr;
+        max_sleep = std::min(max_sleep, *deadline - Steady::now());
+        if (max_sleep <= 0ms) return nullptr;
       }
-      slept = !spin(handle, on->h, seen, nap) && handle.options.spin != Spin::always;
-      if (slept) ring::sleep_on(on->h, on->h.work, seen, nap);
+      slept = !spin(handle, on->h, seen, max_sleep) && handle.options.spin != Spin::always;
+      if (slept) ring::sleep_on(on->h, on->h.work, seen, max_sleep);
       if (on->h.work.value.load(std::memory_order_relaxed) != seen) prefetch_newest(*on);
     }
   });
 }
 
 template <class Take>
-Attachment* await(Handle& handle, Millis timeout, Take take) {
-  return await(handle, timeout, [](Attachment&) { return false; }, take);
+Attachment* wait_for_item(Handle& handle, Millis timeout, Take take) {
+  return wait_for_item(handle, timeout, [](Attachment&) { return false; }, take);
 }
 
 [[gnu::noinline]] Result<std::size_t> pop_some(Handle& handle, std::span<Item> into, Millis timeout) {
@@ -169,8 +171,8 @@ Attachment* await(Handle& handle, Millis timeout, Take take) {
     if (handle.attached([&](Attachment& on) { return known_to_have_items(on) && fast_path(on); }))
       return count;
     Taken taken;
-    Attachment* on =
-        await(handle, timeout, fast_path, [&](Txn& t) { return (taken = queue::pop(t, into[0])).any; });
+    Attachment* on = wait_for_item(handle, timeout, fast_path,
+                                   [&](Txn& t) { return (taken = queue::pop(t, into[0])).any; });
     if (!taken.any) return count;
     on->copy_if_pinned(taken, into[0]);
     return std::size_t{1};
@@ -198,7 +200,7 @@ Result<std::size_t> Tab::pop_batch(std::span<Item> into, Millis timeout) {
   std::size_t count = 0;
   while (count < into.size()) {
     auto more = pop_some(*handle_, into.subspan(count), count == 0 ? timeout : Millis(0));
-    // What has been taken must reach the caller. The next call meets the error again.
+    // Items that were already popped must reach the caller. The next call gets the error again.
     if (!more.ok()) return count == 0 ? more : count;
     count += more.value();
     const Attachment* on = handle_->attachment_if_current();
@@ -210,7 +212,8 @@ Result<std::size_t> Tab::pop_batch(std::span<Item> into, Millis timeout) {
 Result<bool> Tab::claim(Item& into, Millis timeout) {
   return attempt([&] {
     Taken taken;
-    Attachment* on = await(*handle_, timeout, [&](Txn& t) { return (taken = queue::claim(t, into)).any; });
+    Attachment* on =
+        wait_for_item(*handle_, timeout, [&](Txn& t) { return (taken = queue::claim(t, into)).any; });
     if (on != nullptr) on->copy_if_pinned(taken, into);
     return on != nullptr;
   });
@@ -221,7 +224,7 @@ Result<std::optional<View>> Tab::view(Millis timeout, bool remove) {
     Taken taken;
     std::optional<View> view;
     if (Attachment* on =
-            await(*handle_, timeout, [&](Txn& t) { return (taken = queue::view(t, remove)).any; })) {
+            wait_for_item(*handle_, timeout, [&](Txn& t) { return (taken = queue::view(t, remove)).any; })) {
       view.emplace().pin_ = on->pin_of(taken);
       view->id_ = taken.record.id;
     }

@@ -22,7 +22,7 @@ std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Sta
       stage.fill(*on.segment);
       return handle.run_on<producer>(on, [&](Txn& t) { return stage.publish(t, replacing, if_revision); });
     } catch (const Failure& failure) {
-      // A busy tab would only make the caller wait twice. The next stage, or this client's end, frees it.
+      // Unstaging would only time out again on a busy tab. The next stage, or this client's end, frees it.
       if (failure.code() != Code::busy)
         (void)attempt([&] { handle.run_on(on, [](Txn& t) { queue::unstage(t, t.slot); }); });
       throw;
@@ -30,8 +30,8 @@ std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Sta
   });
 }
 
-std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing,
-                                  std::optional<Revision> if_revision) {
+std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing = false,
+                                  std::optional<Revision> if_revision = {}) {
   return stage_and_publish(handle, [&items] { return queue::Stage(items); }, replacing, if_revision);
 }
 
@@ -47,7 +47,7 @@ std::vector<Id> stage_on_demand(Handle& handle, std::size_t count,
     if (data.size() <= queue::locked_copy_bytes)
       return handle.run<producer>([&](Txn& t) { return queue::push_small(t, data); });
     const NewItem item{data};
-    return stage_and_publish(handle, {&item, 1}, false, {}).front();
+    return stage_and_publish(handle, {&item, 1}).front();
   });
 }
 
@@ -72,7 +72,7 @@ Result<Id> Tab::push(std::string_view data, const PushOptions& options) {
   if (plain) return push(data);
   return attempt([&] {
     const NewItem item{data, options};
-    return stage_and_publish(*handle_, {&item, 1}, false, {}).front();
+    return stage_and_publish(*handle_, {&item, 1}).front();
   });
 }
 
@@ -87,8 +87,7 @@ Result<Id> Tab::push_batch(std::span<const std::string_view> batch) {
 }
 
 Result<std::vector<Id>> Tab::push_all(std::span<const NewItem> items) {
-  return attempt(
-      [&] { return items.empty() ? std::vector<Id>() : stage_and_publish(*handle_, items, false, {}); });
+  return attempt([&] { return items.empty() ? std::vector<Id>() : stage_and_publish(*handle_, items); });
 }
 
 Result<std::vector<Id>> Tab::push_all(std::size_t count, const std::function<NewItem(std::size_t)>& item_at) {
@@ -127,7 +126,7 @@ Result<Id> Tab::publish(Loan& loan) {
       pin.bytes = {};
       return id;
     }
-    // The block is in another segment: that of another handle, or of this tab before it was rebuilt.
+    // The block is in another segment (another handle's, or this tab's before a rebuild), so copy it.
     const Id copy = push({pin.bytes.data(), pin.bytes.size()}).value();
     pin = {};
     return copy;

@@ -27,7 +27,8 @@ Status status_for_listing(Txn& t) {
   return status_of(t);
 }
 
-/// Calls `before(txn)` in the hold that takes the snapshot, and `copy(snapshot)` with the lock free.
+/// Takes a snapshot, in the same transaction as `before(txn)`, and returns `copy(snapshot)`, which runs with
+/// the lock free. It tries again if the snapshot's reader is cancelled.
 template <class Before, class Copy>
 auto read_snapshot(Handle& handle, Snapshot::Of of, Before before, Copy copy) {
   return handle.attached([&](Attachment& on) {

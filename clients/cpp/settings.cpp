@@ -192,20 +192,18 @@ Result<> Tab::set_defaults(const Attributes& defaults) {
   });
 }
 
-Result<Attributes> Tab::attributes() { return call<Attributes>(*handle_, queue::program_attributes); }
+Result<Attributes> Tab::attributes() { return call(*handle_, queue::program_attributes); }
 
 Result<> Tab::set_attribute(std::string_view tag, std::optional<std::string_view> value) {
-  return call<void>(*handle_, [&](Txn& t) { queue::set_program_attribute(t, tag, value); });
+  return call(*handle_, queue::set_program_attribute, tag, value);
 }
 
 Result<std::uint32_t> Tab::add_repeat(const Repeat& repeat) {
-  return call<std::uint32_t>(*handle_, [&](Txn& t) { return queue::add_repeat(t, repeat); });
+  return call(*handle_, queue::add_repeat, repeat);
 }
 
-Result<std::vector<Repeat>> Tab::repeats() { return call<std::vector<Repeat>>(*handle_, queue::repeats); }
+Result<std::vector<Repeat>> Tab::repeats() { return call(*handle_, queue::repeats); }
 
-Result<> Tab::remove_repeat(std::uint32_t id) {
-  return call<void>(*handle_, [&](Txn& t) { queue::remove_repeat(t, id); });
-}
+Result<> Tab::remove_repeat(std::uint32_t id) { return call(*handle_, queue::remove_repeat, id); }
 
 }  // namespace tabq

@@ -35,35 +35,21 @@ Tab::~Tab() {
 
 const std::string& Tab::name() const { return handle_->name; }
 
-Result<bool> Tab::ack(Id id) {
-  return call<bool>(*handle_, [&](Txn& t) { return queue::ack(t, id); });
-}
-
-Result<> Tab::release(Id id) {
-  return call<void>(*handle_, [&](Txn& t) { queue::release(t, id); });
-}
+Result<bool> Tab::ack(Id id) { return call(*handle_, queue::ack, id); }
+Result<> Tab::release(Id id) { return call(*handle_, queue::release, id); }
 
 Result<> Tab::edit(Id id, std::string_view data, std::optional<Revision> if_revision) {
-  return call<void>(*handle_, [&](Txn& t) { queue::edit(t, id, data, if_revision); });
+  return call(*handle_, queue::edit, id, data, if_revision);
 }
 
 Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_view> value) {
-  return call<void>(*handle_, [&](Txn& t) { queue::annotate(t, id, tag, value); });
+  return call(*handle_, queue::annotate, id, tag, value);
 }
 
-Result<> Tab::move(Id id, std::size_t position) {
-  return call<void>(*handle_, [&](Txn& t) { queue::move(t, id, position); });
-}
-
-Result<std::size_t> Tab::remove(std::span<const Id> ids) {
-  return call<std::size_t>(*handle_, [&](Txn& t) { return queue::remove(t, ids); });
-}
-
-Result<Id> Tab::merge(std::span<const Id> ids) {
-  return call<Id>(*handle_, [&](Txn& t) { return queue::merge(t, ids); });
-}
-
-Result<std::size_t> Tab::clear() { return call<std::size_t>(*handle_, queue::clear); }
+Result<> Tab::move(Id id, std::size_t position) { return call(*handle_, queue::move, id, position); }
+Result<std::size_t> Tab::remove(std::span<const Id> ids) { return call(*handle_, queue::remove, ids); }
+Result<Id> Tab::merge(std::span<const Id> ids) { return call(*handle_, queue::merge, ids); }
+Result<std::size_t> Tab::clear() { return call(*handle_, queue::clear); }
 
 Result<std::size_t> Tab::undo() {
   const std::lock_guard lock(handle_->staging);
@@ -72,40 +58,26 @@ Result<std::size_t> Tab::undo() {
 
 Result<std::uint64_t> Tab::act(const Action& action) {
   const std::lock_guard lock(handle_->staging);
-  return call<std::uint64_t>(*handle_, [&](Txn& t) { return queue::act(t, action); });
+  return call(*handle_, queue::act, action);
 }
 
-Result<Id> Tab::push_canned(int number) {
-  return call<Id>(*handle_, [&](Txn& t) { return queue::push_canned(t, number); });
-}
+Result<Id> Tab::push_canned(int number) { return call(*handle_, queue::push_canned, number); }
 
 Result<> Tab::reschedule(Id id, std::optional<Time> due_at) {
-  return call<void>(*handle_, [&](Txn& t) { queue::reschedule(t, id, due_at); });
+  return call(*handle_, queue::reschedule, id, due_at);
 }
 
-Result<> Tab::park(Id id) {
-  return call<void>(*handle_, [&](Txn& t) { queue::park(t, id, true); });
-}
-
-Result<> Tab::unpark(Id id) {
-  return call<void>(*handle_, [&](Txn& t) { queue::park(t, id, false); });
-}
-
-Result<> Tab::now(Id id) {
-  return call<void>(*handle_, [&](Txn& t) { queue::make_urgent(t, id); });
-}
-
-Result<> Tab::pause(std::string_view notice) {
-  return call<void>(*handle_, [&](Txn& t) { queue::pause(t, notice); });
-}
+Result<> Tab::park(Id id) { return call(*handle_, queue::park, id, true); }
+Result<> Tab::unpark(Id id) { return call(*handle_, queue::park, id, false); }
+Result<> Tab::now(Id id) { return call(*handle_, queue::make_urgent, id); }
+Result<> Tab::pause(std::string_view notice) { return call(*handle_, queue::pause, notice); }
 
 Result<> Tab::resume() {
   return call<void>(*handle_, [](Txn& t) { queue::resume(t); });
 }
 
-Result<Id> Tab::retry() { return call<Id>(*handle_, queue::retry); }
-
-Result<Id> Tab::skip() { return call<Id>(*handle_, queue::skip); }
+Result<Id> Tab::retry() { return call(*handle_, queue::retry); }
+Result<Id> Tab::skip() { return call(*handle_, queue::skip); }
 
 Result<> Tab::editing(bool on) {
   return attempt([&] { handle_->set_editing(on); });
@@ -153,21 +125,14 @@ Result<std::optional<Hold>> Tab::obstacle() {
   });
 }
 
-Result<> Tab::sent(Id id, Sent as) {
-  return call<void>(*handle_, [&](Txn& t) { queue::mark_sent(t, id, as); });
-}
+Result<> Tab::sent(Id id, Sent as) { return call(*handle_, queue::mark_sent, id, as); }
 
 Result<> Tab::settle(Id id, Outcome outcome, std::string_view detail) {
-  return call<void>(*handle_, [&](Txn& t) { queue::end_active_step(t, id, outcome, detail); });
+  return call(*handle_, queue::end_active_step, id, outcome, detail);
 }
 
-Result<bool> Tab::follow_up(Id id, Time at) {
-  return call<bool>(*handle_, [&](Txn& t) { return queue::follow_up(t, id, at); });
-}
-
-Result<std::vector<Dependent>> Tab::dependents() {
-  return call<std::vector<Dependent>>(*handle_, queue::dependents);
-}
+Result<bool> Tab::follow_up(Id id, Time at) { return call(*handle_, queue::follow_up, id, at); }
+Result<std::vector<Dependent>> Tab::dependents() { return call(*handle_, queue::dependents); }
 
 Result<> Tab::sync(Millis timeout) {
   return attempt([&] { handle_->sync(timeout); });

@@ -1,3 +1,4 @@
+/// Watch, which turns a tab's changes into a descriptor for event loops.
 #include <sys/eventfd.h>
 
 #include <condition_variable>
@@ -8,9 +9,9 @@
 namespace tabq {
 namespace client {
 
-/// Sleeps on the tab's bell, and makes an eventfd readable. Until that is cleared it does not sleep on the
-/// bell again, so a slow event loop costs the writers no wake-ups.
-class Watcher {
+/// A thread that sleeps on Header::change, and then makes an eventfd readable. It does not sleep on the futex
+/// again until clear(), so a slow event loop costs the writers no wake-ups.
+class Watcher : public ProcessLocal {
  public:
   explicit Watcher(std::shared_ptr<Handle> handle)
       : handle_(std::move(handle)), event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
@@ -34,7 +35,6 @@ class Watcher {
   }
 
   [[nodiscard]] int fd() const { return event_.get(); }
-  [[nodiscard]] bool inherited() const { return generation_ != fork_generation.load(); }
 
   void clear() {
     const std::lock_guard lock(mutex_);
@@ -67,7 +67,6 @@ class Watcher {
 
   const std::shared_ptr<Handle> handle_;
   const Fd event_;
-  const std::uint32_t generation_ = fork_generation.load();
   std::mutex mutex_;
   std::condition_variable changed_;
   Attachment* on_ = nullptr;
@@ -88,11 +87,7 @@ Watch& Watch::operator=(Watch&& other) noexcept {
   return *this;
 }
 
-Watch::~Watch() {
-  // A forked child has no such thread to end, and its mutex may be held for good.
-  if (watcher_ && watcher_->inherited()) [[maybe_unused]]
-    const auto* left = watcher_.release();
-}
+Watch::~Watch() { client::leak_if_inherited(watcher_); }
 
 int Watch::fd() const { return watcher_->fd(); }
 

@@ -68,7 +68,7 @@ bool has_dead_client(const ring::Segment& segment) {
   return false;
 }
 
-// Any byte but the broker's, so that it also holds for layouts with another number of slots.
+// Tests every byte but the broker's, so that it also works for layouts with another number of slots.
 bool has_live_client(const Fd& segment_file) { return segment_file.is_locked(first_client, 0); }
 
 }  // namespace tabq::queue

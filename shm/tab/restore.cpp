@@ -9,14 +9,6 @@ namespace tabq::queue {
 namespace fifo = ring::fifo;
 namespace {
 
-Block copy_in(Txn& t, std::string_view data, std::string_view tags) {
-  const auto size = static_cast<u32>(data.size() + tags.size());
-  const Block block{ring::pool::allocate(t, size), size, t.h.revision};
-  char* to = t.segment.bytes(block.ref, size);
-  tags.copy(to + data.copy(to, data.size()), tags.size());
-  return block;
-}
-
 bool fits_fifo(const StoredItem& item, const TabState& state) {
   return item.in_fifo && state.next_id - item.record.id < fifo::capacity / 2;
 }
@@ -36,7 +28,7 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
     fill_gaps(t, record.id);
     fifo::add_page(t, record.id);
   }
-  record.block = copy_in(t, item.data, item.tags).ref;
+  record.block = store_body(t, item.data, item.tags).ref;
   record.size = item.data.size();
   record.tags_size = item.tags.size();
   record.published = record.revision = t.h.revision;
@@ -60,9 +52,9 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
 
 void restore_turn(Txn& t, const StoredTurn& turn) {
   sweep_history(t);
-  const Block detail = turn.detail.empty() ? Block{} : copy_in(t, turn.detail, {});
+  const Block detail = turn.detail.empty() ? Block{} : store_body(t, turn.detail);
   add_turn(t, ring::pool::allocate(t, sizeof(Node)),
-           {turn.id, copy_in(t, turn.data, turn.tags), detail, turn.started_ms, turn.ended_ms,
+           {turn.id, store_body(t, turn.data, turn.tags), detail, turn.started_ms, turn.ended_ms,
             static_cast<u32>(turn.tags.size()), turn.outcome});
   t.commit();
 }

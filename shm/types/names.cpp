@@ -1,3 +1,4 @@
+/// The names of the enums of types.hpp, as the CLI and JSON spell them.
 #include <array>
 
 #include "tabq/types.hpp"

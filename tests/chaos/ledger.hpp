@@ -1,6 +1,6 @@
-/// What each call of a chaos round set out to do and what it returned, in memory that outlives the caller.
+/// What each call of a chaos round began and what it returned, in memory that outlives the caller.
 ///
-/// An item's text is one or more parts, joined by merges. A part names its line of the ledger.
+/// An item's text is one or more parts, joined by merges. Each part identifies its line of the ledger.
 #pragma once
 
 #include <array>
@@ -23,8 +23,8 @@ struct Part {
 
 struct Line {
   std::atomic<std::uint32_t> batch;   ///< One more than the number of its batch's first part, or 0.
-  std::atomic<Id> id;                 ///< Known once its push returned, or it was seen.
-  std::atomic<Id> merged_into;        ///< A merge was begun.
+  std::atomic<Id> id;                 ///< The item's id, once its push returned or it was taken.
+  std::atomic<Id> merged_into;        ///< The target of a merge that was begun, or 0.
   std::atomic<bool> reordered;        ///< An edit that may change its place was begun.
   std::atomic<bool> acking;           ///< Its latest claimer began an ack.
   std::atomic<bool> removing;         ///< The editor began a removal, which has not returned.
@@ -34,18 +34,18 @@ struct Line {
 
 struct Ledger {
   std::atomic<bool> closing;
-  std::atomic<std::uint64_t> recoveries;  ///< Times that a worker found the lock's holder dead.
+  std::atomic<std::uint64_t> recoveries;  ///< Times that a worker found the lock's owner dead.
   std::array<std::atomic<std::uint32_t>, producers> begun;
   std::array<std::atomic<std::uint32_t>, producers> taken_below;
-  /// Poppers pop into these, so the id of the item that one held at its death can be read afterwards.
-  alignas(Item) std::array<std::array<char, sizeof(Item)>, most_workers> hands;
+  /// Workers pop into these, so the id of the item that one had when it died can be read afterwards.
+  alignas(Item) std::array<std::array<char, sizeof(Item)>, most_workers> pop_buffers;
   std::array<std::array<Line, parts_per_producer>, producers> lines;
 
   Line& line(Part part) { return lines.at(part.producer).at(part.number); }
 };
 
 std::string text_of(Part part, std::size_t filler_bytes);
-/// Throws unless every byte is as text_of() and merges would have it.
+/// Splits an item into its parts. Throws unless every byte is as text_of() and merges would make it.
 std::vector<Part> parts_of(std::string_view text);
 
 void require(bool holds, std::string_view what, Part part);

@@ -9,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-#include "audit.hpp"
+#include "verify.hpp"
 #include "workers.hpp"
 
 namespace tabq::chaos {
@@ -27,10 +27,10 @@ struct Totals {
   std::uint64_t broker_kills = 0;
   std::uint64_t stops = 0;
   std::uint64_t in_lock = 0;
-  Account account;
+  Counts counts;
 };
 
-/// A timer's SIGKILL lands wherever the worker is running, where one from outside finds it mostly asleep.
+/// A timer's SIGKILL hits the worker wherever it is running. One from outside would mostly find it asleep.
 void die_after(std::chrono::microseconds life) {
   sigevent event{};
   event.sigev_notify = SIGEV_SIGNAL;
@@ -43,15 +43,15 @@ void die_after(std::chrono::microseconds life) {
   }
 }
 
-[[noreturn]] void work(Ledger& ledger, std::uint32_t place, std::uint64_t seed) {
+[[noreturn]] void work(Ledger& ledger, std::uint32_t index, std::uint64_t seed) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   try {
-    Worker self{Tab::open("test", {.lock_timeout = 60s}).value(), ledger, place, std::mt19937_64(seed)};
-    // Some live on until they are killed from outside, or the round ends. They show a hang.
+    Worker self{Tab::open("test", {.lock_timeout = 60s}).value(), ledger, index, std::mt19937_64(seed)};
+    // A few live until they are killed from outside or the round ends, so that a hang would show.
     if (self.below(400) != 0) die_after(1us * (1 + self.below(self.below(8) == 0 ? 3000 : 400)));
-    while (!ledger.closing) crew.at(place)(self);
+    while (!ledger.closing) worker_steps.at(index)(self);
   } catch (const std::exception& error) {
-    fmt::print(stderr, "worker {}: {}\n", place, error.what());
+    fmt::print(stderr, "worker {}: {}\n", index, error.what());
     ::_exit(1);
   }
   ::_exit(0);
@@ -76,10 +76,10 @@ class Round {
   void run(std::uint64_t until_kills) {
     while (totals_.kills < until_kills) {
       ::alarm(hang_seconds);
-      for (std::uint32_t place = 0; place < crew.size(); ++place) {
-        if (pids_.at(place) == 0) spawn(place);
+      for (std::uint32_t index = 0; index < worker_steps.size(); ++index) {
+        if (pids_.at(index) == 0) spawn(index);
       }
-      meddle();
+      signal_at_random();
       if (!collect(WNOHANG)) std::this_thread::sleep_for(200us);
       while (collect(WNOHANG)) {
       }
@@ -88,25 +88,25 @@ class Round {
     while (collect(0)) {
     }
     totals_.in_lock += shared_ledger->recoveries;
-    const Account account = audit(sandbox_, *shared_ledger, in_dead_hands_);
-    totals_.account.parts += account.parts;
-    totals_.account.lost_in_pop += account.lost_in_pop;
+    const Counts counts = verify_round(sandbox_, *shared_ledger, popped_by_dead_);
+    totals_.counts.parts += counts.parts;
+    totals_.counts.lost_in_pop += counts.lost_in_pop;
   }
 
  private:
-  void spawn(std::uint32_t place) {
+  void spawn(std::uint32_t index) {
     const std::uint64_t seed = random_();
     const pid_t pid = ::fork();
     if (pid < 0) throw std::runtime_error("cannot fork");
-    if (pid == 0) work(*shared_ledger, place, seed);
-    pids_.at(place) = pid;
+    if (pid == 0) work(*shared_ledger, index, seed);
+    pids_.at(index) = pid;
   }
 
-  void meddle() {
+  void signal_at_random() {
     const bool broker = random_() % 16 == 0;
     const std::uint64_t choice = random_() % 16;
     if (choice > 2) return;
-    const pid_t victim = broker ? sandbox_.broker_pid() : pids_.at(random_() % crew.size());
+    const pid_t victim = broker ? sandbox_.broker_pid() : pids_.at(random_() % worker_steps.size());
     if (victim == 0) return;
     if (choice == 0) {
       ::kill(victim, SIGSTOP);
@@ -128,9 +128,9 @@ class Round {
     *entry = 0;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
       ++totals_.kills;
-      const Id held =
-          reinterpret_cast<const Item*>(shared_ledger->hands.at(entry - pids_.begin()).data())->id;
-      if (held != 0) in_dead_hands_.insert(held);
+      const Id popped =
+          reinterpret_cast<const Item*>(shared_ledger->pop_buffers.at(entry - pids_.begin()).data())->id;
+      if (popped != 0) popped_by_dead_.insert(popped);
     } else if (status != 0) {
       throw std::runtime_error(fmt::format("a worker ended with wait status {}", status));
     }
@@ -140,8 +140,8 @@ class Round {
   const test::Sandbox& sandbox_;
   std::mt19937_64& random_;
   Totals& totals_;
-  std::array<pid_t, crew.size()> pids_{};
-  std::set<Id> in_dead_hands_;
+  std::array<pid_t, worker_steps.size()> pids_{};
+  std::set<Id> popped_by_dead_;
 };
 
 int run(std::uint64_t kills, std::uint64_t seed) {
@@ -154,9 +154,9 @@ int run(std::uint64_t kills, std::uint64_t seed) {
   fmt::print(
       "seed {}: {} kills ({} of the broker, at least {} inside the lock) and {} stops over {} items\n"
       "none lost, repeated, reordered, leaked or hung; {} went with the popper that held them\n",
-      seed, totals.kills, totals.broker_kills, totals.in_lock, totals.stops, totals.account.parts,
-      totals.account.lost_in_pop);
-  if (totals.in_lock != 0 && totals.account.parts != 0) return 0;
+      seed, totals.kills, totals.broker_kills, totals.in_lock, totals.stops, totals.counts.parts,
+      totals.counts.lost_in_pop);
+  if (totals.in_lock != 0 && totals.counts.parts != 0) return 0;
   fmt::print(stderr, "no kill landed inside the lock, so this shows nothing; ask for more\n");
   return 1;
 }

@@ -6,8 +6,8 @@
 namespace tabq::chaos {
 namespace {
 
-constexpr std::size_t deepest = 600;  // Past a page of the FIFO.
-constexpr Millis patience{1};
+constexpr std::size_t most_items = 600;  // More than one page of the FIFO.
+constexpr Millis poll_timeout{1};
 
 using Marks = std::array<std::uint32_t, producers>;
 
@@ -19,7 +19,7 @@ Marks marks_now(const Ledger& ledger) {
   return marks;
 }
 
-/// No later item of its producer was handed out before this call began.
+/// Checks that no later item of the same producer was taken before this pop or claim began.
 void check_order(Ledger& ledger, const Item& item, Part part, const Marks& before) {
   Line& line = ledger.line(part);
   require(line.taken == 0, "an item came again after it was taken", part);
@@ -35,9 +35,9 @@ void take(Ledger& ledger, const std::vector<Part>& parts) {
   for (const Part part : parts) require(++ledger.line(part).taken == 1, "an item was taken twice", part);
 }
 
-/// A consumer may get to an item first.
+/// Whether an edit succeeded. It may fail only because a consumer took the item first.
 template <class T>
-bool won(const Result<T>& result) {
+bool succeeded(const Result<T>& result) {
   if (result.ok() || result.error().code == Code::conflict || result.error().code == Code::not_found)
     return result.ok();
   throw Failure(result.error());
@@ -69,13 +69,13 @@ Id push_some(Worker& self, const std::vector<std::string>& texts, Part first) {
 }  // namespace
 
 void produce(Worker& self) {
-  const Part first{self.place, self.ledger.begun.at(self.place)};
+  const Part first{self.index, self.ledger.begun.at(self.index)};
   const std::uint32_t count = self.below(8) == 0 ? 2 + self.below(12) : 1;
   if (first.number + count > parts_per_producer ||
-      (self.below(4) == 0 && self.tab.status().value().items > deepest)) {
-    return std::this_thread::sleep_for(patience);
+      (self.below(4) == 0 && self.tab.status().value().items > most_items)) {
+    return std::this_thread::sleep_for(poll_timeout);
   }
-  self.ledger.begun.at(self.place) += count;
+  self.ledger.begun.at(self.index) += count;
   std::vector<std::string> texts;
   for (std::uint32_t i = 0; i < count; ++i) {
     self.ledger.line({first.producer, first.number + i}).batch = first.number + 1;
@@ -86,18 +86,18 @@ void produce(Worker& self) {
 }
 
 void pop(Worker& self) {
-  static Item& hand = *new (self.ledger.hands.at(self.place).data()) Item;
+  static Item& item = *new (self.ledger.pop_buffers.at(self.index).data()) Item;
   const Marks before = marks_now(self.ledger);
-  if (!self.tab.pop(hand, patience).value()) return;
-  const std::vector<Part> parts = parts_of(hand.data);
-  check_order(self.ledger, hand, parts[0], before);
+  if (!self.tab.pop(item, poll_timeout).value()) return;
+  const std::vector<Part> parts = parts_of(item.data);
+  check_order(self.ledger, item, parts[0], before);
   take(self.ledger, parts);
 }
 
 void claim(Worker& self) {
   Item item;
   const Marks before = marks_now(self.ledger);
-  if (!self.tab.claim(item, patience).value()) return;
+  if (!self.tab.claim(item, poll_timeout).value()) return;
   const std::vector<Part> parts = parts_of(item.data);
   check_order(self.ledger, item, parts[0], before);
   require(self.ledger.line(parts[0]).claims.exchange(item.attempts + 1) <= item.attempts,
@@ -111,7 +111,7 @@ void claim(Worker& self) {
 
 void edit(Worker& self) {
   const Listing listing = self.tab.items({.limit = 12}).value();
-  if (listing.items.size() < 2) return std::this_thread::sleep_for(patience);
+  if (listing.items.size() < 2) return std::this_thread::sleep_for(poll_timeout);
   const Item& item = listing.items[self.below(listing.items.size() - 1)];
   const Item& last = listing.items.back();
   const std::vector<Part> parts = parts_of(item.data);
@@ -120,29 +120,29 @@ void edit(Worker& self) {
   Line& last_line = self.ledger.line(last_parts[0]);
   const std::uint64_t choice = self.below(6);
   if (item.state == State::parked) {
-    won(self.tab.unpark(item.id));
+    succeeded(self.tab.unpark(item.id));
   } else if (choice == 0 && parts.size() == 1) {
-    won(self.tab.edit(item.id, text_of(parts[0], random_size(self)), listing.status.revision));
+    succeeded(self.tab.edit(item.id, text_of(parts[0], random_size(self)), listing.status.revision));
   } else if (choice == 1) {
     for (const Part part : parts) self.ledger.line(part).removing = true;
     auto removed = self.tab.remove({&item.id, 1});
-    if (won(removed) && removed.value() == 1) take(self.ledger, parts);
+    if (succeeded(removed) && removed.value() == 1) take(self.ledger, parts);
     for (const Part part : parts) self.ledger.line(part).removing = false;
   } else if (choice == 2 && parts.size() < 4 && last_parts.size() == 1 && last_line.merged_into == 0 &&
              line.merged_into == 0) {
     last_line.merged_into = item.id;
-    won(self.tab.merge(std::array{item.id, last.id}));
+    succeeded(self.tab.merge(std::array{item.id, last.id}));
   } else {
     line.reordered = true;
-    won(choice == 3   ? self.tab.park(item.id)
-        : choice == 4 ? self.tab.now(item.id)
-                      : self.tab.move(item.id, 1 + self.below(20)));
+    succeeded(choice == 3   ? self.tab.park(item.id)
+              : choice == 4 ? self.tab.now(item.id)
+                            : self.tab.move(item.id, 1 + self.below(20)));
   }
 }
 
 void read(Worker& self) {
   if (self.below(64) == 0) return self.tab.sync().value();
-  if (const auto view = self.tab.peek(patience).value()) {
+  if (const auto view = self.tab.peek(poll_timeout).value()) {
     const std::string before(view->data());
     parts_of(before);
     self.tab.editing(self.below(2) == 0).value();

@@ -10,7 +10,7 @@ namespace tabq::chaos {
 struct Worker {
   Tab tab;
   Ledger& ledger;
-  std::uint32_t place;  ///< In `crew`. The producers come first.
+  std::uint32_t index;  ///< In `worker_steps`. The producers come first.
   std::mt19937_64 random;
 
   std::uint64_t below(std::uint64_t bound) { return random() % bound; }
@@ -23,7 +23,7 @@ void edit(Worker& self);
 void read(Worker& self);
 
 /// There is one editor, so that no merge comes between its reading of an item and its removal.
-inline constexpr std::array crew{produce, produce, produce, pop, pop, claim, claim, edit, read};
-static_assert(crew.size() <= most_workers);
+inline constexpr std::array worker_steps{produce, produce, produce, pop, pop, claim, claim, edit, read};
+static_assert(worker_steps.size() <= most_workers);
 
 }  // namespace tabq::chaos

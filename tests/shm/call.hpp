@@ -1,4 +1,4 @@
-/// Every operation of the queue as data, and a tab's state as text, so that two of either can be compared.
+/// Queue operations as data, and their results as text, so that the real queue and the model can be compared.
 #pragma once
 
 #include <array>
@@ -12,34 +12,32 @@
 namespace tabq::test {
 
 // clang-format off
-enum class Verb : std::uint8_t {
-  push, batch, add, replace, stage, borrow, publish, pop, claim, peek, pop_view, unpin, ack, release,
-  edit, move, remove, merge, clear, undo, reschedule, park, unpark, now, pause, resume, editing, set,
-  own, disown, signal, screen, keys, next, sent, settle, retry, skip,
-  begin_read, end_read, capture, tidy, leave, die, wait,
-};
-inline constexpr std::array verb_names{
-  "push", "batch", "add", "replace", "stage", "borrow", "publish", "pop", "claim", "peek", "pop_view", "unpin",
-  "ack", "release", "edit", "move", "remove", "merge", "clear", "undo", "reschedule", "park", "unpark", "now",
-  "pause", "resume", "editing", "set", "own", "disown", "signal", "screen", "keys", "next", "sent", "settle",
-  "retry", "skip", "begin_read", "end_read", "capture", "tidy", "leave", "die", "wait",
-};
+#define TABQ_TEST_OPS(X) \
+  X(push) X(batch) X(add) X(replace) X(stage) X(borrow) X(publish) X(pop) X(claim) X(peek) X(pop_view) \
+  X(unpin) X(ack) X(release) X(edit) X(move) X(remove) X(merge) X(clear) X(undo) X(reschedule) X(park) \
+  X(unpark) X(now) X(pause) X(resume) X(editing) X(set) X(own) X(disown) X(signal) X(screen) X(keys) X(next) \
+  X(sent) X(settle) X(retry) X(skip) X(begin_read) X(end_read) X(capture) X(make_room) X(leave) X(die) X(wait)
 // clang-format on
-static_assert(verb_names.size() == static_cast<std::size_t>(Verb::wait) + 1);
+#define TABQ_TEST_ENUMERATOR(op) op,
+#define TABQ_TEST_NAME(op) #op,
+
+/// An operation on the queue. The order matters: Rig and Planner test for ranges of these.
+enum class Op : std::uint8_t { TABQ_TEST_OPS(TABQ_TEST_ENUMERATOR) };
+inline constexpr std::array op_names{TABQ_TEST_OPS(TABQ_TEST_NAME)};
 
 inline constexpr std::size_t client_count = 3;
 
-struct Wish {
+struct ItemSpec {
   std::string data;
   PushOptions options;
 };
 
 struct Call {
-  Verb verb;
+  Op op;
   std::size_t client = 0;
   std::vector<Id> ids;
-  std::vector<Wish> items;
-  std::size_t number = 0;  ///< A count, a position, a flag, an enum or milliseconds, as the verb needs.
+  std::vector<ItemSpec> items;
+  std::size_t number = 0;  ///< A count, a position, a flag, an enum or milliseconds, depending on `op`.
   std::optional<Revision> if_revision;
 };
 
@@ -54,8 +52,8 @@ inline std::string text(const std::vector<Id>& ids) {
 }
 
 inline std::string text(const Call& call) {
-  std::string line = fmt::format("client {}: {}({})", call.client,
-                                 verb_names[static_cast<std::size_t>(call.verb)], call.number);
+  std::string line =
+      fmt::format("client {}: {}({})", call.client, op_names[static_cast<std::size_t>(call.op)], call.number);
   if (!call.ids.empty()) line += " ids " + text(call.ids).substr(0, 80);
   if (call.if_revision) line += fmt::format(" if revision {}", *call.if_revision);
   if (call.items.size() > 8) return line + fmt::format(" {} items", call.items.size());

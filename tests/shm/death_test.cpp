@@ -1,8 +1,9 @@
-/// Death before every store to shared memory.
+/// Checks that a process may die before any store to shared memory.
 ///
 /// A killed process leaves the segment as it was at that instant, with the lock marked by the kernel. So the
-/// hook copies the segment, marks the copy's lock and plays the next client there, and one run of a call
-/// tries all its deaths. One test kills real processes, to show that the two are the same.
+/// hook copies the segment, marks the copy's lock, and acts as the next client on the copy. One run of a call
+/// thus tests a death at each of its stores. One test kills real processes, to show that the result is the
+/// same.
 #include <gtest/gtest.h>
 #include <linux/futex.h>
 #include <sys/wait.h>
@@ -18,7 +19,7 @@ std::function<void()> at_store;
 
 void tabq::ring::store_hook() {
   if (!at_store) return;
-  // The hook's own stores are not the victim's.
+  // Stores that the hook itself makes must not call it again.
   auto hook = std::exchange(at_store, nullptr);
   hook();
   at_store = std::move(hook);
@@ -47,16 +48,16 @@ void copy_as_if_killed(const Segment& from, Segment& to) {
 }
 
 /// What the next client finds.
-struct Aftermath {
-  /// The bells as a sleeper reads them, before anyone has taken the lock.
-  u32 work_bell;
-  u32 change_bell;
+struct Recovered {
+  /// The futex values as a sleeper reads them, before anyone has taken the lock.
+  u32 work_futex;
+  u32 change_futex;
   std::string at_once;
-  std::string after_reaping;  ///< No client of a copy is alive.
+  std::string after_reaping;  ///< All clients of a copy count as dead.
 };
 
-Aftermath look_at(Segment& segment) {
-  Aftermath found{segment.header().work.value, segment.header().change.value};
+Recovered look_at(Segment& segment) {
+  Recovered found{segment.header().work.value, segment.header().change.value};
   queue::Txn t(segment, ring::broker_slot);
   found.at_once = observe(t);
   queue::reap(t);
@@ -64,12 +65,12 @@ Aftermath look_at(Segment& segment) {
   return found;
 }
 
-Wish wish(std::size_t size, PushOptions options = {}) {
+ItemSpec spec(std::size_t size, PushOptions options = {}) {
   static char fill = 0;
   return {std::string(size, ++fill), std::move(options)};
 }
 
-Call signal(Signal word) { return {.verb = Verb::signal, .number = static_cast<std::size_t>(word)}; }
+Call signal(Signal word) { return {.op = Op::signal, .number = static_cast<std::size_t>(word)}; }
 
 class Death : public testing::Test {
  protected:
@@ -78,10 +79,9 @@ class Death : public testing::Test {
   void die_throughout(const std::vector<Call>& calls) {
     for (const Call& call : calls) {
       SCOPED_TRACE(text(call));
-      // A client's end takes many commits, and whoever reaps it makes the rest.
-      if (!HasFailure())
-        die_during([&] { prepare(call); }, call.verb == Verb::leave || call.verb == Verb::die);
-      tried.insert(call.verb);
+      // Ending a client takes many commits, and whoever reaps it makes those that remain.
+      if (!HasFailure()) die_during([&] { prepare(call); }, call.op == Op::leave || call.op == Op::die);
+      tried.insert(call.op);
     }
   }
 
@@ -99,22 +99,22 @@ class Death : public testing::Test {
   Rig rig;
   const ring::Header& h = rig.segment->header();
   const queue::Root& q = queue::root_of(*rig.segment);
-  std::set<Verb> tried;
+  std::set<Op> tried;
   std::size_t deaths_in_rollback = 0;
-  std::size_t deaths_in_job = 0;
+  std::size_t deaths_in_bulk_change = 0;
 
  private:
-  Aftermath aftermath(const Segment& of) {
+  Recovered recovered(const Segment& of) {
     copy_as_if_killed(of, *scratch_);
     return look_at(*scratch_);
   }
 
-  /// Kills the next client too, at each store of its rollback and of the job that it finishes.
+  /// Kills the next client too, at each store of its rollback and of the BulkChange that it finishes.
   void die_recovering(Segment& left, const std::string& expected) {
     const auto hook = [&] {
       const bool rolling_back = left.header().mutex.__data.__owner == INT_MAX;
-      ++(rolling_back ? deaths_in_rollback : deaths_in_job);
-      auto found = attempt([&] { return aftermath(left).at_once; });
+      ++(rolling_back ? deaths_in_rollback : deaths_in_bulk_change);
+      auto found = attempt([&] { return recovered(left).at_once; });
       if (HasFailure()) return;
       EXPECT_EQ(found.ok() ? found.value() : found.error().message, expected) << "after a second death";
     };
@@ -122,8 +122,8 @@ class Death : public testing::Test {
   }
 
   void die_during(const std::function<void()>& work, bool ends_client) {
-    const Aftermath before = aftermath(*rig.segment);
-    std::vector<Aftermath> deaths;
+    const Recovered before = recovered(*rig.segment);
+    std::vector<Recovered> deaths;
     u64 logged = 0;
     const auto hook = [&] {
       if (HasFailure()) return;
@@ -131,25 +131,25 @@ class Death : public testing::Test {
       const bool committed = std::exchange(logged, h.undo[0].count + h.undo[1].count) > 0 && logged == 0;
       if (committed) die_recovering(*previous_, deaths.back().at_once);
       copy_as_if_killed(*rig.segment, *previous_);
-      auto found = attempt([&] { return aftermath(*rig.segment); });
+      auto found = attempt([&] { return recovered(*rig.segment); });
       ASSERT_TRUE(found.ok()) << "dead at store " << deaths.size() << ": " << found.error().message;
       deaths.push_back(std::move(found).value());
     };
     with_hook(hook, work);
-    const Aftermath after = aftermath(*rig.segment);
+    const Recovered after = recovered(*rig.segment);
     ASSERT_FALSE(deaths.empty());
 
     bool done = false;
     for (std::size_t store = 0; store < deaths.size(); ++store) {
       SCOPED_TRACE(fmt::format("dead at store {} of {}", store, deaths.size()));
-      const Aftermath& found = deaths[store];
+      const Recovered& found = deaths[store];
       done = done || (!ends_client && found.at_once != before.at_once);
       ASSERT_EQ(found.after_reaping, (done ? after : before).after_reaping);
       if (!done) continue;
       ASSERT_EQ(found.at_once, after.at_once);
       // Otherwise those who wait would have no reason to take the lock, and would never learn of the change.
-      ASSERT_EQ(found.work_bell != before.work_bell, after.work_bell != before.work_bell);
-      ASSERT_NE(found.change_bell, before.change_bell);
+      ASSERT_EQ(found.work_futex != before.work_futex, after.work_futex != before.work_futex);
+      ASSERT_NE(found.change_futex, before.change_futex);
     }
   }
 
@@ -161,89 +161,89 @@ TEST_F(Death, AtEveryStoreOfEveryOperation) {
   const Time soon = clock::utc() + Millis(1000);
   // clang-format off
   die_throughout({
-      {Verb::push, 0, {}, {wish(10)}},
-      {Verb::push, 0, {}, {wish(40000)}},
-      {Verb::batch, 1, {}, {wish(10), wish(20), wish(30), wish(9000)}},
-      {Verb::batch, 1, {}, {wish(10), wish(20), wish(200), wish(8000), wish(30), wish(40)}},
-      {Verb::add, 1, {}, {wish(10, {.front = true}), wish(10, {.key = "k"}), wish(10, {.key = "k"}),
-                          wish(10, {.due_at = soon}), wish(10, {.attributes = {{"a", "b"}}})}},
-      {Verb::add, 2, {}, {wish(10, {.key = "k"})}},
-      {Verb::stage, 2, {}, {wish(10, {.park = true}), wish(10)}},
-      {Verb::borrow, 2, {}, {wish(10)}},
-      {Verb::publish, 1, {}, {wish(10)}},
-      {Verb::capture},
-      {Verb::peek, 1},
-      {Verb::begin_read, 2},
-      {Verb::edit, 0, {7}, {wish(20)}},
-      {Verb::edit, 0, {3}, {wish(20)}},
-      {Verb::unpin, 1},
-      {Verb::pop, 0, {}, {}, 1},
-      {Verb::pop_view, 2},
-      {Verb::claim, 1},
-      {Verb::release, 1, {2}},
-      {Verb::claim, 1},
-      {Verb::ack, 1, {2}},
-      {Verb::end_read, 2},
-      {Verb::move, 0, {11}, {}, 2},
-      {Verb::park, 0, {4}},
-      {Verb::unpark, 0, {4}},
-      {Verb::merge, 0, {5, 4, 6}},
-      {Verb::reschedule, 0, {10}, {}, 500},
-      {Verb::now, 0, {10}},
-      {Verb::pause},
-      {Verb::now, 0, {10}},
-      {Verb::set, 0, {}, {}, 1},
-      {Verb::own},
+      {Op::push, 0, {}, {spec(10)}},
+      {Op::push, 0, {}, {spec(40000)}},
+      {Op::batch, 1, {}, {spec(10), spec(20), spec(30), spec(9000)}},
+      {Op::batch, 1, {}, {spec(10), spec(20), spec(200), spec(8000), spec(30), spec(40)}},
+      {Op::add, 1, {}, {spec(10, {.front = true}), spec(10, {.key = "k"}), spec(10, {.key = "k"}),
+                          spec(10, {.due_at = soon}), spec(10, {.attributes = {{"a", "b"}}})}},
+      {Op::add, 2, {}, {spec(10, {.key = "k"})}},
+      {Op::stage, 2, {}, {spec(10, {.park = true}), spec(10)}},
+      {Op::borrow, 2, {}, {spec(10)}},
+      {Op::publish, 1, {}, {spec(10)}},
+      {Op::capture},
+      {Op::peek, 1},
+      {Op::begin_read, 2},
+      {Op::edit, 0, {7}, {spec(20)}},
+      {Op::edit, 0, {3}, {spec(20)}},
+      {Op::unpin, 1},
+      {Op::pop, 0, {}, {}, 1},
+      {Op::pop_view, 2},
+      {Op::claim, 1},
+      {Op::release, 1, {2}},
+      {Op::claim, 1},
+      {Op::ack, 1, {2}},
+      {Op::end_read, 2},
+      {Op::move, 0, {11}, {}, 2},
+      {Op::park, 0, {4}},
+      {Op::unpark, 0, {4}},
+      {Op::merge, 0, {5, 4, 6}},
+      {Op::reschedule, 0, {10}, {}, 500},
+      {Op::now, 0, {10}},
+      {Op::pause},
+      {Op::now, 0, {10}},
+      {Op::set, 0, {}, {}, 1},
+      {Op::own},
       signal(Signal::idle),
-      {Verb::next},
-      {Verb::release, 0, {10}},
-      {Verb::next},
-      {Verb::sent, 0, {10}},
+      {Op::next},
+      {Op::release, 0, {10}},
+      {Op::next},
+      {Op::sent, 0, {10}},
       signal(Signal::working),
       signal(Signal::error),
-      {Verb::retry},
-      {Verb::resume},
-      {Verb::next},
+      {Op::retry},
+      {Op::resume},
+      {Op::next},
       signal(Signal::working),
       signal(Signal::done),
       signal(Signal::error),
-      {Verb::resume},
-      {Verb::next},
-      {Verb::settle, 0, {3}, {}, static_cast<std::size_t>(Outcome::limit)},
-      {Verb::skip},
-      {Verb::screen, 0, {}, {}, 1},
-      {Verb::keys},
-      {Verb::screen},
-      {Verb::next},
-      {Verb::disown},
-      {Verb::editing, 2, {}, {}, 1},
-      {Verb::claim, 2},
-      {Verb::claim, 2},
-      {Verb::die, 2},
-      {Verb::remove, 0, {11, 8}},
-      {Verb::remove, 0, {5}},
-      {Verb::undo},
-      {Verb::undo},
-      {Verb::replace, 0, {}, {wish(10), wish(10, {.front = true}), wish(10)}},
-      {Verb::claim, 1},
-      {Verb::clear},
-      {Verb::leave, 1},
-      {Verb::capture},
-      {Verb::pop, 0, {}, {}, 1},
-      {Verb::tidy},
+      {Op::resume},
+      {Op::next},
+      {Op::settle, 0, {3}, {}, static_cast<std::size_t>(Outcome::limit)},
+      {Op::skip},
+      {Op::screen, 0, {}, {}, 1},
+      {Op::keys},
+      {Op::screen},
+      {Op::next},
+      {Op::disown},
+      {Op::editing, 2, {}, {}, 1},
+      {Op::claim, 2},
+      {Op::claim, 2},
+      {Op::die, 2},
+      {Op::remove, 0, {11, 8}},
+      {Op::remove, 0, {5}},
+      {Op::undo},
+      {Op::undo},
+      {Op::replace, 0, {}, {spec(10), spec(10, {.front = true}), spec(10)}},
+      {Op::claim, 1},
+      {Op::clear},
+      {Op::leave, 1},
+      {Op::capture},
+      {Op::pop, 0, {}, {}, 1},
+      {Op::make_room},
   });
   // clang-format on
-  tried.insert(Verb::wait);
-  EXPECT_EQ(tried.size(), verb_names.size());
+  tried.insert(Op::wait);
+  EXPECT_EQ(tried.size(), op_names.size());
   EXPECT_GT(deaths_in_rollback, 0U);
-  EXPECT_GT(deaths_in_job, 0U);
+  EXPECT_GT(deaths_in_bulk_change, 0U);
 }
 
-TEST_F(Death, AtEachStepOfAnItemWithAPlan) {
+TEST_F(Death, AtEachStepOfAnItemWithAfterFreshAndCheck) {
   using queue::Txn;
   const Attributes plan{{"after", "9"}, {"fresh", ""}, {"check", "make"}, {"repair", "1"}};
-  prepare({Verb::add, 0, {}, {wish(10, {.attributes = plan})}});
-  prepare({Verb::own});
+  prepare({Op::add, 0, {}, {spec(10, {.attributes = plan})}});
+  prepare({Op::own});
   as_owner([](Txn& t) {
     queue::own(t, {.clear_command = "/clear", .runs_checks = true});
     queue::report(t, Signal::idle, {});
@@ -278,63 +278,63 @@ TEST_F(Death, AtEachStepOfAnItemWithAPlan) {
   EXPECT_EQ(q.nodes, 0U);
 }
 
-TEST_F(Death, OnTheExpressPath) {
-  prepare({Verb::push, 0, {}, {wish(10)}});
-  die_throughout({{Verb::push, 0, {}, {wish(10)}}, {Verb::pop, 0, {}, {}, 2}});
+TEST_F(Death, OnTheFastPath) {
+  prepare({Op::push, 0, {}, {spec(10)}});
+  die_throughout({{Op::push, 0, {}, {spec(10)}}, {Op::pop, 0, {}, {}, 2}});
 }
 
-TEST_F(Death, WhileDueItemsAreOffered) {
+TEST_F(Death, WhileDueItemsBecomeReady) {
   const PushOptions later{.due_at = clock::utc() + Millis(1000)};
-  prepare({Verb::add, 0, {}, {wish(10, later), wish(10, later)}});
-  prepare({Verb::wait, 0, {}, {}, 1000});
-  die_throughout({{Verb::pop, 0, {}, {}, 1}});
+  prepare({Op::add, 0, {}, {spec(10, later), spec(10, later)}});
+  prepare({Op::wait, 0, {}, {}, 1000});
+  die_throughout({{Op::pop, 0, {}, {}, 1}});
   EXPECT_EQ(q.nodes, 1U);
 }
 
-TEST_F(Death, WhileTheLaneTakesAndDropsAPage) {
-  prepare({Verb::batch, 0, {}, std::vector(ring::fifo_page_entries - 2, wish(10))});
-  prepare({Verb::pop, 0, {}, {}, ring::fifo_page_entries - 3});
-  die_throughout({{Verb::batch, 0, {}, {wish(10), wish(10), wish(10)}}});
-  prepare({Verb::pop, 0, {}, {}, 2});
-  die_throughout({{Verb::pop, 0, {}, {}, 1}, {Verb::tidy}});
+TEST_F(Death, WhileTheFifoAddsAndDropsAPage) {
+  prepare({Op::batch, 0, {}, std::vector(ring::fifo_page_entries - 2, spec(10))});
+  prepare({Op::pop, 0, {}, {}, ring::fifo_page_entries - 3});
+  die_throughout({{Op::batch, 0, {}, {spec(10), spec(10), spec(10)}}});
+  prepare({Op::pop, 0, {}, {}, 2});
+  die_throughout({{Op::pop, 0, {}, {}, 1}, {Op::make_room}});
   EXPECT_EQ(h.fifo[0], 0U);
 }
 
-TEST_F(Death, WhileAStragglerIsEvicted) {
+TEST_F(Death, WhileAnOldEntryIsEvicted) {
   constexpr Id count = 9 * ring::fifo_page_entries - 1;
-  prepare({Verb::batch, 0, {}, std::vector(count, wish(10))});
-  Call removal{Verb::remove};
+  prepare({Op::batch, 0, {}, std::vector(count, spec(10))});
+  Call removal{Op::remove};
   for (Id id = 2; id <= count; ++id) removal.ids.push_back(id);
   prepare(removal);
-  die_throughout({{Verb::push, 0, {}, {wish(10)}}});
+  die_throughout({{Op::push, 0, {}, {spec(10)}}});
   EXPECT_EQ(q.nodes, 1U);
 }
 
 TEST_F(Death, WhileRanksAreSpread) {
-  prepare({Verb::batch, 0, {}, std::vector(4, wish(10))});
-  for (Id i = 0; i < 41; ++i) prepare({Verb::move, 0, {2 + i % 3}, {}, 2});
+  prepare({Op::batch, 0, {}, std::vector(4, spec(10))});
+  for (Id i = 0; i < 41; ++i) prepare({Op::move, 0, {2 + i % 3}, {}, 2});
   const Revision before = h.revision;
-  die_throughout({{Verb::move, 0, {4}, {}, 2}});
+  die_throughout({{Op::move, 0, {4}, {}, 2}});
   EXPECT_GT(h.revision, before + 1);
 }
 
-TEST_F(Death, WhileTheHistoryMakesWay) {
-  prepare({Verb::batch, 0, {}, std::vector(limits::history_turns + 2, wish(10))});
-  prepare({Verb::own});
+TEST_F(Death, WhileOldTurnsExpire) {
+  prepare({Op::batch, 0, {}, std::vector(limits::history_turns + 2, spec(10))});
+  prepare({Op::own});
   prepare(signal(Signal::idle));
   const auto ok = static_cast<std::size_t>(Outcome::ok);
   for (Id id = 1; id <= limits::history_turns + 1; ++id) {
-    prepare({Verb::next});
-    prepare({Verb::settle, 0, {id}, {}, ok});
+    prepare({Op::next});
+    prepare({Op::settle, 0, {id}, {}, ok});
   }
-  prepare({Verb::next});
-  die_throughout({{Verb::settle, 0, {q.current}, {}, ok}});
+  prepare({Op::next});
+  die_throughout({{Op::settle, 0, {q.current}, {}, ok}});
   EXPECT_EQ(q.swept_turn, 1U);
 }
 
 TEST(RealDeath, AtEveryStoreOfAReplace) {
-  const Call replace{Verb::replace, 0, {}, {wish(10, {.key = "k"}), wish(10)}};
-  const Call fill{Verb::batch, 1, {}, {wish(10), wish(20)}};
+  const Call replace{Op::replace, 0, {}, {spec(10, {.key = "k"}), spec(10)}};
+  const Call fill{Op::batch, 1, {}, {spec(10), spec(20)}};
   std::vector<std::string> states;
   for (int fatal = 0, status = 1; status != 0; ++fatal) {
     Rig rig;

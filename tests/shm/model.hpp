@@ -14,8 +14,7 @@ class Model {
  public:
   explicit Model(Id first_id) : next_id(first_id) {}
 
-  /// A change is stamped with `revision + 1`. How far it really raises the revision is the queue's own
-  /// affair.
+  /// Returns what Rig::perform() must. Changed items get `revision + 1`; the real queue may go higher.
   std::string perform(const Call& call, Revision revision) {
     revision_ = revision;
     changed = false;
@@ -40,8 +39,8 @@ class Model {
     return text(status) + first + rest + history_;
   }
 
-  /// After an undo. Its items' places among those that have moved since are the queue's own affair, but the
-  /// others must keep their order.
+  /// Takes the real queue's order after an undo, as the API does not say where restored items go among those
+  /// that have moved since. Returns false if any other item changed its order.
   bool adopt_order(const std::vector<Id>& order) {
     std::map<Id, std::size_t> places;
     for (const Id id : order) places.emplace(id, places.size());
@@ -54,17 +53,17 @@ class Model {
     return std::ranges::is_sorted(others);
   }
 
-  static constexpr std::size_t nobody = SIZE_MAX;
+  static constexpr std::size_t no_client = SIZE_MAX;
 
   struct Entry : Item {
-    std::size_t claimer = nobody;
+    std::size_t claimer = no_client;
     Revision text_revision = 0;
   };
 
-  std::vector<Entry> items;  ///< Active ones keep the place to which they would come back.
+  std::vector<Entry> items;  ///< Active ones stay where they would be if requeued.
   Id next_id;
   Id current = 0;
-  std::size_t owner = nobody;
+  std::size_t owner = no_client;
   bool changed = false;  ///< The last call must have raised the revision.
 
  private:
@@ -96,7 +95,7 @@ class Model {
     require(find(id) != items.end(), Code::not_found);
     return find(id);
   }
-  At waiting(Id id) {
+  At pending(Id id) {
     require(!active_or_stopped(*get(id)), Code::conflict);
     return get(id);
   }
@@ -118,7 +117,7 @@ class Model {
 
   [[nodiscard]] std::optional<Hold> hold() const {
     if (is_stopped()) return Hold::stopped;
-    if (owner == nobody) return Hold::no_agent;
+    if (owner == no_client) return Hold::no_agent;
     if (!booted_) return Hold::booting;
     if (in_turn_ || sent_) return Hold::working;
     if (bad_turn_) return Hold::bad_turn;
@@ -130,7 +129,7 @@ class Model {
     return std::nullopt;
   }
 
-  Id holder_of(const std::string& key) {
+  Id item_with_key(const std::string& key) {
     if (key.empty()) return 0;
     const At found = first([&](const Item& item) {
       return item.attributes.contains(tag::key) && item.attributes.find(tag::key)->second == key;
@@ -139,15 +138,15 @@ class Model {
   }
 
   std::string add(const Call& call) {
-    if (call.verb == Verb::replace) {
+    if (call.op == Op::replace) {
       require(call.if_revision.value_or(revision_) == revision_, Code::conflict);
       clear();
     }
-    changed = call.verb == Verb::replace || call.items.size() > 1;
+    changed = call.op == Op::replace || call.items.size() > 1;
     std::vector<Id> ids;
     std::ptrdiff_t at_front = 0;
     for (const auto& [data, options] : call.items) {
-      if (ids.emplace_back(holder_of(options.key)) != 0) continue;
+      if (ids.emplace_back(item_with_key(options.key)) != 0) continue;
       Entry item{{.id = ids.back() = next_id++, .data = data, .due_at = options.due_at}};
       item.attributes = options.attributes;
       if (!options.key.empty()) item.attributes.emplace(tag::key, options.key);
@@ -161,15 +160,15 @@ class Model {
   std::string take(const Call& call) {
     const At item = first(is_ready);
     if (item == items.end()) return "";
-    if (call.verb == Verb::claim) touch(item, State::active)->claimer = call.client;
-    std::string seen = call.verb == Verb::pop || call.verb == Verb::claim ? text(*item) : brief(item->data);
-    if (call.verb == Verb::pop || call.verb == Verb::pop_view) erase(item);
+    if (call.op == Op::claim) touch(item, State::active)->claimer = call.client;
+    std::string seen = call.op == Op::pop || call.op == Op::claim ? text(*item) : brief(item->data);
+    if (call.op == Op::pop || call.op == Op::pop_view) erase(item);
     return seen;
   }
 
-  void give_back(At item) {
-    if (paused_ && item->claimer != nobody) item->urgent = false;
-    touch(item, State::queued)->claimer = nobody;
+  void requeue(At item) {
+    if (paused_ && item->claimer != no_client) item->urgent = false;
+    touch(item, State::queued)->claimer = no_client;
     ++item->attempts;
   }
 
@@ -177,7 +176,7 @@ class Model {
     const At item = get(call.ids[0]);
     if (item->id != current) {
       require(item->claimer == call.client, Code::conflict);
-      return give_back(item);
+      return requeue(item);
     }
     require(call.client == owner && sent_ && !started_, Code::conflict);
     touch(item, State::queued);
@@ -187,7 +186,7 @@ class Model {
 
   void move(Id id, std::size_t position) {
     require(position != 0, Code::invalid);
-    Entry moved = *touch(waiting(id), waiting(id)->state);
+    Entry moved = *touch(pending(id), pending(id)->state);
     moved.urgent = false;
     items.erase(find(id));
     std::size_t ahead = std::count_if(items.begin(), items.end(), active_or_stopped);
@@ -239,7 +238,7 @@ class Model {
     removals_.pop_front();
     for (Entry item : removal) {
       const auto key = item.attributes.find(tag::key);
-      const bool taken = key != item.attributes.end() && holder_of(key->second) != 0;
+      const bool taken = key != item.attributes.end() && item_with_key(key->second) != 0;
       if (taken) item.attributes.erase(key);
       item.urgent = false;
       item.outcome.reset();
@@ -260,7 +259,7 @@ class Model {
   Id merge(const std::vector<Id>& ids) {
     require(ids.size() > 1 && std::set<Id>(ids.begin(), ids.end()).size() == ids.size(), Code::invalid);
     std::string joined;
-    for (const Id id : ids) joined += (id == ids[0] ? "" : "\n\n") + waiting(id)->data;
+    for (const Id id : ids) joined += (id == ids[0] ? "" : "\n\n") + pending(id)->data;
     std::string absorbed = get(ids[0])->attributes["merged"];
     for (std::size_t i = 1; i < ids.size(); ++i) {
       Entry part = *get(ids[i]);
@@ -286,7 +285,7 @@ class Model {
   void pause() {
     changed = !std::exchange(paused_, true);
     for (At item = items.begin(); item != items.end(); ++item) {
-      if (item->urgent && item->claimer == nobody) touch(item, item->state)->urgent = false;
+      if (item->urgent && item->claimer == no_client) touch(item, item->state)->urgent = false;
     }
   }
 
@@ -303,12 +302,12 @@ class Model {
 
   void end_run() {
     if (sent_) finish(Outcome::exited);
-    owner = nobody;
+    owner = no_client;
     booted_ = in_turn_ = bad_turn_ = draft_ = false;
     last_signal_.reset();
   }
 
-  void hear(Signal signal) {
+  void on_signal(Signal signal) {
     const bool repeated = std::exchange(last_signal_, signal) == signal;
     const bool worked = std::exchange(in_turn_, signal == Signal::working);
     if (signal == Signal::working) {
@@ -336,7 +335,7 @@ class Model {
     return text(*item);
   }
 
-  Id unstop(bool again) {
+  Id retry_or_skip(bool again) {
     const At item = stopped();
     const Id id = item->id;
     bad_turn_ = false;
@@ -346,7 +345,7 @@ class Model {
     }
     item->urgent = item->urgent || (any(is_urgent) && !paused_);
     item->outcome.reset();
-    give_back(item);
+    requeue(item);
     to_front(item);
     current = 0;
     return id;
@@ -354,7 +353,7 @@ class Model {
 
   void free_slot(std::size_t client) {
     for (At item = items.begin(); item != items.end(); ++item) {
-      if (item->claimer == client) give_back(item);
+      if (item->claimer == client) requeue(item);
     }
     editors_.erase(client);
     if (owner == client) end_run();
@@ -363,55 +362,55 @@ class Model {
   std::string operate(const Call& call) {
     const Id id = call.ids.empty() ? 0 : call.ids[0];
     const bool on = call.number != 0;
-    if (call.verb >= Verb::disown && call.verb <= Verb::settle) require(call.client == owner, Code::conflict);
-    if (call.verb == Verb::sent || call.verb == Verb::settle) require(sent_ && id == current, Code::conflict);
+    if (call.op >= Op::disown && call.op <= Op::settle) require(call.client == owner, Code::conflict);
+    if (call.op == Op::sent || call.op == Op::settle) require(sent_ && id == current, Code::conflict);
     std::string all;
     // clang-format off
-    switch (call.verb) {
-      case Verb::push: case Verb::batch: case Verb::add: case Verb::replace: case Verb::publish:
+    switch (call.op) {
+      case Op::push: case Op::batch: case Op::add: case Op::replace: case Op::publish:
         return add(call);
-      case Verb::pop:
+      case Op::pop:
         for (std::size_t i = 0; i < call.number; ++i) all += take(call);
         return all;
-      case Verb::claim: case Verb::peek: case Verb::pop_view: return take(call);
-      case Verb::ack:
+      case Op::claim: case Op::peek: case Op::pop_view: return take(call);
+      case Op::ack:
         if (find(id) == items.end()) return "no";
         require(get(id)->claimer == call.client, Code::conflict);
         erase(get(id));
         return "yes";
-      case Verb::release: release(call); break;
-      case Verb::edit:
+      case Op::release: release(call); break;
+      case Op::edit:
         require(get(id)->state != State::active, Code::conflict);
         require(get(id)->text_revision <= call.if_revision.value_or(revision_), Code::conflict);
         rewrite(get(id), call.items[0].data);
         break;
-      case Verb::move: move(id, call.number); break;
-      case Verb::remove: return std::to_string(remove(call.ids));
-      case Verb::merge: return std::to_string(merge(call.ids));
-      case Verb::clear: return std::to_string(clear());
-      case Verb::undo: return std::to_string(undo());
-      case Verb::reschedule:
-        touch(waiting(id), waiting(id)->state)->due_at = clock::utc() + Millis(call.number);
+      case Op::move: move(id, call.number); break;
+      case Op::remove: return std::to_string(remove(call.ids));
+      case Op::merge: return std::to_string(merge(call.ids));
+      case Op::clear: return std::to_string(clear());
+      case Op::undo: return std::to_string(undo());
+      case Op::reschedule:
+        touch(pending(id), pending(id)->state)->due_at = clock::utc() + Millis(call.number);
         get(id)->urgent = is_urgent(*get(id));
         break;
-      case Verb::park: case Verb::unpark: {
-        const State state = call.verb == Verb::park ? State::parked : State::queued;
-        if (waiting(id)->state != state) touch(get(id), state)->urgent = false;
+      case Op::park: case Op::unpark: {
+        const State state = call.op == Op::park ? State::parked : State::queued;
+        if (pending(id)->state != state) touch(get(id), state)->urgent = false;
         break;
       }
-      case Verb::now: touch(waiting(id), State::queued)->urgent = true; get(id)->due_at.reset(); to_front(get(id)); break;
-      case Verb::pause: pause(); break;
-      case Verb::resume: changed = std::exchange(paused_, false); bad_turn_ = false; break;
-      case Verb::editing: on ? (void)editors_.insert(call.client) : (void)editors_.erase(call.client); break;
-      case Verb::set: changed = std::exchange(guards_expire_, on) != on; break;
-      case Verb::own: require(owner == nobody, Code::conflict); owner = call.client; break;
-      case Verb::disown: end_run(); break;
-      case Verb::signal: hear(static_cast<Signal>(call.number)); break;
-      case Verb::screen: draft_ = on; break;
-      case Verb::next: return next();
-      case Verb::settle: finish(static_cast<Outcome>(call.number)); break;
-      case Verb::retry: case Verb::skip: return std::to_string(unstop(call.verb == Verb::retry));
-      case Verb::leave: case Verb::die: free_slot(call.client); break;
+      case Op::now: touch(pending(id), State::queued)->urgent = true; get(id)->due_at.reset(); to_front(get(id)); break;
+      case Op::pause: pause(); break;
+      case Op::resume: changed = std::exchange(paused_, false); bad_turn_ = false; break;
+      case Op::editing: on ? (void)editors_.insert(call.client) : (void)editors_.erase(call.client); break;
+      case Op::set: changed = std::exchange(guards_expire_, on) != on; break;
+      case Op::own: require(owner == no_client, Code::conflict); owner = call.client; break;
+      case Op::disown: end_run(); break;
+      case Op::signal: on_signal(static_cast<Signal>(call.number)); break;
+      case Op::screen: draft_ = on; break;
+      case Op::next: return next();
+      case Op::settle: finish(static_cast<Outcome>(call.number)); break;
+      case Op::retry: case Op::skip: return std::to_string(retry_or_skip(call.op == Op::retry));
+      case Op::leave: case Op::die: free_slot(call.client); break;
       default: break;  // The rest change nothing that a client sees.
     }
     // clang-format on
@@ -423,7 +422,7 @@ class Model {
   std::set<std::size_t> editors_;
   std::optional<Signal> last_signal_;
   std::deque<std::vector<Entry>> removals_;
-  bool edited_ = false;  ///< The stopped item, since it stopped.
+  bool edited_ = false;  ///< The stopped item was edited after it stopped.
   bool paused_ = false;
   bool guards_expire_ = false;
   bool booted_ = false;

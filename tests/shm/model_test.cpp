@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t steps_per_seed = 400;
 
-/// A step is only the seed of its choices, so that it still means something when earlier ones are cut.
+/// A step is just the seed of its random choices, so that it stays valid when shorten() removes earlier ones.
 using Step = std::uint32_t;
 
 class Planner {
@@ -23,12 +23,12 @@ class Planner {
 
   std::vector<Call> plan() {
     const std::size_t kind = below(400);
-    if (kind < 1) return leave_a_straggler();
-    if (kind < 4) return crowd_one_place();
-    if (kind < 7) return {{Verb::batch, 0, {}, wishes(300 + below(400), false)}, {Verb::pop, 1, {}, {}, 650}};
-    if (kind < 40) return {call(Verb::own), signal(Signal::done), call(Verb::next), signal(Signal::working)};
-    constexpr std::array common{Verb::push, Verb::push, Verb::add, Verb::batch, Verb::signal, Verb::claim};
-    return {call(kind < 130 ? common[below(common.size())] : static_cast<Verb>(below(verb_names.size())))};
+    if (kind < 1) return force_an_eviction();
+    if (kind < 4) return exhaust_ranks();
+    if (kind < 7) return {{Op::batch, 0, {}, specs(300 + below(400), false)}, {Op::pop, 1, {}, {}, 650}};
+    if (kind < 40) return {call(Op::own), signal(Signal::done), call(Op::next), signal(Signal::working)};
+    constexpr std::array common{Op::push, Op::push, Op::add, Op::batch, Op::signal, Op::claim};
+    return {call(kind < 130 ? common[below(common.size())] : static_cast<Op>(below(op_names.size())))};
   }
 
  private:
@@ -39,10 +39,10 @@ class Planner {
     return model_.items[below(below(2) == 0 ? model_.items.size() : std::min(model_.items.size(), 3UL))].id;
   }
 
-  std::vector<Wish> wishes(std::size_t count, bool with_options) {
+  std::vector<ItemSpec> specs(std::size_t count, bool with_options) {
     // On both sides of the largest slab block, and of what is copied under the lock.
     constexpr std::array<std::size_t, 8> sizes{0, 62, 62, 200, 1500, 8126, 12286, 32766};
-    std::vector<Wish> all(count);
+    std::vector<ItemSpec> all(count);
     for (auto& [data, options] : all) {
       const std::size_t size = count > 8 ? 8 : sizes[below(sizes.size())] + below(5);
       data = std::to_string(random_());
@@ -58,59 +58,59 @@ class Planner {
   }
 
   Call signal(Signal word) {
-    Call made = call(Verb::signal);
+    Call made = call(Op::signal);
     made.number = static_cast<std::size_t>(word);
     return made;
   }
 
-  Call call(Verb verb) {
-    Call made{verb, below(client_count), {some_id()}, {}, below(3) == 0 ? 1UL : 0UL};
-    if (verb >= Verb::disown && verb <= Verb::settle && model_.owner != Model::nobody && below(10) != 0) {
+  Call call(Op op) {
+    Call made{op, below(client_count), {some_id()}, {}, below(3) == 0 ? 1UL : 0UL};
+    if (op >= Op::disown && op <= Op::settle && model_.owner != Model::no_client && below(10) != 0) {
       made.client = model_.owner;
       made.ids = {model_.current};
     }
-    if ((verb == Verb::ack || verb == Verb::release) && below(4) != 0) {
-      if (model_.current != 0) made = {verb, model_.owner % client_count, {model_.current}};
+    if ((op == Op::ack || op == Op::release) && below(4) != 0) {
+      if (model_.current != 0) made = {op, model_.owner % client_count, {model_.current}};
       for (const Model::Entry& item : model_.items) {
-        if (item.claimer != Model::nobody && below(2) == 0) made = {verb, item.claimer, {item.id}};
+        if (item.claimer != Model::no_client && below(2) == 0) made = {op, item.claimer, {item.id}};
       }
     }
-    if (verb == Verb::add || verb == Verb::stage) made.items = wishes(1 + below(4), true);
-    if (verb == Verb::replace) made.items = wishes(below(6), true);
-    if (verb == Verb::batch) made.items = wishes(1 + below(6), false);
-    if (verb == Verb::push || verb == Verb::borrow || verb == Verb::publish || verb == Verb::edit) {
-      made.items = wishes(1, false);
+    if (op == Op::add || op == Op::stage) made.items = specs(1 + below(4), true);
+    if (op == Op::replace) made.items = specs(below(6), true);
+    if (op == Op::batch) made.items = specs(1 + below(6), false);
+    if (op == Op::push || op == Op::borrow || op == Op::publish || op == Op::edit) {
+      made.items = specs(1, false);
     }
-    if ((verb == Verb::edit || verb == Verb::replace) && below(4) != 0) {
+    if ((op == Op::edit || op == Op::replace) && below(4) != 0) {
       made.if_revision = revisions_[revisions_.size() - 1 - below(std::min(revisions_.size(), 8UL))];
     }
-    if (verb == Verb::remove || verb == Verb::merge) {
+    if (op == Op::remove || op == Op::merge) {
       for (std::size_t more = below(3); more > 0; --more) made.ids.push_back(some_id());
     }
     constexpr std::array signals{Signal::working, Signal::done, Signal::done, Signal::idle, Signal::error};
-    if (verb == Verb::signal) made.number = static_cast<std::size_t>(signals[below(signals.size())]);
-    if (verb == Verb::settle) made.number = 1 + below(6);
-    if (verb == Verb::pop) made.number = 1 + below(4);
-    if (verb == Verb::move) made.number = below(model_.items.size() + 3);
-    if (verb == Verb::wait || verb == Verb::reschedule) made.number = below(2000);
+    if (op == Op::signal) made.number = static_cast<std::size_t>(signals[below(signals.size())]);
+    if (op == Op::settle) made.number = 1 + below(6);
+    if (op == Op::pop) made.number = 1 + below(4);
+    if (op == Op::move) made.number = below(model_.items.size() + 3);
+    if (op == Op::wait || op == Op::reschedule) made.number = below(2000);
     return made;
   }
 
-  /// Thousands of gaps behind one item make the next new page evict it from the FIFO.
-  std::vector<Call> leave_a_straggler() {
-    Call removal{Verb::remove};
+  /// Leaves thousands of gaps behind one item, so that adding the next page evicts it from the FIFO.
+  std::vector<Call> force_an_eviction() {
+    Call removal{Op::remove};
     for (Id id = 1; id < 4500; ++id) removal.ids.push_back(model_.next_id + id);
-    return {{Verb::batch, 0, {}, wishes(4500, false)},
+    return {{Op::batch, 0, {}, specs(4500, false)},
             removal,
-            {Verb::batch, 1, {}, wishes(520, false)},
-            {Verb::pop, 2, {}, {}, 510}};
+            {Op::batch, 1, {}, specs(520, false)},
+            {Op::pop, 2, {}, {}, 510}};
   }
 
-  /// Each move halves the room between two ranks, until there is none.
-  std::vector<Call> crowd_one_place() {
-    std::vector<Call> calls{{Verb::batch, 0, {}, wishes(9, false)}};
+  /// Each move halves the space between two ranks, until the queue must respace them.
+  std::vector<Call> exhaust_ranks() {
+    std::vector<Call> calls{{Op::batch, 0, {}, specs(9, false)}};
     const std::size_t position = model_.items.size() + 2;
-    for (Id i = 0; i < 50; ++i) calls.push_back({Verb::move, 1, {model_.next_id + 1 + i % 8}, {}, position});
+    for (Id i = 0; i < 50; ++i) calls.push_back({Op::move, 1, {model_.next_id + 1 + i % 8}, {}, position});
     return calls;
   }
 
@@ -126,7 +126,7 @@ struct Reached {
   int evictions = 0;
   int respreads = 0;
   int deferred = 0;
-  std::set<Verb> accepted;
+  std::set<Op> accepted;
 };
 
 struct Trial {
@@ -159,7 +159,7 @@ Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
         const u64 nodes = q.nodes;
         const std::string answer = rig.perform(call);
         agree("the answer", answer, model.perform(call, revision));
-        if (call.verb == Verb::undo && !model.adopt_order(rig.order()))
+        if (call.op == Op::undo && !model.adopt_order(rig.order()))
           fail(Code::damaged, "an undo moved other items");
         agree("the tab", rig.observe(), model.observe());
         agree("the revision", h.revision > revision ? "risen" : "stayed", model.changed ? "risen" : "stayed");
@@ -167,10 +167,10 @@ Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
 
         reached.new_pages += h.tail / ring::fifo_page_entries != page ? 1 : 0;
         reached.gaps += h.gaps != 0 ? 1 : 0;
-        reached.evictions += call.verb == Verb::batch && q.nodes > nodes ? 1 : 0;
-        reached.respreads += call.verb == Verb::move && h.revision > revision + 1 ? 1 : 0;
+        reached.evictions += call.op == Op::batch && q.nodes > nodes ? 1 : 0;
+        reached.respreads += call.op == Op::move && h.revision > revision + 1 ? 1 : 0;
         reached.deferred += h.deferred != 0 ? 1 : 0;
-        if (!answer.starts_with("refused")) reached.accepted.insert(call.verb);
+        if (!answer.starts_with("refused")) reached.accepted.insert(call.op);
       }
     }
   });
@@ -204,7 +204,7 @@ TEST(Model, AgreesWithTheQueueAfterEveryCall) {
   for (unsigned long seed = std::max(only, 1UL); seed <= last; ++seed) {
     std::vector<Step> steps(steps_per_seed);
     std::generate(steps.begin(), steps.end(), std::mt19937(seed));
-    // Half of the runs start just before the FIFO's directory wraps.
+    // Half of the runs start just before the FIFO's page table wraps around.
     const Id first_id = seed % 2 == 0 ? 1 : Id{ring::fifo_pages} * ring::fifo_page_entries - 40;
     if (run(first_id, steps, reached).fault.empty()) continue;
     const auto fails = [&](const auto& fewer) { return !run(first_id, fewer, reached).fault.empty(); };
@@ -217,7 +217,7 @@ TEST(Model, AgreesWithTheQueueAfterEveryCall) {
   EXPECT_GT(reached.evictions, 0);
   EXPECT_GT(reached.respreads, 0);
   EXPECT_GT(reached.deferred, 0);
-  EXPECT_EQ(reached.accepted.size(), verb_names.size());
+  EXPECT_EQ(reached.accepted.size(), op_names.size());
 }
 
 TEST(Model, ShortensAFailureToTheStepsThatCauseIt) {

@@ -56,8 +56,8 @@ class Rig {
   std::string perform(const Call& call) {
     try {
       Client& client = clients_.at(call.client);
-      if (call.verb == Verb::leave || call.verb == Verb::die) return replace(client, call.verb == Verb::die);
-      const bool produces = call.verb <= Verb::publish;
+      if (call.op == Op::leave || call.op == Op::die) return replace(client, call.op == Op::die);
+      const bool produces = call.op <= Op::publish;
       queue::Txn t(*segment, client.slot, produces ? ring::Role::producer : ring::Role::other);
       std::string result = produces ? produce(t, client, call) : operate(t, client, call);
       if (t.uncommitted()) fail(Code::system, "the call did not commit");
@@ -80,7 +80,7 @@ class Rig {
     return test::observe(t);
   }
 
-  /// The ids by rank, so with the active and stopped items at the places to which they would come back.
+  /// The ids by rank, so active and stopped items are where they would be if requeued.
   [[nodiscard]] std::vector<Id> order() const {
     queue::Txn t(*segment, ring::broker_slot);
     queue::Snapshot all(t, queue::Snapshot::Of::items);
@@ -140,27 +140,27 @@ class Rig {
   }
 
   static std::string produce(queue::Txn& t, Client& client, const Call& call) {
-    if (call.verb == Verb::push && call.items[0].data.size() <= queue::locked_copy_bytes) {
+    if (call.op == Op::push && call.items[0].data.size() <= queue::locked_copy_bytes) {
       const std::string& data = call.items[0].data;
       const bool fits = !data.empty() && data.size() <= ring::pool::small_bytes;
       const Id id = fits ? queue::push_fast(t, data.data(), data.size(), 0) : 0;
       return text(std::vector{id != 0 ? id : queue::push_small(t, data)});
     }
-    if (call.verb == Verb::borrow || call.verb == Verb::publish) {
+    if (call.op == Op::borrow || call.op == Op::publish) {
       const std::string& data = call.items[0].data;
       const queue::Pinned loan = queue::borrow(t, data.size());
       data.copy(loan.bytes.data(), data.size());
-      if (call.verb == Verb::publish) return text(std::vector{queue::publish_loan(t, loan.index)});
+      if (call.op == Op::publish) return text(std::vector{queue::publish_loan(t, loan.index)});
       keep(t, client, loan.index, {loan.bytes.data(), data.size()});
       return "";
     }
     std::vector<NewItem> items;
     std::vector<std::string_view> batch;
-    for (const Wish& wish : call.items) {
-      items.push_back({wish.data, wish.options});
-      batch.emplace_back(wish.data);
+    for (const ItemSpec& spec : call.items) {
+      items.push_back({spec.data, spec.options});
+      batch.emplace_back(spec.data);
     }
-    if (const Id first = call.verb == Verb::batch ? queue::push_small_batch(t, batch) : 0) {
+    if (const Id first = call.op == Op::batch ? queue::push_small_batch(t, batch) : 0) {
       std::vector<Id> ids;
       while (ids.size() < batch.size()) ids.push_back(first + ids.size());
       return text(ids);
@@ -169,8 +169,8 @@ class Rig {
     while (stage.allocate(t)) {
     }
     stage.fill(t.segment);
-    if (call.verb == Verb::stage) return "";
-    return text(stage.publish(t, call.verb == Verb::replace, call.if_revision));
+    if (call.op == Op::stage) return "";
+    return text(stage.publish(t, call.op == Op::replace, call.if_revision));
   }
 
   static std::string received(queue::Txn& t, const queue::Taken& taken, Item& item) {
@@ -215,49 +215,49 @@ class Rig {
     const auto number = static_cast<std::uint8_t>(call.number);
     Item item;
     // clang-format off
-    switch (call.verb) {
-      case Verb::pop: return pop(t, call.number);
-      case Verb::claim: return received(t, queue::claim(t, item), item);
-      case Verb::peek: return view(t, client, false);
-      case Verb::pop_view: return view(t, client, true);
-      case Verb::unpin: unpin_oldest(t, client); break;
-      case Verb::ack: return queue::ack(t, id) ? "yes" : "no";
-      case Verb::release: queue::release(t, id); break;
-      case Verb::edit: queue::edit(t, id, call.items[0].data, call.if_revision); break;
-      case Verb::move: queue::move(t, id, call.number); break;
-      case Verb::remove: return std::to_string(queue::remove(t, call.ids));
-      case Verb::merge: return std::to_string(queue::merge(t, call.ids));
-      case Verb::clear: return std::to_string(queue::clear(t));
-      case Verb::undo: return std::to_string(queue::undo(t));
-      case Verb::reschedule: queue::reschedule(t, id, clock::utc() + Millis(call.number)); break;
-      case Verb::park: queue::park(t, id, true); break;
-      case Verb::unpark: queue::park(t, id, false); break;
-      case Verb::now: queue::make_urgent(t, id); break;
-      case Verb::pause: queue::pause(t); break;
-      case Verb::resume: queue::resume(t); break;
-      case Verb::editing: queue::set_editing(t, t.slot, number != 0); break;
-      case Verb::set: queue::set_setting(t, "guard_expiry", number != 0 ? std::optional("1000d") : std::nullopt); break;
-      case Verb::own:  // As a shell, so that no stopped item has a follow-up.
+    switch (call.op) {
+      case Op::pop: return pop(t, call.number);
+      case Op::claim: return received(t, queue::claim(t, item), item);
+      case Op::peek: return view(t, client, false);
+      case Op::pop_view: return view(t, client, true);
+      case Op::unpin: unpin_oldest(t, client); break;
+      case Op::ack: return queue::ack(t, id) ? "yes" : "no";
+      case Op::release: queue::release(t, id); break;
+      case Op::edit: queue::edit(t, id, call.items[0].data, call.if_revision); break;
+      case Op::move: queue::move(t, id, call.number); break;
+      case Op::remove: return std::to_string(queue::remove(t, call.ids));
+      case Op::merge: return std::to_string(queue::merge(t, call.ids));
+      case Op::clear: return std::to_string(queue::clear(t));
+      case Op::undo: return std::to_string(queue::undo(t));
+      case Op::reschedule: queue::reschedule(t, id, clock::utc() + Millis(call.number)); break;
+      case Op::park: queue::park(t, id, true); break;
+      case Op::unpark: queue::park(t, id, false); break;
+      case Op::now: queue::make_urgent(t, id); break;
+      case Op::pause: queue::pause(t); break;
+      case Op::resume: queue::resume(t); break;
+      case Op::editing: queue::set_editing(t, t.slot, number != 0); break;
+      case Op::set: queue::set_setting(t, "guard_expiry", number != 0 ? std::optional("1000d") : std::nullopt); break;
+      case Op::own:  // As a shell, so that no stopped item has a follow-up.
         if (t.q.agent.owner != 0) return refusal(Code::conflict);
         queue::own(t, {.defaults = {.confirm_timeout = std::chrono::days(1000), .settle = Millis(0)}, .shell = true});
         break;
-      case Verb::disown: queue::check_owner(t); queue::end_run(t); break;
-      case Verb::signal: queue::check_owner(t); queue::report(t, Signal{number}, {.detail = "why"}); break;
-      case Verb::screen: queue::report(t, number != 0 ? Screen::draft : Screen::empty); break;
-      case Verb::keys: queue::report(t, Keys::typed); break;
-      case Verb::next: { queue::reap_owner_and_editors(t); const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
-      case Verb::sent: queue::mark_sent(t, id, Sent::prompt); break;
-      case Verb::settle: queue::end_active_step(t, id, Outcome{number}, "why"); break;
-      case Verb::retry: return std::to_string(queue::retry(t));
-      case Verb::skip: return std::to_string(queue::skip(t));
-      case Verb::begin_read:
+      case Op::disown: queue::check_owner(t); queue::end_run(t); break;
+      case Op::signal: queue::check_owner(t); queue::report(t, Signal{number}, {.detail = "why"}); break;
+      case Op::screen: queue::report(t, number != 0 ? Screen::draft : Screen::empty); break;
+      case Op::keys: queue::report(t, Keys::typed); break;
+      case Op::next: { queue::reap_owner_and_editors(t); const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
+      case Op::sent: queue::mark_sent(t, id, Sent::prompt); break;
+      case Op::settle: queue::end_active_step(t, id, Outcome{number}, "why"); break;
+      case Op::retry: return std::to_string(queue::retry(t));
+      case Op::skip: return std::to_string(queue::skip(t));
+      case Op::begin_read:
         end_read(t, client);
         client.read_at_first = listing(client.reading.emplace(t, queue::Snapshot::Of::everything));
         break;
-      case Verb::end_read: end_read(t, client); break;
-      case Verb::capture: queue::mark_captured(t); break;
-      case Verb::tidy: queue::make_room(t); ring::fifo::trim(t); break;
-      case Verb::wait: driven_clock.advance(Millis(call.number)); break;
+      case Op::end_read: end_read(t, client); break;
+      case Op::capture: queue::mark_captured(t); break;
+      case Op::make_room: queue::make_room(t); ring::fifo::trim(t); break;
+      case Op::wait: driven_clock.advance(Millis(call.number)); break;
       default: fail(Code::system, "no such operation");
     }
     // clang-format on

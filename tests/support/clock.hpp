@@ -1,4 +1,4 @@
-/// Including this stops the clock of tabq/clock.hpp, for the whole program and all that it starts.
+/// Including this freezes the clock of tabq/clock.hpp until advance(), in this program and those it starts.
 #pragma once
 
 #include <sys/mman.h>
@@ -49,5 +49,5 @@ inline DrivenClock driven_clock;
 
 }  // namespace tabq::test
 
-/// For this program. Those that it starts get the one of driven_clock.c.
+/// The hook that tabq/clock.hpp looks for. Programs that this one starts get it from driven_clock.c.
 extern "C" [[gnu::used]] inline const void* tabq_driven_time() { return tabq::test::driven_clock.times(); }

@@ -13,8 +13,8 @@
 
 namespace tabq::test {
 
-/// Points TABQ_STATE_DIR, TABQ_RUNTIME_DIR and TABQ_BROKER at itself, so a process has one at a time.
-/// At the end it ends its broker and deletes its folders.
+/// Sets TABQ_STATE_DIR, TABQ_RUNTIME_DIR and TABQ_BROKER, so a process can have only one at a time. The
+/// destructor kills its broker and deletes its folders.
 class Sandbox {
  public:
   Sandbox();
@@ -34,11 +34,11 @@ class Sandbox {
   /// Throws the first invariant of the tab's segment that does not hold.
   void check(std::string_view name = "test") const;
 
-  /// 0 when none runs. It asks the broker nothing, so it also finds a stopped one.
+  /// 0 if no broker runs. It sends no request, so it also finds a stopped broker.
   [[nodiscard]] pid_t broker_pid() const;
-  /// Sends SIGKILL, and returns once the broker has let go of the instance. Does nothing when none runs.
+  /// Sends SIGKILL, and returns once the broker's lock is free. Does nothing if none runs.
   void kill_broker() const;
-  /// The same, and no client can start another.
+  /// Kills the broker, and keeps clients from starting another.
   void ban_broker() const;
 
  private:
@@ -47,8 +47,8 @@ class Sandbox {
   std::string runtime_dir_;
 };
 
-/// A forked process that runs `work`. It exits with 0, or with 1 if that throws or fails an assertion.
-/// It is killed with this object, and with the thread that made it.
+/// A forked process that runs `work`. It exits with 0, or with 1 if that throws or fails an assertion. It is
+/// killed when this object is destroyed, or when the thread that made it ends.
 class Child {
  public:
   explicit Child(const std::function<void()>& work);

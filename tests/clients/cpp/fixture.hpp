@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 using Texts = std::vector<std::string>;
 
 /// Only a failing test waits this long.
-inline constexpr Millis patience = 60s;
+inline constexpr Millis long_timeout = 60s;
 
 /// Zeroed memory that forked children share.
 template <class T>
@@ -24,10 +24,10 @@ std::shared_ptr<T> shared() {
   return {static_cast<T*>(at), [](T* memory) { ::munmap(memory, sizeof(T)); }};
 }
 
-/// For what another process does without ringing any bell.
+/// Polls for something that another process does without waking anyone.
 template <class Condition>
 bool eventually(Condition holds) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + long_timeout;
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(1ms);
@@ -56,7 +56,7 @@ class WithTab : public testing::Test {
   Status status() { return tab.status().value(); }
   std::string pop(Millis timeout = {}) { return tab.pop(item, timeout).value() ? item.data : "(none)"; }
 
-  /// Returns once a child has run `work` on a handle of its own. It then lives until it is killed.
+  /// Returns once a child has run `work` on a handle of its own. The child then lives until it is killed.
   Child client_that(const std::function<void(Tab&)>& work) {
     const auto ready = shared<std::atomic<bool>>();
     Child child([&] {

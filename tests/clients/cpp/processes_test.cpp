@@ -19,10 +19,10 @@ struct Ledger {
     }
   }
 
-  /// Until it gets an empty item. With `claiming`, it claims and acks.
+  /// Pops, or with `claiming` claims and acks, until it gets an empty item.
   void consume(Tab& tab, bool claiming = false) {
     Id last = 0;
-    for (Item item; (claiming ? tab.claim(item, patience) : tab.pop(item, patience)).value();) {
+    for (Item item; (claiming ? tab.claim(item, long_timeout) : tab.pop(item, long_timeout)).value();) {
       if (claiming) tab.ack(item.id).value();
       if (item.data.empty()) return;
       std::uint32_t number = 0;
@@ -33,7 +33,7 @@ struct Ledger {
     FAIL() << "no item came";
   }
 
-  /// Each consumer saw ids rise, so ids that rise with the numbers mean each producer's order.
+  /// Each consumer saw rising ids, so if ids rise with the numbers, each producer's order was kept.
   void check() const {
     for (std::uint32_t number = 0; number < total; ++number) {
       if (ids[number] <= (number % each == 0 ? 0 : ids[number - 1].load()))
@@ -48,11 +48,11 @@ class Processes : public WithTab {
  protected:
   /// Returns once the child is on its way to sleep in a pop, which must give `expected`.
   Child sleeper(const std::string& expected) {
-    // A wish that is out of date is one that nobody has slept on.
-    tab.push("ring").value();
+    // Change the futex first, so that `wanted` can only be ahead of it because of this child.
+    tab.push("first").value();
     pop();
     Child child([&] {
-      EXPECT_TRUE(sandbox.open("test", {.spin = Spin::never}).pop(item, patience).value());
+      EXPECT_TRUE(sandbox.open("test", {.spin = Spin::never}).pop(item, long_timeout).value());
       EXPECT_EQ(item.data, expected);
     });
     EXPECT_TRUE(eventually([&] { return work.wanted == work.value + 1; }));
@@ -77,7 +77,7 @@ TEST_F(Processes, ASyncKeepsItsTimeLimitWhileTheBrokerIsStopped) {
   tab.push("A").value();
   const auto began = std::chrono::steady_clock::now();
   EXPECT_TRUE(refused(tab.sync(300ms), Code::timeout));
-  EXPECT_LT(std::chrono::steady_clock::now() - began, patience / 2);
+  EXPECT_LT(std::chrono::steady_clock::now() - began, long_timeout / 2);
   ::kill(broker, SIGCONT);
   tab.sync().value();
 }
@@ -101,7 +101,7 @@ TEST_F(Processes, AnAddOf100000IsSeenWholeOrNotAtAllEvenIfItsWriterDies) {
   const auto add_until = [&](const u32& progress) {
     const Revision before = status().revision;
     Child writer([&] { tab.push_all(items).value(); });
-    // The writer may be through before this process runs again.
+    // The writer may finish before this process runs again.
     while (__atomic_load_n(&progress, __ATOMIC_RELAXED) == 0 &&
            __atomic_load_n(&segment->header().revision, __ATOMIC_RELAXED) == before) {
       std::this_thread::yield();
@@ -116,7 +116,7 @@ TEST_F(Processes, AnAddOf100000IsSeenWholeOrNotAtAllEvenIfItsWriterDies) {
   EXPECT_TRUE(after_publishing == 0 || after_publishing == items.size()) << after_publishing;
 
   Child writer([&] { tab.push_all(items).value(); });
-  ASSERT_TRUE(tab.peek(patience).value());
+  ASSERT_TRUE(tab.peek(long_timeout).value());
   EXPECT_EQ(status().items, items.size());
   EXPECT_EQ(writer.wait(), 0);
 }
@@ -126,7 +126,7 @@ TEST_F(Processes, AKilledSleeperCostsTheOthersNoWakeUp) {
   kill(victim);
   for (int round = 0; round < 2; ++round) {
     Child first = sleeper("wake");
-    Child other([&] { EXPECT_EQ(pop(patience), "wake"); });
+    Child other([&] { EXPECT_EQ(pop(long_timeout), "wake"); });
     const u32 asked = work.wanted;
     tab.push_batch(std::vector<std::string_view>(2, "wake")).value();
     // A sleeper also wakes by itself in time, so that alone would prove nothing.
@@ -138,7 +138,7 @@ TEST_F(Processes, AKilledSleeperCostsTheOthersNoWakeUp) {
 
 TEST_F(Processes, ASleeperGetsTheItemOfAWriterKilledBeforeItsWakeUp) {
   Child waiter = sleeper("committed");
-  sandbox.ban_broker();  // It would take the lock, and wake the sleeper in the writer's stead.
+  sandbox.ban_broker();  // The broker would take the lock, and so wake the sleeper itself.
   Child writer([&] {
     queue::Txn t(*segment, ring::broker_slot);
     queue::push_small(t, "committed");
@@ -156,15 +156,15 @@ TEST_F(Processes, ASleeperGetsAnItemWhenItFallsDue) {
   EXPECT_EQ(waiter.wait(), 0);
 }
 
-TEST_F(Processes, AStoppedLockHolderIsNamedAndNotRobbed) {
+TEST_F(Processes, AStoppedLockOwnerIsNamedAndKeepsTheLock) {
   Tab hasty = sandbox.open("test", {.lock_timeout = 20ms});
-  Child holder([&] {
+  Child owner([&] {
     const queue::Txn t(*segment, ring::broker_slot);
     ::raise(SIGSTOP);
   });
-  ASSERT_TRUE(eventually([&] { return ring::lock_owner(*segment) == holder.pid; }));
-  EXPECT_TRUE(refused(hasty.push("a"), Code::busy, std::to_string(holder.pid)));
-  kill(holder);
+  ASSERT_TRUE(eventually([&] { return ring::lock_owner(*segment) == owner.pid; }));
+  EXPECT_TRUE(refused(hasty.push("a"), Code::busy, std::to_string(owner.pid)));
+  kill(owner);
   EXPECT_EQ(texts(), Texts{});
 }
 
@@ -212,7 +212,7 @@ class DeadClient : public WithTab {
   }
 
   void expect_both_back() {
-    EXPECT_EQ(pop(patience), "a");
+    EXPECT_EQ(pop(long_timeout), "a");
     EXPECT_EQ(item.attempts, 1U);
     EXPECT_EQ(pop(), "b");
   }
@@ -224,7 +224,7 @@ TEST_F(DeadClient, ItsClaimsComeBackThroughTheBroker) {
   const Status before = status();
   kill(claimer);
   // Waiting for a change reaps nobody.
-  ASSERT_TRUE(tab.wait_change(before.changes, patience).value());
+  ASSERT_TRUE(tab.wait_change(before.changes, long_timeout).value());
   EXPECT_EQ(tab.item(2).value().state, State::queued);
   expect_both_back();
 }

@@ -1,4 +1,4 @@
-/// The client as a queue: what it carries, what it lends, and where it refuses.
+/// The client as a plain queue: items, views and loans, limits, memory use and watches.
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -137,7 +137,7 @@ TEST_F(Queue, AStaleReplaceConflictsAndAnEditOfAnUnchangedItemDoesNot) {
   EXPECT_EQ(texts(), (Texts{"x", "y"}));
 }
 
-TEST_F(Queue, ADirectoryHasTheTabOfItsCheckoutAndSharesItWithNoNamesake) {
+TEST_F(Queue, CheckoutsOfOneNameGetSeparateTabs) {
   for (const char* folder : {"/one/web/.git", "/one/web/src", "/two/web/.git", "/plain"}) {
     fs::create_directories(sandbox.dir() + folder);
   }
@@ -211,7 +211,7 @@ TEST_F(Limits, AnItemOf17MiB) {
 }
 
 TEST_F(Limits, TheMillionAndFirstItem) {
-  sandbox.kill_broker();  // It would only spend the test's time on a journal.
+  sandbox.kill_broker();  // It would only spend the test's time on writing the journal.
   const std::vector<std::string_view> batch(250, "x");
   for (std::size_t i = 0; i < limits::tab_items; i += batch.size()) tab.push_batch(batch).value();
   const Revision before = status().revision;
@@ -274,7 +274,7 @@ TEST_F(ThreadsWatch, BecomesReadableAtEachChangeUntilCleared) {
   EXPECT_FALSE(readable(watch, 0ms));
   for (int i = 0; i < 100; ++i) {
     other.push("a").value();
-    ASSERT_TRUE(readable(watch, patience));
+    ASSERT_TRUE(readable(watch, long_timeout));
     watch.clear();
     ASSERT_FALSE(readable(watch, 0ms));
   }
@@ -287,7 +287,7 @@ TEST_F(ThreadsWatch, AReportWakesItAndMakesNoRevisionStale) {
   EXPECT_FALSE(tab.wait_change(before.changes, 0ms).value());
   const Watch watch = tab.watch().value();
   owner.report(Signal::idle).value();
-  EXPECT_TRUE(readable(watch, patience));
+  EXPECT_TRUE(readable(watch, long_timeout));
   EXPECT_TRUE(tab.wait_change(before.changes, 0ms).value());
   EXPECT_EQ(status().revision, before.revision);
 }

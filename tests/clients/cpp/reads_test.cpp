@@ -12,14 +12,14 @@ class BigReads : public WithTab {
  protected:
   BigReads() {
     tab.push(big).value();
-    // It would take the lock, and be a reader, at moments of its own.
+    // The broker would take the lock, and open readers, at unpredictable times.
     sandbox.ban_broker();
     const View view = *tab.peek().value();
     const auto middle = reinterpret_cast<std::uintptr_t>(view.data().data() + big.size() / 2);
     trapped_page = const_cast<char*>(view.data().data()) + big.size() / 2 - middle % page_bytes;
   }
 
-  /// Runs `read`, and `then` at the moment when that has copied half of the item.
+  /// Runs `read`, and calls `then` when that has copied half of the item.
   static void midway(const std::function<void()>& read, const std::function<void()>& then) {
     static const std::function<void()>* action = nullptr;
     action = &then;
@@ -37,9 +37,9 @@ class BigReads : public WithTab {
   }
 
   void expect_unlocked(const std::function<std::string()>& read) {
-    int holder = -1;
-    midway([&] { EXPECT_TRUE(read() == big); }, [&] { holder = ring::lock_owner(*segment); });
-    EXPECT_EQ(holder, 0);
+    int owner = -1;
+    midway([&] { EXPECT_TRUE(read() == big); }, [&] { owner = ring::lock_owner(*segment); });
+    EXPECT_EQ(owner, 0);
   }
 
   /// Runs `read` while another client takes the lock midway and keeps it, and then frees the lock.

@@ -1,4 +1,4 @@
-/// No hop: once a tab is warm and dirty, moving items needs neither the kernel nor the heap.
+/// Once a tab has its memory and is dirty, push and pop make no system call and no heap allocation.
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -10,7 +10,7 @@
 #include "fixture.hpp"
 
 namespace {
-/// Like the filter, it counts for the calling thread alone.
+/// Like the seccomp filter below, this covers only the calling thread.
 thread_local std::size_t allocations = 0;
 }  // namespace
 

@@ -5,17 +5,17 @@
 
 namespace tabq {
 
-/// All of it is safe to print but `tab`.
+/// Every field but `tab` is safe to print.
 struct Finding {
   std::string level;    ///< "ok", "mended", "warning" or "damaged".
   std::string subject;  ///< Such as "state directory", "broker", "journal" or "ring".
-  std::string tab;      ///< Empty for what concerns the instance.
+  std::string tab;      ///< Empty if it is about the whole instance.
   std::string text;
   std::string fix;  ///< Empty when there is nothing to do.
 };
 
 struct Diagnosis {
-  std::string broker_version;  ///< Of the tabqd that looked.
+  std::string broker_version;  ///< Of the tabqd that did the checks.
   std::vector<Finding> findings;
   [[nodiscard]] bool damaged() const;
 };

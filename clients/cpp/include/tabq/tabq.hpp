@@ -1,4 +1,4 @@
-/// The C++ client of tabq.
+/// The C++ client of tabq. tabq/types.hpp defines tab, item, owner, turn and hold.
 ///
 ///     auto tab = tabq::Tab::open("web").value();
 ///     tab.push("write the tests").value();
@@ -9,7 +9,7 @@
 /// - Any thread may call a Tab at any time, except while it is being moved or destroyed.
 /// - After fork() the child's copy of a Tab is a new client: it has none of the parent's claims, views or
 ///   ownership. The child must not read the parent's views or use its watches.
-/// - When a tab is rebuilt from its journal, handles move to the new segment by themselves.
+/// - If the broker rebuilds a tab from its journal, open Tabs switch to the new shared memory by themselves.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,7 @@ class Attachment;
 class Handle;
 class Watcher;
 
-/// One entry of a client's table of pinned blocks, released with this object.
+/// Internal. Keeps a block of shared memory allocated until this object is destroyed.
 struct Pin {
   Pin() = default;
   Pin(Pin&& other) noexcept { *this = std::move(other); }
@@ -51,21 +51,21 @@ inline constexpr Millis forever = Millis::max();
 
 /// How a handle waits for an item.
 enum class Spin : std::uint8_t {
-  adaptive,  ///< Spins for some microseconds while that pays, then sleeps.
-  always,    ///< Never sleeps: the lowest latency, for a whole core.
+  adaptive,  ///< Spins for some microseconds, if that has lately found items, and then sleeps.
+  always,    ///< Never sleeps: the lowest latency, at the cost of a whole core.
   never,
 };
 
 /// Which broker to use.
 struct Instance {
-  std::string state_dir;       ///< Empty: TABQ_STATE_DIR, or else $XDG_STATE_HOME/tabq.
-  std::string broker_program;  ///< Empty: TABQ_BROKER, or the tabqd beside this program, or on PATH.
+  std::string state_dir;       ///< If empty: TABQ_STATE_DIR, or else $XDG_STATE_HOME/tabq.
+  std::string broker_program;  ///< If empty: TABQ_BROKER, or the tabqd beside this program or on PATH.
 };
 
 struct OpenOptions {
   bool create = true;  ///< If false, a missing tab is Code::not_found.
   Spin spin = Spin::adaptive;
-  Millis lock_timeout{2000};  ///< How long a call waits for a stopped lock holder before Code::busy.
+  Millis lock_timeout{2000};  ///< How long a call waits for the tab's lock before Code::busy.
   Instance instance;
 };
 
@@ -84,7 +84,7 @@ class View {
   Id id_ = 0;
 };
 
-/// A block of shared memory to fill in place and publish. Destroying it unpublished gives the block back.
+/// A block of shared memory to fill in place and publish. Destroying it unpublished frees the block.
 class Loan {
  public:
   [[nodiscard]] std::span<char> data() const { return pin_.bytes; }
@@ -94,11 +94,11 @@ class Loan {
   client::Pin pin_;
 };
 
-/// A copy of a tab at one revision, which takes some 35 bytes an item besides the items' own.
+/// A compact copy of a tab at one revision: about 35 bytes for each item, plus its data and attributes.
 class PackedListing {
  public:
   [[nodiscard]] const Status& status() const { return status_; }
-  /// Calls `visit` for each item, in queue order. The reference lasts until that call returns.
+  /// Calls `visit` for each item, in queue order. The reference is valid only during that call.
   void each(const std::function<void(const Item&)>& visit) const;
 
  private:
@@ -123,8 +123,7 @@ class Watch {
   std::unique_ptr<client::Watcher> watcher_;
 };
 
-/// A handle on one tab, and one of its limits::clients. Destroying it gives up its claims, its editing hold
-/// and its ownership.
+/// An open tab, and one of its limits::clients. Destroying it ends its claims, editing hold and ownership.
 class Tab {
  public:
   /// Starts the broker if none runs. Names match regardless of ASCII case.
@@ -143,23 +142,23 @@ class Tab {
 
   Result<Id> push(std::string_view data);
   Result<Id> push(std::string_view data, const PushOptions& options);
-  /// Adds all or none. They get consecutive ids, from the one returned (0 for an empty batch).
+  /// Adds all or none. Returns the first of their consecutive ids, or 0 for an empty batch.
   Result<Id> push_batch(std::span<const std::string_view> batch);
-  /// Adds all or none, and returns an id for each. Those for the front keep their order there.
+  /// Adds all or none, and returns an id for each. Items put at the front keep their order there.
   Result<std::vector<Id>> push_all(std::span<const NewItem> items);
-  /// The same for a batch too large to build at once. `item_at` is asked for each index more than once, and
-  /// must give the same item. It must not throw, nor add to this tab.
+  /// The same for a batch too large to build at once. `item_at` is called more than once for each index, and
+  /// must return the same item. It must not throw, nor add to this tab.
   Result<std::vector<Id>> push_all(std::size_t count, const std::function<NewItem(std::size_t)>& item_at);
   /// clear() and push_all() as one change, if the tab's revision is still `if_revision`.
   Result<std::vector<Id>> replace(std::span<const NewItem> items, std::optional<Revision> if_revision);
   Result<Loan> borrow(std::size_t size);
-  /// Queues the whole of the loan's block without copying it. On failure the loan stands.
+  /// Queues the whole of the loan's block without copying it. On failure the loan stays valid.
   Result<Id> publish(Loan& loan);
 
-  // Consuming. These take the first queued item that is due, and look at neither the pause nor the turn
-  // rule. With none after `timeout` they return false or nothing. `into` keeps its buffer from call to call.
+  // Consuming. These take the first queued item that is due, and ignore the pause and all other holds. If
+  // there is none after `timeout`, they return false or nothing. `into` reuses its buffer from call to call.
 
-  /// Removes the item. If the caller dies holding it, it is lost.
+  /// Removes the item. It is lost if the caller then dies.
   Result<bool> pop(Item& into, Millis timeout = {});
   /// Removes at least one item and at most into.size(), and returns how many.
   Result<std::size_t> pop_batch(std::span<Item> into, Millis timeout = {});
@@ -172,7 +171,7 @@ class Tab {
   Result<bool> claim(Item& into, Millis timeout = {});
   /// Removes an item that this handle claimed. Returns false if it is gone already.
   Result<bool> ack(Id id);
-  /// Queues again an item that this handle claimed, or that next() gave it and of which it typed nothing.
+  /// Requeues an item that this handle claimed, or that next() returned and of which nothing was typed.
   Result<> release(Id id);
 
   // Reading.
@@ -190,74 +189,75 @@ class Tab {
 
   // Editing. An active item is Code::conflict to all but annotate(). A stopped one can be edited or removed.
 
-  /// Conflicts if this item's data changed after `if_revision`. A stopped item loses its follow-up.
+  /// Code::conflict if the data changed after `if_revision`. Editing cancels Status::follow_up_at.
   Result<> edit(Id id, std::string_view data, std::optional<Revision> if_revision = {});
   /// Sets one attribute of an item in any state, or removes it if there is no value. The key cannot change.
   Result<> annotate(Id id, std::string_view tag, std::optional<std::string_view> value);
-  /// Positions count from 1, as items() lists them. One past the end means last. Nothing moves ahead of an
-  /// active or stopped item.
+  /// Positions count from 1, as items() lists them. Any position past the end means last. Nothing moves ahead
+  /// of an active or stopped item.
   Result<> move(Id id, std::size_t position);
-  /// Removes all or none, and returns how many of them there were: a missing id is no error.
+  /// Removes all or none, and returns how many it removed. An id that does not exist is no error.
   Result<std::size_t> remove(std::span<const Id> ids);
-  /// Joins the items, in the order given and by a blank line, into the first of `ids`. The result must
-  /// not pass limits::prompt_bytes. It has the strictest of their terms, or is refused: see docs/cli.md.
+  /// Joins the items' texts, in the order given and with blank lines between, into the first of `ids`. The
+  /// result must fit limits::prompt_bytes, and gets the strictest of their options. If the options conflict,
+  /// the merge is refused: see docs/cli.md.
   Result<Id> merge(std::span<const Id> ids);
   /// Removes all but the active and stopped items, and returns how many.
   Result<std::size_t> clear();
-  /// Brings back what the last remove(), clear() or replace() took, with ids, places and terms, and returns
-  /// how many. Another call goes further back. Code::not_found when none is kept: see limits::undo_bytes.
+  /// Restores what the last remove(), clear() or replace() took, with ids, positions and options, and returns
+  /// how many items. Each call goes further back. Code::not_found if none is saved: see limits::undo_bytes.
   Result<std::size_t> undo();
   Result<> reschedule(Id id, std::optional<Time> due_at);
   Result<> park(Id id);
   Result<> unpark(Id id);
 
-  // Steering.
+  // Controlling what is sent.
 
-  /// Does what a person chose, from Status::actions or for an item in a list. Code::conflict if that is no
-  /// longer as they saw it. Returns the item's id, or for an undo the count, or else 0.
+  /// Performs an action from Status::actions, or on a listed item. Code::conflict if the state has changed
+  /// since the person saw it. Returns the item's id, or for an undo the count, or else 0.
   Result<std::uint64_t> act(const Action& action);
-  /// Queues the tab's canned prompt of that number first, past the countdown. A pause holds it.
+  /// Queues the setting `canned.NUMBER` first. It skips the countdown, but not a pause.
   Result<Id> push_canned(int number);
-  /// Moves the item to the front, unparked, and past its due time, the pause and the countdown. A later
-  /// pause() holds it again. Code::conflict if it waits for another item.
+  /// Moves the item to the front and unparks it. It then ignores its due time, the countdown and the present
+  /// pause, but not a later pause(). Code::conflict if it waits for another item.
   Result<> now(Id id);
-  /// Views show `notice` as the reason, until resume().
+  /// Front ends show `notice` as the reason, until resume().
   Result<> pause(std::string_view notice = {});
-  /// Also lifts the holds `bad-turn` and `question`.
+  /// Ends the pause, and the holds `bad-turn` and `question`.
   Result<> resume();
-  /// Queues the stopped item again, first. Returns its id, or Code::not_found with none.
+  /// Requeues the stopped item at the front. Returns its id, or Code::not_found if there is none.
   Result<Id> retry();
-  /// Logs the stopped item with its outcome. Returns its id, or Code::not_found with none.
+  /// Moves the stopped item to the history. Returns its id, or Code::not_found if there is none.
   Result<Id> skip();
-  /// Takes or drops the editing hold. It also ends with this client.
+  /// Turns this client's `editing` hold on or off. The hold also ends when the client does.
   Result<> editing(bool on);
 
-  // What a tab keeps besides its items. All of it is journaled.
+  // Settings, attributes and repeats. All of them are journaled.
 
   Result<std::vector<Setting>> settings();
   /// One setting's value, as settings() gives it.
   Result<std::string> setting(std::string_view name);
   /// The value "default" takes a setting back to its default.
   Result<> set(std::string_view name, std::string_view value);
-  /// Replaces the defaults that stand between the tab's own settings and the built-in ones.
+  /// Replaces the tab's defaults, which override the built-in values but not the tab's own settings.
   Result<> set_defaults(const Attributes& defaults);
   /// Values that programs keep with the tab, within limits::attribute_bytes.
   Result<Attributes> attributes();
-  /// No value removes it. Start `tag` with your program's name and a dot.
+  /// With no value, removes the attribute. Start `tag` with your program's name and a dot.
   Result<> set_attribute(std::string_view tag, std::optional<std::string_view> value);
-  /// Its first item is queued one period from now. Missed periods make one item. Returns its id.
+  /// Returns the repeat's id. Its first item is queued one period from now. Missed periods make one item.
   Result<std::uint32_t> add_repeat(const Repeat& repeat);
   Result<std::vector<Repeat>> repeats();
-  /// An item that it has queued stays.
+  /// An item that the repeat has already queued stays.
   Result<> remove_repeat(std::uint32_t id);
 
   // Owning. One client at a time feeds a tab's items to an agent.
 
   /// Code::conflict if the tab has a live owner. An item that a dead owner left active stops as `exited`.
   Result<> own(const OwnOptions& options = {});
-  /// An item that is still active stops as `exited`.
+  /// Ends the ownership. An item that is still active stops as `exited`.
   Result<> disown();
-  /// Any client may report a signal. Returns false, and does nothing, when the tab has no owner.
+  /// Reports the agent's state. Any client may. Returns false, and does nothing, if the tab has no owner.
   /// - working starts a turn. done, idle, error and limit end one as ok, interrupted, error and limit.
   /// - The first idle or done starts boot_grace. Outside a turn they end nothing.
   /// - blocked holds as `dialog` until the next signal.
@@ -266,23 +266,23 @@ class Tab {
   /// `note` is a few words for the hold's reason, such as "vim's normal mode".
   Result<> report(Screen screen, std::string_view note = {});
   Result<> report(Keys keys);
-  /// Applies the turn rule, and either makes the first eligible item active or returns the hold.
-  /// It also stops a sent prompt as `unconfirmed` once confirm_timeout has passed, as status() does.
+  /// Makes the next item active and returns it, or else returns the hold. Like status(), it also stops a sent
+  /// prompt as `unconfirmed` once confirm_timeout has passed.
   Result<Next> next(const NextOptions& options = {});
   /// After next(): the hold from the agent or the screen that forbids typing at this moment, if any.
   Result<std::optional<Hold>> obstacle();
-  /// For a stepwise next(): call it just before the Enter that submits the item.
+  /// With NextOptions::stepwise, call this just before the Enter that submits the item.
   Result<> sent(Id id, Sent as = Sent::prompt);
-  /// Ends the active item's turn by the owner's own judgement. ok and dropped go on, and any other outcome
-  /// stops the item. While Status::checking, give ok, or check_failed with the check's output.
+  /// Ends the active item's turn with an outcome that the owner chooses. ok and dropped log the item, and any
+  /// other stops it. While Status::checking, give ok, or check_failed with the check's output.
   Result<> settle(Id id, Outcome outcome, std::string_view detail = {});
-  /// Moves Status::follow_up_at, as when the agent has said at what time its limit lifts. Returns false if
-  /// the item has no follow-up.
+  /// Changes Status::follow_up_at, as when the agent has said at what time its limit lifts. Returns false if
+  /// the item has no such time.
   Result<bool> follow_up(Id id, Time at);
-  /// The queued items that wait for another, in no order. The owner meets their needs with annotate().
+  /// The queued items that wait for another, in no order. The owner sets tag::after_met with annotate().
   Result<std::vector<Dependent>> dependents();
 
-  /// Returns once all that the tab held at the call is on disk. Starts the broker if it has gone.
+  /// Returns once every change made before the call is on disk. Starts the broker if none runs.
   Result<> sync(Millis timeout = forever);
 
  private:
@@ -292,7 +292,7 @@ class Tab {
   std::shared_ptr<client::Handle> handle_;
 };
 
-/// Refuses an unknown setting or a bad value. Returns the value as settings() would give it.
+/// Returns the value as settings() would give it, or an error for an unknown setting or a bad value.
 Result<std::string> check_setting(std::string_view name, std::string_view value);
 
 struct BrokerInfo {

@@ -12,8 +12,8 @@
 
 namespace tabq {
 
-/// Makes a prompt of what a person gave: drops a leading BOM, turns CRLF and CR into LF and trims blank
-/// ends. Then refuses what check_prompt() refuses, with the line and column of the text as given.
+/// Normalizes a prompt: drops a leading BOM, turns CRLF and CR into LF, and trims blank ends. Then refuses
+/// what check_prompt() refuses, with the line and column in the original text.
 Result<std::string> clean_prompt(std::string_view text);
 
 /// Refuses, saying where: invalid UTF-8, control characters other than tab and LF, blank text, and more
@@ -23,7 +23,7 @@ Result<> check_prompt(std::string_view text);
 /// Whether the text opens with a slash command such as `/model`, and not with a path.
 bool looks_like_command(std::string_view text);
 
-/// Refuses a tab name that is blank, too long, not UTF-8 or holds a control character.
+/// Refuses a tab name that is blank, too long or not UTF-8, or that contains a control character.
 Result<> check_name(std::string_view name);
 
 /// A command for a person to run, in backticks, such as `tabq skip -t web 3`. It names the tab, so it means

@@ -1,4 +1,7 @@
-/// The words of tabq as types: item, turn, hold, outcome, and what an owner reports.
+/// The types of tabq's API. A tab is a named queue, and an item is one entry in it, usually a prompt. A tab's
+/// owner is the one client that sends its items to an agent. A turn is the agent's work on one prompt, and a
+/// hold is the reason why no item is being sent.
+///
 /// Enums and structs here may gain members in later releases. Existing numbers never change.
 #pragma once
 
@@ -9,14 +12,15 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "tabq/time.hpp"
 
 namespace tabq {
 
-using Id = std::uint64_t;        ///< From 1, rising, below 2^53.
-using Revision = std::uint64_t;  ///< Rises with each change to items, pause or settings. Below 2^53.
+using Id = std::uint64_t;        ///< Of an item. A tab's ids rise from 1, and stay below 2^53.
+using Revision = std::uint64_t;  ///< Rises when a tab's items, pause or settings change. Below 2^53.
 
-/// Tagged values on an item or a tab. Tags that tabq does not know are kept.
+/// Named values on an item or a tab. A name is called a tag. Tags that tabq does not know are kept.
 using Attributes = std::map<std::string, std::string, std::less<>>;
 
 namespace limits {
@@ -27,57 +31,57 @@ inline constexpr std::size_t attribute_bytes = std::size_t{256} << 10;  ///< Of 
 inline constexpr std::size_t tab_items = 1'000'000;
 inline constexpr std::size_t tab_bytes = std::size_t{1} << 30;
 inline constexpr std::size_t clients = 256;
-inline constexpr std::size_t views = 64;  ///< Views and loans that one handle holds at once.
+inline constexpr std::size_t views = 64;  ///< Views and loans that one handle may have at once.
 inline constexpr std::size_t tabs = 1024;
 inline constexpr std::size_t merge_items = 256;
 inline constexpr std::size_t history_turns = 1000;
 inline constexpr std::size_t history_bytes = std::size_t{32} << 20;
 inline constexpr std::size_t undo_removals = 32;
-inline constexpr std::size_t undo_bytes = std::size_t{8}
-                                          << 20;  ///< Of one removal, at 49 more for each item.
+/// Of one removal, counting 49 more for each item.
+inline constexpr std::size_t undo_bytes = std::size_t{8} << 20;
 inline constexpr std::size_t journaled_undo_bytes = std::size_t{1} << 20;
-inline constexpr std::size_t continues = 20;  ///< After usage limits, for one attempt at an item.
+inline constexpr std::size_t continues = 20;  ///< Resumes after usage limits, in one attempt at an item.
 }  // namespace limits
 
 /// Item attributes that tabq itself reads.
 namespace tag {
 inline constexpr std::string_view key = "key";  ///< Set through PushOptions::key.
-/// Present: the agent's own `!` syntax applies.
+/// If present, a leading `!` is the agent's own shell escape.
 inline constexpr std::string_view raw = "raw";
-/// What views show in place of the text.
+/// What front ends show in place of the text.
 inline constexpr std::string_view label = "label";
-/// Begins the tags of `tabq add --meta`.
+/// The prefix of the tags of `tabq add --meta`.
 inline constexpr std::string_view meta = "meta.";
-/// Present: the agent's clear command goes first.
+/// If present, the agent's clear command is sent before the prompt.
 inline constexpr std::string_view fresh = "fresh";
-/// Present: the agent's compact command goes in place of the text.
+/// If present, the agent's compact command is sent in place of the text.
 inline constexpr std::string_view compact = "compact";
-/// Present: the item was made from the tab's fallback.
+/// If present, tabq made the item from the setting `fallback`, because the queue was empty.
 inline constexpr std::string_view fallback = "fallback";
-/// Present: the runner puts the text in a file, and types one line that names it.
+/// If present, the runner puts the text in a file, and types one line that names the file.
 inline constexpr std::string_view as_file = "as_file";
 /// A command that the runner runs before sending. Exit status 1 drops the item.
 inline constexpr std::string_view condition = "if";
 /// A command that the runner runs after an ok turn.
 inline constexpr std::string_view check = "check";
-/// How often a failed check is shown to the agent before the item stops, in decimal.
+/// How many times a failed check is sent to the agent for repair before the item stops, in decimal.
 inline constexpr std::string_view repair = "repair";
-/// What the runner records of the check: `passed` or `failed`, and how many repairs it took.
+/// Set by the runner: whether the check `passed` or `failed`, and how many repairs it took.
 inline constexpr std::string_view check_result = "check_result";
 inline constexpr std::string_view repairs = "repairs";
-/// `ID` or `TAB:ID`: later items pass this one until it also has `after_met`, which the runner sets.
+/// The item to wait for, as `ID` or `TAB:ID`. Later items go ahead until the runner sets `after_met`.
 inline constexpr std::string_view after = "after";
 inline constexpr std::string_view after_met = "after_met";
 /// Why `after` can never be met.
 inline constexpr std::string_view after_failed = "after_failed";
-/// The ids of the items that were merged into this one, with a space between them.
+/// The ids of the items that were merged into this one, separated by spaces.
 inline constexpr std::string_view merged = "merged";
 }  // namespace tag
 
 enum class State : std::uint8_t {
   queued,
-  parked,   ///< Passed over.
-  active,   ///< Claimed, or in a turn: no edit and no removal.
+  parked,   ///< Skipped until it is unparked.
+  active,   ///< Claimed, or in a turn. It cannot be edited or removed.
   stopped,  ///< Its turn ended badly. It stays first and holds the tab until retry or skip.
 };
 
@@ -88,7 +92,7 @@ enum class Outcome : std::uint8_t {
   error,
   exited,
   unconfirmed,
-  dropped,  ///< Logged unsent, because its condition did not hold.
+  dropped,  ///< Logged without being sent, because its tag::condition was false.
   check_failed,
 };
 
@@ -114,19 +118,19 @@ enum class Hold : std::uint8_t {
   needs_runner,
 };
 
-/// How much a tab's state matters to a person. Views choose their colours and their order by it.
+/// How much a tab needs a person. Front ends choose colours and the order of tabs by it.
 enum class Severity : std::uint8_t {
   idle,       ///< No agent, and nothing to send.
   ready,      ///< No hold.
   busy,       ///< A turn, a check or the countdown runs.
-  waiting,    ///< Any other hold that needs nobody.
+  waiting,    ///< Any other hold that will end without a person.
   attention,  ///< Status::needs_person.
 };
 
 enum class Verb : std::uint8_t {
   retry = 1,
   skip,
-  go_on,   ///< Lifts `bad-turn` and `question`, and leaves the pause.
+  go_on,   ///< Lifts the holds `bad-turn` and `question`, but not the pause.
   resume,  ///< Lifts the pause alone.
   pause,
   now,
@@ -138,19 +142,20 @@ enum class Verb : std::uint8_t {
   attach,  ///< Show the agent's terminal. The front end does this itself.
 };
 
-/// Something that a person can do, on what they were shown. See Tab::act().
+/// Something that a person can do, with the state that they were shown. See Tab::act().
 struct Action {
   Verb verb = Verb::pause;
-  std::string tab;        ///< Empty for any.
-  Id item = 0;            ///< 0 for none, or for whichever is stopped.
-  Revision revision = 0;  ///< Of the item, the pause or the removal. 0 for any.
+  std::string tab;        ///< Empty matches any tab.
+  Id item = 0;            ///< 0 for no item or, with retry and skip, for whichever is stopped.
+  Revision revision = 0;  ///< Of the item, the pause or the removal, as shown. 0 matches any.
 };
 
-/// What the agent says of itself.
+/// The state that an agent reports.
 enum class Signal : std::uint8_t { working = 1, done, blocked, error, limit, idle };
 
-/// Where a Signal came from, the most trusted first. One source is the authority of a run. The others may
-/// add a hold (blocked), confirm a start (working) or refine an outcome (error, limit), but end no turn.
+/// Where a Signal came from, the most trusted first. While a tab has an owner, one source is its authority,
+/// and only that one ends turns. The others can add a hold (blocked), confirm a start (working) or refine an
+/// outcome (error, limit).
 enum class Source : std::uint8_t {
   owner = 1,  ///< The owner's own knowledge.
   osc7501,
@@ -166,14 +171,14 @@ enum class Screen : std::uint8_t { empty, draft, picker, dialog, unknown };
 enum class Keys : std::uint8_t {
   typed,      ///< Any key. Holds as `settling` for a moment, as the screen may not show it yet.
   submitted,  ///< Sent a prompt. Holds until its turn starts, a picker or dialog opens, or confirm_timeout.
-  command,    ///< Sent a slash command, which may work and go idle without that being a bad turn.
+  command,    ///< Sent a slash command. If the agent then works and goes idle, that is not a bad turn.
 };
 
 struct PushOptions {
   bool front = false;
   bool park = false;
-  std::string key;             ///< At most one unfinished item has a key. A repeat returns that item's id.
-  std::optional<Time> due_at;  ///< Later items pass it until then.
+  std::string key;             ///< If an unfinished item has this key, the push returns its id instead.
+  std::optional<Time> due_at;  ///< Later items go ahead of it until then.
   Attributes attributes;
 };
 
@@ -188,8 +193,8 @@ struct Item {
   State state = State::queued;
   std::optional<Outcome> outcome;  ///< Of a stopped item.
   Revision revision = 0;           ///< The tab's revision when this item last changed.
-  std::uint32_t attempts = 0;      ///< How often it was handed out and came back unfinished.
-  bool urgent = false;             ///< Marked by now(): it passes the pause and the countdown.
+  std::uint32_t attempts = 0;      ///< How many times it was taken and then requeued.
+  bool urgent = false;             ///< Set by now(): it ignores the pause and the countdown.
   Time added_at;                   ///< To the second.
   std::optional<Time> due_at;
   Attributes attributes;
@@ -202,11 +207,11 @@ struct Turn {
   Outcome outcome = Outcome::ok;
   Time started_at;
   Time ended_at;
-  std::string detail;  ///< The agent's last words, or what went wrong. Untrusted text.
+  std::string detail;  ///< The end of the agent's reply, or what went wrong. Untrusted text.
   Attributes attributes;
 };
 
-/// The times that the turn rule uses.
+/// The delays that decide when an item is sent.
 struct Timings {
   Millis countdown{0};            ///< From when nothing else holds an item until it is sent.
   Millis spacing{0};              ///< From one delivery to the next.
@@ -223,12 +228,12 @@ struct Setting {
   std::string help;
 };
 
-/// A prompt that is queued again and again. At most one of its items is unfinished at a time.
+/// A prompt that is queued periodically. At most one of its items is unfinished at a time.
 struct Repeat {
   std::uint32_t id = 0;  ///< Given by tabq, like `next_at`.
   Millis period{0};
   std::string text;
-  bool compact = false;  ///< The agent's compact command, if a turn has run since the last. It has no text.
+  bool compact = false;  ///< Sends the agent's compact command, if a turn ran since the last. No `text`.
   Time next_at;
 };
 
@@ -239,18 +244,18 @@ struct Dependent {
   std::string failure;  ///< Its tag::after_failed, or empty.
 };
 
-/// A tab at one moment. Every client computes the same one.
+/// A tab's state at one moment. Every client computes the same one.
 struct Status {
   std::string tab;
   Revision revision = 0;
   std::uint32_t changes = 0;  ///< Pass it to wait_change().
   bool paused = false;
 
-  std::optional<Hold> hold;  ///< Empty when nothing would hold an item back.
+  std::optional<Hold> hold;  ///< Empty if an item would be sent.
   Time hold_since;
   Millis hold_age{0};
   std::string reason;             ///< The hold as a sentence. Safe to print, as are `fix` and `notice`.
-  std::string fix;                ///< The way out.
+  std::string fix;                ///< How to end the hold.
   std::optional<Time> deadline;   ///< The end of the running countdown.
   std::optional<Millis> recheck;  ///< How soon the hold may change through time alone.
   bool needs_person = false;      ///< Neither time nor the agent will end the hold.
@@ -262,22 +267,23 @@ struct Status {
   Id current = 0;                  ///< The item in a turn or stopped, or 0.
   std::optional<Outcome> outcome;  ///< Set when `current` is stopped.
   bool started = false;            ///< The turn of `current` was seen to start.
-  bool checking = false;           ///< That turn ended ok, and the owner is to run its check and settle() it.
-  /// `current` is stopped, and from this time goes on by itself: with a repair, or when a limit has lifted.
+  bool checking = false;           ///< That turn ended ok, and the owner must run its check and settle() it.
+  /// When the stopped item resumes by itself: with a repair, or because a usage limit has lifted.
   std::optional<Time> follow_up_at;
   std::string detail;  ///< A stopped item's Turn::detail. Untrusted text.
 
   int owner_pid = 0;             ///< 0 with no owner.
   std::string agent;             ///< OwnOptions::agent.
-  std::optional<Signal> signal;  ///< The authority's last word.
+  std::optional<Signal> signal;  ///< The authority's last signal.
   Screen screen = Screen::empty;
-  Timings timings;  ///< The tab's settings over the owner's defaults.
+  Timings timings;  ///< The tab's settings, or else the owner's defaults.
 
   Severity severity = Severity::ready;
   std::optional<Time> ends_at;  ///< When time alone ends the hold.
-  std::string excerpt;          ///< The last lines of `detail`, safe to print. Empty if `reason` has it all.
+  std::string excerpt;          ///< The last lines of `detail`, safe to print. Empty if `reason` quotes them.
   std::size_t undoable = 0;     ///< How many items undo() would bring back.
-  std::vector<Action> actions;  ///< The ways out, the usual one first. Then pause or resume, and then undo.
+  /// Those that end the hold, the usual one first; then pause or resume; then undo.
+  std::vector<Action> actions;
 };
 
 struct Listing {
@@ -292,35 +298,35 @@ struct Page {
 };
 
 struct OwnOptions {
-  std::string agent;  ///< A short name for views, such as the profile's.
-  Timings defaults;   ///< For what the tab has not set.
-  /// Empty: the first source to report, until a more trusted one reports between turns.
+  std::string agent;  ///< A short name to display, such as the profile's.
+  Timings defaults;   ///< Used where the tab has no setting.
+  /// If empty, it is the first Source to report, until a more trusted one reports between turns.
   std::optional<Source> authority;
-  Screen screen = Screen::empty;  ///< Until the first report of one.
+  Screen screen = Screen::empty;  ///< Assumed until a Screen is reported.
   std::string clear_command;      ///< For tag::fresh. An item that needs a missing command stops as `error`.
   std::string compact_command;    ///< For tag::compact.
-  /// The owner heeds Status::checking. If not, an item with tag::check holds as `needs-runner`.
+  /// The owner acts on Status::checking. If not, an item with tag::check holds as `needs-runner`.
   bool runs_checks = false;
-  /// The owner runs tag::condition before it types. If not, such an item holds likewise.
+  /// The owner runs tag::condition before it types. If not, such an item holds as `needs-runner`.
   bool runs_conditions = false;
-  /// The agent executes what is typed, so it gets no repair, no "continue" and no line that names a file.
-  /// One whose authority is Source::osc133 counts as a shell too.
+  /// The agent executes what is typed, so it is sent no repair, no "continue" and no line that names a file.
+  /// An agent whose authority is Source::osc133 counts as a shell too.
   bool shell = false;
 };
 
 struct Report {
   Source source = Source::owner;  ///< A client that is not the owner always counts as Source::hook.
-  std::string detail;  ///< Kept with the outcome, if this report gives one. With done: the last words.
+  std::string detail;  ///< Stored with the turn, if this report ends it. With done: the end of the reply.
 };
 
 struct NextOptions {
   /// Take only this item. If another is first, next() takes none and names it in Next::candidate.
   std::optional<Id> expect;
-  /// The owner will call sent(). Until then no report counts as this item's, and confirm_timeout waits.
+  /// The owner will call sent(). Until then, no signal counts for the item, and confirm_timeout is paused.
   bool stepwise = false;
 };
 
-/// An item may take several deliveries, and next() gives it once for each.
+/// What is typed for an item. One item can need several steps, and next() returns it once for each.
 enum class Step : std::uint8_t {
   prompt,
   clear,   ///< Before the prompt of an item with tag::fresh.
@@ -330,18 +336,18 @@ enum class Step : std::uint8_t {
 
 struct Next {
   std::optional<Item> item;  ///< Now active. Sync before you type `text`.
-  std::string text;  ///< What to type: the item's data behind the tab's prefix, or the step's own text.
+  std::string text;          ///< What to type: the tab's prefix and the item's data, or the step's own text.
   Step step = Step::prompt;
-  bool begins = false;            ///< No step of this attempt came before.
-  std::optional<Hold> hold;       ///< With no item: why, or empty when there is none to send.
+  bool begins = false;            ///< This is the first step of this attempt.
+  std::optional<Hold> hold;       ///< Why there is no item. Empty if there is none to send.
   std::optional<Millis> recheck;  ///< Call again after this long, or at the tab's next change.
-  Id candidate = 0;               ///< The first eligible item, or 0.
+  Id candidate = 0;               ///< The item that is next in line, or 0.
 };
 
-/// What an item is to the agent.
+/// How the agent will treat what was typed.
 enum class Sent : std::uint8_t {
-  prompt,   ///< It must start a turn within confirm_timeout, and the end of that turn settles it.
-  command,  ///< It may start no turn. An error or limit stops it; otherwise the owner calls settle().
+  prompt,   ///< It must start a turn within confirm_timeout. That turn's outcome is the item's.
+  command,  ///< It need not start a turn. An error or limit stops it; otherwise the owner calls settle().
 };
 
 /// The names that the CLI and JSON use, such as "no-agent".

@@ -1,5 +1,4 @@
-/// What a tab does by itself overnight: steps, follow-ups, dependencies, repeats, the fallback and the
-/// brakes.
+/// What a tab does unattended: steps, follow-ups, dependencies, repeats, the fallback, max_turns and stop_at.
 #include <filesystem>
 
 #include "fixture.hpp"
@@ -7,9 +6,9 @@
 namespace tabq::test {
 namespace {
 
-class Plans : public WithTab {
+class Unattended : public WithTab {
  protected:
-  Plans() { start(); }
+  Unattended() { start(); }
 
   void start() {
     tab.own({.clear_command = "/new", .compact_command = "/compress", .runs_checks = true}).value();
@@ -49,7 +48,7 @@ class Plans : public WithTab {
   Next last;
 };
 
-TEST_F(Plans, AFreshItemIsClearedForOnceAndCountsDownOnce) {
+TEST_F(Unattended, AFreshItemIsClearedForOnceAndCountsDownOnce) {
   tab.set("countdown", "12s").value();
   const Id id = add("A", {{"fresh", ""}});
   driven_clock.advance(12s);
@@ -62,7 +61,7 @@ TEST_F(Plans, AFreshItemIsClearedForOnceAndCountsDownOnce) {
   EXPECT_EQ(outcomes(), Texts{"ok"});
 }
 
-TEST_F(Plans, ATurnOfTheUsersAfterTheClearBringsAnother) {
+TEST_F(Unattended, ATurnOfTheUsersAfterTheClearBringsAnother) {
   const Id id = add("A", {{"fresh", ""}});
   EXPECT_EQ(next(), "/new");
   tab.settle(id, Outcome::ok).value();
@@ -70,7 +69,7 @@ TEST_F(Plans, ATurnOfTheUsersAfterTheClearBringsAnother) {
   EXPECT_EQ(next(), "/new");
 }
 
-TEST_F(Plans, AFreshItemStopsWhereTheAgentCannotClear) {
+TEST_F(Unattended, AFreshItemStopsWhereTheAgentCannotClear) {
   tab.disown().value();
   tab.own().value();
   tab.report(Signal::idle).value();
@@ -79,7 +78,7 @@ TEST_F(Plans, AFreshItemStopsWhereTheAgentCannotClear) {
   EXPECT_NE(status().reason.find("no clear command"), std::string::npos);
 }
 
-TEST_F(Plans, ThePrefixGoesBeforeProseOnly) {
+TEST_F(Unattended, ThePrefixGoesBeforeProseOnly) {
   tab.set("prefix", "Goal.").value();
   for (const auto& [text, typed] : std::map<std::string, std::string>{
            {"A", "Goal.\n\nA"}, {"/model x", "/model x"}, {"/a/b is wrong", "Goal.\n\n/a/b is wrong"}}) {
@@ -90,7 +89,7 @@ TEST_F(Plans, ThePrefixGoesBeforeProseOnly) {
   }
 }
 
-TEST_F(Plans, AFailedCheckIsShownSoManyTimesAndThenStops) {
+TEST_F(Unattended, AFailedCheckIsShownSoManyTimesAndThenStops) {
   const Id id = add("A", {{"check", "make"}, {"repair", "1"}});
   add("B");
   EXPECT_EQ(next(), "A");
@@ -113,7 +112,7 @@ TEST_F(Plans, AFailedCheckIsShownSoManyTimesAndThenStops) {
   EXPECT_EQ(tab.history().value()[0].detail, "2 failed");
 }
 
-TEST_F(Plans, APassedCheckKeepsTheLastWords) {
+TEST_F(Unattended, APassedCheckKeepsTheLastWords) {
   const Id id = add("A", {{"check", "make"}});
   next();
   turn(Signal::done, "All done.");
@@ -121,7 +120,7 @@ TEST_F(Plans, APassedCheckKeepsTheLastWords) {
   EXPECT_EQ(tab.history().value().at(0).detail, "All done.");
 }
 
-TEST_F(Plans, ALimitIsWaitedOutWithALongerWaitEachTime) {
+TEST_F(Unattended, ALimitIsWaitedOutWithALongerWaitEachTime) {
   tab.set("on_limit", "wait").value();
   add("A");
   EXPECT_EQ(next(), "A");
@@ -137,7 +136,7 @@ TEST_F(Plans, ALimitIsWaitedOutWithALongerWaitEachTime) {
   EXPECT_EQ(outcomes(), Texts{"ok"});
 }
 
-TEST_F(Plans, AContinueNeverGoesIntoADialogOrToAnotherAgent) {
+TEST_F(Unattended, AContinueNeverGoesIntoADialogOrToAnotherAgent) {
   tab.set("on_limit", "wait").value();
   const Id id = add("A");
   next();
@@ -153,7 +152,7 @@ TEST_F(Plans, AContinueNeverGoesIntoADialogOrToAnotherAgent) {
   EXPECT_FALSE(tab.follow_up(id, clock::utc()).value());
 }
 
-TEST_F(Plans, AnAgentThatGoesOnByItselfGetsNoContinue) {
+TEST_F(Unattended, AnAgentThatGoesOnByItselfGetsNoContinue) {
   tab.set("on_limit", "wait").value();
   add("A");
   next();
@@ -164,7 +163,7 @@ TEST_F(Plans, AnAgentThatGoesOnByItselfGetsNoContinue) {
   EXPECT_EQ(outcomes(), Texts{"ok"});
 }
 
-TEST_F(Plans, AQuestionHoldsUntilItIsAnswered) {
+TEST_F(Unattended, AQuestionHoldsUntilItIsAnswered) {
   tab.set("hold_on_question", "on").value();
   add("A");
   tab.now(add("B")).value();
@@ -177,7 +176,7 @@ TEST_F(Plans, AQuestionHoldsUntilItIsAnswered) {
   EXPECT_EQ(next(), "A");
 }
 
-TEST_F(Plans, ADependentIsPassedUntilItsNeedIsMetAndOutlastsAReboot) {
+TEST_F(Unattended, ADependentIsSkippedUntilItsDependencyIsMetAndSurvivesAReboot) {
   const Id first = add("A", {{"after", "web:7"}});
   const Id second = add("B", {{"after", "web:8"}});
   add("C");
@@ -194,7 +193,7 @@ TEST_F(Plans, ADependentIsPassedUntilItsNeedIsMetAndOutlastsAReboot) {
   EXPECT_EQ(next(), "A");
 }
 
-TEST_F(Plans, MissedPeriodsMakeOneItemAndKeepTheBeat) {
+TEST_F(Unattended, MissedPeriodsMakeOneItemAndKeepTheSchedule) {
   const Time start = clock::utc();
   const auto id = tab.add_repeat({.period = 2h, .text = "R"}).value();
   EXPECT_EQ(status().recheck, 2h);
@@ -211,7 +210,7 @@ TEST_F(Plans, MissedPeriodsMakeOneItemAndKeepTheBeat) {
   EXPECT_TRUE(refused(tab.remove_repeat(id), Code::not_found));
 }
 
-TEST_F(Plans, ACompactNeedsATurnSinceTheLast) {
+TEST_F(Unattended, ACompactNeedsATurnSinceTheLast) {
   tab.add_repeat({.period = 2h, .compact = true}).value();
   for (int round = 0; round < 2; ++round) {
     driven_clock.advance(2h);
@@ -223,7 +222,7 @@ TEST_F(Plans, ACompactNeedsATurnSinceTheLast) {
   }
 }
 
-TEST_F(Plans, TheFallbackStopsAtItsLimitUntilSomethingElseIsSent) {
+TEST_F(Unattended, TheFallbackStopsAtItsLimitUntilSomethingElseIsSent) {
   tab.set("canned.2", "Go on").value();
   tab.set("fallback", "2").value();
   for (int round = 0; round < 2; ++round) {
@@ -238,7 +237,7 @@ TEST_F(Plans, TheFallbackStopsAtItsLimitUntilSomethingElseIsSent) {
   }
 }
 
-TEST_F(Plans, TheBrakesPauseOnceAndSayWhy) {
+TEST_F(Unattended, MaxTurnsAndStopAtPauseOnceAndSayWhy) {
   tab.set("max_turns", "2").value();
   tab.set_defaults({{"stop_at", format_time(clock::utc() + 1h)}}).value();
   for (const char* text : {"A", "B", "C"}) add(text);
@@ -256,7 +255,7 @@ TEST_F(Plans, TheBrakesPauseOnceAndSayWhy) {
   EXPECT_EQ(next(), "C");
 }
 
-TEST_F(Plans, ASettingStandsOverItsDefaultAndABadValueChangesNothing) {
+TEST_F(Unattended, ASettingOverridesItsDefaultAndABadValueChangesNothing) {
   tab.set_defaults({{"countdown", "90s"}, {"replay", "Yes"}}).value();
   tab.set("countdown", "5s").value();
   tab.set_attribute("countdown", "mine").value();

@@ -1,4 +1,4 @@
-#include "audit.hpp"
+#include "verify.hpp"
 
 #include <filesystem>
 #include <map>
@@ -9,7 +9,7 @@
 namespace tabq::chaos {
 namespace {
 
-/// Nothing of a dead client is left. The checker then finds any block that has no owner.
+/// Checks that nothing of a dead client is left. The checker finds any block that has no owner.
 void check_leaks(const test::Sandbox& sandbox) {
   sandbox.check();
   const auto segment = ring::Segment::open(sandbox.segment_path());
@@ -18,7 +18,7 @@ void check_leaks(const test::Sandbox& sandbox) {
           "a dead client's slot, claim, hold or pin was not reclaimed", {});
 }
 
-/// The journal, as it was written through all the kills, gives the same tab.
+/// Checks that the journal, written through all the kills, rebuilds the same tab.
 void check_journal(const test::Sandbox& sandbox, const std::vector<Item>& items) {
   const std::string segment = sandbox.segment_path();
   sandbox.kill_broker();
@@ -34,7 +34,7 @@ void check_journal(const test::Sandbox& sandbox, const std::vector<Item>& items)
 
 }  // namespace
 
-Account audit(const test::Sandbox& sandbox, Ledger& ledger, const std::set<Id>& in_dead_hands) {
+Counts verify_round(const test::Sandbox& sandbox, Ledger& ledger, const std::set<Id>& popped_by_dead) {
   Tab tab = sandbox.open();
   const std::vector<Item> left = tab.items().value().items;
   check_leaks(sandbox);
@@ -46,9 +46,9 @@ Account audit(const test::Sandbox& sandbox, Ledger& ledger, const std::set<Id>& 
     }
   }
 
-  Account account;
+  Counts counts;
   for (std::uint32_t producer = 0; producer < producers; ++producer) {
-    // A batch whose call never returned is all there if any of it was seen.
+    // If any item of a batch was seen, all of it was added, even if its push never returned.
     std::map<std::uint32_t, Id> first_ids;
     for (std::uint32_t number = 0; number < ledger.begun.at(producer); ++number) {
       const Line& line = ledger.line({producer, number});
@@ -58,16 +58,16 @@ Account audit(const test::Sandbox& sandbox, Ledger& ledger, const std::set<Id>& 
       const Line& line = ledger.line({producer, number});
       const auto first = first_ids.find(line.batch);
       if (first == first_ids.end()) continue;
-      ++account.parts;
+      ++counts.parts;
       if (line.taken != 0 || line.acking || line.removing) continue;
       const Id id = first->second + (number + 1 - line.batch);
-      require(in_dead_hands.contains(id) || in_dead_hands.contains(line.merged_into), "an item was lost",
+      require(popped_by_dead.contains(id) || popped_by_dead.contains(line.merged_into), "an item was lost",
               {producer, number});
-      ++account.lost_in_pop;
+      ++counts.lost_in_pop;
     }
   }
   tab.clear().value();
-  return account;
+  return counts;
 }
 
 }  // namespace tabq::chaos
