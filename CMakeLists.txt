@@ -58,7 +58,7 @@ foreach(folder
     ${tabq_library_folders} clients/c
     broker/journal broker/server broker/doctor broker
     base/unicode tools/term tools/term/screen tools/attach
-    tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
+    tools/agents tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
     tools/runner/scheduler tools/runner
     tools/cli_common tools/top

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/os tools/agents/terminal/status Threads::Threads tabq::client
-            PRIVATE tools/attach tools/agents/terminal/profiles tools/agents/terminal tools/runner/scheduler)
+tabq_folder(PUBLIC base/os tools/agents tabq::client PRIVATE base/text tools/runner/scheduler Threads::Threads)

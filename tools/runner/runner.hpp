@@ -1,32 +1,14 @@
-/// What the CLI calls of the runner.
+/// Feeds a tab's items to an agent, one for each finished turn, through any AgentSession.
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
-
 #include "tabq/tabq.hpp"
+#include "tools/agents/agent_session.hpp"
 
 namespace tabq::runner {
 
-struct RunOptions {
-  std::vector<std::string> command;  ///< Empty: the tab's last, in its directory and with its profile.
-  std::string profile;               ///< Empty: guessed from the command.
-  std::string record;                ///< An asciicast file to write, or empty.
-  /// If set, the runner uses no terminal, and calls this once the agent runs and the socket listens.
-  std::function<void()> on_detached;
-};
-
-struct RunResult {
-  int status = 0;       ///< The agent's, as a shell gives it.
-  std::string trouble;  ///< What failed without harm to the agent, or empty.
-};
-
-/// Owns `tab`, and runs the agent in a PTY until it ends. Throws a Failure if it cannot start.
-RunResult run(Tab& tab, const RunOptions& options);
-
-/// Calls `work` in a background process, and returns in both processes, like fork(). The first returns 0
-/// once `work` has called `ready`, or else the second's exit status. Call it before any tab is opened.
-int detach(const std::function<int(const std::function<void()>& ready)>& work);
+/// Owns `tab`, starts `session`, calls `on_started`, and runs until the agent exits. By then the tab is given
+/// up and synced. Throws a Failure if the tab has another owner, or the agent cannot start.
+agents::SessionExit run(Tab& tab, agents::AgentSession& session,
+                        const std::function<void()>& on_started = {});
 
 }  // namespace tabq::runner

@@ -1,4 +1,4 @@
-// A library for LD_PRELOAD that holds a real broker or runner at a chosen write.
+// A library for LD_PRELOAD that blocks a real broker or runner at a chosen write.
 //
 //   TRAP_DISK  A file. While a test has it locked, no write to a journal starts.
 //   TRAP_KEYS  Some bytes. The process stops when they are the next that it would type.
@@ -14,7 +14,7 @@
 
 namespace {
 
-/// Taken out of the environment, as the agent writes to a terminal too.
+/// TRAP_KEYS is removed from the environment, so that it does not stop the agent too.
 const char* const trapped_keys = [] {
   const char* keys = std::getenv("TRAP_KEYS");
   unsetenv("TRAP_KEYS");

@@ -1,7 +1,5 @@
 #include "delivery.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -12,160 +10,160 @@ namespace tabq::agents {
 void Delivery::begin(Item item, Instant now) {
   item_ = std::move(item);
   phase_ = Phase::claimed;
-  began_at_ = written_at_ = now;
+  phase_began_at_ = written_at_ = now;
   enters_ = 0;
-  asked_ = sent_ = false;
-  answer_.reset();
+  check_ = Check::none;
+  marked_sent_ = false;
 }
 
-void Delivery::answer(std::optional<Hold> obstacle) {
-  if (asked_) answer_.emplace(obstacle);
+void Delivery::on_check_result(std::optional<Hold> obstacle) {
+  if (check_ == Check::none) return;
+  check_ = obstacle ? Check::failed : Check::passed;
+  if (obstacle) obstacle_ = *obstacle;
 }
 
-std::vector<Step> Delivery::advance(const Sight& sight) {
-  const bool news = sight.screen != last_.screen || sight.signals != last_.signals ||
-                    sight.working != last_.working || sight.blocked != last_.blocked;
-  stale_ |= news;
-  if (news || (phase_ == Phase::pasted && has_rule() && sight.input != last_.input)) changed_at_ = sight.now;
-  if (owns_box() && (sight.writing || last_.writing)) written_at_ = sight.now;
-  last_ = sight;
+std::vector<DeliveryStep> Delivery::advance(const Observation& state) {
+  const bool changed = state.screen != state_.screen || state.signals != state_.signals ||
+                       state.working != state_.working || state.blocked != state_.blocked;
+  const bool echoing = phase_ == Phase::pasted && has_screen_rule() && state.input != state_.input;
+  check_stale_ |= changed;
+  if (changed || echoing) changed_at_ = state.now;
+  if (owns_box() && (state.writing || state_.writing)) written_at_ = state.now;
+  state_ = state;
 
   deadline_ = no_deadline;
   if (phase_ == Phase::claimed) {
-    before_paste(sight);
+    before_paste();
   } else if (phase_ == Phase::pasted) {
-    before_enter(sight);
+    before_enter();
   } else if (phase_ == Phase::entered) {
-    after_enter(sight);
+    after_enter();
   }
-  if (phase_ == Phase::running) await_command(sight);
+  if (phase_ == Phase::running) await_command();
   return std::exchange(steps_, {});
 }
 
-std::vector<Step> Delivery::cancel() {
-  if (phase_ == Phase::claimed) steps_.push_back({Step::Kind::release});
+std::vector<DeliveryStep> Delivery::cancel() {
+  if (phase_ == Phase::claimed) steps_.push_back({DeliveryStep::release});
   if (phase_ == Phase::pasted) {
     give_up("the agent stopped reading before Enter");
-  } else if (phase_ == Phase::entered && kind() == Sent::command) {
+  } else if (command_running()) {
     phase_ = Phase::running;
-  } else if (holds_keys()) {
+  } else if (defers_keys()) {
     finish();
   }
   return std::exchange(steps_, {});
 }
 
-void Delivery::before_paste(const Sight& sight) {
-  auto verdict = Verdict::pending;
-  const auto delay = std::max(profile_.paste.delay, sight.typed ? steady_time : Millis{0});
-  if (sight.keys_waiting) {
-    verdict = Verdict::stop;
-  } else if (asked_ || reached(changed_at_ + delay, sight)) {
-    verdict = consult(Step::Kind::check);
+void Delivery::before_paste() {
+  const auto delay = std::max(profile_.paste.delay, state_.typed ? steady_time : Millis{0});
+  if (!state_.keys_waiting && check_ == Check::none && !reached(changed_at_ + delay)) return;
+  if (state_.keys_waiting || run_check(DeliveryStep::check) == Check::failed) {
+    steps_.push_back({DeliveryStep::release});
+    return finish();
   }
-  if (verdict == Verdict::stop) {
-    steps_.push_back({Step::Kind::release});
-    finish();
-  } else if (verdict == Verdict::go) {
-    auto bytes = paste_bytes(profile_, item_, sight.intake);
-    if (!bytes.ok()) {
-      steps_.push_back({Step::Kind::settle, bytes.error().message, Outcome::error});
-      return finish();
-    }
-    input_before_ = sight.input;
-    write({Step::Kind::paste, std::move(bytes).value()}, Phase::pasted, sight);
+  if (check_ != Check::passed) return;
+  auto bytes = paste_bytes(profile_, item_, state_.input_mode);
+  if (!bytes.ok()) {
+    steps_.push_back({DeliveryStep::end_item, bytes.error().message, Outcome::error});
+    return finish();
   }
+  input_before_paste_ = state_.input;
+  write({DeliveryStep::paste, std::move(bytes).value()}, Phase::pasted);
 }
 
-void Delivery::before_enter(const Sight& sight) {
-  if (sight.blocked || sight.screen == Screen::dialog) return give_up("a dialog opened before Enter");
-  if (sight.keys_waiting && !sight.writing && reached(written_at_ + key_time, sight)) {
+void Delivery::before_enter() {
+  if (state_.blocked || state_.screen == Screen::dialog) return give_up("a dialog opened before Enter");
+  if (state_.keys_waiting && !state_.writing && reached(written_at_ + key_time)) {
     return give_up("you typed before the agent showed the text, so Enter was not sent");
   }
-  if (reached(began_at_ + sight.confirm_timeout + key_time, sight)) {
+  if (reached(phase_began_at_ + state_.confirm_timeout + key_time)) {
     return give_up("the agent did not show the text, so Enter was not sent");
   }
-  if (sight.writing) return;
-  const bool echoed = in_box(sight) || (!has_rule() && reached(written_at_ + blind_time, sight));
-  if (!echoed || !reached(std::max(changed_at_, written_at_) + profile_.paste.enter_delay, sight)) return;
+  if (state_.writing) return;
+  const bool echoed = item_in_box() || (!has_screen_rule() && reached(written_at_ + assumed_echo_time));
+  if (!echoed || !reached(std::max(changed_at_, written_at_) + profile_.paste.enter_delay)) return;
 
-  const auto verdict = consult(sent_ ? Step::Kind::check : Step::Kind::send);
-  if (verdict == Verdict::stop)
-    give_up(fmt::format("Enter was not sent, because of the hold {}", name(**answer_)));
-  if (verdict == Verdict::go) write({Step::Kind::enter}, Phase::entered, sight);
+  const auto check = run_check(marked_sent_ ? DeliveryStep::check : DeliveryStep::check_and_mark_sent);
+  if (check == Check::failed)
+    give_up("Enter was not sent, because of the hold " + std::string(name(obstacle_)));
+  if (check == Check::passed) write({DeliveryStep::enter}, Phase::entered);
 }
 
-void Delivery::after_enter(const Sight& sight) {
-  const bool taken = sight.current != item_.id || sight.started || sight.working || sight.blocked;
-  const bool stuck = !taken && in_box(sight);
-  const bool patient =
-      (stuck && enters_ == 1 && !sight.keys_waiting) || !reached(written_at_ + key_time, sight);
-  if (!taken && patient) {
-    if (!stuck || enters_ > 1 || !reached(written_at_ + second_enter_time, sight)) return;
-    const auto verdict = consult(Step::Kind::check);
-    if (verdict == Verdict::go) write({Step::Kind::enter}, Phase::entered, sight);
-    if (verdict != Verdict::stop) return;
+/// Waits for the agent to accept the item. If the text stays in the box, a completion popup may have
+/// consumed the Enter, so one more is sent.
+void Delivery::after_enter() {
+  const bool accepted = state_.current != item_.id || state_.started || state_.working || state_.blocked;
+  const bool stuck = !accepted && item_in_box();
+  const bool may_retry = stuck && enters_ == 1;
+  const bool may_wait = (may_retry && !state_.keys_waiting) || !reached(written_at_ + key_time);
+  if (!accepted && may_wait) {
+    if (!may_retry || !reached(written_at_ + second_enter_time)) return;
+    const auto check = run_check(DeliveryStep::check);
+    if (check == Check::passed) write({DeliveryStep::enter}, Phase::entered);
+    if (check != Check::failed) return;
   }
-  if (stuck) steps_.push_back({Step::Kind::abandon});
-  // The ring itself sees a prompt's turn end, or fail to start.
+  if (stuck) steps_.push_back({DeliveryStep::abandon});
+  // The turn rule ends a prompt, when its turn ends or fails to start.
   if (kind() == Sent::prompt) return finish();
   phase_ = Phase::running;
 }
 
-void Delivery::await_command(const Sight& sight) {
-  if (sight.current != item_.id) return finish();
-  if (sight.working || sight.blocked) return;
-  if (sight.screen == Screen::empty && reached(std::max(changed_at_, written_at_) + command_time, sight)) {
-    steps_.push_back({Step::Kind::settle, {}, Outcome::ok});
+/// A slash command may start no turn, so it ends `ok` once the agent is idle with an empty box.
+void Delivery::await_command() {
+  if (state_.current != item_.id) return finish();
+  if (state_.working || state_.blocked) return;
+  if (state_.screen == Screen::empty && reached(std::max(changed_at_, written_at_) + command_time)) {
+    steps_.push_back({DeliveryStep::end_item, {}, Outcome::ok});
     finish();
-  } else if (sight.screen == Screen::draft && in_box(sight) &&
-             reached(written_at_ + sight.confirm_timeout, sight)) {
-    steps_.push_back({Step::Kind::settle, "the command is still in the input box", Outcome::unconfirmed});
+  } else if (state_.screen == Screen::draft && item_in_box() &&
+             reached(written_at_ + state_.confirm_timeout)) {
+    steps_.push_back({DeliveryStep::end_item, "the command is still in the input box", Outcome::unconfirmed});
     finish();
   }
 }
 
-Delivery::Verdict Delivery::consult(Step::Kind question) {
-  if (answer_ && *answer_) return Verdict::stop;
-  if (answer_ && !stale_) return Verdict::go;
-  if (!asked_ || answer_) {
-    steps_.push_back({question});
-    sent_ |= question == Step::Kind::send;
-    asked_ = true;
-    stale_ = false;
-    answer_.reset();
+/// Returns the state of the check, after requesting one if there is none or a passed one has gone stale.
+Delivery::Check Delivery::run_check(DeliveryStep::Kind request) {
+  if (check_ == Check::none || (check_ == Check::passed && check_stale_)) {
+    steps_.push_back({request});
+    marked_sent_ |= request == DeliveryStep::check_and_mark_sent;
+    check_ = Check::pending;
+    check_stale_ = false;
   }
-  return Verdict::pending;
+  return check_;
 }
 
-bool Delivery::in_box(const Sight& sight) const {
-  const bool has_text = has_rule() ? sight.screen == Screen::draft : sight.input != input_before_;
-  return has_text && shows_paste(profile_, item_.data, sight.input);
+bool Delivery::item_in_box() const {
+  const bool has_text =
+      has_screen_rule() ? state_.screen == Screen::draft : state_.input != input_before_paste_;
+  return has_text && shows_paste(profile_, item_.data, state_.input);
 }
 
-bool Delivery::reached(Instant when, const Sight& sight) {
-  if (sight.now < when) deadline_ = std::min(deadline_, when);
-  return sight.now >= when;
+/// Returns whether `when` has come. If not, deadline() will be no later than it.
+bool Delivery::reached(Instant when) {
+  if (state_.now < when) deadline_ = std::min(deadline_, when);
+  return state_.now >= when;
 }
 
-void Delivery::write(Step step, Phase next, const Sight& sight) {
-  if (step.kind == Step::Kind::enter) ++enters_;
+void Delivery::write(DeliveryStep step, Phase next) {
+  if (step.kind == DeliveryStep::enter) ++enters_;
   steps_.push_back(std::move(step));
   phase_ = next;
-  began_at_ = written_at_ = deadline_ = sight.now;
-  asked_ = false;
-  answer_.reset();
+  phase_began_at_ = written_at_ = deadline_ = state_.now;
+  check_ = Check::none;
 }
 
 void Delivery::give_up(std::string why) {
-  steps_.push_back({Step::Kind::settle, std::move(why), Outcome::unconfirmed});
-  steps_.push_back({Step::Kind::abandon});
+  steps_.push_back({DeliveryStep::end_item, std::move(why), Outcome::unconfirmed});
+  steps_.push_back({DeliveryStep::abandon});
   finish();
 }
 
 void Delivery::finish() {
-  steps_.push_back({Step::Kind::finish});
+  steps_.push_back({DeliveryStep::finish});
   phase_ = Phase::idle;
-  asked_ = false;
+  check_ = Check::none;
   deadline_ = no_deadline;
 }
 

@@ -8,39 +8,41 @@
 #include <cctype>
 #include <utility>
 
-#include "paste.hpp"
+#include "base/unicode/width.hpp"
 #include "tools/agents/terminal/outcome/prompt_match.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 
 namespace tabq::agents {
 namespace {
 
+/// How many characters at the end of the text are compared.
 constexpr std::size_t tail_letters = 24;
-/// Enough for that many letters with their marks, and a bound on the work for a long line.
+/// Bounds the work for a long line. It is enough for tail_letters with their combining marks.
 constexpr std::size_t tail_bytes = 1024;
-constexpr char32_t zero_width_joiner = 0x200d;
 
 std::u32string code_points(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char32_t>(text.data(), text.data() + text.size());
 }
 
+bool is_non_ascii(char32_t code) { return code >= 0x80; }
+
 const utf8proc_property_t& properties(char32_t code) {
   return *utf8proc_get_property(static_cast<utf8proc_int32_t>(code));
 }
 
-/// It takes no cell of its own, or none that a screen keeps.
-bool is_modifier(char32_t code) {
+/// Whether a screen may drop or move the character: a combining mark, space, control or skin tone.
+bool is_ignorable(char32_t code) {
   const auto category = properties(code).category;
   return (category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME) ||
-         (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CF) ||
-         (code >= 0x1f3fb && code <= 0x1f3ff);
+         (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CF) || is_skin_tone(code);
 }
 
-bool is_uneven(char32_t code) {
+/// Programs disagree on the widths of emoji, combining marks, Indic scripts and right-to-left text.
+bool has_uncertain_width(char32_t code) {
   if (code < 0x80) return false;
   const auto category = properties(code).category;
   // From Hebrew to the end of the South and South-East Asian scripts.
-  return (code >= 0x590 && code < 0x1d00) || is_modifier(code) || category == UTF8PROC_CATEGORY_SO ||
+  return (code >= 0x590 && code < 0x1d00) || is_ignorable(code) || category == UTF8PROC_CATEGORY_SO ||
          category == UTF8PROC_CATEGORY_CN || category == UTF8PROC_CATEGORY_CO;
 }
 
@@ -49,8 +51,8 @@ bool is_right_to_left(char32_t code) {
          properties(code).bidi_class == UTF8PROC_BIDI_CLASS_AL;
 }
 
-/// What is left of a text however it is wrapped, indented or normalised. Of a joined emoji a screen keeps the
-/// first, and zsh shows a modifier as its code, such as <0301>.
+/// Returns the characters that survive any wrapping, indenting or normalising. It keeps only the first part
+/// of a joined emoji, as the emulator does, and drops codes such as <0301>, which zsh shows for a mark.
 std::u32string letters_of(std::string_view text) {
   const auto codes = code_points(decomposed(text));
   const auto is_hex = [](char32_t code) { return code < 0x80 && std::isxdigit(static_cast<int>(code)) != 0; };
@@ -60,14 +62,15 @@ std::u32string letters_of(std::string_view text) {
     if (next.size() == 6 && next[0] == '<' && next[5] == '>' &&
         std::ranges::all_of(next.substr(1, 4), is_hex)) {
       i += 5;
-    } else if (!is_modifier(codes[i]) && (i == 0 || codes[i - 1] != zero_width_joiner || codes[i] < 0x2190)) {
+    } else if (!is_ignorable(codes[i]) &&
+               (i == 0 || codes[i - 1] != zero_width_joiner || codes[i] < 0x2190)) {
       kept += codes[i];
     }
   }
   return kept;
 }
 
-/// The end of the last line that is not blank.
+/// Returns the last line that is not blank, cut to its last tail_bytes.
 std::string_view last_line_of(std::string_view text) {
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   text.remove_prefix(text.rfind('\n') + 1);
@@ -76,7 +79,7 @@ std::string_view last_line_of(std::string_view text) {
   return text;
 }
 
-/// The fewest edits that turn some part of `seen` into `wanted`, by Sellers's algorithm.
+/// Returns the fewest edits that turn some part of `seen` into `wanted`, by Sellers's algorithm.
 std::size_t edits_to_find(const std::u32string& wanted, const std::u32string& seen) {
   std::vector<std::size_t> edits(wanted.size() + 1);
   for (std::size_t i = 0; i < edits.size(); ++i) edits[i] = i;
@@ -91,24 +94,25 @@ std::size_t edits_to_find(const std::u32string& wanted, const std::u32string& se
   return fewest;
 }
 
-bool shows_line(std::string_view line, std::u32string seen, bool uneven) {
+bool shows_line(std::string_view line, std::u32string seen, bool fuzzy) {
   auto tail = letters_of(line);
   tail.erase(0, std::max(tail.size(), tail_letters) - tail_letters);
   if (tail.empty()) return !seen.empty();
-  // Such characters draw the box's borders and prompt, unless the text has them too.
+  // Non-ASCII characters that the text lacks are taken for the box's borders and prompt.
   std::erase_if(seen, [&](char32_t code) { return code >= 0x80 && tail.find(code) == tail.npos; });
-  if (!uneven) return seen.ends_with(tail);
+  if (!fuzzy) return seen.ends_with(tail);
 
-  // Where the agent and the model disagree on widths, characters land on top of their neighbours.
+  // Each character whose width the agent and the emulator disagree on may overwrite a neighbour.
   const std::size_t allowed = tail.size() / 2;
-  const auto spoilt = static_cast<std::size_t>(std::ranges::count_if(code_points(line), is_uneven));
-  if (edits_to_find(tail, seen) <= std::min(spoilt, allowed)) return true;
+  const auto uncertain =
+      static_cast<std::size_t>(std::ranges::count_if(code_points(line), has_uncertain_width));
+  if (edits_to_find(tail, seen) <= std::min(uncertain, allowed)) return true;
   if (std::ranges::none_of(tail, is_right_to_left)) return false;
   std::ranges::reverse(tail);
   return edits_to_find(tail, seen) <= allowed;
 }
 
-/// As readline shows text outside a UTF-8 locale.
+/// Escapes non-ASCII bytes as readline does outside a UTF-8 locale.
 std::string in_octal(std::string_view text) {
   std::string escaped;
   for (const unsigned char byte : text) {
@@ -117,33 +121,32 @@ std::string in_octal(std::string_view text) {
   return escaped;
 }
 
-/// Emoji, combining marks, Indic scripts and right-to-left text have no width that all programs agree on.
-bool has_uneven_end(std::string_view text) {
-  return std::ranges::any_of(code_points(last_line_of(text)), is_uneven);
+bool ends_in_uncertain_width(std::string_view text) {
+  return std::ranges::any_of(code_points(last_line_of(text)), has_uncertain_width);
 }
-
-bool is_beyond_ascii(char32_t code) { return code >= 0x80; }
 
 /// Outside a UTF-8 locale a shell counts bytes as columns. It then wraps too early, and writes the rest of
 /// the line over the start of the same row.
 bool may_overwrite(const Profile& profile, std::string_view text) {
   return profile.box.find == Profile::Box::Find::mark &&
-         std::ranges::any_of(code_points(last_line_of(text)), is_beyond_ascii);
+         std::ranges::any_of(code_points(last_line_of(text)), is_non_ascii);
 }
 
 }  // namespace
 
 bool needs_whole_row(const Profile& profile, std::string_view text) {
-  return has_uneven_end(text) || may_overwrite(profile, text);
+  return ends_in_uncertain_width(text) || may_overwrite(profile, text);
 }
 
 bool shows_paste(const Profile& profile, std::string_view text, std::string_view shown) {
   const Profile::Paste& paste = profile.paste;
   const auto seen = letters_of(shown);
-  const auto has = [&](const std::string& sign) { return seen.find(letters_of(sign)) != seen.npos; };
+  const auto has = [&](const std::string& placeholder) {
+    return seen.find(letters_of(placeholder)) != seen.npos;
+  };
   if ((!paste.folded.empty() && has(paste.folded)) || std::ranges::any_of(paste.attachments, has))
     return true;
-  const auto is_shown = [&](char32_t code) { return is_beyond_ascii(code) && seen.find(code) != seen.npos; };
+  const auto is_shown = [&](char32_t code) { return is_non_ascii(code) && seen.find(code) != seen.npos; };
   if (may_overwrite(profile, text) && std::ranges::any_of(letters_of(last_line_of(text)), is_shown))
     return true;
   // Blank lines at the end push the text out of `shown`.
@@ -152,8 +155,10 @@ bool shows_paste(const Profile& profile, std::string_view text, std::string_view
   if (contains(blank_end, "\n") && std::ranges::none_of(seen, is_text)) return true;
 
   for (auto line = last_line_of(text); !line.empty(); line = last_line_of(text)) {
-    if (shows_line(line, seen, has_uneven_end(line)) || shows_line(in_octal(line), seen, false)) return true;
-    // Claude Code moves an attachment in front of the text, where it may be out of sight.
+    if (shows_line(line, seen, ends_in_uncertain_width(line)) || shows_line(in_octal(line), seen, false))
+      return true;
+    // Claude Code moves an attachment in front of the text, where it may have scrolled away. So if the last
+    // line could be a path, the line before it is tried too.
     if (paste.attachments.empty() || !trimmed(line).starts_with('/')) return false;
     text = text.substr(0, line.data() - text.data());
   }

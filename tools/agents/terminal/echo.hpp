@@ -5,8 +5,8 @@
 
 namespace tabq::agents {
 
-/// Whether the cursor need not stand at the end of the text's last line, because the agent and a terminal
-/// may lay that line out differently.
+/// Whether the agent and the emulator may lay out the text's last line differently, so that the cursor may
+/// not be at the end of that line.
 bool needs_whole_row(const Profile& profile, std::string_view text);
 
 /// Whether `shown` ends as `text` does, or has what the agent shows in place of a large paste or an image.

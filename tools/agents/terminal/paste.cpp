@@ -10,8 +10,9 @@
 namespace tabq::agents {
 namespace {
 
-constexpr std::size_t line_editor_bytes = 4095;
+constexpr std::size_t max_canonical_bytes = 4095;
 
+/// Returns how much of `text` goes in the next paste. Some agents alter a paste that is too long or tall.
 std::size_t piece_size(const Profile::Paste& paste, std::string_view text) {
   std::size_t size = 0, lines = 1;
   for (; size < text.size(); ++size) {
@@ -26,7 +27,7 @@ std::string_view first_word(std::string_view text) { return text.substr(0, text.
 
 }  // namespace
 
-Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake intake) {
+Result<std::string> paste_bytes(const Profile& profile, const Item& item, InputMode mode) {
   using Bang = Profile::Paste::Bang;
   if (const auto checked = check_prompt(item.data); !checked.ok()) return checked.error();
   std::string text = item.data;
@@ -42,14 +43,14 @@ Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake
   const bool bare = profile.paste.bare_commands && is_command(profile, text) && first_word(text) == text;
   if (profile.paste.trailing_space && !bare) text += ' ';
 
-  if (intake != Intake::bracketed) {
+  if (mode != InputMode::bracketed_paste) {
     if (text.find_first_of("\n\t") != text.npos) {
       return Error{Code::invalid,
                    "the agent has not enabled bracketed paste, so it cannot take a newline or a tab"};
     }
-    if (intake == Intake::lines && text.size() > line_editor_bytes) {
+    if (mode == InputMode::canonical && text.size() > max_canonical_bytes) {
       return Error{Code::invalid,
-                   fmt::format("the agent reads lines of at most {} bytes", line_editor_bytes)};
+                   fmt::format("the agent reads lines of at most {} bytes", max_canonical_bytes)};
     }
     return text;
   }

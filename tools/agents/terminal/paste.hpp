@@ -1,4 +1,4 @@
-/// What to type for an item.
+/// Makes the bytes to type for an item, by the profile's `paste` rules.
 #pragma once
 
 #include <string>
@@ -7,19 +7,18 @@
 
 namespace tabq::agents {
 
-/// How the agent's terminal takes input at this moment.
-enum class Intake : std::uint8_t {
-  bracketed,
-  keys,
-  lines,  ///< The kernel's line editor, which cuts a long line short.
+enum class InputMode : std::uint8_t {
+  bracketed_paste,
+  raw,
+  canonical,  ///< The kernel buffers a line, and truncates a long one.
 };
 
-/// The bytes that put the item in the box. The error says why it cannot be typed.
-Result<std::string> paste_bytes(const Profile& profile, const Item& item, Intake intake);
+/// Returns the bytes that put the item in the agent's input box, without Enter, or why it cannot be typed.
+Result<std::string> paste_bytes(const Profile& profile, const Item& item, InputMode mode);
 
 /// Whether the text is a slash command that the profile lists.
 bool is_command(const Profile& profile, std::string_view text);
-/// Whether it is a listed command that opens a picker, given with no argument.
+/// Whether the text is a listed command that opens a picker, given with no argument.
 bool opens_picker(const Profile& profile, std::string_view text);
 
 }  // namespace tabq::agents

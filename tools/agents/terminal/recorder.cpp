@@ -3,10 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
-#include "tabq/text.hpp"
 #include "tools/agents/terminal/screen_rules/asciicast.hpp"
 
 namespace tabq::agents {
@@ -16,22 +14,22 @@ constexpr std::size_t max_events = 2048;
 
 }  // namespace
 
-Fd Recorder::create(const std::string& path) {
+Fd Recorder::open_file(const std::string& path) {
   Fd file = Fd::try_open(path, O_WRONLY | O_CREAT);
   if (!file) fail_errno("record to", path, Code::invalid);
   return file;
 }
 
 Recorder::Recorder(Fd file, term::Size size) : file_(std::move(file)) {
-  // An old recording stands until the agent really runs. A pipe cannot be emptied, and need not be.
+  // An old recording is kept until the agent has started. This fails harmlessly on a pipe.
   [[maybe_unused]] const int emptied = ftruncate(file_.get(), 0);
   write(fmt::format("{{\"version\": 2, \"width\": {}, \"height\": {}, \"timestamp\": {}}}\n", size.columns,
                     size.rows, time(nullptr)));
-  thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
+  thread_ = std::jthread([this](const std::stop_token& stop) { write_events(stop); });
 }
 
 void Recorder::output(std::string_view bytes, Instant now) {
-  // JSON cannot hold half of a character.
+  // A JSON string cannot contain half of a character.
   auto data = std::exchange(partial_, {}).append(bytes);
   partial_ = data.substr(complete_utf8_size(data));
   data.resize(data.size() - partial_.size());
@@ -53,7 +51,7 @@ void Recorder::write(std::string_view text) {
   if (error_ == 0 && !write_all(file_.get(), text)) error_ = errno;
 }
 
-void Recorder::work(const std::stop_token& stop) {
+void Recorder::write_events(const std::stop_token& stop) {
   for (std::unique_lock lock(mutex_); changed_.wait(lock, stop, [&] { return !events_.empty(); });
        lock.lock()) {
     const auto events = std::exchange(events_, {});

@@ -1,4 +1,4 @@
-/// Writes the agent's output as an asciicast v2 file, on a thread of its own. It records no keys.
+/// Writes the agent's output as an asciicast v2 file, on a thread of its own. No keys are recorded.
 #pragma once
 
 #include <condition_variable>
@@ -12,31 +12,32 @@ namespace tabq::agents {
 
 class Recorder {
  public:
-  /// Opens the file for a Recorder, before anything is started. Throws a Failure.
-  static Fd create(const std::string& path);
+  /// Opens the file without truncating it, so that a bad path fails before the agent starts. Throws a
+  /// Failure.
+  static Fd open_file(const std::string& path);
   Recorder(Fd file, term::Size size);
 
-  /// These wait only if the disk is megabytes behind.
+  /// These two block only when megabytes are waiting to be written.
   void output(std::string_view bytes, Instant now);
   void resize(term::Size size, Instant now);
 
-  /// Writes what is left, and returns why the file is incomplete, if it is.
+  /// Writes the remaining events. Returns the text of the first write error, or "" if there was none.
   std::string finish();
 
  private:
   struct Event {
-    char code;
+    char code;  ///< 'o' for output, or 'r' for a resize.
     Instant time;
     std::string data;
   };
 
   void add(Event event);
   void write(std::string_view text);
-  void work(const std::stop_token& stop);
+  void write_events(const std::stop_token& stop);
 
   Fd file_;
   const Instant start_ = Instant::clock::now();
-  std::string partial_;
+  std::string partial_;  ///< A UTF-8 character that the last output ended in the middle of.
   int error_ = 0;
 
   std::mutex mutex_;

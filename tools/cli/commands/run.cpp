@@ -1,6 +1,12 @@
 // run.
+#include <fcntl.h>
+
 #include <filesystem>
 
+#include "base/os/fd.hpp"
+#include "base/os/process.hpp"
+#include "base/text/fail.hpp"
+#include "tools/agents/terminal/terminal_session.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/terminals.hpp"
 #include "tools/cli_common/output.hpp"
@@ -13,7 +19,7 @@ namespace {
 constexpr Option detach_option{"detach", "", "Run it in the background, for tabq attach"};
 constexpr Option record_option{"record", "FILE", "Write the agent's output as an asciicast"};
 
-Exit run_here(const Args& args, const std::function<void()>& ready) {
+Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
   // Bad usage must not be what makes the state directory.
   const bool has_state = std::filesystem::exists(state_dir().value());
   const bool restarts = args.operands.empty();
@@ -22,30 +28,49 @@ Exit run_here(const Args& args, const std::function<void()>& ready) {
   }
   if (has_state && !restarts) refuse_other_checkouts_tab(args);
   const auto run_agent = [&](Tab& tab) {
-    runner::RunOptions options{.command = args.operands,
-                               .profile = args.text(profile_option).value_or(""),
-                               .record = args.text(record_option).value_or("")};
-    if (ready) {
-      options.on_detached = [&] {
-        if (on_terminal())
-          note("the agent runs in tab " + in_quotes(tab.name()) + "; see it with " +
-               hint("attach", tab.name()));
-        ready();
-      };
-    }
-    const auto [status, trouble] = runner::run(tab, options);
-    if (!trouble.empty()) note(trouble);
+    const auto session =
+        agents::make_terminal_session(tab, {.command = args.operands,
+                                            .profile = args.text(profile_option).value_or(""),
+                                            .record = args.text(record_option).value_or(""),
+                                            .detached = args.has(detach_option)});
+    const auto [status, warning] = runner::run(tab, *session, [&] {
+      if (!leave_foreground) return;
+      if (on_terminal())
+        note("the agent runs in tab " + in_quotes(tab.name()) + "; see it with " +
+             hint("attach", tab.name()));
+      leave_foreground();
+    });
+    if (!warning.empty()) note(warning);
     return static_cast<Exit>(status);
   };
   // A restart may come from the broker, whose environment is that of whichever verb started it.
   return try_on_tab(args, run_agent, restarts ? OtherFile::keep : OtherFile::replace);
 }
 
+/// Forks, and returns in both processes. The parent returns 0 once the agent has started, or else the exit
+/// status of the child, which has printed the error.
+Exit run_detached(const Args& args) {
+  // A caller that waits for the end of an inherited pipe must not have to wait for the agent.
+  closefrom(STDERR_FILENO + 1);
+  Pipe started;
+  const pid_t child = tabq::checked(fork(), "start a background process");
+  if (child == 0) {
+    setsid();
+    return run_here(args, [&] {
+      const Fd null = Fd::try_open("/dev/null", O_RDWR);
+      for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null.get(), fd);
+      tabq::checked(write(started.write_end.get(), "", 1), "leave the foreground");
+    });
+  }
+  started.write_end = Fd();
+  char byte = 0;
+  const bool running = TEMP_FAILURE_RETRY(read(started.read_end.get(), &byte, 1)) == 1;
+  return static_cast<Exit>(running ? 0 : wait_exit(child).value_or(0));
+}
+
 Exit run(const Args& args) {
   if (args.text(record_option) == "") refuse("--record needs the name of a file");
-  if (!args.has(detach_option)) return run_here(args, {});
-  return static_cast<Exit>(runner::detach(
-      [&](const std::function<void()>& ready) { return static_cast<int>(run_here(args, ready)); }));
+  return args.has(detach_option) ? run_detached(args) : run_here(args, {});
 }
 
 }  // namespace

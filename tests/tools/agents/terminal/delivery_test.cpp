@@ -1,12 +1,9 @@
-// The delivery steps, what they paste, and what is inferred from the user's keys.
+// The steps of one delivery.
 #include "tools/agents/terminal/delivery.hpp"
 
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <array>
-
-#include "tools/agents/terminal/typing.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -15,50 +12,50 @@ using namespace std::chrono_literals;
 
 class DeliveryTest : public testing::Test {
  protected:
-  /// Lets time pass, and returns the steps as words.
+  /// Lets time pass, and returns a word for each step, in the order of DeliveryStep::Kind.
   std::string after(Millis time) {
     static constexpr std::array names{"check",   "send",   "paste",   "enter",
                                       "release", "settle", "abandon", "finish"};
-    sight.now += time;
+    state.now += time;
     std::string words;
-    for (const auto& step : delivery.advance(sight)) {
+    for (const auto& step : delivery.advance(state)) {
       words.append(words.empty() ? "" : " ").append(names.at(static_cast<std::size_t>(step.kind)));
-      if (step.kind == Step::Kind::settle) words.append(":").append(name(step.outcome));
+      if (step.kind == DeliveryStep::end_item) words.append(":").append(name(step.outcome));
     }
     return words;
   }
 
   std::string answer(std::optional<Hold> obstacle = {}) {
-    delivery.answer(obstacle);
+    delivery.on_check_result(obstacle);
     return after(0ms);
   }
 
   void claim(const std::string& text) {
-    delivery.begin({.id = 1, .data = text}, sight.now);
+    delivery.begin({.id = 1, .data = text}, state.now);
     ASSERT_EQ(after(0ms), "check");
   }
 
   void echo(const std::string& text) {
     claim(text);
     ASSERT_EQ(answer(), "paste");
-    sight.screen = Screen::draft;
-    sight.input = "> " + text;
+    state.screen = Screen::draft;
+    state.input = "> " + text;
     ASSERT_EQ(after(10ms), "");
     ASSERT_EQ(after(100ms), "send");
   }
 
   Profile profile{.box = {.find = Profile::Box::Find::prompt}, .commands = {"/clear"}};
   Delivery delivery{profile};
-  Sight sight{.now = Instant(1h), .current = 1};
+  Observation state{.now = Instant(1h), .current = 1};
 };
 
-TEST_F(DeliveryTest, HoldsKeysFromTheClaimUntilTheTurnStarts) {
+TEST_F(DeliveryTest, DefersKeysFromTheClaimUntilTheTurnStarts) {
   echo("hello");
   EXPECT_EQ(answer(), "enter");
-  EXPECT_TRUE(delivery.holds_keys());
-  sight.started = true;
+  EXPECT_TRUE(delivery.defers_keys());
+  state.started = true;
   EXPECT_EQ(after(10ms), "finish");
-  EXPECT_FALSE(delivery.holds_keys());
+  EXPECT_FALSE(delivery.defers_keys());
 }
 
 TEST_F(DeliveryTest, AnObstacleBeforeThePasteReleasesTheItem) {
@@ -68,13 +65,13 @@ TEST_F(DeliveryTest, AnObstacleBeforeThePasteReleasesTheItem) {
 
 TEST_F(DeliveryTest, AKeyBeforeThePasteGoesFirst) {
   claim("hello");
-  sight.keys_waiting = true;
+  state.keys_waiting = true;
   EXPECT_EQ(answer(), "release finish");
 }
 
-TEST_F(DeliveryTest, AnAnswerThatNewsHasOvertakenIsAskedAgain) {
+TEST_F(DeliveryTest, AStaleCheckIsRepeated) {
   claim("hello");
-  ++sight.signals;
+  ++state.signals;
   EXPECT_EQ(answer(), "check");
 }
 
@@ -86,8 +83,8 @@ TEST_F(DeliveryTest, AnObstacleBeforeEnterIsUnconfirmed) {
 TEST_F(DeliveryTest, OtherTextInTheBoxIsNoEcho) {
   claim("hello");
   ASSERT_EQ(answer(), "paste");
-  sight.screen = Screen::draft;
-  sight.input = "> hel";
+  state.screen = Screen::draft;
+  state.input = "> hel";
   EXPECT_EQ(after(10ms), "");
   EXPECT_EQ(after(5s), "");
   EXPECT_EQ(after(6s), "settle:unconfirmed abandon finish");
@@ -96,11 +93,11 @@ TEST_F(DeliveryTest, OtherTextInTheBoxIsNoEcho) {
 TEST_F(DeliveryTest, KeysWaitForAllOfAPasteAndThenUnderASecond) {
   claim("hello");
   ASSERT_EQ(answer(), "paste");
-  sight.writing = sight.keys_waiting = true;
+  state.writing = state.keys_waiting = true;
   EXPECT_EQ(after(3s), "");
-  sight.writing = false;
+  state.writing = false;
   EXPECT_EQ(after(10ms), "");
-  EXPECT_LT(delivery.deadline(), sight.now + 1s);
+  EXPECT_LT(delivery.deadline(), state.now + 1s);
   EXPECT_EQ(after(Delivery::key_time), "settle:unconfirmed abandon finish");
 }
 
@@ -115,7 +112,7 @@ TEST_F(DeliveryTest, TheSecondEnterIsCheckedAndIsTheLast) {
 TEST_F(DeliveryTest, AnEmptiedBoxGetsNoSecondEnter) {
   echo("hello");
   ASSERT_EQ(answer(), "enter");
-  sight.screen = Screen::empty;
+  state.screen = Screen::empty;
   EXPECT_EQ(after(Delivery::second_enter_time), "");
   EXPECT_EQ(after(1s), "finish");
 }
@@ -123,13 +120,23 @@ TEST_F(DeliveryTest, AnEmptiedBoxGetsNoSecondEnter) {
 TEST_F(DeliveryTest, ACommandIsOkOnceItsWorkIsOverAndTheBoxStaysEmpty) {
   echo("/clear");
   ASSERT_EQ(answer(), "enter");
-  sight.screen = Screen::empty;
-  sight.working = true;
+  state.screen = Screen::empty;
+  state.working = true;
   EXPECT_EQ(after(1min), "");
-  EXPECT_FALSE(delivery.holds_keys());
-  sight.working = false;
+  EXPECT_FALSE(delivery.defers_keys());
+  state.working = false;
   EXPECT_EQ(after(1ms), "");
   EXPECT_EQ(after(Delivery::command_time), "settle:ok finish");
+}
+
+TEST_F(DeliveryTest, CancelReleasesAnItemOnlyBeforeItsPaste) {
+  claim("hello");
+  EXPECT_EQ(delivery.cancel().at(0).kind, DeliveryStep::release);
+  EXPECT_EQ(answer(), "");
+  EXPECT_TRUE(delivery.cancel().empty());
+  echo("hello");
+  EXPECT_EQ(delivery.cancel().at(0).outcome, Outcome::unconfirmed);
+  EXPECT_EQ(answer(), "");
 }
 
 TEST_F(DeliveryTest, TextThatALibraryQueuedIsCheckedAgain) {
@@ -137,59 +144,6 @@ TEST_F(DeliveryTest, TextThatALibraryQueuedIsCheckedAgain) {
     claim(text);
     EXPECT_EQ(answer(), "settle:error finish");
   }
-}
-
-TEST(Paste, PiecesEndBetweenCharactersAndWithinTheLineLimit) {
-  const auto pieces = [](const Profile::Paste& paste, const std::string& text) {
-    auto bytes = paste_bytes({.paste = paste}, {.data = text}, Intake::bracketed).value();
-    for (const auto mark : {term::paste_start, term::paste_end}) {
-      for (auto at = bytes.find(mark); at != bytes.npos; at = bytes.find(mark))
-        bytes.replace(at, mark.size(), "|");
-    }
-    return bytes;
-  };
-  EXPECT_EQ(pieces({.piece_bytes = 4}, "日本語"), "|日本||語|");
-  EXPECT_EQ(pieces({.piece_lines = 2, .trailing_space = true}, "a\nb\nc\nd"), "|a\nb||\nc||\nd |");
-}
-
-TEST(Paste, ALineThatTheKernelWouldCutIsRefused) {
-  EXPECT_TRUE(paste_bytes({}, {.data = std::string(4095, 'x')}, Intake::lines).ok());
-  EXPECT_FALSE(paste_bytes({}, {.data = std::string(4096, 'x')}, Intake::lines).ok());
-}
-
-class TypingTest : public testing::Test {
- protected:
-  Keys type(std::string_view bytes, Screen screen = Screen::empty) {
-    auto last = Keys::typed;
-    for (const auto& key : term::KeyDecoder().feed(bytes)) last = typing.press(key, screen, now);
-    return last;
-  }
-
-  Profile profile{.pickers = {"/model"}};
-  Typing typing{profile};
-  Instant now{1h};
-};
-
-TEST_F(TypingTest, OnlyEnterOnTextSubmits) {
-  EXPECT_EQ(type("\r"), Keys::typed);
-  EXPECT_EQ(type("y\r", Screen::dialog), Keys::typed);
-  EXPECT_EQ(type("more\\\r"), Keys::typed);
-  EXPECT_EQ(typing.inferred(), Screen::draft);
-  EXPECT_EQ(type("\r"), Keys::submitted);
-  EXPECT_EQ(type("/model sonnet\r"), Keys::command);
-  EXPECT_EQ(typing.inferred(), Screen::empty);
-  EXPECT_EQ(type("/modex\x7fl\r"), Keys::command);
-  EXPECT_EQ(typing.inferred(), Screen::picker);
-}
-
-TEST_F(TypingTest, ADraftClearsWhenTheAreaLooksAsItDidButNotSoonAfterAKey) {
-  typing.observe(">", false, now);
-  type("x");
-  typing.observe(">", false, now + 999ms);
-  typing.observe("> x", false, now + 1h);
-  EXPECT_EQ(typing.inferred(), Screen::draft);
-  typing.observe(">", false, now + 1h);
-  EXPECT_EQ(typing.inferred(), Screen::empty);
 }
 
 }  // namespace

@@ -1,18 +1,12 @@
-/// The two kinds of message that an agent sends about itself.
+/// The two kinds of message that an agent sends about itself: HookEvent, and the StatusReport of events.hpp.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "tabq/types.hpp"
+#include "tools/agents/events.hpp"
 
 namespace tabq::agents {
-
-/// A change of the agent's status, as the arguments of Tab::report().
-struct StatusReport {
-  Signal signal;
-  Report report;
-};
 
 /// One call of `tabq hook WORD`, with the text from its standard input.
 struct HookEvent {

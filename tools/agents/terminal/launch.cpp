@@ -1,4 +1,4 @@
-#include "plan.hpp"
+#include "launch.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,6 +14,7 @@
 #include "base/os/environment.hpp"
 #include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
+#include "tabq/tabq.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 #include "tools/agents/terminal/profiles/json_env.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
@@ -23,21 +24,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each file is replaced whole, as another runner's agent may be reading it.
+/// Writes launch.files. Each is replaced atomically, as another runner's agent may be reading it.
 void write_files(const Profile& profile, const fs::path& folder) {
   for (const auto& [name, text] : profile.launch.files) {
-    // The state directory may be open to others.
+    // These are private even if the state directory is not.
     for (const auto& level : {folder.parent_path(), folder}) mkdir(level.c_str(), S_IRWXU);
     const auto path = folder / name;
-    const auto draft = fmt::format("{}.{}", path.string(), getpid());
+    const auto temporary = fmt::format("{}.{}", path.string(), getpid());
     std::error_code error;
     fs::create_directories(path.parent_path(), error);
-    const bool written = (std::ofstream(draft) << text << std::flush).good();
-    checked(written ? rename(draft.c_str(), path.c_str()) : -1, "write " + printable(path.string()));
+    const bool written = (std::ofstream(temporary) << text << std::flush).good();
+    checked(written ? rename(temporary.c_str(), path.c_str()) : -1, "write", path.string());
   }
 }
 
-/// A variable as the agent would find it without tabq.
+/// Returns the value that the agent would see without tabq: from an `env` in the command, or inherited.
 std::string users_value(const std::string& name, const Strings& command, const CommandLine& line) {
   for (auto at = line.env_end_at.value_or(0); at-- > 0;) {
     if (command[at].starts_with(name + "=")) return command[at].substr(name.size() + 1);
@@ -45,31 +46,25 @@ std::string users_value(const std::string& name, const Strings& command, const C
   return environment(name.c_str());
 }
 
-/// launch.env, and launch.extra_env if the user's arguments call for it.
-Strings variable_templates(const Profile& profile, const Strings& command, const CommandLine& line) {
+/// Returns the profile's variables as NAME=VALUE, with {key}, {folder} and {$NAME} filled in.
+Strings variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
+                  const Strings& command, const CommandLine& line) {
   const auto arguments = fmt::to_string(fmt::join(std::span(command).subspan(line.program_at + 1), " "));
-  const auto fits = [&](const std::string& pattern) {
+  const auto matches = [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), arguments.c_str(), FNM_EXTMATCH) == 0;
   };
   Strings all = profile.launch.env;
-  if (line.runs(profile) && std::ranges::any_of(profile.launch.extra_env_for, fits)) {
+  if (line.runs(profile) && std::ranges::any_of(profile.launch.extra_env_for, matches)) {
     std::ranges::copy(profile.launch.extra_env, std::back_inserter(all));
   }
-  return all;
-}
-
-Strings variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
-                  const Strings& command) {
-  const CommandLine line(command);
-  Strings all;
-  for (auto variable : variable_templates(profile, command, line)) {
+  for (auto& variable : all) {
     boost::replace_all(variable, "{key}", mark_key);
     const auto from = variable.find("{$"), to = variable.find('}', from);
     if (to != variable.npos) {
       variable.replace(from, to + 1 - from,
                        users_value(variable.substr(from + 2, to - from - 2), command, line));
     }
-    all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
+    boost::replace_all(variable, "{folder}", folder);
   }
   for (const auto& variable : profile.launch.default_env) {
     if (users_value(variable.substr(0, variable.find('=')), command, line).empty()) {
@@ -79,19 +74,16 @@ Strings variables(const Profile& profile, const std::string& folder, const std::
   for (const auto& [name, ours] : profile.launch.json_env) {
     const auto theirs = users_value(name, command, line);
     const auto joined = merge_json_env(theirs.empty() ? "{}" : theirs, ours, folder);
-    if (!joined) {
-      throw Failure(Code::invalid,
-                    printable(fmt::format("the profile {} adds to {}, but yours is no JSON object",
-                                          profile.name, name)));
-    }
+    if (!joined)
+      fail(Code::invalid, "the profile {} adds to {}, but yours is no JSON object", profile.name, name);
     all.push_back(name + "=" + *joined);
   }
   return all;
 }
 
-/// Those of the variables that `env` would remove or replace. Only they go on its command line, which other
-/// users can read.
-Strings erased_by_env(Strings variables, const Strings& command, std::size_t env_end_at) {
+/// Returns the variables that an `env` in the command would remove or replace. These must be repeated on its
+/// command line. The others are not, because any user can read a command line.
+Strings overridden_by_env(Strings variables, const Strings& command, std::size_t env_end_at) {
   std::erase_if(variables, [&](const std::string& variable) {
     const auto name = variable.substr(0, variable.find('='));
     return std::ranges::none_of(std::span(command).first(env_end_at), [&](const std::string& word) {
@@ -101,7 +93,7 @@ Strings erased_by_env(Strings variables, const Strings& command, std::size_t env
   return variables;
 }
 
-/// An option counts with a value joined to it too.
+/// An option also matches in the form OPTION=VALUE.
 bool has_any_option(std::span<const std::string> arguments, const Strings& options) {
   return std::ranges::any_of(arguments, [&](const std::string& word) {
     return std::ranges::count(options, word.substr(0, word.find('='))) > 0;
@@ -119,47 +111,45 @@ Profile choose_profile(const std::string& name, const Strings& command) {
   return load_profile("generic");
 }
 
-OwnOptions ownership_of(const Profile& profile) {
+OwnOptions own_options_for(const Profile& profile, const Strings& command) {
   return {.agent = profile.name,
           .defaults = profile.timings,
           .authority = profile.status.source,
           .screen = Screen::unknown,
           .clear_command = profile.clear_command,
           .compact_command = profile.compact_command,
-          .runs_checks = true};
+          .shell = CommandLine(command).is_interactive_shell(command)};
 }
 
-Plan plan_run(const Profile& profile, const Strings& command, const Tab& tab) {
+Launch prepare_launch(const Profile& profile, const Strings& command, const std::string& tab) {
   const auto state = state_dir().value();
   const auto folder = fs::path(state) / "launch" / fs::path(profile.name).filename();
   write_files(profile, folder);
 
   std::random_device random;
   const auto mark_key = fmt::format("{:08x}{:08x}", random(), random());
-  Plan plan{.launch = {.command = command, .env = variables(profile, folder, mark_key, command)},
-            .mark_key = mark_key};
-  auto& env = plan.launch.env;
-  env.push_back("TABQ_TAB=" + tab.name());
-  env.push_back("TABQ_STATE_DIR=" + state);
-  env.push_back(plan.hooks.variable());
-  plan.sessions = SessionFiles(profile.status.session);
-  std::ranges::move(plan.sessions.variables(), std::back_inserter(env));
+  const CommandLine line(command);
+  Launch launch{.pty = {command, variables(profile, folder, mark_key, command, line)},
+                .session_files = SessionFiles(profile.status.session),
+                .mark_key = mark_key};
+  auto& env = launch.pty.env;
+  env.insert(env.end(), {"TABQ_TAB=" + tab, "TABQ_STATE_DIR=" + state, launch.hooks.variable()});
+  std::ranges::move(launch.session_files.variables(), std::back_inserter(env));
   env.push_back("TABQ_PROGRAM=" + own_program());
 
-  auto& words = plan.launch.command;
+  auto& words = launch.pty.argv;
   const auto insert = [&](std::size_t at, const Strings& more) {
     words.insert(words.begin() + static_cast<std::ptrdiff_t>(at), more.begin(), more.end());
   };
-  const CommandLine line(command);
-  // A wrapper script would not know the agent's options.
+  // launch.args go only to the profile's own program, as a wrapper script might reject them.
   if (line.runs(profile) &&
       !has_any_option(std::span(command).subspan(line.program_at + 1), profile.launch.args_unless)) {
     auto args = profile.launch.args;
     for (auto& word : args) boost::replace_all(word, "{folder}", folder.string());
     insert(line.program_at + 1, args);
   }
-  if (line.env_end_at) insert(*line.env_end_at, erased_by_env(env, command, *line.env_end_at));
-  return plan;
+  if (line.env_end_at) insert(*line.env_end_at, overridden_by_env(env, command, *line.env_end_at));
+  return launch;
 }
 
 }  // namespace tabq::agents

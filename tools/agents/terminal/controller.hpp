@@ -1,0 +1,89 @@
+/// Turns the agent's output, its hooks and the user's keys into SessionEvents, and carries out deliveries.
+/// Everything that the agent reads is written here, so that keys and items never interleave.
+///
+/// "The box" is the agent's input area, as the profile's `box` rules find it on the emulated screen.
+#pragma once
+
+#include "delivery.hpp"
+#include "key_tracker.hpp"
+#include "launch.hpp"
+#include "line_editor_tracker.hpp"
+#include "tools/agents/events.hpp"
+#include "tools/agents/terminal/status/status_tracker.hpp"
+#include "tools/attach/viewer_session.hpp"
+
+namespace tabq::agents {
+
+class Controller final : public attach::ViewedProgram {
+ public:
+  /// The first three must outlive every call.
+  Controller(const Profile& profile, PtyProcess& process, Launch& launch, EventHandler emit);
+
+  void prepend_scrollback(std::string_view lines) { emulator_.prepend_scrollback(lines); }
+  /// With `headless`, no real terminal will answer the agent's queries, so the emulator does.
+  void on_output(std::string_view bytes, bool headless, Instant now);
+  void on_keys(const std::vector<term::Key>& keys, Instant now) override;
+  void on_hook(const HookEvent& event, Instant now);
+  /// Takes false when the agent has been stopped or has exited, and true when it is continued.
+  void set_running(bool running, Instant now);
+  /// The agent is about to be killed. Whatever status it reports from now on is not a turn's outcome.
+  void on_terminating(Instant now);
+  void resize(term::Size size);
+
+  // As in AgentSession.
+  void send(Item item, Instant now);
+  void on_check_result(std::optional<Hold> obstacle) { delivery_.on_check_result(obstacle); }
+  void cancel(Instant now) { perform(delivery_.cancel(), now); }
+  void on_tab_status(Status status) { tab_ = std::move(status); }
+
+  /// Does the work that is due. Call it after any of the above, and again at the time that it returns.
+  Instant advance(Instant now);
+
+  [[nodiscard]] const term::Emulator& screen() const override { return emulator_; }
+  [[nodiscard]] std::string explain_screen() const override { return explain(profile_, verdict_, emulator_); }
+
+ private:
+  void forward(const std::vector<term::Key>& keys, Instant now);
+  void verify_prompt(const std::string& received);
+  void detect_switch(Instant now);
+  void pause_for_switch(Instant now);
+  void report_status();
+  void report_unmarked_prompt(Instant now);
+  void report_screen();
+  void classify(Instant now);
+  void classify_shell();
+  void perform(const std::vector<DeliveryStep>& steps, Instant now);
+  [[nodiscard]] Observation observe(Instant now) const;
+  [[nodiscard]] Instant screen_stable_at() const;
+  [[nodiscard]] bool line_editor_active() const;
+  [[nodiscard]] bool working() const;
+  [[nodiscard]] bool blocked() const;
+  [[nodiscard]] bool at_dialog() const { return blocked() || verdict_.screen == Screen::dialog; }
+
+  const Profile& profile_;
+  PtyProcess& process_;
+  SessionFiles& session_files_;
+  const EventHandler emit_;
+  ShellMarks shell_marks_;
+  term::Emulator emulator_;
+  StatusTracker status_;
+  KeyTracker keys_;
+  LineEditorTracker line_editor_;
+  Delivery delivery_;
+
+  Status tab_;
+  ScreenVerdict verdict_;
+  ScreenReport reported_{Screen::unknown};
+  bool unverified_ = false;  ///< The item was submitted, and the agent has not yet said what text it got.
+  bool running_ = true;
+  bool terminating_ = false;
+
+  std::optional<Instant> unclassified_since_;  ///< When output first came after the last classify().
+  Instant last_output_at_;
+
+  std::vector<term::Key> deferred_keys_;  ///< Typed during a delivery, and not yet passed to the agent.
+  bool user_pasting_ = false;
+  bool typed_since_paste_ = false;
+};
+
+}  // namespace tabq::agents

@@ -1,0 +1,93 @@
+/// Runs the agent's process on a PTY of its own, and ends it.
+///
+/// The kernel discards Ctrl-Z for a process whose parent is outside its session. So a small leader process
+/// owns the PTY's session as a shell would, starts the agent in the foreground, and passes its wait statuses
+/// on. If the runner dies, the PTY hangs up and both get SIGHUP.
+#pragma once
+
+#include <termios.h>
+
+#include <csignal>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/os/fd.hpp"
+#include "base/os/instant.hpp"
+#include "tools/term/geometry.hpp"
+
+namespace tabq::agents {
+
+struct PtyCommand {
+  std::vector<std::string> argv;
+  std::vector<std::string> env;  ///< NAME=VALUE, added to this process's environment.
+  term::Size size;
+  std::optional<termios> settings;
+};
+
+class PtyProcess {
+ public:
+  struct Change {
+    enum Kind : std::uint8_t { stopped, continued, exited } kind;
+    int status = 0;  ///< For `exited`: the exit code, or 128 plus the signal.
+  };
+
+  /// Forks, so no thread may have been started. Throws a Failure if the program cannot be run.
+  explicit PtyProcess(const PtyCommand& command);
+  PtyProcess(const PtyProcess&) = delete;
+  PtyProcess& operator=(const PtyProcess&) = delete;
+  ~PtyProcess();
+
+  [[nodiscard]] int pty_fd() const { return master_.get(); }
+  /// Readable when next_change() will not block.
+  [[nodiscard]] int changes_fd() const { return changes_.get(); }
+  Change next_change();
+
+  [[nodiscard]] bool has_output() const;
+  /// Returns the output that is ready, which may be none. The view is valid until the next call.
+  std::string_view read();
+  /// Writes `bytes` by a system call of their own, after all earlier ones. Buffers what does not fit.
+  void write(std::string bytes);
+  /// Writes buffered bytes. Call it when pty_fd() is writable.
+  void flush();
+  [[nodiscard]] std::size_t unwritten() const { return unwritten_; }
+  /// The number of bytes passed to write() so far, including those still buffered.
+  [[nodiscard]] std::uint64_t input_bytes() const { return input_bytes_; }
+
+  /// Whether the PTY is in canonical mode, where the kernel buffers input by lines.
+  [[nodiscard]] bool canonical() const;
+  /// Whether the agent is the PTY's foreground process group, and not a job that it started.
+  [[nodiscard]] bool in_foreground() const;
+  void resize(term::Size size);
+
+  /// Signals the agent's process group.
+  void signal(int number) const;
+  /// Sends `number`. If the agent lives on, escalate() sends SIGHUP and then SIGKILL.
+  void terminate(int number, Instant now);
+  /// Asks the agent and all its descendants to end. If the agent lives on, escalate() kills them all.
+  void kill_tree(Instant now);
+  [[nodiscard]] bool killing() const { return killing_; }
+  /// Sends the next signal, if deadline() has passed.
+  void escalate(Instant now);
+  [[nodiscard]] Instant deadline() const { return escalate_at_; }
+  /// After kill_tree() and the agent's exit, gives its descendants until deadline() to end, and then kills
+  /// them. It calls `drain` meanwhile, so that none of them blocks on a full PTY.
+  void await_tree(const std::function<void()>& drain) const;
+
+ private:
+  Fd master_;
+  Fd changes_;
+  pid_t leader_ = 0;
+  pid_t pid_ = 0;  ///< The agent's, or 0 once it has exited.
+  std::string read_buffer_ = std::string(std::size_t{16} << 10, '\0');
+  std::deque<std::string> write_queue_;
+  std::size_t unwritten_ = 0;
+  std::uint64_t input_bytes_ = 0;
+  Instant escalate_at_ = no_deadline;
+  int next_signal_ = SIGHUP;
+  bool killing_ = false;
+};
+
+}  // namespace tabq::agents
