@@ -1,4 +1,4 @@
-"""What programs that are already built rely on. It may gain names and fields, but never change."""
+"""The ABI that built programs rely on. It may gain functions and fields, but none may change."""
 
 import ctypes
 import json

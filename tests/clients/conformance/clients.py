@@ -18,7 +18,7 @@ COMMANDS = {
 
 
 class Client:
-    """Its process starts with the first request, and again with the first after a kill."""
+    """One language's driver. Its process starts at the first request, and again after a kill."""
 
     def __init__(self, language, instance):
         self.language = language

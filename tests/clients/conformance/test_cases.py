@@ -36,23 +36,23 @@ def on_wire(value, name=None):
     return None if value == "none" else value
 
 
-def part(got, wanted):
+def restricted(got, wanted):
     """`got` without the fields that `wanted` leaves out."""
     if wanted == "any":
         return wanted
     if isinstance(got, dict) and isinstance(wanted, dict) and wanted:
-        return {key: part(got[key], wanted[key]) for key in got if key in wanted}
+        return {key: restricted(got[key], wanted[key]) for key in got if key in wanted}
     if isinstance(got, list) and isinstance(wanted, list) and len(got) == len(wanted):
-        return list(map(part, got, wanted))
+        return list(map(restricted, got, wanted))
     return got
 
 
-def steady(value, name=None):
-    """A reply without what differs from run to run."""
+def normalized(value, name=None):
+    """The reply with the values that differ from run to run, such as pids, made constant."""
     if isinstance(value, dict):
-        return {key: steady(field, key) for key, field in value.items()}
+        return {key: normalized(field, key) for key, field in value.items()}
     if isinstance(value, list):
-        return list(map(steady, value))
+        return list(map(normalized, value))
     if name == "added_at":
         assert abs(value / 1000 - time.time()) < 600
         return None
@@ -61,41 +61,41 @@ def steady(value, name=None):
     return re.sub(r"pid \d+", "pid", value) if isinstance(value, str) else value
 
 
-class Stage:
+class Harness:
     def __init__(self, directory):
         self.instance = Instance(directory)
         self.clock = self.instance.drive_clock()
         self.start_ms = self.clock.utc_ms
         self.clients = {key: Client(key[1], self.instance) for key in itertools.product("ab", COMMANDS)}
-        self.janitor = Client("cpp", self.instance)
+        self.admin = Client("cpp", self.instance)
         self.references = {}
 
-    def play(self, name, a, b):
-        """Returns each step's reply."""
+    def run(self, name, a, b):
+        """Runs a case with clients in the languages `a` and `b`, and returns each step's reply."""
         self.clock.utc_ms = self.start_ms
         self.clock.advance(0)
-        cast = {"a": self.clients["a", a], "b": self.clients["b", b]}
+        pair = {"a": self.clients["a", a], "b": self.clients["b", b]}
         try:
-            for client in cast.values():
+            for client in pair.values():
                 client.call("open", name="test")
-            replies = [self.step(cast, on_wire(step), step) for step in CASES[name]["steps"]]
-            for client in cast.values():
+            replies = [self.step(pair, on_wire(step), step) for step in CASES[name]["steps"]]
+            for client in pair.values():
                 if client.process:
                     client.call("close")
             return replies
         except BaseException:
-            for client in cast.values():
+            for client in pair.values():
                 client.kill()
             raise
         finally:
-            for tab in self.janitor.call("list_tabs"):
-                self.janitor.call("drop_tab", name=tab, force=True)
+            for tab in self.admin.call("list_tabs"):
+                self.admin.call("drop_tab", name=tab, force=True)
 
-    def step(self, cast, arguments, written):
+    def step(self, pair, arguments, written):
         if "advance" in arguments:
             return self.clock.advance(arguments["advance"] / 1000)
         role = "a" if "a" in arguments else "b"
-        client, verb = cast[role], arguments.pop(role)
+        client, verb = pair[role], arguments.pop(role)
         if verb == "kill":
             return client.kill()
         wanted = (
@@ -107,26 +107,26 @@ class Stage:
         if arguments.get("seen") == "now":
             arguments["seen"] = client.call("status")["changes"]
         reply = client.ask(verb, **arguments)
-        assert part(reply, wanted) == wanted, f"{client.language}: {written}: {str(reply)[:2000]}"
+        assert restricted(reply, wanted) == wanted, f"{client.language}: {written}: {str(reply)[:2000]}"
         assert says in reply.get("message", ""), f"{client.language}: {written}"
-        return steady(reply)
+        return normalized(reply)
 
     def reference(self, name):
         if name not in self.references:
-            self.references[name] = self.play(name, "cpp", "cpp")
+            self.references[name] = self.run(name, "cpp", "cpp")
         return self.references[name]
 
 
 @pytest.fixture(scope="module")
-def stage(tmp_path_factory):
-    stage = Stage(tmp_path_factory.mktemp("conformance"))
-    yield stage
-    for client in (*stage.clients.values(), stage.janitor):
+def harness(tmp_path_factory):
+    harness = Harness(tmp_path_factory.mktemp("conformance"))
+    yield harness
+    for client in (*harness.clients.values(), harness.admin):
         client.kill()
-    stage.instance.close()
+    harness.instance.close()
 
 
 @pytest.mark.parametrize(("name", "a", "b"), RUNS)
-def test_case(stage, name, a, b):
-    for step, got, reference in zip(CASES[name]["steps"], stage.play(name, a, b), stage.reference(name)):
+def test_case(harness, name, a, b):
+    for step, got, reference in zip(CASES[name]["steps"], harness.run(name, a, b), harness.reference(name)):
         assert got == reference, step

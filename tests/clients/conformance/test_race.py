@@ -4,7 +4,7 @@ from clients.conformance.clients import Client
 
 ITEMS = 100_000
 ROUND = 5_000
-# Two consumers cannot take a whole round, so the slowest is in the race on any machine.
+# Each consumer's limit in a round. Two cannot take all of a round, so even the slowest gets items.
 MOST = 2_000
 
 

@@ -37,7 +37,7 @@ tabTest("a sync keeps the process alive behind one that was given up and has jus
     const first = other.sync({ signal: control.signal });
     control.abort();
     await first.catch(() => {});
-    while (threads() > before); // Its answer now waits for the event loop.
+    while (threads() > before); // The first sync's result now waits for the event loop.
     await other.sync();
     console.log("synced");
   });

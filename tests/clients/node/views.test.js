@@ -4,7 +4,7 @@ const assert = require("node:assert/strict");
 const { readFileSync, readSync, openSync, closeSync } = require("node:fs");
 const { tabq, tabTest, elsewhere } = require("./support.js");
 
-/** The bytes of this process's shared mappings of segments that equal `bytes`: the file, and the offset. */
+/** Finds `bytes` in the segments that this process has mapped. Returns the file and the offset of each match. */
 function placesOf(bytes) {
   const folder = tabq.brokerStatus().runtimeDir;
   const mapped = readFileSync("/proc/self/maps", "utf8").matchAll(/^\S+ rw-s .* (\/.*)$/gm);

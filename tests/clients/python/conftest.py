@@ -13,7 +13,7 @@ sys.path.insert(0, str(SOURCE))
 
 @pytest.fixture
 def instance(tabq, monkeypatch):
-    """The test's instance, under another name than the package's, and as this process's default."""
+    """The fixture `tabq`, renamed so that it does not hide the package, and made this process's default."""
     for name in ("TABQ_STATE_DIR", "TABQ_RUNTIME_DIR", "TABQ_CONFIG"):
         monkeypatch.setenv(name, tabq.env[name])
     tabq.env.update(PYTHONPATH=str(SOURCE), TABQ_BUILD_DIR=str(tabq.program.parents[1]))

@@ -1,4 +1,4 @@
-"""A status as data, its actions, and what an owner of your own is given."""
+"""A status's severity and actions, and what next() gives to an owner other than the runner."""
 
 from datetime import datetime, timedelta, timezone
 

@@ -13,7 +13,7 @@ def run(coroutine):
 
 
 async def waiting(awaitable):
-    """A task that has run as far as it can."""
+    """Starts a task, and returns it once it is blocked."""
     task = asyncio.ensure_future(awaitable)
     for _ in range(5):
         await asyncio.sleep(0)

@@ -18,7 +18,7 @@ tab.push(b"!" * {size})
 
 
 def address_of(view):
-    """Asks the buffer protocol, as any C extension would. The address is a Py_buffer's first field."""
+    """The data's address, which is the first field of the Py_buffer that a C extension would get."""
     buffer = (ctypes.c_size_t * 16)()
     ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(view), buffer, 0)
     address = buffer[0]
@@ -125,7 +125,7 @@ def test_an_unpublished_loan_is_given_back(tab):
     assert len(tab) == 0
 
 
-def test_a_loan_stands_when_publishing_fails(tab):
+def test_a_loan_stays_open_when_publishing_fails(tab):
     loan = tab.borrow(2)
     loan.data[:] = b"ok"
     tab.close()

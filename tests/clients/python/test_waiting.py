@@ -15,7 +15,7 @@ from support.process import TIMEOUT_S
 
 
 def until_asleep(task):
-    """Returns once that process or thread sleeps, which the kernel tells nobody."""
+    """Polls until that process or thread sleeps, as the kernel has no event for it."""
     deadline = time.monotonic() + TIMEOUT_S
     while Path(f"/proc/{task}/stat").read_text().rpartition(")")[2].split()[0] != "S":
         assert time.monotonic() < deadline

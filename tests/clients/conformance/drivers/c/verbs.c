@@ -41,7 +41,7 @@ static tabq_bytes data(const json_t* object) {
   return (tabq_bytes){bytes, size};
 }
 
-/* A number stands for a duration. */
+/* A JSON object as attributes. A number is taken as a duration in milliseconds. */
 static const tabq_attribute* attributes(json_t* object) {
   tabq_attribute* all = scratch(json_object_size(object), sizeof *all);
   tabq_attribute* at = all;
