@@ -90,8 +90,8 @@ class Popup:
     def lists(self, *titles):
         return self.until(lambda shown: tuple(row.split(" · ")[0] for row in shown["rows"]) == titles)
 
-    def complains(self, words):
-        return self.until(lambda shown: words in shown["complaint"])
+    def shows_error(self, words):
+        return self.until(lambda shown: words in shown["error"])
 
     def offers(self, button):
         """Waits until the button would take a click, and returns where it is."""

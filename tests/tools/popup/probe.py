@@ -67,8 +67,10 @@ class Probe(QObject):
 
 
 def exec_with_probe(app, run=QApplication.exec):
-    Probe(app)
-    return run()
+    probe = Probe(app)
+    status = run()
+    app.removeEventFilter(probe)
+    return status
 
 
 QApplication.exec = exec_with_probe

@@ -33,7 +33,7 @@ def test_a_text_added_in_place_of_a_parked_item_has_its_terms(tabq, open_popup):
     popup.shows(text="old1")
     tabq.run("rm", id)
     popup.press("alt+Return")
-    popup.complains("has gone")
+    popup.shows_error("has gone")
     popup.click("Queue")
     popup.shows(rows=["old1 · #2 · parked · check"])
 
@@ -48,8 +48,8 @@ def test_the_text_of_a_killed_popup_is_parked_by_the_next(tabq, open_popup):
     killed = open_popup()
     killed.type("unsent")
     killed.shows(text="unsent")
-    open_popup().shows(rows=[], complaint="")
+    open_popup().shows(rows=[], error="")
     kill_and_wait(killed.process.pid)
-    open_popup().complains("is now parked")
+    open_popup().shows_error("is now parked")
     open_popup()
     assert items(tabq) == [("unsent", "parked")]

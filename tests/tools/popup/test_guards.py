@@ -41,7 +41,7 @@ def test_alt_enter_twice_on_a_conflict_overwrites_nothing(tabq, open_popup):
     popup.press("alt+Return", "alt+Return", "2")
     popup.until(lambda shown: shown["text"].endswith("2"))
     assert tabq.texts() == ["theirs"]
-    assert popup.complains("was changed meanwhile")["complaint"].endswith("\ntheirs")
+    assert popup.shows_error("was changed meanwhile")["error"].endswith("\ntheirs")
     popup.click("Save")
     popup.lists("old12")
 

@@ -67,21 +67,21 @@ def test_a_conflict_keeps_the_text(tabq, open_popup):
     popup.shows(text="first, mine")
     tabq.run("edit", id, "theirs")
     popup.press("alt+Return")
-    assert popup.complains("was changed meanwhile")["text"] == "first, mine"
+    assert popup.shows_error("was changed meanwhile")["text"] == "first, mine"
     assert tabq.texts() == ["theirs"]
 
     tabq.run("rm", id)
     popup.offers("Save")
     popup.press("alt+Return")
-    assert popup.complains("has gone meanwhile")["text"] == "first, mine"
+    assert popup.shows_error("has gone meanwhile")["text"] == "first, mine"
     popup.click("Queue")
-    popup.shows(text="", complaint="")
+    popup.shows(text="", error="")
     assert tabq.texts() == ["first, mine"]
 
     popup.type("too late")
     popup.shows(text="too late")
     tabq.run("drop", "--force")
-    assert popup.complains("was dropped")["text"] == "too late"
+    assert popup.shows_error("was dropped")["text"] == "too late"
 
 
 def test_labels_due_times_and_canned_prompts(tabq, open_popup):
@@ -108,7 +108,7 @@ def test_a_due_time_is_changed_refused_if_it_has_passed_and_taken_away(tabq, ope
 
     popup.press("alt+l", "Home", "Return")
     enter("2020-01-01 09:00")
-    popup.complains("has passed")
+    popup.shows_error("has passed")
     enter("2098-01-01 09:00")
     popup.shows(rows=["later · #1 · queued · due 2098-01-01 09:00"])
     assert tabq.json("ls")["items"][0]["due_at"] == "2098-01-01T07:00:00.000Z"

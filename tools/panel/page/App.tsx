@@ -1,10 +1,10 @@
 import { useEffect, useState } from "react";
-import { hasEarlierToken, linkedTab, tabLink, takeToken } from "./api";
-import { clock } from "./format";
-import { connect, show, useLive } from "./live";
+import { hasEarlierToken, linkedTab, tabLink, takeToken } from "./lib/api";
+import { clock } from "./lib/format";
+import { connect, show, useLive } from "./lib/live";
 import { Sidebar } from "./Sidebar";
 import { TabView } from "./TabView";
-import { Toasts, undo } from "./Toasts";
+import { Toasts, undo } from "./controls/Toasts";
 
 function onKey(event: KeyboardEvent): void {
   if ((event.target as Element).closest("input:not([type=checkbox]), textarea, select, dialog")) return;
@@ -49,7 +49,7 @@ export function App() {
 
   useEffect(() => show(linked ?? undefined, offset), [linked, offset]);
 
-  // The choice goes in the address, so that the page stays put when the order of the tabs changes.
+  // Put the chosen tab in the URL, so that the page keeps showing it when the order of the tabs changes.
   const first = snapshot?.tabs[0]?.tab;
   useEffect(() => {
     if (!linked && first) location.replace(tabLink(first));

@@ -1,12 +1,12 @@
 /** The hold, its age and its way out. The countdown is only shown here: at zero the page does nothing. */
 import type { View } from "../server/v1/schemas";
-import { ActionButton, isPauseSwitch, isUndo } from "./ActionButton";
-import { tabPath } from "./api";
-import { clock, span, tone, withLocalTimes, words } from "./format";
-import { useCountdown, useNow } from "./live";
+import { ActionButton, isPauseSwitch, isUndo } from "./controls/ActionButton";
+import { tabPath } from "./lib/api";
+import { clock, span, tone, withLocalTimes, spaced } from "./lib/format";
+import { useCountdown, useNow } from "./lib/live";
 import { Output } from "./Output";
 
-/** Sets what stands between backticks as code. */
+/** Renders the text between backticks as code. */
 function Sentence({ text }: { text: string }) {
   return text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 }
@@ -33,7 +33,7 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
       <div className="why">
         <h2>
           <span className="dot" />
-          <span role="status">{words(hold ?? "ready")}</span>
+          <span role="status">{spaced(hold ?? "ready")}</span>
           {hold_since && <small>for {span(now - Date.parse(hold_since))}</small>}
           {ends_at && !deadline && <small>until {clock(ends_at)}</small>}
           {view.paused && hold !== "paused" && <span className="chip wait">paused</span>}

@@ -1,9 +1,9 @@
 /** The end of what a check printed or an agent said, with a way to all of it. */
 import { useEffect, useRef, useState } from "react";
-import { call } from "./api";
-import { Dialog } from "./Dialog";
-import { visible } from "./format";
-import { attempt } from "./Toasts";
+import { call } from "./lib/api";
+import { Dialog } from "./controls/Dialog";
+import { visible } from "./lib/format";
+import { attempt } from "./controls/Toasts";
 
 function Whole({ title, text, close }: { title: string; text: string; close: () => void }) {
   const box = useRef<HTMLPreElement>(null);

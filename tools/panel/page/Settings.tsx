@@ -1,16 +1,16 @@
 import type { FormEvent } from "react";
 import type { Setting, View } from "../server/v1/schemas";
-import { call, tabPath } from "./api";
-import { count } from "./format";
-import { storedByTab, withEntry } from "./stored";
-import { futureTime, localTime, zone } from "./times";
-import { attempt } from "./Toasts";
+import { call, tabPath } from "./lib/api";
+import { count } from "./lib/format";
+import { storedByTab, withEntry } from "./lib/stored";
+import { futureTime, localTime, zone } from "./lib/times";
+import { attempt } from "./controls/Toasts";
 
 /** The values that were typed and not saved, by the setting's name. */
 const unsaved = storedByTab<Record<string, string>>("settings", {});
 export const useUnsavedSettings = unsaved.useValue;
 
-/** The server would read a time in its own zone. */
+/** A time is converted here, as the server would read it in its own time zone. */
 const isTime = (name: string, value: string) => name === "stop_at" && !/^(off|default)$/.test(value);
 
 function Field({
@@ -29,7 +29,7 @@ function Field({
     const word = typed.trim() || "default";
     const given = isTime(name, word) ? futureTime(word) : word;
     await call("PUT", `${tabPath(tab)}/settings/${name}`, { value: given });
-    // More may have been typed meanwhile.
+    // Keep the draft if more was typed while it was being saved.
     if (unsaved.get(tab)[name] === typed) setDraft();
   }
   function submit(event: FormEvent) {

@@ -1,11 +1,11 @@
 import { useState, useSyncExternalStore } from "react";
 import type { View } from "../server/v1/schemas";
-import { ActionButton, isPauseSwitch } from "./ActionButton";
-import { Composer } from "./Composer";
-import { visible } from "./format";
+import { ActionButton, isPauseSwitch } from "./controls/ActionButton";
+import { Composer } from "./queue/Composer";
+import { visible } from "./lib/format";
 import { HoldCard } from "./HoldCard";
-import { DropZone } from "./Import";
-import { Queue } from "./Queue";
+import { DropZone } from "./queue/Import";
+import { Queue } from "./queue/Queue";
 import { Settings, useUnsavedSettings } from "./Settings";
 import { Terminal } from "./Terminal";
 import { Timeline } from "./Timeline";

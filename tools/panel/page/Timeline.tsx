@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import type { Log, Turn, View } from "../server/v1/schemas";
-import { call, tabPath } from "./api";
-import { clock, span, visible, words } from "./format";
+import { call, tabPath } from "./lib/api";
+import { clock, span, visible, spaced } from "./lib/format";
 import { Output } from "./Output";
 
 const step = 50;
@@ -47,7 +47,7 @@ export function Timeline({ view: { tab, revision } }: { view: View }) {
             <time dateTime={turn.ended_at}>{clock(turn.ended_at)}</time>
             {turn.detail && <Detail tab={tab} id={turn.id} detail={turn.detail} />}
             <div className="marks">
-              <span className="outcome">{words(turn.outcome)}</span>
+              <span className="outcome">{spaced(turn.outcome)}</span>
               <progress aria-hidden max={longest} value={lasted(turn)} />
               <span className="lasted">{lasted(turn) < 1000 ? `${lasted(turn)}ms` : span(lasted(turn))}</span>
             </div>

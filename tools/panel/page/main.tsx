@@ -1,6 +1,6 @@
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
-import { guardClicks } from "./clickGuard";
+import { guardClicks } from "./lib/clickGuard";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/queue.css";

@@ -4,10 +4,10 @@ import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import type { TerminalEvent } from "../server/v1/terminal";
-import { openSocket } from "./api";
+import { openSocket } from "./lib/api";
 
 const fontSize = { least: 8, most: 13 };
-/** A monospace cell's sides over its font size, rounded up. */
+/** The width and height of a monospace cell as multiples of the font size, rounded up. */
 const cell = { width: 0.61, height: 1.25 };
 const scrollbarPx = 16;
 
@@ -25,7 +25,7 @@ function noteOf(event: Exclude<TerminalEvent, { type: "size" }>): string {
   return event.killed ? "The agent was ended." : `The agent exited with status ${event.status}.`;
 }
 
-/** Returns a function that closes it. */
+/** Opens the terminal in `parent`, and returns a function that closes it. */
 export function openScreen(parent: HTMLElement, { tab, control, onNote, onRelease }: Options): () => void {
   const terminal = new Terminal({
     disableStdin: !control,
@@ -44,7 +44,7 @@ export function openScreen(parent: HTMLElement, { tab, control, onNote, onReleas
   let retry: number | undefined;
   const send = (data: string | Uint8Array) => socket.readyState === WebSocket.OPEN && socket.send(data);
 
-  /** In control the agent takes the pane's size. A watcher must not disturb it, and shrinks its own font. */
+  /** With `control`, resizes the agent to the pane. Without it, shrinks the font to fit the agent's size. */
   function layOut() {
     if (control) {
       const size = fit.proposeDimensions();
@@ -70,7 +70,7 @@ export function openScreen(parent: HTMLElement, { tab, control, onNote, onReleas
       const event = JSON.parse(data) as TerminalEvent;
       ended = event.type === "exit" || event.type === "absent";
       if (event.type !== "size") return onNote(noteOf(event));
-      // Output is parsed later, and the size must keep its place among it.
+      // xterm.js parses output asynchronously, so queue the resize behind the output that came before it.
       terminal.write("", () => {
         terminal.resize(event.columns, event.rows);
         if (!control) layOut();
@@ -85,7 +85,7 @@ export function openScreen(parent: HTMLElement, { tab, control, onNote, onReleas
 
   terminal.onData((keys) => send(new TextEncoder().encode(keys)));
   terminal.onBinary((keys) => send(Uint8Array.from(keys, (char) => char.charCodeAt(0))));
-  // Tab must leave a terminal that is only watched, and one chord must leave any.
+  // The Tab key moves the focus out of a read-only terminal, and one key chord moves it out of any.
   terminal.attachCustomKeyEventHandler((event) => {
     if (event.key !== "Escape" || !event.shiftKey) return control;
     if (event.type === "keydown") onRelease();

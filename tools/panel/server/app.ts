@@ -1,4 +1,4 @@
-/** The server: what is checked, in what order, and where each group of routes lies. */
+/** Builds the Express app: the access checks in their order, and the path of each group of routes. */
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createServer, type Server, type ServerResponse } from "node:http";
@@ -6,18 +6,18 @@ import { join } from "node:path";
 import cors from "cors";
 import express, { type ErrorRequestHandler, type Request, type RequestHandler, type Response } from "express";
 import helmet from "helmet";
-import type { Access } from "./access";
+import type { Access } from "./core/access";
 import type { Launcher } from "./devhost/launcher";
 import { devhostRoutes, queuesSocket } from "./devhost/routes";
-import { toRefusal, warn } from "./errors";
+import { toRefusal, warn } from "./core/errors";
 import { fleetcrownRoutes } from "./fleetcrown";
-import { mount, noRoute } from "./route";
-import { serveSockets } from "./sockets";
+import { mount, noRoute } from "./core/route";
+import { serveSockets } from "./core/sockets";
 import { actionRoutes } from "./v1/actions";
 import { importRoutes } from "./v1/import";
 import { itemRoutes } from "./v1/items";
 import { withDocument } from "./v1/openapi";
-import { planRoutes } from "./v1/plans";
+import { settingsRoutes } from "./v1/settings";
 import { queueRoutes } from "./v1/queue";
 import { removalRoutes } from "./v1/removal";
 import { snapshotSocket } from "./v1/snapshots";
@@ -67,7 +67,7 @@ export function createPanel(access: Access, launcher: Launcher, pageDir: string)
   const app = express().disable("etag");
   app.use(headers);
   app.use(check((request) => access.checkSite(request)));
-  // A preflight carries no token.
+  // This comes before the token's check, as a CORS preflight request carries no token.
   app.use(cors({ origin: access.web.origins }));
   app.use(
     "/api",
@@ -85,7 +85,7 @@ export function createPanel(access: Access, launcher: Launcher, pageDir: string)
     itemRoutes,
     removalRoutes,
     importRoutes,
-    planRoutes,
+    settingsRoutes,
   ];
   app.use("/api/v1", mount(withDocument(v1.flat())));
   app.use("/api", mount(fleetcrownRoutes));

@@ -1,20 +1,20 @@
 /** FleetCrown's routes. Its queue is the texts of a tab's queued items: not those in flight, stopped or parked. */
 import type { Item, Tab } from "tabq";
 import { z } from "zod";
-import { holdForEditing } from "./editing";
-import { Refusal, unless } from "./errors";
-import { popDurably } from "./pop";
-import { route } from "./route";
-import { commit, eachTab, findTab, openAllTabs, openTab } from "./tabs";
-import { InTab, Prompt, TabName, Text } from "./text";
+import { holdForEditing } from "./core/editing";
+import { Refusal, unless } from "./core/errors";
+import { popDurably } from "./core/pop";
+import { route } from "./core/route";
+import { commit, eachTab, findTab, openAllTabs, openTab } from "./core/tabs";
+import { InTab, Prompt, TabName, Text } from "./core/text";
 
 const absent = { queue: [] as string[], revision: 0, exists: false };
 const isQueued = (item: Item) => item.state === "queued";
 
-/** Every reply holds the whole queue. Callers who shared a sync share one reading, within one turn of the loop. */
+/** Every reply contains the whole queue, so replies in the same tick of the event loop share one read of it. */
 let recent: { tab: Tab; reply: typeof absent } | undefined;
 
-/** The ids behind the last list that a caller got. */
+/** The ids of the items in the last list that was sent to a caller. */
 const lastServed = new WeakMap<Tab, Set<number>>();
 
 function read(tab: Tab | undefined): typeof absent {
@@ -54,7 +54,7 @@ function reorder(tab: Tab, wanted: number[]): void {
 }
 
 /**
- * Adds, removes and moves only what differs. So a text that stays keeps its id and options, and a parked item
+ * Replaces the queue's texts, by adding, removing and moving only what differs. So a text that stays keeps its id and options, and a parked item
  * its place, none of which FleetCrown can see.
  */
 function rewrite(tab: Tab, queue: string[], mayBeStale: boolean): void {
@@ -71,7 +71,7 @@ function rewrite(tab: Tab, queue: string[], mayBeStale: boolean): void {
   const added = tab.pushAll(fresh).values();
   const gone = [...unmatched.values()].flat();
   const wanted = kept.map((id) => id ?? (added.next().value as number));
-  // The new items take the places of those that go.
+  // Put the items that are to be removed last, so that the new ones take their places.
   reorder(tab, [...wanted, ...gone.slice(0, fresh.length)]);
   if (gone.length > 0) tab.remove(gone);
 }
@@ -91,7 +91,7 @@ function replace(tab: Tab, queue: string[], expected: number | undefined): void 
   }
 }
 
-/** Another consumer may take a match first, and the next match is then the first. */
+/** Removes the first item with this text. If another consumer takes that one first, it tries the next. */
 function consume(tab: Tab, text: string): boolean {
   return tab
     .items()

@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { startBroker } from "tabq";
-import { Access } from "./access";
+import { Access } from "./core/access";
 import { createPanel } from "./app";
-import { Port, readConfig } from "./config";
+import { Port, readConfig } from "./core/config";
 import { Launcher } from "./devhost/launcher";
-import { Refusal, toRefusal, warn } from "./errors";
-import { keptToken, takeGivenToken } from "./token";
+import { Refusal, toRefusal, warn } from "./core/errors";
+import { keptToken, takeGivenToken } from "./core/token";
 
 function givenPort(): number | undefined {
   const { port } = parseArgs({ options: { port: { type: "string" } } }).values;
@@ -40,7 +40,7 @@ async function main(): Promise<void> {
   launcher.resumeAll().catch(warn);
 }
 
-// Left alone, V8 lets the garbage of snapshots grow to several times the live heap.
+// By default, V8 lets the garbage of snapshots grow to several times the live heap.
 setFlagsFromString("--heap-growing-percent=30");
 
 // Every change was on disk before its reply, so there is nothing to finish.

@@ -8,6 +8,7 @@ import signal
 import sys
 
 import tabq
+from PyQt6 import sip
 from PyQt6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PyQt6.QtWidgets import QApplication
 
@@ -23,8 +24,8 @@ def _parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _tell(kind: QtMsgType, _: QMessageLogContext, message: str | None) -> None:
-    """While it starts, Qt would abort and dump core for want of a display."""
+def _on_qt_message(kind: QtMsgType, _: QMessageLogContext, message: str | None) -> None:
+    """Exits with a plain message where Qt would abort and dump core, as it does with no display."""
     if kind == QtMsgType.QtFatalMsg:
         print("tabq: cannot open a window; check DISPLAY, or use tabq top", file=sys.stderr, flush=True)
         os._exit(1)
@@ -34,7 +35,7 @@ def _tell(kind: QtMsgType, _: QMessageLogContext, message: str | None) -> None:
 def main() -> int:
     args = _parse()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    qInstallMessageHandler(_tell)
+    qInstallMessageHandler(_on_qt_message)
     app = QApplication(["tabq"])
     qInstallMessageHandler(None)
     app.setStyle("Fusion")
@@ -56,6 +57,9 @@ def main() -> int:
         texts = "\n\n".join(window.composer.unsaved())
         print(f"tabq: {error}; your text was:\n{tabq.printable(texts, True)}", file=sys.stderr)
         return 1
+    finally:
+        # Left to the garbage collector, the widgets could outlive the application, which Qt does not allow.
+        sip.delete(window)
     return status
 
 

@@ -5,24 +5,24 @@ from __future__ import annotations
 import tabq
 
 from .button import Button
-from .session import Session
+from .tab_access import TabAccess
 from .theme import set_style_property
 
 
 class ActionButton(Button):
     """It is shown while the status has an action with one of the verbs in `texts`."""
 
-    def __init__(self, session: Session, keys: str, texts: dict[str, str], way_out: bool = True) -> None:
+    def __init__(self, access: TabAccess, keys: str, texts: dict[str, str], way_out: bool = True) -> None:
         super().__init__("", keys, self._perform)
-        self._session = session
+        self._access = access
         self._texts = texts
         self._way_out = way_out
         self._shown: tabq.Action | None = None
-        session.changed.connect(self._show)
+        access.changed.connect(self._show)
 
     def _perform(self) -> None:
         if action := self._shown:
-            self._session.change(lambda: self._session.tab.act(action))
+            self._access.change(lambda: self._access.tab.act(action))
 
     def _show(self, status: tabq.Status) -> None:
         self._shown = action = next((each for each in status.actions if each.verb in self._texts), None)

@@ -1,4 +1,4 @@
-"""The window's buttons, which do not act on what the person has not seen yet."""
+"""The window's buttons, which refuse clicks for a moment after they appear, move or change their target."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ GUARD_MS = 500
 
 
 class Button(QPushButton):
-    """Its keys work anywhere in the window, while it is shown and enabled.
+    """Its shortcut keys work anywhere in the window, while it is shown and enabled.
 
     While it is blocked, it refuses clicks and keys. It stays enabled, which keeps the keyboard's focus on it.
     """
@@ -49,7 +49,7 @@ class Button(QPushButton):
         set_style_property(self, "blocked", False)
 
     def set_target(self, target: object) -> None:
-        """`target` is what a click would act on. None is a target that needs no second look."""
+        """`target` is what a click would act on. A new one blocks the button, unless it is None."""
         if target != self._target and target is not None:
             self.block()
         self._target = target

@@ -9,18 +9,18 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from . import words
+from . import formats
 from .button import Button
-from .session import Session
+from .tab_access import TabAccess
 
 _COLUMNS = 3
 
 
 class Canned(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, access: TabAccess) -> None:
         super().__init__()
         self.setObjectName("canned")
-        self._session = session
+        self._access = access
         self._revision = -1
         self._texts: dict[int, str] = {}
         self._buttons = {n: Button("", f"Alt+{n}", partial(self._send, n)) for n in range(1, 10)}
@@ -30,17 +30,17 @@ class Canned(QWidget):
         for each in self._buttons.values():
             each.setParent(self)
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        session.changed.connect(self._follow)
+        access.changed.connect(self._on_status)
 
     def _send(self, number: int) -> None:
-        self._session.change(lambda: self._session.tab.push_canned(number))
+        self._access.change(lambda: self._access.tab.push_canned(number))
         self._buttons[number].block()
 
-    def _follow(self, status: tabq.Status) -> None:
+    def _on_status(self, status: tabq.Status) -> None:
         if status.revision == self._revision:
             return
-        with self._session.reading():
-            texts = {number: self._session.tab.setting(f"canned.{number}") for number in self._buttons}
+        with self._access.reading():
+            texts = {number: self._access.tab.setting(f"canned.{number}") for number in self._buttons}
             self._texts = {number: text for number, text in texts.items() if text}
             self._revision = status.revision
         for number, each in self._buttons.items():
@@ -58,6 +58,6 @@ class Canned(QWidget):
     def _fit(self) -> None:
         for number, text in self._texts.items():
             width = self.width() // min(len(self._texts), _COLUMNS) - 28
-            whole = f"{number}  {words.first_line(text.encode())}"
+            whole = f"{number}  {formats.first_line(text.encode())}"
             cut = self.fontMetrics().elidedText(whole, Qt.TextElideMode.ElideRight, width)
             self._buttons[number].setText(cut.replace("&", "&&"))

@@ -1,4 +1,4 @@
-"""Where a prompt is written or an item is edited. The tab holds as `editing` while there is either."""
+"""The box in which a prompt is written or an item is edited. While in use, it holds the tab as `editing`."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from PyQt6.QtCore import QSignalBlocker, pyqtSignal
 from PyQt6.QtGui import QHideEvent, QShowEvent, QTextCursor
 from PyQt6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
-from . import words
+from . import formats
 from .button import Button
 from .due_field import DueField, due_text, parse_due
-from .session import Session
+from .tab_access import TabAccess
 from .widgets import label, row, shortcut
 
 # The attributes that say how and when an item is sent. The others describe one item, or its turn.
@@ -23,7 +23,7 @@ _TERMS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "ra
 @dataclass
 class _Edit:
     item: tabq.Item
-    """As the person last saw it."""
+    """The item as the person last saw it."""
     text: str
     due: str | None = None
     """What was typed as the due time, if anything."""
@@ -34,10 +34,10 @@ class _Edit:
 class Composer(QWidget):
     unsaved_changed = pyqtSignal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, access: TabAccess) -> None:
         super().__init__()
-        self._session = session
-        self._tab = session.tab
+        self._access = access
+        self._tab = access.tab
         self._edit: _Edit | None = None
         self._left: dict[int, _Edit] = {}  # Edits that were neither saved nor cancelled, by the item's id.
         self._set_aside = ""  # The new prompt, while an item is edited.
@@ -74,14 +74,14 @@ class Composer(QWidget):
         return self._edit is not None or bool(self.text())
 
     def unsaved(self) -> list[str]:
-        """Every text of the person's that the tab does not have."""
+        """All text that the person has typed here and that is not in the tab."""
         edits = [*self._left.values(), *filter(None, [self._edit])]
         changed = [edit.text for edit in edits if edit.text != edit.item.text]
         return [text for text in (*changed, self._set_aside if self._edit else self.text()) if text.strip()]
 
     def edit(self, id: int) -> None:
-        with self._session.reading():
-            # The hold comes first, so that the item is not sent between the read and the edit.
+        with self._access.reading():
+            # Take the hold first, so that the item is not sent between the read and the edit.
             self._hold(True)
             if self._edit is None or self._edit.item.id != id:
                 edit = self._left.pop(id, None) or self._new_edit(id)
@@ -103,7 +103,7 @@ class Composer(QWidget):
             self._finish()
         else:
             self._replace_text("")
-        self._session.complained.emit("")
+        self._access.error_changed.emit("")
         return in_use
 
     def showEvent(self, event: QShowEvent | None) -> None:
@@ -130,7 +130,7 @@ class Composer(QWidget):
         """Ctrl+Z brings the text back, as a new prompt."""
         text, self._set_aside, self._edit = self._set_aside, "", None
         self._replace_text(text)
-        self._session.complained.emit("")
+        self._access.error_changed.emit("")
         self._update()
 
     def _send_next(self) -> None:
@@ -138,12 +138,12 @@ class Composer(QWidget):
             # It is added parked, so that no runner takes it before now() has marked it.
             self._tab.now(self._tab.push(tabq.clean_prompt(self.text()), park=True))
 
-        if self._session.change(push):
+        if self._access.change(push):
             self._finish()
 
     def _save_text(self) -> None:
         was_edit = self._edit is not None
-        if self._session.change(self._save_in_tab):
+        if self._access.change(self._save_in_tab):
             self._finish()
         self._update()
         # The button now has a new meaning: it overwrites, adds, or queues the prompt that was set aside.
@@ -159,7 +159,7 @@ class Composer(QWidget):
         if edit.gone:
             self._push_like(edit.item, prompt, due_at)
             return
-        # The text goes first, or an item that falls due could be sent with the old one.
+        # Change the text before the time, or an item that falls due could be sent with the old one.
         if edit.text != edit.item.text:
             self._save_edit(edit, prompt)
         if edit.due is not None:
@@ -184,7 +184,7 @@ class Composer(QWidget):
             edit.item = present
             raise tabq.Conflict(
                 f"Item {id} was changed meanwhile. Save replaces it with your text. It now reads:\n"
-                + words.preview(present.data)
+                + formats.preview(present.data)
             ) from None
 
     def _push_like(self, item: tabq.Item, prompt: str, due_at: datetime | None) -> None:
@@ -200,7 +200,7 @@ class Composer(QWidget):
         self._update()
 
     def _set_text(self, text: str) -> None:
-        # setPlainText() tells of an empty box first, which must not pass for the person's text.
+        # setPlainText() first signals an empty box, which must not be saved as the person's text.
         with QSignalBlocker(self.editor):
             self.editor.setPlainText(text)
         self.editor.moveCursor(QTextCursor.MoveOperation.End)
@@ -224,7 +224,7 @@ class Composer(QWidget):
         self._resume.setText(f"Unsaved: #{next(reversed(self._left), '')}")
         self._resume.setVisible(bool(self._left))
         self.unsaved_changed.emit()
-        with self._session.reading():
+        with self._access.reading():
             self._hold(self.in_use() and self.isVisible())
 
     def _hold(self, on: bool) -> None:

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import tabq
 
-from .session import SYNC_TIMEOUT_S
+from .tab_access import SYNC_TIMEOUT_S
 
 
 def park(tab: tabq.Tab, texts: list[str]) -> None:
-    """Adds the texts as parked items. Control characters, which no prompt may hold, are spelled out."""
+    """Adds the texts as parked items. Control characters, which no prompt may contain, are spelled out."""
     for text in texts:
         try:
             prompt = tabq.clean_prompt(text)
@@ -27,7 +27,7 @@ def park(tab: tabq.Tab, texts: list[str]) -> None:
 
 
 class DraftFile:
-    """Each window has its own. A lock beside the file tells other windows that this one still runs."""
+    """One window's file. A lock file beside it tells other windows that this one still runs."""
 
     def __init__(self, tab: tabq.Tab) -> None:
         self._tab = tab

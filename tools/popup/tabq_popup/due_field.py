@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 import tabq
 from PyQt6.QtWidgets import QLineEdit
 
-from . import words
+from . import formats
 
 
 class DueField(QLineEdit):
@@ -20,7 +20,7 @@ class DueField(QLineEdit):
 
 def due_text(item: tabq.Item) -> str:
     """What the field shows at first."""
-    return words.short_time(item.due_at) if item.due_at and item.due_at > datetime.now(timezone.utc) else ""
+    return formats.short_time(item.due_at) if item.due_at and item.due_at > datetime.now(timezone.utc) else ""
 
 
 def parse_due(text: str) -> datetime | None:

@@ -1,4 +1,4 @@
-"""The end of what went wrong with the stopped item, with a way to all of it."""
+"""Shows the last lines of a stopped item's error, with a button for all of it."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from PyQt6.QtGui import QFontDatabase, QTextCursor
 from PyQt6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
 from .button import Button
-from .session import Session
+from .tab_access import TabAccess
 from .widgets import label
 
-# The list needs the rest of the window.
+# Only a few lines, as the list needs the rest of the window.
 _LINES = 4
 
 
 class Excerpt(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, access: TabAccess) -> None:
         super().__init__()
         self._title = self._detail = ""
         self._lines = label("excerpt", wrap=True)
@@ -24,9 +24,9 @@ class Excerpt(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._lines, 1)
         layout.addWidget(Button("Show all", "Alt+A", self._show_all), 0, Qt.AlignmentFlag.AlignBottom)
-        session.changed.connect(self._follow)
+        access.changed.connect(self._on_status)
 
-    def _follow(self, status: tabq.Status) -> None:
+    def _on_status(self, status: tabq.Status) -> None:
         self._title, self._detail = f"The output of item {status.current}", status.detail
         self._lines.setText("\n".join(status.excerpt.splitlines()[-_LINES:]))
         self.setVisible(bool(status.excerpt))

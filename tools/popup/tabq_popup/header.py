@@ -1,4 +1,4 @@
-"""The tab's hold, its countdown, and the buttons that steer it."""
+"""The tab's hold, its countdown, and the buttons that control it."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QShowEvent
 from PyQt6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
-from . import words
+from . import formats
 from .action_button import ActionButton
 from .excerpt import Excerpt
-from .session import Session
+from .tab_access import TabAccess
 from .theme import set_style_property
 from .widgets import label, row, show_text
 
@@ -18,31 +18,31 @@ _BAR_STEPS = 1000
 
 
 class Header(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, access: TabAccess) -> None:
         super().__init__()
         self._name, self._agent, self._hold, self._timer = map(label, ("name", "agent", "hold", "timer"))
         self._reason, self._fix = label("reason", wrap=True), label("fix", wrap=True)
-        pause = ActionButton(session, "Alt+P", {"pause": "Pause", "resume": "Resume"}, way_out=False)
+        pause = ActionButton(access, "Alt+P", {"pause": "Pause", "resume": "Resume"}, way_out=False)
         ways_out = [
-            ActionButton(session, "Alt+R", {"retry": "Retry"}),
-            ActionButton(session, "Alt+S", {"skip": "Skip"}),
-            ActionButton(session, "Alt+G", {"go-on": "Go on"}),
-            ActionButton(session, "", {"now": "Send #{item} now"}),
-            ActionButton(session, "", {"remove": "Remove #{item}"}),
-            ActionButton(session, "", {"park": "Park #{item}"}),
+            ActionButton(access, "Alt+R", {"retry": "Retry"}),
+            ActionButton(access, "Alt+S", {"skip": "Skip"}),
+            ActionButton(access, "Alt+G", {"go-on": "Go on"}),
+            ActionButton(access, "", {"now": "Send #{item} now"}),
+            ActionButton(access, "", {"remove": "Remove #{item}"}),
+            ActionButton(access, "", {"park": "Park #{item}"}),
         ]
         self._bar = QProgressBar()
         self._bar.setTextVisible(False)
         self._bar.setMaximum(_BAR_STEPS)
         self._tick = QTimer(self)
         self._tick.setSingleShot(True)
-        self._tick.timeout.connect(session.refresh)
+        self._tick.timeout.connect(access.refresh)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(row(self._name, self._agent, None, self._hold, pause))
         layout.addWidget(self._reason)
-        layout.addWidget(Excerpt(session))
+        layout.addWidget(Excerpt(access))
         way_out = row(self._timer, None, *ways_out)
         way_out.insertWidget(0, self._fix, 1)
         # The list must not move under the mouse as holds come and go.
@@ -52,7 +52,7 @@ class Header(QWidget):
         self._bar.setSizePolicy(policy)
         layout.addLayout(way_out)
         layout.addWidget(self._bar)
-        session.changed.connect(self._show)
+        access.changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent | None) -> None:
         self._tick.start(0)
@@ -64,11 +64,11 @@ class Header(QWidget):
         reason = status.reason or "Nothing holds the next item."
         if status.paused and status.hold != "paused":
             reason += f" The tab is also paused. {status.notice}"
-        self._reason.setText(words.with_local_times(reason))
+        self._reason.setText(formats.with_local_times(reason))
         show_text(self._fix, status.fix if status.severity == "attention" else "")
-        show_text(self._timer, words.timer(status))
+        show_text(self._timer, formats.timer(status))
 
-        left = words.seconds_left(status)
+        left = formats.seconds_left(status)
         self._bar.setVisible(left is not None)
         if left and status.timings.countdown:
             self._bar.setValue(min(round(_BAR_STEPS * left / status.timings.countdown), _BAR_STEPS))
@@ -78,5 +78,5 @@ class Header(QWidget):
     def _show_hold(self, status: tabq.Status) -> None:
         # Beside the time left, the countdown's age would read as a second countdown.
         aged = status.hold and not status.deadline
-        self._hold.setText(f"{status.hold} for {words.age(status)}" if aged else status.hold or "ready")
+        self._hold.setText(f"{status.hold} for {formats.age(status)}" if aged else status.hold or "ready")
         set_style_property(self._hold, "severity", status.severity)

@@ -7,17 +7,17 @@ from collections.abc import Iterable
 import tabq
 from PyQt6.QtCore import QAbstractListModel, QModelIndex, Qt
 
-from . import words
-from .session import Session
+from . import formats
+from .tab_access import TabAccess
 
 _PAGE = 50
 _ROOT = QModelIndex()
 
 
 class ItemModel(QAbstractListModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._session = session
+    def __init__(self, access: TabAccess) -> None:
+        super().__init__(access)
+        self._access = access
         self._count = 0
         self._pages: dict[int, list[tabq.Item]] = {}
 
@@ -27,8 +27,8 @@ class ItemModel(QAbstractListModel):
         number, index = divmod(row, _PAGE)
         if number not in self._pages:
             self._pages[number] = []
-            with self._session.reading():
-                self._pages[number] = self._session.tab.items(number * _PAGE, _PAGE)
+            with self._access.reading():
+                self._pages[number] = self._access.tab.items(number * _PAGE, _PAGE)
         page = self._pages[number]
         return page[index] if index < len(page) else None
 
@@ -39,7 +39,7 @@ class ItemModel(QAbstractListModel):
         return {item.id: row for row in near if (item := self.item(row))}
 
     def reload(self, count: int) -> None:
-        """Rows come and go at the end, as a reset would lose the scroll position and any drag."""
+        """Adds or removes rows at the end, as a reset would lose the scroll position and any drag."""
         self._pages.clear()
         if count > self._count:
             self.beginInsertRows(_ROOT, self._count, count - 1)
@@ -57,7 +57,7 @@ class ItemModel(QAbstractListModel):
         """For screen readers and the search by typing. There is no tool tip, as Qt reads those as HTML."""
         if role != Qt.ItemDataRole.DisplayRole or (item := self.item(index.row())) is None:
             return None
-        return " · ".join([words.title(item), f"#{item.id}", words.state(item), *words.facts(item)])
+        return " · ".join([formats.title(item), f"#{item.id}", formats.state(item), *formats.facts(item)])
 
     def flags(self, index: QModelIndex) -> Qt.ItemFlag:
         if not index.isValid():

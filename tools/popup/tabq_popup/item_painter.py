@@ -6,7 +6,7 @@ from PyQt6.QtCore import QModelIndex, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 from PyQt6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from . import words
+from . import formats
 from .item_model import ItemModel
 from .theme import LIGHT
 
@@ -42,7 +42,9 @@ class ItemPainter(QStyledItemDelegate):
             return metrics.horizontalAdvance(text)
 
         write(
-            words.title(item), theme.dim if item.state == "parked" else theme.text, Qt.AlignmentFlag.AlignTop
+            formats.title(item),
+            theme.dim if item.state == "parked" else theme.text,
+            Qt.AlignmentFlag.AlignTop,
         )
         small = painter.font()
         small.setPointSizeF(small.pointSizeF() * 0.9)
@@ -50,8 +52,8 @@ class ItemPainter(QStyledItemDelegate):
         tones = {"active": theme.good, "stopped": theme.bad, "parked": theme.waiting}
         for text, colour in (
             (f"#{item.id} · ", theme.dim),
-            (words.state(item), tones.get(item.state, theme.accent if item.urgent else theme.dim)),
-            ("".join(f" · {fact}" for fact in words.facts(item)), theme.dim),
+            (formats.state(item), tones.get(item.state, theme.accent if item.urgent else theme.dim)),
+            ("".join(f" · {fact}" for fact in formats.facts(item)), theme.dim),
         ):
             box.setLeft(box.left() + write(text, colour, Qt.AlignmentFlag.AlignBottom))
         painter.restore()

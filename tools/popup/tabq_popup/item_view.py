@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QAbstractItemView, QTableView
 
 from .item_model import ItemModel
 from .item_painter import PADDING, ItemPainter
-from .session import Session
+from .tab_access import TabAccess
 
 
 class ItemView(QTableView):
@@ -22,11 +22,11 @@ class ItemView(QTableView):
     removal_asked = pyqtSignal()
     reloaded = pyqtSignal()
     person_chose = pyqtSignal()
-    """A key or the mouse, and not a change of the tab, may have changed the selection."""
+    """The person may have changed the selection. Not emitted when a change of the tab moves it."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, access: TabAccess) -> None:
         super().__init__()
-        self.items = ItemModel(session)
+        self.items = ItemModel(access)
         self.painter = ItemPainter(self.items)
         self.selection = QItemSelectionModel(self.items, self)
         self._shown: object = None
@@ -48,7 +48,7 @@ class ItemView(QTableView):
         self.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.setDragDropOverwriteMode(False)
         self.doubleClicked.connect(self.edit_asked)
-        session.changed.connect(self._follow)
+        access.changed.connect(self._on_status)
 
     def chosen(self) -> dict[int, tabq.Item]:
         """The selected items by row, in order, as they were last shown."""
@@ -58,7 +58,7 @@ class ItemView(QTableView):
     def go_to(self, row: int) -> None:
         self.setCurrentIndex(self.items.index(min(row, self.items.rowCount() - 1)))
 
-    def _follow(self, status: tabq.Status) -> None:
+    def _on_status(self, status: tabq.Status) -> None:
         essence = status.revision, status.current, status.outcome, status.hold == "scheduled"
         if essence == self._shown:
             return

@@ -1,4 +1,4 @@
-"""--on-stop: the window appears when a turn ends, and leaves the keyboard where it is."""
+"""--on-stop: the window appears when a turn ends, and does not take the keyboard's focus."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QApplication
 
 from .window import Window
 
-# The next turn may start at once, and a window that only flashed would tell nothing.
+# The window stays up at least this long, even if the next turn starts at once.
 _LINGER_MS = 2000
 
 
@@ -18,43 +18,43 @@ class OnStop(QObject):
         self._window = window
         self._in_turn = False
         self._item: int | None = None
-        self._known: set[int] = set()  # Items whose turns need no telling, or will be told of as they end.
+        self._known: set[int] = set()  # Items whose turn was seen to run, or was already shown.
         self._owned_revision: int | None = None
-        with window.session.reading():
-            self._known = self._ended(window.session.tab.status())
+        with window.access.reading():
+            self._known = self._ended(window.access.tab.status())
         self._linger = QTimer(self)
         self._linger.setInterval(_LINGER_MS)
         self._linger.timeout.connect(self._leave)
         window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         window.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         QApplication.setQuitOnLastWindowClosed(False)
-        window.session.notifier.changed.connect(self._follow)
-        window.session.notifier.failed.connect(self._fail)
+        window.access.notifier.changed.connect(self._on_status)
+        window.access.notifier.failed.connect(self._fail)
 
     def _ended(self, status: tabq.Status) -> set[int]:
-        ended = {turn.id for turn in self._window.session.tab.history() if turn.outcome == "ok"}
+        ended = {turn.id for turn in self._window.access.tab.history() if turn.outcome == "ok"}
         return ended | {status.current} if status.current and status.outcome else ended
 
     def _missed_a_turn(self, status: tabq.Status) -> bool:
-        """Whether a whole turn went by between two looks."""
+        """Whether a whole turn went by between two status updates."""
         before = self._owned_revision
         self._owned_revision = status.revision if status.owner_pid is not None else None
         missed: set[int] = set()
         # A tab with no agent has no turns, and may change far too often to read its history each time.
         if before != self._owned_revision:
-            with self._window.session.reading():
+            with self._window.access.reading():
                 missed = self._ended(status) - self._known
         self._known |= missed
         return bool(missed)
 
-    def _follow(self, status: tabq.Status) -> None:
+    def _on_status(self, status: tabq.Status) -> None:
         asks = status.signal == "blocked" and self._in_turn
         in_turn = status.owner_pid is not None and (status.signal == "working" or asks)
         item = status.current if in_turn and status.started and not status.outcome else None
-        # One turn may end and the next start between two looks.
+        # One turn may end and the next start between two status updates.
         if self._missed_a_turn(status) or (self._in_turn and not in_turn) or self._item not in (None, item):
             self._linger.stop()
-            self._window.session.refresh()
+            self._window.access.refresh()
             self._window.showNormal()
         self._in_turn, self._item = in_turn, item
         if in_turn and status.current:

@@ -11,19 +11,19 @@ from PyQt6.QtWidgets import QVBoxLayout, QWidget
 from .action_button import ActionButton
 from .button import Button
 from .item_view import ItemView
-from .session import Session
+from .tab_access import TabAccess
 from .widgets import row
 
 
 class QueuePane(QWidget):
     edit_asked = pyqtSignal(object)
-    """With the item's id."""
+    """Emitted with the id of the item to edit."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, access: TabAccess) -> None:
         super().__init__()
-        self._session = session
-        self._tab = session.tab
-        self.view = ItemView(session)
+        self._access = access
+        self._tab = access.tab
+        self.view = ItemView(access)
         self._now = Button("Send now", "Alt+N", self._send_now)
         self._edit = Button("Edit", "Alt+E", self._ask_to_edit)
         self._park = Button("Park", "Alt+K", self._toggle_park)
@@ -33,7 +33,7 @@ class QueuePane(QWidget):
         self._up = Button("↑", "Alt+Up", self._move_up, repeats=True)
         self._down = Button("↓", "Alt+Down", self._move_down, repeats=True)
         self._remove = Button("Remove", "Alt+Del", self._remove_chosen)
-        undo = ActionButton(session, "Alt+U", {"undo": "Undo"}, way_out=False)
+        undo = ActionButton(access, "Alt+U", {"undo": "Undo"}, way_out=False)
         self._up.setAccessibleName("Move up")
         self._down.setAccessibleName("Move down")
 
@@ -49,7 +49,7 @@ class QueuePane(QWidget):
         self.view.edit_asked.connect(self._ask_to_edit)
         self.view.removal_asked.connect(self._remove.activate)
         self.view.person_chose.connect(self._unblock)
-        self.view.reloaded.connect(self._follow)
+        self.view.reloaded.connect(self._on_status)
         self.view.selection.selectionChanged.connect(self._enable)
         self._enable()
 
@@ -75,21 +75,21 @@ class QueuePane(QWidget):
         on_view = (self.view.items.item(row) for row in range(50))
         return [item for item in on_view if item and item.state == "queued"][:1]
 
-    def _follow(self) -> None:
-        """With nothing selected, Send now gets another item whenever the first one goes."""
+    def _on_status(self) -> None:
+        """With nothing selected, Send now acts on the first item, so its target changes with that item."""
         self._enable()
         implied = [] if self.view.chosen() else self._first_queued()
         self._now.set_target(implied[0].id if implied else None)
 
     def _unblock(self) -> None:
-        """The person has just picked the items, and so has seen them."""
-        self._follow()
+        """Unblocks the buttons, as the person has just selected the items and so has seen them."""
+        self._on_status()
         for each in (self._now, self._park, self._merge, self._remove):
             each.unblock()
 
     def _change(self, pressed: Button, action: Callable[[], object]) -> bool:
-        """A second click on the same button would act on what the first has left."""
-        changed = self._session.change(action)
+        """Makes a change and blocks the buttons, so that a double click does not act on another item."""
+        changed = self._access.change(action)
         pressed.block()
         return changed
 
@@ -98,11 +98,11 @@ class QueuePane(QWidget):
         self._change(pressed, lambda: list(map(self._tab.act, actions)))
 
     def _send_now(self) -> None:
-        """With nothing selected, it is the first queued item on view."""
+        """With nothing selected, sends the first queued item on view."""
         if items := list(self.view.chosen().values()) or self._first_queued():
             self._act(self._now, "now", items)
         else:
-            self._session.complained.emit("Select an item to send.")
+            self._access.error_changed.emit("Select an item to send.")
 
     def _ask_to_edit(self) -> None:
         if ids := self._ids():
@@ -115,7 +115,7 @@ class QueuePane(QWidget):
         chosen = self.view.chosen()
 
         def remove() -> None:
-            # act() would make a removal of each, and Undo brings back one removal.
+            # Remove them in one call, and not by act() for each, so that one Undo brings them all back.
             for item in chosen.values():
                 if self._tab.item(item.id).revision != item.revision:
                     raise tabq.Conflict(f"Item {item.id} has just changed. Look at it, and try again.")
@@ -143,4 +143,4 @@ class QueuePane(QWidget):
             for step, id in enumerate(below):
                 self._tab.move(id, end + 1 + step)
 
-        self._session.change(move)
+        self._access.change(move)

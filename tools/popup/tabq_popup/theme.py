@@ -54,7 +54,7 @@ QWidget { color: $text; }
 #hold[severity="ready"] { color: $good; border-color: $good; }
 #hold[severity="attention"] { color: $on_accent; background: $bad; border-color: $bad; }
 #excerpt { font-family: monospace; background: $field; border-radius: 6px; padding: 6px 8px; }
-#complaint { color: $bad; border: 1px solid $bad; border-radius: 6px; padding: 6px 8px; }
+#error { color: $bad; border: 1px solid $bad; border-radius: 6px; padding: 6px 8px; }
 QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 10px;
   outline: 0; }
 QPushButton:hover, QPushButton:focus { background: $selected; }
@@ -88,7 +88,7 @@ def set_style_property(widget: QWidget, name: str, value: object) -> None:
 
 
 def choose(name: str | None) -> Theme:
-    """The one of that name, or else the one that is like the desktop."""
+    """The theme of that name, or with no name the one that matches the desktop."""
     if name is None:
         return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
     return DARK if name == "dark" else LIGHT

@@ -1,4 +1,4 @@
-"""Widgets as the whole window wants them."""
+"""Helpers that make the window's labels, shortcuts and rows."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 
 def label(name: str, wrap: bool = False) -> QLabel:
-    """Never rich text, whatever it is given."""
+    """A label that shows plain text, even if the text looks like HTML."""
     made = QLabel()
     made.setObjectName(name)
     made.setTextFormat(Qt.TextFormat.PlainText)
@@ -22,7 +22,7 @@ def label(name: str, wrap: bool = False) -> QLabel:
 
 
 def show_text(widget: QLabel, text: str) -> None:
-    """A label with nothing to say takes no room."""
+    """Sets the text, and hides the label while it is empty."""
     widget.setText(text)
     widget.setVisible(bool(text))
 

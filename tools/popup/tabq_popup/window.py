@@ -1,4 +1,4 @@
-"""The window, from top to bottom."""
+"""The popup's window: the header, the list, the canned prompts and the composer."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import tabq
 from PyQt6.QtCore import QEvent, Qt, QTimer
 from PyQt6.QtWidgets import QApplication, QVBoxLayout, QWidget
 
-from . import theme, words
+from . import formats, theme
 from .button import GUARD_MS
 from .canned import Canned
 from .composer import Composer
 from .drafts import DraftFile, park
 from .header import Header
 from .queue_pane import QueuePane
-from .session import Session
+from .tab_access import TabAccess
 from .widgets import label, shortcut, show_text
 
 
@@ -23,55 +23,55 @@ class Window(QWidget):
         self._theme_name = theme_name
         self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.session = Session(tab, self)
-        self._queue = QueuePane(self.session)
-        self._complaint = label("complaint", wrap=True)
-        self.composer = Composer(self.session)
+        self.access = TabAccess(tab, self)
+        self._queue = QueuePane(self.access)
+        self._error = label("error", wrap=True)
+        self.composer = Composer(self.access)
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(14, 12, 14, 12)
         layout.setSpacing(10)
-        layout.addWidget(Header(self.session))
+        layout.addWidget(Header(self.access))
         layout.addWidget(self._queue, 1)
-        for widget in (Canned(self.session), self._complaint, self.composer):
+        for widget in (Canned(self.access), self._error, self.composer):
             layout.addWidget(widget)
         self.resize(560, 580)
 
         self._queue.edit_asked.connect(self.composer.edit)
-        self.session.complained.connect(lambda text: show_text(self._complaint, text))
-        self.session.changed.connect(self._set_title)
+        self.access.error_changed.connect(lambda text: show_text(self._error, text))
+        self.access.changed.connect(self._set_title)
         shortcut(self, "Esc", self._escape)
         shortcut(self, "Ctrl+Q", QApplication.quit)
         shortcut(self, "Alt+L", self._queue.view.setFocus)
         shortcut(self, "Alt+W", self.composer.editor.setFocus)
         self._just_escaped = QTimer(self)
         self._just_escaped.setSingleShot(True)
-        self._complaint.hide()
+        self._error.hide()
         self._apply_theme()
-        self.session.refresh()
+        self.access.refresh()
         self.composer.editor.setFocus()
 
         self._drafts = DraftFile(tab)
         self.composer.unsaved_changed.connect(self._write_drafts)
-        with self.session.reading():
+        with self.access.reading():
             if self._drafts.park_abandoned():
-                self.session.complained.emit(
+                self.access.error_changed.emit(
                     "A popup ended with unsaved text, which is now parked in the list."
                 )
 
     def park_unsaved(self) -> None:
-        """For when the program ends."""
-        park(self.session.tab, self.composer.unsaved())
+        """Saves any unsent text as parked items. Called when the program ends."""
+        park(self.access.tab, self.composer.unsaved())
         self._drafts.write([])
 
     def _write_drafts(self) -> None:
         try:
             self._drafts.write(self.composer.unsaved())
         except OSError as error:
-            self.session.complained.emit(f"Your text would not outlive a crash: {error}")
+            self.access.error_changed.emit(f"Your text would not outlive a crash: {error}")
 
     def _escape(self) -> None:
-        # A second Esc at once would close the window, and with it the way back to what the first has cleared.
+        # Ignore a quick second Esc. It would close the window, and lose the text that the first cleared.
         if self.composer.escape():
             self._just_escaped.start(GUARD_MS)
         elif not self._just_escaped.isActive():
@@ -91,5 +91,5 @@ class Window(QWidget):
             widget.setPalette(chosen.palette())
 
     def _set_title(self, status: tabq.Status) -> None:
-        state = words.timer(status).lower() or status.hold or "ready"
+        state = formats.timer(status).lower() or status.hold or "ready"
         self.setWindowTitle(f"{tabq.printable(status.tab)}: {state} - tabq")

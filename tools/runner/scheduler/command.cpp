@@ -20,13 +20,14 @@
 namespace tabq::runner {
 namespace {
 
-/// From SIGTERM to SIGKILL. The runner's exit waits for it.
+/// The time from SIGTERM to SIGKILL. It is short because the runner's exit waits for it.
 constexpr int grace_ms = 300;
-/// timeout(1) keeps the limit if the runner dies or is stopped. It comes this much later than the runner.
+/// The command runs under timeout(1) too, in case the runner dies or is stopped. That limit is this much
+/// later.
 constexpr std::chrono::seconds backstop{5};
 
-/// Writes a NUL, and then becomes the user's shell. With no NUL in the output, an exit status is that of
-/// timeout(1) or of the loader, and not the script's.
+/// A script that writes a NUL, and then execs the user's command. With no NUL in the output, an exit status
+/// is that of timeout(1) or of the loader, and not the script's.
 constexpr const char* announcing_shell = R"(printf '\0'; exec /bin/sh -c "$0")";
 
 /// The end of what a command has printed.
@@ -54,7 +55,8 @@ class OutputTail {
   bool announced_ = false;
 };
 
-/// A shell starts even in a directory that was deleted, and there every test of a file is false.
+/// Why the working directory is unusable, if it is. A shell would start even in a deleted one, and every test
+/// of a file would then be false.
 std::optional<std::string> directory_problem() {
   std::error_code error;
   if (!std::filesystem::current_path(error).empty() && access(".", X_OK) < 0)
@@ -113,7 +115,7 @@ void read_output(Process& process, OutputTail& tail) {
   if (count > 0) tail.append({buffer.data(), static_cast<std::size_t>(count)});
 }
 
-/// It is reaped last: until then no other group can have its number.
+/// Kills the process group. Its leader is reaped last, so that its id cannot be reused before the SIGKILL.
 void end_group(const Process& process) {
   for (const int signal : {SIGTERM, SIGKILL}) {
     killpg(process.pid, signal);
@@ -133,7 +135,8 @@ Command::Ending reap(const Process& process, const OutputTail& output, bool inde
   return {code, fmt::format("exit status {}", code), output.text()};
 }
 
-/// The shell's end is the command's: a server that it left running may keep the pipe open for ever.
+/// Waits for the shell to exit, and not for the end of its output: a server that it started may keep the pipe
+/// open for ever.
 Command::Ending watch(Process process, int stop, Millis limit, Millis deadline, bool independent) {
   OutputTail output;
   for (;;) {

@@ -1,4 +1,4 @@
-/// A user's shell command, which runs beside the runner and never makes it wait.
+/// Runs a user's shell command in the background, watched by a thread of its own.
 ///
 /// It has the runner's directory and environment, default signals, and a session of its own: it cannot reach
 /// the user's terminal, and all that it starts ends with it at the time limit.
@@ -21,7 +21,7 @@ using Wake = std::function<void()>;
 
 class Command {
  public:
-  /// Short of the 64 KiB that an item's detail holds.
+  /// How much of the end of the output is kept. With a short prefix, it fits in an item's 64 KiB of detail.
   static constexpr std::size_t output_bytes = std::size_t{60} << 10;
 
   struct Spec {
@@ -29,8 +29,8 @@ class Command {
     std::string input;
     std::vector<std::string> env;  ///< NAME=VALUE, over the runner's own.
     Millis limit;                  ///< On the clock of tabq/clock.hpp.
-    /// Its output is discarded, and it goes on to its end or its limit when this object has gone. It also
-    /// runs if the directory is gone.
+    /// For notifications. The output is discarded, the command keeps running after this object is destroyed,
+    /// and it starts even if the working directory was deleted.
     bool independent = false;
   };
 
@@ -42,9 +42,9 @@ class Command {
     bool ran = true;
   };
 
-  /// A command that cannot start has ended at once.
+  /// Starts the command. If that fails, ending() says so at once.
   Command(const Spec& spec, const Wake& wake);
-  /// Ends the command, unless it is independent.
+  /// Kills the command, unless it is independent.
   ~Command();
 
   /// Empty while it runs.

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The agent may read the file again in a later turn of its conversation.
+/// Files are kept this long, as the agent may read one again in a later turn of its conversation.
 constexpr std::chrono::days keep_time{14};
 
 /// One folder for all tabs, so that one rule of an agent's permissions covers it.
@@ -31,8 +31,8 @@ std::string file_prefix(const std::string& tab) {
   return fmt::format("tabq-{:016x}-", std::hash<std::string>()(tab));
 }
 
-/// An item may wait for weeks, as at a monthly limit, and then go on from its file. Throws if that is
-/// unknown.
+/// Whether the file's item is still in its tab. It may wait for weeks, as at a monthly limit, and then need
+/// the file. Throws if the tab cannot be read.
 bool has_unfinished_item(const std::string& file_name) {
   for (const std::string& name : list_tabs().value()) {
     const std::string prefix = file_prefix(name);

@@ -1,4 +1,4 @@
-/// The files of items with tag::as_file.
+/// For --as-file, which writes an item's text to a file and tells the agent to read it.
 #pragma once
 
 #include <string>

@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <ctime>
 #include <regex>
 #include <string>
 
@@ -13,11 +14,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The matcher recurses once for each character.
+/// Only this much of a message is read, as std::regex recurses once for each character.
 constexpr std::size_t message_bytes = 2000;
 /// A monthly quota is the longest that agents have.
 constexpr std::chrono::days longest_wait{32};
-/// An agent that names a time this little past means today: the limit is slow to lift.
+/// A time that passed less than this long ago means that the limit is slow to lift, and not tomorrow's time.
 constexpr auto lately = 1h;
 
 constexpr std::string_view months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
@@ -66,8 +67,20 @@ std::optional<Time> after_a_wait(const std::string& message, Time now) {
   return now + wait.value() + (duration.ends_with('s') ? 1s : 1min);
 }
 
-/// An abbreviation such as PST names no one zone, but agents only write that of the machine.
-std::optional<absl::TimeZone> zone_of(const std::string& rest) {
+/// Abseil takes a POSIX rule in TZ, such as EST5, for UTC. The C library's present offset is then used.
+absl::TimeZone local_zone(Time now) {
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
+  std::tm local{};
+  tzset();
+  localtime_r(&seconds, &local);
+  const auto zone = absl::LocalTimeZone();
+  const bool agrees = zone.At(absl::FromChrono(now)).offset == local.tm_gmtoff;
+  return agrees ? zone : absl::FixedTimeZone(static_cast<int>(local.tm_gmtoff));
+}
+
+/// The zone named at the start of `rest`, or else the machine's. An abbreviation such as PST is ambiguous,
+/// but agents use one only for the machine's own zone.
+std::optional<absl::TimeZone> zone_of(const std::string& rest, Time now) {
   static const auto named = pattern(R"(^ \(([a-z]+(?:/[\w+-]+)+)\))");
   static const auto offset = pattern(R"(^ \(?(?:UTC|GMT)(?:([+-])(\d\d?)(?::(\d\d))?)?)");
   std::smatch found;
@@ -79,7 +92,7 @@ std::optional<absl::TimeZone> zone_of(const std::string& rest) {
     absl::TimeZone zone;
     return absl::LoadTimeZone(name, &zone) ? std::optional(zone) : std::nullopt;
   }
-  if (!std::regex_search(rest, found, offset)) return absl::LocalTimeZone();
+  if (!std::regex_search(rest, found, offset)) return local_zone(now);
   return absl::FixedTimeZone((number(found[2]) * 3600 + number(found[3]) * 60) * (found[1] == "-" ? -1 : 1));
 }
 
@@ -98,7 +111,7 @@ std::optional<Time> at_a_time(const std::string& message, Time now) {
   enum Group : std::uint8_t { weekday = 1, month, day, year, hour, minute, half };
   std::smatch found;
   if (!std::regex_search(message, found, form)) return {};
-  const auto zone = zone_of(found.suffix());
+  const auto zone = zone_of(found.suffix(), now);
   int hours = number(found[hour]);
   if (!zone || hours > (found[half].matched ? 12 : 23)) return {};
   if (found[half].matched) hours = hours % 12 + (boost::to_lower_copy(found.str(half)) == "p" ? 12 : 0);

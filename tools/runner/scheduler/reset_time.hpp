@@ -1,4 +1,4 @@
-/// Reads from an agent's message when its usage limit lifts. docs/night.md lists the forms.
+/// Reads from an agent's message when its usage limit lifts.
 #pragma once
 
 #include <optional>

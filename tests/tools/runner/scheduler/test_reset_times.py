@@ -20,3 +20,14 @@ def test_a_zones_old_name_and_a_weekday_are_read(tabq, start, resets, time):
     tabq.add("job")
     start(replies=["working", with_message("error", f"You've hit your weekly limit · resets {resets}")])
     tabq.until(lambda ls: ls["follow_up_at"] == time)
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "EST5", "EST5EDT,M3.2.0,M11.1.0"])
+def test_a_time_with_no_zone_is_local_however_tz_is_written(tabq, start, zone):
+    tabq.env["TZ"] = zone
+    tabq.add("job")
+    start(replies=["working", with_message("error", "You've hit your limit · resets 9am")])
+    assert (
+        tabq.until(lambda ls: (ls["follow_up_at"] or "") > "2027-01-15T08:30")["follow_up_at"]
+        == "2027-01-15T14:01:00.000Z"
+    )

@@ -1,12 +1,12 @@
-/** devhost's annotation, and the prompt that is made of it. */
+/** An annotation is a comment on an element of a web page, sent by devhost's front end. This turns one into a prompt. */
 import { cleanPrompt, printable } from "tabq";
 import { z } from "zod";
-import { Prompt } from "../text";
+import { Prompt } from "../core/text";
 
 export const ColorScheme = z.enum(["light", "dark"]);
 export type ColorScheme = z.output<typeof ColorScheme>;
 
-/** Loose, so that devhost's front end gets back every field that it sent. */
+/** Unknown fields are kept, so that devhost's front end gets back every field that it sent. */
 export const Annotation = z.looseObject({
   comment: z.string(),
   url: z.string(),
@@ -19,10 +19,10 @@ export type Annotation = z.output<typeof Annotation>;
 
 export const NewAnnotation = Annotation.extend({ comment: Prompt });
 
-/** Fields that repeat others at length. */
+/** These fields are left out of the prompt, as they are long and repeat others. */
 const redundant = ["markerNumber", "computedStylesObj"];
 
-/** What a page supplied stays on one line, so it cannot pose as a part of the request. */
+/** One line for each field. Text from the page stays on its line, so that it cannot pose as the user's request. */
 function facts(fields: object): string[] {
   return Object.entries(fields)
     .filter(([name, value]) => value !== "" && value !== null && !redundant.includes(name))

@@ -2,17 +2,17 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stateDir, type Tab } from "tabq";
-import { cli } from "../cli";
-import type { Action, Config } from "../config";
-import { Refusal, toRefusal, unless, warn } from "../errors";
-import { announce } from "../news";
-import { commit, dropTab, eachTab, openAllTabs, openTab } from "../tabs";
+import { cli } from "../core/cli";
+import type { Action, Config } from "../core/config";
+import { Refusal, toRefusal, unless, warn } from "../core/errors";
+import { notifyChange } from "../core/changes";
+import { commit, dropTab, eachTab, openAllTabs, openTab } from "../core/tabs";
 import { type Annotation, type ColorScheme, renderPrompt } from "./annotation";
 import { launches, queueOf, readQueue, readQueues } from "./queues";
 import { serviceFor } from "./services";
 
 const commandTag = "devhost.command";
-/** A command's terminal is cleared once it has ended and is this old. */
+/** The tab of a finished `command` action is dropped at this age. */
 const commandLifeMs = 3_600_000;
 
 const commandsDir = () => join(stateDir(), "web-commands");
@@ -34,7 +34,7 @@ export class Launcher {
     return action;
   }
 
-  /** Starts a tab's agent unless it runs: a queue's action, or else the command that the tab remembers. */
+  /** Starts a tab's agent unless one runs. The command is that of the queue's action, or else the tab's last. */
   async start(tab: Tab): Promise<void> {
     if (launches.has(tab.name)) return void (await launches.get(tab.name));
     if (tab.status().ownerPid) return;
@@ -51,13 +51,13 @@ export class Launcher {
       })
       .finally(() => {
         launches.delete(tab.name);
-        announce();
+        notifyChange();
       });
     launches.set(tab.name, launch);
     await launch;
   }
 
-  /** Makes a queue go on. If its agent has gone, a fresh one gets the entry that was cut off, as `replay` allows. */
+  /** Resumes a queue. If its agent has exited, starts a new one, which gets the cut-off item if `replay` is set. */
   async revive(tab: Tab): Promise<void> {
     const { ownerPid, outcome } = tab.status();
     const cutOff = !ownerPid && (outcome === "exited" || outcome === "unconfirmed");
@@ -71,7 +71,7 @@ export class Launcher {
     ]);
   }
 
-  /** At the server's start. It leaves the queues that a person paused or ended. */
+  /** Restarts the queues when the server starts, except those that a person paused or ended. */
   async resumeAll(): Promise<void> {
     await openAllTabs();
     for (const { tab, ring } of readQueues()) {
@@ -87,7 +87,7 @@ export class Launcher {
     await clearCommands();
   }
 
-  /** Gives a `command` action a tab of its own, and its annotation in private files. */
+  /** Runs a `command` action in a tab of its own, and passes it the annotation in private files. */
   async runCommand(actionId: string, service: string | undefined, annotation: Annotation): Promise<Tab> {
     const prompt = renderPrompt(annotation);
     await clearCommands();
@@ -138,7 +138,7 @@ async function clearCommands(): Promise<void> {
   for (const name of eachTab((tab) => (isOld(tab) ? [tab.name] : [])).flat()) {
     await dropTab(name).then(
       () => rmSync(join(commandsDir(), basename(name)), { recursive: true, force: true }),
-      // It is refused while the command runs, or if someone has queued items there.
+      // Dropping the tab is refused while the command runs, or if someone has queued items there.
       () => undefined,
     );
   }

@@ -1,8 +1,8 @@
-/** Tabs as devhost's queues. A queue's id is its tab's name, and each item keeps its entry in an attribute. */
+/** Presents tabs as devhost's queues. A queue's id is its tab's name, and each item keeps its entry in an attribute. */
 import type { Item, Status, Tab } from "tabq";
 import { z } from "zod";
-import { unless } from "../errors";
-import { eachTab } from "../tabs";
+import { unless } from "../core/errors";
+import { eachTab } from "../core/tabs";
 import { Annotation, ColorScheme } from "./annotation";
 
 export const queueTag = "devhost.queue";
@@ -21,7 +21,7 @@ const Entry = z.object({
 });
 export type Entry = z.output<typeof Entry>;
 
-/** The launch under way in each tab. Its queue has no agent yet, but is not paused. */
+/** The agents that are being started, by tab. Such a queue has no agent yet, but is not reported as paused. */
 export const launches = new Map<string, Promise<unknown>>();
 
 function stored<T>(schema: z.ZodType<T>, json: string | undefined): T | undefined {
@@ -32,12 +32,12 @@ export const queueOf = (tab: Tab) => stored(Queue, tab.attributes()[queueTag]);
 
 const idIn = (tab: Tab, number: number) => `${Buffer.from(tab.name).toString("hex")}-${number}`;
 
-/** A terminal is one run of one tab. */
+/** devhost's id for a terminal, which here is one run of one tab. */
 export function sessionId(tab: Tab): string {
   return idIn(tab, tab.status().ownerPid ?? Number(tab.attributes()["run.pid"] ?? 0));
 }
 
-/** An item that came another way shows as a comment on no page. */
+/** An item as a devhost entry. One that was not added through devhost shows as a comment with no page. */
 export function entryOf(tab: Tab, item: Item): Entry {
   const at = item.addedAt.getTime();
   return (
@@ -63,7 +63,7 @@ function pauseReason(tab: Tab, status: Status) {
   return status.outcome || "run.pid" in attributes ? "session-exited-before-finished" : null;
 }
 
-/** Undefined for a tab that is no queue, or has drained. */
+/** The tab as a devhost queue. Undefined if devhost did not make the tab, or it has no items left. */
 export function readQueue(tab: Tab) {
   const queue = queueOf(tab);
   if (!queue) return undefined;

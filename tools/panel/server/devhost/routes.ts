@@ -2,12 +2,12 @@
 import { randomUUID } from "node:crypto";
 import type { Tab } from "tabq";
 import { z } from "zod";
-import { Refusal, unless } from "../errors";
-import { feed, shared } from "../feed";
-import { route } from "../route";
-import type { Endpoint } from "../sockets";
-import { commit, eachTab, openAllTabs, openTab } from "../tabs";
-import { Prompt } from "../text";
+import { Refusal, unless } from "../core/errors";
+import { feed, shared } from "../core/feed";
+import { route } from "../core/route";
+import type { Endpoint } from "../core/sockets";
+import { commit, eachTab, openAllTabs, openTab } from "../core/tabs";
+import { Prompt } from "../core/text";
 import { ColorScheme, NewAnnotation, renderPrompt } from "./annotation";
 import type { Launcher } from "./launcher";
 import {
@@ -34,7 +34,7 @@ const success = { success: true };
 
 const labelOf = (comment: string) => [...comment.slice(0, 400)].slice(0, 200).join("");
 
-/** The terminal that the caller names takes an annotation only if that would mix no actions or services. */
+/** Picks the tab for an annotation. The terminal that the caller names is used only if its action and service match. */
 async function chooseTab({ actionId, service }: Queue, target: string | null | undefined): Promise<Tab> {
   const fits = (queue?: Queue) =>
     queue?.actionId === actionId && (!service || !queue.service || queue.service === service);
@@ -95,7 +95,7 @@ export const devhostRoutes = (launcher: Launcher) => [
         else {
           const annotation = { ...entry.annotation, comment: body.comment };
           const prompt = renderPrompt(annotation);
-          // The entry goes first, as its size limit is the lower one, and comes back if the item has just been sent.
+          // Change the entry before the text, as its size limit is lower. It is restored if the item has just been sent.
           tab.annotate(item.id, entryTag, JSON.stringify({ ...entry, annotation, updatedAt: Date.now() }));
           try {
             tab.edit(item.id, prompt);

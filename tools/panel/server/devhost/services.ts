@@ -1,6 +1,6 @@
-import type { Config } from "../config";
+import type { Config } from "../core/config";
 
-/** `/api`, `/api/` and `/api/*` all take /api and what lies under it. */
+/** `/api`, `/api/` and `/api/*` all match /api and every path under it. */
 const base = (path: string) => path.replace(/\/\*?$/, "");
 
 /** The id of the service that serves `url`: by host without regard to case, then by the longest path. */

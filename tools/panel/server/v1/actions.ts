@@ -1,9 +1,9 @@
-/** The routes that steer a tab. Each can name what the caller saw, and conflicts if that has changed. */
+/** The routes that control a tab, such as pause and retry. Each can name what the caller saw, and conflicts if that has changed. */
 import { z } from "zod";
 import type { Launcher } from "../devhost/launcher";
-import { route } from "../route";
-import { openTab } from "../tabs";
-import { InTab } from "../text";
+import { route } from "../core/route";
+import { openTab } from "../core/tabs";
+import { InTab } from "../core/text";
 import { change } from "./change";
 import { Action, Changed, ChangedItem, Id, IfRevision } from "./schemas";
 

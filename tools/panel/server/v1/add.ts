@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { PushOptions, Tab } from "tabq";
 import { z } from "zod";
-import { ifRoom, Refusal } from "../errors";
+import { ifRoom, Refusal } from "../core/errors";
 import type { NewItem } from "./schemas";
 
 type Addition = PushOptions & { data: string | Buffer };
@@ -13,9 +13,9 @@ export const Idempotent = z.object({
 type Headers = z.output<typeof Idempotent>;
 type Entry = [mark: string, id: number];
 
-/** On an item, and so on its turn in the log: the hashes of its key and its text. */
+/** An item's attribute, kept in the log too. Its value, the mark, is the hashes of the idempotency key and the text. */
 const markTag = "web.once";
-/** On the tab: the latest marks with their ids, for items that were popped, merged or removed, and so never logged. */
+/** A tab's attribute, the ledger: the latest marks with their ids. It covers items that leave without being logged. */
 const ledgerTag = "web.added";
 const ledgerLength = 1000;
 
@@ -56,7 +56,7 @@ function once(
   return id;
 }
 
-/** The item's key covers it while it waits, and its mark once it is logged, even if the ledger was never written. */
+/** Even if the ledger is not written, a repeat is caught: by the item's key in the queue, and its mark in the log. */
 export function addItem(
   tab: Tab,
   { data, ...options }: Addition,

@@ -1,6 +1,6 @@
 import type { Tab } from "tabq";
-import { Refusal } from "../errors";
-import { commit, openTab } from "../tabs";
+import { Refusal } from "../core/errors";
+import { commit, openTab } from "../core/tabs";
 
 /** Changes a tab, and once that is on disk gives what `action` returned, with the revision it led to. */
 export async function change<T>(name: string, action: (tab: Tab) => T, create = false) {

@@ -1,15 +1,15 @@
 /** Reads tabs into the shapes of schemas.ts, a bounded part at a time. */
 import type * as tabq from "tabq";
-import { eachTab } from "../tabs";
+import { eachTab } from "../core/tabs";
 import { toJson } from "./fields";
 import type { Listing, Log, Overview, Paging, Repeat, Setting } from "./schemas";
 import { Item, Status, Turn } from "./schemas";
 
 const previewChars = 1000;
-/** A page ends with the item that takes it past this. */
+/** A page of items ends with the first that takes its size past this. */
 const pageBytes = 4 << 20;
 
-/** No command, and nothing that starts an agent. A setting added later stays out until it is named here. */
+/** The only settings that the API exposes. None may be a command, or start an agent. */
 export const openSettings = [
   ...["countdown", "spacing", "boot_grace", "confirm_timeout", "settle", "guard_expiry", "prefix"],
   ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => `canned.${number}`),
@@ -19,7 +19,7 @@ export const openSettings = [
 const cut = (text: string, preview: boolean) =>
   preview && text.length > previewChars ? text.slice(0, previewChars).replace(/\p{Surrogate}$/u, "") : text;
 
-/** A failure is at the end of a command's output. */
+/** The end of a command's output, where a failure usually shows. */
 const ending = (text: string) => text.slice(-previewChars).replace(/^\p{Surrogate}/u, "");
 
 function content({ data, attributes }: tabq.Item | tabq.Turn, preview: boolean) {

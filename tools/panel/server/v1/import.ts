@@ -1,8 +1,8 @@
 /** Importing a file. `tabq import` decides how it is read. */
 import { z } from "zod";
-import { cli } from "../cli";
-import { route } from "../route";
-import { Duration, InTab, Text, When } from "../text";
+import { cli } from "../core/cli";
+import { route } from "../core/route";
+import { Duration, InTab, Text, When } from "../core/text";
 import { Flag, Id, ImportPreview } from "./schemas";
 
 const previewItems = 200;
@@ -20,7 +20,7 @@ const Options = z.strictObject({
   in: Duration.optional(),
 });
 
-/** Each value goes in one word with its option, so that none is read as an option itself. */
+/** The arguments for `tabq import`. Each is `--option=value`, so that no value is read as an option. */
 function wordsOf({ at, in: delayMs, ...rest }: z.output<typeof Options>): string[] {
   const options = { ...rest, at: at?.toISOString(), in: delayMs === undefined ? undefined : `${delayMs}ms` };
   return Object.entries(options).flatMap(([option, value]) =>

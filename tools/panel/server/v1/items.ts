@@ -1,9 +1,9 @@
 /** The routes on one item. */
 import type { Item as QueuedItem } from "tabq";
 import { z } from "zod";
-import { route } from "../route";
-import { openTab } from "../tabs";
-import { Prompt, When } from "../text";
+import { route } from "../core/route";
+import { openTab } from "../core/tabs";
+import { Prompt, When } from "../core/text";
 import { addItem, Idempotent } from "./add";
 import { change } from "./change";
 import { describeItem } from "./describe";
@@ -52,7 +52,7 @@ export const itemRoutes = [
     },
     ({ params: { tab: name, id }, body: { text, at, if_revision } }) =>
       change(name, (tab) => {
-        // The text goes first, or an item that falls due could be sent with the old one.
+        // Change the text before the time, or an item that falls due could be sent with the old one.
         if (text !== undefined) tab.edit(id, text, { ifRevision: if_revision });
         if (at !== undefined) tab.reschedule(id, at);
       }),

@@ -1,6 +1,6 @@
 import { OpenApiGeneratorV31, OpenAPIRegistry, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
-import { type Route, route } from "../route";
+import { type Route, route } from "../core/route";
 import { Failure, Snapshot } from "./schemas";
 
 const json = (schema: z.ZodType) => ({ "application/json": { schema } });
@@ -46,7 +46,7 @@ function generate(routes: Route[]): object {
   });
 }
 
-/** `routes`, and one more that describes them all. */
+/** Returns `routes`, plus a route that serves their OpenAPI document. */
 export function withDocument(routes: Route[]): Route[] {
   const all: Route[] = [
     ...routes,

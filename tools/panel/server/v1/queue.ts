@@ -1,9 +1,9 @@
 /** The routes on a tab's list of items. */
 import { z } from "zod";
-import { popDurably } from "../pop";
-import { route } from "../route";
-import { openTab } from "../tabs";
-import { InTab } from "../text";
+import { popDurably } from "../core/pop";
+import { route } from "../core/route";
+import { openTab } from "../core/tabs";
+import { InTab } from "../core/text";
 import { addItem, Idempotent, toAddition } from "./add";
 import { change, checkUnchanged } from "./change";
 import { describeItem, listing } from "./describe";

@@ -1,9 +1,9 @@
 /** The routes that remove items and bring them back. */
 import type { Tab } from "tabq";
 import { z } from "zod";
-import { Refusal, unless } from "../errors";
-import { route } from "../route";
-import { InTab } from "../text";
+import { Refusal, unless } from "../core/errors";
+import { route } from "../core/route";
+import { InTab } from "../core/text";
 import { change, checkUnchanged } from "./change";
 import { Action, AtItem, Changed, ChangedItem, IfRevision, Position, Selection } from "./schemas";
 
@@ -17,10 +17,10 @@ function afterRemoval(tab: Tab, removed: number) {
   return { removed, undo: undo ?? null };
 }
 
-/** A ticket only names an item and its tab. What comes back is what the tab has kept. */
+/** The token that a caller gives to undo a removal. It only names the item; the tab keeps the item's contents. */
 const ticketFor = (tab: Tab, id: number) => `${id}@${tab.name}`;
 
-/** A ticket that is used again gives the same id. */
+/** Brings a removed item back and returns its id. Repeating the call is harmless. */
 function restore(tab: Tab, ticket: string): number {
   const id = Number.parseInt(ticket);
   if (!(id > 0) || ticket !== ticketFor(tab, id))

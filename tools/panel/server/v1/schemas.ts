@@ -1,7 +1,7 @@
 /** What /api/v1 gives and takes. Names follow the CLI's JSON. The page imports the types. */
 import type * as tabq from "tabq";
 import { z } from "zod";
-import { Duration, InTab, Prompt, Text, When } from "../text";
+import { Duration, InTab, Prompt, Text, When } from "../core/text";
 import { schemaOf } from "./fields";
 
 export const Id = z.int().min(1);

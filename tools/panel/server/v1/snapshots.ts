@@ -1,17 +1,17 @@
 /** The WebSocket of snapshots: every tab's status, and one page of one tab. */
 import type { Tab } from "tabq";
 import { z } from "zod";
-import { holdForEditing } from "../editing";
-import { unless } from "../errors";
-import { feed, shared } from "../feed";
-import { brokerError } from "../monitor";
-import { type Endpoint, guarded } from "../sockets";
-import { openedTab, openTab } from "../tabs";
-import { TabName } from "../text";
+import { holdForEditing } from "../core/editing";
+import { unless } from "../core/errors";
+import { feed, shared } from "../core/feed";
+import { brokerError } from "../core/monitor";
+import { type Endpoint, guarded } from "../core/sockets";
+import { openedTab, openTab } from "../core/tabs";
+import { TabName } from "../core/text";
 import { listing, overview, repeats, settings } from "./describe";
 import { type Snapshot, Span, type View } from "./schemas";
 
-/** A page that was left in the middle of a word must not hold a tab all night. */
+/** The hold `editing` ends this long after the last key, so that a forgotten page does not hold a tab all night. */
 const editingMs = 60_000;
 
 const Choice = Span.extend({ tab: TabName.optional() });
@@ -34,7 +34,7 @@ function view(tab: Tab, { offset, limit }: Choice): View {
 
 function snapshot(choice: Choice): Snapshot {
   const tab = choice.tab === undefined ? undefined : openedTab(choice.tab);
-  // The overview says why a tab cannot be shown.
+  // These errors are not sent on their own, as the tab's entry in the overview reports them.
   const unreadable = ["not-found", "damaged", "refused", "busy", "full"];
   const shown = tab && unless(unreadable, () => view(tab, choice));
   return {
@@ -48,7 +48,7 @@ function snapshot(choice: Choice): Snapshot {
 
 export const snapshotSocket: Endpoint = async (query) => {
   let choice = Choice.parse(query);
-  // The first message may take this tab's hold. Any failure shows in the first snapshot.
+  // Open the tab now, as the first message may ask for its `editing` hold. A failure shows in the first snapshot.
   if (choice.tab !== undefined && !brokerError) await openTab(choice.tab).catch(() => undefined);
   return (socket) => {
     const refresh = feed(socket, () =>
@@ -64,7 +64,7 @@ export const snapshotSocket: Endpoint = async (query) => {
     }
     function hold(name: string) {
       const tab = openedTab(name);
-      // The new hold comes before the old one goes, so that there is no gap.
+      // Take the new hold before releasing the old one, so that there is no gap.
       const next = tab && holdForEditing(tab);
       release();
       letGo = next;

@@ -1,11 +1,11 @@
 /** The routes on whole tabs. */
 import { z } from "zod";
-import { cli } from "../cli";
+import { cli } from "../core/cli";
 import type { Launcher } from "../devhost/launcher";
-import { Refusal } from "../errors";
-import { route } from "../route";
-import { commit, dropTab, openAllTabs, openTab } from "../tabs";
-import { InTab } from "../text";
+import { Refusal } from "../core/errors";
+import { route } from "../core/route";
+import { commit, dropTab, openAllTabs, openTab } from "../core/tabs";
+import { InTab } from "../core/text";
 import { describeStatus, describeTurn, log, overview } from "./describe";
 import { AtItem, Flag, Log, Overview, Paging, Status, Turn, WholeStatus } from "./schemas";
 

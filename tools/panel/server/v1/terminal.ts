@@ -1,10 +1,10 @@
 /** The WebSocket of an agent's terminal. Binary messages are its output and keys, and text messages are JSON. */
 import { WebSocket } from "ws";
 import { z } from "zod";
-import { attach, keptOutput, readFrames, sendFrames } from "../attach";
-import { type Endpoint, guarded, sendFailure } from "../sockets";
-import { openTab } from "../tabs";
-import { InTab } from "../text";
+import { attach, keptOutput, readFrames, sendFrames } from "../core/attach";
+import { type Endpoint, guarded, sendFailure } from "../core/sockets";
+import { openTab } from "../core/tabs";
+import { InTab } from "../core/text";
 import { Flag } from "./schemas";
 
 const Query = InTab.extend({ control: Flag });

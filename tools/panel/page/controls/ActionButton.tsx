@@ -1,0 +1,50 @@
+/** Draws one of a status's actions. The tab decides which apply, and refuses one that no longer does. */
+import { type LucideIcon, Pause, Play, Undo2 } from "lucide-react";
+import type { Action, Status } from "../../server/v1/schemas";
+import { perform } from "./actions";
+import { count, spaced } from "../lib/format";
+import { attempt } from "./Toasts";
+
+const icons: Record<string, LucideIcon> = { pause: Pause, resume: Play, undo: Undo2 };
+
+function labelOf({ verb, item }: Action, { undoable }: Status): string {
+  const labels: Record<string, string> = {
+    retry: "Retry",
+    skip: "Skip",
+    "go-on": "Go on",
+    now: `Send #${item} now`,
+    remove: `Remove #${item}`,
+    park: `Park #${item}`,
+    start: "Start agent",
+    pause: "Pause",
+    resume: "Resume",
+    undo: `Bring back ${count(undoable, "item")}`,
+  };
+  return labels[verb] ?? spaced(verb);
+}
+
+export function ActionButton({
+  action,
+  status,
+  className,
+}: {
+  action: Action;
+  status: Status;
+  className?: string;
+}) {
+  const Icon = icons[action.verb];
+  return (
+    <button
+      className={className}
+      data-target={JSON.stringify(action)}
+      onClick={() => void attempt(perform(action))}
+    >
+      {Icon && <Icon size={16} aria-hidden />}
+      {labelOf(action, status)}
+    </button>
+  );
+}
+
+/** The actions that have a place of their own on the page. The others are shown beside the hold that they end. */
+export const isPauseSwitch = ({ verb }: Action) => verb === "pause" || verb === "resume";
+export const isUndo = ({ verb }: Action) => verb === "undo";

@@ -1,0 +1,35 @@
+/**
+ * What the queue's buttons and keys do. Each names the items and the revision that were shown, and the next
+ * snapshot shows the result.
+ */
+import type { Action, Item, View } from "../../server/v1/schemas";
+import { call, tabPath } from "../lib/api";
+import { count } from "../lib/format";
+import { attempt, toast } from "./Toasts";
+
+/** Neither in a turn nor stopped. */
+export const waits = ({ state }: Item) => state === "queued" || state === "parked";
+
+export const perform = (action: Action) => call("POST", `${tabPath(action.tab)}/actions`, action);
+
+export function actionsOn({ tab, revision: if_revision, offset, items }: View) {
+  const post = <T>(path: string, body: object) => call<T>("POST", `${tabPath(tab)}/${path}`, body);
+  const onItem = (verb: string, { id, revision }: Item) =>
+    attempt(perform({ verb, tab, item: id, revision }));
+  const selection = (chosen: Item[]) => ({ ids: chosen.map(({ id }) => id), if_revision });
+
+  async function removeBy(path: string, body: object): Promise<void> {
+    const { removed, undo } = await post<{ removed: number; undo: Action | null }>(path, body);
+    toast(`Removed ${count(removed, "item")}`, undo ? { undo: () => perform(undo) } : {});
+  }
+
+  return {
+    position: (id: number) => offset + items.findIndex((item) => item.id === id) + 1,
+    remove: (chosen: Item[]) => attempt(removeBy("remove", selection(chosen))),
+    clear: () => attempt(removeBy("clear", { if_revision })),
+    move: (id: number, position: number) => attempt(post(`items/${id}/move`, { position })),
+    send: (item: Item) => onItem("now", item),
+    togglePark: (item: Item) => onItem(item.state === "parked" ? "unpark" : "park", item),
+    merge: (chosen: Item[]) => attempt(post("merge", selection(chosen))),
+  };
+}

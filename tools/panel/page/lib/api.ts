@@ -1,0 +1,72 @@
+/** The page's HTTP and WebSocket calls to the server, and its access token. */
+
+const fragment = () => new URLSearchParams(location.hash.slice(1));
+
+/** The token of the link that opened this page. It is stored for other windows only once the server has accepted it. */
+let linkToken: string | undefined;
+
+/** Moves the link's token out of the address bar, where it would be seen and copied. */
+export function takeToken(): void {
+  const fields = fragment();
+  const given = fields.get("token");
+  if (given === null) return;
+  // A real token is printable ASCII, and fetch() would throw for some other characters.
+  linkToken = given.replace(/[^!-~]/g, "?");
+  fields.delete("token");
+  history.replaceState(null, "", `#${fields.toString()}`);
+}
+
+export function keepAcceptedToken(): void {
+  if (linkToken !== undefined) localStorage.setItem("token", linkToken);
+  linkToken = undefined;
+}
+
+/** Whether this page uses its link's token, though an earlier link left another. */
+export const hasEarlierToken = () =>
+  linkToken !== undefined && (localStorage.getItem("token") ?? linkToken) !== linkToken;
+
+const token = () => linkToken ?? localStorage.getItem("token") ?? "";
+
+/** An idempotency key. crypto.randomUUID() is missing from a page that a proxy serves over plain HTTP. */
+export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join();
+
+export const linkedTab = () => fragment().get("tab");
+export const tabLink = (tab: string) => `#${new URLSearchParams({ tab }).toString()}`;
+export const tabPath = (tab: string) => `/tabs/${encodeURIComponent(tab)}`;
+
+export class Failure extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export async function call<T = object>(
+  method: string,
+  path: string,
+  body?: object,
+  headers = {},
+): Promise<T> {
+  const response = await fetch(`/api/v1${path}`, {
+    method,
+    headers: { Authorization: `Bearer ${token()}`, ...headers },
+    body: body instanceof Blob ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new Failure("offline", "tabq web does not answer. Is it still running?");
+  });
+  const reply: unknown = await response.json();
+  if (response.ok) return reply as T;
+  const { code, error } = reply as { code: string; error: string };
+  throw new Failure(code, error);
+}
+
+/** The token goes as a subprotocol, as browsers and proxies log addresses. */
+export function openSocket(name: string, query: Record<string, string>): WebSocket {
+  const hex = [...new TextEncoder().encode(token())]
+    .map((byte) => byte.toString(16).padStart(2, "0"))
+    .join("");
+  const url = `${location.origin.replace(/^http/, "ws")}/api/v1/ws/${name}?${new URLSearchParams(query).toString()}`;
+  return new WebSocket(url, ["tabq", `bearer.${hex}`]);
+}

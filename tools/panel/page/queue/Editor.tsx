@@ -1,0 +1,187 @@
+/** Edits one item. The person's text is stored apart from the item, so it outlives the item, Esc and the page. */
+import { type FormEvent, useEffect, useRef, useState } from "react";
+import type { Item } from "../../server/v1/schemas";
+import { call, type Failure, newKey, tabPath } from "../lib/api";
+import { Dialog } from "../controls/Dialog";
+import { type Edit, keepEdit, keptEdit } from "./edits";
+import { visible } from "../lib/format";
+import { setEditing } from "../lib/live";
+import { PromptBox } from "../controls/PromptBox";
+import { futureTime, localTime, zone } from "../lib/times";
+import { toast } from "../controls/Toasts";
+
+type Read = Pick<Edit, "item" | "revision">;
+/** What became of the item since the person saw it: it has another text, is in a turn, or has left the queue. */
+type Clash = { kind: "changed"; now: Read } | { kind: "sent" } | { kind: "gone" };
+
+/** The options that are lost if the text is added as a new item, since the API cannot set them. */
+const lostTerms = ({ attributes }: Item) =>
+  ["if", "check", "after", "raw"].filter((tag) => tag in attributes);
+
+/** Undefined leaves the due time alone, and null takes it away. */
+const dueTime = ({ due }: Edit) => (due === undefined ? undefined : due ? futureTime(due) : null);
+
+function addAsNew(tab: string, edit: Edit, gone: boolean): Promise<unknown> {
+  const { item, text, key } = edit;
+  const headers = { "Idempotency-Key": key };
+  const park = item.state === "parked" || item.state === "stopped";
+  const at = dueTime(edit);
+  if (!gone) return call("POST", `${tabPath(tab)}/items/${item.id}/copy`, { text, park, at }, headers);
+  const meta = Object.entries(item.attributes).flatMap(([tag, value]) =>
+    tag.startsWith("meta.") ? [[tag.slice("meta.".length), value]] : [],
+  );
+  const body = {
+    text,
+    park: park || lostTerms(item).length > 0,
+    at: (at === undefined ? item.due_at : at) ?? undefined,
+    fresh: "fresh" in item.attributes,
+    as_file: "as_file" in item.attributes,
+    meta: Object.fromEntries(meta) as object,
+  };
+  return call("POST", `${tabPath(tab)}/items`, body, headers);
+}
+
+export function discardEdit(tab: string, id: number): void {
+  const edit = keptEdit(tab, id);
+  keepEdit(tab, id, undefined);
+  if (edit) toast(`Discarded your edit of #${id}`, { undo: () => keepEdit(tab, id, edit) });
+}
+
+function ClashNote({ clash, item }: { clash: Clash; item: Item }) {
+  const lost = clash.kind === "gone" ? lostTerms(item) : [];
+  return (
+    <div className="problem" role="alert">
+      {clash.kind === "changed"
+        ? "This item was changed elsewhere. Your text is kept. The item now reads:"
+        : "This item was sent or removed meanwhile. Your text is kept."}
+      {lost.length > 0 && ` A new item cannot have its “${lost.join("” and “")}”, and so is added parked.`}
+      {clash.kind === "changed" && <pre className="output">{visible(clash.now.item.text)}</pre>}
+    </div>
+  );
+}
+
+export function Editor({ tab, id, close }: { tab: string; id: number; close: () => void }) {
+  const path = `${tabPath(tab)}/items/${id}`;
+  const [edit, setEdit] = useState(() => keptEdit(tab, id));
+  const [problem, setProblem] = useState("");
+  const [clash, setClash] = useState<Clash>();
+  const [saving, setSaving] = useState(false);
+  const box = useRef<HTMLTextAreaElement>(null);
+  const loaded = edit !== undefined;
+
+  useEffect(() => {
+    if (loaded) return box.current?.focus();
+    call<Read>("GET", path).then(
+      (read) => setEdit({ ...read, text: read.item.text, key: newKey() }),
+      (error: Error) => setProblem(error.message),
+    );
+  }, [path, loaded]);
+
+  // The hold lasts until the edit is saved, or an idle agent would take the old text first.
+  useEffect(() => setEditing(true), [edit]);
+  useEffect(() => () => setEditing(false), []);
+
+  function change(next: Edit) {
+    const keyed = { ...next, key: newKey() };
+    setEdit(keyed);
+    keepEdit(tab, id, keyed);
+  }
+
+  async function findClash(error: Failure, { item }: Read): Promise<Clash | undefined> {
+    if (error.code !== "conflict" && error.code !== "not-found") return undefined;
+    try {
+      const now = await call<Read>("GET", path);
+      if (now.item.state === "active") return { kind: "sent" };
+      return now.item.text === item.text && now.item.revision === item.revision
+        ? undefined
+        : { kind: "changed", now };
+    } catch (failure) {
+      return (failure as Failure).code === "not-found" ? { kind: "gone" } : undefined;
+    }
+  }
+
+  async function save(sent: Edit, asNew: boolean) {
+    if (saving) return;
+    setSaving(true);
+    const seen = clash?.kind === "changed" ? clash.now : sent;
+    const text = sent.text === seen.item.text ? undefined : sent.text;
+    try {
+      if (asNew) await addAsNew(tab, sent, clash?.kind === "gone");
+      else if (text !== undefined || sent.due !== undefined)
+        await call("PATCH", path, { text, at: dueTime(sent), if_revision: seen.revision });
+      keepEdit(tab, id, undefined);
+      close();
+    } catch (error) {
+      const found = await findClash(error as Failure, seen);
+      setClash(found ?? clash);
+      setProblem(found ? "" : (error as Error).message);
+      setSaving(false);
+    }
+  }
+
+  const onlyAsNew = clash !== undefined && clash.kind !== "changed";
+  // A clash changes what the buttons do, so it changes their target, and clickGuard blocks them for a moment.
+  const target = clash && `${clash.kind} ${clash.kind === "changed" ? clash.now.revision : ""}`;
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (edit) void save(edit, onlyAsNew);
+  }
+
+  return (
+    <Dialog title={`Edit item #${id}`} close={close}>
+      <form onSubmit={submit}>
+        {edit && (
+          <>
+            <PromptBox
+              ref={box}
+              aria-label="Text"
+              readOnly={saving}
+              value={edit.text}
+              onText={(text) => change({ ...edit, text })}
+            />
+            <label className="due">
+              Due
+              <input
+                type="datetime-local"
+                disabled={edit.item.state === "stopped"}
+                value={edit.due ?? (edit.item.due_at ? localTime(edit.item.due_at) : "")}
+                onChange={({ target: { value } }) => change({ ...edit, due: value })}
+              />
+              <small>{zone}</small>
+            </label>
+          </>
+        )}
+        {clash && edit && <ClashNote clash={clash} item={edit.item} />}
+        {problem && (
+          <p className="problem" role="alert">
+            {problem}
+          </p>
+        )}
+        <div className="bar">
+          <button
+            type="button"
+            data-target={target}
+            onClick={() => {
+              discardEdit(tab, id);
+              close();
+            }}
+          >
+            Cancel
+          </button>
+          {edit && clash?.kind === "changed" && (
+            <button
+              type="button"
+              data-target={target}
+              onClick={({ currentTarget }) => currentTarget.form?.reportValidity() && void save(edit, true)}
+            >
+              Add as a new item
+            </button>
+          )}
+          <button className="primary" data-target={target} disabled={!edit}>
+            {onlyAsNew ? "Add as a new item" : clash ? "Overwrite" : "Save"}
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,139 @@
+/** Shows a file's items, and adds them only when asked, at the place or time that is chosen for the prompt box. */
+import { type FormEvent, useEffect, useState } from "react";
+import type { ImportPreview } from "../../server/v1/schemas";
+import { call, tabPath } from "../lib/api";
+import { Dialog } from "../controls/Dialog";
+import { setDraft, useDrafts } from "./drafts";
+import { count, visible } from "../lib/format";
+import { atTheEnd, type Placement, PlacementFields, placementFields } from "./Placement";
+import { toast } from "../controls/Toasts";
+
+export interface Upload {
+  id: number;
+  name: string;
+  bytes: Blob;
+}
+
+const splits = ["tasks", "headings", "lists", "paragraphs", "rules", "lines"];
+
+function Items({ preview: { items, count: total, notes } }: { preview: ImportPreview }) {
+  return (
+    <>
+      <ol className="preview" aria-label="Items to import" tabIndex={0}>
+        {items.map(({ text, tab, line }, index) => (
+          <li key={index}>
+            <p className="text">{visible(text)}</p>
+            <small>
+              {[line && `line ${line}`, tab && `for the tab ${visible(tab)}`].filter(Boolean).join(", ")}
+            </small>
+          </li>
+        ))}
+        {total > items.length && <li>And {count(total - items.length, "more item")}</li>}
+      </ol>
+      {notes.length > 0 && <p className="notes">{visible(notes.join("\n"))}</p>}
+    </>
+  );
+}
+
+interface Props {
+  tab: string;
+  upload: Upload;
+  /** No other file waits to be shown. */
+  last: boolean;
+  close: () => void;
+}
+
+export function ImportDialog({ tab, upload: { name, bytes }, last, close }: Props) {
+  const { box } = useDrafts(tab);
+  const [placement, setPlacement] = useState<Placement>(box);
+  const [split, setSplit] = useState("");
+  const [preamble, setPreamble] = useState(false);
+  const [answer, setAnswer] = useState<{ reading: string; preview?: ImportPreview }>();
+  const [problem, setProblem] = useState("");
+  const [adding, setAdding] = useState(false);
+  const reading = new URLSearchParams({
+    name,
+    preamble: String(preamble),
+    ...(split && { split }),
+  }).toString();
+  const preview = answer?.preview;
+  const upToDate = answer?.reading === reading;
+
+  useEffect(() => {
+    let wanted = true;
+    function show(found: ImportPreview | undefined, trouble: string) {
+      if (!wanted) return;
+      setAnswer({ reading, preview: found });
+      setProblem(trouble);
+    }
+    call<ImportPreview>("POST", `${tabPath(tab)}/import/preview?${reading}`, bytes).then(
+      (found) => show(found, ""),
+      (error: Error) => show(undefined, error.message),
+    );
+    return () => void (wanted = false);
+  }, [tab, reading, bytes]);
+
+  async function add() {
+    const fields = Object.entries(placementFields(placement)).map(([field, value]) => [field, String(value)]);
+    const path = `${tabPath(tab)}/import?${reading}&${new URLSearchParams(fields).toString()}`;
+    const { ids } = await call<{ ids: number[] }>("POST", path, bytes);
+    toast(`Imported ${count(ids.length, "item")} from ${name}`);
+    // If the prompt box is empty, its placement was chosen only for this import, so reset it.
+    if (last && !box.text) setDraft(tab, atTheEnd);
+    close();
+  }
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    setAdding(true);
+    add().catch((error: Error) => {
+      setProblem(error.message);
+      setAdding(false);
+    });
+  }
+
+  return (
+    <Dialog title={`Import ${visible(name)}`} close={close}>
+      <form onSubmit={submit}>
+        <div className="bar">
+          <PlacementFields value={placement} onChange={setPlacement} />
+          <select aria-label="Split" value={split} onChange={({ target }) => setSplit(target.value)}>
+            <option value="">Split by its shape</option>
+            {splits.map((word) => (
+              <option key={word} value={word}>
+                Split at {word}
+              </option>
+            ))}
+          </select>
+        </div>
+        {!answer && <small>Reading…</small>}
+        {preview && <Items preview={preview} />}
+        {(preamble || preview?.preamble) && (
+          <div>
+            <label>
+              <input type="checkbox" checked={preamble} onChange={() => setPreamble(!preamble)} /> Put the
+              opening text before each item
+            </label>
+            {preview?.preamble && <pre className="output preamble">{visible(preview.preamble)}</pre>}
+          </div>
+        )}
+        {problem && (
+          <p className="problem" role="alert">
+            {problem}
+          </p>
+        )}
+        <div className="bar">
+          <button type="button" onClick={close}>
+            Cancel
+          </button>
+          <button
+            className="primary"
+            data-target={answer?.reading ?? ""}
+            disabled={!upToDate || !preview?.count || adding}
+          >
+            {preview ? `Add ${count(preview.count, "item")}` : "Add"}
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

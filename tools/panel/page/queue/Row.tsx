@@ -1,0 +1,134 @@
+import { useSortable } from "@dnd-kit/sortable";
+import { CSS } from "@dnd-kit/utilities";
+import {
+  CircleParking,
+  GripVertical,
+  type LucideIcon,
+  Pencil,
+  SendHorizontal,
+  Trash2,
+  Undo2,
+} from "lucide-react";
+import type { KeyboardEvent } from "react";
+import type { Item } from "../../server/v1/schemas";
+import { waits } from "../controls/actions";
+import { clock, visible, spaced } from "../lib/format";
+import { IconButton } from "../controls/IconButton";
+
+export type Command = "edit" | "send" | "park" | "remove" | "select" | "up" | "down" | "first" | "last";
+
+const keys: Record<string, Command> = {
+  Enter: "edit",
+  e: "edit",
+  s: "send",
+  p: "park",
+  Delete: "remove",
+  " ": "select",
+};
+const altKeys: Record<string, Command> = {
+  ArrowUp: "up",
+  ArrowDown: "down",
+  PageUp: "first",
+  PageDown: "last",
+};
+
+interface Props {
+  item: Item;
+  position: number;
+  selected: boolean;
+  /** Whether this is the one row that the Tab key stops at. */
+  current: boolean;
+  onFocus: () => void;
+  run: (command: Command) => void;
+}
+
+function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } }: { item: Item }) {
+  const shade = { active: "busy", stopped: "alert" }[state] ?? "";
+  return (
+    <>
+      {state !== "queued" && (
+        <span className={`chip ${shade}`}>{outcome ? `stopped: ${spaced(outcome)}` : state}</span>
+      )}
+      {urgent && state === "queued" && <span className="chip busy">now</span>}
+      {due_at && <span className="chip wait">due {clock(due_at)}</span>}
+      {attempts > 0 && <span className="chip">try {attempts + 1}</span>}
+      {["after", "if", "check", "fresh", "raw"]
+        .filter((tag) => tag in attributes)
+        .map((tag) => (
+          <span key={tag} className="chip">
+            {attributes[tag] ? `${tag}: ${visible(attributes[tag])}` : tag}
+          </span>
+        ))}
+    </>
+  );
+}
+
+export function Row({ item, position, selected, current, onFocus, run }: Props) {
+  const waiting = waits(item);
+  const { setNodeRef, listeners, transform, transition, isDragging } = useSortable({
+    id: item.id,
+    disabled: !waiting,
+  });
+  const allows = (command: Command) =>
+    waiting || (item.state === "stopped" && ["edit", "remove"].includes(command));
+  const tabIndex = current ? 0 : -1;
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey) return;
+    // Enter and Space belong to the button or the box that has the focus.
+    if (event.target !== event.currentTarget && ["Enter", " "].includes(event.key)) return;
+    const command = (event.altKey ? altKeys : keys)[event.key];
+    if (!command || !allows(command)) return;
+    event.preventDefault();
+    // Only a move (with Alt) repeats while its key is held down.
+    if (!event.repeat || event.altKey) run(command);
+  }
+
+  const button = (command: Command, label: string, icon: LucideIcon, hotkey: string) =>
+    allows(command) && (
+      <IconButton
+        {...{ label, icon, hotkey, tabIndex }}
+        data-target={command === "edit" ? undefined : item.revision}
+        onClick={() => run(command)}
+      />
+    );
+
+  return (
+    <li
+      ref={setNodeRef}
+      id={`item-${item.id}`}
+      className={`row ${item.state}${isDragging ? " dragging" : ""}${selected ? " selected" : ""}`}
+      style={{ transform: CSS.Translate.toString(transform), transition }}
+      {...{ tabIndex, onFocus, onKeyDown }}
+    >
+      <span className="grip" title="Drag to reorder" {...listeners}>
+        <GripVertical size={16} aria-hidden />
+      </span>
+      <input
+        type="checkbox"
+        aria-label={`Select item ${item.id}`}
+        checked={selected}
+        disabled={!waiting}
+        tabIndex={tabIndex}
+        onChange={() => run("select")}
+      />
+      <p className="text" onDoubleClick={() => allows("edit") && run("edit")}>
+        {visible(item.attributes.label ?? item.text)}
+      </p>
+      <div className="marks">
+        <span className="id" title={`Item ${item.id}, at position ${position}`}>
+          #{item.id}
+        </span>
+        <Marks item={item} />
+      </div>
+      <div className="tools">
+        {button("send", "Send now", SendHorizontal, "S")}
+        {button("edit", "Edit", Pencil, "E")}
+        {item.state === "parked"
+          ? button("park", "Unpark", Undo2, "P")
+          : button("park", "Park", CircleParking, "P")}
+        {button("remove", "Remove", Trash2, "Delete")}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,20 @@
+import type { Tab } from "tabq";
+
+const holders = new WeakMap<Tab, number>();
+
+/** Puts the tab in the hold `editing`, until every caller has called the release function that this returns. */
+export function holdForEditing(tab: Tab): () => void {
+  tab.editing(true);
+  holders.set(tab, (holders.get(tab) ?? 0) + 1);
+  return () => {
+    const left = (holders.get(tab) ?? 1) - 1;
+    holders.set(tab, left);
+    if (left > 0) return;
+    try {
+      tab.editing(false);
+    } catch {
+      // Closing ends the hold too. The server then opens the tab anew, if it still exists.
+      tab.close();
+    }
+  };
+}

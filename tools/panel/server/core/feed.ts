@@ -1,0 +1,61 @@
+import type { WebSocket } from "ws";
+import { subscribe } from "./monitor";
+import { changeCount } from "./changes";
+import { guarded } from "./sockets";
+
+/** How often to read the tabs anyway, for changes that raise no event, such as an owner's death while the broker is down. */
+const heartbeatMs = 5000;
+
+/** Readers of one view share a rendered snapshot for this long. It contains the time, so it soon goes stale. */
+const sharedMs = 50;
+const rendered = new Map<string, { text: Buffer; changeCount: number }>();
+
+export function shared(key: string, render: () => object): Buffer {
+  const found = rendered.get(key);
+  if (found?.changeCount === changeCount) return found.text;
+  const text = Buffer.from(JSON.stringify(render()));
+  if (rendered.size === 0) setTimeout(() => rendered.clear(), sharedMs);
+  rendered.set(key, { text, changeCount });
+  return text;
+}
+
+/**
+ * Sends the result of `render` on a WebSocket, at the start and whenever it changes. Returns a function that renders again.
+ *
+ * A ping follows each snapshot, and the next waits for its pong. So a reader that falls behind finds one old
+ * snapshot and then the newest, where the kernel's buffers would have held thousands.
+ */
+export function feed(socket: WebSocket, render: () => Buffer): () => void {
+  let last: Buffer | undefined;
+  let ready = false;
+  let unread = false;
+  let missed = false;
+
+  function offer() {
+    missed = unread;
+    if (unread || !ready) return;
+    guarded(socket, () => {
+      const text = render();
+      if (last?.equals(text)) return;
+      last = text;
+      unread = true;
+      socket.send(text, { binary: false });
+      socket.ping();
+    });
+  }
+
+  const unsubscribe = subscribe(() => {
+    ready = true;
+    offer();
+  });
+  const heartbeat = setInterval(offer, heartbeatMs);
+  socket.on("pong", () => {
+    unread = false;
+    if (missed) offer();
+  });
+  socket.on("close", () => {
+    unsubscribe();
+    clearInterval(heartbeat);
+  });
+  return offer;
+}

@@ -1,0 +1,18 @@
+import type { Item, Tab } from "tabq";
+import { toRefusal } from "./errors";
+import { commit } from "./tabs";
+
+/** Pops an item for a caller. If that cannot be synced, the caller gets only an error, so the item is put back. */
+export async function popDurably(tab: Tab): Promise<Item | null> {
+  const item = tab.pop();
+  try {
+    return await commit(tab, () => item);
+  } catch (error) {
+    // After the error "lost", the tab has been rebuilt as it was before the pop, so the item is back already.
+    if (item && toRefusal(error).code !== "lost") {
+      const { key, ...attributes } = item.attributes;
+      tab.push(item.data, { front: true, key, attributes });
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,82 @@
+"""Short texts for a status and for an item."""
+
+from __future__ import annotations
+
+import math
+import re
+from datetime import datetime, timezone
+
+import tabq
+
+_PREVIEW_BYTES = 600
+_UTC_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
+
+
+def short_time(time: datetime) -> str:
+    """In the local zone, with no date if it is today."""
+    try:
+        local = time.astimezone()
+    except (OverflowError, ValueError):
+        return tabq.format_time(time)
+    return local.strftime("%H:%M" if local.date() == datetime.now().date() else "%Y-%m-%d %H:%M")
+
+
+def with_local_times(sentence: str) -> str:
+    def local(match: re.Match[str]) -> str:
+        try:
+            return short_time(tabq.parse_time(match[0]))
+        except tabq.Invalid:
+            return match[0]
+
+    return _UTC_TIME.sub(local, sentence)
+
+
+def age(status: tabq.Status) -> str:
+    step = 1 if status.hold_age < 60 else 60
+    return tabq.format_duration(max(status.hold_age // step * step, 0))
+
+
+def seconds_left(status: tabq.Status) -> float | None:
+    """The time left in the countdown, by the tab's own clock, so that every view has the same."""
+    if status.deadline is None or status.hold_since is None:
+        return None
+    return max(round((status.deadline - status.hold_since).total_seconds() - status.hold_age, 3), 0)
+
+
+def timer(status: tabq.Status) -> str:
+    if (left := seconds_left(status)) is not None:
+        return f"Sends in {tabq.format_duration(math.ceil(left))}"
+    return f"Goes on at {short_time(status.follow_up_at)}" if status.follow_up_at else ""
+
+
+def first_line(data: bytes) -> str:
+    return tabq.printable(data[:_PREVIEW_BYTES].partition(b"\n")[0].replace(b"\t", b" "))
+
+
+def preview(data: bytes) -> str:
+    """The first few lines."""
+    return "\n".join(tabq.printable(data[:_PREVIEW_BYTES], True).splitlines()[:4])
+
+
+def title(item: tabq.Item) -> str:
+    label = item.attributes.get("label")
+    return first_line(item.data if label is None else label.encode(errors="replace"))
+
+
+def state(item: tabq.Item) -> str:
+    if item.outcome:
+        return f"stopped ({item.outcome})"
+    return "now" if item.urgent and item.state == "queued" else item.state
+
+
+def facts(item: tabq.Item) -> list[str]:
+    """The item's options, such as its due time and its check."""
+    tags = item.attributes
+    found = []
+    if (lines := item.data.count(b"\n") + 1) > 1:
+        found.append(f"{lines} lines")
+    if item.due_at and item.due_at > datetime.now(timezone.utc):
+        found.append(f"due {short_time(item.due_at)}")
+    if "after" in tags and "after_met" not in tags:
+        found.append(f"after {first_line(tags['after'].encode(errors='replace'))}")
+    return found + [tag for tag in ("fresh", "if", "check", "raw", "compact", "fallback") if tag in tags]
