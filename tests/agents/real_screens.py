@@ -5,7 +5,7 @@ import struct
 import zlib
 
 from agents.marks import BOOT_S
-from support.guest import Guest
+from support.attach_client import AttachClient
 from support.outcomes import all_ok, drained, stopped
 
 HINDI = "कृपया इस त्रुटि को ठीक करें और परीक्षण चलाएँ " * 3 + "धन्यवाद"
@@ -62,7 +62,7 @@ def test_replies_outlast_a_small_viewer_and_a_restart(project, name):
         tabq.add(f"SAY<{reply}>")
     tabq.run("run", "--detach", "--", name)
     drained(tabq, timeout=BOOT_S)
-    with contextlib.closing(Guest(tabq, {"role": "control", "columns": 50, "rows": 14})):
+    with contextlib.closing(AttachClient(tabq, {"role": "control", "columns": 50, "rows": 14})):
         tabq.add("SAY<while-small>")
         drained(tabq)
         assert_tail_has_the_replies()

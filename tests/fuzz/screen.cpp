@@ -1,4 +1,4 @@
-// The input is an agent's output. In it, 0xfd and two more bytes resize the screen.
+// Fuzzes the screen model. The input is a program's output, in which 0xfd and two more bytes are a resize.
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 
@@ -33,8 +33,8 @@ void check_filter(std::string_view bytes) {
   require(!tokenizer.unfinished(), "libvterm is never left inside a sequence");
 }
 
-/// All that the runner reads from a screen.
-std::string picture(const Emulator& screen) {
+/// Returns everything that the runner reads from a screen, as one string.
+std::string snapshot(const Emulator& screen) {
   using Box = agents::Profile::Box;
   const auto [row, column] = screen.cursor();
   require(row >= 0 && row < screen.size().rows && column >= 0 && column < screen.size().columns,
@@ -48,14 +48,14 @@ std::string picture(const Emulator& screen) {
   return seen;
 }
 
-std::string play(Emulator& screen, const Reads& reads) {
-  std::string commands, answers;
+std::string feed_and_snapshot(Emulator& screen, const Reads& reads) {
+  std::string payloads, replies;
   for (const auto read : reads) {
     const auto effects = screen.feed(read, true);
-    for (const auto& command : effects.osc_payloads) commands += command + '\a';
-    answers += effects.replies;
+    for (const auto& payload : effects.osc_payloads) payloads += payload + '\a';
+    replies += effects.replies;
   }
-  return commands + answers + picture(screen);
+  return payloads + replies + snapshot(screen);
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ void test(std::string_view input) {
   Emulator whole({12, 4}), split({12, 4});
   for (std::string_view rest = bytes;;) {
     const auto output = rest.substr(0, rest.find('\xfd'));
-    require(play(whole, {output}) == play(split, pieces(output)) || !ascii,
+    require(feed_and_snapshot(whole, {output}) == feed_and_snapshot(split, pieces(output)) || !ascii,
             "the screen does not depend on where reads end");
     rest.remove_prefix(output.size());
     if (rest.size() < 3) break;
@@ -78,7 +78,7 @@ void test(std::string_view input) {
     rest.remove_prefix(3);
   }
   whole.feed(whole.modes().undo());
-  require(whole.modes().undo().empty(), "the agent's modes can be undone");
+  require(whole.modes().undo().empty(), "the program's modes can be undone");
 }
 
 }  // namespace tabq::fuzz

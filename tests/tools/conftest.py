@@ -6,6 +6,7 @@ import pytest
 
 from support.agent_control import AgentControl
 from support.pty_user import Terminal
+from support.tmux import Pane
 
 
 @pytest.fixture
@@ -14,6 +15,15 @@ def terminal(tabq):
     with contextlib.ExitStack() as stack:
         yield lambda command, **options: stack.enter_context(
             Terminal(command, env=tabq.env, cwd=tabq.cwd, **options)
+        )
+
+
+@pytest.fixture
+def pane(tabq):
+    """Starts a shell command in a tmux of its own."""
+    with contextlib.ExitStack() as stack:
+        yield lambda command, **options: stack.enter_context(
+            contextlib.closing(Pane(tabq, command, **options))
         )
 
 

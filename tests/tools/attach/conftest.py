@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from support.guest import Guest
+from support.attach_client import AttachClient
 from support.tmux import Pane
 
 
@@ -27,10 +27,10 @@ def detached(tabq, agent):
 
 
 @pytest.fixture
-def guest(tabq):
+def connect(tabq):
     """Connects to the attach socket with these fields in the hello."""
     with contextlib.ExitStack() as stack:
-        yield lambda **hello: stack.enter_context(contextlib.closing(Guest(tabq, hello)))
+        yield lambda **hello: stack.enter_context(contextlib.closing(AttachClient(tabq, hello)))
 
 
 @pytest.fixture

@@ -58,9 +58,9 @@ def test_attach_from_inside_the_same_tab_is_refused(tabq):
     assert "already inside" in tabq.run("tail").stdout
 
 
-def test_closing_the_viewer_mid_turn_leaves_the_agent_draining(tabq, detached, guest):
+def test_closing_the_viewer_mid_turn_leaves_the_agent_draining(tabq, detached, connect):
     detached.set(replies=["working"])
-    viewer = guest(role="control")
+    viewer = connect(role="control")
     tabq.add("first")
     tabq.add("second")
     detached.until_prompts(1)
@@ -69,19 +69,19 @@ def test_closing_the_viewer_mid_turn_leaves_the_agent_draining(tabq, detached, g
     assert drained(tabq) == all_ok("first", "second")
 
 
-def test_a_viewer_that_leaves_inside_a_paste_does_not_leave_it_open(detached, guest):
-    viewer = guest(role="control")
+def test_a_viewer_that_leaves_inside_a_paste_does_not_leave_it_open(detached, connect):
+    viewer = connect(role="control")
     viewer.send("K", "\x1b[200~half")
     detached.until_read("half")
     viewer.close()
     detached.until_read("half\x1b[201~")
 
 
-def test_only_controlling_viewers_type_and_set_the_size(detached, guest):
-    watcher = guest(role="watch", columns=20, rows=5)
+def test_only_controlling_viewers_type_and_set_the_size(detached, connect):
+    watcher = connect(role="watch", columns=20, rows=5)
     assert watcher.until("S") == {"columns": 100, "rows": 30}
     watcher.send("K", "unheard")
-    first, second = guest(role="control", columns=120, rows=20), guest(role="control")
+    first, second = connect(role="control", columns=120, rows=20), connect(role="control")
     assert watcher.until("S") == {"columns": 120, "rows": 20}
     second.send("S", json.dumps({"columns": 70, "rows": 50}))
     assert watcher.until("S") == {"columns": 70, "rows": 20}
@@ -91,8 +91,8 @@ def test_only_controlling_viewers_type_and_set_the_size(detached, guest):
     assert detached.received() == "heard"
 
 
-def test_a_query_gets_one_answer_however_many_view(detached, guest):
-    viewers = [guest(role="control"), guest(role="control")]
+def test_a_query_gets_one_answer_however_many_view(detached, connect):
+    viewers = [connect(role="control"), connect(role="control")]
     for viewer in viewers:
         viewer.until("O")
     detached.call("write", "\x1b[c")
@@ -103,10 +103,10 @@ def test_a_query_gets_one_answer_however_many_view(detached, guest):
     assert detached.received() == "\x1b[?1;2c\x1b[I0\x1b[I1"
 
 
-def test_a_viewer_that_does_not_read_stalls_nothing_and_is_redrawn(tabq, detached, guest):
-    slow = guest(role="watch")
+def test_a_viewer_that_does_not_read_stalls_nothing_and_is_redrawn(tabq, detached, connect):
+    slow = connect(role="watch")
     slow.until("O")
-    # The model skips strings quickly, and a viewer must get them all the same.
+    # The emulator skips string sequences quickly, but a viewer must still be sent them.
     detached.call("write", "\x1b_" + "x" * 1000 + "\x1b\\", 4000)
     tabq.add("goes on")
     assert drained(tabq) == all_ok("goes on")
@@ -115,31 +115,31 @@ def test_a_viewer_that_does_not_read_stalls_nothing_and_is_redrawn(tabq, detache
     assert len(slow.output) < 2_000_000
 
 
-def test_ctrl_z_does_not_strand_a_detached_agent(detached, guest):
-    viewer = guest(role="control")
+def test_ctrl_z_does_not_strand_a_detached_agent(detached, connect):
+    viewer = connect(role="control")
     viewer.send("K", "\x1a")
     detached.until_read("\x1a")
     detached.set(footer="awake")
     viewer.expect("awake")
 
 
-def test_a_foreground_run_can_be_watched_under_a_long_state_path(tabq, guest, terminal):
+def test_a_foreground_run_can_be_watched_under_a_long_state_path(tabq, connect, terminal):
     tabq.state_dir /= "long" * 40
     tabq.env["TABQ_STATE_DIR"] = str(tabq.state_dir)
     user = terminal(tabq.argv("run", "--", "sh", "-c", "echo ready; read line; exit 3"))
     user.expect("ready")
-    viewer = guest(role="watch")
+    viewer = connect(role="watch")
     viewer.expect("ready")
     user.type("\r")
     assert viewer.until("X") == {"status": 3, "killed": False}
 
 
-def test_bad_frames_are_refused_and_harm_nobody(tabq, detached, guest):
-    assert "version 1" in guest(version=2, role="watch").until("E")["message"]
-    assert "roles are" in guest(role="boss").until("E")["message"]
-    assert "0 columns" in guest(role="control", columns=0, rows=5).until("E")["message"]
+def test_bad_frames_are_refused_and_harm_nobody(tabq, detached, connect):
+    assert "version 1" in connect(version=2, role="watch").until("E")["message"]
+    assert "roles are" in connect(role="boss").until("E")["message"]
+    assert "0 columns" in connect(role="control", columns=0, rows=5).until("E")["message"]
     for data, problem in [(b"K\0\0\0\1x", "hello"), (b"H\0\0\0\1{", "bad frame"), (b"GET / HTTP", "limit")]:
-        stranger = guest()
+        stranger = connect()
         stranger.socket.sendall(data)
         assert problem in stranger.until("E")["message"]
     tabq.add("still here")
@@ -147,8 +147,8 @@ def test_bad_frames_are_refused_and_harm_nobody(tabq, detached, guest):
 
 
 @pytest.mark.parametrize("key", ["\x11", "\x1b[113;5u"])
-def test_the_composer_is_one_viewers_and_holds_the_queue(tabq, detached, guest, key):
-    writer, other = guest(role="control"), guest(role="control")
+def test_the_composer_is_one_viewers_and_holds_the_queue(tabq, detached, connect, key):
+    writer, other = connect(role="control"), connect(role="control")
     writer.send("K", key + "early keys")
     tabq.until_hold("editing")
     writer.expect("early keys")
@@ -163,8 +163,8 @@ def test_the_composer_is_one_viewers_and_holds_the_queue(tabq, detached, guest, 
     assert b"\x1b[c" not in writer.output
 
 
-def test_the_hotkey_can_be_changed_while_the_agent_runs(tabq, detached, guest):
-    viewer = guest(role="control")
+def test_the_hotkey_can_be_changed_while_the_agent_runs(tabq, detached, connect):
+    viewer = connect(role="control")
     tabq.run("set", "compose_key", "ctrl-g")
     tabq.add("after the change")
     drained(tabq)

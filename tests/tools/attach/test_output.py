@@ -22,7 +22,7 @@ def test_tail_prints_plain_text_until_its_time_is_up(tabq):
     (kept,) = (tabq.state_dir / "runs").iterdir()
     os.utime(kept, (1, 1))
     assert "no output" in tabq.run("tail", status=1).stderr
-    # A broker sweeps in its first round, unless it is stopped even before that.
+    # A broker deletes expired files in its first maintenance pass, unless it is stopped before that.
     while kept.exists():
         tabq.run("broker", "stop")
         tabq.run("ls")
@@ -48,14 +48,14 @@ def test_tail_follows_without_losing_or_repeating_a_line(tabq):
     assert follow.wait() == 0
 
 
-def test_kill_ends_all_that_the_agent_started_and_nothing_of_other_tabs(tabq, guest):
+def test_kill_ends_all_that_the_agent_started_and_nothing_of_other_tabs(tabq, connect):
     os.mkfifo(tabq.cwd / "pid")
     daemon = "setsid -f sh -c 'trap \"\" TERM HUP; echo $$ >pid; exec sleep 100'"
     tabq.run(
         "run", "--detach", "--", "sh", "-c", f"{daemon}; read go; tabq run -t b --detach -- cat; exec cat"
     )
     ended = os.pidfd_open(int((tabq.cwd / "pid").read_text()))
-    viewer = guest(role="control")
+    viewer = connect(role="control")
     viewer.send("K", "\r")
     viewer.expect("see it with `tabq attach")
     tabq.run("kill")
@@ -75,22 +75,22 @@ def test_kill_stops_the_item_in_its_turn(tabq, detached):
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_kill_stops_a_shells_item_as_exited(tabq, guest, shell):
+def test_kill_stops_a_shells_item_as_exited(tabq, connect, shell):
     tabq.run("run", "--detach", "--", shell)
     # A shell that outlives the signals goes on to report its command's death.
     tabq.add("trap : HUP TERM; sh -c 'echo $((6 * 7)); exec sleep 600'")
-    guest(role="watch").expect("42\r\n")
+    connect(role="watch").expect("42\r\n")
     tabq.run("kill")
     assert stopped(tabq) == "exited"
 
 
-def test_what_an_agent_says_as_it_is_killed_is_no_outcome(tabq, guest):
+def test_what_an_agent_says_as_it_is_killed_is_no_outcome(tabq, connect):
     script = r"""say() { printf '\033]7501;state=%s\007' $1; }; trap 'say done; exit' TERM HUP
         say idle; read prompt; say working; echo begun; sleep 600 & wait"""
     tabq.run("set", "boot_grace", "0")
     tabq.run("run", "--detach", "--", "sh", "-c", script)
     tabq.add("cut off")
-    guest(role="watch").expect("begun")
+    connect(role="watch").expect("begun")
     tabq.run("kill")
     assert stopped(tabq) == "exited"
 
@@ -109,13 +109,13 @@ def test_kill_ends_a_suspended_run(tabq, agent, terminal):
     user.process.kill()
 
 
-def test_a_recording_plays_back_as_what_the_runner_saw(tabq, agent, guest):
+def test_a_recording_plays_back_as_what_the_runner_saw(tabq, agent, connect):
     assert "cannot record" in tabq.run("run", "--record", "no/dir.cast", "--", "true", status=2).stderr
     tabq.run("run", "--detach", "--record", "run.cast", "--profile", "claude", "--", *agent.command)
     agent.connect()
     agent.say("idle")
     agent.call("write", "日" * 20_000)
-    guest(role="control", columns=60, rows=20).send("K", "a draft")
+    connect(role="control", columns=60, rows=20).send("K", "a draft")
     tabq.until_hold("draft")
     why = tabq.run("why", "--screen").stdout
     assert "a draft\n" + "─" * 20 in why

@@ -1,8 +1,8 @@
-"""A viewer with a small screen costs no text, and its size goes with it."""
+"""A viewer with a small screen makes nobody lose text, and the size is restored when it leaves."""
 
 import contextlib
 
-from support.guest import Guest
+from support.attach_client import AttachClient
 from support.outcomes import drained
 
 LINES = [f"line {number} " + "日本語 and text " * 5 + "end" for number in range(20)]
@@ -11,9 +11,9 @@ LINES = [f"line {number} " + "日本語 and text " * 5 + "end" for number in ran
 @contextlib.contextmanager
 def small_viewer(tabq):
     """Takes control at 31x8, and afterwards waits for the agent's screen to be 100x30 again."""
-    with contextlib.closing(Guest(tabq, {"role": "watch"})) as watcher:
+    with contextlib.closing(AttachClient(tabq, {"role": "watch"})) as watcher:
         assert watcher.until("S") == {"columns": 100, "rows": 30}
-        with contextlib.closing(Guest(tabq, {"role": "control", "columns": 31, "rows": 8})) as viewer:
+        with contextlib.closing(AttachClient(tabq, {"role": "control", "columns": 31, "rows": 8})) as viewer:
             assert watcher.until("S") == {"columns": 31, "rows": 8}
             yield viewer
         assert watcher.until("S") == {"columns": 100, "rows": 30}
@@ -38,10 +38,10 @@ def test_a_shells_output_survives_a_small_viewer(tabq):
     assert (tabq.cwd / "size").read_text() == "30 100\n"
 
 
-def test_a_full_screen_programs_text_survives_a_small_viewer(tabq, guest):
+def test_a_full_screen_programs_text_survives_a_small_viewer(tabq, connect):
     (tabq.cwd / "lines").write_text("\x1b[?1049h" + "\n".join(LINES) + "\ndrawn")
     tabq.run("run", "--detach", "--", "sh", "-c", "cat lines; exec cat")
-    guest(role="watch").expect("drawn")
+    connect(role="watch").expect("drawn")
     with small_viewer(tabq):
         assert shown(tabq) == LINES
     assert shown(tabq) == LINES

@@ -8,7 +8,7 @@ from support.outcomes import all_ok, drained
 
 
 def state(pane):
-    """What is in view, with its colours, and the cursor and modes."""
+    """Returns the visible screen, with its colours, and the cursor and modes."""
     flags = ("cursor_x", "cursor_y", "cursor_flag", "alternate_on", "mouse_any_flag", "keypad_cursor_flag")
     return pane.screen("-e"), [pane.format(flag) for flag in flags]
 

@@ -1,23 +1,9 @@
+"""A minimal agent for the tests of top and the composer."""
+
 import pytest
 
-from support.tmux import Pane
-
-# It starts a turn for each line. The test ends the turn, with `tabq report`.
+# The agent starts a turn for each line. The test ends the turn, with `tabq report`.
 SCRIPT = 'echo "I am the agent"; tabq report idle; while read -r line; do tabq report working; done'
-
-
-@pytest.fixture
-def pane(tabq):
-    """Starts a shell command in a tmux of its own."""
-    panes = []
-
-    def start(command, **options):
-        panes.append(Pane(tabq, command, **options))
-        return panes[-1]
-
-    yield start
-    for each in panes:
-        each.close()
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from support.process import kill_and_wait
 
 
 def lists_tabs(top, *wanted):
-    """Waits for these tabs in this order, each behind its marks."""
+    """Waits for these tabs in this order, each after its `!` and cursor marks."""
 
     def tabs(screen):
         rows = screen.partition("WHY\n")[2].split("\n\n")[0].splitlines()
@@ -50,7 +50,7 @@ def test_each_key_changes_the_queue_and_the_change_is_on_disk(tabq, pane):
         ("two more\n\nfour\nlines", "queued"),
         ("one", "parked"),
     ]
-    # The rebuilt tab's pause is a new one to top.
+    # top takes the rebuilt tab's Resume action for a new one, and guards it.
     clock.advance(1)
     top.shows("for 1s")
     clock.advance(1)
@@ -168,7 +168,7 @@ def test_an_agent_that_dies_with_the_broker_down_is_noticed(tabq, pane, start_ag
     assert tabq.broker_pid() is None
 
 
-def test_attach_lends_the_terminal_and_takes_it_back(tabq, pane, start_agent):
+def test_attach_runs_on_the_same_terminal_and_returns_to_top(tabq, pane, start_agent):
     tabq.run("pause", "-t", "zed")
     start_agent()
     top = pane("tabq top")

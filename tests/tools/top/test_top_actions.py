@@ -100,7 +100,7 @@ def test_the_end_of_a_check_s_output_shows_as_lines(tabq, pane, start_agent):
     start_agent()
     id = tabq.add("job", "--check", r"seq 200; printf 'FAILED\t\033[2Jtest_x\n'; exit 1")
     end_turn(tabq, id, "done")
-    screen = pane("tabq top").shows("failed its check")
+    screen = pane("tabq top").shows("failed its check", "q quit")
     assert "\n     199\n     200\n     FAILED" in screen
     assert "`tabq why -t test --full`" in screen
     assert "stopped (check-failed)" in screen

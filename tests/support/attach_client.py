@@ -8,7 +8,7 @@ import struct
 from support.process import TIMEOUT_S
 
 
-class Guest:
+class AttachClient:
     """`output` has all the O frames that were read."""
 
     def __init__(self, tabq, hello):

@@ -1,0 +1,1 @@
+tabq_test(unicode_test SOURCES width_test.cpp LIBRARIES tabq_base_unicode)
