@@ -62,7 +62,7 @@ foreach(folder
     tools/agents/terminal/status tools/agents/terminal
     tools/runner/scheduler tools/runner
     tools/cli_common tools/top
-    tools/cli/import tools/cli/shell tools/cli/commands tools/cli)
+    tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown tools/cli/verbs tools/cli)
   add_subdirectory(${folder})
 endforeach()
 include(scripts/parts.cmake)

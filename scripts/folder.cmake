@@ -14,14 +14,15 @@ function(tabq_unity target)
   endforeach()
 endfunction()
 
-# tabq_folder([PUBLIC USE...] [PRIVATE USE...]) makes a static library of the current folder's sources, less
+# tabq_folder([SUBFOLDERS] [PUBLIC USE...] [PRIVATE USE...]) makes a static library of the current folder's sources, less
 # main.cpp. The library of shm/ring is tabq_shm_ring. A USE is another folder, by its path, or any library.
 # PUBLIC is for what the folder's headers include, and PRIVATE for what only its .cpp files do.
+# SUBFOLDERS puts the sources of the subfolders in the same library and the same unit.
 #
 # The root of the checkout is on no include path. Each folder has an include directory of its own in the
 # build, with links to just its headers, so "shm/ring/guard.hpp" is found only by the users of shm/ring.
 function(tabq_folder)
-  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG SUBFOLDERS "" "PUBLIC;PRIVATE" ${ARGN})
   file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE / _ target tabq_${path})
 
@@ -33,6 +34,9 @@ function(tabq_folder)
   endforeach()
 
   file(GLOB sources CONFIGURE_DEPENDS *.cpp *.hpp)
+  if(ARG_SUBFOLDERS)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+  endif()
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${target} STATIC ${sources})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
@@ -44,6 +48,7 @@ function(tabq_folder)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
   tabq_unity(${target})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${target})
 
   foreach(scope PUBLIC PRIVATE)
     foreach(use IN LISTS ARG_${scope})

@@ -78,16 +78,18 @@ struct SettingSpec {
   std::string_view help;      ///< If empty, the setting is listed only while it is set.
 };
 
-constexpr std::string_view canned_help = "a canned prompt for the popup and the panel; up to canned.9";
+constexpr std::string_view canned_help = "a saved prompt that the popup and the panel offer; up to canned.9";
 
 constexpr auto setting_specs = std::to_array<SettingSpec>({
-    {"countdown", as_duration, "", "wait this long before each item, once nothing else holds it"},
-    {"spacing", as_duration, "", "the least time from one delivery to the next"},
-    {"boot_grace", as_duration, "", "wait this long after the agent first reports idle"},
+    {"countdown", as_duration, "", "wait this long before sending each item, once it could go"},
+    {"spacing", as_duration, "", "the least time from sending one item to sending the next"},
+    {"boot_grace", as_duration, "", "wait this long after a new agent first becomes idle"},
     {"confirm_timeout", as_time_limit, "", "stop an item whose turn has not started this long after Enter"},
-    {"settle", as_duration, "", "wait this long after a key, or after a draft, picker or dialog clears"},
-    {"guard_expiry", as_duration_or_off, "", "a draft or picker this old stops holding; off is never"},
-    {"prefix", as_text, "", "a standing goal, put before each prompt but not before slash commands"},
+    {"settle", as_duration, "",
+     "wait this long after you type, or after unsent text, a menu or a dialog goes"},
+    {"guard_expiry", as_duration_or_off, "",
+     "send despite unsent text or a menu that is this old; off is never"},
+    {"prefix", as_text, "", "text to put before each prompt, but not before slash or raw ! commands"},
     {"canned.1", as_text, "", canned_help},
     {"canned.2", as_text, "", ""},
     {"canned.3", as_text, "", ""},
@@ -102,11 +104,11 @@ constexpr auto setting_specs = std::to_array<SettingSpec>({
      "send the fallback at most this many times in a row"},
     {"hold_on_question", as_flag, "false", "hold the queue when a turn ends with a question"},
     {"max_turns", as_count_or_off, "off", "pause after this many turns from the queue"},
-    {"stop_at", as_time, "off", "pause at this time, once"},
+    {"stop_at", as_time, "off", "pause at this time (07:00, or RFC 3339), once"},
     {"on_limit", as_limit_policy, queue::default_on_limit,
      "at a usage limit: wait and then send \"continue\", or stop"},
     {"limit_backoff", as_time_limit, queue::default_limit_backoff,
-     "the first wait at a limit that names no time; it then doubles"},
+     "the first wait at a usage limit that gives no time; it doubles, up to 30m"},
     {"command_timeout", as_time_limit, "10m", "the time limit of an item's --if and --check commands"},
     {"notify", as_text, "", "a command that gets each notification as JSON on standard input"},
     {"notify_terminal", as_flag, "true", "send notifications to the agent's terminal"},
@@ -115,8 +117,8 @@ constexpr auto setting_specs = std::to_array<SettingSpec>({
     {"autostart", as_flag, "false", "start the tab's agent, detached, when an item arrives"},
     {"replay", as_flag, "false", "tabq up restarts the agent and sends a cut-off item again"},
     {"keep_output", as_duration, "1d", "how long tabq tail still works after the agent has gone"},
-    {"compose_key", as_hotkey, "ctrl-q", "opens the composer over the agent"},
-    {"detach_key", as_hotkey, "ctrl-\\", "leaves tabq attach"},
+    {"compose_key", as_hotkey, "ctrl-q", "the key that opens tabq compose over the agent"},
+    {"detach_key", as_hotkey, "ctrl-\\", "the key that leaves tabq attach"},
 });
 
 const SettingSpec& find_spec(std::string_view name) {
@@ -138,15 +140,20 @@ std::string clean_setting(std::string_view name, std::string_view value) {
   }
 }
 
-Setting describe_setting(const Txn& t, const SettingSpec& spec) {
-  std::string value(queue::text_setting(t, spec.name, spec.built_in));
+/// If `spec` is a timing, returns its value in `timings`. Otherwise returns `text`.
+std::string timing_or(const SettingSpec& spec, const Timings& timings, std::string_view text) {
   for (const auto& [name, field] : queue::timing_settings) {
     if (name != spec.name) continue;
-    const Millis duration = queue::timings(t).*field;
-    value = spec.clean == as_duration_or_off && duration == Millis(0) ? "off" : format_duration(duration);
+    return spec.clean == as_duration_or_off && timings.*field == Millis(0) ? "off"
+                                                                           : format_duration(timings.*field);
   }
-  return {std::string(spec.name), std::move(value), !queue::tab_attribute(t, spec.name),
-          std::string(spec.help)};
+  return std::string(text);
+}
+
+Setting describe_setting(const Txn& t, const SettingSpec& spec) {
+  return {std::string(spec.name),
+          timing_or(spec, queue::timings(t), queue::text_setting(t, spec.name, spec.built_in)),
+          !queue::tab_attribute(t, spec.name), std::string(spec.help)};
 }
 
 }  // namespace
@@ -158,8 +165,8 @@ Result<std::string> check_setting(std::string_view name, std::string_view value)
 std::vector<Setting> known_settings() {
   std::vector<Setting> all;
   all.reserve(setting_specs.size());
-  for (const auto& [name, clean, built_in, help] : setting_specs)
-    all.push_back({std::string(name), std::string(built_in), true, std::string(help)});
+  for (const SettingSpec& spec : setting_specs)
+    all.push_back({std::string(spec.name), timing_or(spec, {}, spec.built_in), true, std::string(spec.help)});
   return all;
 }
 

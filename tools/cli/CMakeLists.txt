@@ -1,6 +1,5 @@
-tabq_folder(PUBLIC tools/cli_common base/text base/os shm/types tools/runner/scheduler nlohmann_json::nlohmann_json tabq::client
-            PRIVATE tabq_c_fields tools/cli/commands tools/agents/terminal/profiles tools/cli/shell ${tabq_fmt} Boost::headers CLI11::CLI11 PkgConfig::utf8proc tabq_toml)
-
 add_executable(tabq_cli main.cpp)
 set_target_properties(tabq_cli PROPERTIES OUTPUT_NAME tabq)
-target_link_libraries(tabq_cli PRIVATE tabq_tools_cli tabq_tools_cli_shell)
+# Nothing calls a verb by name, so the linker would leave the verbs out if it got only their archive.
+target_sources(tabq_cli PRIVATE $<TARGET_OBJECTS:tabq_tools_cli_verbs>)
+target_link_libraries(tabq_cli PRIVATE tabq_tools_cli_verbs tabq_tools_cli_command_line)

@@ -1,17 +1,17 @@
+// The tabq program: picks the verb, runs it, and turns its error into a message and an exit status.
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "base/text/fail.hpp"
-#include "command.hpp"
-#include "help.hpp"
-#include "parser.hpp"
-#include "tools/cli/shell/completions.hpp"
-#include "tools/cli_common/output.hpp"
+#include "tools/cli/command_line/completions.hpp"
+#include "tools/cli/command_line/help.hpp"
+#include "tools/cli/command_line/parser.hpp"
 
 namespace tabq::cli {
 namespace {
 
-/// Were a standard descriptor closed, a segment could take its number and be printed into.
+/// Opens /dev/null for any closed standard descriptor. Otherwise a tab's shared memory could get that number,
+/// and output would be written into it.
 void fill_standard_descriptors() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
     if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) fail_errno("open /dev/null");
@@ -23,19 +23,21 @@ Exit exit_for(Code code) {
   return code == Code::conflict ? Exit::conflict : Exit::failed;
 }
 
+bool asks_for_help(std::string_view word) { return word == "help" || word == "--help" || word == "-h"; }
+
 Exit dispatch(std::span<const std::string> words) {
-  if (words.empty()) refuse("give a verb\n\n" + overview());
+  if (words.empty()) refuse("give a verb\n\n" + short_overview() + "\nSee tabq --help for the other verbs.");
   const auto& verb = words[0];
   if (verb == "--version" || verb == "-V") {
     print("tabq " TABQ_VERSION "\n");
-  } else if (verb == "help" || verb == "--help" || verb == "-h") {
-    print(words.size() > 1 ? help(find_command(words[1])) : overview());
+  } else if (asks_for_help(verb)) {
+    print(words.size() > 1 && !asks_for_help(words[1]) ? help(find_verb(words[1])) : overview());
   } else if (verb == "__complete") {
-    print(shell::complete(words.subspan(1)));
+    print(complete(words.subspan(1)));
   } else {
-    const auto& command = find_command(verb);
-    if (const auto args = parse(command, words.subspan(1))) return command.run(*args);
-    print(help(command));
+    const auto& spec = find_verb(verb);
+    if (const auto args = parse(spec, words.subspan(1))) return spec.run(*args);
+    print(help(spec));
   }
   return Exit::done;
 }

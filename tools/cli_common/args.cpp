@@ -3,7 +3,6 @@
 #include <charconv>
 
 namespace tabq::cli {
-namespace {
 
 std::uint64_t parse_number(std::string_view text, std::string_view what) {
   std::uint64_t value = 0;
@@ -14,26 +13,19 @@ std::uint64_t parse_number(std::string_view text, std::string_view what) {
   return value;
 }
 
-}  // namespace
-
 std::optional<std::string> Args::text(const Option& option) const {
   if (!has(option)) return {};
-  return options.at(option.name);
-}
-
-std::vector<std::string> Args::all(const Option& option) const {
-  if (!has(option)) return {};
-  return all_values.at(option.name);
+  return options.at(option.name).back();
 }
 
 std::optional<Millis> Args::duration(const Option& option) const {
   if (!has(option)) return {};
-  return parse_duration(options.at(option.name)).value();
+  return parse_duration(*text(option)).value();
 }
 
 std::optional<std::uint64_t> Args::number(const Option& option) const {
   if (!has(option)) return {};
-  return parse_number(options.at(option.name), "a value for --" + std::string(option.name));
+  return parse_number(*text(option), "a value for --" + std::string(option.name));
 }
 
 std::uint64_t Args::number(std::size_t operand, std::string_view what) const {

@@ -9,31 +9,31 @@
 #include "args.hpp"
 #include "base/os/config_file.hpp"
 #include "output.hpp"
-#include "source.hpp"
+#include "text_file.hpp"
 
 namespace tabq::cli {
 namespace {
 
 constexpr std::string_view canned_prefix = "canned.";
-/// The tab's attribute with the path of the file that its defaults came from.
+/// A tab attribute: the path of the file that the tab's defaults came from.
 constexpr std::string_view config_file_tag = "config.file";
-/// The tab's attribute with the names of the settings in that file, each followed by a space.
+/// A tab attribute: the names of the settings in that file, each followed by a space.
 constexpr std::string_view config_names_tag = "config.names";
-/// The tab's attribute with `stop_at` as that file spells it, a newline, and the time that it was read as.
+/// A tab attribute: `stop_at` as written in that file, a newline, and the time that it was resolved to.
 constexpr std::string_view config_stop_tag = "config.stop_at";
 
-bool is_the_panels(std::string_view key) { return key == "web" || key == "services" || key == "actions"; }
+bool is_panel_key(std::string_view key) { return key == "web" || key == "services" || key == "actions"; }
 
-[[noreturn]] void fail_at(const Source& source, const toml::node& node, const std::string& problem) {
+[[noreturn]] void fail_at(const TextFile& source, const toml::node& node, const std::string& problem) {
   source.fail(node.source().begin.line, problem);
 }
 
-const toml::table& table_of(const Source& source, std::string_view key, const toml::node& node) {
+const toml::table& table_of(const TextFile& source, std::string_view key, const toml::node& node) {
   if (!node.is_table()) fail_at(source, node, in_quotes(key) + " must be a table");
   return *node.as_table();
 }
 
-/// A number, a boolean or a time reads as it would on the command line.
+/// Returns a value as it would be typed for `tabq set`.
 std::string text_of(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
@@ -42,7 +42,7 @@ std::string text_of(const toml::node& node) {
   return text.str();
 }
 
-void take_setting(const Source& source, const std::string& name, const toml::node& node, Attributes& into) {
+void take_setting(const TextFile& source, const std::string& name, const toml::node& node, Attributes& into) {
   if (name == "canned" && node.is_array()) {
     std::size_t number = 0;
     for (const auto& each : *node.as_array()) {
@@ -66,22 +66,22 @@ void take_setting(const Source& source, const std::string& name, const toml::nod
   }
 }
 
-Attributes settings_of(const Source& source, std::string_view name, const toml::node& table) {
+Attributes settings_of(const TextFile& source, std::string_view name, const toml::node& table) {
   Attributes settings;
   for (const auto& [key, node] : table_of(source, name, table))
-    take_setting(source, plain_key(key), node, settings);
+    take_setting(source, normalize_key(key), node, settings);
   return settings;
 }
 
-/// A list of canned prompts replaces the whole of the one under it.
-Attributes laid_over(Attributes over, Attributes under) {
+/// Merges two sets of settings, `over` winning. Any canned prompt in `over` replaces all those in `under`.
+Attributes overlay(Attributes over, Attributes under) {
   const auto is_canned = [](const auto& setting) { return setting.first.starts_with(canned_prefix); };
   if (std::ranges::any_of(over, is_canned)) std::erase_if(under, is_canned);
   over.merge(under);
   return over;
 }
 
-toml::table parse_toml(const Source& source) {
+toml::table parse_toml(const TextFile& source) {
   try {
     return toml::parse(source.text());
   } catch (const toml::parse_error& error) {
@@ -89,8 +89,8 @@ toml::table parse_toml(const Source& source) {
   }
 }
 
-/// A time of day that is still to come stays as it was first read, so a verb in another time zone does not
-/// move it. A date that has passed is off, as it would pause the tab again at every add.
+/// Resolves `stop_at` to a time. An earlier result is reused until it passes, so that a verb run in another
+/// time zone does not move it. A past date gives "off", as it would pause the tab again at every add.
 std::string next_stop(const std::string& spelt, const std::string& last_reading) {
   const auto is_to_come = [](const std::string& text) {
     auto time = parse_time(text);
@@ -110,21 +110,21 @@ Config::Config() {
   path_ = std::filesystem::absolute(config_file(), unknown);
   found_ = std::filesystem::exists(path_, unknown);
   if (!found_) return;
-  const Source source(config_file());
+  const TextFile source(config_file());
   Attributes in_table;
   for (const auto& [given, node] : parse_toml(source)) {
-    const auto key = plain_key(given);
+    const auto key = normalize_key(given);
     if (key == "defaults") {
       in_table = settings_of(source, key, node);
     } else if (key == "tabs") {
       for (const auto& [tab, table] : table_of(source, key, node)) {
         tabs_[boost::to_lower_copy(std::string(tab))] = settings_of(source, tab, table);
       }
-    } else if (!is_the_panels(given)) {
+    } else if (!is_panel_key(given)) {
       take_setting(source, key, node, common_);
     }
   }
-  common_ = laid_over(in_table, common_);
+  common_ = overlay(in_table, common_);
 }
 
 const Config& Config::get() {
@@ -132,12 +132,12 @@ const Config& Config::get() {
   return config;
 }
 
-bool Config::speaks_for(const Tab& tab, const std::filesystem::path& source, OtherFile other) const {
+bool Config::overrides(const Tab& tab, const std::filesystem::path& source, OtherFile other) const {
   namespace fs = std::filesystem;
   std::error_code unknown;
   if (!found_) {
-    // Only a file that is missing from the place where it was has been deleted. If its folder is missing too,
-    // this process may just not see it, as in a container.
+    // The tab's file counts as deleted only if this process looked at the same path. If the folder is missing
+    // too, the file may merely be out of sight, as in a container.
     if (source != path_ || fs::status(path_, unknown).type() != fs::file_type::not_found) return false;
     return other == OtherFile::replace || fs::is_directory(path_.parent_path(), unknown);
   }
@@ -152,7 +152,7 @@ bool Config::speaks_for(const Tab& tab, const std::filesystem::path& source, Oth
 void Config::apply(Tab& tab, OtherFile other) const {
   auto noted = tab.attributes().value();
   const std::string& source = noted[std::string(config_file_tag)];
-  if (!speaks_for(tab, source, other)) return;
+  if (!overrides(tab, source, other)) return;
 
   auto defaults = defaults_for(tab.name());
   std::optional<std::string> stop_reading;
@@ -160,7 +160,7 @@ void Config::apply(Tab& tab, OtherFile other) const {
     const std::string spelt = stop->second;
     stop->second = next_stop(spelt, other == OtherFile::keep ? noted[std::string(config_stop_tag)] : "");
     stop_reading = spelt + '\n' + stop->second;
-    // A stop that is due takes effect here, before it is replaced by tomorrow's.
+    // Reading the status applies a stop that is due, before tomorrow's replaces it.
     tab.status().value();
   }
   tab.set_attribute(config_file_tag, found_ ? std::optional(path_.string()) : std::nullopt).value();
@@ -173,7 +173,7 @@ void Config::apply(Tab& tab, OtherFile other) const {
 
 Attributes Config::defaults_for(const std::string& tab) const {
   const auto own = tabs_.find(boost::to_lower_copy(tab));
-  return own == tabs_.end() ? common_ : laid_over(own->second, common_);
+  return own == tabs_.end() ? common_ : overlay(own->second, common_);
 }
 
 std::set<std::string> configured_settings(Tab& tab) {

@@ -1,4 +1,4 @@
-/// config.toml: the defaults of every tab's settings. docs/settings.md describes the file.
+/// Reads config.toml, and copies its values into a tab as the defaults of its settings.
 #pragma once
 
 #include <filesystem>
@@ -10,31 +10,31 @@
 
 namespace tabq::cli {
 
-/// What to do with a tab whose defaults came from another file than this process's, as when cron has another
-/// HOME.
+/// Whether to replace defaults that came from a different config file, as happens when cron has another HOME.
 enum class OtherFile : std::uint8_t { keep, replace };
 
 class Config {
  public:
-  /// The user's file, read once. It need not exist. Refuses a fault, with its line.
+  /// Returns the user's file, which is read once and need not exist. Refuses a bad file, naming the line.
   static const Config& get();
 
-  /// Makes the file's values the tab's defaults, and notes in the tab which file they came from.
+  /// Makes the file's values the tab's defaults, and records the file's path in the tab.
   void apply(Tab& tab, OtherFile other) const;
 
  private:
   Config();
-  /// Checked values, as Tab::set_defaults() takes them. `stop_at` is as the file spells it.
+  /// Returns validated values for Tab::set_defaults(), except that `stop_at` is still as written.
   [[nodiscard]] Attributes defaults_for(const std::string& tab) const;
-  [[nodiscard]] bool speaks_for(const Tab& tab, const std::filesystem::path& source, OtherFile other) const;
+  /// Whether this file, or its absence, overrides the defaults that the tab got from the file `source`.
+  [[nodiscard]] bool overrides(const Tab& tab, const std::filesystem::path& source, OtherFile other) const;
 
   std::filesystem::path path_;
   bool found_ = false;
   Attributes common_;
-  std::map<std::string, Attributes> tabs_;  ///< By the name in lower case.
+  std::map<std::string, Attributes> tabs_;  ///< The [tabs.NAME] tables, by lower-case name.
 };
 
-/// The names of the settings that a file has given the tab, whichever file that was.
+/// Returns the names of the settings whose defaults came from a config file.
 std::set<std::string> configured_settings(Tab& tab);
 
 }  // namespace tabq::cli

@@ -23,13 +23,13 @@ Cell hold_cell(const Status& status) {
 }
 
 std::string time_left(Time deadline) {
-  return rounded(std::chrono::ceil<std::chrono::seconds>(deadline - clock::utc()));
+  return format_rounded(std::chrono::ceil<std::chrono::seconds>(deadline - clock::utc()));
 }
 
-std::string explain(const Status& status, bool whole_detail) {
+std::string describe_hold(const Status& status, bool whole_detail) {
   const auto hold = hold_cell(status);
   std::string text = styled(printable(status.tab), Style::bold) + ": " + styled(hold.text, hold.style);
-  if (status.hold) text += " for " + rounded(status.hold_age);
+  if (status.hold) text += " for " + format_rounded(status.hold_age);
   if (status.deadline) text += ", " + time_left(*status.deadline) + " left";
   if (status.paused && status.hold != Hold::paused) text += ", and paused";
   text += '\n';
@@ -44,7 +44,7 @@ std::string explain(const Status& status, bool whole_detail) {
       add("That is its end; " + hint("why", status.tab, "--full") + " prints all of it.");
   }
   add(status.fix);
-  // The reason of a pause already holds the notice.
+  // For a pause, the reason already includes the notice.
   if (status.hold != Hold::paused) add(status.notice);
   return text;
 }

@@ -1,4 +1,4 @@
-/// A tab's hold as every verb shows it.
+/// Formats a tab's hold: the reason that it is not sending.
 #pragma once
 
 #include <string>
@@ -7,13 +7,14 @@
 
 namespace tabq::cli {
 
-/// The hold's name, coloured by whether it needs a person, or "ready".
+/// Returns the hold's name, or "ready", coloured by severity.
 Cell hold_cell(const Status& status);
 
-/// Of a countdown. A second that has begun counts whole.
+/// Formats the time until `deadline`, rounded up to whole seconds.
 std::string time_left(Time deadline);
 
-/// The tab's name, its hold and the hold's age; then the reason and the way out, a line each.
-std::string explain(const Status& status, bool whole_detail = false);
+/// Returns lines with the tab's name, its hold and the hold's age, the reason, and what to do. A stopped
+/// item's error is cut to its last lines unless `whole_detail` is set.
+std::string describe_hold(const Status& status, bool whole_detail = false);
 
 }  // namespace tabq::cli

@@ -16,34 +16,38 @@ constexpr std::uint64_t most_repairs = 1000;
 
 constexpr auto table = std::to_array<ItemOption>({
     {{"front", "", "Put it ahead of the other queued items"}, Kind::front},
-    {{"park", "", "Add it parked, to be passed over until unpark"}, Kind::park},
+    {{"park", "", "Do not send it until tabq unpark"}, Kind::park},
     {{"key", "KEY", "If an unfinished item has this key, print its id and add nothing"}, Kind::key, tag::key},
-    {{"at", "TIME", "Not before this time: 23:30, or RFC 3339"}, Kind::at},
-    {{"in", "DURATION", "Not before this long from now"}, Kind::in},
-    {{"after", "[TAB:]ID", "Not before that item has ended ok"}, Kind::text, tag::after},
+    {{"at", "TIME", "Do not send it before this time: 23:30, or RFC 3339"}, Kind::at},
+    {{"in", "DURATION", "Do not send it for this long"}, Kind::in},
+    {{"after", "[TAB:]ID", "Do not send it until that item has ended ok"}, Kind::text, tag::after},
     {{"if", "CMD", "Run this just before sending; exit status 1 drops the item"},
      Kind::command,
      tag::condition},
     {{"fresh", "", "Clear the agent's context first"}, Kind::flag, tag::fresh},
-    {{"check", "CMD", "Run this after an ok turn; a failure stops the item"}, Kind::command, tag::check},
-    {{"repair", "N", "First show the agent a failed check, up to N times"}, Kind::count, tag::repair},
-    {{"as-file", "", "Put the text in a private file, and type one line that names it"},
+    {{"check", "CMD", "Run this after the turn; if it fails, the item stops and the queue waits"},
+     Kind::command,
+     tag::check},
+    {{"repair", "N", "Ask the agent to fix a failed --check, up to N times (at most 1000)"},
+     Kind::count,
+     tag::repair},
+    {{"as-file", "", "Save the text in a private file, and send the agent only its path"},
      Kind::flag,
      tag::as_file},
-    {{"raw", "", "Let the agent's own ! syntax apply"}, Kind::flag, tag::raw},
+    {{"raw", "", "Let a leading ! be the agent's shell escape, not plain text"}, Kind::flag, tag::raw},
     {{"label", "TEXT", "Show this in lists, in place of the text"}, Kind::text, tag::label},
-    {{"meta", "KEY=VALUE", "Keep a value of your own with it; may be repeated", 0, true},
+    {{"meta", "KEY=VALUE", "Store your own value as the attribute meta.KEY; may be repeated", 0, true},
      Kind::pair,
      tag::meta},
 });
 
 std::string as_count(const std::string& value) {
-  const auto count = Args{.operands = {value}}.number(0, "a count");
+  const auto count = parse_number(value, "a count");
   if (count > most_repairs) refuse("it is over the limit of " + std::to_string(most_repairs));
   return std::to_string(count);
 }
 
-void apply_one(const Given& given, PushOptions& options) {
+void apply_one(const OptionValue& given, PushOptions& options) {
   const auto& [option, value] = given;
   const std::string tag(option->tag);
   switch (option->kind) {
@@ -80,8 +84,8 @@ void apply_one(const Given& given, PushOptions& options) {
   }
 }
 
-std::vector<Given> options_in(const Attributes& attributes, bool parked, std::optional<Time> due_at) {
-  std::vector<Given> found;
+std::vector<OptionValue> options_in(const Attributes& attributes, bool parked, std::optional<Time> due_at) {
+  std::vector<OptionValue> found;
   for (const auto& option : table) {
     if (option.kind == Kind::park && parked) found.push_back({&option});
     if (option.kind == Kind::at && due_at) found.push_back({&option, format_time(*due_at)});
@@ -95,8 +99,8 @@ std::vector<Given> options_in(const Attributes& attributes, bool parked, std::op
   return found;
 }
 
-/// `text` starts the words on the options.
-Cell with_summary(Cell cell, std::string text, const std::vector<Given>& options) {
+/// Appends a summary of `options` to the cell's suffix. `text`, if not empty, comes first in it.
+Cell with_summary(Cell cell, std::string text, const std::vector<OptionValue>& options) {
   for (const auto& [option, value] : options) {
     const Kind kind = option->kind;
     if (kind == Kind::park || kind == Kind::at || kind == Kind::pair || option->tag == tag::label) continue;
@@ -116,9 +120,9 @@ std::vector<Option> with_item_options(std::vector<Option> others) {
   return others;
 }
 
-void apply_options(std::span<const Given> given, PushOptions& options) {
+void apply_options(std::span<const OptionValue> given, PushOptions& options) {
   const auto has = [given](Kind kind) {
-    return std::ranges::any_of(given, [kind](const Given& each) { return each.option->kind == kind; });
+    return std::ranges::any_of(given, [kind](const OptionValue& each) { return each.option->kind == kind; });
   };
   if (has(Kind::at) && has(Kind::in)) refuse("give --at or --in, not both");
   for (const auto& each : given) {
@@ -136,9 +140,11 @@ void apply_options(std::span<const Given> given, PushOptions& options) {
 }
 
 PushOptions push_options(const Args& args) {
-  std::vector<Given> given;
+  std::vector<OptionValue> given;
   for (const auto& each : table) {
-    for (const auto& value : args.all(each.option)) given.push_back({&each, each.is_flag() ? "" : value});
+    if (!args.has(each.option)) continue;
+    if (each.is_flag()) given.push_back({&each});
+    for (const auto& value : args.options.at(each.option.name)) given.push_back({&each, value});
   }
   PushOptions options;
   apply_options(given, options);
@@ -152,19 +158,19 @@ const ItemOption* option_for_tag(std::string_view tag) {
   return nullptr;
 }
 
-std::vector<Given> options_of(const Item& item) {
+std::vector<OptionValue> options_of(const Item& item) {
   return options_in(item.attributes, item.state == State::parked, item.due_at);
 }
 
-std::vector<Given> options_of(const Turn& turn) { return options_in(turn.attributes, false, {}); }
+std::vector<OptionValue> options_of(const Turn& turn) { return options_in(turn.attributes, false, {}); }
 
-std::vector<Given> options_of(const PushOptions& options) {
+std::vector<OptionValue> options_of(const PushOptions& options) {
   auto attributes = options.attributes;
   if (!options.key.empty()) attributes.emplace(tag::key, options.key);
   return options_in(attributes, options.park, options.due_at);
 }
 
-std::string spelled(const Given& given) {
+std::string format_option(const OptionValue& given) {
   const auto value = given.option->kind == Kind::at ? with_local_times(given.value) : printable(given.value);
   return "--" + std::string(given.option->option.name) + (value.empty() ? "" : ' ' + value);
 }

@@ -11,40 +11,40 @@
 namespace tabq::cli {
 
 struct ItemOption {
-  /// What it takes, and so where that is kept.
+  /// The type of the value. The first five are fields of PushOptions, and the rest are item attributes.
   enum class Kind : std::uint8_t { front, park, key, at, in, flag, text, command, count, pair };
 
   Option option;
   Kind kind;
-  std::string_view tag;  ///< The attribute that keeps it. For a pair, how that attribute's name starts.
+  std::string_view tag;  ///< The attribute that stores it. For a `pair`, the prefix of that name.
 
   [[nodiscard]] bool is_flag() const { return option.value.empty(); }
 };
 
-/// An option with its value as on the command line. A flag's is empty, or "false" to turn it off.
-struct Given {
+/// An option and its value as typed. A flag's value is empty, or "false" to turn the flag off.
+struct OptionValue {
   const ItemOption* option;
   std::string value;
 };
 
 std::span<const ItemOption> item_options();
-/// `others`, followed by the options of an item.
+/// Returns `others`, followed by the options of an item.
 std::vector<Option> with_item_options(std::vector<Option> others);
 
-/// Lays `given` over `options`. Refuses a bad value, and options that cannot work together.
-void apply_options(std::span<const Given> given, PushOptions& options);
+/// Sets each of `given` in `options`. Refuses a bad value, and options that cannot be combined.
+void apply_options(std::span<const OptionValue> given, PushOptions& options);
 PushOptions push_options(const Args& args);
 
-/// The option that is kept in this attribute, or null.
+/// Returns the option that is stored in this attribute, or null.
 const ItemOption* option_for_tag(std::string_view tag);
-/// The options that would make such an item again. A dependency that was met is left out.
-std::vector<Given> options_of(const Item& item);
-std::vector<Given> options_of(const Turn& turn);
-std::vector<Given> options_of(const PushOptions& options);
-/// As on a command line, but unquoted and with a local time. Printable.
-std::string spelled(const Given& given);
+/// Returns the options that would recreate the item, less an --after that is already met.
+std::vector<OptionValue> options_of(const Item& item);
+std::vector<OptionValue> options_of(const Turn& turn);
+std::vector<OptionValue> options_of(const PushOptions& options);
+/// Formats an option for display, as in "--check make test": unquoted, escaped, and with a local time.
+std::string format_option(const OptionValue& given);
 
-/// Its preview, with a few printable words on its options, such as "(due 23:30, fresh, check)".
+/// Returns the item's preview(), with a summary of its options such as "(due 23:30, fresh, check)".
 Cell text_cell(const Item& item);
 Cell text_cell(const Turn& turn);
 

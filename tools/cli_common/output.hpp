@@ -1,4 +1,5 @@
-/// Standard output and error. Text from an item must pass through printable() or print_item() first.
+/// Writes to standard output and error. Text from an item may contain terminal escapes, so it must go through
+/// printable() or print_item().
 #pragma once
 
 #include <cstdint>
@@ -10,11 +11,12 @@
 
 namespace tabq::cli {
 
-/// The values are SGR parameters.
+/// The values are the parameters of the SGR escape sequence.
 enum class Style : std::uint8_t { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
 
+/// Whether standard output is a terminal.
 bool on_terminal();
-/// How wide a line of a table may be.
+/// Returns the terminal's width, or a fixed width for a pipe.
 std::size_t line_columns();
 /// Adds colour only on a terminal, and not with NO_COLOR.
 std::string styled(std::string_view text, Style style);
@@ -22,13 +24,13 @@ std::string styled(std::string_view text, Style style);
 /// These throw when standard output cannot be written.
 void print(std::string_view text);
 void flush();
-/// The exact bytes into a pipe or a file, and a harmless rendering with a final newline on a terminal.
+/// Prints the exact bytes to a pipe or a file. A terminal gets control characters escaped, and a newline.
 void print_item(std::string_view data);
 
-/// "1 title", "2 titles".
+/// Returns "1 title" or "2 titles".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// A line on standard error.
+/// Prints "tabq: " and the message on standard error.
 void note(std::string_view message);
 
 }  // namespace tabq::cli

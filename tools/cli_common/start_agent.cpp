@@ -21,21 +21,23 @@ namespace {
 
 constexpr std::chrono::seconds start_time{60};
 
-/// The rest of a broker's environment is that of whichever terminal started it, with its keys.
-bool outlives_login(std::string_view variable) {
+/// Whether to pass a variable to the login shell. The broker's other variables, API keys included, come from
+/// whichever terminal happened to start it.
+bool is_login_variable(std::string_view variable) {
   constexpr std::array starts{"HOME=",    "USER=", "LOGNAME=", "SHELL=",           "PATH=",
                               "LANG=",    "LC_",   "TZ=",      "TMPDIR=",          "XDG_",
                               "DISPLAY=", "DBUS_", "TABQ_",    "WAYLAND_DISPLAY=", "SSH_AUTH_SOCK="};
   return std::ranges::any_of(starts, [&](const char* start) { return variable.starts_with(start); });
 }
 
-/// The script is the same in sh, fish and zsh, and no name becomes shell code.
+/// Returns a login shell that runs `tabq run --detach`. Names go through the environment, so they are never
+/// parsed as shell code, and the script works in sh, fish and zsh alike.
 Program through_login_shell(const std::string& tab) {
   const passwd* user = getpwuid(geteuid());
   std::string shell = environment("SHELL");
   if (shell.empty()) shell = user != nullptr ? user->pw_shell : "/bin/sh";
   auto env = environment_without({"TABQ_HOOKS", "TABQ_START_PROGRAM", "TABQ_START_STATE", "TABQ_START_TAB"});
-  std::erase_if(env, std::not_fn(outlives_login));
+  std::erase_if(env, std::not_fn(is_login_variable));
   if (environment("HOME").empty() && user != nullptr) env.push_back(std::string("HOME=") + user->pw_dir);
   env.push_back("TABQ_START_PROGRAM=" + own_program());
   env.push_back("TABQ_START_STATE=TABQ_STATE_DIR=" + state_dir().value());
@@ -59,7 +61,7 @@ bool start_agent(const std::string& tab, Environment environment) {
   auto program = environment == Environment::login
                      ? through_login_shell(tab)
                      : Program{own_program(), {"tabq", "run", "--detach", "--tab=" + tab}};
-  // Not a pipe, which a daemon that a login script starts would keep open.
+  // A file, not a pipe: a daemon that a login script starts would keep a pipe open.
   const Fd errors = memory_file("errors");
   program.errors = errors.get();
   const pid_t pid = spawn(program);

@@ -71,7 +71,7 @@ void print_table(const std::vector<std::string_view>& titles, const std::vector<
   for (const auto& row : rows) lines.print(row);
 }
 
-std::string rounded(Millis duration) {
+std::string format_rounded(Millis duration) {
   using namespace std::chrono;
   if (duration >= 1h) return format_duration(floor<minutes>(duration));
   if (duration >= 1s) return format_duration(floor<seconds>(duration));

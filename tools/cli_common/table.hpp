@@ -1,4 +1,4 @@
-/// Columns that line up on a terminal, whatever script or emoji they hold.
+/// Prints tables whose columns line up on a terminal, even with wide characters and emoji.
 #pragma once
 
 #include <string>
@@ -11,32 +11,32 @@
 namespace tabq::cli {
 
 struct Cell {
-  std::string text;  ///< Printable.
+  std::string text;  ///< Must have been through printable().
   Style style = Style::plain;
-  std::string suffix;  ///< In the last column: kept when the text is cut short.
+  std::string suffix;  ///< Last column only: follows the text, and is kept when the text is cut.
 };
 
 using Row = std::vector<Cell>;
 
-/// The first line of an item, and how many more it has.
+/// Returns the first line of an item, with a count of its other lines.
 Cell preview(std::string_view data);
-/// The same of its label, if it has one.
+/// Like preview(data), but uses the item's label if it has one.
 Cell preview(std::string_view data, const Attributes& attributes);
 
-/// Cuts printable text to at most `columns`, between graphemes, and marks the cut.
+/// Cuts text to at most `columns`, between graphemes, and ends it with "…" if it was cut.
 std::string fit(std::string_view text, std::size_t columns);
 
-/// Prints rows one at a time, so that none need be kept. All are measured before the first is printed.
+/// Prints a table without storing it. Pass every row to measure(), and then every row to print().
 class Table {
  public:
   explicit Table(const std::vector<std::string_view>& titles);
 
-  /// The last cell is not looked at.
+  /// Ignores the last cell, whose column takes the rest of the line.
   void measure(const Row& row);
   void print(const Row& row);
 
  private:
-  Row titles_;  ///< Empty once printed, or if they are not to be.
+  Row titles_;  ///< Empty once printed, or if the output is not a terminal.
   std::vector<std::size_t> widths_;
   std::size_t columns_ = line_columns();
 };
@@ -45,7 +45,7 @@ class Table {
 /// a script sees nothing but rows.
 void print_table(const std::vector<std::string_view>& titles, const std::vector<Row>& rows);
 
-/// A duration with no more precision than a reader wants: 250ms, 12s, 1h5m.
-std::string rounded(Millis duration);
+/// Formats a duration with no more precision than a reader wants: 250ms, 12s, 1h5m.
+std::string format_rounded(Millis duration);
 
 }  // namespace tabq::cli

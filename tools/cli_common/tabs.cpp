@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::chrono::seconds sync_timeout{60};
 
-/// A tab that is named after the checkout that it is used from is that checkout's, as if it had not been
-/// named.
+/// If the tab has the name of the current checkout, makes it that checkout's default tab. Returns the path of
+/// another checkout if the tab already belongs to that one.
 std::optional<std::string> bind_here(const Tab& tab) {
   std::error_code deleted;
   const auto directory = std::filesystem::current_path(deleted);
@@ -32,7 +32,12 @@ std::optional<std::string> named_tab(const Args& args) {
   return {};
 }
 
-Tab open_tab(const Args& args) { return open(args, false).value(); }
+Tab open_tab(const Args& args) {
+  auto tab = open(args, false);
+  if (tab.ok() || tab.error().code != Code::not_found) return std::move(tab).value();
+  throw Failure(Code::not_found, tab.error().message +
+                                     "; `tabq add` or `tabq run` makes it, and `tabq status` lists the tabs");
+}
 
 Tab open_or_create_tab(const Args& args) {
   Config::get();
@@ -64,7 +69,7 @@ void refuse_other_checkouts_tab(const Args& args) {
   }
 }
 
-Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other) {
+Exit with_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other) {
   Config::get();
   if (auto found = find_tab(args)) {
     if (named_tab(args)) bind_here(*found);
@@ -80,7 +85,7 @@ Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFil
   }
 }
 
-Exit commit(Tab& tab) {
+Exit sync_tab(Tab& tab) {
   const auto synced = tab.sync(sync_timeout);
   if (synced.ok()) return Exit::done;
   const auto& error = synced.error();

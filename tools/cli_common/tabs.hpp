@@ -1,4 +1,4 @@
-/// Which tab a verb means, and making its change last.
+/// Opens the tab that a command line means, and syncs changes to it.
 #pragma once
 
 #include <functional>
@@ -9,30 +9,30 @@
 
 namespace tabq::cli {
 
-/// The name in -t, or else in TABQ_TAB.
+/// Returns the name from -t, or else from TABQ_TAB, if either is set.
 std::optional<std::string> named_tab(const Args& args);
-/// The named tab, or else this directory's. Throws if it does not exist.
+/// Opens the named tab, or else this checkout's. Throws if it does not exist.
 Tab open_tab(const Args& args);
-/// Also gives the tab its defaults. A fault in config.toml is refused before any tab is made.
+/// Also applies config.toml. A bad file is refused before any tab is created.
 Tab open_or_create_tab(const Args& args);
-/// For a verb that must work whatever is in config.toml.
+/// Does not read config.toml, so a bad file cannot stop the verb.
 Tab open_or_create_bare_tab(const Args& args);
-/// Empty if the tab does not exist.
+/// Like open_tab(), but returns nothing if the tab does not exist.
 std::optional<Tab> find_tab(const Args& args);
 
 /// Makes the settings in config.toml the tab's defaults.
 void apply_config(Tab& tab, OtherFile other = OtherFile::keep);
-/// Throws if the named tab has this checkout's name, and belongs to another checkout of that name.
+/// Throws if the named tab has this checkout's name, but belongs to another checkout of the same name.
 void refuse_other_checkouts_tab(const Args& args);
 
-/// For input that only an open tab can judge. Calls `use` on the tab, creating it if need be. If `use`
-/// refuses the input, a tab that was made for it is dropped, unless it has come into use meanwhile.
-Exit try_on_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other = OtherFile::keep);
+/// Calls `use` on the tab, creating the tab if need be, and applying config.toml. If `use` refuses its input,
+/// a tab that was created for it is dropped again, unless another client has begun to use it.
+Exit with_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other = OtherFile::keep);
 
-/// Syncs the tab. On failure the message says that the change itself stands.
-Exit commit(Tab& tab);
+/// Waits until the tab's changes are on disk. If that fails, the error says that they are still in effect.
+Exit sync_tab(Tab& tab);
 
-/// Says so on standard error if nothing would send the tab's items.
+/// Warns on standard error if no agent runs in the tab.
 void note_missing_agent(Tab& tab);
 
 }  // namespace tabq::cli

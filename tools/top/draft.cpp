@@ -61,7 +61,7 @@ void Draft::park_unsaved() {
   const auto prompt = unsaved();
   if (!prompt) return;
   add(*prompt, {.park = true});
-  cli::commit(tab_);
+  cli::sync_tab(tab_);
 }
 
 bool Draft::discard() {

@@ -92,7 +92,7 @@ bool QueueEditor::answer_question(const term::Key& key, LiveTab* live) {
   const auto question = std::exchange(question_, {});
   if (question && (key.name == "y" || key.name == "Y") && live != nullptr && live->name() == question->tab) {
     const auto done = question->on_yes(*live);
-    cli::commit(live->tab());
+    cli::sync_tab(live->tab());
     set_message(done);
   }
   return question.has_value();
@@ -101,7 +101,7 @@ bool QueueEditor::answer_question(const term::Key& key, LiveTab* live) {
 void QueueEditor::press_action_key(const term::Key& key, LiveTab& live) {
   const auto done = perform_key(key, live);
   if (done.empty()) return;
-  cli::commit(live.tab());
+  cli::sync_tab(live.tab());
   set_message(done);
 }
 
@@ -182,7 +182,7 @@ std::optional<Id> QueueEditor::press_draft_key(const term::Key& key) {
     throw;
   }
   try {
-    cli::commit(draft->tab());
+    cli::sync_tab(draft->tab());
   } catch (const Failure& failure) {
     // Unless the change or the tab is lost, the text is in the tab, and must not be saved twice.
     if (failure.code() != Code::lost && failure.code() != Code::not_found) draft.reset();

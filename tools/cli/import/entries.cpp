@@ -35,7 +35,7 @@ std::string take_string(std::string_view& bytes) {
 
 }  // namespace
 
-std::string_view Entries::keep(std::string_view bytes) {
+std::string_view Entries::store(std::string_view bytes) {
   if (chunks_.empty() || chunks_.back().size() + bytes.size() > chunks_.back().capacity()) {
     chunks_.emplace_back().reserve(std::max(chunk_bytes, bytes.size()));
   }
@@ -43,8 +43,8 @@ std::string_view Entries::keep(std::string_view bytes) {
   return chunk.substr(chunk.size() - bytes.size());
 }
 
-std::uint32_t Entries::keep(const PushOptions& options) {
-  // The binding stops compiling when PushOptions gains a member, which must then be encoded too.
+std::uint32_t Entries::store(const PushOptions& options) {
+  // This structured binding fails to compile if PushOptions gains a member, which must then be stored too.
   const auto& [front, park, key, due_at, attributes] = options;
   std::string bytes;
   for (const bool flag : {front, park, due_at.has_value()}) put_number(bytes, flag);
@@ -54,7 +54,7 @@ std::uint32_t Entries::keep(const PushOptions& options) {
     put_string(bytes, name);
     put_string(bytes, value);
   }
-  if (options_.empty() || options_.back() != bytes) options_.push_back(keep(bytes));
+  if (options_.empty() || options_.back() != bytes) options_.push_back(store(bytes));
   return options_.size() - 1;
 }
 
@@ -73,14 +73,14 @@ PushOptions Entries::options(std::size_t index) const {
 }
 
 void Entries::add(const Entry& entry) {
-  rows_.push_back({keep(entry.text).data(), static_cast<std::uint32_t>(entry.text.size()),
-                   keep(entry.options), static_cast<std::uint32_t>(entry.line)});
+  rows_.push_back({store(entry.text).data(), static_cast<std::uint32_t>(entry.text.size()),
+                   store(entry.options), static_cast<std::uint32_t>(entry.line)});
 }
 
-void Entries::start_heading(std::string_view heading) { headings_.push_back({size(), keep(heading)}); }
+void Entries::start_heading(std::string_view heading) { headings_.push_back({size(), store(heading)}); }
 
 void Entries::set_options(std::size_t index, const PushOptions& options) {
-  rows_[index].options = keep(options);
+  rows_[index].options = store(options);
 }
 
 std::string_view Entries::text(std::size_t index) const {

@@ -1,4 +1,5 @@
-/// The items that an import would add to one tab, packed: a million of them take little more than their text.
+/// Stores the items that an import would add to one tab. They are packed, so that a million take little more
+/// memory than their text.
 #pragma once
 
 #include <cstdint>
@@ -14,22 +15,22 @@ namespace tabq::cli {
 struct Entry {
   std::string text;
   PushOptions options;
-  std::size_t line = 0;  ///< 0 if it is not known.
+  std::size_t line = 0;  ///< Its line in the file, or 0 if unknown.
 };
 
 class Entries {
  public:
   Entries() = default;
-  /// It cannot be copied, as its rows point into its chunks.
+  /// Move-only, as the rows point into the chunks.
   Entries(Entries&&) noexcept = default;
   Entries& operator=(Entries&&) noexcept = default;
   ~Entries() = default;
 
   void add(const Entry& entry);
-  /// The entries added from now on stand under this heading. Empty: under none.
+  /// Sets the heading of the entries that are added from now on. Empty means none.
   void start_heading(std::string_view heading);
   void set_options(std::size_t index, const PushOptions& options);
-  /// Makes an entry wait for another of these.
+  /// Makes entry `index` wait for entry `other`, as --after does.
   void set_after(std::size_t index, std::size_t other) { rows_[index].after = other; }
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
@@ -38,7 +39,7 @@ class Entries {
   [[nodiscard]] PushOptions options(std::size_t index) const;
   [[nodiscard]] std::size_t line(std::size_t index) const { return rows_[index].line; }
   [[nodiscard]] std::optional<std::size_t> after(std::size_t index) const;
-  /// The nearest heading above the entry, or empty.
+  /// Returns the nearest heading above the entry, or "".
   [[nodiscard]] std::string_view heading(std::size_t index) const;
 
  private:
@@ -47,7 +48,7 @@ class Entries {
   struct Row {
     const char* text;
     std::uint32_t text_bytes;
-    std::uint32_t options;  ///< An index of options_.
+    std::uint32_t options;  ///< An index into options_.
     std::uint32_t line;
     std::uint32_t after = none;
   };
@@ -56,12 +57,12 @@ class Entries {
     std::string_view text;
   };
 
-  std::string_view keep(std::string_view bytes);
-  std::uint32_t keep(const PushOptions& options);
+  std::string_view store(std::string_view bytes);
+  std::uint32_t store(const PushOptions& options);
 
-  std::deque<std::string> chunks_;  ///< None grows past its capacity, so views of them stay valid.
+  std::deque<std::string> chunks_;  ///< Never reallocated, so views into them stay valid.
   std::deque<Row> rows_;
-  std::deque<std::string_view> options_;  ///< Encoded. Neighbours with equal options share one.
+  std::deque<std::string_view> options_;  ///< Serialized. Consecutive equal ones are stored once.
   std::deque<Heading> headings_;
 };
 

@@ -1,3 +1,4 @@
+// Writes items as JSON: for `export --format jsonl`, and for `import --dry-run --json`.
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
@@ -5,7 +6,7 @@
 #include <utility>
 
 #include "json_formats.hpp"
-#include "tools/cli/json.hpp"
+#include "tools/cli/support/json.hpp"
 #include "tools/cli_common/item_options.hpp"
 
 namespace tabq::cli {
@@ -13,17 +14,17 @@ namespace {
 
 using Kind = ItemOption::Kind;
 
-/// What tabq notes about one attempt, or about ids of this tab. Neither holds for a new item.
-constexpr auto runner_tags = std::to_array<std::string_view>(
+/// Attributes that describe one attempt, or refer to this tab's ids. They are not exported.
+constexpr auto unexported_tags = std::to_array<std::string_view>(
     {tag::after_met, tag::after_failed, tag::check_result, tag::repairs, tag::merged});
 
 bool is_number(std::string_view text) {
   return !text.empty() && text.size() < 16 && text.find_first_not_of("0123456789") == std::string::npos;
 }
 
-void describe_option(const Given& given, nlohmann::ordered_json& json) {
+void describe_option(const OptionValue& given, nlohmann::ordered_json& json) {
   const auto& [option, value] = given;
-  nlohmann::ordered_json& field = json[plain_key(option->option.name)];
+  nlohmann::ordered_json& field = json[normalize_key(option->option.name)];
   if (option->is_flag()) {
     field = true;
   } else if (option->kind == Kind::pair) {
@@ -55,23 +56,23 @@ void print_plan_json(const Plan& plan) {
       auto options = Ordered::object();
       for (const auto& given : options_of(entries.options(i))) describe_option(given, options);
       print(std::exchange(comma, ","));
-      print(json_piece({{"text", entries.text(i)},
-                        {"line", entries.line(i) == 0 ? Ordered() : Ordered(entries.line(i))},
-                        {"heading", or_null(entries.heading(i))},
-                        {"tab", or_null(batch.tab)},
-                        {"options", options}}));
+      print(dump_json({{"text", entries.text(i)},
+                       {"line", entries.line(i) == 0 ? Ordered() : Ordered(entries.line(i))},
+                       {"heading", or_null(entries.heading(i))},
+                       {"tab", or_null(batch.tab)},
+                       {"options", options}}));
     }
   }
   auto passed = Ordered::array();
   for (const auto& [noun, count] : plan.passed_over) passed.push_back({{"what", noun}, {"count", count}});
   auto rest =
-      json_piece({{"passed_over", passed}, {"preamble", or_null(plan.preamble)}, {"notes", plan.notes}});
+      dump_json({{"passed_over", passed}, {"preamble", or_null(plan.preamble)}, {"notes", plan.notes}});
   rest.front() = ',';
   print(']' + rest + '\n');
 }
 
 void write_json_lines(const PackedListing& listing, const std::function<void(const std::string&)>& write) {
-  // An import gives new ids, so an item that another waits for says which it had.
+  // An import assigns new ids, so an item that another waits for is exported with its old "id".
   std::vector<Id> ids;
   std::vector<Id> awaited;
   listing.each([&](const Item& item) {
@@ -95,7 +96,7 @@ void write_json_lines(const PackedListing& listing, const std::function<void(con
       describe_option(given, json);
     }
     for (const auto& [name, value] : item.attributes) {
-      if (option_for_tag(name) == nullptr && std::ranges::count(runner_tags, name) == 0)
+      if (option_for_tag(name) == nullptr && std::ranges::count(unexported_tags, name) == 0)
         json["attributes"][name] = value;
     }
     write(json.dump() + '\n');

@@ -15,7 +15,7 @@ using Kind = ItemOption::Kind;
 const ItemOption& option_named(const JsonValue& member, const std::string& key) {
   static const auto by_key = [] {
     std::map<std::string, const ItemOption*> all;
-    for (const auto& each : item_options()) all[plain_key(each.option.name)] = &each;
+    for (const auto& each : item_options()) all[normalize_key(each.option.name)] = &each;
     return all;
   }();
   if (const auto found = by_key.find(key); found != by_key.end()) return *found->second;
@@ -24,7 +24,7 @@ const ItemOption& option_named(const JsonValue& member, const std::string& key) 
   member.fail("there is no such option; the keys are " + known);
 }
 
-void take_option(const JsonValue& member, const ItemOption& option, std::vector<Given>& given) {
+void take_option(const JsonValue& member, const ItemOption& option, std::vector<OptionValue>& given) {
   if (option.is_flag()) {
     member.expect(member.json().is_boolean(), "true or false");
     given.push_back({&option, member.json() == true ? "" : "false"});
@@ -37,13 +37,13 @@ void take_option(const JsonValue& member, const ItemOption& option, std::vector<
   }
 }
 
-/// Gathers tabq's own items, among which `after` may name another's `id`.
-class Gathering {
+/// Builds a plan from items in tabq's own JSON format, where one's `after` may name another's `id`.
+class JsonPlanBuilder {
  public:
-  explicit Gathering(const Reading& reading) : reading_(reading) {}
+  explicit JsonPlanBuilder(const ImportRequest& request) : request_(request) {}
 
   void add(const JsonValue& value) {
-    Entry entry{.options = reading_.defaults, .line = value.known_line()};
+    Entry entry{.options = request_.defaults, .line = value.known_line()};
     if (value.json().is_object()) {
       read_object(value, entry);
     } else {
@@ -70,9 +70,9 @@ class Gathering {
 
  private:
   void read_object(const JsonValue& value, Entry& entry) {
-    std::vector<Given> given;
+    std::vector<OptionValue> given;
     for (const auto& member : value.members()) {
-      const auto key = plain_key(member.key());
+      const auto key = normalize_key(member.key());
       if (key == "text") {
         entry.text = member.prompt();
       } else if (key == "id") {
@@ -97,7 +97,7 @@ class Gathering {
     }
     for (const auto& each : given) {
       const bool escape = each.option->tag == tag::raw && each.value.empty() && entry.text.starts_with('!');
-      if (reading_.allow_commands || (each.option->kind != Kind::command && !escape)) continue;
+      if (request_.allow_commands || (each.option->kind != Kind::command && !escape)) continue;
       value.fail("it holds a command, " + in_quotes(escape ? entry.text : each.value) +
                  "; if you trust the file, import it with --allow-commands");
     }
@@ -109,29 +109,29 @@ class Gathering {
       std::optional<std::size_t> at = start;
       for (; at && reached_from[*at] == SIZE_MAX; at = entries_.after(*at)) reached_from[*at] = start;
       if (!at || reached_from[*at] != start) continue;
-      reading_.source.fail(
+      request_.source.fail(
           std::max<std::size_t>(entries_.line(*at), 1),
           "item " + std::to_string(*at + 1) + " of the file waits for itself, by way of \"after\"");
     }
   }
 
-  const Reading& reading_;
+  const ImportRequest& request_;
   Entries entries_;
   std::map<std::string, std::size_t> ids_;
   std::vector<std::pair<std::size_t, std::string>> afters_;
 };
 
-bool opens_with_item(const Source& source) {
-  if (source.opening().starts_with('[')) return false;
-  const auto first = Json::parse(source.opening(), nullptr, false);
+bool opens_with_item(const TextFile& source) {
+  if (source.first_text_line().starts_with('[')) return false;
+  const auto first = Json::parse(source.first_text_line(), nullptr, false);
   return first.is_string() || (first.is_object() && !first.contains("queues"));
 }
 
 }  // namespace
 
-Plan read_json_lines(const Reading& reading) {
-  const Source& source = reading.source;
-  Gathering found(reading);
+Plan read_json_lines(const ImportRequest& request) {
+  const TextFile& source = request.source;
+  JsonPlanBuilder found(request);
   for (std::size_t line = 1; line <= source.lines(); ++line) {
     if (is_blank(source.line(line))) continue;
     found.add({JsonValue::parse(source, {line, line}), source, {line, line}});
@@ -139,27 +139,27 @@ Plan read_json_lines(const Reading& reading) {
   return found.finish();
 }
 
-Plan read_json(const Reading& reading) {
-  const Source& source = reading.source;
-  if (is_blank(source.text()) || opens_with_item(source)) return read_json_lines(reading);
+Plan read_json(const ImportRequest& request) {
+  const TextFile& source = request.source;
+  if (is_blank(source.text()) || opens_with_item(source)) return read_json_lines(request);
   const Range all{1, source.lines()};
-  if (source.opening().starts_with('[')) {
-    Gathering found(reading);
+  if (source.first_text_line().starts_with('[')) {
+    JsonPlanBuilder found(request);
     JsonValue::each_element(source, all, [&found](const JsonValue& element) { found.add(element); });
     return found.finish();
   }
   const auto json = JsonValue::parse(source, all);
   const JsonValue root(json, source, all);
   if (root.has("queues"))
-    return json["queues"].is_array() ? read_devhost(reading, root) : read_roster(reading, root);
+    return json["queues"].is_array() ? read_devhost(request, root) : read_roster(request, root);
   root.fail("it is not an array of prompts, nor an object with \"queues\"");
 }
 
-bool looks_like_json(const Source& source) {
+bool looks_like_json(const TextFile& source) {
   const auto text = trimmed(source.text());
   if (text.starts_with('"')) return opens_with_item(source);
   if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  // Not by parsing it, as broken JSON must get its error. A line of text may start with "[bug]" or "[ ]".
+  // Do not parse it: broken JSON must still get a JSON error. But plain text may start with "[bug]" or "[ ]".
   const auto rest = trimmed(text.substr(1));
   return rest.starts_with('"') || rest.starts_with('{') || rest == "]";
 }

@@ -1,4 +1,4 @@
-/// Items from and to JSON.
+/// Imports items from JSON, and exports them to it.
 #pragma once
 
 #include <functional>
@@ -8,17 +8,18 @@
 
 namespace tabq::cli {
 
-/// A line is a string, or an object with `text` and the options of add.
-Plan read_json_lines(const Reading& reading);
-/// An array of what such lines hold, Munder Difflin's roster, or devhost's state. It also takes JSON Lines.
-Plan read_json(const Reading& reading);
-/// For a file with no name to go by. True of JSON Lines too.
-bool looks_like_json(const Source& source);
+/// Reads JSON Lines. Each line is a string, or an object with `text` and the options of add.
+Plan read_json_lines(const ImportRequest& request);
+/// Reads an array of such values, Munder Difflin's roster, devhost's state, or JSON Lines.
+Plan read_json(const ImportRequest& request);
+/// Guesses from the content whether a file is JSON or JSON Lines.
+bool looks_like_json(const TextFile& source);
 
 /// Prints what a dry run shows, as one line of JSON.
 void print_plan_json(const Plan& plan);
 
-/// Gives `write` each line of what read_json_lines() reads back as these items. It refuses before the first.
+/// Calls `write` with a line for each item, in the form that read_json_lines() reads. If an item cannot be
+/// exported, throws before the first call.
 void write_json_lines(const PackedListing& listing, const std::function<void(const std::string&)>& write);
 
 }  // namespace tabq::cli

@@ -14,7 +14,7 @@ using Json = JsonValue::Json;
 using Event = Json::parse_event_t;
 
 constexpr std::size_t message_columns = 160;
-/// Copying and printing a value recurse.
+/// The limit on nesting. Copying and printing a value recurse, and could overflow the stack.
 constexpr std::size_t deepest = 64;
 
 bool nests_within(const Json& json, std::size_t depth) {
@@ -23,12 +23,12 @@ bool nests_within(const Json& json, std::size_t depth) {
          std::ranges::all_of(json, [depth](const Json& each) { return nests_within(each, depth - 1); });
 }
 
-/// The library keeps no places, so a fault is found by parsing again. Returns an offset into the value's
-/// first token.
+/// Returns an offset within the first token of the value at the path `wanted`. nlohmann JSON records no
+/// positions, so this parses the text again.
 std::size_t offset_of(std::string_view text, const std::vector<std::string>& wanted) {
   std::istringstream stream{std::string(text)};
   std::vector<std::string> path;
-  std::vector<std::optional<std::size_t>> counts;  // Of each open array; empty for an object.
+  std::vector<std::optional<std::size_t>> counts;  // For each open array, its elements so far.
   std::size_t offset = 0;
   const auto follow = [&](int /*depth*/, Event event, Json& parsed) {
     if (event == Event::key) {
@@ -52,16 +52,16 @@ std::size_t offset_of(std::string_view text, const std::vector<std::string>& wan
   return std::max<std::size_t>(offset, 1) - 1;
 }
 
-std::size_t line_in(const Source& source, Range lines, std::size_t offset) {
+std::size_t line_in(const TextFile& source, Range lines, std::size_t offset) {
   return std::min(source.line_at(source.text(lines).data() - source.text().data() + offset), lines.last);
 }
 
-void check_depth(const Json& json, const Source& source, Range lines) {
+void check_depth(const Json& json, const TextFile& source, Range lines) {
   if (!nests_within(json, deepest))
     source.fail(lines.first, fmt::format("the JSON nests over {} deep", deepest));
 }
 
-Json parse_lines(const Source& source, Range lines, const Json::parser_callback_t& keep) {
+Json parse_lines(const TextFile& source, Range lines, const Json::parser_callback_t& keep) {
   try {
     return Json::parse(source.text(lines), keep);
   } catch (const Json::parse_error& error) {
@@ -76,13 +76,13 @@ Json parse_lines(const Source& source, Range lines, const Json::parser_callback_
 
 }  // namespace
 
-Json JsonValue::parse(const Source& source, Range lines) {
+Json JsonValue::parse(const TextFile& source, Range lines) {
   auto json = parse_lines(source, lines, nullptr);
   check_depth(json, source, lines);
   return json;
 }
 
-void JsonValue::each_element(const Source& source, Range lines,
+void JsonValue::each_element(const TextFile& source, Range lines,
                              const std::function<void(const JsonValue&)>& visit) {
   const auto array = Json::array();
   const JsonValue root(array, source, lines);
@@ -123,7 +123,7 @@ const std::string& JsonValue::string() const {
 }
 
 std::string JsonValue::scalar() const {
-  // Data frames write a whole number as 2.0.
+  // Tools such as pandas write the number 2 as 2.0, which must read as "2".
   if (json_.is_number_float()) return fmt::format("{}", json_.get<double>());
   return json_.is_number() || json_.is_boolean() ? json_.dump() : string();
 }

@@ -1,5 +1,4 @@
-/// Reading JSON so that every fault has its line. Only the readers of JSON include this: it is slow to
-/// compile.
+/// Reads JSON so that every error names its line. Slow to compile, so only the JSON readers include it.
 #pragma once
 
 #include <functional>
@@ -9,17 +8,17 @@
 
 namespace tabq::cli {
 
-/// A value and its place. It refers to its parent, and must not outlive it.
+/// A JSON value and its path in the file. It refers to its parent, and must not outlive it.
 class JsonValue {
  public:
   using Json = nlohmann::json;
 
   /// `json` is what parse() made of these lines.
-  JsonValue(const Json& json, const Source& source, Range lines)
+  JsonValue(const Json& json, const TextFile& source, Range lines)
       : json_(json), source_(source), lines_(lines) {}
-  static Json parse(const Source& source, Range lines);
-  /// Parses lines that hold an array, and keeps only one element at a time.
-  static void each_element(const Source& source, Range lines,
+  static Json parse(const TextFile& source, Range lines);
+  /// Parses an array, and calls `visit` for each element. Only one is in memory at a time.
+  static void each_element(const TextFile& source, Range lines,
                            const std::function<void(const JsonValue&)>& visit);
 
   [[nodiscard]] const Json& json() const { return json_; }
@@ -37,9 +36,9 @@ class JsonValue {
   [[nodiscard]] std::string scalar() const;
   [[nodiscard]] std::string prompt() const;
 
-  /// Its key or index in its parent.
+  /// Returns the value's key or index in its parent.
   [[nodiscard]] const std::string& key() const { return key_; }
-  /// 0 unless that is known without a search.
+  /// Returns the value's line, or 0 if finding it would take a second parse.
   [[nodiscard]] std::size_t known_line() const { return lines_.first == lines_.last ? lines_.first : 0; }
   [[noreturn]] void fail(const std::string& problem) const;
   void expect(bool holds, std::string_view type) const;
@@ -49,14 +48,14 @@ class JsonValue {
       : json_(json), source_(parent.source_), lines_(parent.lines_), parent_(&parent), key_(std::move(key)) {}
 
   const Json& json_;
-  const Source& source_;
+  const TextFile& source_;
   Range lines_;
   const JsonValue* parent_ = nullptr;
   std::string key_;
 };
 
-// The files of other programs, in foreign.cpp.
-Plan read_roster(const Reading& reading, const JsonValue& root);
-Plan read_devhost(const Reading& reading, const JsonValue& root);
+// Defined in other_programs.cpp.
+Plan read_roster(const ImportRequest& request, const JsonValue& root);
+Plan read_devhost(const ImportRequest& request, const JsonValue& root);
 
 }  // namespace tabq::cli

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "tools/cli/dependency.hpp"
+#include "tools/cli/support/dependency.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
@@ -13,16 +13,16 @@
 namespace tabq::cli {
 namespace {
 
-/// An entry that waits for another is added parked and with this `after`, as that one has no id yet.
+/// A placeholder --after. An entry that waits for another is added parked, with this, until ids are known.
 constexpr std::string_view unknown_id = "0";
 constexpr std::size_t most_quoted_lines = 20;
 constexpr std::size_t most_quoted_columns = 500;
 
 Args args_for(const Batch& batch, const Args& args) {
-  return batch.tab.empty() ? args : Args{.options = {{tab_option.name, batch.tab}}};
+  return batch.tab.empty() ? args : Args{.options = {{tab_option.name, {batch.tab}}}};
 }
 
-/// A tab that gets a batch, and what it takes to undo that.
+/// A tab that gets a batch, and what is needed to undo that.
 struct Target {
   Tab tab;
   bool made = false;
@@ -49,12 +49,13 @@ void add_batch(const Batch& batch, Target& target) {
   target.ids = tab.push_all(entries.size(), item_at).value();
 }
 
+/// Replaces each placeholder --after with the real id, and unparks the item.
 void link_entries(const Batch& batch, Target& target) {
   for (std::size_t i = 0; i < batch.entries.size(); ++i) {
     const auto after = batch.entries.after(i);
     if (!after) continue;
     const Id id = target.ids[i];
-    // The id of an entry with a key may be that of an older item, which is left as it is.
+    // With --key, the id may be that of an older item, which must not be changed.
     auto item = target.tab.item(id);
     if (!item.ok() || item.value().attributes[std::string(tag::after)] != unknown_id) continue;
     target.tab.annotate(id, tag::after, std::to_string(target.ids[*after])).value();
@@ -86,7 +87,7 @@ std::vector<Target> add_batches(const Plan& plan, const Args& args) {
 
 }  // namespace
 
-void check_dependencies(Plan& plan, const Source& source, const Args& args) {
+void check_dependencies(Plan& plan, const TextFile& source, const Args& args) {
   for (auto& batch : plan.batches) {
     Dependencies dependencies([&] { return find_tab(args_for(batch, args)); });
     Entries& entries = batch.entries;
@@ -104,7 +105,7 @@ void check_dependencies(Plan& plan, const Source& source, const Args& args) {
   }
 }
 
-void show_plan(const Plan& plan) {
+void print_plan(const Plan& plan) {
   for (const auto& batch : plan.batches) {
     if (!batch.tab.empty()) {
       print(styled("Tab " + in_quotes(batch.tab) + (batch.pause.empty() ? ":" : ", paused:"), Style::bold) +
@@ -116,7 +117,7 @@ void show_plan(const Plan& plan) {
     for (std::size_t i = 0; i < entries.size(); ++i) {
       auto text = printable(entries.text(i), true);
       for (const auto& given : options_of(entries.options(i)))
-        text += '\n' + styled(spelled(given), Style::dim);
+        text += '\n' + styled(format_option(given), Style::dim);
       if (const auto after = entries.after(i)) {
         text += '\n' + styled(fmt::format("--after number {} here", *after + 1), Style::dim);
       }
@@ -138,11 +139,11 @@ void note_preamble(const Plan& plan) {
   note("no item has the opening prose; --preamble puts it before each:" + quoted);
 }
 
-void carry_out(const Plan& plan, const Args& args) {
+void apply_plan(const Plan& plan, const Args& args) {
   auto targets = add_batches(plan, args);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     link_entries(plan.batches[i], targets[i]);
-    commit(targets[i].tab);
+    sync_tab(targets[i].tab);
   }
   for (std::size_t i = 0; i < targets.size(); ++i) {
     auto& [tab, made, paused, ids] = targets[i];

@@ -9,13 +9,26 @@
 #include "entries.hpp"
 #include "tools/cli_common/args.hpp"
 #include "tools/cli_common/output.hpp"
-#include "tools/cli_common/source.hpp"
+#include "tools/cli_common/text_file.hpp"
 
 namespace tabq::cli {
 
+/// The formats of import and export. `text_or_md` is a .txt file, which is read as Markdown if it contains a
+/// list.
+enum class Format : std::uint8_t { md, text, text_or_md, jsonl, json };
+
+/// Returns the format with this name or file extension, if any.
+inline std::optional<Format> format_named(std::string_view word) {
+  const auto name = normalize_key(word);
+  if (name == "md" || name == "markdown") return Format::md;
+  if (name == "text" || name == "txt") return Format::text;
+  if (name == "jsonl" || name == "ndjson") return Format::jsonl;
+  return name == "json" ? std::optional(Format::json) : std::nullopt;
+}
+
 /// The entries for one tab.
 struct Batch {
-  std::string tab;    ///< Empty: the tab that the verb was given.
+  std::string tab;    ///< If empty, the tab that the command line means.
   std::string pause;  ///< If not empty, the tab is paused with this notice.
   Attributes attributes;
   Entries entries;
@@ -23,26 +36,26 @@ struct Batch {
 
 struct Plan {
   std::deque<Batch> batches;
-  std::map<std::string_view, std::size_t> passed_over;  ///< How many of each kind, by its noun.
+  std::map<std::string_view, std::size_t> passed_over;  ///< Counts of what was left out, by noun.
   std::string preamble;                                 ///< The prose before the first item.
   std::vector<std::string> notes;                       ///< For standard error.
 };
 
-/// What a reader is given.
-struct Reading {
-  const Source& source;
+/// The file to import, and the options that apply to it.
+struct ImportRequest {
+  const TextFile& source;
   PushOptions defaults;  ///< From the command line, for every entry.
   bool allow_commands = false;
-  bool preamble = false;  ///< The opening prose goes before each entry.
+  bool preamble = false;  ///< Put Plan::preamble before each entry.
 };
 
-/// Refuses dependencies that can never be met. It makes no tab.
-void check_dependencies(Plan& plan, const Source& source, const Args& args);
+/// Refuses an --after that can never be met. Creates no tab.
+void check_dependencies(Plan& plan, const TextFile& source, const Args& args);
 /// Prints each entry in full.
-void show_plan(const Plan& plan);
-/// Quotes the opening prose on standard error, and names the option that keeps it.
+void print_plan(const Plan& plan);
+/// Quotes Plan::preamble on standard error, and says that --preamble would keep it.
 void note_preamble(const Plan& plan);
 /// Adds all the entries or none, and prints their ids.
-void carry_out(const Plan& plan, const Args& args);
+void apply_plan(const Plan& plan, const Args& args);
 
 }  // namespace tabq::cli

@@ -5,7 +5,7 @@
 
 namespace tabq {
 
-/// Every setting with its built-in default, which is empty if the agent's profile gives it.
+/// Every setting with its built-in default. An agent's profile may override those of the timings.
 std::vector<Setting> known_settings();
 
 }  // namespace tabq

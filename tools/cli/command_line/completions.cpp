@@ -1,0 +1,108 @@
+#include "completions.hpp"
+
+#include "bash_words.hpp"
+#include "candidates.hpp"
+#include "verb.hpp"
+
+namespace tabq::cli {
+namespace {
+
+constexpr std::string_view bash_script = R"sh(# bash completion for tabq: source <(tabq completions bash)
+_tabq() {
+  local reply i
+  mapfile -t reply < <(command tabq __complete bash "${COMP_LINE:0:COMP_POINT}" "$2" 2>/dev/null)
+  COMPREPLY=("${reply[@]:1}")
+  case ${reply[0]-} in
+    files) compopt -o default ;;
+    command*)
+      if declare -F _command_offset >/dev/null; then
+        # COMP_WORDS has --name=value as three words.
+        local first=${reply[0]#command }
+        for ((i = 1; i < first; i++)); do [[ ${COMP_WORDS[i + 1]-} != = ]] || ((first += 2)); done
+        _command_offset "$first"
+      else
+        compopt -o default
+        mapfile -t COMPREPLY < <(compgen -c -- "$2")
+      fi
+      ;;
+  esac
+}
+complete -F _tabq tabq
+)sh";
+
+constexpr std::string_view zsh_script = R"sh(#compdef tabq
+# zsh completion for tabq: after compinit, source <(tabq completions zsh)
+_tabq() {
+  local -a reply described
+  local line typed=$PREFIX
+  [[ -n $compstate[quote] ]] || typed=${(Q)typed}
+  reply=("${(@f)$(command tabq __complete zsh "${(@Q)words[2,CURRENT-1]}" "$typed" 2>/dev/null)}")
+  case $reply[1] in
+    files)
+      compset -P '--*='
+      _files
+      ;;
+    command*)
+      shift ${reply[1]#command } words
+      ((CURRENT -= ${reply[1]#command }))
+      _normal
+      ;;
+    words)
+      for line in "${(@)reply[2,-1]}"; do
+        line=${line//\\/\\\\}
+        described+=("${${${line%$'\t'}//:/\\:}/$'\t'/:}")
+      done
+      _describe -V tabq described -M 'm:{a-zA-Z}={A-Za-z}'
+      ;;
+  esac
+}
+if [[ $funcstack[1] == _tabq ]]; then _tabq "$@"; else compdef _tabq tabq; fi
+)sh";
+
+constexpr std::string_view fish_script = R"sh(# fish completion for tabq: tabq completions fish | source
+function __tabq_complete
+    set -l words (commandline -opc)
+    set -l token (commandline -ct)
+    set -l typed (string unescape -- "$token")
+    set -l reply (command tabq __complete fish $words[2..] "$typed" 2>/dev/null)
+    switch "$reply[1]"
+        case files
+            # A command with no completions of its own takes files.
+            complete -C "__tabq_files $token"
+        case 'command *'
+            set -e words[1..(string split -f2 ' ' $reply[1])]
+            complete -C (string join -- ' ' (string escape -- $words) "$token")
+        case words
+            string join -- \n $reply[2..]
+    end
+end
+complete -c tabq -f -k -a '(__tabq_complete)'
+)sh";
+
+std::string kind_of(const Candidates& found) {
+  if (found.command) return "command " + std::to_string(*found.command + 1) + '\n';
+  return found.files ? "files\n" : "words\n";
+}
+
+}  // namespace
+
+std::string_view completion_script(std::string_view shell) {
+  if (shell == "bash") return bash_script;
+  if (shell == "zsh") return zsh_script;
+  if (shell != "fish")
+    refuse("there are no completions for " + in_quotes(shell) + ": give bash, zsh or fish");
+  return fish_script;
+}
+
+std::string complete(std::span<const std::string> request) {
+  if (request.size() < 2) refuse("__complete is for the scripts of tabq completions");
+  std::optional<BashLine> line;
+  if (request[0] == "bash") line.emplace(request[1], request.back());
+  const auto found = candidates((line ? std::span(line->words()) : request).subspan(1));
+  std::string answer = kind_of(found);
+  for (const auto& each : found.words)
+    answer += (line ? line->reply(each.word) : each.word + '\t' + each.help) + '\n';
+  return answer;
+}
+
+}  // namespace tabq::cli

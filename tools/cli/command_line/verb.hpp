@@ -1,0 +1,75 @@
+/// Describes a verb as data. The parser, the help, the completions and the manual are all made from it.
+///
+/// To add a verb, write tools/cli/verbs/GROUP/NAME.cpp with a Registration in it. No other file changes.
+/// Each verb has a namespace of its own, because all of them are compiled as one unit.
+#pragma once
+
+// What nearly every verb uses.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/cli_common/args.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
+
+namespace tabq::cli {
+
+/// The sections of the help, in order. Each is a folder of tools/cli/verbs.
+enum class Group : std::uint8_t {
+  basics,
+  queue,
+  plans,
+  sending,
+  views,
+  agents,
+  scripts,
+  profiles,
+  maintenance
+};
+
+struct Operands {
+  static constexpr std::size_t many = SIZE_MAX;
+
+  std::string_view usage;  ///< Such as "ID [TEXT... | -]". Completion reads it too: see operand_grammar.hpp.
+  std::size_t min = 0;
+  std::size_t max = 0;
+  bool command_line =
+      false;  ///< The operands are another program's command line, so its options are not ours.
+};
+
+/// The help is sorted by group, and then by number. The numbers leave gaps for new verbs.
+using Place = std::pair<Group, int>;
+/// Carries out a verb. Returns the exit status, or throws a Failure.
+using Handler = Exit (*)(const Args& args);
+
+struct VerbSpec {
+  std::string_view summary;
+  std::vector<std::string_view> synonyms;  ///< Not accepted as the verb, but the error then suggests it.
+  Operands operands;
+  std::vector<Option> options;
+  std::string_view details;
+  std::vector<std::string_view> examples;  ///< At least one.
+  // Registration sets these.
+  std::string_view name;
+  Place place;
+  Handler run = nullptr;
+
+  /// Returns the option that a word such as "--tab", "--tab=web" or "-tweb" gives, or null.
+  [[nodiscard]] const Option* option_in(std::string_view word) const;
+};
+
+/// Adds a verb to verbs() before main() starts.
+struct Registration {
+  Registration(std::string_view name, Place place, Handler run, VerbSpec verb);
+};
+
+/// Every verb, in the order of the help.
+const std::vector<VerbSpec>& verbs();
+/// Refuses an unknown verb, suggesting what may have been meant.
+const VerbSpec& find_verb(std::string_view name);
+
+/// Whether `typed` could be `word` with a typing mistake, or cut short.
+bool is_typo_of(std::string_view typed, std::string_view word);
+
+}  // namespace tabq::cli

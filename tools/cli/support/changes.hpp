@@ -1,0 +1,79 @@
+/// Steps that several verbs share when they change a tab.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/cli_common/output.hpp"
+#include "tools/cli_common/tabs.hpp"
+
+namespace tabq::cli {
+
+/// Syncs a new item or repeat, prints its id, and warns if no agent would receive it.
+inline Exit report_added(Tab& tab, Id id) {
+  sync_tab(tab);
+  print(std::to_string(id) + '\n');
+  flush();
+  note_missing_agent(tab);
+  return Exit::done;
+}
+
+/// Syncs a removal, prints its count, and says on standard error how to undo it.
+inline Exit report_removal(Tab& tab, std::size_t count) {
+  const bool undoable = tab.status().value().undoable != 0;
+  sync_tab(tab);
+  print(fmt::format("{}\n", count));
+  flush();
+  if (count == 0) return Exit::done;
+  const auto undo =
+      undoable ? fmt::format("{} brings {} back", hint("undo", tab.name()), count == 1 ? "it" : "them")
+               : "that is more than undo can keep";
+  note(fmt::format("removed {}; {}", counted(count, "item"), undo));
+  return Exit::done;
+}
+
+inline constexpr Option all_option{"all", "", "Every tab"};
+
+/// Changes the tab that `open` returns, or with --all every tab. One that fails does not stop the others.
+inline Exit change_tabs(const Args& args, Tab (*open)(const Args&), const std::function<void(Tab&)>& change) {
+  const auto apply = [&change](Tab tab) {
+    change(tab);
+    return sync_tab(tab);
+  };
+  if (!args.has(all_option)) return apply(open(args));
+  if (args.has(tab_option)) refuse("give --all or --tab, not both");
+  auto status = Exit::done;
+  for (const auto& name : list_tabs().value()) {
+    try {
+      apply(Tab::open(name, {.create = false}).value());
+    } catch (const Failure& failure) {
+      note(failure.what());
+      status = Exit::failed;
+    }
+  }
+  return status;
+}
+
+inline constexpr Option revision_option{"if-revision", "N",
+                                        "Exit 4 if the item has changed since revision N"};
+
+/// Returns a retry or a skip, limited to the item and the revision that `args` name, if any.
+inline Action on_stopped_item(Verb verb, const Args& args) {
+  const auto revision = args.number(revision_option);
+  if (revision == 0U || (!args.operands.empty() && args.id() == 0)) refuse("ids and revisions count from 1");
+  return {.verb = verb, .item = args.operands.empty() ? 0 : args.id(), .revision = revision.value_or(0)};
+}
+
+/// Retries the item that is stopped in `seen`. Does nothing if another client has dealt with it since.
+inline void retry_if_unchanged(Tab& tab, const Status& seen) {
+  const auto action = std::ranges::find(seen.actions, Verb::retry, &Action::verb);
+  if (action == seen.actions.end()) return;
+  auto retried = tab.act(*action);
+  if (!retried.ok() && retried.error().code != Code::conflict) retried.value();
+}
+
+/// Starts the notice of a tab that was paused because its agent kept failing.
+inline constexpr std::string_view no_restart_notice = "Its agent is no longer restarted: ";
+
+}  // namespace tabq::cli

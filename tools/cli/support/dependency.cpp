@@ -1,0 +1,51 @@
+#include "dependency.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "tabq/item_rules.hpp"
+#include "tools/cli_common/args.hpp"
+
+namespace tabq::cli {
+
+Dependencies::Known& Dependencies::known(const std::string& name) {
+  if (const auto found = tabs_.find(name); found != tabs_.end()) return found->second;
+  auto tab = name.empty() ? own_() : Tab::open(name, {.create = false, .spin = Spin::never}).value();
+  if (!tab) refuse("the tab has no items yet");
+  return tabs_.try_emplace(name, std::move(*tab)).first->second;
+}
+
+void Dependencies::check(Attributes& attributes) {
+  const auto after = attributes.find(tag::after);
+  if (after == attributes.end()) return;
+  const std::string given = after->second;
+  try {
+    const auto named = parse_after(given).tab;
+    const Id id = parse_number(given.substr(named ? named->size() + 1 : 0), "an item id");
+    auto& [tab, items] = known(std::string(named.value_or("")));
+    after->second = (named ? tab.name() + ':' : "") + std::to_string(id);
+
+    const auto item = items.locate(id).value();
+    if (item.in_queue) return;
+    if (!item.outcome)
+      refuse(fmt::format("tab {} has no item {} in its queue or its log", in_quotes(tab.name()), id));
+    if (item.outcome != Outcome::ok)
+      refuse(fmt::format("item {} has ended as {}, not ok", id, name(*item.outcome)));
+    attributes.emplace(tag::after_met, "");
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::invalid && failure.code() != Code::not_found) throw;
+    refuse("cannot wait for " + in_quotes(given) + ": " + failure.what());
+  }
+}
+
+void record_dependencies(std::string_view except) {
+  constexpr Millis sync_time{2000};
+  for (const auto& name : list_tabs().value()) {
+    if (boost::iequals(name, except)) continue;
+    auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
+    if (tab.ok() && DependencyTracker(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
+  }
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,38 @@
+/// Validates --after when an item is added. From then on the runner follows the dependency.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "tabq/dependency_tracker.hpp"
+
+namespace tabq::cli {
+
+/// Checks the --after of many items, reading each tab's log only once.
+class Dependencies {
+ public:
+  /// `own` finds the tab that gets the items. It is called only for an --after that names no tab.
+  explicit Dependencies(std::function<std::optional<Tab>()> own) : own_(std::move(own)) {}
+
+  /// Refuses an `after` that can never be met, and marks one that is met already.
+  void check(Attributes& attributes);
+
+ private:
+  struct Known {
+    explicit Known(Tab opened) : tab(std::move(opened)) {}
+    Tab tab;
+    DependencyTracker items{tab};
+  };
+  Known& known(const std::string& name);
+
+  std::function<std::optional<Tab>()> own_;
+  std::map<std::string, Known> tabs_;  ///< By name; "" is the tab that gets the items.
+};
+
+/// Makes every tab but `except` record the outcomes of the items that it waits for. Call it before and after
+/// dropping a tab: its log is deleted, and a new tab of the same name would reuse its ids.
+void record_dependencies(std::string_view except);
+
+}  // namespace tabq::cli

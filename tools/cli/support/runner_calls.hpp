@@ -1,0 +1,34 @@
+/// Requests to a tab's runner over its attach socket, with errors that say what to do.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "base/os/proc.hpp"
+#include "tools/attach/client.hpp"
+#include "tools/cli_common/args.hpp"
+
+namespace tabq::cli {
+
+[[noreturn]] inline void fail_on(const Tab& tab, Code code, std::string_view problem,
+                                 std::string_view advice) {
+  throw Failure(code, fmt::format("{} in tab {}; {}", problem, in_quotes(tab.name()), advice));
+}
+
+/// Connects to the runner, or returns nothing if there is none. Throws if the runner is suspended, as it
+/// would never answer.
+inline std::optional<attach::FrameSocket> connect_or_fail(Tab& tab, const attach::Hello& hello) {
+  if (is_stopped(tab.status().value().owner_pid)) {
+    fail_on(tab, Code::busy, "the runner is suspended", "continue it with fg in its terminal");
+  }
+  return attach::connect_to_runner(tab, hello);
+}
+
+/// Passes each frame of the reply to `on_frame`. Throws if the runner is silent for too long.
+inline void read_reply(Tab& tab, attach::FrameSocket& connection,
+                       const std::function<void(const attach::Frame&)>& on_frame) {
+  constexpr Millis answer_time{10000};
+  if (attach::read_frames(connection, answer_time, on_frame)) return;
+  fail_on(tab, Code::timeout, "the runner does not answer", "its own terminal may have stopped reading");
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,36 @@
+// tabq add: queues a prompt.
+#include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/changes.hpp"
+#include "tools/cli/support/dependency.hpp"
+#include "tools/cli/support/input.hpp"
+#include "tools/cli_common/item_options.hpp"
+
+namespace tabq::cli::add_verb {
+
+Exit run(const Args& args) {
+  auto options = push_options(args);
+  Dependencies([&args] { return find_tab(args); }).check(options.attributes);
+  const auto queue = [&](const std::string& prompt) {
+    with_tab(args, [&](Tab& tab) { return report_added(tab, tab.push(prompt, options).value()); });
+  };
+  const auto prompt = given_prompt(args, args.operands);
+  prompt ? queue(*prompt) : with_editor("", queue);
+  return Exit::done;
+}
+
+const Registration verb(
+    "add", {Group::basics, 20}, run,
+    {.summary = "Queue a prompt, and print its id",
+     .synonyms = {"push", "queue", "enqueue", "new", "create", "send"},
+     .operands = {"[TEXT... | -]", 0, Operands::many},
+     .options = with_item_options({tab_option, file_option}),
+     .details = "The words are joined by spaces. With -, the text is standard input; with none, $EDITOR\n"
+                "opens. A prompt is UTF-8, at most 1 MiB, with no control character but tab and newline.\n"
+                "While an item waits for --at, --in or --after, later items go ahead of it.",
+     .examples = {R"(tabq add "write the tests")", "git diff | tabq add -t review -",
+                  "tabq add --front -f plan.md",
+                  R"(tabq add --at 23:30 --fresh --check "make test" --repair 2 "port the parser")",
+                  R"(tabq add -t review --after web:3 "review the last commit")",
+                  "tabq add -- --force does nothing: find out why"}});
+
+}  // namespace tabq::cli::add_verb

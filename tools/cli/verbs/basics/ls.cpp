@@ -1,0 +1,50 @@
+// tabq ls: prints the tab's hold and its items.
+#include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/json.hpp"
+#include "tools/cli_common/hold.hpp"
+#include "tools/cli_common/item_options.hpp"
+
+namespace tabq::cli::ls_verb {
+
+Cell state_cell(const Item& item) {
+  Cell cell{std::string(name(item.state))};
+  if (item.outcome) cell.text += " (" + std::string(name(*item.outcome)) + ')';
+  if (item.state == State::queued && item.urgent) cell.text += " (now)";
+  if (item.state == State::active) cell.style = Style::green;
+  if (item.state == State::parked) cell.style = Style::dim;
+  if (item.state == State::stopped) cell.style = Style::red;
+  return cell;
+}
+
+Exit run(const Args& args) {
+  const auto listing = open_tab(args).packed_items().value();
+  if (args.has(json_option)) {
+    print_listing_json(listing);
+    return Exit::done;
+  }
+  std::size_t position = 0;
+  const auto row_of = [&position](const Item& item, Cell text) {
+    return Row{{std::to_string(++position), Style::dim},
+               {std::to_string(item.id), Style::bold},
+               state_cell(item),
+               std::move(text)};
+  };
+  Table lines({"POS", "ID", "STATE", "TEXT"});
+  listing.each([&](const Item& item) { lines.measure(row_of(item, {})); });
+  print(describe_hold(listing.status()) + (position == 0 ? "\nNo items.\n" : "\n"));
+  if (position == 0) {
+    flush();
+    note("queue a prompt with " + hint("add", listing.status().tab, "TEXT"));
+  }
+  position = 0;
+  listing.each([&](const Item& item) { lines.print(row_of(item, text_cell(item))); });
+  return Exit::done;
+}
+
+const Registration verb("ls", {Group::basics, 30}, run,
+                        {.summary = "List the queued prompts",
+                         .synonyms = {"list", "items"},
+                         .options = {tab_option, json_option},
+                         .examples = {"tabq ls", "tabq ls -t web --json | jq '.items[].id'"}});
+
+}  // namespace tabq::cli::ls_verb

@@ -1,0 +1,45 @@
+// tabq hook: forwards an event from the agent's hooks to its runner.
+#include <unistd.h>
+
+#include <array>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "tools/agents/terminal/status/hook_server.hpp"
+#include "tools/cli/command_line/verb.hpp"
+
+namespace tabq::cli::hook_verb {
+
+constexpr Option field_option{"field", "NAME",
+                              "The input is a JSON object, and this field of it is the text"};
+
+Exit run(const Args& args) {
+  using agents::HookEvent;
+  HookEvent event{args.operands[0]};
+  const std::array words{HookEvent::prompt, HookEvent::try_tool, HookEvent::tool, HookEvent::reply,
+                         HookEvent::switched};
+  if (!parse_signal(event.word) && std::ranges::count(words, event.word) == 0) {
+    refuse(in_quotes(event.word) +
+           " is not an event: give prompt, try, tool, reply, switched, or a status of tabq report");
+  }
+  if (isatty(STDIN_FILENO) == 0) event.text.assign(std::istreambuf_iterator<char>(std::cin), {});
+  if (const auto field = args.text(field_option)) {
+    auto object = nlohmann::ordered_json::parse(event.text, nullptr, false, true);
+    if (!object.is_object()) refuse("--field needs a JSON object on standard input");
+    event.text = object[*field].is_string() ? object[*field].get<std::string>() : "";
+  }
+  agents::send_hook_event(event);
+  return Exit::done;
+}
+
+const Registration verb(
+    "hook", {Group::profiles, 40}, run,
+    {.summary = "Pass an event and its text to tabq run, from an agent's hook",
+     .operands = {"prompt|try|tool|reply|switched|STATUS", 1, 1},
+     .options = {field_option},
+     .details = "The text comes from standard input: the prompt that the agent received, a tool's name, the\n"
+                "agent's reply, or the detail of a status (see tabq report). It prints nothing, and does\n"
+                "nothing outside tabq run.",
+     .examples = {"tabq hook reply --field last_assistant_message", "echo 'over quota' | tabq hook limit"}});
+
+}  // namespace tabq::cli::hook_verb

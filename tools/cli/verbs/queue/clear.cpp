@@ -1,0 +1,20 @@
+// tabq clear: empties the queue.
+#include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/changes.hpp"
+
+namespace tabq::cli::clear_verb {
+
+Exit run(const Args& args) {
+  auto tab = open_tab(args);
+  return report_removal(tab, tab.clear().value());
+}
+
+const Registration verb(
+    "clear", {Group::queue, 70}, run,
+    {.summary = "Remove all waiting items, and print their count",
+     .synonyms = {"empty", "purge", "reset"},
+     .options = {tab_option},
+     .details = "An item that is active (with the agent) or stopped stays. tabq undo brings the others back.",
+     .examples = {"tabq clear -t web"}});
+
+}  // namespace tabq::cli::clear_verb

@@ -1,0 +1,19 @@
+// tabq unpark: undoes park.
+#include "tools/cli/command_line/verb.hpp"
+
+namespace tabq::cli::unpark_verb {
+
+Exit run(const Args& args) {
+  const Id id = args.id();
+  auto tab = open_tab(args);
+  tab.unpark(id).value();
+  return sync_tab(tab);
+}
+
+const Registration verb("unpark", {Group::queue, 60}, run,
+                        {.summary = "Let a parked item be sent again",
+                         .operands = {"ID", 1, 1},
+                         .options = {tab_option},
+                         .examples = {"tabq unpark 3"}});
+
+}  // namespace tabq::cli::unpark_verb

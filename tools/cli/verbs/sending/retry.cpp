@@ -1,0 +1,43 @@
+// tabq retry: queues the stopped item again, and may first restart the agent.
+#include "tools/attach/run_record.hpp"
+#include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/changes.hpp"
+#include "tools/cli_common/start_agent.hpp"
+
+namespace tabq::cli::retry_verb {
+
+using attach::RunRecord;
+
+constexpr Option start_option{"start", "",
+                              "If no agent runs, first start the last one again in the background"};
+
+Exit run(const Args& args) {
+  const Action action = on_stopped_item(Verb::retry, args);
+  auto tab = open_tab(args);
+  const auto status = tab.status().value();
+  const bool starts = args.has(start_option) && status.owner_pid == 0;
+  RunRecord runs(tab);
+  if (starts) (void)runs.command();
+  // If an id or a revision is given, retry before starting the agent, so that a conflict starts nothing.
+  const bool exact = !args.has(start_option) || action.item != 0 || action.revision != 0;
+  if (exact) tab.act(action).value();
+  if (starts) {
+    start_agent(tab.name(), Environment::callers);
+    runs.set_starts({});
+    if (status.notice.starts_with(no_restart_notice)) tab.resume().value();
+  }
+  if (!exact) retry_if_unchanged(tab, status);
+  if (!args.has(start_option)) note_missing_agent(tab);
+  return sync_tab(tab);
+}
+
+const Registration verb(
+    "retry", {Group::sending, 40}, run,
+    {.summary = "Send a stopped (failed) item again",
+     .operands = {"[ID]", 0, 1},
+     .options = {tab_option, start_option, revision_option},
+     .details = "An item stops when its turn or its check fails, and holds the tab until you retry or skip\n"
+                "it. With an ID, the exit status is 4 unless that is the stopped item.",
+     .examples = {"tabq retry", "tabq retry 3", "tabq retry --start"}});
+
+}  // namespace tabq::cli::retry_verb
