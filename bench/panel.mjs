@@ -18,7 +18,7 @@ try {
   const { port, token, server } = await instance.serve();
 
   let awaited;
-  /** Resolves once every reader has a snapshot that holds `text`. They do not parse it, as they share one thread. */
+  /** Resolves once every reader has a snapshot that contains `text`. They do not parse it, as they share one thread. */
   const arrival = (text) => new Promise((resolve) => (awaited = { text, got: new Set(), resolve }));
   const ready = arrival(backlog[0]);
   for (let reader = 0; reader < readers; reader++) {

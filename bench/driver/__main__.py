@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 from . import report
+from .executor import ENDING_SIGNALS, BenchmarkError, Executor
 from .ratios import RING_RATIOS, Round, schedule
-from .rig import ENDING_SIGNALS, BenchmarkError, Rig
 
 FULL = {"rounds": 5, "seconds": 0.25, "kills": 50, "bytes": 256}
 QUICK = {**FULL, "rounds": 5, "seconds": 0.1, "kills": 15}
@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description="Measures tabq beside its peers.")
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
     parser.add_argument("--quick", action="store_true", help="only the ring's ratios, in short rounds")
-    parser.add_argument("--charts", metavar="FILE.png", type=Path, help="also draw the manual's charts")
+    parser.add_argument("--charts", metavar="FILE.png", type=Path, help="also draw charts of the results")
     parser.add_argument("--json", action="store_true", help="print the ratios and every figure as JSON")
     parser.add_argument("--filter", metavar="REGEX", default="", help="run only these, such as '^poll/'")
     parser.add_argument("--rounds", type=int, help="how often each benchmark runs")
@@ -43,9 +43,9 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_rounds(rig: Rig, arguments: argparse.Namespace) -> tuple[list[Round], dict[str, str]]:
+def run_rounds(executor: Executor, arguments: argparse.Namespace) -> tuple[list[Round], dict[str, str]]:
     """A benchmark that fails is not run again, and none of its figures count."""
-    known = rig.names()
+    known = executor.names()
     names = [name for name in known if re.search(arguments.filter, name)]
     if arguments.quick and not arguments.filter:
         names = [name for name in names if any(name in (ratio.top, ratio.bottom) for ratio in RING_RATIOS)]
@@ -60,7 +60,7 @@ def run_rounds(rig: Rig, arguments: argparse.Namespace) -> tuple[list[Round], di
             if name in errors or (number > 0 and name.startswith(SLOW)):
                 continue
             try:
-                rounds[-1][name] = rig.measure(name)
+                rounds[-1][name] = executor.measure(name)
             except BenchmarkError as error:
                 errors[name] = str(error)
                 print(f"bench/run: {name}: {error}", file=sys.stderr)
@@ -74,8 +74,8 @@ def main() -> int:
     settings = {name: getattr(arguments, name) for name in FULL}
     flags = [f"--{name}={value}" for name, value in settings.items() if name != "rounds"]
     try:
-        with contextlib.closing(Rig(arguments.program, flags, arguments.seconds)) as rig:
-            rounds, errors = run_rounds(rig, arguments)
+        with contextlib.closing(Executor(arguments.program, flags, arguments.seconds)) as executor:
+            rounds, errors = run_rounds(executor, arguments)
     except BenchmarkError as error:
         print(f"bench/run: {error}", file=sys.stderr)
         return 2

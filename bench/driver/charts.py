@@ -1,4 +1,4 @@
-"""Draws the manual's charts from a run's results."""
+"""Draws bar charts of a run's results."""
 
 from __future__ import annotations
 

@@ -24,10 +24,7 @@ class Processes:
         self._statuses: dict[int, int] = {}
 
     def start(self, command: list[str], output: Path, variables: dict[str, str] | None = None) -> int:
-        """Returns the pid. It gets a session of its own, so that Ctrl-C comes here alone.
-
-        It is told to end if this process is killed.
-        """
+        """Returns the pid. The child never gets Ctrl-C, but gets SIGTERM if this process dies."""
         pid = os.posix_spawnp(
             "setpriv",
             ["setpriv", "--pdeathsig", "TERM", *command],
@@ -44,7 +41,7 @@ class Processes:
         return pid
 
     def wait(self, pid: int, timeout_s: float) -> int | None:
-        """The exit status, negative for a signal, or None if it still runs. Reaps orphans meanwhile."""
+        """Returns the exit status, negative for a signal, or None on timeout. Also reaps orphans."""
         deadline = time.monotonic() + timeout_s
         while True:
             with contextlib.suppress(ChildProcessError):
@@ -55,17 +52,17 @@ class Processes:
                 return self._statuses.get(pid)
             signal.sigtimedwait({signal.SIGCHLD}, left_s)
 
-    def stop(self, pid: int, patience_s: float) -> None:
+    def stop(self, pid: int, timeout_s: float) -> None:
         """Asks a child to end, and kills it if it does not."""
         for number in (signal.SIGTERM, signal.SIGKILL):
             if pid in _children():
                 os.kill(pid, number)
-                self.wait(pid, patience_s)
+                self.wait(pid, timeout_s)
 
     def kill_all(self, but: int | None = None) -> None:
-        # Each death may hand over more orphans.
-        while strays := _children() - self._inherited - {but}:
-            for pid in strays:
+        # Each killed child may leave more orphans to this process.
+        while children := _children() - self._inherited - {but}:
+            for pid in children:
                 os.kill(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .rig import Figures
+from .executor import Figures
 
 Round = dict[str, Figures]
 
-# Two runs are alike if no cost of a cache line around them is more than this many times another.
+# Two runs are "alike" if the cache line costs measured around them differ by no more than this factor.
 ALIKE_FACTOR = 1.5
 
 
@@ -20,7 +20,7 @@ class Ratio:
     bottom: str
 
     def values(self, rounds: list[Round]) -> tuple[list[float], bool]:
-        """One value a round, and whether they are from alike runs. Others count only if there are none."""
+        """Returns a value for each round with alike runs, and True; if none has, for all, and False."""
         pairs = [(one[self.top], one[self.bottom]) for one in rounds if {self.top, self.bottom} <= set(one)]
         alike = [pair for pair in pairs if _alike(pair)]
         return [top[self.figure] / bottom[self.figure] for top, bottom in alike or pairs], bool(alike)

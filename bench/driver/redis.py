@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .processes import Processes
 
-PATIENCE_S = 10
+TIMEOUT_S = 10
 
 
 def start_redis(processes: Processes, folder: Path, durable: bool) -> Path | None:
@@ -16,7 +16,7 @@ def start_redis(processes: Processes, folder: Path, durable: bool) -> Path | Non
     persistence = ["--appendonly", "yes", "--appendfsync", "always"] if durable else []
     command = ["redis-server", "--port", "0", "--unixsocket", str(socket), "--dir", str(folder), "--save", ""]
     pid = processes.start(command + persistence, log)
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + TIMEOUT_S
     while "ready to accept connections" not in log.read_text(errors="replace").lower():
         if processes.wait(pid, 0.005) is not None or time.monotonic() > deadline:
             return None

@@ -10,7 +10,7 @@ from pathlib import Path
 from .processes import Processes
 
 LOCK = Path("/tmp/iox-unique-roudi.lock")
-PATIENCE_S = 10
+TIMEOUT_S = 10
 
 # The default pools take over 200 MB. Each small one holds more than two full subscriber queues.
 CONFIG = "[general]\nversion = 1\n[[segment]]\n" + "".join(
@@ -40,22 +40,22 @@ class Roudi:
         self.pid = self._processes.start(
             ["iox-roudi", "--config-file", str(config), "--kill-delay", "1"], log
         )
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + TIMEOUT_S
         while "RouDi is ready for clients" not in log.read_text(errors="replace"):
             if self._processes.wait(self.pid, 0.02) is not None or time.monotonic() > deadline:
-                self._processes.stop(self.pid, PATIENCE_S)
+                self._processes.stop(self.pid, TIMEOUT_S)
                 self.pid = None
                 raise RoudiError(f"RouDi did not start: {log.read_text(errors='replace').strip()}")
 
     def stop(self) -> None:
         if self.pid is None:
             return
-        self._processes.stop(self.pid, PATIENCE_S)
+        self._processes.stop(self.pid, TIMEOUT_S)
         if self._processes.wait(self.pid, 0) != 0:
-            # It aborts if a client has just been killed, and leaves its files. The next one removes them.
+            # RouDi aborts if a client was just killed, and leaves its files. The next RouDi removes them.
             with contextlib.suppress(RoudiError):
                 self.ensure_running()
-                self._processes.stop(self.pid, PATIENCE_S)
+                self._processes.stop(self.pid, TIMEOUT_S)
 
 
 def _another_runs() -> bool:

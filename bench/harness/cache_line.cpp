@@ -2,43 +2,43 @@
 
 #include <atomic>
 
-#include "harness/crew.hpp"
 #include "harness/histogram.hpp"
+#include "harness/workers.hpp"
 
 namespace bench {
 namespace {
 
-/// Timed together, so that reading the clock does not count.
+/// Round trips are timed in groups, so that reading the clock adds little.
 constexpr int trips_per_sample = 32;
 constexpr std::int64_t duration_ns = 3'000'000;
 
-enum class Turn : std::uint8_t { server, returner, over };
+enum class Next : std::uint8_t { pinger, ponger, nobody };
 
 double cache_line_ns() {
-  const Shared<std::atomic<Turn>> turn;
+  const Shared<std::atomic<Next>> next;
   const Shared<Histogram> samples;
-  Crew crew;
-  crew.add(cpu(0), [&] {
-    const std::int64_t end_ns = crew.start().start_ns + duration_ns;
+  Workers workers;
+  workers.add(cpu(0), [&] {
+    const std::int64_t end_ns = workers.start().start_ns + duration_ns;
     std::int64_t began_ns = 0;
     do {
       began_ns = now_ns();
       for (int trip = 0; trip < trips_per_sample; ++trip) {
-        turn->store(Turn::returner, std::memory_order_release);
-        while (turn->load(std::memory_order_acquire) != Turn::server) {
+        next->store(Next::ponger, std::memory_order_release);
+        while (next->load(std::memory_order_acquire) != Next::pinger) {
         }
       }
       samples->record(now_ns() - began_ns);
     } while (began_ns < end_ns);
-    turn->store(Turn::over);
+    next->store(Next::nobody);
   });
-  crew.add(cpu(1), [&] {
-    crew.start();
-    for (Turn seen = Turn::server; seen != Turn::over; seen = turn->load(std::memory_order_acquire)) {
-      if (seen == Turn::returner) turn->store(Turn::server, std::memory_order_release);
+  workers.add(cpu(1), [&] {
+    workers.start();
+    for (Next seen = Next::pinger; seen != Next::nobody; seen = next->load(std::memory_order_acquire)) {
+      if (seen == Next::ponger) next->store(Next::pinger, std::memory_order_release);
     }
   });
-  crew.run();
+  workers.run();
   return samples->quantile_ns(0.5) / (2 * trips_per_sample);
 }
 

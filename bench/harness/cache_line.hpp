@@ -8,7 +8,8 @@
 
 namespace bench {
 
-/// The figures of `measure`, with the cost just before and just after it: line_before_ns and line_after_ns.
+/// Returns the figures of `measure`, plus the cost just before and after it: line_before_ns and
+/// line_after_ns.
 Figures with_cache_line(const std::function<Figures()>& measure);
 
 }  // namespace bench

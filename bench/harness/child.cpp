@@ -15,6 +15,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/os/process.hpp"
 #include "harness/system.hpp"
 
 namespace bench {
@@ -25,34 +26,30 @@ namespace {
   if (getppid() != parent) _exit(1);
   try {
     // Standard output is for the results, and a peer may log to it.
-    check(dup2(STDERR_FILENO, STDOUT_FILENO), "redirect a worker's output");
+    checked(dup2(STDERR_FILENO, STDOUT_FILENO), "redirect a worker's output");
     body();
   } catch (const std::exception& error) {
     const std::string_view message = std::string_view(error.what()).substr(0, PIPE_BUF);
     _exit(write(pipe, message.data(), message.size()) < 0 ? 2 : 1);
   }
-  // Not _exit: iceoryx leaves its daemon in a static destructor.
+  // Not _exit(): iceoryx unregisters from its daemon in a static destructor.
   std::exit(0);
 }
 
 }  // namespace
 
 Child::Child(const std::function<void()>& body) {
-  std::array<int, 2> ends{};
-  check(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), "make a pipe");
-  check(std::fflush(nullptr), "flush the output");
+  tabq::Pipe pipe(O_NONBLOCK);
+  checked(std::fflush(nullptr), "flush the output");
   const pid_t parent = getpid();
-  pid_ = fork();
-  check(pid_, "fork a worker");
-  if (pid_ == 0) run_child(body, parent, ends[1]);
-  close(ends[1]);
-  pipe_ = ends[0];
+  pid_ = checked(fork(), "fork a worker");
+  if (pid_ == 0) run_child(body, parent, pipe.write_end.get());
+  pipe_ = std::move(pipe.read_end);
 }
 
 Child::~Child() {
   signal(SIGKILL);
-  if (pid_ != 0) waitpid(pid_, nullptr, 0);
-  close(pipe_);
+  tabq::wait_exit(pid_);
 }
 
 void Child::signal(int number) const {
@@ -61,7 +58,7 @@ void Child::signal(int number) const {
 
 bool Child::has_ended(int wait_flags) const {
   siginfo_t info{};
-  check(waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOWAIT | wait_flags), "wait for a worker");
+  checked(waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOWAIT | wait_flags), "wait for a worker");
   return info.si_pid != 0 && info.si_code != CLD_STOPPED;
 }
 
@@ -78,10 +75,10 @@ void Child::expect_alive() {
 
 void Child::join() {
   int status = 0;
-  check(waitpid(std::exchange(pid_, 0), &status, 0), "wait for a worker");
+  checked(waitpid(std::exchange(pid_, 0), &status, 0), "wait for a worker");
   if (status == 0) return;
   std::array<char, PIPE_BUF + 1> message{};
-  if (read(pipe_, message.data(), PIPE_BUF) > 0) throw std::runtime_error(message.data());
+  if (read(fd(), message.data(), PIPE_BUF) > 0) throw std::runtime_error(message.data());
   throw std::runtime_error(WIFSIGNALED(status)
                                ? "a worker died of signal " + std::to_string(WTERMSIG(status))
                                : "a worker exited with status " + std::to_string(WEXITSTATUS(status)));

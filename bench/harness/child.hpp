@@ -5,11 +5,13 @@
 
 #include <functional>
 
+#include "base/os/fd.hpp"
+
 namespace bench {
 
 class Child {
  public:
-  /// Runs `body` in the child. What it throws comes out of join().
+  /// Runs `body` in the child. If it throws, join() throws the same message.
   explicit Child(const std::function<void()>& body);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -17,20 +19,20 @@ class Child {
 
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// Becomes readable when the child fails, ends or calls exec.
-  [[nodiscard]] int fd() const { return pipe_; }
+  [[nodiscard]] int fd() const { return pipe_.get(); }
   void signal(int number) const;
   /// Returns once the child has stopped. Throws if it has ended.
   void stop();
   /// Throws if the child has ended.
   void expect_alive();
-  /// Waits for the end, and throws unless it was a success.
+  /// Waits for the child to exit, and throws if it failed.
   void join();
 
  private:
   [[nodiscard]] bool has_ended(int wait_flags) const;
 
   pid_t pid_ = 0;
-  int pipe_ = -1;
+  tabq::Fd pipe_;
 };
 
 }  // namespace bench

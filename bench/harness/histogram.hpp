@@ -1,4 +1,4 @@
-/// Durations in a fixed space: exact below 1,024 ns, and at most 0.2% short above.
+/// A fixed-size histogram of durations: exact below 1,024 ns, and at most 0.2% too low above that.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 
 namespace bench {
 
-class alignas(apart) Histogram {
+class alignas(cache_line_pair) Histogram {
  public:
   void record(std::int64_t duration_ns) {
     const auto value = static_cast<std::uint64_t>(std::clamp<std::int64_t>(duration_ns, 0, longest_ns));

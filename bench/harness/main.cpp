@@ -3,9 +3,9 @@
 
 #include <iostream>
 
-#include "harness/crew.hpp"
 #include "harness/options.hpp"
 #include "harness/scenario.hpp"
+#include "harness/workers.hpp"
 
 namespace bench {
 namespace {

@@ -18,7 +18,7 @@ struct Header {
   std::uint64_t sequence = 0;
   std::int64_t sent_ns = 0;
   std::uint32_t producer = 0;
-  std::uint32_t last = 0;  ///< Not zero: the receiver is to stop.
+  std::uint32_t last = 0;  ///< Nonzero tells the receiver to stop.
 };
 
 class Message {
@@ -27,7 +27,7 @@ class Message {
     for (std::size_t i = 0; i < size; ++i) bytes_[i] = static_cast<char>(i % 251);
   }
 
-  /// The bytes to send. They last until the next call.
+  /// Returns the bytes to send, which are valid until the next call.
   std::string_view write(const Header& header) {
     std::memcpy(bytes_.data(), &header, sizeof header);
     std::memcpy(&bytes_[trailer()], &header.sequence, sizeof header.sequence);
@@ -46,7 +46,7 @@ class Message {
     return header;
   }
 
-  /// Also throws unless it has this sequence number.
+  /// Like read(), but also throws unless the message has this sequence number.
   [[nodiscard]] Header read(std::string_view received, std::uint64_t sequence) const {
     const Header header = read(received);
     if (header.sequence != sequence) {

@@ -10,11 +10,11 @@ namespace bench {
 
 struct Options {
   double seconds = 0.5;           ///< How long a latency or a throughput is measured.
-  std::size_t bytes = 256;        ///< Of one message.
-  std::size_t bound = 4096;       ///< Messages in flight in a stream.
-  std::size_t kills = 50;         ///< Of a lock holder.
-  std::size_t items = 1'000'000;  ///< In the tab that is recovered.
-  std::string tag;                ///< Begins the name of every file made, so that bench/run can sweep up.
+  std::size_t bytes = 256;        ///< The size of one message.
+  std::size_t bound = 4096;       ///< The limit on messages in flight in a stream.
+  std::size_t kills = 50;         ///< How many lock holders to kill.
+  std::size_t items = 1'000'000;  ///< How many items the recovered tab has.
+  std::string tag;                ///< The prefix of every file made, so that bench/run can delete them.
 };
 
 const Options& options();

@@ -1,4 +1,4 @@
-/// What a queue implements to take part in the scenarios. Any call may throw.
+/// The interface of a peer: a queue that the scenarios measure, tabq included. Any call may throw.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ class Sender {
   virtual void send_batch(std::span<const std::string_view> /*messages*/) {
     throw std::logic_error("this peer has no batches");
   }
-  /// Hands over a message of options().bytes without copying it, of which it writes only the first word.
+  /// Sends a message of options().bytes with no copy, writing only its first word.
   virtual void lend(std::int64_t /*word*/) { throw std::logic_error("this peer always copies"); }
 };
 
@@ -32,12 +32,12 @@ class Receiver {
   virtual ~Receiver() = default;
   /// Waits for a message and copies it out. The copy lasts until the next call.
   virtual std::string_view receive() = 0;
-  /// Likewise for at least one message and at most into.size(). Returns how many.
+  /// Like receive(), for between one and into.size() messages. Returns how many.
   virtual std::size_t receive_batch(std::span<std::string_view> /*into*/) {
     throw std::logic_error("this peer has no batches");
   }
-  /// Waits for a message that was lent, reads its first word, and lets go of it.
-  virtual std::int64_t glance() { throw std::logic_error("this peer always copies"); }
+  /// Waits for a message from lend(), reads its first word in place, and releases it.
+  virtual std::int64_t receive_lent() { throw std::logic_error("this peer always copies"); }
 };
 
 /// A one-way queue for options().bound messages of options().bytes. The parent makes it, and each worker
@@ -53,13 +53,13 @@ struct Peer {
   std::string name;
   bool polls = false;
   bool blocks = false;
-  bool batches = false;  ///< It has send_batch() and receive_batch().
-  bool shares = false;   ///< It takes many senders, and many receivers that compete for each message.
-  bool lends = false;    ///< It has lend() and glance().
-  bool slow = false;     ///< It is too far from a million a second to be paced or swept.
-  std::size_t most_bytes = SIZE_MAX;
+  bool batches = false;  ///< Implements send_batch() and receive_batch().
+  bool mpmc = false;     ///< Allows many senders, and many receivers that compete for each message.
+  bool lends = false;    ///< Implements lend() and receive_lent().
+  bool slow = false;     ///< Too slow for the scenarios that pace messages or vary their size.
+  std::size_t max_bytes = SIZE_MAX;
   std::function<std::unique_ptr<Channel>(Wait)> open;
-  /// A channel whose send() returns once the message is on disk, if it has one.
+  /// Opens a channel whose send() returns once the message is on disk. Empty if the peer has none.
   std::function<std::unique_ptr<Channel>()> open_durable;
 
   [[nodiscard]] bool can(Wait wait) const { return wait == Wait::poll ? polls : blocks; }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "base/os/environment.hpp"
 #include "harness/options.hpp"
 #include "harness/system.hpp"
 #include "tabq/tabq.hpp"
@@ -16,15 +17,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void set_environment(const char* name, const fs::path& value) { check(setenv(name, value.c_str(), 1), name); }
+void set_environment(const char* name, const fs::path& value) {
+  checked(setenv(name, value.c_str(), 1), "set", name);
+}
 
 }  // namespace
 
 fs::path Directory::disk() {
-  const char* chosen = std::getenv("TABQ_BENCH_DIR");
-  fs::path path = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
+  const std::string chosen = tabq::environment("TABQ_BENCH_DIR");
+  fs::path path = fs::absolute(chosen.empty() ? "/var/tmp" : chosen);
   struct statfs info{};
-  check(statfs(path.c_str(), &info), path.c_str());
+  checked(statfs(path.c_str(), &info), "examine", path.c_str());
   if (info.f_type == TMPFS_MAGIC || info.f_type == RAMFS_MAGIC) {
     throw std::runtime_error(path.string() + " is in memory; set TABQ_BENCH_DIR to a folder on a disk");
   }
@@ -32,7 +35,7 @@ fs::path Directory::disk() {
 }
 
 Directory::Directory(const fs::path& parent) : path(parent / unique_name()) {
-  check(mkdir(path.c_str(), 0700), path.c_str());
+  checked(mkdir(path.c_str(), 0700), "make", path.c_str());
 }
 
 Directory::~Directory() {

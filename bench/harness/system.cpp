@@ -3,26 +3,22 @@
 #include <sched.h>
 #include <sys/mman.h>
 
-#include <cerrno>
-#include <fstream>
 #include <stdexcept>
 #include <string>
-#include <system_error>
 #include <vector>
 
 namespace bench {
 namespace {
 
 std::string siblings(int number) {
-  std::ifstream file("/sys/devices/system/cpu/cpu" + std::to_string(number) +
-                     "/topology/thread_siblings_list");
-  std::string list;
-  return file >> list ? list : std::to_string(number);
+  const auto list =
+      tabq::first_line(fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", number));
+  return list.empty() ? std::to_string(number) : list;
 }
 
 std::vector<int> choose_cpus() {
   cpu_set_t allowed;
-  check(sched_getaffinity(0, sizeof allowed, &allowed), "read the allowed CPUs");
+  checked(sched_getaffinity(0, sizeof allowed, &allowed), "read the allowed CPUs");
   std::vector<int> chosen;
   int last = 0;
   for (int number = 0; number < CPU_SETSIZE && chosen.size() < 2; ++number) {
@@ -37,10 +33,6 @@ std::vector<int> choose_cpus() {
 
 }  // namespace
 
-void check(long result, const char* action) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), action);
-}
-
 int cpu(std::size_t side) {
   static const std::vector<int> chosen = choose_cpus();
   if (side >= chosen.size()) throw std::runtime_error("needs two CPUs, and may use only one");
@@ -51,14 +43,14 @@ void pin(int cpu_number) {
   cpu_set_t set;
   CPU_ZERO(&set);
   CPU_SET(cpu_number, &set);
-  check(sched_setaffinity(0, sizeof set, &set), "pin a worker");
+  checked(sched_setaffinity(0, sizeof set, &set), "pin a worker");
 }
 
 Mapping::Mapping(std::size_t size)
     : data_(static_cast<char*>(
           mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0))),
       size_(size) {
-  check(data_ == MAP_FAILED ? -1 : 0, "map shared memory");
+  if (data_ == MAP_FAILED) tabq::fail_errno("map shared memory");
 }
 
 Mapping::~Mapping() { munmap(data_, size_); }

@@ -6,11 +6,16 @@
 #include <cstdint>
 #include <new>
 #include <type_traits>
+#include "base/os/fd.hpp"
+#include "base/text/fail.hpp"
 
 namespace bench {
 
-/// Two cache lines, since processors fetch them in pairs.
-inline constexpr std::size_t apart = 128;
+using tabq::checked;
+using tabq::Fd;
+
+/// The alignment that prevents false sharing: processors fetch cache lines in pairs.
+inline constexpr std::size_t cache_line_pair = 128;
 
 /// CLOCK_MONOTONIC, which every process reads alike.
 inline std::int64_t now_ns() {
@@ -19,11 +24,8 @@ inline std::int64_t now_ns() {
 
 inline double elapsed_ms(std::int64_t since_ns) { return static_cast<double>(now_ns() - since_ns) / 1e6; }
 
-/// Throws errno if `result` is negative.
-void check(long result, const char* action);
-
-/// The first (0) or second (1) of the two CPUs that workers are pinned to: the first that this process may
-/// use, and the next that is not a thread of the same core. Throws if there is no such CPU.
+/// Returns the first (0) or second (1) CPU for pinned workers. Those are the first that this process may use,
+/// and the next that is not a thread of the same core. Throws if there is no such CPU.
 int cpu(std::size_t side);
 
 void pin(int cpu_number);

@@ -47,8 +47,7 @@ class QueueChannel final : public Channel {
 };
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {
-      {.name = "boost", .polls = true, .blocks = true, .shares = true, .open = open_channel<QueueChannel>}};
+  return {{.name = "boost", .polls = true, .blocks = true, .mpmc = true, .open = open_channel<QueueChannel>}};
 });
 
 }  // namespace

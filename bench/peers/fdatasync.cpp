@@ -1,4 +1,4 @@
-/// The floor of a synced push: overwriting the next bytes of a file whose blocks exist, then fdatasync.
+/// A lower bound for a synced push: overwrites the next bytes of a preallocated file, then calls fdatasync.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -11,7 +11,7 @@ namespace bench {
 namespace {
 
 constexpr std::size_t file_bytes = 8 << 20;
-/// A longer write makes the page cache keep a larger unit, all of which each sync would then write.
+/// A longer write makes the page cache use larger folios, and each sync would then write a whole folio.
 constexpr std::size_t page_bytes = 4096;
 
 class End final : public Sender, public Receiver {
@@ -19,12 +19,12 @@ class End final : public Sender, public Receiver {
   explicit End(int file) : file_(file) {}
 
   void send(std::string_view message) override {
-    check(pwrite(file_, message.data(), message.size(), step()), "overwrite a file");
-    check(fdatasync(file_), "sync a file");
+    checked(pwrite(file_, message.data(), message.size(), step()), "overwrite a file");
+    checked(fdatasync(file_), "sync a file");
   }
 
   std::string_view receive() override {
-    check(pread(file_, buffer_.data(), buffer_.size(), step()), "read a file");
+    checked(pread(file_, buffer_.data(), buffer_.size(), step()), "read a file");
     return buffer_;
   }
 
@@ -39,23 +39,19 @@ class End final : public Sender, public Receiver {
 class File final : public Channel {
  public:
   File() {
-    check(file_, "make a file");
     const std::string zeros(page_bytes, '\0');
     for (std::size_t at = 0; at < file_bytes; at += page_bytes) {
-      check(write(file_, zeros.data(), zeros.size()), "fill a file");
+      checked(write(file_.get(), zeros.data(), zeros.size()), "fill a file");
     }
-    check(fsync(file_), "sync a file");
+    checked(fsync(file_.get()), "sync a file");
   }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() override { close(file_); }
 
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(file_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(file_); }
+  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(file_.get()); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(file_.get()); }
 
  private:
   Directory folder_;
-  int file_ = open((folder_.path / "log").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  Fd file_ = Fd::open(folder_.path / "log", O_RDWR | O_CREAT);
 };
 
 const AddPeers added([]() -> std::vector<Peer> {

@@ -1,5 +1,5 @@
-/// The floors: a lock-free ring for one sender and one receiver, with no care for crashes.
-/// `spsc` polls it. `futex` sleeps on it, with no spin.
+/// Lower bounds ("floors") for latency: a lock-free circular buffer for one sender and one receiver, which is
+/// not crash-safe. The peer `spsc` polls it. The peer `futex` sleeps on it, with no spin.
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/syscall.h>
@@ -19,12 +19,12 @@ namespace {
 using Word = std::atomic<std::uint32_t>;
 
 struct Cursors {
-  alignas(apart) Word written;
+  alignas(cache_line_pair) Word written;
   Word asleep;
-  alignas(apart) Word read;
+  alignas(cache_line_pair) Word read;
 };
 
-struct Ring {
+struct Buffer {
   std::uint32_t slots = std::bit_ceil(static_cast<std::uint32_t>(options().bound));
   std::size_t bytes = options().bytes;
   Shared<Cursors> cursors;
@@ -37,17 +37,17 @@ void futex(Word& word, int operation, std::uint32_t value) {
   syscall(SYS_futex, &word, operation, value, nullptr, nullptr, 0);
 }
 
-/// Each end reads the other's cursor only when its own copy of it says to wait.
+/// Each end caches the other's cursor, and reloads it only when the buffer looks full or empty.
 class End final : public Sender, public Receiver {
  public:
-  End(const Ring& ring, Wait wait) : ring_(&ring), cursors_(&*ring.cursors), wait_(wait) {}
+  End(const Buffer& shared, Wait wait) : shared_(&shared), cursors_(&*shared.cursors), wait_(wait) {}
 
   void send(std::string_view message) override {
-    while (written_ - read_ == ring_->slots) {
+    while (written_ - read_ == shared_->slots) {
       read_ = cursors_->read.load(std::memory_order_acquire);
-      if (written_ - read_ == ring_->slots) sched_yield();
+      if (written_ - read_ == shared_->slots) sched_yield();
     }
-    std::memcpy(ring_->slot(written_++), message.data(), message.size());
+    std::memcpy(shared_->slot(written_++), message.data(), message.size());
     if (wait_ == Wait::poll) {
       cursors_->written.store(written_, std::memory_order_release);
       return;
@@ -64,13 +64,13 @@ class End final : public Sender, public Receiver {
         if (cursors_->written == read_) futex(cursors_->asleep, FUTEX_WAIT, 1);
       }
     }
-    std::memcpy(buffer_.data(), ring_->slot(read_++), buffer_.size());
+    std::memcpy(buffer_.data(), shared_->slot(read_++), buffer_.size());
     cursors_->read.store(read_, std::memory_order_release);
     return {buffer_.data(), buffer_.size()};
   }
 
  private:
-  const Ring* ring_;
+  const Buffer* shared_;
   Cursors* cursors_;
   Wait wait_;
   std::uint32_t written_ = 0;
@@ -78,20 +78,20 @@ class End final : public Sender, public Receiver {
   std::vector<char> buffer_ = std::vector<char>(options().bytes);
 };
 
-class RingChannel final : public Channel {
+class BufferChannel final : public Channel {
  public:
-  explicit RingChannel(Wait wait) : wait_(wait) {}
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(ring_, wait_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(ring_, wait_); }
+  explicit BufferChannel(Wait wait) : wait_(wait) {}
+  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(shared_, wait_); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(shared_, wait_); }
 
  private:
   Wait wait_;
-  Ring ring_;
+  Buffer shared_;
 };
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "spsc", .polls = true, .open = open_channel<RingChannel>},
-          {.name = "futex", .blocks = true, .open = open_channel<RingChannel>}};
+  return {{.name = "spsc", .polls = true, .open = open_channel<BufferChannel>},
+          {.name = "futex", .blocks = true, .open = open_channel<BufferChannel>}};
 });
 
 }  // namespace

@@ -55,7 +55,7 @@ class Subscriber final : public Receiver {
     return {buffer_.data(), buffer_.size()};
   }
 
-  std::int64_t glance() override {
+  std::int64_t receive_lent() override {
     std::int64_t word = 0;
     take(&word, sizeof word);
     return word;

@@ -2,7 +2,6 @@
 /// synced.
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <boost/algorithm/hex.hpp>
 #include <fstream>
@@ -17,19 +16,13 @@ namespace {
 
 class End final : public Sender, public Receiver {
  public:
-  explicit End(const std::string& path)
-      : path_(path), lock_(open((path + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
-    check(lock_, "open a lock file");
-  }
-  End(const End&) = delete;
-  End& operator=(const End&) = delete;
-  ~End() override { close(lock_); }
+  explicit End(const std::string& path) : path_(path), lock_(Fd::open(path + ".lock", O_RDWR | O_CREAT)) {}
 
   void send(std::string_view message) override {
     change([&](nlohmann::json& queue) { queue.push_back(boost::algorithm::hex(std::string(message))); });
   }
 
-  /// A rename is atomic, so it polls without the lock.
+  /// Polls without the lock, which is safe because a rename is atomic.
   std::string_view receive() override {
     while (read().empty()) {
     }
@@ -45,16 +38,16 @@ class End final : public Sender, public Receiver {
 
   template <class Change>
   void change(Change apply) {
-    check(flock(lock_, LOCK_EX), "lock a file");
+    checked(flock(lock_.get(), LOCK_EX), "lock a file");
     nlohmann::json queue = read();
     apply(queue);
     std::ofstream(path_ + ".new") << queue;
     std::filesystem::rename(path_ + ".new", path_);
-    check(flock(lock_, LOCK_UN), "unlock a file");
+    checked(flock(lock_.get(), LOCK_UN), "unlock a file");
   }
 
   std::string path_;
-  int lock_;
+  Fd lock_;
   std::string buffer_;
 };
 

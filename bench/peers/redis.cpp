@@ -2,8 +2,7 @@
 /// persistence, or for a durable channel with `appendfsync always`.
 #include <hiredis/hiredis.h>
 
-#include <cstdlib>
-
+#include "base/os/environment.hpp"
 #include "harness/options.hpp"
 #include "harness/peer.hpp"
 
@@ -13,9 +12,9 @@ namespace {
 class End final : public Sender, public Receiver {
  public:
   explicit End(std::string list) : list_(std::move(list)) {
-    const char* socket = std::getenv("TABQ_BENCH_REDIS");
-    if (socket == nullptr) throw std::runtime_error("no redis-server runs; use bench/run");
-    server_.reset(redisConnectUnix(socket));
+    const std::string socket = tabq::environment("TABQ_BENCH_REDIS");
+    if (socket.empty()) throw std::runtime_error("no redis-server runs; use bench/run");
+    server_.reset(redisConnectUnix(socket.c_str()));
     if (server_->err != 0) throw std::runtime_error(server_->errstr);
   }
 
@@ -53,7 +52,7 @@ class List final : public Channel {
 const AddPeers added([]() -> std::vector<Peer> {
   return {{.name = "redis",
            .blocks = true,
-           .shares = true,
+           .mpmc = true,
            .slow = true,
            .open = open_channel<List>,
            .open_durable = [] { return open_channel<List>(Wait::block); }}};

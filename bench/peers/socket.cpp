@@ -1,6 +1,5 @@
 /// A Unix socket pair. SOCK_SEQPACKET keeps messages whole, so each costs one call a side and no framing.
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -19,7 +18,7 @@ class End final : public Sender, public Receiver {
   End(int fd, Wait wait) : fd_(fd), flags_(wait == Wait::poll ? MSG_DONTWAIT : 0) {}
 
   void send(std::string_view message) override {
-    check(::send(fd_, message.data(), message.size(), MSG_NOSIGNAL), "send on a socket");
+    checked(::send(fd_, message.data(), message.size(), MSG_NOSIGNAL), "send on a socket");
   }
 
   std::string_view receive() override {
@@ -27,7 +26,7 @@ class End final : public Sender, public Receiver {
     do {
       size = recv(fd_, buffer_.data(), buffer_.size(), flags_);
     } while (size < 0 && errno == EAGAIN);
-    check(size, "receive on a socket");
+    checked(size, "receive on a socket");
     return {buffer_.data(), static_cast<std::size_t>(size)};
   }
 
@@ -40,32 +39,29 @@ class End final : public Sender, public Receiver {
 class SocketChannel final : public Channel {
  public:
   explicit SocketChannel(Wait wait) : wait_(wait) {
-    check(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds_.data()), "make a socket pair");
+    std::array<int, 2> pair{};
+    checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair.data()), "make a socket pair");
+    fds_ = {Fd(pair[0]), Fd(pair[1])};
     // The kernel charges its own overhead for each message to the buffer, and caps it at net.core.wmem_max.
     const std::size_t wanted = options().bound * (options().bytes + 1024);
     const int size = static_cast<int>(std::min<std::size_t>(wanted, INT_MAX));
-    check(setsockopt(fds_[0], SOL_SOCKET, SO_SNDBUF, &size, sizeof size), "size a socket's buffer");
-  }
-  SocketChannel(const SocketChannel&) = delete;
-  SocketChannel& operator=(const SocketChannel&) = delete;
-  ~SocketChannel() override {
-    for (const int fd : fds_) close(fd);
+    checked(setsockopt(fds_[0].get(), SOL_SOCKET, SO_SNDBUF, &size, sizeof size), "size a socket's buffer");
   }
 
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(fds_[0], wait_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(fds_[1], wait_); }
+  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(fds_[0].get(), wait_); }
+  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(fds_[1].get(), wait_); }
 
  private:
   Wait wait_;
-  std::array<int, 2> fds_{};
+  std::array<Fd, 2> fds_;
 };
 
 const AddPeers added([]() -> std::vector<Peer> {
   return {{.name = "socket",
            .polls = true,
            .blocks = true,
-           .shares = true,
-           .most_bytes = 65536,
+           .mpmc = true,
+           .max_bytes = 65536,
            .open = open_channel<SocketChannel>}};
 });
 

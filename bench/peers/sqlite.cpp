@@ -18,7 +18,7 @@ class End final : public Sender, public Receiver {
     run(durable ? "PRAGMA synchronous=FULL" : "PRAGMA synchronous=NORMAL");
     run("PRAGMA journal_mode=WAL; CREATE TABLE IF NOT EXISTS queue (id INTEGER PRIMARY KEY, data BLOB)");
     insert_ = prepare("INSERT INTO queue (data) VALUES (?)");
-    look_ = prepare("SELECT 1 FROM queue LIMIT 1");
+    peek_ = prepare("SELECT 1 FROM queue LIMIT 1");
     take_ = prepare("DELETE FROM queue WHERE id = (SELECT min(id) FROM queue) RETURNING data");
   }
 
@@ -28,10 +28,10 @@ class End final : public Sender, public Receiver {
     expect(sqlite3_reset(insert_.get()));
   }
 
-  /// It polls with a read, which keeps no writer waiting.
+  /// Polls with a read, which blocks no writer.
   std::string_view receive() override {
-    for (bool found = false; !found; expect(sqlite3_reset(look_.get()))) {
-      found = sqlite3_step(look_.get()) == SQLITE_ROW;
+    for (bool found = false; !found; expect(sqlite3_reset(peek_.get()))) {
+      found = sqlite3_step(peek_.get()) == SQLITE_ROW;
     }
     if (sqlite3_step(take_.get()) != SQLITE_ROW) throw std::runtime_error(sqlite3_errmsg(database_.get()));
     const auto* data = static_cast<const char*>(sqlite3_column_blob(take_.get(), 0));
@@ -57,7 +57,7 @@ class End final : public Sender, public Receiver {
 
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close};
   Statement insert_{nullptr, sqlite3_finalize};
-  Statement look_{nullptr, sqlite3_finalize};
+  Statement peek_{nullptr, sqlite3_finalize};
   Statement take_{nullptr, sqlite3_finalize};
   std::string buffer_;
 };
@@ -78,7 +78,7 @@ class Table final : public Channel {
 const AddPeers added([]() -> std::vector<Peer> {
   return {{.name = "sqlite",
            .polls = true,
-           .shares = true,
+           .mpmc = true,
            .slow = true,
            .open = [](Wait) { return std::make_unique<Table>(false); },
            .open_durable = [] { return std::make_unique<Table>(true); }}};

@@ -30,7 +30,7 @@ class End : public Sender, public Receiver {
     tab_.publish(loan).value();
   }
 
-  std::int64_t glance() override {
+  std::int64_t receive_lent() override {
     std::int64_t word = 0;
     std::memcpy(&word, tab_.pop_view(tabq::forever).value()->data().data(), sizeof word);
     return word;
@@ -51,7 +51,7 @@ class End : public Sender, public Receiver {
   }
 
  private:
-  /// A full tab refuses where the other peers would wait.
+  /// Returns whether the tab was full. tabq refuses a push then, where the other peers would wait.
   static bool refused(const tabq::Result<tabq::Id>& pushed) {
     if (pushed.ok()) return false;
     if (pushed.error().code != tabq::Code::full) throw tabq::Failure(pushed.error());
@@ -98,7 +98,7 @@ Peer peer(const char* name) {
           .polls = spin == tabq::Spin::always,
           .blocks = spin != tabq::Spin::always,
           .batches = true,
-          .shares = true,
+          .mpmc = true,
           .lends = true,
           .open = open_channel<TabChannel<spin>>};
 }
@@ -107,7 +107,7 @@ const AddPeers added([]() -> std::vector<Peer> {
   return {peer<tabq::Spin::always>("tabq-always"),
           peer<tabq::Spin::adaptive>("tabq-adaptive"),
           peer<tabq::Spin::never>("tabq-never"),
-          {.name = "tabq", .shares = true, .open_durable = [] {
+          {.name = "tabq", .mpmc = true, .open_durable = [] {
              return open_channel<TabChannel<tabq::Spin::adaptive, SyncingEnd>>(Wait::block);
            }}};
 });

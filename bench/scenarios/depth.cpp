@@ -1,15 +1,15 @@
-/// What a call costs one client when the tab holds many items: a push and a pop at a standing depth, and
-/// next() when no item is due yet. The broker journals meanwhile.
-#include "harness/crew.hpp"
+/// The cost of a call when the tab has many items: a push and a pop at a constant depth, and next() when no
+/// item is due yet. The broker journals meanwhile.
 #include "harness/histogram.hpp"
 #include "harness/message.hpp"
 #include "harness/sandbox.hpp"
+#include "harness/workers.hpp"
 #include "tabq/tabq.hpp"
 
 namespace bench {
 namespace {
 
-/// Timed together, so that reading the clock does not count.
+/// Calls are timed in groups, so that reading the clock adds little.
 constexpr int calls_per_sample = 64;
 
 /// `prepare` fills the tab, and returns the call to time.
@@ -17,12 +17,12 @@ template <class Prepare>
 Figures time_calls(Prepare prepare) {
   const Sandbox sandbox;
   const Shared<Histogram> samples;
-  Crew crew;
-  crew.add(cpu(0), [&] {
+  Workers workers;
+  workers.add(cpu(0), [&] {
     auto tab = tabq::Tab::open("depth").value();
     auto call = prepare(tab);
     tab.sync().value();
-    const Window window = crew.start();
+    const Window window = workers.start();
     for (std::int64_t began_ns = now_ns(); began_ns < window.end_ns;) {
       for (int i = 0; i < calls_per_sample; ++i) call();
       const std::int64_t ended_ns = now_ns();
@@ -31,7 +31,7 @@ Figures time_calls(Prepare prepare) {
     }
     tab.clear().value();
   });
-  crew.run();
+  workers.run();
   Figures figures = samples->figures();
   for (auto& [name, value] : figures) value /= name.ends_with("_ns") ? calls_per_sample : 1;
   figures["messages_per_s"] = static_cast<double>(samples->total()) * calls_per_sample / options().seconds;

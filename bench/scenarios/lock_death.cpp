@@ -5,17 +5,17 @@
 #include <csignal>
 
 #include "harness/child.hpp"
-#include "harness/crew.hpp"
 #include "harness/histogram.hpp"
 #include "harness/message.hpp"
 #include "harness/sandbox.hpp"
+#include "harness/workers.hpp"
 #include "tabq/tabq.hpp"
 
 namespace bench {
 namespace {
 
 constexpr std::string_view tab_name = "lock-death";
-constexpr int most_stops = 2000;
+constexpr int max_stops = 2000;
 
 [[noreturn]] void keep_busy(std::atomic<bool>& running) {
   auto tab = tabq::Tab::open(tab_name).value();
@@ -28,18 +28,18 @@ constexpr int most_stops = 2000;
   }
 }
 
-/// Stops the victim again and again, until it is caught inside the lock.
-void stop_inside_lock(Child& victim, tabq::Tab& probe) {
-  for (int stops = 0; stops < most_stops; ++stops) {
-    victim.stop();
+/// Stops `holder` repeatedly, until it is stopped while it has the tab's lock.
+void stop_inside_lock(Child& holder, tabq::Tab& probe) {
+  for (int stops = 0; stops < max_stops; ++stops) {
+    holder.stop();
     const auto pushed = probe.push("probe");
     if (!pushed.ok()) {
       const tabq::Error& error = pushed.error();
       if (error.code != tabq::Code::busy) throw tabq::Failure(error);
       // The broker takes the lock too.
-      if (error.message.find(std::to_string(victim.pid())) != std::string::npos) return;
+      if (error.message.find(std::to_string(holder.pid())) != std::string::npos) return;
     }
-    victim.signal(SIGCONT);
+    holder.signal(SIGCONT);
     usleep(200);
   }
   throw std::runtime_error("the busy client was never caught inside the lock");
@@ -50,12 +50,12 @@ void kill_holders(Histogram& waits) {
   auto caller = tabq::Tab::open(tab_name).value();
   while (waits.total() < options().kills) {
     const Shared<std::atomic<bool>> running;
-    Child victim([&] { keep_busy(*running); });
-    for (; !*running; usleep(200)) victim.expect_alive();
-    stop_inside_lock(victim, probe);
+    Child holder([&] { keep_busy(*running); });
+    for (; !*running; usleep(200)) holder.expect_alive();
+    stop_inside_lock(holder, probe);
 
     const std::int64_t killed_ns = now_ns();
-    victim.signal(SIGKILL);
+    holder.signal(SIGKILL);
     caller.push("next").value();
     waits.record(now_ns() - killed_ns);
   }

@@ -1,14 +1,15 @@
-/// What tabq takes at rest: a broker with one tab or a thousand, and a tab that is empty, full or drained.
+/// Memory and CPU use when idle: a broker with one tab or a thousand, and a tab that is empty, full or
+/// drained.
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <ctime>
-#include <fstream>
 
-#include "harness/crew.hpp"
+#include "base/os/proc.hpp"
 #include "harness/message.hpp"
 #include "harness/sandbox.hpp"
 #include "harness/scenario.hpp"
+#include "harness/workers.hpp"
 #include "tabq/tabq.hpp"
 
 namespace bench {
@@ -18,35 +19,33 @@ namespace fs = std::filesystem;
 
 constexpr const char* tab_name = "memory";
 /// Long enough for the journal to have captured the last change.
-constexpr useconds_t rest_us = 300'000;
+constexpr useconds_t idle_us = 300'000;
 
-double resident_bytes(int pid, std::string_view kind = "VmRSS:") {
-  std::ifstream status("/proc/" + std::to_string(pid) + "/status");
-  double kib = 0;
-  for (std::string word; status >> word;) {
-    if (word == kind && status >> kib) return kib * 1024;
-  }
-  throw std::runtime_error("cannot read the resident size of process " + std::to_string(pid));
+double resident_bytes(int pid, std::string_view kind = "VmRSS") {
+  const std::string kib = tabq::process_status(pid, kind);
+  if (kib.empty())
+    throw std::runtime_error("cannot read the resident size of process " + std::to_string(pid));
+  return std::stod(kib) * 1024;
 }
 
 double allocated_bytes(const fs::path& directory) {
   double total = 0;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
     struct stat info{};
-    check(lstat(entry.path().c_str(), &info), entry.path().c_str());
+    checked(lstat(entry.path().c_str(), &info), "examine", entry.path().c_str());
     total += static_cast<double>(info.st_blocks) * S_BLKSIZE;
   }
   return total;
 }
 
-/// Measures while one empty tab is open and at rest.
+/// Calls `measure` while one empty tab is open and idle.
 double with_empty_tab(const std::function<double(const Sandbox&, tabq::Tab&)>& measure) {
   const Sandbox sandbox;
   const Shared<double> result;
   run_supervised([&] {
     auto tab = tabq::Tab::open(tab_name).value();
     tab.sync().value();
-    usleep(rest_us);
+    usleep(idle_us);
     *result = measure(sandbox, tab);
   });
   return *result;
@@ -63,8 +62,8 @@ double tab_bytes(const Sandbox& sandbox, tabq::Tab& /*tab*/) {
 double cpu_seconds(int pid) {
   clockid_t clock = 0;
   timespec used{};
-  check(-clock_getcpuclockid(pid, &clock), "find the broker's clock");
-  check(clock_gettime(clock, &used), "read the broker's clock");
+  checked(-clock_getcpuclockid(pid, &clock), "find the broker's clock");
+  checked(clock_gettime(clock, &used), "read the broker's clock");
   return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
 }
 
@@ -79,7 +78,7 @@ Figures idle_broker() {
   const double before_s = cpu_seconds(pid);
   sleep(watched_s);
   return {{"cpu_percent", 100 * (cpu_seconds(pid) - before_s) / watched_s},
-          {"resident_bytes", resident_bytes(pid, "RssAnon:")}};
+          {"resident_bytes", resident_bytes(pid, "RssAnon")}};
 }
 
 Figures full_tab() {

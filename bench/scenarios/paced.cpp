@@ -2,19 +2,19 @@
 /// sent, so a stall shows in every message that it delays, and a peer that is too slow falls ever further
 /// behind.
 #include "harness/cache_line.hpp"
-#include "harness/crew.hpp"
 #include "harness/histogram.hpp"
 #include "harness/message.hpp"
+#include "harness/workers.hpp"
 
 namespace bench {
 namespace {
 
 constexpr std::int64_t interval_ns = 1000;
 
-void produce(Crew& crew, Channel& channel) {
+void produce(Workers& workers, Channel& channel) {
   const auto sender = channel.sender();
   Message message;
-  const Window window = crew.start();
+  const Window window = workers.start();
   Header header{.sent_ns = window.start_ns};
   for (std::int64_t time_ns = now_ns(); time_ns < window.end_ns; time_ns = now_ns()) {
     if (time_ns < header.sent_ns) continue;
@@ -24,13 +24,13 @@ void produce(Crew& crew, Channel& channel) {
   }
   header.last = 1;
   sender->send(message.write(header));
-  crew.finish();
+  workers.finish();
 }
 
-void consume(Crew& crew, Channel& channel, Histogram& latencies) {
+void consume(Workers& workers, Channel& channel, Histogram& latencies) {
   const auto receiver = channel.receiver();
   const Message message;
-  const Window window = crew.start();
+  const Window window = workers.start();
   for (std::uint64_t sequence = 0;; ++sequence) {
     const std::string_view received = receiver->receive();
     const std::int64_t received_ns = now_ns();
@@ -38,16 +38,16 @@ void consume(Crew& crew, Channel& channel, Histogram& latencies) {
     if (header.last != 0) break;
     if (received_ns >= window.warm_ns) latencies.record(received_ns - header.sent_ns);
   }
-  crew.finish();
+  workers.finish();
 }
 
 Figures paced(const Peer& peer, Wait wait) {
   const auto channel = peer.open(wait);
   const Shared<Histogram> latencies;
-  Crew crew;
-  crew.add(cpu(0), [&] { produce(crew, *channel); });
-  crew.add(cpu(1), [&] { consume(crew, *channel, *latencies); });
-  crew.run();
+  Workers workers;
+  workers.add(cpu(0), [&] { produce(workers, *channel); });
+  workers.add(cpu(1), [&] { consume(workers, *channel, *latencies); });
+  workers.run();
   Figures figures = latencies->figures();
   figures["messages_per_s"] = static_cast<double>(latencies->total()) / options().seconds;
   return figures;

@@ -1,11 +1,10 @@
 /// How long a full tab takes to come back from its journal alone, as after a reboot.
 #include <fcntl.h>
-#include <unistd.h>
 
-#include "harness/crew.hpp"
 #include "harness/message.hpp"
 #include "harness/sandbox.hpp"
 #include "harness/scenario.hpp"
+#include "harness/workers.hpp"
 #include "tabq/tabq.hpp"
 
 namespace bench {
@@ -26,10 +25,7 @@ void fill() {
 void drop_from_page_cache(const fs::path& directory) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
     if (!entry.is_regular_file()) continue;
-    const int fd = open(entry.path().c_str(), O_RDONLY | O_CLOEXEC);
-    check(fd, entry.path().c_str());
-    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
-    close(fd);
+    posix_fadvise(Fd::open(entry.path(), O_RDONLY).get(), 0, 0, POSIX_FADV_DONTNEED);
   }
 }
 

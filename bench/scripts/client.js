@@ -5,15 +5,15 @@ const assert = require("node:assert");
 
 const seconds = Number(process.env.TABQ_BENCH_SECONDS);
 const message = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
-const together = 32;
+const groupSize = 32;
 
-/** Times `group`, which makes `together` calls, after a fifth of the set time to warm up. */
+/** Times `group`, which makes `groupSize` calls, after a fifth of the set time to warm up. */
 async function timeGroups(group) {
   const samples = [];
   const warm = performance.now() + seconds * 200;
   for (let began; (began = performance.now()) < warm + seconds * 1000 || samples.length < 20; ) {
     await group();
-    if (began >= warm) samples.push(((performance.now() - began) * 1e6) / together);
+    if (began >= warm) samples.push(((performance.now() - began) * 1e6) / groupSize);
   }
   samples.sort((a, b) => a - b);
   return { p50_ns: samples[samples.length >> 1], p99_ns: samples[Math.floor(samples.length * 0.99)] };
@@ -24,7 +24,7 @@ async function withRedis() {
   const server = await createClient({ socket: { path: process.env.TABQ_BENCH_REDIS } }).connect();
   const bytes = commandOptions({ returnBuffers: true });
   const figures = await timeGroups(async () => {
-    for (let i = 0; i < together; i++) {
+    for (let i = 0; i < groupSize; i++) {
       await server.lPush("bench", message);
       assert(message.equals(await server.rPop(bytes, "bench")));
     }
@@ -37,7 +37,7 @@ function withTabq(peer) {
   const tab = require("../../clients/node").open("bench");
   if (peer === "tabq") {
     return timeGroups(() => {
-      for (let i = 0; i < together; i++) {
+      for (let i = 0; i < groupSize; i++) {
         tab.push(message);
         assert(message.equals(tab.pop().data));
       }
@@ -45,7 +45,7 @@ function withTabq(peer) {
   }
   tab.push(Buffer.alloc(Number(peer.replace("peek-", "")), message));
   return timeGroups(() => {
-    for (let i = 0; i < together; i++) {
+    for (let i = 0; i < groupSize; i++) {
       const view = tab.peek();
       assert(view.data.at(-1) === message.at(-1));
       view.release();

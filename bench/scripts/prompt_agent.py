@@ -1,4 +1,4 @@
-"""An agent that is done at once. It prints the nanoseconds from each `done` to the next byte of input."""
+"""A fake agent with short turns. It prints the nanoseconds from each `done` to the next byte of input."""
 
 import os
 import sys
@@ -6,13 +6,13 @@ import time
 import tty
 
 
-def say(state: str) -> None:
+def report(state: str) -> None:
     os.write(1, f"\x1b]7501;state={state}\x1b\\".encode())
 
 
 tty.setraw(0)
 os.write(1, b"> ")
-say("idle")
+report("idle")
 gaps: list[int] = []
 done_ns = 0
 while len(gaps) < int(sys.argv[1]):
@@ -22,9 +22,9 @@ while len(gaps) < int(sys.argv[1]):
     while b"\r" not in keys:
         os.write(1, keys)
         keys = os.read(0, 4096)
-    say("working")
+    report("working")
     os.write(1, b"\r\n> ")
     time.sleep(0.02)
     done_ns = time.perf_counter_ns()
-    say("done")
+    report("done")
 os.write(1, f"\r\ngaps {' '.join(map(str, gaps))} end".encode())

@@ -1,4 +1,4 @@
-"""The runner, as a person at a terminal meets it, beside a bare PTY and tmux."""
+"""Measures the runner through a terminal, beside a bare PTY and tmux."""
 
 from __future__ import annotations
 
@@ -14,22 +14,11 @@ from pathlib import Path
 
 from timing import TABQ, Figures, main, percentiles, tabq, time_calls
 
+TMUX = ["tmux", "-S", str(Path.home() / "tmux"), "-f", os.devnull]
 WRAPPERS = {
     "bare": [],
     "tabq": [TABQ, "run", "--profile", "generic", "--"],
-    "tmux": [
-        "tmux",
-        "-S",
-        str(Path.home() / "tmux"),
-        "-f",
-        os.devnull,
-        "set",
-        "-g",
-        "status",
-        "off",
-        ";",
-        "new",
-    ],
+    "tmux": [*TMUX, "set", "-g", "status", "off", ";", "new"],
 }
 LINE = b"\x1b[32mok\x1b[0m tests/test_queue.py::test_each_item_goes_to_exactly_one_consumer (0.01 s)\n"
 
@@ -72,7 +61,7 @@ def shell(wrapper: str, script: str) -> Terminal:
 def echo(wrapper: str) -> Figures:
     terminal = shell(wrapper, "read go; stty raw -echo; printf @; exec cat")
     terminal.type(b"\r", until=b"@")
-    return time_calls(lambda: terminal.type(b"x", until=b"x"), rest_s=0.002)
+    return time_calls(lambda: terminal.type(b"x", until=b"x"), pause_s=0.002)
 
 
 def flood(wrapper: str, megabytes: int) -> tuple[Terminal, float]:

@@ -1,4 +1,4 @@
-"""What the scripts share."""
+"""Timing and output helpers of the benchmark scripts."""
 
 from __future__ import annotations
 
@@ -27,19 +27,19 @@ def percentiles(samples_ns: list[float]) -> Figures:
     return figures
 
 
-def time_calls(call: Callable[[], object], together: int = 1, rest_s: float = 0) -> Figures:
+def time_calls(call: Callable[[], object], group_size: int = 1, pause_s: float = 0) -> Figures:
     """Times groups of calls for the set time, after a fifth of it to warm up."""
     samples: list[float] = []
     warm = time.monotonic() + SECONDS / 5
     while time.monotonic() < warm + SECONDS or len(samples) < 20:
         began = time.perf_counter_ns()
-        for _ in range(together):
+        for _ in range(group_size):
             call()
         ended = time.perf_counter_ns()
         if time.monotonic() >= warm:
-            samples.append((ended - began) / together)
-        if rest_s:
-            time.sleep(rest_s)
+            samples.append((ended - began) / group_size)
+        if pause_s:
+            time.sleep(pause_s)
     return percentiles(samples)
 
 

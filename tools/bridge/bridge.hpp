@@ -1,30 +1,31 @@
-/// The bridge between an iceoryx topic and a tab. It is a process of its own, as iceoryx aborts its host.
+/// The bridge between an iceoryx topic and a tab. It is a separate program, because iceoryx aborts the
+/// process on an error.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
 
-#include "daemon.hpp"
+#include <iceoryx_posh/capro/service_description.hpp>
+#include "roudi_connection.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::bridge {
 
-/// The longest that a wait goes without looking at Daemon::stopping().
-inline constexpr Millis tick{200};
-/// For what gives nothing to wait on: a subscriber, a free chunk, room on the file system.
+/// The longest wait between checks of RoudiConnection::stopping().
+inline constexpr Millis stop_check_period{200};
+/// The polling period for what has no event: a subscriber, a free chunk, or space on the file system.
 inline constexpr Millis retry_period{10};
 
 struct Route {
-  std::string name;                  ///< SERVICE/INSTANCE/EVENT
-  std::array<std::string, 3> parts;  ///< The same, split.
+  std::string name;  ///< SERVICE/INSTANCE/EVENT
+  iox::capro::ServiceDescription topic;
   bool push_back = false;
   std::optional<std::size_t> max_items;
 };
 
-/// These run until the daemon says to stop, and then say how much they carried.
-void carry_inward(const Route& route, Tab& tab, const Daemon& daemon);
-void carry_outward(const Route& route, Tab& tab, const Daemon& daemon);
+/// Each runs until roudi.stopping(), and then logs how much it transferred.
+void topic_to_tab(const Route& route, Tab& tab, const RoudiConnection& roudi);
+void tab_to_topic(const Route& route, Tab& tab, const RoudiConnection& roudi);
 
 }  // namespace tabq::bridge

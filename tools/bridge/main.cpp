@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <sstream>
 
+#include <fmt/format.h>
+#include <array>
 #include "bridge.hpp"
 
 namespace tabq::bridge {
@@ -15,8 +17,8 @@ constexpr std::chrono::seconds sync_timeout{60};
 
 struct Request {
   std::optional<std::string> tab;
-  std::optional<bool> inward;
-  bool has_inward_option = false;
+  std::optional<bool> from_topic;
+  bool has_from_option = false;
   Route route;
 };
 
@@ -27,13 +29,17 @@ struct Request {
 void read_topic(Route& route, const std::string& name) {
   route.name = name;
   std::istringstream text(name);
-  for (auto& part : route.parts) {
+  std::array<iox::capro::IdString_t, 3> parts;
+  for (auto& id : parts) {
+    std::string part;
     std::getline(text, part, '/');
     if (part.empty() || part.size() > part_bytes || std::ranges::count(name, '/') != 2) {
-      refuse('"' + printable(name) + "\" is not a topic: give SERVICE/INSTANCE/EVENT, each of 1 to " +
-             std::to_string(part_bytes) + " bytes");
+      refuse(fmt::format("\"{}\" is not a topic: give SERVICE/INSTANCE/EVENT, each of 1 to {} bytes",
+                         printable(name), part_bytes));
     }
+    id = iox::capro::IdString_t(iox::cxx::TruncateToCapacity, part);
   }
+  route.topic = {parts[0], parts[1], parts[2]};
 }
 
 Request parse(int argc, char** argv) {
@@ -48,26 +54,26 @@ Request parse(int argc, char** argv) {
     if (letter == 't') request.tab = optarg;
     if (letter == 'p') request.route.push_back = true;
     if (letter == 'm') request.route.max_items = std::stoull(optarg);
-    if (letter == 'p' || letter == 'm') request.has_inward_option = true;
+    if (letter == 'p' || letter == 'm') request.has_from_option = true;
     if (letter == 'f' || letter == 'o') {
-      if (request.inward) refuse("give --from or --to, not both");
-      request.inward = letter == 'f';
+      if (request.from_topic) refuse("give --from or --to, not both");
+      request.from_topic = letter == 'f';
       read_topic(request.route, optarg);
     }
   }
-  if (request.inward == false && request.has_inward_option)
+  if (request.from_topic == false && request.has_from_option)
     refuse("--push-back and --max-items go with --from");
   return request;
 }
 
 void run(const Request& request) {
-  const Daemon daemon;
-  if (!request.inward) refuse("give --from TOPIC or --to TOPIC");
+  const RoudiConnection roudi;
+  if (!request.from_topic) refuse("give --from TOPIC or --to TOPIC");
   Tab tab =
       (request.tab ? Tab::open(*request.tab) : Tab::open_directory(std::filesystem::current_path())).value();
-  (*request.inward ? carry_inward : carry_outward)(request.route, tab, daemon);
+  (*request.from_topic ? topic_to_tab : tab_to_topic)(request.route, tab, roudi);
   tab.sync(sync_timeout).value();
-  if (daemon.gone()) throw Failure(Code::system, std::string(gone_message));
+  if (roudi.gone()) throw Failure(Code::system, std::string(gone_message));
 }
 
 }  // namespace
@@ -78,10 +84,10 @@ int main(int argc, char** argv) {
     tabq::bridge::run(tabq::bridge::parse(argc, argv));
     return 0;
   } catch (const tabq::Failure& failure) {
-    tabq::bridge::say(failure.what());
+    tabq::bridge::log(failure.what());
     return failure.code() == tabq::Code::invalid ? 2 : 1;
   } catch (const std::exception& error) {
-    tabq::bridge::say(tabq::printable(error.what()));
+    tabq::bridge::log(tabq::printable(error.what()));
     return 1;
   }
 }

@@ -16,7 +16,7 @@ ROUDI_LOCK = "/tmp/iox-unique-roudi.lock"
 POOLS = "[general]\nversion = 1\n[[segment]]\n[[segment.mempool]]\nsize = 1024\ncount = 1024\n"
 
 
-class Talker:
+class LoggedProcess:
     """A process, and the lines that it prints."""
 
     def __init__(self, process, pipe):
@@ -24,7 +24,7 @@ class Talker:
         self.lines = Lines(pipe)
 
     def hear(self, words):
-        """Returns the next line that holds `words`."""
+        """Returns the next line that contains `words`."""
         passed = []
         while (line := self.lines.next()) is not None:
             if words in line:
@@ -55,7 +55,7 @@ class Iceoryx:
         pipe = subprocess.PIPE
         process = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
         self._started.append(process)
-        return Talker(process, process.stdout)
+        return LoggedProcess(process, process.stdout)
 
     def start_roudi(self):
         config = self._tabq.home / "roudi.toml"
@@ -67,7 +67,7 @@ class Iceoryx:
     def bridge(self, *options):
         process = self._tabq.start("bridge", "iceoryx", *options, stderr=subprocess.PIPE)
         self._started.append(process)
-        bridge = Talker(process, process.stderr)
+        bridge = LoggedProcess(process, process.stderr)
         bridge.hear("carrying")
         return bridge
 
@@ -90,7 +90,7 @@ class Iceoryx:
 
 @pytest.fixture
 def no_roudi(tabq):
-    """This test's turn at the machine's RouDi, which is not started."""
+    """Reserves the machine's one RouDi for this test, without starting it."""
     with open(TURN, "r" if os.path.exists(TURN) else "a") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         with contextlib.suppress(FileNotFoundError), open(ROUDI_LOCK) as lock:

@@ -11,7 +11,7 @@ from support.process import TIMEOUT_S
 TOPIC = "tabq/test/topic"
 
 
-def holding(tabq, count):
+def has_items(tabq, count):
     return tabq.until(lambda ls: len(ls["items"]) == count)
 
 
@@ -78,7 +78,7 @@ def test_a_full_tab_pushes_back(tabq, iceoryx):
     publisher = iceoryx.peer("publish", "wait")
     publisher.order(600)
     for start in (0, 200, 400):
-        items = holding(tabq, 200)["items"]
+        items = has_items(tabq, 200)["items"]
         assert [item["text"] for item in items] == numbers(start, start + 200)
         if start == 0:
             assert publisher.lines.next(0) is None, "the publisher was not held up"
@@ -111,9 +111,9 @@ def test_items_wait_for_a_subscriber_and_at_its_pace(tabq, iceoryx):
     bridge = iceoryx.bridge("--to", TOPIC)
     assert len(tabq.texts()) == 100
     subscriber = iceoryx.peer("subscribe", "wait")
-    holding(tabq, 100 - 16)
+    has_items(tabq, 100 - 16)
     assert subscriber.take(100) == [text.encode() for text in numbers(100)]
-    holding(tabq, 0)
+    has_items(tabq, 0)
     assert bridge.stop() == 0
     bridge.hear("published 100 items, and parked 0")
 
@@ -134,7 +134,7 @@ def test_an_item_too_large_for_any_chunk_is_parked(tabq, iceoryx):
     bridge = iceoryx.bridge("--to", TOPIC)
     assert iceoryx.peer("subscribe", "discard").take(1) == ["é\tsmall".encode()]
     assert re.search(rf"item {large}:.* 5000 bytes", bridge.hear("parked"))
-    assert holding(tabq, 1)["items"][0]["state"] == "parked"
+    assert has_items(tabq, 1)["items"][0]["state"] == "parked"
 
 
 @pytest.mark.parametrize("direction", ["--from", "--to"])

@@ -20,7 +20,7 @@ Figures = dict[str, float]
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
-# What Google Benchmark says of every run, beside the counters.
+# Google Benchmark's own timings, which it reports beside the counters.
 NOT_FIGURES = {"real_time", "cpu_time"}
 
 
@@ -32,7 +32,7 @@ def _last_line(log: Path) -> str:
     return log.read_text(errors="replace").strip().rpartition("\n")[2]
 
 
-class Rig:
+class Executor:
     def __init__(self, program: str, flags: list[str], seconds: float) -> None:
         self._build = Path(program).resolve().parents[1]
         self._seconds = seconds
@@ -63,11 +63,11 @@ class Rig:
             figures: Figures = json.loads(self._run(scripts.COMMANDS[name], variables))
             return figures
         finally:
-            self._sweep()
+            self._clean_up()
 
     def close(self) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
-        self._sweep()
+        self._clean_up()
         self._roudi.stop()
         shutil.rmtree(self._scratch)
 
@@ -106,7 +106,7 @@ class Rig:
             raise BenchmarkError(run["error_message"])
         return {key: value for key, value in run.items() if type(value) is float and key not in NOT_FIGURES}
 
-    def _sweep(self) -> None:
+    def _clean_up(self) -> None:
         self._processes.kill_all(but=self._roudi.pid)
         # iceoryx keeps each client's socket and lock in /tmp.
         for folder in (self._disk, "/dev/shm", "/tmp"):

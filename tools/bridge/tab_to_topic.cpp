@@ -4,74 +4,74 @@
 #include <cstring>
 #include <iceoryx_posh/popo/untyped_publisher.hpp>
 
-#include "topic.hpp"
+#include "bridge.hpp"
 
 namespace tabq::bridge {
 namespace {
 
 using iox::popo::AllocationError;
 
-/// A stopped lock holder delays the bridge, and does not end it.
+/// Repeats `call` while the tab is locked, so that a stopped client only delays the bridge.
 template <class Call>
-auto patiently(const Daemon& daemon, Call call) {
+auto retry_while_busy(const RoudiConnection& roudi, Call call) {
   for (;;) {
     auto result = call();
-    if (result.ok() || result.error().code != Code::busy || daemon.stopping())
+    if (result.ok() || result.error().code != Code::busy || roudi.stopping())
       return std::move(result).value();
   }
 }
 
-class Outward {
+class TabToTopic {
  public:
-  Outward(const Route& route, Tab& tab, const Daemon& daemon)
+  TabToTopic(const Route& route, Tab& tab, const RoudiConnection& roudi)
       : tab_(tab),
-        daemon_(daemon),
-        publisher_(topic_of(route),
+        roudi_(roudi),
+        publisher_(route.topic,
                    {.subscriberTooSlowPolicy = iox::popo::ConsumerTooSlowPolicy::WAIT_FOR_CONSUMER}) {}
 
   void run() {
-    while (!daemon_.stopping()) {
+    while (!roudi_.stopping()) {
       if (!publisher_.hasSubscribers()) {
         std::this_thread::sleep_for(retry_period);
-      } else if (patiently(daemon_, [&] { return tab_.claim(item_, tick); })) {
+      } else if (retry_while_busy(roudi_, [&] { return tab_.claim(item_, stop_check_period); })) {
         send();
       }
     }
-    say(fmt::format("published {} items, and parked {}", published_, parked_));
+    log(fmt::format("published {} items, and parked {}", published_, parked_));
   }
 
  private:
   void send() {
     auto chunk = publisher_.loan(static_cast<std::uint32_t>(item_.data.size()));
     while (chunk.has_error() && chunk.get_error() == AllocationError::RUNNING_OUT_OF_CHUNKS) {
-      if (daemon_.stopping()) return give_back();
+      if (roudi_.stopping()) return release();
       std::this_thread::sleep_for(retry_period);
       chunk = publisher_.loan(static_cast<std::uint32_t>(item_.data.size()));
     }
     if (chunk.has_error()) return park();
     std::memcpy(chunk.value(), item_.data.data(), item_.data.size());
     publisher_.publish(chunk.value());
-    if (daemon_.cut_short() || daemon_.gone() || !publisher_.hasSubscribers()) return give_back();
-    patiently(daemon_, [&] { return tab_.ack(item_.id); });
+    if (roudi_.publish_aborted() || roudi_.gone() || !publisher_.hasSubscribers()) return release();
+    retry_while_busy(roudi_, [&] { return tab_.ack(item_.id); });
     ++published_;
   }
 
-  void give_back() {
-    patiently(daemon_, [&] { return tab_.release(item_.id); });
+  void release() {
+    retry_while_busy(roudi_, [&] { return tab_.release(item_.id); });
   }
 
   void park() {
-    give_back();
+    release();
     // Another consumer may have taken it meanwhile.
     if (!tab_.park(item_.id).ok()) return;
     ++parked_;
-    say(fmt::format(
+    log(fmt::format(
         "parked item {}: RouDi has no chunk for its {} bytes. Give RouDi a larger pool, then unpark it",
         item_.id, item_.data.size()));
   }
 
   Tab& tab_;
-  const Daemon& daemon_;
+  const RoudiConnection& roudi_;
   iox::popo::UntypedPublisher publisher_;
   Item item_;
   std::uint64_t published_ = 0;
@@ -80,10 +80,10 @@ class Outward {
 
 }  // namespace
 
-void carry_outward(const Route& route, Tab& tab, const Daemon& daemon) {
-  Outward outward(route, tab, daemon);
-  say(fmt::format("carrying tab \"{}\" to {}", printable(tab.name()), printable(route.name)));
-  outward.run();
+void tab_to_topic(const Route& route, Tab& tab, const RoudiConnection& roudi) {
+  TabToTopic bridge(route, tab, roudi);
+  log(fmt::format("carrying tab \"{}\" to {}", printable(tab.name()), printable(route.name)));
+  bridge.run();
 }
 
 }  // namespace tabq::bridge

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "topic.hpp"
+#include "bridge.hpp"
 
 namespace tabq::bridge {
 namespace {
@@ -19,38 +19,39 @@ using Steady = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds report_period{1};
 
-class Inward {
+class TopicToTab {
  public:
-  Inward(const Route& route, Tab& tab, const Daemon& daemon)
+  TopicToTab(const Route& route, Tab& tab, const RoudiConnection& roudi)
       : route_(route),
         tab_(tab),
-        daemon_(daemon),
-        subscriber_(topic_of(route),
+        roudi_(roudi),
+        subscriber_(route.topic,
                     {.queueFullPolicy = route.push_back ? QueueFullPolicy::BLOCK_PRODUCER
                                                         : QueueFullPolicy::DISCARD_OLDEST_DATA}) {
-    if (route.push_back) witness_.emplace(topic_of(route), iox::popo::SubscriberOptions{.queueCapacity = 1});
-    if (waiter_.attachState(subscriber_, iox::popo::SubscriberState::HAS_DATA).has_error()) {
+    if (route.push_back) probe_.emplace(route.topic, iox::popo::SubscriberOptions{.queueCapacity = 1});
+    if (wait_set_.attachState(subscriber_, iox::popo::SubscriberState::HAS_DATA).has_error()) {
       throw Failure(Code::system, "iceoryx cannot wait on the topic");
     }
   }
 
   void run() {
-    while (!daemon_.stopping()) {
-      if (!carry_one()) waiter_.timedWait(iox::units::Duration::fromMilliseconds(tick.count()));
+    while (!roudi_.stopping()) {
+      if (!transfer_one())
+        wait_set_.timedWait(iox::units::Duration::fromMilliseconds(stop_check_period.count()));
       if (Steady::now() >= next_report_) report();
     }
     // Samples keep coming until RouDi has ended the subscription.
     subscriber_.unsubscribe();
     for (bool subscribed = true; subscribed; std::this_thread::sleep_for(Millis(1))) {
       subscribed =
-          subscriber_.getSubscriptionState() != iox::SubscribeState::NOT_SUBSCRIBED && !daemon_.gone();
-      while (carry_one()) continue;
+          subscriber_.getSubscriptionState() != iox::SubscribeState::NOT_SUBSCRIBED && !roudi_.gone();
+      while (transfer_one()) continue;
     }
-    say(fmt::format("queued {} samples, and lost {}", queued_, losses()));
+    log(fmt::format("queued {} samples, and lost {}", queued_, losses()));
   }
 
  private:
-  bool carry_one() {
+  bool transfer_one() {
     auto sample = subscriber_.take();
     if (sample.has_error()) return false;
     const ChunkHeader& header = *ChunkHeader::fromUserPayload(sample.value());
@@ -65,41 +66,41 @@ class Inward {
     const std::uint64_t gap =
         header.sequenceNumber() - std::exchange(expected->second, header.sequenceNumber() + 1);
     lost_ += gap;
-    // No gap shows the loss of a publisher's first or last samples.
+    // The loss of a publisher's first or last samples leaves no gap.
     if (subscriber_.hasMissedData()) {
       overflowed_ = true;
       inexact_ |= is_new || next_sequence_.size() > 1;
     }
   }
 
-  /// False if the tab will not take the sample.
+  /// Pushes a sample, waiting for room. Returns false if the tab refuses it.
   bool queue(std::string_view data) {
     for (;;) {
       if (route_.max_items) wait_for_room(*route_.max_items);
       const auto pushed = tab_.push(data);
       if (pushed.ok()) return true;
       const Error& error = pushed.error();
-      const bool may_pass =
+      const bool temporary =
           error.code == Code::full || error.code == Code::no_space || error.code == Code::busy;
-      if (!may_pass && error.code != Code::invalid) throw Failure(error);
-      say_once(error.message);
-      if (!may_pass || daemon_.stopping()) return false;
+      if (!temporary && error.code != Code::invalid) throw Failure(error);
+      log_once(error.message);
+      if (!temporary || roudi_.stopping()) return false;
       std::this_thread::sleep_for(retry_period);
     }
   }
 
-  /// At a stop, what iceoryx still holds may pass `max_items`, as it would be lost.
+  /// Returns at once while stopping: the samples left in iceoryx may exceed `max_items` rather than be lost.
   void wait_for_room(std::size_t max_items) {
-    while (!daemon_.stopping()) {
+    while (!roudi_.stopping()) {
       auto status = tab_.status();
       if (!status.ok() || status.value().items < max_items) return;
-      say_once(fmt::format("the tab is full at {} items; samples wait for room", max_items));
-      (void)tab_.wait_change(status.value().changes, tick);
+      log_once(fmt::format("the tab is full at {} items; samples wait for room", max_items));
+      (void)tab_.wait_change(status.value().changes, stop_check_period);
     }
   }
 
-  void say_once(const std::string& message) {
-    if (std::exchange(last_said_, message) != message) say(message);
+  void log_once(const std::string& message) {
+    if (std::exchange(last_logged_, message) != message) log(message);
   }
 
   [[nodiscard]] std::string losses() const {
@@ -108,48 +109,47 @@ class Inward {
 
   void report() {
     next_report_ = Steady::now() + report_period;
-    if (std::exchange(overflowed_, false) || lost_ != reported_) say("samples lost so far: " + losses());
+    if (std::exchange(overflowed_, false) || lost_ != reported_) log("samples lost so far: " + losses());
     reported_ = lost_;
-    if (!witness_) return;
-    // iceoryx connects a subscriber that pushes back only to publishers that will wait, and says nothing.
-    if (witnessed_ && !subscriber_.hasData() && !next_sequence_.contains(*witnessed_) &&
-        unheard_.insert(*witnessed_).second) {
-      say("a publisher's samples do not arrive, as it does not wait for consumers. Give it "
-          "WAIT_FOR_CONSUMER, "
-          "or leave out --push-back");
+    if (!probe_) return;
+    // iceoryx silently connects a BLOCK_PRODUCER subscriber only to publishers that wait for consumers.
+    if (probed_publisher_ && !subscriber_.hasData() && !next_sequence_.contains(*probed_publisher_) &&
+        unconnected_.insert(*probed_publisher_).second) {
+      log("a publisher's samples do not arrive, as it does not wait for consumers. Give it "
+          "WAIT_FOR_CONSUMER, or leave out --push-back");
     }
-    witness_->take().and_then([&](const void* sample) {
-      witnessed_ = ChunkHeader::fromUserPayload(sample)->originId();
-      witness_->release(sample);
+    probe_->take().and_then([&](const void* sample) {
+      probed_publisher_ = ChunkHeader::fromUserPayload(sample)->originId();
+      probe_->release(sample);
     });
   }
 
   const Route& route_;
   Tab& tab_;
-  const Daemon& daemon_;
+  const RoudiConnection& roudi_;
   iox::popo::UntypedSubscriber subscriber_;
-  iox::popo::WaitSet<1> waiter_;
+  iox::popo::WaitSet<1> wait_set_;
   std::map<UniquePortId, std::uint64_t> next_sequence_;
 
-  std::optional<iox::popo::UntypedSubscriber> witness_;  ///< Hears every publisher.
-  std::optional<UniquePortId> witnessed_;
-  std::set<UniquePortId> unheard_;
+  std::optional<iox::popo::UntypedSubscriber> probe_;  ///< Receives from every publisher.
+  std::optional<UniquePortId> probed_publisher_;
+  std::set<UniquePortId> unconnected_;
 
   std::uint64_t queued_ = 0;
   std::uint64_t lost_ = 0;
   std::uint64_t reported_ = 0;
   bool overflowed_ = false;
   bool inexact_ = false;
-  std::string last_said_;
+  std::string last_logged_;
   Steady::time_point next_report_;
 };
 
 }  // namespace
 
-void carry_inward(const Route& route, Tab& tab, const Daemon& daemon) {
-  Inward inward(route, tab, daemon);
-  say(fmt::format("carrying {} into tab \"{}\"", printable(route.name), printable(tab.name())));
-  inward.run();
+void topic_to_tab(const Route& route, Tab& tab, const RoudiConnection& roudi) {
+  TopicToTab bridge(route, tab, roudi);
+  log(fmt::format("carrying {} into tab \"{}\"", printable(route.name), printable(tab.name())));
+  bridge.run();
 }
 
 }  // namespace tabq::bridge

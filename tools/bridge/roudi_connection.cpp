@@ -1,32 +1,28 @@
-#include "daemon.hpp"
+#include "roudi_connection.hpp"
 
-#include <fmt/format.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstring>
 #include <iceoryx_hoofs/log/logmanager.hpp>
 #include <iceoryx_posh/runtime/posh_runtime.hpp>
 
+#include "base/os/socket.hpp"
+#include "base/text/fail.hpp"
 #include "bridge.hpp"
 
 namespace tabq::bridge {
 namespace {
 
 constexpr sockaddr_un roudi_address{AF_UNIX, "/tmp/roudi"};
-constexpr int grace_ticks = 10;
+constexpr int grace_periods = 10;
 
-/// When the running RouDi made its socket, which tells it from the next one. Empty, with errno, if none runs.
-std::optional<std::int64_t> identify() {
-  const int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-  const bool heard =
-      connect(probe, reinterpret_cast<const sockaddr*>(&roudi_address), sizeof roudi_address) == 0;
-  close(probe);
+/// Returns the time of RouDi's socket, which differs after a restart. Returns nullopt, with errno set, if no
+/// RouDi runs.
+std::optional<std::int64_t> roudi_start_time() {
+  const bool listening = connect_socket(unix_socket(SOCK_DGRAM), roudi_address);
   struct stat file{};
-  if (!heard || stat(roudi_address.sun_path, &file) != 0) return {};
+  if (!listening || stat(roudi_address.sun_path, &file) != 0) return {};
   return file.st_mtim.tv_sec * 1'000'000'000 + file.st_mtim.tv_nsec;
 }
 
@@ -37,23 +33,23 @@ sigset_t stop_signals() {
   return signals;
 }
 
-/// Lesser errors also come back from the call that met them.
+/// Exits on a fatal error of iceoryx. Any other error is also returned by the call that caused it.
 void on_error(iox::Error error, const std::function<void()>&, iox::ErrorLevel level) {
   if (level != iox::ErrorLevel::FATAL) return;
-  say(fmt::format("iceoryx failed with {}; the bridge needs a RouDi of iceoryx 2 that admits this user",
+  log(fmt::format("iceoryx failed with {}; the bridge needs a RouDi of iceoryx 2 that admits this user",
                   iox::ErrorHandler::toString(error)));
   _exit(1);
 }
 
 }  // namespace
 
-void say(std::string_view message) { std::fputs(fmt::format("tabq: {}\n", message).c_str(), stderr); }
+void log(std::string_view message) { std::fputs(fmt::format("tabq: {}\n", message).c_str(), stderr); }
 
-Daemon::Daemon() : identity_(identify()) {
-  // Left to itself, iceoryx would wait for a minute and then abort.
-  if (!identity_) {
-    throw Failure(Code::system, fmt::format("no RouDi is running ({}: {}); start iox-roudi first",
-                                            roudi_address.sun_path, std::strerror(errno)));
+RoudiConnection::RoudiConnection() : start_time_(roudi_start_time()) {
+  // Without this check, iceoryx would wait for a minute and then abort.
+  if (!start_time_) {
+    fail(Code::system, "no RouDi is running ({}: {}); start iox-roudi first", roudi_address.sun_path,
+         errno_text());
   }
   const sigset_t signals = stop_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
@@ -66,26 +62,26 @@ Daemon::Daemon() : identity_(identify()) {
   watcher_ = std::thread([this] { watch(); });
 }
 
-Daemon::~Daemon() {
+RoudiConnection::~RoudiConnection() {
   ended_ = true;
   pthread_kill(watcher_.native_handle(), SIGHUP);
   watcher_.join();
 }
 
-void Daemon::watch() {
+void RoudiConnection::watch() {
   const sigset_t signals = stop_signals();
-  const timespec nap{0, std::chrono::nanoseconds(tick).count()};
-  for (int ticks_stopping = 0; !ended_; ticks_stopping += stopping_ ? 1 : 0) {
-    const bool signalled = sigtimedwait(&signals, nullptr, &nap) > 0;
-    gone_ = identify() != identity_;
+  const timespec period{0, std::chrono::nanoseconds(stop_check_period).count()};
+  for (int periods_stopping = 0; !ended_; periods_stopping += stopping_ ? 1 : 0) {
+    const bool signalled = sigtimedwait(&signals, nullptr, &period) > 0;
+    gone_ = roudi_start_time() != start_time_;
     if (signalled || gone_) stopping_ = true;
-    if (ticks_stopping < grace_ticks) continue;
+    if (periods_stopping < grace_periods) continue;
     // Only RouDi can end a blocked publish. A claimed item goes back to the tab when this process ends.
     if (gone_) {
-      say(gone_message);
+      log(gone_message);
       _exit(1);
     }
-    if (!cut_short_.exchange(true)) iox::runtime::PoshRuntime::getInstance().shutdown();
+    if (!publish_aborted_.exchange(true)) iox::runtime::PoshRuntime::getInstance().shutdown();
   }
 }
 

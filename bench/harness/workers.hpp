@@ -12,7 +12,7 @@
 
 namespace bench {
 
-/// When the workers set off, when the warm-up is over, and when they stop.
+/// The times at which the workers start, end their warm-up, and stop.
 struct Window {
   std::int64_t start_ns = 0;
   std::int64_t warm_ns = 0;
@@ -21,15 +21,15 @@ struct Window {
   [[nodiscard]] bool counts(std::int64_t time_ns) const { return time_ns >= warm_ns && time_ns < end_ns; }
 };
 
-class Crew {
+class Workers {
  public:
   void add(std::optional<int> cpu_number, std::function<void()> body);
   /// Runs the workers to their end. Throws the first failure, and leaves none running.
   void run();
 
-  /// For each worker to call once it is set up. Returns when all have, with the same window for all.
+  /// A barrier that each worker calls once it is set up. Returns the same window to all.
   Window start();
-  /// Returns when all workers have called it, so that none closes its ends while another needs them.
+  /// A barrier that each worker calls last, so that none closes a channel that another still uses.
   void finish();
 
  private:
@@ -37,20 +37,20 @@ class Crew {
     std::optional<int> cpu;
     std::function<void()> body;
   };
-  struct Gate {
+  struct Barrier {
     std::atomic<std::size_t> ready;
     std::atomic<std::int64_t> start_ns;
     std::atomic<std::size_t> finished;
   };
 
   std::vector<Worker> workers_;
-  Shared<Gate> gate_;
+  Shared<Barrier> barrier_;
 };
 
-/// Runs `body` as a crew of one, on any CPU.
+/// Runs `body` as the only worker, on any CPU.
 void run_supervised(std::function<void()> body);
 
-/// Makes SIGINT, SIGTERM and SIGHUP fail every Crew::run() from then on, so that destructors clean up.
+/// Makes SIGINT, SIGTERM and SIGHUP fail every Workers::run() from then on, so that destructors clean up.
 void catch_interrupts();
 
 }  // namespace bench
