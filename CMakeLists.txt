@@ -56,7 +56,7 @@ set(tabq_library_folders base/text base/os shm/types shm/ring shm/queue shm/turn
                          clients/cpp/dependencies)
 foreach(folder
     ${tabq_library_folders} clients/c
-    broker/journal broker/server broker/doctor broker
+    broker/journal broker/tabs broker/server broker/doctor broker
     base/unicode tools/term tools/term/screen tools/attach
     tools/agents tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal

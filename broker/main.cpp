@@ -1,3 +1,4 @@
+// tabqd, the broker: parses the options, and serves, flushes or checks a state directory.
 #include <fcntl.h>
 #include <getopt.h>
 #include <malloc.h>
@@ -9,9 +10,9 @@
 
 #include "base/text/fail.hpp"
 #include "broker/doctor/doctor.hpp"
-#include "broker/server/inheritance.hpp"
-#include "broker/server/places.hpp"
+#include "broker/server/process_limits.hpp"
 #include "broker/server/server.hpp"
+#include "broker/tabs/state_files.hpp"
 
 namespace tabq::broker {
 namespace {
@@ -30,32 +31,31 @@ demand, so run it yourself only under a service manager. SIGTERM ends it after a
   --version        print the version
 )";
 
-constexpr off_t longest_log_bytes = 1 << 20;
+constexpr off_t max_log_bytes = 1 << 20;
 
 void prepare_process() {
   ::umask(0077);
-  // Both would end the broker, where it can report a failed write.
+  // These signals would kill the broker. Ignored, they become failed writes, which it can report.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   raise_soft_limits();
-  // So that the memory of a big capture goes back to the system.
+  // Make malloc return the memory of a big capture to the system.
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
 }
 
-/// Makes the log the standard error, and returns the caller's, on which any line means a failed start.
-Fd divert_to_log(const StateDir& state) {
-  Fd log(::open(state.broker_log().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+/// Redirects stderr to the log, and returns the original. A client takes any line on that for a failed start.
+Fd redirect_to_log(const StateDir& state) {
+  Fd log = Fd::try_open(state.broker_log(), O_WRONLY | O_CREAT | O_APPEND);
   if (!log) log = Fd::open("/dev/null", O_WRONLY);
-  if (log.stat().st_size > longest_log_bytes && ::ftruncate(log.get(), 0) != 0)
-    fail_errno("empty", "the log");
+  if (log.stat().st_size > max_log_bytes && ::ftruncate(log.get(), 0) != 0) fail_errno("empty", "the log");
   Fd caller(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   ::dup2(log.get(), STDERR_FILENO);
   return caller;
 }
 
-/// Lets go of the caller's streams, which tells it that the broker is ready.
-void leave_caller(Fd& caller) {
+/// Closes the streams inherited from the client, which tells the client that the broker is ready.
+void release_caller_streams(Fd& caller) {
   const Fd null = Fd::open("/dev/null", O_RDWR);
   if (::chdir("/") != 0) fail_errno("enter", "/");
   ::dup2(null.get(), STDIN_FILENO);
@@ -102,24 +102,24 @@ int run(int argc, char** argv) {
     return 0;
   }
   const bool detach = mode == 'd';
-  std::optional<Freedom> gives_way_above;
+  std::optional<ProcessLimits> own_limits;
   if (detach) {
-    // A limit that a wrapper of this program set is meant, and the next broker would have it too.
-    gives_way_above = std::max(Freedom::of(::getpid()), Freedom::of(::getppid()));
+    // A limit set by a wrapper script of tabqd is deliberate, and the next broker would have it too.
+    own_limits = std::max(ProcessLimits::of(::getpid()), ProcessLimits::of(::getppid()));
     reset_scheduling();
     ::closefrom(STDERR_FILENO + 1);
     if (::daemon(1, 1) != 0) fail_errno("start", "a background process");
   }
   const StateDir state(state_dir);
   adopt_directory(state);
-  Fd caller = detach ? divert_to_log(state) : Fd();
+  Fd caller = detach ? redirect_to_log(state) : Fd();
   const Result<> served = attempt([&] {
-    serve(state, gives_way_above, [&] {
-      if (detach) leave_caller(caller);
+    serve(state, own_limits, [&] {
+      if (detach) release_caller_streams(caller);
     });
   });
   if (caller) ::dup2(caller.get(), STDERR_FILENO);
-  // Whoever asked for a broker in the background has one, even if another won the race.
+  // Losing the race to another broker is no failure with --detach: the client has a broker either way.
   if (!detach || served.ok() || served.error().code != Code::conflict) served.value();
   return 0;
 }

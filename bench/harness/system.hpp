@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <new>
 #include <type_traits>
+
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 

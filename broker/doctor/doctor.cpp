@@ -8,9 +8,9 @@
 
 #include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
-#include "broker/server/server.hpp"
-#include "broker/server/tabs.hpp"
-#include "checkup.hpp"
+#include "broker/tabs/state_files.hpp"
+#include "broker/tabs/tabs.hpp"
+#include "checks.hpp"
 #include "logout.hpp"
 #include "shm/ring/quick_lock.hpp"
 #include "tabq/text.hpp"
@@ -60,10 +60,10 @@ Finding check_broker(const StateDir& state) {
           "run tabq broker stop; the next verb starts the new one"};
 }
 
-/// Only the holder of the state directory writes journals: this process if it is free, or else the broker.
+/// Only the process that has locked the state directory may write journals. That is the broker, if one runs.
 std::string salvage_tab(const std::string& state_dir, const std::string& stem) {
   const StateDir state(state_dir);
-  const auto lock = attempt([&] { return take_directory(state); });
+  const auto lock = attempt([&] { return lock_state_dir(state); });
   if (lock.ok()) return Tabs(state).salvage(stem);
   if (lock.error().code != Code::conflict) throw Failure(lock.error());
   return ask(state, {{"protocol", protocol_version}, {"op", "salvage"}, {"name", stem}}, salvage_timeout)
@@ -72,18 +72,18 @@ std::string salvage_tab(const std::string& state_dir, const std::string& stem) {
 
 bool is_damage(const Finding& finding) { return finding.level == Level::damaged; }
 
-std::vector<Finding> treat_tab(const StateDir& state, const std::string& stem, bool salvage) {
+std::vector<Finding> check_and_salvage(const StateDir& state, const std::string& stem, bool salvage) {
   std::vector<Finding> findings = check_tab(state, stem);
   const auto damage = std::ranges::find_if(findings, is_damage);
   if (!salvage || damage == findings.end()) return findings;
-  auto told = attempt([&] { return salvage_tab(state.path(), stem); });
-  if (!told.ok()) {
-    damage->fix = "salvage failed: " + told.error().message;
+  auto report = attempt([&] { return salvage_tab(state.path(), stem); });
+  if (!report.ok()) {
+    damage->fix = "salvage failed: " + report.error().message;
     return findings;
   }
   const std::string subject = damage->subject;
   findings = check_tab(state, stem);
-  findings.insert(findings.begin(), {Level::mended, subject, told.value(), "", findings.front().tab});
+  findings.insert(findings.begin(), {Level::mended, subject, report.value(), "", findings.front().tab});
   return findings;
 }
 
@@ -94,9 +94,9 @@ Finding check_lock() {
           "system's mutexes are not as the fast path assumes"};
 }
 
-/// Also adds to `agents` those that the instance runs or may start.
-void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& findings,
-             std::vector<AgentGroup>& agents) {
+/// Adds to `findings`, and adds to `agents` the agents that the instance runs or may start.
+void check_instance(const std::string& state_dir, bool salvage, std::vector<Finding>& findings,
+                    std::vector<AgentGroup>& agents) {
   const std::string path = StateDir::resolve(state_dir);
   if (!check_directory("state directory", path, "TABQ_STATE_DIR", findings)) return;
   const StateDir state(path, StateDir::AsFound{});
@@ -109,7 +109,7 @@ void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& f
   std::vector<std::string> stems = journal_stems(state);
   std::ranges::sort(stems);
   for (const std::string& stem : stems)
-    std::ranges::move(treat_tab(state, stem, salvage), std::back_inserter(findings));
+    std::ranges::move(check_and_salvage(state, stem, salvage), std::back_inserter(findings));
   for (const Finding& finding : findings) {
     if (finding.owner_pid != 0)
       agents.push_back({finding.owner_pid, fmt::format("the agent of tab \"{}\"", finding.tab)});
@@ -121,7 +121,7 @@ void examine(const std::string& state_dir, bool salvage, std::vector<Finding>& f
 Diagnosis diagnose(const std::string& state_dir, bool salvage) {
   std::vector<Finding> findings;
   std::vector<AgentGroup> agents{{::getpid(), "agents that you detach from here"}};
-  const Result<> examined = attempt([&] { examine(state_dir, salvage, findings, agents); });
+  const Result<> examined = attempt([&] { check_instance(state_dir, salvage, findings, agents); });
   if (!examined.ok()) {
     findings.push_back({Level::warning, "state directory", examined.error().message,
                         "the checks ended here; mend that, and run tabq doctor again"});

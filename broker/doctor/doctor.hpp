@@ -5,8 +5,7 @@
 
 namespace tabq::broker {
 
-/// A line of JSON: {"version": V, "findings": [{"level", "subject", "tab", "text", "fix"}…]}.
-/// docs/cli.md gives the meanings.
+/// The report is a line of JSON: {"version": V, "findings": [{"level", "subject", "tab", "text", "fix"}…]}.
 struct Diagnosis {
   std::string json;
   bool damaged = false;

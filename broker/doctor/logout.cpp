@@ -8,6 +8,7 @@
 #include <map>
 
 #include <sstream>
+
 #include "base/os/proc.hpp"
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
@@ -17,12 +18,13 @@ namespace {
 
 enum class Risk : std::uint8_t { none, no_linger, session_killed, desktop_session, unknown };
 
-/// The units around a process, from the outermost in. Slices only group units, and are left out.
+/// Returns the systemd units that contain a process, outermost first. Slices only group units, and are
+/// omitted.
 std::vector<std::string> units_of(int pid) {
   std::vector<std::string> units;
   for (const std::string& line : proc_records(pid, "cgroup", '\n')) {
     if (!units.empty()) break;
-    // systemd's hierarchy is the unified one, or has its name where cgroups are of version 1.
+    // systemd uses the unified hierarchy of cgroup v2, or a named hierarchy of v1.
     if (!line.starts_with("0::") && line.find(":name=systemd:") == std::string::npos) continue;
     for (const auto& part : std::filesystem::path(line.substr(line.rfind(":/") + 1))) {
       if (part.extension() == ".service" || part.extension() == ".scope") units.push_back(part);
@@ -33,8 +35,8 @@ std::vector<std::string> units_of(int pid) {
 
 using Properties = std::map<std::string, std::string>;
 
-/// The NAME=VALUE lines that a `show` command of systemd's prints. Empty if it cannot be run.
-Properties shown_by(const std::vector<std::string>& command) {
+/// Runs a `show` command of systemd's, and returns its NAME=VALUE lines, or none if it cannot be run.
+Properties systemd_properties(const std::vector<std::string>& command) {
   Pipe output;
   const pid_t child = try_spawn({.path = command[0],
                                  .argv = command,
@@ -58,7 +60,7 @@ bool has_word(const std::string& list, std::string_view word) {
 
 /// For a process in a login session's own scope. logind.conf(5) gives these rules.
 Risk risk_in_session() {
-  Properties logind = shown_by({"loginctl", "show-session"});
+  Properties logind = systemd_properties({"loginctl", "show-session"});
   const passwd* user = ::getpwuid(::geteuid());
   if (!logind.contains("KillUserProcesses") || user == nullptr) return Risk::unknown;
   const std::string& excluded = logind["KillExcludeUsers"];
@@ -70,11 +72,12 @@ Risk risk_in_session() {
 
 /// For a process in a unit of the user's own systemd manager.
 Risk risk_under_user_manager(const std::string& unit) {
-  Properties bonds = shown_by({"systemctl", "--user", "show", "-p", "PartOf", "-p", "BindsTo", "--", unit});
-  const bool answered = bonds.contains("PartOf");
-  if (has_word(bonds["PartOf"] + " " + bonds["BindsTo"], "graphical-session.target"))
+  Properties dependencies =
+      systemd_properties({"systemctl", "--user", "show", "-p", "PartOf", "-p", "BindsTo", "--", unit});
+  const bool answered = dependencies.contains("PartOf");
+  if (has_word(dependencies["PartOf"] + " " + dependencies["BindsTo"], "graphical-session.target"))
     return Risk::desktop_session;
-  Properties user = shown_by({"loginctl", "show-user", std::to_string(::geteuid())});
+  Properties user = systemd_properties({"loginctl", "show-user", std::to_string(::geteuid())});
   if (!user.contains("Linger")) return Risk::unknown;
   if (user["Linger"] != "yes") return Risk::no_linger;
   return answered ? Risk::none : Risk::unknown;
@@ -115,16 +118,16 @@ Finding warning_of(Risk risk, const std::string& agents) {
 }  // namespace
 
 std::vector<Finding> check_logout(std::span<const AgentGroup> groups) {
-  std::map<Risk, std::vector<std::string>> endangered;
+  std::map<Risk, std::vector<std::string>> at_risk;
   for (const AgentGroup& group : groups) {
     if (const Risk risk = risk_of(units_of(group.pid)); risk != Risk::none)
-      endangered[risk].push_back(group.name);
+      at_risk[risk].push_back(group.name);
   }
-  if (endangered.empty())
+  if (at_risk.empty())
     return {{Level::ok, "logout", "systemd will not end detached agents when you log out"}};
   std::vector<Finding> findings;
-  findings.reserve(endangered.size());
-  for (const auto& [risk, names] : endangered)
+  findings.reserve(at_risk.size());
+  for (const auto& [risk, names] : at_risk)
     findings.push_back(warning_of(risk, fmt::to_string(fmt::join(names, ", and "))));
   return findings;
 }

@@ -6,17 +6,17 @@
 
 #include <span>
 
-#include "checkup.hpp"
+#include "checks.hpp"
 
 namespace tabq::broker {
 
-/// Agents that run in the same unit as a process.
+/// The agents that run in the same systemd unit as process `pid`.
 struct AgentGroup {
   int pid;
-  std::string name;  ///< Completes "logging out ends ".
+  std::string name;  ///< Completes the sentence "logging out ends …".
 };
 
-/// A warning for each reason that some of them will end, or else one finding that none will.
+/// Returns a warning for each reason that some agents will end, or one finding that none will.
 std::vector<Finding> check_logout(std::span<const AgentGroup> groups);
 
 }  // namespace tabq::broker

@@ -1,3 +1,3 @@
-tabq_folder(PUBLIC base/text shm/tab Boost::headers
-            PRIVATE base/os shm/types shm/ring shm/queue)
-target_include_directories(tabq_broker_journal PUBLIC ${xxhash_INCLUDE_DIRS})
+tabq_folder(PUBLIC base/text shm/types shm/tab Boost::headers
+            PRIVATE base/os shm/ring shm/queue)
+target_include_directories(tabq_broker_journal PRIVATE ${xxhash_INCLUDE_DIRS})

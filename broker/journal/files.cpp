@@ -11,14 +11,14 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
-#include "tabq/text.hpp"
+#include "tabq/printable.hpp"
 
 namespace tabq::broker {
 namespace {
 
-constexpr std::uint64_t ample_free_bytes = 256 << 20;
+constexpr std::uint64_t low_space_bytes = 256 << 20;
 
-/// Stands for one call to the disk while it lasts.
+/// Registers a running disk call, for longest_disk_wait(), from construction to destruction.
 class DiskCall {
  public:
   using Clock = std::chrono::steady_clock;
@@ -45,7 +45,7 @@ class DiskCall {
 };
 
 Fd open_file(const std::string& path, int flags) {
-  Fd fd(::open(path.c_str(), flags | O_CLOEXEC, 0600));
+  Fd fd = Fd::try_open(path, flags);
   if (!fd) throw DiskFailure("open", path, errno);
   return fd;
 }
@@ -105,7 +105,7 @@ class RealFiles : public Files {
     const std::uint64_t end = std::min(fd.size(), size - 1);
     const int result = TEMP_FAILURE_RETRY(
         ::fallocate(fd.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(end), static_cast<off_t>(size - end)));
-    if (result != 0 && is_out_of_room(errno)) throw DiskFailure("write", path, errno);
+    if (result != 0 && is_out_of_space(errno)) throw DiskFailure("write", path, errno);
   }
 
   void release(const std::string& path) override {
@@ -116,15 +116,15 @@ class RealFiles : public Files {
 
   std::uint64_t length(const std::string& path) override {
     const DiskCall call;
-    const Fd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const Fd fd = Fd::try_open(path, O_RDONLY);
     return fd ? fd.size() : 0;
   }
 
-  bool short_of_room(const std::string& path) override {
+  bool low_on_space(const std::string& path) override {
     const DiskCall call;
     struct statvfs disk{};
     return ::statvfs(path.c_str(), &disk) == 0 && disk.f_blocks != 0 &&
-           disk.f_bavail * disk.f_frsize < ample_free_bytes;
+           disk.f_bavail * disk.f_frsize < low_space_bytes;
   }
 
   void remove(const std::string& path) override {
@@ -146,7 +146,7 @@ DiskFailure::DiskFailure(std::string_view action, std::string_view path, int err
     : Failure(Code::disk, fmt::format("cannot {} {}: {}", action, printable(path), errno_text(errno_value))),
       number(errno_value) {}
 
-bool is_out_of_room(int errno_value) { return errno_value == ENOSPC || errno_value == EDQUOT; }
+bool is_out_of_space(int errno_value) { return errno_value == ENOSPC || errno_value == EDQUOT; }
 
 std::chrono::steady_clock::duration longest_disk_wait() { return DiskCall::longest(); }
 

@@ -1,5 +1,5 @@
-/// All that a journal does to a disk. Tests swap it to lose, tear and fail writes.
-/// Every call throws Code::disk, as a DiskFailure, when it fails.
+/// The disk operations that a journal uses. Tests substitute a disk that loses, tears and fails writes.
+/// Every call throws a DiskFailure, whose code is Code::disk, when it fails.
 #pragma once
 
 #include <chrono>
@@ -15,15 +15,15 @@ namespace tabq::broker {
 class DiskFailure : public Failure {
  public:
   DiskFailure(std::string_view action, std::string_view path, int errno_value);
-  int number;
+  int number;  ///< The errno value.
 };
 
-bool is_out_of_room(int errno_value);
+bool is_out_of_space(int errno_value);
 
 class File {
  public:
   virtual ~File() = default;
-  /// May write only a part, and returns how much.
+  /// Returns how many bytes were written, which may be fewer than all.
   virtual std::size_t write(std::uint64_t offset, std::string_view bytes) = 0;
   virtual void sync() = 0;
 };
@@ -31,28 +31,28 @@ class File {
 class Files {
  public:
   virtual ~Files() = default;
-  /// An empty file, in the place of any that was there.
+  /// Creates an empty file, replacing any that exists.
   virtual std::unique_ptr<File> create(const std::string& path) = 0;
-  /// Up to `size` bytes from `offset`.
+  /// Returns up to `size` bytes from `offset`.
   virtual std::string read(const std::string& path, std::uint64_t offset, std::uint64_t size) = 0;
   virtual void rename(const std::string& from, const std::string& to) = 0;
-  /// Sets room aside for the file to reach `size`, without changing its length. A file system that cannot do
-  /// so is no failure.
+  /// Allocates disk space for the file to grow to `size`, without changing its length. Does nothing on a file
+  /// system that cannot.
   virtual void reserve(const std::string& /*path*/, std::uint64_t /*size*/) {}
-  /// Gives back the room that is set aside beyond the file's end.
+  /// Frees the space that reserve() allocated beyond the end of the file.
   virtual void release(const std::string& /*path*/) {}
-  /// 0 if there is no such file.
+  /// Returns 0 if the file does not exist.
   virtual std::uint64_t length(const std::string& /*path*/) { return 0; }
   /// Whether the file system of `path` is nearly full.
-  virtual bool short_of_room(const std::string& /*path*/) { return false; }
-  /// A missing file is no failure.
+  virtual bool low_on_space(const std::string& /*path*/) { return false; }
+  /// Succeeds if the file does not exist.
   virtual void remove(const std::string& path) = 0;
-  /// Makes the name of `path`, or its absence, survive power loss.
+  /// Makes the creation, renaming or removal of `path` survive power loss.
   virtual void sync_directory_of(const std::string& path) = 0;
 };
 
 Files& real_files();
-/// How long the oldest call of real_files() that has not returned has taken so far.
+/// Returns the age of the oldest call on real_files() that is still running, or zero if there is none.
 std::chrono::steady_clock::duration longest_disk_wait();
 
 }  // namespace tabq::broker

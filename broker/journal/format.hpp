@@ -1,9 +1,10 @@
-/// The journal's bytes. docs/journal.md is the specification.
+/// The journal's file format. README.md in this folder is the specification.
 ///
 ///     file:    | "TABQJRNL" | version: 4 | 0: 4 | salt: 8 | records … | zeros …
 ///     record:  | body size: 4 | kind: 4 | checksum: 8 | body |
 ///
-/// Each struct below is the fixed start of one kind of body.
+/// A batch is a run of records that ends with a commit record. A seal record follows the last synced batch.
+/// The structs from Tab to Commit are the fixed-size starts of the records' bodies.
 #pragma once
 
 #include <array>
@@ -22,13 +23,14 @@ using U64 = boost::endian::little_uint64_t;
 using I64 = boost::endian::little_int64_t;
 
 inline constexpr std::array<char, 8> magic{'T', 'A', 'B', 'Q', 'J', 'R', 'N', 'L'};
-inline constexpr std::uint32_t version = 2;  ///< Version 1 only lacks the kinds `counts` and `removals`.
+inline constexpr std::uint32_t version = 2;  ///< Version 1 lacks only the kinds `counts` and `removals`.
 
+/// Ids and revisions stay below 2^53, so that a JSON number represents them exactly.
 inline constexpr std::int64_t largest_number = (std::int64_t{1} << 53) - 1;
 
 constexpr bool is_id(std::uint64_t id) { return id != 0 && id < largest_number; }
 
-/// Whether a commit may hold these.
+/// Whether these values are valid in a commit record.
 constexpr bool in_range(std::uint64_t revision, std::uint64_t next_id, std::int64_t front) {
   return revision <= largest_number && is_id(next_id) && front <= 0 && front >= -largest_number;
 }
@@ -60,19 +62,19 @@ struct RecordHead {
   U64 checksum;
 };
 
-/// Then the name.
+/// Followed by the tab's name.
 struct Tab {
-  U64 segment;
+  U64 segment;  ///< The id of the segment whose changes this file records.
 };
 
-/// An item in the FIFO. Then its attributes and its data.
+/// An item in the FIFO, which has the plain queued items in order of id. Followed by its attributes and data.
 struct Entry {
   U64 id;
   U32 added_s;
   U32 tags_size;
 };
 
-/// Any other item. Then, if `has_body`, its attributes and its data.
+/// Any other item. Followed by its attributes and data if `has_body`; otherwise it keeps those it had.
 struct Item {
   Entry entry;
   I64 major;
@@ -85,7 +87,7 @@ struct Item {
   U8 has_body;
 };
 
-/// Then the item's attributes, the detail and the item's data.
+/// A finished turn. Followed by the item's attributes, the turn's detail and the item's data.
 struct Turn {
   U64 number;
   U64 id;
@@ -101,13 +103,13 @@ struct Counts {
   U32 fallbacks;
 };
 
-/// The whole of a seal, and the start of a commit. The salt lets a reader find both past damage.
+/// The body of a seal, and the start of a commit. A reader searches for the salt to find them after damage.
 struct Mark {
   U64 salt;
   U64 batch;
 };
 
-/// Then the detail and the notice.
+/// Followed by the current turn's detail, and the notice that says why tabq paused the tab.
 struct Commit {
   Mark mark;
   U64 revision;
@@ -129,10 +131,11 @@ struct Record {
   [[nodiscard]] std::size_t size() const { return sizeof(RecordHead) + body.size(); }
 };
 
-/// It covers the record's place too, so that no copy of a record passes elsewhere, as in an item's data.
+/// The checksum depends on the record's offset, so a copy of a record inside an item's data is never valid.
 std::uint64_t checksum(std::uint64_t salt, std::uint64_t offset, const Record& record);
 
-/// The sound record that `bytes` begin with, given that they stand at `offset` of the file.
+/// Returns the record that `bytes` start with, or nullopt if it is invalid. `offset` is its place in the
+/// file.
 std::optional<Record> parse_record(std::string_view bytes, std::uint64_t salt, std::uint64_t offset);
 
 }  // namespace tabq::broker::format

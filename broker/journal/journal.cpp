@@ -9,12 +9,11 @@ using queue::Snapshot;
 using queue::Txn;
 
 constexpr std::uint64_t record_overhead_bytes = 64;
-constexpr std::uint64_t least_compaction_bytes = 4 << 20;
-/// On a disk that is nearly full.
-constexpr std::uint64_t least_scarce_compaction_bytes = 128 << 10;
+constexpr std::uint64_t min_compaction_bytes = 4 << 20;
+constexpr std::uint64_t low_disk_compaction_bytes = 128 << 10;
 
 template <class T>
-T glance(const T& field) {
+T load_relaxed(const T& field) {
   return __atomic_load_n(&field, __ATOMIC_RELAXED);
 }
 
@@ -26,6 +25,7 @@ struct AtExit {
 template <class F>
 AtExit(F) -> AtExit<F>;
 
+/// Discards what is written, so that a Writer can measure a snapshot.
 class NoFile : public File {
  public:
   std::size_t write(std::uint64_t /*offset*/, std::string_view bytes) override { return bytes.size(); }
@@ -35,7 +35,7 @@ class NoFile : public File {
 }  // namespace
 
 Journal::Journal(Files& files, std::string path, ring::Segment& segment)
-    : files_(files), path_(std::move(path)), segment_(segment), spare_(files, path_) {}
+    : files_(files), path_(std::move(path)), segment_(segment), reserved_(files, path_) {}
 
 void Journal::capture() {
   const std::lock_guard lock(mutex_);
@@ -53,7 +53,7 @@ void Journal::retire() {
   try {
     capture_locked(true);
   } catch (...) {
-    // The segment is the only whole copy still, so it goes on.
+    // The segment is still the only complete copy, so it stays in use.
     auto retired = ring::SegmentState::retired;
     segment_.header().state.compare_exchange_strong(retired, ring::SegmentState::live);
     throw;
@@ -66,9 +66,9 @@ void Journal::close() {
   closed_ = true;
 }
 
-void Journal::distrust() {
+void Journal::require_new_file() {
   const std::lock_guard lock(mutex_);
-  trusted_ = false;
+  appendable_ = false;
 }
 
 void Journal::capture_locked(bool last) {
@@ -78,45 +78,45 @@ void Journal::capture_locked(bool last) {
   {
     Txn t(segment_, ring::broker_slot);
     end_finished_reads(t);
-    crowd_ = t.h.sync_wanted.exchange(0);
+    sync_waiters_ = t.h.sync_wanted.exchange(0);
     if (t.q.captured_tail > t.h.tail || t.q.captured_turn > t.q.next_turn || t.q.removed_overflowed > 1)
       segment_.damaged("a capture of what is yet to come");
-    whole = !trusted_ || t.q.removed_overflowed != 0;
+    whole = !appendable_ || t.q.removed_overflowed != 0;
     if (whole || t.h.revision != t.q.captured_revision) {
       snapshot.emplace(t, whole ? Snapshot::Of::everything : Snapshot::Of::changes);
-      trusted_ = false;
+      appendable_ = false;
     }
     mark_captured(t);
     if (last) segment_.invalidate(ring::SegmentState::retired);
   }
-  // Nothing is unwritten, whatever a client or the watchdog found a moment ago.
-  if (!snapshot) return segment_.header().disk_errno != 0 ? announce(segment_.header().synced) : void();
+  // Everything is on disk, so clear any `disk` hold that a client or the watchdog has just set.
+  if (!snapshot) return segment_.header().disk_errno != 0 ? publish(segment_.header().synced) : void();
   const AtExit reading{[&] { finish_reading(*snapshot); }};
   try {
     whole ? replace(*snapshot) : append(*snapshot);
   } catch (const DiskFailure& failure) {
-    // A new file may be smaller, so those who wait hear only of its failure.
-    if (!whole && !last && is_out_of_room(failure.number)) {
-      hold(failure.number);  // The snapshot then leaves out what undo keeps.
+    // Try a new file, which may be smaller. Waiting clients are told only if that fails too.
+    if (!whole && !last && is_out_of_space(failure.number)) {
+      set_disk_hold(failure.number);  // With this hold, a snapshot omits the items saved for undo.
       return capture_locked(false);
     }
-    announce(failure);
+    publish(failure);
     throw;
   }
 }
 
 void Journal::write_batch(Writer& writer, const Snapshot& snapshot) {
-  std::optional<Failure> noise;
+  std::optional<Failure> corruption;
   try {
     writer.add(snapshot);
   } catch (const Failure& failure) {
     if (failure.code() != Code::damaged) throw;
-    noise = failure;
+    corruption = failure;
   }
   const std::string commit = Writer::commit_body(snapshot.state);
   if (!snapshot.still_valid()) fail(Code::busy, "a capture of tab \"{}\" had to make room", segment_.name());
-  // Only now, as a snapshot that was disturbed reads like noise too.
-  if (noise) segment_.damaged(noise->what());
+  // Checked last, because a snapshot whose memory was reused also looks corrupt.
+  if (corruption) segment_.damaged(corruption->what());
   writer.commit(commit);
 }
 
@@ -134,56 +134,56 @@ bool Journal::fits(const Snapshot& everything, std::uint64_t bytes) {
 }
 
 void Journal::replace(const Snapshot& everything) {
-  const std::string draft_path = path_ + ".new";
+  const std::string temp_path = path_ + ".new";
   const auto write = [&] {
-    const AtExit tidy{[&] { files_.remove(draft_path); }};
-    install(draft(everything, draft_path), draft_path);
+    const AtExit cleanup{[&] { files_.remove(temp_path); }};
+    install(write_new_file(everything, temp_path), temp_path);
   };
-  spare_.spend_on(write, [&](std::uint64_t bytes) { return fits(everything, bytes); });
-  announce(everything.state.revision);
+  reserved_.retry_with_reserve(write, [&](std::uint64_t bytes) { return fits(everything, bytes); });
+  publish(everything.state.revision);
 }
 
-void Journal::lend_room(const std::function<void()>& work) {
+void Journal::run_with_reserved_space(const std::function<void()>& work) {
   const std::lock_guard lock(mutex_);
-  spare_.spend_on(work, [](std::uint64_t) { return true; });
+  reserved_.retry_with_reserve(work, [](std::uint64_t) { return true; });
 }
 
 void Journal::append(const Snapshot& changes) {
   write_batch(*writer_, changes);
   writer_->sync();
-  announce(changes.state.revision);
+  publish(changes.state.revision);
   writer_->seal();
   file_bytes_ = writer_->end();
   appended_ = true;
-  trusted_ = true;
+  appendable_ = true;
 }
 
-std::unique_ptr<Writer> Journal::draft(const Snapshot& everything, const std::string& path) {
+std::unique_ptr<Writer> Journal::write_new_file(const Snapshot& everything, const std::string& path) {
   auto writer = std::make_unique<Writer>(files_.create(path), segment_);
   write_batch(*writer, everything);
   return writer;
 }
 
-void Journal::install(std::unique_ptr<Writer> writer, const std::string& draft_path) {
+void Journal::install(std::unique_ptr<Writer> writer, const std::string& temp_path) {
   writer->sync();
   writer->seal();
-  trusted_ = false;
-  files_.rename(draft_path, path_);
+  appendable_ = false;
+  files_.rename(temp_path, path_);
   files_.sync_directory_of(path_);
-  // This closes the old file, whose room is free only then.
+  // This closes the old file, which frees its disk space.
   writer_ = std::move(writer);
-  spare_.take(writer_->end());
-  writer_->before_write = [this](std::uint64_t end) { spare_.cover(end); };
+  reserved_.reserve_available(writer_->end());
+  writer_->before_write = [this](std::uint64_t end) { reserved_.reserve_for(end); };
   ++files_made_;
   appended_ = false;
   file_bytes_ = writer_->end();
-  trusted_ = true;
+  appendable_ = true;
 }
 
 void Journal::compact() {
   std::unique_lock lock(mutex_);
-  if (closed_ || !trusted_) return;
-  // Both from one hold of the lock, so that the next batch follows on from either.
+  if (closed_ || !appendable_) return;
+  // Take both snapshots under one lock, so that later batches can follow either of them.
   std::optional<Snapshot> changes;
   std::optional<Snapshot> everything;
   const AtExit reading{[&] {
@@ -196,7 +196,7 @@ void Journal::compact() {
     if (t.q.removed_overflowed != 0) return;
     changes.emplace(t, Snapshot::Of::changes);
     everything.emplace(t, Snapshot::Of::everything);
-    trusted_ = false;
+    appendable_ = false;
     mark_captured(t);
   }
   append(*changes);
@@ -206,38 +206,39 @@ void Journal::compact() {
   std::uint64_t copied = first_copied;
   lock.unlock();
 
-  const std::string draft_path = path_ + ".full";
-  const AtExit tidy{[&] { files_.remove(draft_path); }};
-  auto fresh = draft(*everything, draft_path);
+  const std::string temp_path = path_ + ".full";
+  const AtExit cleanup{[&] { files_.remove(temp_path); }};
+  auto fresh = write_new_file(*everything, temp_path);
+  // Copy the batches captured meanwhile: first without blocking captures, then the last few under the mutex.
   for (const bool last : {false, true}) {
     fresh->sync();
     lock.lock();
-    if (closed_ || !trusted_ || files_made_ != file_number) return;
+    if (closed_ || !appendable_ || files_made_ != file_number) return;
     const std::uint64_t end = writer_->end();
     if (!last) lock.unlock();
     fresh->copy(files_.read(path_, copied, end - copied), copied, salt);
     copied = end;
   }
-  install(std::move(fresh), draft_path);
+  install(std::move(fresh), temp_path);
   appended_ = copied != first_copied;
 }
 
-void Journal::announce(Revision revision) {
+void Journal::publish(Revision revision) {
   ring::Header& h = segment_.header();
-  crowd_ += h.sync_wanted.load();
+  sync_waiters_ += h.sync_wanted.load();
   h.synced.store(revision);
   if (h.disk_errno.exchange(0) != 0) (void)attempt([&] { Txn(segment_, ring::broker_slot).wake_watchers(); });
   ring::wake(h.sync_done, ++h.sync_done.value);
 }
 
-void Journal::hold(int errno_value) {
+void Journal::set_disk_hold(int errno_value) {
   if (segment_.header().disk_errno.exchange(errno_value) != errno_value)
     (void)attempt([&] { Txn(segment_, ring::broker_slot).wake_watchers(); });
 }
 
-void Journal::announce(const DiskFailure& failure) {
+void Journal::publish(const DiskFailure& failure) {
   ring::Header& h = segment_.header();
-  hold(failure.number);
+  set_disk_hold(failure.number);
   ++h.sync_failures;
   ring::wake(h.sync_done, ++h.sync_done.value);
 }
@@ -255,36 +256,39 @@ void Journal::end_finished_reads(Txn& t) {
     ring::end_reading(t, t.slot, finished_reads_.back());
 }
 
-bool Journal::behind() const {
+bool Journal::needs_capture() const {
   const ring::Header& h = segment_.header();
-  return !trusted_ || h.dirty.load() != 0 || h.sync_wanted.load() != 0 || h.disk_errno.load() != 0;
+  return !appendable_ || h.dirty.load() != 0 || h.sync_wanted.load() != 0 || h.disk_errno.load() != 0;
 }
 
-bool Journal::unsaved() const { return segment_.header().synced.load() < glance(segment_.header().revision); }
+bool Journal::has_unsynced_changes() const {
+  return segment_.header().synced.load() < load_relaxed(segment_.header().revision);
+}
 
 std::uint64_t Journal::tab_bytes() const {
   const ring::Header& h = segment_.header();
   const queue::Root& q = queue::root_of(segment_);
-  const std::uint64_t records = glance(h.tail) - glance(h.head) + glance(q.nodes) + limits::history_turns;
-  const std::uint64_t removals = glance(q.removals.size);
-  return glance(h.bytes) + glance(q.history_bytes) + glance(q.attributes.size) + glance(q.detail.size) +
-         (removals <= limits::journaled_undo_bytes ? removals : 0) +
+  const std::uint64_t records =
+      load_relaxed(h.tail) - load_relaxed(h.head) + load_relaxed(q.nodes) + limits::history_turns;
+  const std::uint64_t removals = load_relaxed(q.removals.size);
+  return load_relaxed(h.bytes) + load_relaxed(q.history_bytes) + load_relaxed(q.attributes.size) +
+         load_relaxed(q.detail.size) + (removals <= limits::journaled_undo_bytes ? removals : 0) +
          std::min(records, 2 * limits::tab_items) * record_overhead_bytes;
 }
 
 std::uint64_t Journal::backlog_bytes() const {
-  if (!trusted_) return tab_bytes();
+  if (!appendable_) return tab_bytes();
   const ring::Header& h = segment_.header();
   const queue::Root& q = queue::root_of(segment_);
-  const std::uint64_t items = glance(h.tail) - glance(h.head) + glance(q.nodes) + 1;
+  const std::uint64_t items = load_relaxed(h.tail) - load_relaxed(h.head) + load_relaxed(q.nodes) + 1;
   return tab_bytes() / std::max<std::uint64_t>(items, 1) *
-         std::min(glance(h.tail) - glance(q.captured_tail), items);
+         std::min(load_relaxed(h.tail) - load_relaxed(q.captured_tail), items);
 }
 
-bool Journal::outgrown() const {
-  const std::uint64_t least = spare_.scarce() ? least_scarce_compaction_bytes : least_compaction_bytes;
-  // A file with nothing appended is as small as it gets, whatever the estimate says.
-  return trusted_ && appended_ && file_bytes_ > 2 * tab_bytes() + least;
+bool Journal::needs_compaction() const {
+  const std::uint64_t slack = reserved_.disk_is_low() ? low_disk_compaction_bytes : min_compaction_bytes;
+  // A file with nothing appended cannot shrink, whatever the estimate says.
+  return appendable_ && appended_ && file_bytes_ > 2 * tab_bytes() + slack;
 }
 
 }  // namespace tabq::broker

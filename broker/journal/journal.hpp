@@ -1,12 +1,13 @@
-/// Keeps one tab's journal in step with its segment. Any thread may call it.
+/// Writes one tab's changes from its segment to its journal file. Any thread may call it.
 ///
-/// Invariant: the header's `synced` is a revision that a recovery from the disk, as it is, would reach.
-/// A file that has once failed, or missed a capture, is never written again: a new one replaces it.
+/// A capture takes a snapshot of what changed since the last one, and writes and syncs it as one batch.
+/// Invariant: `synced`, in the segment's header, is a revision that recovery from the disk would reach now.
+/// So after a failed or abandoned write the file is never written again, and a new file replaces it.
 #pragma once
 
 #include <mutex>
 
-#include "spare_room.hpp"
+#include "reserved_space.hpp"
 #include "writer.hpp"
 
 namespace tabq::broker {
@@ -16,30 +17,32 @@ class Journal {
   /// The first capture writes a new file at `path`, whatever is there.
   Journal(Files& files, std::string path, ring::Segment& segment);
 
-  /// Writes and syncs what changed. A disk failure is thrown, and also told to those who wait in sync.
+  /// Writes and syncs what changed. A DiskFailure is thrown, and also reported to clients waiting in sync().
   void capture();
-  /// The same, unless another thread is writing: then it returns false.
+  /// Like capture(), but returns false if another thread is writing.
   bool try_capture();
-  /// A last capture, after which the segment is retired and takes no change.
+  /// Makes a last capture, and marks the segment as retired so that it accepts no more changes.
   void retire();
-  /// Replaces the file by a full snapshot. Captures go on meanwhile.
+  /// Replaces the file with a full snapshot. Other threads can capture meanwhile.
   void compact();
-  /// Writes nothing from now on.
+  /// Makes all later captures do nothing.
   void close();
-  /// The next capture writes a new file.
-  void distrust();
+  /// Makes the next capture write a whole new file.
+  void require_new_file();
 
-  /// Runs `work`, which writes another small file, with the journal's spare room if the disk is full.
-  void lend_room(const std::function<void()>& work);
+  /// Runs `work`, which writes some other small file. If the disk is full, frees the journal's reserved space
+  /// and runs it again.
+  void run_with_reserved_space(const std::function<void()>& work);
 
-  // These read the segment without its lock, so they are only hints.
-  [[nodiscard]] bool behind() const;
+  // The next four read the segment without its lock, so their results are only hints.
+  [[nodiscard]] bool needs_capture() const;
   /// Whether the segment has changes that a power cut would undo.
-  [[nodiscard]] bool unsaved() const;
+  [[nodiscard]] bool has_unsynced_changes() const;
+  /// Estimates how much the next capture will write.
   [[nodiscard]] std::uint64_t backlog_bytes() const;
-  [[nodiscard]] bool outgrown() const;
-  /// How many were waiting in sync when the last capture ended.
-  [[nodiscard]] std::uint32_t crowd() const { return crowd_; }
+  [[nodiscard]] bool needs_compaction() const;
+  /// Returns how many clients were waiting in sync() when the last capture ended.
+  [[nodiscard]] std::uint32_t sync_waiters() const { return sync_waiters_; }
 
  private:
   void capture_locked(bool last);
@@ -47,14 +50,18 @@ class Journal {
   [[nodiscard]] bool fits(const queue::Snapshot& everything, std::uint64_t bytes);
   void replace(const queue::Snapshot& everything);
   void append(const queue::Snapshot& changes);
-  std::unique_ptr<Writer> draft(const queue::Snapshot& everything, const std::string& path);
+  std::unique_ptr<Writer> write_new_file(const queue::Snapshot& everything, const std::string& path);
   void write_batch(Writer& writer, const queue::Snapshot& snapshot);
-  void install(std::unique_ptr<Writer> writer, const std::string& draft_path);
-  void announce(Revision revision);
-  void hold(int errno_value);
-  void announce(const DiskFailure& failure);
+  /// Syncs a new file and renames it over the journal.
+  void install(std::unique_ptr<Writer> writer, const std::string& temp_path);
+  /// The two publish() functions give a capture's result to the clients waiting in sync().
+  void publish(Revision revision);
+  void set_disk_hold(int errno_value);
+  void publish(const DiskFailure& failure);
+  /// Lets the segment reuse the memory that `snapshot` refers to.
   void finish_reading(const queue::Snapshot& snapshot);
   void end_finished_reads(queue::Txn& t);
+  /// Estimates the size of a full snapshot.
   [[nodiscard]] std::uint64_t tab_bytes() const;
 
   Files& files_;
@@ -62,14 +69,14 @@ class Journal {
   ring::Segment& segment_;
 
   std::mutex mutex_;
-  SpareRoom spare_;
+  ReservedSpace reserved_;
   std::unique_ptr<Writer> writer_;
   std::uint64_t files_made_ = 0;
   bool closed_ = false;
-  std::vector<u32> finished_reads_;  ///< Tickets that could not be handed in, as the tab was busy.
-  std::atomic<bool> trusted_{false};
+  std::vector<u32> finished_reads_;      ///< Snapshots' tickets, until the tab can be locked to release them.
+  std::atomic<bool> appendable_{false};  ///< The file has every batch so far, and no write to it failed.
   std::atomic<bool> appended_{false};
-  std::atomic<std::uint32_t> crowd_{0};
+  std::atomic<std::uint32_t> sync_waiters_{0};
   std::atomic<std::uint64_t> file_bytes_{0};
 };
 

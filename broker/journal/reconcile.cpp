@@ -21,7 +21,7 @@ std::size_t drop(Image& image, F unwanted) {
   return std::erase_if(image.items, [](const StoredItem& item) { return item.record.id == 0; });
 }
 
-/// A key is free again only when its item has left.
+/// A key can be reused only after its item has gone, so of two items with one key the older had gone.
 std::size_t drop_reused_keys(Image& image) {
   std::set<std::string_view> keys;
   return drop(image, [&](const StoredItem& item) {
@@ -39,9 +39,10 @@ std::size_t drop_excess(Image& image) {
   });
 }
 
-std::size_t mend_ranks(Image& image) {
+/// Gives each item outside the FIFO a rank, or place in the queue, that is in range and unique.
+std::size_t repair_ranks(Image& image) {
   std::set<queue::Rank> taken;
-  const auto is_lanes = [&](const queue::Rank& rank) {
+  const auto used_by_fifo = [&](const queue::Rank& rank) {
     const auto found = std::ranges::lower_bound(image.items, static_cast<Id>(rank.major), {},
                                                 [](const StoredItem& item) { return item.record.id; });
     return found != image.items.end() && found->in_fifo && found->record.rank == rank;
@@ -53,21 +54,21 @@ std::size_t mend_ranks(Image& image) {
     if (rank.major < image.state.front || rank.major >= static_cast<std::int64_t>(image.state.next_id)) {
       rank = {static_cast<std::int64_t>(item.record.id), 0};
     }
-    while (is_lanes(rank) || !taken.insert(rank).second) ++rank.minor;
+    while (used_by_fifo(rank) || !taken.insert(rank).second) ++rank.minor;
     moved += std::exchange(item.record.rank, rank) != rank ? 1 : 0;
   }
   return moved;
 }
 
-std::size_t mend_outcomes(Image& image) {
-  std::size_t mended = 0;
+std::size_t repair_outcomes(Image& image) {
+  std::size_t repaired = 0;
   for (StoredItem& item : image.items) {
     const bool stopped = item.record.state == State::stopped;
     if (stopped == (item.record.outcome != 0)) continue;
     item.record.outcome = stopped ? static_cast<std::uint8_t>(Outcome::unconfirmed) : 0;
-    ++mended;
+    ++repaired;
   }
-  return mended;
+  return repaired;
 }
 
 }  // namespace
@@ -79,8 +80,8 @@ std::vector<std::string> reconcile(Image& image) {
   };
   note(drop_reused_keys(image), "items dropped because a later one has their key");
   note(drop_excess(image), "oldest items dropped to fit the limits of a tab");
-  note(mend_ranks(image), "items given a new place");
-  note(mend_outcomes(image), "items given an outcome that fits their state");
+  note(repair_ranks(image), "items given a new place");
+  note(repair_outcomes(image), "items given an outcome that fits their state");
   return changes;
 }
 

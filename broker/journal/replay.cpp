@@ -1,7 +1,8 @@
 #include "replay.hpp"
 
 #include "base/text/fail.hpp"
-#include "model.hpp"
+#include "files.hpp"
+#include "image_builder.hpp"
 #include "reconcile.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
@@ -12,9 +13,10 @@ namespace {
 using format::Kind;
 using format::Record;
 
-/// The ids that lost records are taken to have used, at most.
+/// Salvage assumes that lost records used at most this many ids.
 constexpr Id lost_ids = 1'000'000'000;
-constexpr std::size_t most_losses_told = 20;
+constexpr std::size_t max_losses_listed = 20;
+constexpr int max_verify_tries = 8;
 
 [[noreturn]] void damaged(const std::string& path, std::size_t offset) {
   fail_damaged(path, fmt::format("at byte {}", offset));
@@ -26,7 +28,7 @@ class Reader {
       : bytes_(bytes), used_(bytes.find_last_not_of('\0') + 1) {
     const auto head = take<format::FileHead>(bytes);
     if (!head) return;
-    sound_head = head->magic == format::magic && head->version >= 1 && head->zero == 0;
+    valid_head = head->magic == format::magic && head->version >= 1 && head->zero == 0;
     if (head->magic == format::magic && head->version > format::version) {
       fail(Code::refused,
            "the journal {} has format version {}, and this tabq reads up to version {}; it is left "
@@ -36,9 +38,9 @@ class Reader {
     salt_ = head->salt;
   }
 
-  /// Takes the salt from a commit or a seal, if the head's opens not even the first record.
+  /// If the file head's salt does not validate the first record, takes the salt from a commit or a seal.
   void recover_salt() {
-    if (title()) return;
+    if (header()) return;
     for (std::size_t offset = sizeof(format::FileHead); offset < used_; ++offset) {
       std::string_view rest = bytes_.substr(offset);
       const auto head = take<format::RecordHead>(rest);
@@ -55,14 +57,14 @@ class Reader {
     return format::parse_record(bytes_.substr(offset), salt_, offset);
   }
 
-  [[nodiscard]] std::optional<Title> title() const {
+  [[nodiscard]] std::optional<TabHeader> header() const {
     auto record = at(sizeof(format::FileHead));
     const auto fixed = record && record->kind == Kind::tab ? take<format::Tab>(record->body) : std::nullopt;
     if (!fixed || !check_name(record->body).ok()) return std::nullopt;
-    return Title{std::string(record->body), fixed->segment};
+    return TabHeader{std::string(record->body), fixed->segment};
   }
 
-  /// Whether a sound record at or after `offset` shows that batch number `batch` was once synced.
+  /// Whether a valid record at or after `offset` proves that batch number `batch` was synced.
   [[nodiscard]] bool was_synced(std::uint64_t batch, std::size_t offset) const {
     const format::U64 salt = salt_;
     for (std::size_t found = offset + sizeof(format::RecordHead);
@@ -75,11 +77,11 @@ class Reader {
     return false;
   }
 
-  /// Where the records end, and only zeros follow.
+  /// Returns the offset after which the file has only zeros.
   [[nodiscard]] std::size_t used() const { return used_; }
 
-  /// The first sound record at or after `offset`, or used().
-  [[nodiscard]] std::size_t next_sound(std::size_t offset) const {
+  /// Returns the offset of the first valid record at or after `offset`, or used() if there is none.
+  [[nodiscard]] std::size_t next_valid(std::size_t offset) const {
     const std::size_t end = used();
     for (; offset < end; ++offset) {
       std::string_view rest = bytes_.substr(offset);
@@ -89,14 +91,14 @@ class Reader {
     return std::min(offset, end);
   }
 
-  /// Whether the damaged bytes from `offset` to `end` can have taken an item out of the FIFO and kept it.
-  [[nodiscard]] bool may_hold_item(std::size_t offset, std::size_t end) const {
+  /// Whether the damaged bytes from `offset` to `end` could have included a record of the kind `item`.
+  [[nodiscard]] bool may_contain_item(std::size_t offset, std::size_t end) const {
     std::string_view rest = bytes_.substr(offset, end - offset);
     const auto head = take<format::RecordHead>(rest);
     return rest.size() >= sizeof(format::Item) && (head->size != rest.size() || !is(*head, Kind::entry));
   }
 
-  bool sound_head = false;
+  bool valid_head = false;
 
  private:
   static bool is(const format::RecordHead& head, Kind kind) {
@@ -108,27 +110,27 @@ class Reader {
   std::uint64_t salt_ = 0;
 };
 
-/// Notes the stretches that a salvage passes over, and which items each can have held.
+/// Collects the byte ranges that salvage skips, and the ids of the items that each may have contained.
 class Losses {
  public:
   void add(std::size_t from, std::size_t to, Id next_id) {
-    if (!stretches_.empty() && stretches_.back().to == from) {
-      stretches_.back().to = to;
+    if (!ranges_.empty() && ranges_.back().to == from) {
+      ranges_.back().to = to;
     } else {
-      stretches_.push_back({from, to, next_id});
+      ranges_.push_back({from, to, next_id});
     }
   }
 
-  /// A sound record has shown that no id from `id` on was given out before it.
+  /// Records that the ranges so far contain no id from `id` up.
   void bound(Id id) {
-    for (; bounded_ < stretches_.size(); ++bounded_) stretches_[bounded_].end_id = id;
+    for (; bounded_ < ranges_.size(); ++bounded_) ranges_[bounded_].end_id = id;
   }
 
   [[nodiscard]] std::vector<std::string> sentences() const {
-    std::vector<std::string> told;
-    for (const auto& [from, to, first_id, end_id] : stretches_) {
-      if (told.size() == most_losses_told) {
-        told.push_back(fmt::format("so are {} more stretches", grouped(stretches_.size() - told.size())));
+    std::vector<std::string> lines;
+    for (const auto& [from, to, first_id, end_id] : ranges_) {
+      if (lines.size() == max_losses_listed) {
+        lines.push_back(fmt::format("so are {} more stretches", grouped(ranges_.size() - lines.size())));
         break;
       }
       const std::string items = end_id == 0          ? fmt::format(", and any item from {} on", first_id)
@@ -136,21 +138,37 @@ class Losses {
                                 : end_id == first_id + 1
                                     ? fmt::format(", and item {}", first_id)
                                     : fmt::format(", and items among {} to {}", first_id, end_id - 1);
-      told.push_back(fmt::format("bytes {} to {} are lost, with any change they held{}", from, to, items));
+      lines.push_back(fmt::format("bytes {} to {} are lost, with any change they held{}", from, to, items));
     }
-    return told;
+    return lines;
   }
 
  private:
-  struct Stretch {
+  struct Range {
     std::size_t from;
     std::size_t to;
     Id first_id;
     Id end_id = 0;
   };
-  std::vector<Stretch> stretches_;
+  std::vector<Range> ranges_;
   std::size_t bounded_ = 0;
 };
+
+TabHeader read_tab_header(const Reader& reader, const std::string& path) {
+  const auto header = reader.header();
+  if (!reader.valid_head || !header) damaged(path, 0);
+  return *header;
+}
+
+JournalSummary verify_once(const std::string& path) {
+  const std::string bytes = real_files().read(path, 0, UINT64_MAX);
+  Replay replayed = replay(bytes, path);
+  if (!reconcile(replayed.image).empty()) fail_damaged(path, "in that its records contradict each other");
+  std::string_view start = bytes;
+  const auto head = take<format::FileHead>(start);
+  return {replayed.image.items.size(), replayed.image.turns.size(), replayed.torn,
+          head ? head->version.value() : 0};
+}
 
 }  // namespace
 
@@ -160,21 +178,54 @@ void fail_damaged(const std::string& path, std::string_view how) {
        path, how);
 }
 
-Title read_title(std::string_view bytes, const std::string& path) {
-  const Reader reader(bytes, path);
-  const auto title = reader.title();
-  if (!reader.sound_head || !title) damaged(path, 0);
-  return *title;
+TabHeader read_tab_header(const std::string& path) {
+  constexpr std::size_t enough_bytes = 512;
+  return read_tab_header(Reader(real_files().read(path, 0, enough_bytes), path), path);
+}
+
+std::string recorded_attributes(const std::string& journal) {
+  constexpr std::uint64_t piece_bytes = 256 << 10;
+  std::string piece = real_files().read(journal, 0, piece_bytes);
+  std::string_view rest = piece;
+  const auto file_head = take<format::FileHead>(rest);
+  if (!file_head) return {};
+  std::string attributes;
+  for (std::uint64_t offset = sizeof(format::FileHead);;) {
+    if (rest.size() < sizeof(format::RecordHead))
+      rest = piece = real_files().read(journal, offset, piece_bytes);
+    const auto head = take<format::RecordHead>(rest);
+    if (!head || head->kind == 0) return attributes;
+    const std::uint64_t size = sizeof *head + head->size;
+    if (head->kind == static_cast<std::uint32_t>(format::Kind::attributes) &&
+        head->size <= limits::attribute_bytes) {
+      const std::string bytes = real_files().read(journal, offset, size);
+      if (const auto record = format::parse_record(bytes, file_head->salt, offset)) attributes = record->body;
+    }
+    rest.remove_prefix(std::min<std::size_t>(head->size, rest.size()));
+    offset += size;
+  }
+}
+
+JournalSummary verify_journal(const std::string& path) {
+  // A concurrent write can make one read see a gap before synced data. Real damage gives the same error
+  // twice.
+  std::string last_error;
+  for (int tries = 1;; ++tries) {
+    auto summary = attempt([&] { return verify_once(path); });
+    if (summary.ok() || summary.error().message == last_error || tries == max_verify_tries)
+      return summary.value();
+    last_error = summary.error().message;
+  }
 }
 
 Replay replay(std::string_view bytes, const std::string& path) {
-  const Title title = read_title(bytes, path);
   const Reader reader(bytes, path);
-  Model model;
+  const TabHeader header = read_tab_header(reader, path);
+  ImageBuilder builder;
   std::vector<Record> batch;
   std::uint64_t batches = 0;
   std::size_t offset =
-      sizeof(format::FileHead) + sizeof(format::RecordHead) + sizeof(format::Tab) + title.name.size();
+      sizeof(format::FileHead) + sizeof(format::RecordHead) + sizeof(format::Tab) + header.name.size();
   std::size_t committed = offset;
   for (auto record = reader.at(offset); record; record = reader.at(offset)) {
     offset += record->size();
@@ -184,54 +235,54 @@ Replay replay(std::string_view bytes, const std::string& path) {
     const auto mark = take<format::Mark>(record->body);
     if (!mark || mark->batch != ++batches) damaged(path, committed);
     for (const Record& each : batch) {
-      if (!model.apply(each)) damaged(path, committed);
+      if (!builder.apply(each)) damaged(path, committed);
       committed += each.size();
     }
-    if (!model.consistent()) damaged(path, committed);
+    if (!builder.consistent()) damaged(path, committed);
     batch.clear();
   }
   // The first batch was synced before the file got its name, and each later one before the next began.
   if (batches == 0 || reader.was_synced(batches + 1, committed)) damaged(path, offset);
 
-  Replay result{{title.name, title.segment},
+  Replay result{{header.name, header.segment},
                 !batch.empty() || reader.used() > offset || offset == bytes.size()};
-  model.move_into(result.image);
+  builder.move_into(result.image);
   return result;
 }
 
 Salvage salvage(std::string_view bytes, const std::string& path) {
   Reader reader(bytes, path);
   reader.recover_salt();
-  const Title title = reader.title().value_or(Title{"", 1});
-  Model model;
+  const TabHeader header = reader.header().value_or(TabHeader{"", 1});
+  ImageBuilder builder;
   Losses losses;
   bool has_commit = false;
   bool ends_in_commit = false;
   bool sealed = false;
   for (std::size_t offset = sizeof(format::FileHead), next = 0; offset < reader.used(); offset = next) {
     const auto record = reader.at(offset);
-    next = record ? offset + record->size() : reader.next_sound(offset + 1);
+    next = record ? offset + record->size() : reader.next_valid(offset + 1);
     sealed = record && record->kind == Kind::seal;
     if (sealed || (record && record->kind == Kind::tab)) continue;
-    const Id next_id = model.next_id();
-    const bool applied = record && model.apply(*record);
+    const Id next_id = builder.next_id();
+    const bool applied = record && builder.apply(*record);
     ends_in_commit = applied && record->kind == Kind::commit;
     has_commit |= ends_in_commit;
     if (!applied) losses.add(offset, next, next_id);
-    if (!record && reader.may_hold_item(offset, next)) model.doubt_fifo();
-    if (ends_in_commit) losses.bound(model.next_id());
-    if (applied && record->kind == Kind::entry) losses.bound(model.next_id() - 1);
+    if (!record && reader.may_contain_item(offset, next)) builder.mark_fifo_uncertain();
+    if (ends_in_commit) losses.bound(builder.next_id());
+    if (applied && record->kind == Kind::entry) losses.bound(builder.next_id() - 1);
   }
-  if (!has_commit) losses.add(reader.used(), bytes.size(), model.next_id());
+  if (!has_commit) losses.add(reader.used(), bytes.size(), builder.next_id());
 
-  // Only a last commit tells which ids were given out. With none at all, an earlier salvage may have skipped
-  // some too, and only the clock is sure to be ahead of it.
+  // Only a final commit says which ids were used, so otherwise skip many. With no commit at all, an earlier
+  // salvage may have skipped some too, and only the clock is sure to be ahead of those.
   const Id now = clock::utc().time_since_epoch().count();
-  const std::size_t parked = model.cover_uncommitted(ends_in_commit && sealed ? 0
-                                                     : has_commit             ? lost_ids
-                                                                              : now + lost_ids);
-  Salvage result{{title.name, title.segment}, losses.sentences()};
-  model.move_into(result.image);
+  const std::size_t parked = builder.advance_counters(ends_in_commit && sealed ? 0
+                                                      : has_commit             ? lost_ids
+                                                                               : now + lost_ids);
+  Salvage result{{header.name, header.segment}, losses.sentences()};
+  builder.move_into(result.image);
   result.repairs = reconcile(result.image);
   if (parked != 0)
     result.repairs.push_back("items parked because they may have been popped: " + grouped(parked));

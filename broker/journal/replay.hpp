@@ -1,4 +1,4 @@
-/// Reads a journal. Its bytes are not trusted.
+/// Reads journals. Their bytes are not trusted. With a `bytes` argument, `path` is used only in messages.
 #pragma once
 
 #include <string>
@@ -7,26 +7,38 @@
 
 namespace tabq::broker {
 
-/// The first bytes of a journal that read_title() needs.
-inline constexpr std::size_t title_bytes = 512;
-
-struct Title {
+/// The first record of a journal.
+struct TabHeader {
   std::string name;
-  std::uint64_t segment = 0;
+  std::uint64_t segment = 0;  ///< The id of the segment whose changes the journal records.
 };
 
-/// Throws Code::damaged, with the way out. `how` is such as "at byte 24".
+/// Throws Code::damaged, with advice on salvage. `how` is a phrase such as "at byte 24".
 [[noreturn]] void fail_damaged(const std::string& path, std::string_view how);
 
-/// Code::refused for a newer version, and Code::damaged for no journal at all. `path` is for messages.
-Title read_title(std::string_view bytes, const std::string& path);
+/// Throws Code::refused for a newer format, and Code::damaged if the file does not start as a journal does.
+TabHeader read_tab_header(const std::string& path);
 
-struct Replay {
-  queue::Image image;  ///< Refers to the journal's bytes.
-  bool torn = false;   ///< A last write that was never synced is cut short, and left out.
+/// Returns the tab's attributes as the journal last recorded them, encoded as in shm/queue/tags.hpp. It
+/// checks no other record, so the result is only a hint. Throws Code::disk.
+std::string recorded_attributes(const std::string& journal);
+
+struct JournalSummary {
+  std::size_t items = 0;
+  std::size_t turns = 0;
+  bool torn = false;
+  std::uint32_t version = 0;
 };
 
-/// Code::damaged if synced data is damaged.
+/// Replays a journal, which a broker may be writing, and throws whatever a rebuild from it would.
+JournalSummary verify_journal(const std::string& path);
+
+struct Replay {
+  queue::Image image;  ///< Points into the journal's bytes.
+  bool torn = false;   ///< The last write was incomplete and never synced, so it is left out.
+};
+
+/// Applies every committed batch. Throws Code::damaged if data that was synced is damaged.
 Replay replay(std::string_view bytes, const std::string& path);
 
 struct Salvage {
@@ -35,7 +47,7 @@ struct Salvage {
   std::vector<std::string> repairs;  ///< What was changed, so that the rest fits together.
 };
 
-/// Takes every sound record, before and after any damage. The name is empty if it is lost.
+/// Applies every valid record, before and after any damage. The image's name is empty if it is lost.
 Salvage salvage(std::string_view bytes, const std::string& path);
 
 }  // namespace tabq::broker

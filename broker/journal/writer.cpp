@@ -3,26 +3,56 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "shm/ring/block_checker.hpp"
 #include "shm/ring/state_dir.hpp"
-#include "vetting.hpp"
 
 namespace tabq::broker {
 namespace {
 
 using format::Kind;
+using ring::expect;
 
 constexpr std::size_t flush_bytes = 256 << 10;
 constexpr std::size_t kept_buffer_bytes = 8 << 10;
 constexpr std::size_t removals_per_record = 8192;
 
-// The file is kept longer than its records, with zeros that are really written. A sync then changes no
-// metadata, which would cost a second write to the disk.
-constexpr std::uint64_t least_spare_bytes = 1024;
-constexpr std::uint64_t least_growth_bytes = 16 << 10;
-constexpr std::uint64_t most_growth_bytes = 1 << 20;
+// The file is padded with zeros that are really written. An append then changes no metadata, which would cost
+// each sync a second write to the disk.
+constexpr std::uint64_t min_padding_bytes = 1024;
+constexpr std::uint64_t min_growth_bytes = 16 << 10;
+constexpr std::uint64_t max_growth_bytes = 1 << 20;
 constexpr std::array<char, 16 << 10> zeros{};
 
 format::Entry entry_of(const queue::Record& item) { return {item.id, item.added_s, item.tags_size}; }
+
+// The journal is what restores a corrupt segment, so corruption must not reach the journal. The full checker
+// would keep the tab locked too long, so these two check only what is about to be written, with no lock. They
+// throw Code::damaged. The first checks all of a snapshot except its items.
+void validate(const queue::Snapshot& snapshot) {
+  const queue::TabState& state = snapshot.state;
+  expect(format::in_range(state.revision, state.next_id, state.front) && state.current < state.next_id &&
+             snapshot.since <= state.revision && state.next_turn <= format::largest_number,
+         "the tab's counters are in range");
+  expect(state.detail.size() + state.notice.size() <= limits::attribute_bytes &&
+             state.attributes.size() <= limits::attribute_bytes,
+         "the tab's texts are within their limits");
+  for (const queue::StoredTurn& turn : snapshot.turns) {
+    expect(turn.id != 0 && turn.id < state.next_id && turn.data.size() <= limits::item_bytes &&
+               std::max(turn.tags.size(), turn.detail.size()) <= limits::attribute_bytes,
+           "a turn is in range");
+  }
+}
+
+void validate(const queue::Record& item, const queue::TabState& state, std::uint64_t segment_bytes) {
+  expect(item.id != 0 && item.id < state.next_id &&
+             std::max(item.revision, item.published) <= state.revision && item.rank.major >= state.front &&
+             item.rank.major < static_cast<std::int64_t>(state.next_id) && item.due_ms >= 0 &&
+             item.state <= State::stopped && (item.outcome != 0) == (item.state == State::stopped),
+         "an item is in range");
+  expect(item.size <= limits::item_bytes && item.tags_size <= limits::attribute_bytes &&
+             item.block >= ring::pool_start && std::uint64_t{item.block} + item.body().size <= segment_bytes,
+         "an item's block is in the pool");
+}
 
 }  // namespace
 
@@ -34,13 +64,13 @@ Writer::Writer(std::unique_ptr<File> file, const ring::Segment& segment)
 
 void Writer::add(const queue::Snapshot& snapshot) {
   const std::uint64_t segment_bytes = segment_.file().size();
-  vet(snapshot);
+  validate(snapshot);
   snapshot.each_in_fifo([&](const queue::Record& item) {
-    vet(item, snapshot.state, segment_bytes);
+    validate(item, snapshot.state, segment_bytes);
     record(Kind::entry, {bytes_of(entry_of(item)), tags_of(segment_, item), data_of(segment_, item)});
     return true;
   });
-  // These come before the nodes, as an undo may have brought an id back since.
+  // Removals come before item records, because an undo may have restored a removed id.
   for (std::size_t i = 0; i < snapshot.removed.size();) {
     std::string ids;
     for (const std::size_t stop = std::min(i + removals_per_record, snapshot.removed.size()); i < stop; ++i) {
@@ -49,7 +79,7 @@ void Writer::add(const queue::Snapshot& snapshot) {
     record(Kind::removal, {ids});
   }
   for (const queue::Record& item : snapshot.nodes) {
-    vet(item, snapshot.state, segment_bytes);
+    validate(item, snapshot.state, segment_bytes);
     const bool has_body = item.published > snapshot.since;
     const format::Item fixed{entry_of(item), item.rank.major, item.rank.minor,
                              item.due_ms,    item.attempts,   static_cast<std::uint8_t>(item.state),
@@ -112,10 +142,10 @@ void Writer::copy(std::string_view bytes, std::uint64_t offset, std::uint64_t ot
 void Writer::sync() {
   flush();
   if (buffer_.capacity() > kept_buffer_bytes) buffer_.shrink_to_fit();
-  if (written_ + least_spare_bytes > allocated_) {
-    // A new file may have to fit where little more than its records do.
+  if (written_ + min_padding_bytes > allocated_) {
+    // Pad a new file as little as possible, as it may have to fit on a full disk.
     const std::uint64_t growth = allocated_ == 0 ? 0 : written_ / 2;
-    const std::uint64_t wanted = written_ + std::clamp(growth, least_growth_bytes, most_growth_bytes);
+    const std::uint64_t wanted = written_ + std::clamp(growth, min_growth_bytes, max_growth_bytes);
     for (allocated_ = written_; allocated_ < wanted;) {
       const std::size_t count = zeros.size() - allocated_ % zeros.size();
       write_all(allocated_, {zeros.data(), count});

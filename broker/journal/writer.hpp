@@ -14,21 +14,22 @@ class Writer {
  public:
   Writer(std::unique_ptr<File> file, const ring::Segment& segment);
 
-  /// Adds all of a snapshot but its commit. Code::damaged if it holds noise.
+  /// Adds all of a snapshot's records except the commit. Throws Code::damaged if the snapshot is corrupt.
   void add(const queue::Snapshot& snapshot);
-  /// The record that ends a batch. Build it while the snapshot is open.
+  /// Returns the argument for commit(), which ends a batch. Call it while the snapshot is still valid.
   static std::string commit_body(const queue::TabState& state);
   void commit(std::string_view body);
-  /// Adds the batches that stand at `offset` of the file that `other` writes.
+  /// Adds the batches in `bytes`, which were read at `offset` of another journal file.
   void copy(std::string_view bytes, std::uint64_t offset, std::uint64_t other_salt);
 
   /// Returns when all that was added is on disk.
   void sync();
-  /// Notes that the last batch is synced, so that later damage to it is not taken for a torn write.
-  /// The next batch overwrites the note.
+  /// Writes a seal, which says that the last batch is synced, so that later damage to that batch is not
+  /// mistaken for a torn write. The next batch overwrites the seal.
   void seal();
 
-  /// Called before each write, with the offset at which that ends. It may refuse by a DiskFailure.
+  /// Called before each write, with the offset where the write ends. It may throw a DiskFailure to prevent
+  /// it.
   std::function<void(std::uint64_t)> before_write;
 
   [[nodiscard]] std::uint64_t end() const { return written_ + buffer_.size(); }

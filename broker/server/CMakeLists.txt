@@ -1,2 +1,2 @@
-tabq_folder(PUBLIC base/text base/os shm/types shm/ring shm/tab broker/journal Threads::Threads
-            PRIVATE shm/queue shm/turns broker/doctor nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC base/text shm/ring broker/tabs Threads::Threads
+            PRIVATE base/os shm/queue shm/turns broker/journal nlohmann_json::nlohmann_json)

@@ -10,7 +10,7 @@
 #include "base/os/proc.hpp"
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
-#include "log.hpp"
+#include "broker/tabs/log.hpp"
 #include "shm/turns/control.hpp"
 #include "shm/turns/settings.hpp"
 #include "shm/turns/status.hpp"
@@ -20,9 +20,9 @@ namespace {
 
 using queue::Txn;
 
-/// The broker changes its umask and its limit on files, and found both as some client had them. An agent gets
-/// the umask of its last run, and no lower a limit than usual. These run before main().
-const std::string umask_as_found = [] {
+/// The broker changes the umask and file limit that it inherited, so both are read before main(). An agent
+/// gets the umask of its last run if that is known, and a file limit no lower than the usual 1024.
+const std::string inherited_umask = [] {
   const mode_t mask = ::umask(0);
   ::umask(mask);
   return fmt::format("{:04o}", mask);
@@ -35,6 +35,7 @@ const rlim_t agents_file_limit = [] {
 
 bool has_work(const Txn& t, const Status& status) {
   if (status.paused) return false;
+  // After `tabq kill`, only an item that was added since counts as work.
   if (const auto kept = queue::program_attributes(t); kept.contains("run.killed")) {
     const Id newest = t.h.tail - 1;
     if (newest <= std::strtoull(kept.at("run.killed").c_str(), nullptr, 10)) return false;
@@ -46,10 +47,10 @@ bool has_work(const Txn& t, const Status& status) {
   return cut_off && queue::text_setting(t, "replay") == "true";
 }
 
-/// Sets when time alone may change the answer.
+/// Also sets `recheck_at`, if the answer can change with time alone.
 bool wants_agent(ServedTab& tab) {
   Txn t(*tab.segment, ring::broker_slot);
-  tab.considered.again_at.reset();
+  tab.autostart_check.recheck_at.reset();
   if (t.q.agent.owner != 0 || queue::text_setting(t, "autostart") != "true") return false;
   if (!queue::program_attributes(t).contains("run.command")) return false;
   const Status status = queue::status(t);
@@ -57,14 +58,14 @@ bool wants_agent(ServedTab& tab) {
   if (t.q.scheduled.first != 0) {
     again = std::min(again, Time(Millis(t.at<queue::Node>(t.q.scheduled.first).record.due_ms)));
   }
-  if (again != Time::max()) tab.considered.again_at = again;
+  if (again != Time::max()) tab.autostart_check.recheck_at = again;
   return has_work(t, status);
 }
 
 pid_t spawn_starter(const StateDir& state, ServedTab& tab) {
   const std::string& name = tab.segment->name();
   Attributes run = queue::program_attributes(Txn(*tab.segment, ring::broker_slot));
-  run.try_emplace("run.umask", umask_as_found);
+  run.try_emplace("run.umask", inherited_umask);
   const std::string beside = std::filesystem::path(own_program()).replace_filename("tabq");
   // The broker's own HOME and SHELL are those of whatever started it, such as cron.
   const std::string script = fmt::format(
@@ -91,7 +92,7 @@ void Autostart::reap() {
     if (::waitpid(entry.second.pid, &status, WNOHANG) == 0) return false;
     const auto tab = entry.second.tab.lock();
     if (!tab) return true;
-    tab->considered.changes.reset();
+    tab->autostart_check.changes.reset();
     if (status == 0) return true;
     (void)attempt([&] {
       Txn t(*tab->segment, ring::broker_slot);
@@ -102,16 +103,16 @@ void Autostart::reap() {
   });
 }
 
-void Autostart::consider(const std::shared_ptr<ServedTab>& tab) {
+void Autostart::check(const TabPtr& tab) {
   const std::uint32_t changes = tab->segment->header().change.value.load();
-  if (!tab->considered.due(changes, clock::utc())) return;
+  if (!tab->autostart_check.due(changes, clock::utc())) return;
   if (starters_.contains(tab->files.stem)) return;
   if (wants_agent(*tab)) {
-    // After a rebuild, the owner may be alive and on its way to the new segment.
+    // After a rebuild, the owner may be alive but not yet attached to the new segment.
     if (Fd::open(tab->files.lock_file, O_RDWR | O_CREAT).is_locked(0)) return;
     starters_[tab->files.stem] = {spawn_starter(state_, *tab), tab};
   }
-  tab->considered.changes = changes;
+  tab->autostart_check.changes = changes;
 }
 
 }  // namespace tabq::broker

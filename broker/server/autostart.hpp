@@ -1,22 +1,24 @@
 /// Starts an agent for a tab that has the setting `autostart`, something to send, and no owner.
 ///
-/// It only decides. `tabq up --autostart` does the rest: the back-off, the login shell and the replay.
-/// A tab is looked at when it has changed or an item falls due, so an idle one costs no lock.
+/// This class only decides when. `tabq up --autostart` does the rest: the back-off, the login shell and the
+/// setting `replay`. A tab is checked only when it has changed or an item is due, so an idle tab is never
+/// locked.
 #pragma once
 
 #include <map>
 
-#include "tab.hpp"
+#include "broker/tabs/served_tab.hpp"
 
 namespace tabq::broker {
 
-/// For one thread.
+/// Not thread-safe.
 class Autostart {
  public:
   explicit Autostart(const StateDir& state) : state_(state) {}
 
+  /// Reaps the `tabq up` processes that have ended, and pauses the tab of any that failed.
   void reap();
-  void consider(const std::shared_ptr<ServedTab>& tab);
+  void check(const TabPtr& tab);
 
  private:
   struct Starter {

@@ -5,7 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text/fail.hpp"
-#include "tabs.hpp"
+#include "broker/tabs/state_files.hpp"
+#include "broker/tabs/tabs.hpp"
 
 namespace tabq::broker {
 namespace {

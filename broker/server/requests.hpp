@@ -1,4 +1,4 @@
-/// What clients ask of the broker, a line of JSON each way.
+/// The protocol between clients and the broker: one line of JSON each way. "beacon" is the tab's lock file.
 ///
 ///     {"protocol": 1, "op": "open", "name": "web", "create": true}  →  {"segment": PATH, "beacon": PATH}
 ///     {"protocol": 1, "op": "drop", "name": "web", "force": false}  →  {}

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/file.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,19 +12,21 @@
 
 #include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
-#include "keeper.hpp"
-#include "log.hpp"
+#include "broker/tabs/log.hpp"
+#include "broker/tabs/state_files.hpp"
+#include "disk_watchdog.hpp"
+#include "journal_scheduler.hpp"
+#include "maintenance.hpp"
 #include "requests.hpp"
-#include "scribe.hpp"
-#include "watchdog.hpp"
 
 namespace tabq::broker {
 namespace {
 
 constexpr Millis request_timeout{2000};
-constexpr int mend_period_ms = 500;
+constexpr int check_period_ms = 500;
 
-/// Blocks them in this thread, and so in all that it starts.
+/// Returns a signalfd for the signals that stop the broker. Blocks them in this thread and its future
+/// threads.
 Fd stop_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -34,71 +35,58 @@ Fd stop_signals() {
   return Fd(::signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
-/// The connection is left open, so that the caller sees this process end.
-void end_after(const Fd& connection) {
+/// Makes the broker exit. The connection stays open until then, so that the client can wait for the exit.
+void exit_keeping_open(const Fd& connection) {
   (void)::fcntl(connection.get(), F_DUPFD_CLOEXEC, 0);
   ::kill(::getpid(), SIGTERM);
 }
 
-void converse(Tabs& tabs, const std::optional<Freedom>& gives_way_above, const Fd& connection) {
+void handle_connection(Tabs& tabs, const std::optional<ProcessLimits>& own_limits, const Fd& connection) {
   const auto peer = same_user_peer(connection);
   if (!peer) return;
   const auto line = receive_line(connection, request_bytes, request_timeout);
   if (!line) return;
-  // A client that gave up, as on a stopped broker, has reported that nothing was done.
+  // A client that gave up, as on a stopped broker, has told its user that nothing was done. So do nothing.
   if (pollfd hangup{connection.get(), 0, 0}; ::poll(&hangup, 1, 0) > 0) return;
   auto request = parse_request(*line);
   const auto op = request.ok() ? request.value().op : Request::Op::status;
-  if (op == Request::Op::open && gives_way_above && !gives_way_above->ample() &&
-      Freedom::of(*peer) > *gives_way_above) {
+  if (op == Request::Op::open && own_limits && !own_limits->unrestricted() &&
+      ProcessLimits::of(*peer) > *own_limits) {
     log(fmt::format("process {} is less limited than this broker, and will start the next", *peer));
-    return end_after(connection);
+    return exit_keeping_open(connection);
   }
   const Answer reply = answer(tabs, request);
   send_text(connection, reply.line);
-  if (op == Request::Op::stop && reply.ok) end_after(connection);
+  if (op == Request::Op::stop && reply.ok) exit_keeping_open(connection);
 }
 
-void accept_requests(Tabs& tabs, const Fd& signals, const std::optional<Freedom>& gives_way_above,
+void accept_requests(Tabs& tabs, const Fd& signals, const std::optional<ProcessLimits>& own_limits,
                      const std::function<void()>& on_ready) {
   DiskWatchdog watchdog;
-  std::list<std::future<void>> conversations;
+  std::list<std::future<void>> handlers;
   Listener listener(tabs.state, StateDir::request_socket, SOCK_STREAM);
   on_ready();
   while (tabs.state.fd().stat().st_nlink != 0) {
     std::array<pollfd, 2> watched{{{listener.fd(), POLLIN, 0}, {signals.get(), POLLIN, 0}}};
-    ::poll(watched.data(), watched.size(), mend_period_ms);
+    ::poll(watched.data(), watched.size(), check_period_ms);
     if (watched[1].revents != 0) return;
-    conversations.remove_if(
+    handlers.remove_if(
         [](const auto& each) { return each.wait_for(Millis(0)) == std::future_status::ready; });
     (void)attempt([&] {
       watchdog.check(tabs);
-      if (watched[0].revents == 0) return listener.mend();
+      if (watched[0].revents == 0) return listener.rebind_if_replaced();
       Fd connection(::accept4(listener.fd(), nullptr, nullptr, SOCK_CLOEXEC));
       if (!connection) return;
-      conversations.push_back(std::async(std::launch::async, converse, std::ref(tabs),
-                                         std::cref(gives_way_above), std::move(connection)));
+      handlers.push_back(std::async(std::launch::async, handle_connection, std::ref(tabs),
+                                    std::cref(own_limits), std::move(connection)));
     });
   }
 }
 
 }  // namespace
 
-// The directory's own lock stands even if someone deletes the lock file. The file's also reaches other
-// hosts, and says who has it.
-Fd take_directory(const StateDir& state) {
-  Fd lock = Fd::open(state.broker_lock(), O_RDWR | O_CREAT);
-  if (!lock.try_lock(0) || (::flock(state.fd().get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)) {
-    fail(Code::conflict, "a broker already runs for {}", state.path());
-  }
-  // Overwritten in place, so that a full disk does not keep the broker from starting.
-  const std::string holder = fmt::format("{} {} {}\n", ::getpid(), boot_id(), host_name());
-  if (::pwrite(lock.get(), holder.data(), holder.size(), 0) < 0) log("cannot write " + state.broker_lock());
-  return lock;
-}
-
 void flush(const StateDir& state) {
-  const auto lock = attempt([&] { return take_directory(state); });
+  const auto lock = attempt([&] { return lock_state_dir(state); });
   if (!lock.ok() && lock.error().code == Code::conflict) return;
   (void)lock.value();
   Tabs tabs(state);
@@ -106,18 +94,17 @@ void flush(const StateDir& state) {
   tabs.runtime.remove_if_empty();
 }
 
-void serve(const StateDir& state, const std::optional<Freedom>& gives_way_above,
+void serve(const StateDir& state, const std::optional<ProcessLimits>& own_limits,
            const std::function<void()>& on_ready) {
   const Fd signals = stop_signals();
-  const Fd lock = take_directory(state);
+  const Fd lock = lock_state_dir(state);
   Tabs tabs(state);
   {
-    const Scribe scribe(tabs);
-    const Keeper keeper(tabs, [&] { scribe.wake(); });
-    accept_requests(tabs, signals, gives_way_above, on_ready);
+    const JournalScheduler scheduler(tabs);
+    const Maintenance maintenance(tabs, [&] { scheduler.wake(); });
+    accept_requests(tabs, signals, own_limits, on_ready);
   }
-  // Only now that the sockets are closed, so that a client whose change comes too late knows to start a
-  // broker.
+  // Flush after closing the sockets, so that a client whose change misses the flush starts a new broker.
   const Result<> flushed = attempt([&] { tabs.flush(); });
   if (state.fd().stat().st_nlink == 0) {
     for (const auto& tab : tabs.served()) tab->segment->invalidate(ring::SegmentState::dropped);

@@ -1,24 +1,23 @@
-/// The broker as a whole: one per state directory.
+/// The broker's main loop. One broker runs for each state directory.
 #pragma once
 
 #include <functional>
 
-#include "inheritance.hpp"
+#include <optional>
+
+#include "process_limits.hpp"
 #include "shm/ring/state_dir.hpp"
 
 namespace tabq::broker {
 
-/// The right to write the instance's journals, until the descriptor and `state` are closed.
-/// Code::conflict if another process has it.
-Fd take_directory(const StateDir& state);
-
-/// Serves until SIGTERM, SIGINT or a stop request, or until the state directory is deleted. It calls
-/// `on_ready` once clients can connect. Code::conflict if another broker has the directory.
-/// With `gives_way_above` it also ends for a client that has more freedom, which then starts a better broker.
-void serve(const StateDir& state, const std::optional<Freedom>& gives_way_above,
+/// Serves until SIGTERM, SIGINT, SIGHUP or a stop request, or until the state directory is deleted. Calls
+/// `on_ready` once clients can connect. Throws Code::conflict if another broker has the directory.
+/// If `own_limits` is given, it also exits when a less limited client opens a tab, so that the client starts
+/// a less limited broker.
+void serve(const StateDir& state, const std::optional<ProcessLimits>& own_limits,
            const std::function<void()>& on_ready);
 
-/// Writes what the segments hold and their journals lack, unless a broker runs. Code::disk if it cannot.
+/// Writes the segments' unjournaled changes, unless a broker is running. Throws Code::disk if it cannot.
 void flush(const StateDir& state);
 
 }  // namespace tabq::broker

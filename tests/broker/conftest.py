@@ -13,11 +13,14 @@ from support.process import TIMEOUT_S, Lines, eventually
 
 
 class Handle:
-    """A client that stays attached. held_handle.cpp lists what it can be asked."""
+    """A client that stays attached. attached_client.cpp lists what it can be asked."""
 
     def __init__(self, tabq):
         self.process = subprocess.Popen(
-            [BUILD_DIR / "tests" / "held_handle"], env=tabq.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [BUILD_DIR / "tests" / "attached_client"],
+            env=tabq.env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         )
         self._lines = Lines(self.process.stdout)
         assert self._lines.next() == "open"
@@ -94,7 +97,7 @@ def is_stopped(thread):
 
 @pytest.fixture
 def faults(tabq, tmp_path):
-    """The folder that steers the brokers started from now on. See faults.cpp."""
+    """Returns the folder whose files inject faults into brokers started from now on. See faults.cpp."""
     folder = tmp_path / "faults"
     folder.mkdir()
     tabq.env.update(TABQ_BROKER=str(BUILD_DIR / "tests" / "faulty_tabqd"), TABQ_FAULTS=str(folder))

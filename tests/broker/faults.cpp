@@ -1,6 +1,6 @@
-/// Linked into the broker in the place of some system calls. Files in the folder TABQ_FAULTS steer it:
+/// Wraps some system calls of the broker to inject faults. Files in the folder TABQ_FAULTS control it:
 ///
-///     die-at     Holds N. The broker deletes the file and is killed, before its Nth call.
+///     die-at     Contains N. The broker deletes the file and is killed, before its Nth call.
 ///     fail-sync  While it exists, fdatasync fails.
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-"""An instance's files, as a test finds and spoils them."""
+"""Finds, reads and corrupts an instance's files."""
 
 import struct
 from collections import namedtuple
@@ -19,7 +19,7 @@ def segment(tabq, tab="test"):
 
 
 def records(path):
-    """Walks a journal as docs/journal.md says, without the checksums."""
+    """Walks a journal as broker/journal/README.md says, without the checksums."""
     data, offset, found = path.read_bytes(), 24, []
     while True:
         size, kind = struct.unpack_from("<II", data, offset)
@@ -35,7 +35,7 @@ def overwrite(path, offset, data):
         file.write(data)
 
 
-def spoil(path, text):
+def corrupt(path, text):
     """Changes a byte of the last copy of `text`."""
     overwrite(path, path.read_bytes().rindex(text.encode()), b"?")
 

@@ -1,5 +1,5 @@
-// The input is a recipe for a journal whose checksums are right. One that starts as a journal does is also
-// read as it stands.
+// The input is a recipe from which a journal with valid checksums is built. An input that starts with a
+// journal's magic number is also read as a journal itself.
 //
 //     recipe:  | kind and flags: 1 | body size: 1 | body | …
 #include <unistd.h>
@@ -30,14 +30,14 @@ enum Flag : std::uint8_t {
   bad_checksum = 0x80,
 };
 
-void append(std::string& file, Kind kind, std::string_view body, bool sound = true) {
-  const std::uint64_t checksum = format::checksum(salt, file.size(), {kind, body}) + (sound ? 0 : 1);
+void append(std::string& file, Kind kind, std::string_view body, bool valid = true) {
+  const std::uint64_t checksum = format::checksum(salt, file.size(), {kind, body}) + (valid ? 0 : 1);
   const format::RecordHead head{static_cast<std::uint32_t>(body.size()), static_cast<std::uint32_t>(kind),
                                 checksum};
   file.append(bytes_of(head)).append(body);
 }
 
-std::string cook(std::string_view recipe) {
+std::string build_journal(std::string_view recipe) {
   std::string file(bytes_of(format::FileHead{format::magic, format::version, 0, salt}));
   append(file, Kind::tab, std::string(bytes_of(format::Tab{7})) + "fuzz");
   for (std::uint64_t batch = 0; recipe.size() >= 2;) {
@@ -68,7 +68,8 @@ Texts texts_of(const queue::Image& image) {
   return texts;
 }
 
-/// Such a FIFO is sound, but restoring it takes a step for each id, and so the whole of a short run.
+/// A long gap in the FIFO's ids is valid, but restoring it takes a step for each id, which is too slow to
+/// fuzz.
 bool has_long_gap(const queue::Image& image) {
   return std::ranges::any_of(image.items, [&](const queue::StoredItem& item) {
     const Id behind = image.state.next_id - item.record.id;
@@ -76,7 +77,7 @@ bool has_long_gap(const queue::Image& image) {
   });
 }
 
-/// Nothing if the image was not tried.
+/// Returns nullopt if the image was skipped.
 std::optional<Result<>> rebuild(const queue::Image& image) {
   const Texts texts = texts_of(image);
   if (has_long_gap(image)) return std::nullopt;
@@ -121,7 +122,7 @@ void check_journal(std::string_view file) {
 void test(std::string_view input) {
   if (input.starts_with("TABQ")) check_journal(input);
   // A vector has no spare byte at its end, so a read past it is seen.
-  const std::string file = cook(input);
+  const std::string file = build_journal(input);
   const std::vector<char> exact(file.begin(), file.end());
   check_journal({exact.data(), exact.size()});
 }

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "broker/server/tabs.hpp"
+#include "broker/tabs/tabs.hpp"
 #include "property.hpp"
 #include "scratch.hpp"
 #include "tabq/text.hpp"

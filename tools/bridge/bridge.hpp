@@ -7,6 +7,7 @@
 #include <string>
 
 #include <iceoryx_posh/capro/service_description.hpp>
+
 #include "roudi_connection.hpp"
 #include "tabq/tabq.hpp"
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <array>
+
 #include "bridge.hpp"
 
 namespace tabq::bridge {

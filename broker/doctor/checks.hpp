@@ -1,0 +1,30 @@
+/// The doctor's checks of directories, journals and rings (the tabs' segments). They change nothing.
+#pragma once
+
+#include <vector>
+
+#include "shm/ring/state_dir.hpp"
+
+namespace tabq::broker {
+
+enum class Level : std::uint8_t { ok, mended, warning, damaged };
+
+/// One line of the doctor's report.
+struct Finding {
+  Level level;
+  std::string subject;
+  std::string text;
+  std::string fix;
+  std::string tab;
+  int owner_pid = 0;  ///< For a ring: the process that owns the tab, or 0.
+};
+
+/// Adds findings on a directory's owner, permissions and free space. `variable` names the environment
+/// variable that chooses the directory. Returns false if it is missing or unreadable.
+bool check_directory(const std::string& subject, const std::string& path, std::string_view variable,
+                     std::vector<Finding>& findings);
+
+/// Returns a finding for the tab's journal, and one for its ring.
+std::vector<Finding> check_tab(const StateDir& state, const std::string& stem);
+
+}  // namespace tabq::broker

@@ -1,0 +1,47 @@
+/// Builds a queue::Image, a tab's contents in ordinary memory, by applying a journal's records in order.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "format.hpp"
+#include "shm/tab/restore.hpp"
+
+namespace tabq::broker {
+
+class ImageBuilder {
+ public:
+  /// Returns false, and changes nothing, if the record is malformed or contradicts earlier ones.
+  [[nodiscard]] bool apply(const format::Record& record);
+  /// For salvage, after unreadable records. Those may have moved an item out of the FIFO without removing it.
+  /// So when a later commit's `fifo_head` passes an item that is in the FIFO now, it is parked, not dropped.
+  void mark_fifo_uncertain() { last_uncertain_id_ = highest_id_; }
+  /// For salvage, when the last commit may be lost: makes the counters fit every applied record, and skips
+  /// `skipped_ids` ids. Returns how many items were parked because of mark_fifo_uncertain().
+  std::size_t advance_counters(Id skipped_ids);
+  [[nodiscard]] Id next_id() const { return std::max(state_.next_id, highest_id_ + 1); }
+  /// Whether the last commit's `next_id` is above every item's id.
+  [[nodiscard]] bool consistent() const;
+  void move_into(queue::Image& image);
+
+ private:
+  bool add_entry(std::string_view body);
+  bool add_item(std::string_view body);
+  bool remove(std::string_view body);
+  bool add_turn(std::string_view body);
+  bool set_counts(std::string_view body);
+  bool commit(std::string_view body);
+  void forget(Id id);
+  queue::StoredItem* in_fifo(Id id);
+
+  queue::TabState state_;
+  Id highest_id_ = 0;
+  Id last_uncertain_id_ = 0;
+  std::set<Id> parked_uncertain_;
+  std::deque<queue::StoredItem> fifo_;     ///< By rising id. An item that left stays, with `in_fifo` false.
+  std::map<Id, queue::StoredItem> nodes_;  ///< The items outside the FIFO.
+  std::deque<queue::StoredTurn> turns_;
+};
+
+}  // namespace tabq::broker
