@@ -15,6 +15,7 @@ export default async function (suite) {
   );
 
   function conform(schema, value) {
+    assert.ok(schema, "the OpenAPI document lacks the schema");
     const whole = JSON.stringify({ ...schema, $defs: document.components.schemas });
     z.fromJSONSchema(JSON.parse(whole.replaceAll("#/components/schemas/", "#/$defs/"))).parse(value);
   }

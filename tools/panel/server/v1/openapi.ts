@@ -34,7 +34,8 @@ function generate(routes: Route[]): object {
   const registry = new OpenAPIRegistry();
   registry.registerComponent("securitySchemes", "token", { type: "http", scheme: "bearer" });
   for (const each of routes) registry.registerPath(operation(each));
-  return new OpenApiGeneratorV31([...registry.definitions, Snapshot]).generateDocument({
+  const snapshot = { type: "schema", schema: Snapshot } as const;
+  return new OpenApiGeneratorV31([...registry.definitions, snapshot]).generateDocument({
     openapi: "3.1.0",
     info: {
       title: "tabq",
