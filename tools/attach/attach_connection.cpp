@@ -1,7 +1,6 @@
 #include "attach_connection.hpp"
 
 #include "tabq/result.hpp"
-#include "tools/term/screen/redraw.hpp"
 
 namespace tabq::attach {
 
@@ -48,25 +47,16 @@ void AttachConnection::on_frame(const Frame& frame, Instant now) {
 void AttachConnection::on_hello(const Hello& hello, Instant now) {
   role_ = hello.role;
   const term::Emulator& screen = context_.program.screen();
-  switch (hello.role) {
-    case Role::control:
-    case Role::watch:
-      session_.emplace(context_, static_cast<term::Viewer&>(*this),
-                       ViewerSession::Options{hello.size, hello.role == Role::control, hello.fixed});
-      break;
-    case Role::tail:
-    case Role::follow:
-      connection_.send(Type::text, lines_.emplace().take(screen, now, true));
-      closing_ = hello.role == Role::tail;
-      if (closing_) lines_.reset();
-      break;
-    case Role::screen:
-      connection_.send(Type::text, term::screen_text(screen));
-      connection_.send(Type::verdict, context_.program.explain_screen());
-      closing_ = true;
-      break;
-    case Role::kill:
-      break;
+  closing_ = role_ == Role::tail || role_ == Role::screen;
+  if (role_ == Role::control || role_ == Role::watch) {
+    session_.emplace(context_, static_cast<term::Viewer&>(*this),
+                     ViewerSession::Options{hello.size, role_ == Role::control, hello.fixed});
+  } else if (role_ == Role::tail || role_ == Role::follow) {
+    connection_.send(Type::text, lines_.emplace().take(screen, now, true));
+    if (closing_) lines_.reset();
+  } else if (role_ == Role::screen) {
+    connection_.send(Type::text, term::screen_text(screen));
+    connection_.send(Type::verdict, context_.program.explain_screen());
   }
 }
 

@@ -11,8 +11,6 @@ class AttachConnection final : term::Viewer {
  public:
   AttachConnection(ViewerContext& context, FrameSocket connection)
       : context_(context), connection_(std::move(connection)) {}
-  AttachConnection(const AttachConnection&) = delete;
-  AttachConnection& operator=(const AttachConnection&) = delete;
 
   void on_output(std::string_view output, Instant now);
   void watch(Poller& poller, bool wants_keys) const;

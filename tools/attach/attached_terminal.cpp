@@ -15,9 +15,9 @@ class AttachedTerminal {
     terminal_.enter(modes_);
     // The redraw erases the screen, so its text is first pushed into the scrollback.
     terminal_.show(std::string(term::Terminal::size().rows - 1, '\n'));
+    // The size may have changed since the hello, while SIGWINCH was not yet caught.
+    on_signal(SIGWINCH);
   }
-  AttachedTerminal(const AttachedTerminal&) = delete;
-  AttachedTerminal& operator=(const AttachedTerminal&) = delete;
 
   ~AttachedTerminal() {
     terminal_.leave(modes_, tokenizer_.unfinished());
@@ -89,10 +89,7 @@ class AttachedTerminal {
 }  // namespace
 
 Attached attach(FrameSocket& connection, std::string_view detach_key) {
-  AttachedTerminal window(connection, detach_key);
-  // The size may have changed since the hello, while SIGWINCH was not yet caught.
-  connection.send(Frame::Type::size, to_json(term::Terminal::size()));
-  return window.run();
+  return AttachedTerminal(connection, detach_key).run();
 }
 
 }  // namespace tabq::attach

@@ -1,5 +1,4 @@
-/// The client's side of the attach socket, through which a tab's runner shows the program that it runs.
-/// Every function may throw a Failure.
+/// The client's side of the attach socket, on which a runner shows its program. Errors throw a Failure.
 #pragma once
 
 #include <functional>

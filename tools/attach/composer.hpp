@@ -11,8 +11,6 @@ class Composer {
  public:
   /// Throws a Failure if the process cannot be started.
   Composer(const std::string& tab, term::Size window);
-  Composer(const Composer&) = delete;
-  Composer& operator=(const Composer&) = delete;
   /// Closes the PTY, which makes the process save any draft as a parked item.
   ~Composer();
 

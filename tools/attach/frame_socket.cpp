@@ -61,8 +61,7 @@ Listener::Listener(std::string path) : path_(std::move(path)), socket_(make_sock
 
 std::optional<FrameSocket> Listener::accept() {
   Fd socket(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-  if (!socket) return {};
-  return FrameSocket(std::move(socket));
+  return socket ? std::optional(FrameSocket(std::move(socket))) : std::nullopt;
 }
 
 std::optional<FrameSocket> try_connect(const std::string& path) {

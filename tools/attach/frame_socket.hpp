@@ -34,8 +34,6 @@ class FrameSocket {
 class Listener {
  public:
   explicit Listener(std::string path);
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
   ~Listener() { unlink(path_.c_str()); }
 
   [[nodiscard]] int fd() const { return socket_.get(); }

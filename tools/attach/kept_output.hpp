@@ -1,5 +1,4 @@
-/// Saves a program's screen and scrollback to a file, which `tabq tail` and the panel read after it has
-/// exited.
+/// Saves a program's screen and scrollback to a file, for `tabq tail` and the panel to read after it exits.
 ///
 /// The file is also written during the run, on a thread of its own, as the runner may be killed.
 #pragma once

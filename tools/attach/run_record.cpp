@@ -1,7 +1,6 @@
 #include "run_record.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <filesystem>
@@ -25,10 +24,8 @@ constexpr std::size_t max_command_bytes = limits::attribute_bytes / 4;
 
 std::string folder() { return state_dir().value() + "/runs"; }
 
-/// Returns the umask in octal. umask() can read it only by changing it, which other threads would notice.
-std::optional<std::string> own_umask() {
-  const auto mask = process_status(getpid(), "Umask");
-  return mask.empty() ? std::nullopt : std::optional(mask);
+std::optional<std::string> unless_empty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
 }
 
 }  // namespace
@@ -83,9 +80,9 @@ RunRecord::Starts RunRecord::starts() const {
 }
 
 void RunRecord::set_starts(const Starts& starts) {
-  const auto text =
-      fmt::format("{} {} {}", starts.count, starts.latest.time_since_epoch().count(), starts.last_good);
-  set("run.starts", starts.count > 0 ? std::optional(text) : std::nullopt);
+  if (starts.count <= 0) return set("run.starts", {});
+  const auto latest_ms = starts.latest.time_since_epoch().count();
+  set("run.starts", fmt::format("{} {} {}", starts.count, latest_ms, starts.last_good));
 }
 
 void RunRecord::prepare() {
@@ -102,9 +99,10 @@ void RunRecord::begin(const RunCommand& run) {
   // If we are killed between these writes, one run's command must not be left with another's directory.
   if (!has_command() || get("run.directory") != run.directory) set("run.command", {});
   set("run.directory", run.directory);
-  set("run.profile", run.profile.empty() ? std::nullopt : std::optional(run.profile));
+  set("run.profile", unless_empty(run.profile));
   set("run.command", command.size() <= max_command_bytes ? std::optional(command) : std::nullopt);
-  set("run.umask", own_umask());
+  // umask() can read the mask only by changing it, which other threads would notice.
+  set("run.umask", unless_empty(process_status(getpid(), "Umask")));
   set("run.home", environment("HOME"));
   set("run.shell", environment("SHELL"));
   set("run.pid", std::to_string(getpid()));

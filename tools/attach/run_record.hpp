@@ -28,12 +28,10 @@ class RunRecord {
   /// Returns the frames that keep_output() saved, or nullopt if they are missing or have expired.
   [[nodiscard]] std::optional<std::string> kept_output() const;
 
-  /// Records `tabq kill`. `tabq up` then skips the tab, and autostart waits for an item newer than any there
-  /// now.
+  /// Records `tabq kill`, so that `tabq up` skips the tab, and autostart waits for a new item.
   void mark_killed();
 
-  /// Counts the automatic starts in a row after which no turn ended `ok`, so that a crash loop can be
-  /// stopped.
+  /// Counts consecutive automatic starts with no `ok` turn after them, so that a crash loop can be stopped.
   struct Starts {
     int count = 0;
     Time latest;

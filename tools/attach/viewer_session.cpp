@@ -1,7 +1,6 @@
 #include "viewer_session.hpp"
 
 #include "tabq/result.hpp"
-#include "tools/term/screen/redraw.hpp"
 
 namespace tabq::attach {
 namespace {

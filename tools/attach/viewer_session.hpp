@@ -8,8 +8,8 @@
 
 #include "composer.hpp"
 #include "tools/term/keys.hpp"
-#include "tools/term/screen/painter.hpp"
-#include "tools/term/viewer.hpp"
+#include "tools/term/screen/redraw.hpp"
+#include "tools/term/terminal.hpp"
 
 namespace tabq::attach {
 
@@ -40,8 +40,7 @@ class ViewerSession {
     std::optional<term::Size> size;
     bool controls = false;  ///< The viewer may type.
     bool fixed = false;     ///< The viewer cannot be resized to match the program's screen.
-    bool local =
-        false;  ///< The viewer is the runner's terminal, which has seen all output and answers queries.
+    bool local = false;     ///< The runner's own terminal, which has seen all output and answers queries.
   };
 
   ViewerSession(ViewerContext& context, term::Viewer& viewer, Options given);
@@ -71,8 +70,7 @@ class ViewerSession {
   struct ResumePoint {
     std::string undo;  ///< Resets the modes that the viewer was left with.
     term::Scrollback::Offset scrollback_seen = 0;
-    /// Bytes that bring the viewer up to date exactly. Dropped, for a redraw, once too long or after a
-    /// resize.
+    /// Brings the viewer up to date exactly. Dropped, for a redraw, if too long or after a resize.
     std::optional<std::string> missed;
     /// The viewer's screen may still have lines from before the program started, which the model lacks.
     bool has_earlier_lines = false;

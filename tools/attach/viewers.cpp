@@ -6,18 +6,16 @@ namespace tabq::attach {
 
 Viewers::Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal)
     : context_{program, std::move(tab)}, listener_(listener) {
-  if (on_terminal)
-    local_.emplace(context_, terminal_,
-                   ViewerSession::Options{.controls = true, .fixed = true, .local = true});
+  const ViewerSession::Options local{.controls = true, .fixed = true, .local = true};
+  if (on_terminal) local_.emplace(context_, terminal_, local);
   enter_terminal();
 }
 
-template <class Visit>
-void Viewers::each_session(Visit visit) {
-  if (local_) visit(*local_);
-  for (auto& client : connections_) {
-    if (ViewerSession* session = client.session()) visit(*session);
-  }
+std::vector<ViewerSession*> Viewers::sessions() {
+  std::vector all{local_ ? &*local_ : nullptr};
+  for (auto& client : connections_) all.push_back(client.session());
+  std::erase(all, nullptr);
+  return all;
 }
 
 void Viewers::on_output(std::string_view output, Instant now) {
@@ -26,11 +24,11 @@ void Viewers::on_output(std::string_view output, Instant now) {
 }
 
 void Viewers::before_resize(term::Size size) {
-  each_session([&](ViewerSession& session) { session.before_resize(size); });
+  for (auto* session : sessions()) session->before_resize(size);
 }
 
 void Viewers::notify(const std::string& notice) {
-  each_session([&](ViewerSession& session) { session.notify(notice); });
+  for (auto* session : sessions()) session->notify(notice);
 }
 
 void Viewers::watch(Poller& poller, bool wants_keys) const {
@@ -78,10 +76,10 @@ Instant Viewers::refresh(Instant now) {
 std::vector<FrameSocket> Viewers::close_all(Instant now) {
   leave_terminal();
   local_.reset();
-  std::vector<FrameSocket> connections;
-  for (; !connections_.empty(); connections_.pop_front())
-    connections.push_back(connections_.front().release(now));
-  return connections;
+  std::vector<FrameSocket> sockets;
+  for (auto& client : connections_) sockets.push_back(client.release(now));
+  connections_.clear();
+  return sockets;
 }
 
 void Viewers::enter_terminal() {
@@ -101,18 +99,16 @@ void Viewers::update_terminal_size() {
 
 std::optional<term::Size> Viewers::size() {
   std::optional<term::Size> fits;
-  each_session([&](const ViewerSession& session) {
-    if (!session.options.controls || !session.options.size) return;
-    const auto [columns, rows] = fits.value_or(term::max_size);
-    fits = {std::min(columns, session.options.size->columns), std::min(rows, session.options.size->rows)};
-  });
+  for (const auto* session : sessions()) {
+    const auto& own = session->options.size;
+    if (!session->options.controls || !own) continue;
+    fits = fits ? term::Size{std::min(fits->columns, own->columns), std::min(fits->rows, own->rows)} : *own;
+  }
   return fits;
 }
 
 bool Viewers::controlled() {
-  bool any = false;
-  each_session([&](const ViewerSession& session) { any |= session.options.controls; });
-  return any;
+  return std::ranges::any_of(sessions(), [](const auto* session) { return session->options.controls; });
 }
 
 void send_exit(std::vector<FrameSocket> sockets, ExitStatus exit) {

@@ -4,7 +4,6 @@
 #include <list>
 
 #include "attach_connection.hpp"
-#include "tools/term/terminal.hpp"
 
 namespace tabq::attach {
 
@@ -13,8 +12,6 @@ class Viewers {
   static constexpr std::size_t max_connections = 64;
 
   Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal);
-  Viewers(const Viewers&) = delete;
-  Viewers& operator=(const Viewers&) = delete;
   ~Viewers() { leave_terminal(); }
 
   /// Call it before the output is fed to the program's emulator.
@@ -52,8 +49,7 @@ class Viewers {
   [[nodiscard]] bool controlled();
 
  private:
-  template <class Visit>
-  void each_session(Visit visit);
+  std::vector<ViewerSession*> sessions();
 
   ViewerContext context_;
   Listener& listener_;

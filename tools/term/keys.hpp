@@ -30,8 +30,7 @@ struct Key {
     report,     ///< Not a key press: focus, mouse, a key's release, or the reply to a query.
   };
   Kind kind;
-  /// Such as "enter", "ctrl-q" or "shift-up", the same in every encoding. Empty for plain or pasted text, for
-  /// a report and for an unknown key.
+  /// Such as "enter" or "ctrl-q", in any encoding. Empty for plain or pasted text, reports and unknown keys.
   std::string name;
   std::string text;    ///< What a Kind::text types. It may start or end inside a UTF-8 character.
   std::string bytes;   ///< As the terminal sent them.

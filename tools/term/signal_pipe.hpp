@@ -18,8 +18,6 @@ class SignalPipe {
   /// The default is for a process that relays a terminal. An ignored SIGHUP stays ignored, as nohup asks.
   explicit SignalPipe(std::initializer_list<int> numbers = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP,
                                                             SIGCONT, SIGWINCH, SIGPIPE});
-  SignalPipe(const SignalPipe&) = delete;
-  SignalPipe& operator=(const SignalPipe&) = delete;
   ~SignalPipe();
 
   [[nodiscard]] int fd() const { return pipe_.read_end.get(); }

@@ -11,8 +11,7 @@ namespace tabq::term {
 bool Terminal::present() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
 
 termios Terminal::settings() {
-  // In a background job, tcdrain() stops us until `fg`. Otherwise we would read the settings of the shell's
-  // line editor, and not the user's.
+  // This stops a background job until `fg`, which would otherwise read the shell's line-editing settings.
   tcdrain(STDIN_FILENO);
   termios now{};
   checked(tcgetattr(STDIN_FILENO, &now), "read the terminal's settings");
@@ -31,9 +30,8 @@ std::optional<std::string_view> Terminal::read() {
   return std::string_view(buffer_.data(), std::max<ssize_t>(count, 0));
 }
 
-void Terminal::show(std::string_view output) {
-  write_all(STDOUT_FILENO, output);  // A failure means a hangup, which the next read reports.
-}
+// A failure means a hangup, which the next read() reports.
+void Terminal::show(std::string_view output) { write_all(STDOUT_FILENO, output); }
 
 void Terminal::notify(std::string_view notice) {
   // Only one of OSC 777 and OSC 9 is sent, as a terminal that knows both would show two notifications.

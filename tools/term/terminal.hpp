@@ -1,15 +1,30 @@
-/// The real terminal on this process's stdin and stdout.
+/// Shows a program's output to a person, and reads their terminal.
 #pragma once
 
 #include <termios.h>
 
 #include <optional>
 
+#include "geometry.hpp"
 #include "modes.hpp"
-#include "viewer.hpp"
 
 namespace tabq::term {
 
+/// A destination for a program's output: a real terminal, or a client of the attach socket.
+class Viewer {
+ public:
+  virtual ~Viewer() = default;
+
+  virtual void show(std::string_view output) = 0;
+  /// Raises a one-line desktop notification. The output so far must not end inside a sequence or character.
+  virtual void notify(std::string_view notice) = 0;
+  /// Announces that the output from here on is for a screen of this size.
+  virtual void resized(Size) {}
+  /// Returns how many bytes of output still wait to be sent.
+  [[nodiscard]] virtual std::size_t backlog() const { return 0; }
+};
+
+/// The real terminal on this process's stdin and stdout.
 class Terminal final : public Viewer {
  public:
   /// Whether stdin and stdout are both a terminal.

@@ -12,9 +12,8 @@
 namespace tabq::top {
 namespace {
 
-/// `prompt_` has the new prompt's draft, so the tab has the `editing` hold for as long as the composer is
-/// open. `list_` takes the keys while the list has the focus, and has a draft only while an item is being
-/// edited.
+/// `prompt_` has the new prompt's draft, which gives the tab the `editing` hold until the composer closes.
+/// `list_` takes the keys while the list has the focus, and has a draft only while an item is edited.
 class Composer {
  public:
   explicit Composer(const cli::Args& args) {

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <clocale>
 #include <csignal>
-#include <cstdio>
 
+#include "base/os/fd.hpp"
 #include "glyphs.hpp"
 #include "tools/cli_common/args.hpp"
 #include "tools/term/terminal.hpp"
@@ -20,10 +20,7 @@
 namespace tabq::top {
 namespace {
 
-void bracket_pastes(bool on) {
-  std::fputs(on ? "\x1b[?2004h" : "\x1b[?2004l", stdout);
-  std::fflush(stdout);
-}
+void bracket_pastes(bool on) { write_all(STDOUT_FILENO, on ? "\x1b[?2004h" : "\x1b[?2004l"); }
 
 /// Each ncurses colour pair is numbered as its colour, which is the Style's SGR parameter less 30.
 attr_t attributes_of(Style style, bool colour) {
@@ -61,8 +58,7 @@ Display::Display(std::string_view verb) {
     cli::refuse("cannot draw on a terminal of type " + cli::in_quotes(environment("TERM")) +
                 "; set TERM, as in TERM=xterm-256color");
   }
-  // The SIGTSTP handler of ncurses would draw as soon as the job is continued, before release_during() is
-  // over.
+  // The handler of ncurses would draw as soon as the job continues, before release_during() is over.
   std::signal(SIGTSTP, SIG_DFL);
   raw();
   noecho();

@@ -1,9 +1,8 @@
 #include "draft.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
+#include "base/text/fail.hpp"
 #include "tools/cli_common/tabs.hpp"
 
 namespace tabq::top {
@@ -39,13 +38,12 @@ Id Draft::save() {
   const bool gone = !present.ok() && present.error().code == Code::not_found;
   if (gone || present.value().state == State::active) {
     original_.reset();
-    throw Failure(Code::conflict, fmt::format("item {} {} meanwhile. Enter queues your text as a new item.",
-                                              id, gone ? "has gone" : "was sent"));
+    fail(Code::conflict, "item {} {} meanwhile. Enter queues your text as a new item.", id,
+         gone ? "has gone" : "was sent");
   }
   // A move or a park also changes the item's revision, and is no reason to refuse.
   if (std::exchange(original_, present.value())->data != present.value().data) {
-    throw Failure(Code::conflict,
-                  fmt::format("item {} was changed meanwhile. Enter replaces it with your text.", id));
+    fail(Code::conflict, "item {} was changed meanwhile. Enter replaces it with your text.", id);
   }
   tab_.edit(id, prompt, original_->revision).value();
   return id;

@@ -2,9 +2,6 @@
 /// has the hold `editing`, and so sends nothing.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "tabq/tabq.hpp"
 #include "text_editor.hpp"
 

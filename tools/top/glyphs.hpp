@@ -2,7 +2,6 @@
 /// base/unicode/width.hpp says why that differs from display_width(). The locale must be a UTF-8 one.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -18,8 +17,7 @@ struct Glyph {
 /// `text` must not be empty.
 Glyph first_glyph(std::string_view text);
 int columns_of(std::string_view text);
-/// Returns the size of the first row when `text` is wrapped at spaces. It includes the LF or space that ends
-/// it.
+/// Returns the size of the first row of `text`, wrapped at spaces, with the LF or space that ends it.
 std::size_t first_row_bytes(std::string_view text, int columns);
 
 }  // namespace tabq::top

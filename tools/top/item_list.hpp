@@ -1,9 +1,6 @@
 /// A tab's items with a cursor. Only the items near the cursor are read, so a long queue costs little.
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "display.hpp"
 #include "key_guard.hpp"
 #include "tabq/tabq.hpp"
@@ -31,8 +28,7 @@ class ItemList {
 
   /// Reads the tab if it has changed since the last time. The cursor stays on its item.
   void refresh(Tab& tab, const Status& status);
-  /// Reads the items near `position`. Puts the cursor on item `id` if it is among them, or else on
-  /// `position`.
+  /// Reads the items near `position`, and puts the cursor on item `id` among them, or else on `position`.
   void select(Tab& tab, std::size_t position, Id id);
   /// Moves the cursor. Returns false if `key` is not one that does so.
   bool scroll(Tab& tab, std::string_view key);

@@ -1,10 +1,9 @@
 #include "live_tab.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "base/text/fail.hpp"
 #include "glyphs.hpp"
 #include "tools/cli_common/hold.hpp"
 #include "tools/cli_common/times.hpp"
@@ -103,8 +102,7 @@ const Action* LiveTab::offered(Verb verb) const {
 Action LiveTab::action_for_key(Verb verb) {
   if (error_) throw Failure(*error_);
   const Action* action = offered(verb);
-  if (action == nullptr)
-    throw Failure(Code::not_found, fmt::format("There is nothing to {} in {}.", tabq::name(verb), name_));
+  if (action == nullptr) fail(Code::not_found, "There is nothing to {} in {}.", tabq::name(verb), name_);
   // A pause is never refused, as it sends nothing and may be urgent.
   if (verb != Verb::pause) guards_[verb].check();
   return *action;

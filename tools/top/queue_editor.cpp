@@ -1,10 +1,9 @@
 #include "queue_editor.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
+#include "base/text/fail.hpp"
 #include "glyphs.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
@@ -28,6 +27,16 @@ constexpr auto action_keys = std::to_array<ActionKey>({
     {Verb::undo, "u", "u undo"},
 });
 
+const std::map<Verb, std::string_view> done_sentences{{Verb::retry, "Item {} is queued again."},
+                                                      {Verb::skip, "Skipped item {}."},
+                                                      {Verb::now, "Item {} goes next."},
+                                                      {Verb::park, "Parked item {}."},
+                                                      {Verb::unpark, "Unparked item {}."},
+                                                      {Verb::remove, "Item {} is removed."},
+                                                      {Verb::pause, "Paused."},
+                                                      {Verb::resume, "Resumed."},
+                                                      {Verb::go_on, "It goes on."}};
+
 /// Returns the key's first offered action, or its first action if none is offered. Null if the key has none.
 const ActionKey* action_key(std::string_view key, const LiveTab& live) {
   const ActionKey* first = nullptr;
@@ -43,35 +52,16 @@ const ActionKey* action_key(std::string_view key, const LiveTab& live) {
 std::string perform(LiveTab& live, const Action& action) {
   const auto result = live.tab().act(action).value();
   live.items.expect_change(action.item);
-  switch (action.verb) {
-    case Verb::retry:
-      return fmt::format("Item {} is queued again.", result);
-    case Verb::skip:
-      return fmt::format("Skipped item {}.", result);
-    case Verb::now:
-      return fmt::format("Item {} goes next.", result);
-    case Verb::park:
-      return fmt::format("Parked item {}.", result);
-    case Verb::unpark:
-      return fmt::format("Unparked item {}.", result);
-    case Verb::remove:
-      return fmt::format("Item {} is removed.{}", result,
-                         live.tab().status().value().undoable > 0 ? " u brings it back." : "");
-    case Verb::undo:
-      return fmt::format("Brought back {}.", cli::counted(result, "item"));
-    case Verb::pause:
-      return "Paused.";
-    case Verb::resume:
-      return "Resumed.";
-    default:
-      return "It goes on.";
-  }
+  if (action.verb == Verb::undo) return fmt::format("Brought back {}.", cli::counted(result, "item"));
+  const bool undoable = action.verb == Verb::remove && live.tab().status().value().undoable > 0;
+  return fmt::format(fmt::runtime(done_sentences.at(action.verb)), result) +
+         (undoable ? " u brings it back." : "");
 }
 
 std::string merge_if_unchanged(LiveTab& live, const ItemList::Entry& first, const ItemList::Entry& second) {
   for (const auto* shown : {&first, &second}) {
     if (live.tab().item(shown->id).value().revision != shown->revision)
-      throw Failure(Code::conflict, fmt::format("Item {} has changed meanwhile.", shown->id));
+      fail(Code::conflict, "Item {} has changed meanwhile.", shown->id);
   }
   live.items.expect_change(first.id);
   return fmt::format("Merged into item {}.", live.tab().merge(std::array{first.id, second.id}).value());
@@ -99,7 +89,8 @@ bool QueueEditor::answer_question(const term::Key& key, LiveTab* live) {
 }
 
 void QueueEditor::press_action_key(const term::Key& key, LiveTab& live) {
-  const auto done = perform_key(key, live);
+  const ActionKey* bound = action_key(key.name, live);
+  const auto done = bound ? perform(live, live.action_for_key(bound->verb)) : perform_item_key(key, live);
   if (done.empty()) return;
   cli::sync_tab(live.tab());
   set_message(done);
@@ -114,18 +105,13 @@ std::string QueueEditor::action_hints(const LiveTab& live) {
   return hints;
 }
 
-/// Returns a sentence that says what was changed, or "" if nothing was.
-std::string QueueEditor::perform_key(const term::Key& key, LiveTab& live) {
-  const ActionKey* bound = action_key(key.name, live);
-  return bound != nullptr ? perform(live, live.action_for_key(bound->verb)) : perform_item_key(key, live);
-}
-
-void QueueEditor::ask(const LiveTab& live, const std::string& question_text,
+void QueueEditor::ask(const LiveTab& live, const std::string& text,
                       std::function<std::string(LiveTab&)> on_yes) {
   question_ = {live.name(), std::move(on_yes)};
-  set_message(question_text + " y/n", Style::bold);
+  set_message(text + " y/n", Style::bold);
 }
 
+/// Returns a sentence that says what was changed, or "" if nothing was.
 std::string QueueEditor::perform_item_key(const term::Key& key, LiveTab& live) {
   if (live.items.entry() == nullptr) return "";
   auto& tab = live.tab();

@@ -3,8 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <string>
 
 #include "draft.hpp"
 #include "live_tab.hpp"
@@ -35,10 +33,8 @@ class QueueEditor {
   void draw_footer(Display& display, RowRange& area, std::string_view hints) const;
 
  private:
-  std::string perform_key(const term::Key& key, LiveTab& live);
   std::string perform_item_key(const term::Key& key, LiveTab& live);
-  void ask(const LiveTab& live, const std::string& question_text,
-           std::function<std::string(LiveTab&)> on_yes);
+  void ask(const LiveTab& live, const std::string& text, std::function<std::string(LiveTab&)> on_yes);
 
   struct Question {
     std::string tab;

@@ -1,6 +1,5 @@
 #include "tab_list.hpp"
 
-#include <fmt/format.h>
 #include <strings.h>
 #include <sys/inotify.h>
 #include <sys/resource.h>

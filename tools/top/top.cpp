@@ -1,6 +1,4 @@
 // `tabq top`: a list of the tabs above, and the selected tab's hold and items below.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/os/process.hpp"
@@ -81,8 +79,7 @@ class Top {
         if (key.name == "hangup") return queue_editor_.draft ? queue_editor_.draft->park_unsaved() : void();
         if (key.name == "resize" || key.name == "ctrl-l") display_.force_repaint();
         if (key.name == "resize" || done_) continue;
-        // The first key acts on the state that the user saw. Later keys act on the result of the earlier
-        // ones.
+        // The first key acts on what the user saw, and later keys on the result of the earlier ones.
         if (&key != keys.data() && !queue_editor_.draft) refresh();
         queue_editor_.handle_key([&] { press(key); });
       }

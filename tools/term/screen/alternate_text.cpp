@@ -5,11 +5,7 @@
 namespace tabq::term {
 namespace {
 
-std::string text_of_row(const Row& row) {
-  std::string text;
-  for (int column = 0; column < std::ssize(row.glyphs); ++column) text += row.at(column).text();
-  return text;
-}
+std::string text_of_row(const Row& row) { return row.text(static_cast<int>(row.glyphs.size())); }
 
 /// Removes what depends on the screen's width: spaces, and the box-drawing characters U+2500 to U+259F.
 std::string without_layout(std::string_view text) {

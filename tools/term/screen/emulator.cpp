@@ -8,8 +8,6 @@
 
 #include "redraw.hpp"
 
-#include "base/text/strings.hpp"
-
 namespace tabq::term {
 namespace {
 
@@ -62,7 +60,11 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
     const bool was_alternate = modes_.alternate_screen();
     modes_.feed(token);
     const bool leaves_alternate = was_alternate && !modes_.alternate_screen();
-    if (token.bytes == "\x1b[2J" && is_shell()) save_screen_before_erase();
+    if (token.bytes == "\x1b[2J" && is_shell()) {
+      // The screen has the output of earlier commands, which `tabq tail` must still show after `clear`.
+      draw();
+      if (!grid_.on_alternate()) grid_.move_screen_to_scrollback();
+    }
     const std::size_t start = undrawn_.size();
     filter_.feed(token, undrawn_);
     bypass_disabled_ = bypass_disabled_ || changes_text_placement(token);
@@ -79,24 +81,28 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
     } else if (token.bytes == "\x1b[3J") {
       draw();
       // Programs erase the scrollback before they draw all their text again, but a shell's would be lost.
-      if (!is_shell()) grid_.clear_scrollback();
+      if (!is_shell()) grid_.scrollback().clear();
     } else if (leaves_alternate) {
       draw();
-      on_leave_alternate();
+      // A full-screen program leaves the alternate screen as it exits, so this may be its last output.
+      if (!is_shell()) alternate_.remember(grid_.alternate_rows());
+      if (const auto moved = grid_.take_moved_cursor()) move_cursor(*moved);
     } else if (undrawn_.size() > Tokenizer::max_sequence) {
       draw();
     }
   });
   draw();
-  partial_ += bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 3));
-  partial_.erase(0, tokenizer_.unfinished() ? partial_.size() : complete_utf8_size(partial_));
   return std::exchange(effects_, {});
 }
 
 void Emulator::draw() {
   vterm_input_write(vterm_.get(), undrawn_.data(), undrawn_.size());
   undrawn_.clear();
-  scroll_prompt_mark();
+  // The prompt mark scrolls with its row, and stops just above the screen.
+  const auto up = grid_.scrolled_rows() - std::exchange(scrolled_rows_, grid_.scrolled_rows());
+  if (!prompt_mark_) return;
+  int& row = prompt_mark_->position.row;
+  row -= static_cast<int>(std::min<std::uint64_t>(up, row + 1));
 }
 
 /// A fast path for long runs of ASCII in `undrawn_`, from `start` on. Most output is such runs, and libvterm
@@ -125,20 +131,8 @@ void Emulator::draw_ascii_runs(std::size_t start) {
   undrawn_.erase(0, drawn);
 }
 
-/// A shell's screen has the output of earlier commands, which `tabq tail` must still show after `clear`.
-void Emulator::save_screen_before_erase() {
-  draw();
-  if (!grid_.on_alternate()) grid_.move_screen_to_scrollback();
-}
-
-void Emulator::on_leave_alternate() {
-  // A full-screen program leaves the alternate screen as it exits, so that screen may be its last output.
-  if (!is_shell()) alternate_.remember(grid_.alternate_rows());
-  if (const auto moved = grid_.take_moved_cursor()) move_cursor(*moved);
-}
-
 void Emulator::retain_alternate() {
-  for (const auto& line : hidden_lines()) grid_.retain(line);
+  for (const auto& line : hidden_lines()) grid_.scrollback().push_line(line);
   alternate_.clear();
   if (grid_.on_alternate()) alternate_.remember(grid_.rows());
 }
@@ -146,13 +140,6 @@ void Emulator::retain_alternate() {
 void Emulator::move_cursor(Position at) {
   undrawn_ += move_to(at);
   draw();
-}
-
-void Emulator::scroll_prompt_mark() {
-  const auto up = grid_.scrolled_rows() - std::exchange(scrolled_rows_, grid_.scrolled_rows());
-  if (prompt_mark_)
-    prompt_mark_->position.row -=
-        static_cast<int>(std::min<std::uint64_t>(up, prompt_mark_->position.row + 1));
 }
 
 void Emulator::reply(std::string_view bytes) {
@@ -202,9 +189,8 @@ Cell Emulator::cell(Position at) const {
 }
 
 std::string Emulator::text(int row, int end) const {
-  std::string line;
-  for (int column = 0; column < std::min(end, size().columns); ++column) line += cell({row, column}).text;
-  return line;
+  end = std::min(end, size().columns);
+  return row >= 0 && row < size().rows ? grid_.rows()[row].text(end) : Row().text(end);
 }
 
 }  // namespace tabq::term

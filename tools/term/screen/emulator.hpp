@@ -50,14 +50,12 @@ class Emulator {
 
   /// `handler`, if any, must outlive the emulator.
   explicit Emulator(Size size, OscHandler* handler = nullptr);
-  Emulator(const Emulator&) = delete;
-  Emulator& operator=(const Emulator&) = delete;
 
   /// Takes in output. With `headless` no real terminal answers the program's queries, so the emulator does.
   Effects feed(std::string_view bytes, bool headless = false);
   void resize(Size size);
   /// Starts the scrollback with the plain lines of an earlier run. Call it before the first feed().
-  void prepend_scrollback(std::string_view lines) { grid_.prepend_scrollback(lines); }
+  void prepend_scrollback(std::string_view lines) { grid_.scrollback().prepend(lines); }
   /// Moves hidden_lines() to the scrollback, and remembers the alternate screen as it is now. Call it when
   /// that screen shows something worth keeping, such as before new input is submitted.
   void retain_alternate();
@@ -67,9 +65,11 @@ class Emulator {
   [[nodiscard]] const Modes& modes() const { return modes_; }
   [[nodiscard]] const std::string& title() const { return title_; }
   /// Whether the output so far ends inside an escape sequence or a character.
-  [[nodiscard]] bool unfinished() const { return tokenizer_.unfinished() || !partial_.empty(); }
+  [[nodiscard]] bool unfinished() const { return tokenizer_.unfinished() || !filter_.partial().empty(); }
   /// Returns the start of that sequence or character, which a terminal that joins now needs before the rest.
-  [[nodiscard]] std::string unfinished_bytes() const { return partial_ + tokenizer_.unfinished_bytes(); }
+  [[nodiscard]] std::string unfinished_bytes() const {
+    return tokenizer_.unfinished() ? tokenizer_.unfinished_bytes() : filter_.partial();
+  }
   [[nodiscard]] Position cursor() const;
   /// Empty before the first prompt, and while a command runs.
   [[nodiscard]] const std::optional<PromptMark>& prompt_mark() const { return prompt_mark_; }
@@ -84,9 +84,6 @@ class Emulator {
   [[nodiscard]] bool is_shell() const { return handler_ != nullptr && handler_->is_shell(); }
   void draw();
   void draw_ascii_runs(std::size_t start);
-  void scroll_prompt_mark();
-  void save_screen_before_erase();
-  void on_leave_alternate();
   void move_cursor(Position at);
   void on_shell_mark(std::string_view mark);
   void on_osc(const Token& token);
@@ -102,7 +99,6 @@ class Emulator {
   std::optional<PromptMark> prompt_mark_;
   std::uint64_t scrolled_rows_ = 0;  ///< Grid::scrolled_rows() when the prompt mark was last moved.
   std::string title_;
-  std::string partial_;  ///< The start of a UTF-8 character at the end of the output.
   std::string undrawn_;  ///< Filtered output that libvterm has yet to get.
   Effects effects_;
   bool headless_ = false;

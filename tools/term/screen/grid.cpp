@@ -4,7 +4,6 @@
 
 #include <boost/locale/utf.hpp>
 
-#include "reflow.hpp"
 #include "vterm_filter.hpp"
 
 namespace tabq::term {

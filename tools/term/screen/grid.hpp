@@ -19,6 +19,17 @@ using Rows = std::vector<Row>;
 /// Returns the number of rows, less the blank ones at the end.
 int used_rows(const Rows& rows);
 
+struct Reflowed {
+  Rows rows;        ///< As many as the text and the cursor need, which may be more than a screen has.
+  Position cursor;  ///< At the same character as before.
+};
+
+/// Rewraps `rows` for another width, and drops no text. `cursor` may be one past the end of a full row.
+///
+/// Rows from the cursor's line down are split but never joined. A line editor redraws by moving up as many
+/// rows as it had drawn, and would erase the output above its prompt if they had become fewer.
+Reflowed reflow(const Rows& rows, Position cursor, int columns);
+
 class Grid {
  public:
   Grid(VTermState* state, Size size);
@@ -27,15 +38,11 @@ class Grid {
 
   /// Reflows the main screen, and crops the alternate one. Returns the cursor's new position.
   Position resize(Size size, Position cursor);
-  /// If the main screen was resized while the alternate one was active, returns its cursor's new position,
-  /// once.
+  /// Returns the main screen's new cursor position, once, after a resize on the alternate screen.
   std::optional<Position> take_moved_cursor() { return std::exchange(moved_cursor_, {}); }
   /// Draws text, which must fit in the row, without going through libvterm.
   void write(Position at, std::string_view ascii);
-  void clear_scrollback() { scrollback_.clear(); }
-  void prepend_scrollback(std::string_view lines) { scrollback_.prepend(lines); }
-  /// Adds a line to the scrollback without drawing it.
-  void retain(std::string_view line) { scrollback_.push_line(line); }
+  Scrollback& scrollback() { return scrollback_; }
   void move_screen_to_scrollback() { scroll(main_, 0, size_.rows, used_rows(main_)); }
 
   [[nodiscard]] Size size() const { return size_; }

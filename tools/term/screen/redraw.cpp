@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "tabq/printable.hpp"
 
 namespace tabq::term {
@@ -9,9 +11,8 @@ namespace {
 
 constexpr std::string_view clear = "\x1b[m\x1b[H\x1b[J";
 
-/// Draws with wrapping off, so that if the terminal draws a character wider than we do, only that row is
-/// wrong.
-std::string paint(const Rows& rows, int columns) {
+/// Wrapping is off, so that a character that the terminal draws too wide spoils only its own row.
+std::string draw_rows(const Rows& rows, int columns) {
   std::string bytes = "\x1b[?7l";
   for (int row = 0, end = used_rows(rows); row < end; ++row) {
     bytes += move_to({row, 0});
@@ -51,7 +52,7 @@ std::string redraw(const Emulator& screen, Scrollback::Offset since) {
   if (const auto retained = grid.scrollback().since(since); !retained.empty()) {
     bytes.append(retained).append(retained.ends_with('\n') ? "" : "\r\n").append(grid.size().rows - 1, '\n');
   }
-  bytes += paint(grid.main_rows(), grid.size().columns);
+  bytes += draw_rows(grid.main_rows(), grid.size().columns);
   bytes +=
       screen.modes().alternate_screen() ? move_to({used_rows(grid.main_rows()), 0}) : restore_cursor(screen);
   if (!screen.title().empty()) bytes += "\x1b]2;" + printable(screen.title()) + '\a';
@@ -61,7 +62,7 @@ std::string redraw(const Emulator& screen, Scrollback::Offset since) {
 std::string resume(const Emulator& screen) {
   std::string bytes = screen.modes().redo();
   if (screen.modes().alternate_screen()) {
-    bytes.append(clear).append(paint(screen.grid().rows(), screen.size().columns));
+    bytes.append(clear).append(draw_rows(screen.grid().rows(), screen.size().columns));
     if (!screen.modes().wraps()) bytes += "\x1b[?7l";
     bytes += restore_cursor(screen);
   }
@@ -97,6 +98,38 @@ std::string screen_text(const Emulator& screen) {
   std::string text;
   for (int row = 0; row < screen.size().rows; ++row) end_line(text += screen.text(row));
   return printable(text, true);
+}
+
+std::string Painter::paint(const Emulator& screen, const Emulator* overlay, Size window) {
+  std::string bytes = "\x1b[?2026h\x1b[?25l";
+  if (std::exchange(window_, window) != window) {
+    rows_.assign(window.rows, {});
+    bytes += "\x1b[m\x1b[2J";
+  }
+
+  // If the used rows do not fit, the top ones are cut off, but never the cursor's row.
+  const int room = window.rows - (overlay != nullptr ? overlay->size().rows : 0);
+  const int cursor_row = std::max(screen.cursor().row, 0);
+  const int first =
+      std::clamp(std::max(used_rows(screen.grid().rows()), cursor_row + 1) - room, 0, cursor_row);
+  for (int row = 0; row < window.rows; ++row) {
+    std::string drawn;
+    if (row >= room) {
+      overlay->grid().rows()[row - room].encode(drawn, window.columns);
+    } else if (first + row < screen.size().rows) {
+      screen.grid().rows()[first + row].encode(drawn, window.columns);
+    }
+    if (drawn != rows_[row]) bytes += move_to({row, 0}) + "\x1b[K" + (rows_[row] = drawn);
+  }
+
+  const Emulator& focus = overlay != nullptr ? *overlay : screen;
+  Modes input = focus.modes().for_input();
+  // Pastes must be bracketed from the start, even before the overlay's program has asked for that.
+  if (overlay != nullptr) input.feed({Token::Kind::csi, "\x1b[?2004h"});
+  if (input != input_) bytes += input_.undo() + input.redo();
+  input_ = input;
+  bytes += move_to({focus.cursor().row + (overlay != nullptr ? room : -first), focus.cursor().column});
+  return bytes + (focus.modes().cursor_visible() ? "\x1b[?25h" : "") + "\x1b[?2026l";
 }
 
 }  // namespace tabq::term

@@ -8,9 +8,8 @@ namespace tabq::term {
 /// Returns the sequence that moves a terminal's cursor.
 std::string move_to(Position at);
 
-/// Returns the bytes that give a terminal the emulator's screens, modes and cursor, and the scrollback from
-/// `since` on. The terminal must have the same size, and its default modes. The program's next byte may
-/// follow.
+/// Returns bytes that give a terminal of the same size, in its default modes, the emulator's whole state,
+/// with the scrollback from `since` on. The program's next byte may follow.
 std::string redraw(const Emulator& screen, Scrollback::Offset since = 0);
 /// Like redraw(), for a terminal whose main screen and scrollback are right already.
 std::string resume(const Emulator& screen);
@@ -19,5 +18,23 @@ std::string resume(const Emulator& screen);
 std::string plain_text(const Emulator& screen, Scrollback::Offset since = 0);
 /// Returns a printable line for each row of the screen.
 std::string screen_text(const Emulator& screen);
+
+/// Draws a screen row by row, for a terminal that has another size or also shows an overlay. It uses the
+/// alternate screen, so the main one is kept. Each call returns the bytes to write to the terminal.
+class Painter {
+ public:
+  /// The terminal must be in its default modes.
+  [[nodiscard]] static std::string begin() { return "\x1b[?1049h\x1b[?7l"; }
+  /// Draws the rows of `screen` that have changed, cropped to `window`. An `overlay`, if not null, takes the
+  /// bottom rows, and decides the cursor and the input modes.
+  std::string paint(const Emulator& screen, const Emulator* overlay, Size window);
+  /// Takes the terminal back to where begin() found it.
+  [[nodiscard]] std::string end() const { return input_.undo() + "\x1b[m\x1b[?7h\x1b[?25h\x1b[?1049l"; }
+
+ private:
+  Size window_{0, 0};
+  std::vector<std::string> rows_;
+  Modes input_;
+};
 
 }  // namespace tabq::term

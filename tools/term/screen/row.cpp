@@ -39,6 +39,12 @@ Glyph Row::at(int column) const {
   return halved ? Glyph{glyph.pen} : glyph;
 }
 
+std::string Row::text(int columns) const {
+  std::string line;
+  for (int column = 0; column < columns; ++column) line += at(column).text();
+  return line;
+}
+
 int Row::used_columns() const {
   const auto visible = [](const Glyph& glyph) {
     return glyph.size != 1 || glyph.bytes[0] != ' ' || glyph.pen != Pen{};

@@ -47,6 +47,7 @@ struct Glyph {
 struct Row {
   /// Returns a blank past the end, and where half of a wide character was overwritten.
   [[nodiscard]] Glyph at(int column) const;
+  [[nodiscard]] std::string text(int columns) const;
   /// Returns the number of columns, less the blank and unstyled ones at the end.
   [[nodiscard]] int used_columns() const;
   /// Appends the bytes that draw the first `columns` on a blank row. They start and end with the default pen.

@@ -3,8 +3,7 @@
 /// - garble a UTF-8 character that is split between writes, so only whole characters pass;
 /// - ignore dim, so that is passed as font `dim_font`;
 /// - trust the count and size of parameters, so both are bounded;
-/// - give each part of a joined emoji two columns, and so wrap a full row early, so only the first part
-/// passes.
+/// - give each part of a joined emoji two columns, and wrap full rows early, so only the first part passes.
 #pragma once
 
 #include <string>
@@ -19,13 +18,15 @@ class VtermFilter {
  public:
   /// Appends the rewritten token, if anything is left of it, to `out`.
   void feed(const Token& token, std::string& out);
+  /// Returns the start of a UTF-8 character that the last token ended in, or "".
+  [[nodiscard]] const std::string& partial() const { return partial_; }
 
  private:
   void feed_text(std::string_view bytes, std::string& out);
   void feed_csi(const Csi& csi, std::string& out) const;
 
-  std::string partial_;  ///< The start of a UTF-8 character.
-  std::string last_;     ///< The last character, which CSI b repeats.
+  std::string partial_;
+  std::string last_;  ///< The last character, which CSI b repeats.
   bool after_joiner_ = false;
 };
 

@@ -2,7 +2,6 @@
 #include "tools/term/screen/redraw.hpp"
 #include <gtest/gtest.h>
 #include "tools/term/random_bytes.hpp"
-#include "tools/term/screen/painter.hpp"
 
 namespace tabq::term {
 namespace {

@@ -1,6 +1,6 @@
 // Rewrapping a screen's rows for another width.
-#include "tools/term/screen/reflow.hpp"
 #include <gtest/gtest.h>
+
 #include "tools/term/screen/emulator.hpp"
 
 namespace tabq::term {
