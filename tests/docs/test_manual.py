@@ -1,0 +1,63 @@
+"""The manual agrees with the product."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.instance import BUILD_DIR, ROOT
+from support.process import TIMEOUT_S
+
+DOCS = ROOT / "docs"
+
+
+@pytest.mark.parametrize("page", sorted(path.stem for path in (DOCS / "reference").iterdir()))
+def test_a_generated_page_is_current(page, tmp_path):
+    if page == "http" and not (BUILD_DIR / "panel/server.cjs").exists():
+        pytest.skip("the panel is not built")
+    subprocess.run([ROOT / "scripts/reference", "--into", tmp_path, page], check=True)
+    committed = (DOCS / "reference" / f"{page}.md").read_text()
+    assert committed == (tmp_path / f"{page}.md").read_text(), "run scripts/reference"
+
+
+def test_the_first_session_goes_as_the_page_says(tabq):
+    queue, why, mend = re.findall(r"```(?:sh|console)\n(.*?)```", (DOCS / "start.md").read_text(), re.S)
+    tabq.cwd /= "web"
+    tabq.cwd.mkdir()
+    del tabq.env["TABQ_TAB"]
+
+    def shell(script):
+        options = {"env": tabq.env, "cwd": tabq.cwd, "text": True, "timeout": TIMEOUT_S}
+        return subprocess.check_output(["sh", "-ec", script], **options)
+
+    tabq.start("run", "--", "bash")
+    shell(queue)
+    tabq.until(lambda ls: ls["hold"] == "stopped")
+    command, shown = why.removeprefix("$ ").split("\n", 1)
+    assert re.sub(r"stopped for \w+", "stopped for 4s", shell(command)) == shown
+    assert shell(mend).split().count("ok") == 3
+
+
+@pytest.mark.parametrize(("enum", "page"), [("Hold", "troubleshooting.md"), ("Outcome", "start.md")])
+def test_a_table_explains_each_hold_and_outcome(enum, page):
+    header = re.sub("//.*", "", (ROOT / "shm/types/include/tabq/types.hpp").read_text())
+    names = re.findall(r"[a-z_]+", re.search(rf"enum class {enum} .*?{{(.*?)}}", header, re.S)[1])
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", (DOCS / page).read_text(), re.M))
+    assert sorted(re.findall(r"`(.*?)`", first_cells)) == sorted(name.replace("_", "-") for name in names)
+
+
+def test_each_message_that_troubleshooting_quotes_is_in_the_source():
+    files = [
+        path
+        for folder in ("shm", "broker", "clients/cpp", "tools/cli_common")
+        for path in (ROOT / folder).rglob("*.cpp")
+    ]
+    source = re.sub(r'"\s+"', "", "".join(path.read_text() for path in files))
+    headings = "".join(re.findall(r"^###.*", (DOCS / "troubleshooting.md").read_text(), re.M))
+    quoted = [part.strip() for quote in re.findall(r'"(.*?)"', headings) for part in quote.split("…")]
+    assert len(quoted) > 8
+    assert [part for part in quoted if part not in source] == []
+
+
+def test_the_written_manual_stays_under_15000_words():
+    assert sum(len(page.read_text().split()) for page in [ROOT / "README.md", *DOCS.glob("*.md")]) < 15_000
