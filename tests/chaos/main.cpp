@@ -1,4 +1,4 @@
-/// Real clients and a real broker under random SIGKILL and SIGSTOP. docs/reliability.md describes it.
+/// Real clients and a real broker under random SIGKILL and SIGSTOP. tests/README.md describes it.
 #include <fmt/format.h>
 #include <getopt.h>
 #include <sys/mman.h>
