@@ -48,6 +48,8 @@ pid_t process_of(pid_t thread) {
   return group.empty() ? thread : std::stoi(group);
 }
 
+std::string boot_id() { return first_line("/proc/sys/kernel/random/boot_id"); }
+
 std::string own_program() {
   std::error_code no_proc;
   return std::filesystem::read_symlink("/proc/self/exe", no_proc);

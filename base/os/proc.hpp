@@ -39,6 +39,9 @@ bool is_stopped(pid_t pid);
 /// Returns the process that a thread belongs to, or `thread` itself if that cannot be read.
 pid_t process_of(pid_t thread);
 
+/// Returns an id that changes each time the machine boots.
+std::string boot_id();
+
 /// Returns the path of this process's executable, or "" if /proc is not mounted.
 std::string own_program();
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "shm/ring/state_dir.hpp"
+#include "shm/tab/state_dir.hpp"
 
 namespace tabq::broker {
 

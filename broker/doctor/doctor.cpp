@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/os/proc.hpp"
 #include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 #include "broker/tabs/state_files.hpp"

@@ -4,7 +4,6 @@
 #include <cerrno>
 
 #include "shm/ring/block_checker.hpp"
-#include "shm/ring/state_dir.hpp"
 
 namespace tabq::broker {
 namespace {

@@ -1,7 +1,7 @@
 /// A listening Unix socket in the state directory, which can be bound again if its file is deleted.
 #pragma once
 
-#include "shm/ring/state_dir.hpp"
+#include "shm/tab/state_dir.hpp"
 
 namespace tabq::broker {
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "process_limits.hpp"
-#include "shm/ring/state_dir.hpp"
+#include "shm/tab/state_dir.hpp"
 
 namespace tabq::broker {
 

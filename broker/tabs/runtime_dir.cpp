@@ -8,6 +8,7 @@
 
 #include "base/os/environment.hpp"
 #include "base/text/fail.hpp"
+#include "shm/types/bytes.hpp"
 
 namespace tabq::broker {
 namespace fs = std::filesystem;

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "shm/ring/state_dir.hpp"
+#include "shm/tab/state_dir.hpp"
 
 namespace tabq::broker {
 

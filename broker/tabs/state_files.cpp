@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "base/os/proc.hpp"
 #include "broker/journal/replay.hpp"
 #include "log.hpp"
 

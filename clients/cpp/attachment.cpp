@@ -22,7 +22,8 @@ Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const 
   if (lock_file.stat().st_size < 8) fail(Code::lost, "{} is empty", where.lock_file);
   void* word = ::mmap(nullptr, sizeof(u64), PROT_READ, MAP_SHARED, lock_file.get(), 0);
   if (word == MAP_FAILED) fail_errno("map", where.lock_file);
-  published_id_.reset(static_cast<const std::atomic<u64>*>(word));
+  published_id_.reset(static_cast<const std::atomic<u64>*>(word),
+                      [word](const void*) { ::munmap(word, sizeof(u64)); });
 
   segment->lock_timeout = lock_timeout;
   segment->on_dirty = [broker, id = segment->id()] {
@@ -80,10 +81,6 @@ void Attachment::release_overdue() {
   const std::vector<Lease> all = std::exchange(overdue_, {});
   lock.unlock();
   for (const Lease lease : all) release(lease);
-}
-
-void Attachment::Unmap::operator()(const std::atomic<u64>* word) const {
-  ::munmap(const_cast<std::atomic<u64>*>(word), sizeof *word);
 }
 
 Pin& Pin::operator=(Pin&& other) noexcept {

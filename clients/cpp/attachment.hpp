@@ -61,14 +61,10 @@ class Attachment : public std::enable_shared_from_this<Attachment>, public Proce
   std::shared_ptr<Attachment> previous;
 
  private:
-  struct Unmap {
-    void operator()(const std::atomic<u64>* word) const;
-  };
-
   const u64 id_ = segment->id();
   const LivenessFd liveness_;
   /// The id of the tab's current segment, mapped from StateDir::lock_file().
-  std::unique_ptr<const std::atomic<u64>, Unmap> published_id_;
+  std::shared_ptr<const std::atomic<u64>> published_id_;
   ForkMutex overdue_mutex_;
   std::vector<Lease> overdue_;
 };

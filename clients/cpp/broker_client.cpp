@@ -75,14 +75,14 @@ int BrokerClient::broker_pid() const {
   return state_.broker_lock_owner().value_or(StateDir::LockOwner{}).pid;
 }
 
-bool is_stopped(int pid) {
-  const std::string state = process_status(pid, "State");
-  return state.starts_with('T') || state.starts_with('t');
+bool is_stopped_or_traced(int pid) {
+  const char state = process_stat(pid).value_or(ProcessStat{}).state;
+  return state == 'T' || state == 't';
 }
 
 void BrokerClient::fail_if_stopped() const {
   const int pid = broker_pid();
-  if (!is_stopped(pid) || time_stopped(pid) < stop_grace) return;
+  if (!is_stopped_or_traced(pid) || time_stopped(pid) < stop_grace) return;
   const auto [cause, way_out] = ring::describe_journal_fault(ring::broker_is_stopped(pid));
   fail(Code::busy, "{}; {}, or end it with `kill -KILL {}`, which loses nothing", cause, way_out, pid);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "broker_program.hpp"
-#include "shm/ring/state_dir.hpp"
+#include "shm/tab/state_dir.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::client {
@@ -47,6 +47,6 @@ class BrokerClient {
 };
 
 /// Whether a signal or a debugger has stopped the process.
-bool is_stopped(int pid);
+bool is_stopped_or_traced(int pid);
 
 }  // namespace tabq::client

@@ -43,7 +43,7 @@ bool is_damaged(const Attachment& attachment) {
 
 /// Sets the `disk` hold if the broker is stopped by a signal, since the broker cannot do that itself.
 void hold_if_stopped(Attachment& on, int broker, const Error& error) {
-  if (error.code != Code::busy || !is_stopped(broker)) return;
+  if (error.code != Code::busy || !is_stopped_or_traced(broker)) return;
   if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_is_stopped(broker)))
     (void)attempt([&] { Txn(*on.segment, on.slot).wake_watchers(); });
 }

@@ -1,10 +1,14 @@
 /// The calls that concern a whole instance, and finding a directory's tab.
+#include <unistd.h>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "handle.hpp"
 #include "shm/turns/settings.hpp"
 #include "tabq/checkout.hpp"
+#include "tabq/doctor.hpp"
 
 namespace tabq {
 namespace fs = std::filesystem;
@@ -86,6 +90,26 @@ Result<std::optional<std::string>> bind_to_checkout(std::string_view tab, const 
       return names_the_tab(*other) ? other : std::nullopt;
     handle.run([&](queue::Txn& t) { queue::set_tab_attribute(t, queue::root_tag, root); });
     return {};
+  });
+}
+
+bool Diagnosis::damaged() const {
+  return std::ranges::any_of(findings, [](const Finding& finding) { return finding.level == "damaged"; });
+}
+
+Result<Diagnosis> diagnose(bool salvage, const Instance& instance) {
+  return attempt([&] {
+    const auto line = client::BrokerProgram(instance.broker_program)
+                          .run(salvage ? "--salvage" : "--check", StateDir::resolve(instance.state_dir),
+                               STDOUT_FILENO, Millis(-1));
+    const auto report = nlohmann::json::parse(line.value_or(""), nullptr, false);
+    if (!report.is_object()) fail(Code::no_broker, "tabqd gave no report; run tabqd --check to see why");
+    Diagnosis diagnosis{report.at("version")};
+    for (const auto& each : report.at("findings")) {
+      diagnosis.findings.push_back(
+          {each.at("level"), each.at("subject"), each.at("tab"), each.at("text"), each.at("fix")});
+    }
+    return diagnosis;
   });
 }
 

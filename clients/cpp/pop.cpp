@@ -156,10 +156,7 @@ Attachment* wait_for_item(Handle& handle, Millis timeout, FastPath fast_path, Ta
   });
 }
 
-template <class Take>
-Attachment* wait_for_item(Handle& handle, Millis timeout, Take take) {
-  return wait_for_item(handle, timeout, [](Attachment&) { return false; }, take);
-}
+constexpr auto no_fast_path = [](Attachment&) { return false; };
 
 [[gnu::noinline]] Result<std::size_t> pop_some(Handle& handle, std::span<Item> into, Millis timeout) {
   return attempt([&] {
@@ -212,8 +209,8 @@ Result<std::size_t> Tab::pop_batch(std::span<Item> into, Millis timeout) {
 Result<bool> Tab::claim(Item& into, Millis timeout) {
   return attempt([&] {
     Taken taken;
-    Attachment* on =
-        wait_for_item(*handle_, timeout, [&](Txn& t) { return (taken = queue::claim(t, into)).any; });
+    Attachment* on = wait_for_item(*handle_, timeout, no_fast_path,
+                                   [&](Txn& t) { return (taken = queue::claim(t, into)).any; });
     if (on != nullptr) on->copy_if_pinned(taken, into);
     return on != nullptr;
   });
@@ -223,8 +220,8 @@ Result<std::optional<View>> Tab::view(Millis timeout, bool remove) {
   return attempt([&] {
     Taken taken;
     std::optional<View> view;
-    if (Attachment* on =
-            wait_for_item(*handle_, timeout, [&](Txn& t) { return (taken = queue::view(t, remove)).any; })) {
+    if (Attachment* on = wait_for_item(*handle_, timeout, no_fast_path,
+                                       [&](Txn& t) { return (taken = queue::view(t, remove)).any; })) {
       view.emplace().pin_ = on->pin_of(taken);
       view->id_ = taken.record.id;
     }

@@ -1,9 +1,9 @@
 /// The calls that only read.
+#include <bit>
+
 #include "handle.hpp"
 #include "hold_text.hpp"
-#include "shm/queue/tags.hpp"
 #include "shm/tab/clients.hpp"
-#include "shm/tab/packed_items.hpp"
 #include "shm/tab/snapshot.hpp"
 #include "shm/turns/status.hpp"
 
@@ -46,11 +46,32 @@ auto read_snapshot(Handle& handle, Snapshot::Of of, Before before, Copy copy) {
   });
 }
 
+using RecordWords = std::array<u64, sizeof(queue::Record) / sizeof(u64)>;
+constexpr std::size_t packed_chunk_bytes = std::size_t{1} << 20;
+constexpr std::size_t most_packed_record_bytes = sizeof(RecordWords) + std::tuple_size_v<RecordWords>;
+
+/// Appends an item to a PackedListing: each word of its Record, as a count and that many low bytes, and then
+/// its data and its attributes. It starts a new chunk when the last is full, so that none is reallocated.
+void pack_item(const ring::Segment& segment, const queue::Record& record, std::vector<std::string>& chunks) {
+  const auto data = data_of(segment, record);
+  const auto tags = tags_of(segment, record);
+  const std::size_t most = most_packed_record_bytes + data.size() + tags.size();
+  if (chunks.empty() || chunks.back().size() + most > chunks.back().capacity()) {
+    chunks.emplace_back().reserve(std::max(packed_chunk_bytes, most));
+  }
+  std::string& chunk = chunks.back();
+  RecordWords words{};
+  std::memcpy(words.data(), &record, sizeof record);
+  for (u64 word : words) {
+    chunk += static_cast<char>((std::bit_width(word) + 7) / 8);
+    for (; word != 0; word >>= 8) chunk += static_cast<char>(word);
+  }
+  chunk.append(data).append(tags);
+}
+
 }  // namespace
 
-Result<Status> Tab::status() {
-  return attempt([&] { return handle_->run(status_of); });
-}
+Result<Status> Tab::status() { return client::call(*handle_, status_of); }
 
 Result<Listing> Tab::items(Page page) {
   return attempt([&] {
@@ -66,8 +87,14 @@ Result<PackedListing> Tab::packed_items() {
   return attempt([&] {
     PackedListing listing;
     const auto before = [&](Txn& t) { listing.status_ = status_for_listing(t); };
-    listing.chunks_ = read_snapshot(*handle_, Snapshot::Of::items, before,
-                                    [](Snapshot& all) { return all.packed_items(); });
+    listing.chunks_ = read_snapshot(*handle_, Snapshot::Of::items, before, [](Snapshot& all) {
+      std::vector<std::string> chunks;
+      all.each_item([&](const queue::Record& record) {
+        pack_item(all.segment(), record, chunks);
+        return true;
+      });
+      return chunks;
+    });
     return listing;
   });
 }
@@ -76,7 +103,17 @@ void PackedListing::each(const std::function<void(const Item&)>& visit) const {
   Item item;
   for (std::string_view chunk : chunks_) {
     while (!chunk.empty()) {
-      queue::unpack_item(chunk, item);
+      RecordWords words{};
+      for (u64& word : words) {
+        const std::size_t count = static_cast<u8>(chunk[0]);
+        for (std::size_t i = count; i > 0; --i) word = word << 8 | static_cast<u8>(chunk[i]);
+        chunk.remove_prefix(count + 1);
+      }
+      const auto record = std::bit_cast<queue::Record>(words);
+      describe(record, item);
+      item.data = chunk.substr(0, record.size);
+      item.attributes = queue::decode_tags(chunk.substr(record.size, record.tags_size));
+      chunk.remove_prefix(std::size_t{record.size} + record.tags_size);
       visit(item);
     }
   }
@@ -84,18 +121,16 @@ void PackedListing::each(const std::function<void(const Item&)>& visit) const {
 
 Result<Item> Tab::item(Id id) {
   return attempt([&] {
-    Item item;
-    Attachment* on = nullptr;
-    const queue::Taken taken = handle_->attached([&](Attachment& present) {
-      on = &present;
-      return handle_->run_on(present, [&](Txn& t) {
+    return handle_->attached([&](Attachment& on) {
+      Item item;
+      const queue::Taken taken = handle_->run_on(on, [&](Txn& t) {
         const queue::Taken read = queue::copy_or_pin(t, queue::get(t, id), item);
         t.commit();
         return read;
       });
+      on.copy_if_pinned(taken, item);
+      return item;
     });
-    on->copy_if_pinned(taken, item);
-    return item;
   });
 }
 

@@ -24,7 +24,6 @@ Taken view(Txn& t, bool remove);
 
 bool ack(Txn& t, Id id);
 void release_claim(Txn& t, const Found& item);
-/// Requeues every item that a client has claimed.
 void release_claims(Txn& t, u32 slot);
 
 }  // namespace tabq::queue

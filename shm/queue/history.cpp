@@ -7,6 +7,21 @@ u64 weight(const TurnRecord& turn) { return u64{turn.body.size} + turn.detail.si
 
 }  // namespace
 
+StoredTurn stored_turn(const Txn& t, u64 number) {
+  const TurnRecord& turn = t.at<TurnRecord>(turn_ref(t.q, number));
+  const std::string_view body = text_of(t.segment, turn.body);
+  if (turn.tags_size > body.size()) t.segment.damaged("a turn of the wrong size");
+  const std::size_t size = body.size() - turn.tags_size;
+  return {number,
+          turn.id,
+          static_cast<u8>(turn.outcome),
+          turn.started_ms,
+          turn.ended_ms,
+          body.substr(0, size),
+          body.substr(size),
+          text_of(t.segment, turn.detail)};
+}
+
 void sweep_history(Txn& t) {
   while (t.q.swept_turn < t.q.first_turn) {
     Ref& ref = turn_ref(t.q, t.q.swept_turn);

@@ -7,6 +7,19 @@ namespace tabq::queue {
 
 inline Ref& turn_ref(Root& q, u64 number) { return q.history[number % history_slots]; }
 
+/// A turn, with views of its text.
+struct StoredTurn {
+  u64 number = 0;
+  Id id = 0;
+  u8 outcome = 0;
+  i64 started_ms = 0;
+  i64 ended_ms = 0;
+  std::string_view data;
+  std::string_view tags;
+  std::string_view detail;
+};
+StoredTurn stored_turn(const Txn& t, u64 number);
+
 /// Frees the expired turns. Must be called before each add_turn() or log_current(). Commits.
 void sweep_history(Txn& t);
 

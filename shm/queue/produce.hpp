@@ -69,7 +69,6 @@ class Stage {
 
 /// Allocates and fills an item's block, and allocates its node. Does not commit.
 Staged stage_node(Txn& t, std::string_view data, std::string_view tags);
-/// Frees a client's staged items.
 void unstage(Txn& t, u32 slot);
 
 /// One step of BulkChange::add. Returns the item's id.

@@ -1,7 +1,6 @@
 #include "store.hpp"
 
 #include "base/text/fail.hpp"
-#include "shm/ring/state_dir.hpp"
 #include "tabq/clock.hpp"
 #include "tags.hpp"
 #include "tree.hpp"

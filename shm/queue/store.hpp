@@ -81,7 +81,6 @@ void erase(Txn& t, const Found& item);
 
 Rank next_front_rank(Txn& t);
 
-/// Writes an item's data and attributes into a block that was allocated for them.
 void write_body(const ring::Segment& segment, Ref block, std::string_view data, std::string_view tags);
 /// Allocates a block for an item's data and attributes, and fills it.
 Block store_body(Txn& t, std::string_view data, std::string_view tags = {});

@@ -1,27 +1,28 @@
 #include "tags.hpp"
 
-#include <array>
-#include <boost/endian/conversion.hpp>
+#include <boost/endian/arithmetic.hpp>
 
 #include "base/text/fail.hpp"
+#include "shm/types/bytes.hpp"
 
 namespace tabq::queue {
 namespace {
 
-constexpr std::size_t head_bytes = 5;
 constexpr std::size_t longest_tag = 255;
+
+struct TagHead {
+  u8 tag_size;
+  boost::endian::little_uint32_t value_size;
+};
 
 }  // namespace
 
 bool take_tag(std::string_view& bytes, std::string_view& tag, std::string_view& value) {
-  if (bytes.size() < head_bytes) return false;
-  const auto* head = reinterpret_cast<const unsigned char*>(bytes.data());
-  const std::size_t tag_size = head[0];
-  const std::size_t value_size = boost::endian::load_little_u32(head + 1);
-  if (bytes.size() < head_bytes + tag_size + value_size) return false;
-  tag = bytes.substr(head_bytes, tag_size);
-  value = bytes.substr(head_bytes + tag_size, value_size);
-  bytes.remove_prefix(head_bytes + tag_size + value_size);
+  const auto head = take<TagHead>(bytes);
+  if (!head || bytes.size() < u64{head->tag_size} + head->value_size) return false;
+  tag = bytes.substr(0, head->tag_size);
+  value = bytes.substr(tag.size(), head->value_size);
+  bytes.remove_prefix(tag.size() + value.size());
   return true;
 }
 
@@ -29,13 +30,12 @@ void append_tag(std::string& bytes, std::string_view tag, std::string_view value
   if (tag.empty() || tag.size() > longest_tag) {
     fail(Code::invalid, "an attribute's name has {} bytes; it must have 1 to {}", tag.size(), longest_tag);
   }
-  if (bytes.size() + head_bytes + tag.size() + value.size() > limits::attribute_bytes) {
+  if (bytes.size() + sizeof(TagHead) + tag.size() + value.size() > limits::attribute_bytes) {
     fail(Code::invalid, "the attribute \"{}\" takes the attributes over their limit of 256 KiB ({} bytes)",
          tag, grouped(limits::attribute_bytes));
   }
-  std::array<unsigned char, head_bytes> head{static_cast<unsigned char>(tag.size())};
-  boost::endian::store_little_u32(&head[1], value.size());
-  bytes.append(head.begin(), head.end()).append(tag).append(value);
+  const TagHead head{static_cast<u8>(tag.size()), static_cast<u32>(value.size())};
+  bytes.append(bytes_of(head)).append(tag).append(value);
 }
 
 std::string encode_tags(const Attributes& attributes) {

@@ -15,7 +15,6 @@ class BlockChecker {
  public:
   explicit BlockChecker(const Guard& g);
 
-  /// Records that something refers to this block.
   void add(Ref ref, u64 size);
   /// Adds a stack's pages, and returns the words in it.
   std::vector<u64> add_stack(Ref stack);

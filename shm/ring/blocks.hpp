@@ -11,7 +11,6 @@ namespace tabq::ring {
 
 /// Pushes onto a stack of StackPages. Returns false if the pool has no space for another page.
 bool stack_push(Guard& g, Ref& stack, u64 word);
-/// Frees the top page, with the words in it.
 void stack_drop_page(Guard& g, Ref& stack);
 StackPage& stack_page(const Guard& g, Ref ref);
 
@@ -46,7 +45,7 @@ void cancel_readers(Guard& g);
 /// Frees the deferred blocks if no reader is left. Commits.
 void free_deferred(Guard& g);
 
-/// Commits.
+/// Cleans up after a client that has left or died. Commits.
 void release_pins_and_readers(Guard& g, u32 slot);
 
 /// Decodes a word of Header::deferred.

@@ -15,14 +15,12 @@ inline constexpr u64 capacity = u64{fifo_pages - 2} * fifo_page_entries;
 inline constexpr u64 sweep_batch = 64;
 
 inline Ref& page_of(Header& h, Id id) { return h.fifo[id / fifo_page_entries % fifo_pages]; }
-
-inline Ref entry_ref(Ref page, Id id) { return page + id % fifo_page_entries * sizeof(Entry); }
 inline bool needs_sweep(const Header& h) { return h.head - h.swept >= sweep_batch; }
 
 inline Entry& entry_in(const Segment& segment, Ref page, Id id) {
   if (page == 0) [[unlikely]]
     segment.damaged("a missing page of the FIFO");
-  return segment.at<Entry>(entry_ref(page, id));
+  return segment.at<Entry>(page + id % fifo_page_entries * sizeof(Entry));
 }
 
 inline Entry& entry(const Guard& g, Id id) { return entry_in(g.segment, page_of(g.h, id), id); }

@@ -54,7 +54,7 @@ inline void prefetch_for_write(const void* address) {
 #endif
 }
 
-/// The time `timeout` from now, without overflow.
+/// Caps `timeout`, so that `forever` does not overflow.
 inline Steady::time_point deadline_after(Millis timeout) {
   return Steady::now() + std::min<Millis>(timeout, std::chrono::years(100));
 }

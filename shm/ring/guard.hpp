@@ -152,8 +152,8 @@ class Guard {
     wake_watchers();
   }
 
-  // These increment a futex now, and the destructor wakes its sleepers. Call them before the commit: a
-  // spurious wake-up is harmless, but after a death between the two, nobody would notice the change.
+  // These increment a futex now, and the destructor wakes its sleepers. Call them before the commit:
+  // a spurious wake-up is harmless, but a process that committed first and then died would wake nobody.
 
   void wake_watchers() {
     next_store();

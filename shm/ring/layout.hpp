@@ -37,7 +37,6 @@ inline constexpr u32 size_classes = 24;
 inline constexpr u32 broker_slot = 0;
 inline constexpr u32 slot_count = limits::clients + 1;
 
-/// A block of the pool.
 struct Block {
   Ref ref = 0;
   u32 size = 0;

@@ -4,8 +4,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
-#include <string_view>
 #include "base/os/environment.hpp"
 
 namespace tabq::ring {
@@ -31,8 +29,6 @@ bool trylock_gives(pthread_mutex_t& mutex, int word, int expected) {
   if (result == 0 || result == EOWNERDEAD) pthread_mutex_unlock(&mutex);
   return result == expected;
 }
-
-bool plain_lock_is_asked_for() { return environment("TABQ_PLAIN_LOCK") == "1"; }
 
 }  // namespace
 
@@ -63,7 +59,7 @@ bool has_expected_fields(pthread_mutex_t& spare) {
 
 const bool mutex_fields_known = [] {
   pthread_mutex_t spare;
-  if (plain_lock_is_asked_for() || init_robust_mutex(spare) != 0) return false;
+  if (environment("TABQ_PLAIN_LOCK") == "1" || init_robust_mutex(spare) != 0) return false;
   const bool known = has_expected_fields(spare);
   pthread_mutex_destroy(&spare);
   return known;

@@ -10,10 +10,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
 #include "futex.hpp"
 #include "quick_lock.hpp"
-#include "state_dir.hpp"
 
 namespace tabq::ring {
 namespace ipc = boost::interprocess;

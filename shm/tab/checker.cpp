@@ -100,16 +100,15 @@ void check_items(const Txn& t, BlockChecker& blocks) {
   for (const Ref root : q.keys) in_keys += root != 0 ? tree_size(t, by_key, root) : 0;
   for (const Client& client : q.client)
     in_claims += client.claims != 0 ? tree_size(t, by_claim, client.claims) : 0;
-  const u64 in_queued = tree_size(t, by_rank, q.ready.root) + tree_size(t, by_rank, q.urgent.root) +
-                        tree_size(t, by_due, q.scheduled.root) +
-                        tree_size(t, by_dependency, q.dependent.root);
+  u64 in_queued = 0;
+  for (const auto& [index, tree] :
+       {std::pair(&by_rank, q.ready), std::pair(&by_rank, q.urgent), std::pair(&by_due, q.scheduled),
+        std::pair(&by_dependency, q.dependent)}) {
+    in_queued += tree_size(t, *index, tree.root);
+    expect(tree.first == index->least(t, tree.root), "each tree knows its first");
+  }
   expect(in_ids == q.nodes && in_keys == keyed && in_claims == claimed && in_queued == queued_nodes,
          "the trees hold nothing else");
-  expect(q.ready.first == by_rank.least(t, q.ready.root) &&
-             q.urgent.first == by_rank.least(t, q.urgent.root) &&
-             q.scheduled.first == by_due.least(t, q.scheduled.root) &&
-             q.dependent.first == by_dependency.least(t, q.dependent.root),
-         "each tree knows its first");
 
   for (Id id = t.h.head; id < t.h.tail; ++id) {
     const ring::Entry& entry = ring::fifo::entry(t, id);

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "packed_items.hpp"
-#include "shm/queue/history.hpp"
-
 namespace tabq::queue {
 namespace {
 
@@ -31,21 +28,6 @@ TabState state_of(const Txn& t) {
           .attributes = text_of(t.segment, q.attributes),
           .counts = q.counts,
           .removals = journaled_removals(t)};
-}
-
-StoredTurn stored_turn(const Txn& t, u64 number) {
-  const TurnRecord& turn = t.at<TurnRecord>(turn_ref(t.q, number));
-  const std::string_view body = text_of(t.segment, turn.body);
-  if (turn.tags_size > body.size()) t.segment.damaged("a turn of the wrong size");
-  const std::size_t size = body.size() - turn.tags_size;
-  return {number,
-          turn.id,
-          static_cast<u8>(turn.outcome),
-          turn.started_ms,
-          turn.ended_ms,
-          body.substr(0, size),
-          body.substr(size),
-          text_of(t.segment, turn.detail)};
 }
 
 std::vector<Id> removed_ids(const Txn& t) {
@@ -114,15 +96,6 @@ std::vector<Item> Snapshot::items(Page page) {
     return listed.size() < page.limit;
   });
   return listed;
-}
-
-std::vector<std::string> Snapshot::packed_items() {
-  std::vector<std::string> chunks;
-  each_item([&](const Record& record) {
-    pack_item(*segment_, record, chunks);
-    return true;
-  });
-  return chunks;
 }
 
 void mark_captured(Txn& t) {

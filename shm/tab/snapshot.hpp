@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-#include "shm/queue/store.hpp"
+#include "shm/queue/history.hpp"
 
 namespace tabq::queue {
 
@@ -31,17 +31,6 @@ struct TabState {
   std::string_view removals;  ///< Empty if the saved removals are not to be journaled.
 };
 
-struct StoredTurn {
-  u64 number = 0;
-  Id id = 0;
-  u8 outcome = 0;
-  i64 started_ms = 0;
-  i64 ended_ms = 0;
-  std::string_view data;
-  std::string_view tags;
-  std::string_view detail;
-};
-
 class Snapshot {
  public:
   enum class Of : u8 {
@@ -59,6 +48,7 @@ class Snapshot {
     // A read-modify-write, so that no earlier read of the snapshot can be reordered after it.
     return __atomic_fetch_add(&segment_->header().reader_epoch, 0, __ATOMIC_SEQ_CST) == ticket_;
   }
+  [[nodiscard]] const ring::Segment& segment() const { return *segment_; }
   [[nodiscard]] u32 ticket() const { return ticket_; }
 
   /// Calls `visit(record)` for the FIFO's items in order, until it returns false.
@@ -73,10 +63,9 @@ class Snapshot {
     }
   }
 
-  /// A page of the items, in queue order.
+  /// Calls `visit(record)` for all the items in queue order, until it returns false.
+  void each_item(const std::function<bool(const Record&)>& visit);
   [[nodiscard]] std::vector<Item> items(Page page);
-  /// All the items, as the chunks of packed_items.hpp.
-  [[nodiscard]] std::vector<std::string> packed_items();
 
   TabState state;
   Revision since = 0;  ///< For Of::changes, the last capture's revision. Older blocks are in the journal.
@@ -86,9 +75,6 @@ class Snapshot {
   std::vector<StoredTurn> turns;
 
  private:
-  /// Calls `visit(record)` for all the items in queue order, until it returns false.
-  void each_item(const std::function<bool(const Record&)>& visit);
-
   const ring::Segment* segment_;
   Id first_id_ = 0;
   std::vector<Ref> pages_;

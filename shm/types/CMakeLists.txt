@@ -1,2 +1,3 @@
 tabq_folder(PUBLIC base/text base/os
             PRIVATE Boost::headers)
+target_include_directories(tabq_shm_types PUBLIC ${xxhash_INCLUDE_DIRS})

@@ -15,6 +15,9 @@ using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+/// XXH3. File names depend on it, so it must never change.
+u64 hash(std::string_view bytes);
+
 /// The text in a field that is padded with NULs.
 template <std::size_t Size>
 std::string_view text_of(const std::array<char, Size>& field) {

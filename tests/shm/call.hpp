@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/text/fail.hpp"
-#include "shm/ring/state_dir.hpp"
+#include "shm/types/bytes.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::test {

@@ -12,8 +12,8 @@
 #include <thread>
 
 #include "base/text/fail.hpp"
-#include "shm/ring/state_dir.hpp"
 #include "shm/tab/checker.hpp"
+#include "shm/tab/state_dir.hpp"
 
 namespace tabq::test {
 namespace fs = std::filesystem;

@@ -10,7 +10,6 @@
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/removal.hpp"
-#include "shm/ring/state_dir.hpp"
 #include "shm/tab/checker.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/turns/owner.hpp"

@@ -3,7 +3,6 @@
 
 #include <sys/un.h>
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,11 +25,7 @@ std::string file_stem(std::string_view tab);
 /// Whether `text` has the form of a result of file_stem().
 bool is_file_stem(std::string_view text);
 
-std::uint64_t hash(std::string_view bytes);
-
-/// This machine as broker.lock records it.
 std::string host_name();
-std::string boot_id();
 
 class StateDir {
  public:

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <pwd.h>
 #include <unistd.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include <array>
 #include <cerrno>
@@ -14,6 +12,7 @@
 #include "base/os/environment.hpp"
 #include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
+#include "shm/types/bytes.hpp"
 
 namespace tabq {
 namespace fs = std::filesystem;
@@ -54,8 +53,6 @@ void make_private_dir(const std::string& path) {
   }
 }
 
-std::uint64_t hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
-
 std::string file_stem(std::string_view tab) {
   std::string folded(tab);
   std::string slug;
@@ -77,8 +74,6 @@ std::string host_name() {
   ::gethostname(name.data(), name.size() - 1);
   return name.data();
 }
-
-std::string boot_id() { return first_line("/proc/sys/kernel/random/boot_id"); }
 
 std::string StateDir::resolve(const std::string& path) {
   fs::path chosen = path.empty() ? environment("TABQ_STATE_DIR") : path;
