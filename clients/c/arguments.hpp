@@ -2,6 +2,10 @@
 /// calls it `what`.
 #pragma once
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstring>
 #include <initializer_list>
 
 #include "call.hpp"
@@ -35,21 +39,36 @@ inline std::optional<Time> time_unless_zero(std::int64_t ms) {
   return ms != 0 ? std::optional(Time(Millis(ms))) : std::nullopt;
 }
 
-Attributes attributes(const tabq_attribute* first, std::size_t count);
+inline Attributes attributes(const tabq_attribute* first, std::size_t count) {
+  Attributes all;
+  for (const tabq_attribute& each : array(first, count, "the array of attributes"))
+    all[text(each.tag, "a tag")] = bytes(each.value);
+  return all;
+}
 
 /// Copies a struct that starts with its size, and may come from an earlier or a later tabq.h. Fields that
 /// this release does not know must be zero. `first_size` is the struct's size in its first release.
-void read_sized(const void* given, void* into, std::size_t size, std::size_t first_size);
-
 template <class Struct>
 Struct sized(const Struct* given, std::size_t first_size = sizeof(Struct)) {
+  constexpr std::size_t largest = 4096;
   Struct known{};
-  if (given != nullptr) read_sized(given, &known, sizeof known, first_size);
+  if (given == nullptr) return known;
+  const std::size_t claimed = given->size;
+  if (claimed < first_size || claimed > largest)
+    fail(Code::invalid, "a struct gives its size as {}; set `size` to its sizeof, {}", claimed, sizeof known);
+  if (bytes(given, claimed).find_first_not_of('\0', sizeof known) != std::string_view::npos)
+    fail(Code::invalid, "a struct sets a field that libtabq {} does not know; upgrade it", TABQ_VERSION);
+  std::memcpy(&known, given, std::min(sizeof known, claimed));
   return known;
 }
 
 /// The index of `given` in `names`.
-std::size_t index_of(const char* given, const char* what, std::span<const std::string_view> names);
+inline std::size_t index_of(const char* given, const char* what, std::span<const std::string_view> names) {
+  const auto found = std::find(names.begin(), names.end(), text(given, what));
+  if (found == names.end())
+    fail(Code::invalid, "{} is \"{}\"; it must be one of {}", what, given, fmt::join(names, ", "));
+  return found - names.begin();
+}
 
 /// The enumerator that is named `given`. `names` are the names of `first` and the enumerators after it.
 template <class Enum>

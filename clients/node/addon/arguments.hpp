@@ -3,8 +3,8 @@
 
 #include <napi.h>
 
+#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -90,13 +90,27 @@ struct Call {
   Argument operator()(std::size_t index, const char* what) const { return {info[index], what}; }
 };
 
-/// A function that the addon exports. An empty result is `undefined`.
+using C = const Call&;
+
+/// A function that the addon exports. `function` returns nothing, a number, a bool or a JavaScript value.
 struct Export {
+  template <class Function>
+  Export(const char* js_name, Function function, int count = -1) : name(js_name), arity(count) {
+    run = [function](const Call& call) -> Napi::Value {
+      if constexpr (std::is_void_v<decltype(function(call))>)
+        return function(call), Napi::Value();
+      else
+        return Napi::Value::From(call.env, function(call));
+    };
+  }
+
   const char* name;
-  Napi::Value (*run)(const Call& call);
+  /// If given, lib/verbs.js makes the function a method of Tab, with this many arguments before its options.
+  int arity;
+  std::function<Napi::Value(const Call&)> run;
 };
 
 // Each is defined in the file of that name.
-extern const std::span<const Export> instance_exports, push_pop_exports, tab_exports, watch_exports;
+extern const std::vector<Export> instance_exports, push_pop_exports, tab_exports, watch_exports;
 
 }  // namespace addon

@@ -34,10 +34,9 @@ MakeResult as_number(tabq_result result) {
   return [number = check(result)](Napi::Env env) { return to_js(env, number); };
 }
 
-Napi::Value load(const Call& c) {
+void load(const Call& c) {
   set_classes(c(0, "the classes"));
   load_library(c(1, "TABQ_LIBRARY").text_or_null());
-  return {};
 }
 
 Napi::Value open_tab(const Call& c, decltype(&tabq_open) open, const char* what) {
@@ -47,11 +46,6 @@ Napi::Value open_tab(const Call& c, decltype(&tabq_open) open, const char* what)
       return external(env, std::move(tab));
     };
   });
-}
-
-Napi::Value close_tab(const Call& c) {
-  unwrap<Handle>(c).reset();
-  return {};
 }
 
 Napi::Value sync_tab(const Call& c) {
@@ -96,21 +90,16 @@ Napi::Value clean_prompt(const Call& c) {
   return get_text(c, LIB(clean_prompt), text.data(), text.size());
 }
 
-Napi::Value check_name(const Call& c) {
-  check(LIB(check_name)(c(0, "a name").text()));
-  return {};
-}
-
 Napi::Value printable(const Call& c) {
   const bool keep_lines = c(1, "the options")["keepLines"].boolean();
   const Bytes bytes = c(0, "the bytes").bytes();
   return get_text(c, LIB(printable), bytes.data(), bytes.size(), keep_lines);
 }
 
-Napi::Value parse_ms(const Call& c, decltype(&tabq_parse_time) parse) {
+std::int64_t parse_ms(const Call& c, decltype(&tabq_parse_time) parse) {
   std::int64_t ms = 0;
   check(parse(c(0, "the text").text(), &ms));
-  return to_js(c.env, ms);
+  return ms;
 }
 
 Napi::Value list_fields(const Call& c) {
@@ -118,14 +107,14 @@ Napi::Value list_fields(const Call& c) {
                    [&](const void* field) { return to_js(c.env, *static_cast<const tabq_field*>(field)); });
 }
 
-using C = const Call&;
+}  // namespace
 
-constexpr Export instance_table[] = {
+const std::vector<Export> instance_exports = {
     {"load", load},
     {"open", [](C c) { return open_tab(c, LIB(open), "a name"); }},
     {"openDirectory", [](C c) { return open_tab(c, LIB(open_directory), "a directory"); }},
-    {"name", [](C c) { return to_js(c.env, LIB(name)(tab_of(c))); }},
-    {"close", close_tab},
+    {"name", [](C c) { return LIB(name)(tab_of(c)); }},
+    {"close", [](C c) { unwrap<Handle>(c).reset(); }},
     {"sync", sync_tab},
     {"stateDir", [](C c) { return get_text(c, LIB(state_dir), options_at(c, 0)); }},
     {"listTabs", list_tabs},
@@ -134,7 +123,7 @@ constexpr Export instance_table[] = {
     {"startBroker", [](C c) { return get_broker(c, LIB(start_broker)); }},
     {"stopBroker", stop_broker},
     {"cleanPrompt", clean_prompt},
-    {"checkName", check_name},
+    {"checkName", [](C c) { check(LIB(check_name)(c(0, "a name").text())); }},
     {"checkSetting",
      [](C c) { return get_text(c, LIB(check_setting), c(0, "a name").text(), c(1, "a value").text()); }},
     {"printable", printable},
@@ -143,9 +132,5 @@ constexpr Export instance_table[] = {
     {"parseTime", [](C c) { return parse_ms(c, LIB(parse_time)); }},
     {"listFields", list_fields},
 };
-
-}  // namespace
-
-const std::span<const Export> instance_exports = instance_table;
 
 }  // namespace addon

@@ -1,6 +1,9 @@
 /// Calls into libtabq, which is loaded at run time so that TABQ_LIBRARY can choose it.
 #pragma once
 
+#include <dlfcn.h>
+
+#include <atomic>
 #include <memory>
 #include <tuple>
 
@@ -15,17 +18,36 @@
 
 namespace addon {
 
-/// Loads the library at `path`, or for NULL the one that came with the addon. Only a process's first call
-/// has an effect.
-void load_library(const char* path);
-void* symbol(const char* name);
+inline std::atomic<void*> library = nullptr;
+
+inline void* symbol(const char* name) {
+  void* found = dlsym(library, name);
+  if (found == nullptr)
+    throw Failure{"refused", std::string("libtabq has no ") + name + "; check TABQ_LIBRARY"};
+  return found;
+}
 
 /// Returns `result`, or throws the library's error if it is below zero.
-tabq_result check(tabq_result result);
+inline tabq_result check(tabq_result result) {
+  if (result < 0) throw Failure{LIB(error_name)(result), LIB(error_message)()};
+  return result;
+}
 
 struct Free {
   void operator()(void* object) const { LIB(free)(object); }
 };
+
+/// Loads the library at `path`, or for NULL the one that came with the addon. Only the first call does so.
+inline void load_library(const char* path) {
+  if (library != nullptr) return;
+  // dlopen() looks for a bare soname on this addon's run path.
+  void* loaded = dlopen(path != nullptr ? path : TABQ_SONAME, RTLD_NOW | RTLD_LOCAL);
+  if (loaded == nullptr)
+    throw Failure{"system", std::string("cannot load libtabq: ") + dlerror() + "; TABQ_LIBRARY can name it"};
+  library = loaded;
+  // Looks tabq_free() up now, as a destructor could not throw if it were missing.
+  Free()(nullptr);
+}
 
 template <class T>
 using Owned = std::unique_ptr<T, Free>;
@@ -46,9 +68,6 @@ struct Handle : std::shared_ptr<tabq_tab> {
   operator tabq_tab*() const { return get(); }
 };
 
-/// The call's first argument. Throws if the handle is closed.
-Handle tab_of(const Call& call);
-
 /// Wraps `value` for JavaScript, which destroys it at garbage collection or when its thread ends.
 template <class T>
 Napi::Value external(Napi::Env env, T value) {
@@ -59,6 +78,13 @@ Napi::Value external(Napi::Env env, T value) {
 template <class T>
 T& unwrap(const Call& call) {
   return *call.info[0].As<Napi::External<T>>().Data();
+}
+
+/// The call's first argument. Throws if the handle is closed.
+inline Handle tab_of(const Call& call) {
+  const Handle& handle = unwrap<Handle>(call);
+  if (handle.get() == nullptr) throw Failure{"closed", "this handle on the tab is closed"};
+  return handle;
 }
 
 }  // namespace addon

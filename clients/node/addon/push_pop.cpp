@@ -14,9 +14,9 @@ struct NewItem {
   Bytes data;
 };
 
-Napi::Value push(const Call& c) {
+tabq_id push(const Call& c) {
   const Bytes data = c(1, "an item's data").bytes();
-  return to_js(c.env, check(LIB(push)(tab_of(c), data.data(), data.size())));
+  return check(LIB(push)(tab_of(c), data.data(), data.size()));
 }
 
 /// Calls `add(tab, items, count, extra..., ids)` for an array of data and an array of options, and returns
@@ -62,19 +62,18 @@ Napi::Value take_view(const Call& c, decltype(&tabq_peek) take) {
                    std::identity());
 }
 
-Napi::Value unpin(const Call& c) {
+void unpin(const Call& c) {
   auto memory = c.info[0].As<Napi::ArrayBuffer>();
   if (memory.IsDetached()) throw Failure{"invalid", "the view is released already"};
   bool lossless = false;
   if (const std::uint64_t address = c.info[1].As<Napi::BigInt>().Uint64Value(&lossless))
     check(LIB(unpin)(reinterpret_cast<tabq_view*>(address)));
   memory.Detach();
-  return {};
 }
 
-using C = const Call&;
+}  // namespace
 
-constexpr Export push_pop_table[] = {
+const std::vector<Export> push_pop_exports = {
     {"push", push},
     {"pushAll", [](C c) { return add_all(c, LIB(push_all)); }},
     {"replace",
@@ -82,16 +81,12 @@ constexpr Export push_pop_table[] = {
        return add_all(c, LIB(replace), c(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION));
      }},
     {"pop", [](C c) { return get_record(c, "Item", LIB(pop), tab_of(c), 0); }},
-    {"claim", [](C c) { return get_record(c, "Item", LIB(claim), tab_of(c), 0); }},
+    {"claim", [](C c) { return get_record(c, "Item", LIB(claim), tab_of(c), 0); }, 0},
     {"popBatch",
-     [](C c) { return get_records(c, "Item", LIB(pop_batch), tab_of(c), c(1, "limit").number(), 0); }},
+     [](C c) { return get_records(c, "Item", LIB(pop_batch), tab_of(c), c(1, "limit").number(), 0); }, 1},
     {"peek", [](C c) { return take_view(c, LIB(peek)); }},
     {"popView", [](C c) { return take_view(c, LIB(pop_view)); }},
     {"unpin", unpin},
 };
-
-}  // namespace
-
-const std::span<const Export> push_pop_exports = push_pop_table;
 
 }  // namespace addon

@@ -42,14 +42,9 @@ const std::vector<Property>& properties_of(Napi::Env env, std::string_view recor
   return properties;
 }
 
-Napi::Value date_to_js(Napi::Env env, std::int64_t time) {
-  return Napi::Date::New(env, static_cast<double>(time));
-}
-
-Napi::Value attributes_to_js(Napi::Env env, std::span<const tabq_attribute> attributes) {
-  const auto object = Napi::Object::New(env);
-  for (const tabq_attribute& each : attributes) define(object, each.tag, to_js(env, each.value));
-  return object;
+/// Adds an own property, even one named "__proto__", as a tag may be.
+void define(Napi::Object object, const char* name, Napi::Value value) {
+  object.DefineProperty(Napi::PropertyDescriptor::Value(name, value, napi_default_jsproperty));
 }
 
 /// Written out, as the table would slow pop() and claim(). So is the choice of arguments: JavaScript makes
@@ -85,7 +80,7 @@ Napi::Value field_to_js(Napi::Env env, const tabq_field& field, const void* obje
   if (type == "int" || type == "duration" || type == "time") {
     const auto number = member<std::int64_t>(at);
     if (field.optional && number == (type == "duration" ? -1 : 0)) return env.Null();
-    return type == "time" ? date_to_js(env, number) : to_js(env, number);
+    return type == "time" ? Napi::Date::New(env, static_cast<double>(number)) : to_js(env, number);
   }
   if (type == "bool") return Napi::Boolean::New(env, member<bool>(at));
   if (type == "name" || type == "string") return to_js(env, member<const char*>(at));
@@ -113,20 +108,10 @@ Napi::Value make_error(Napi::Env env, const Failure& failure) {
                    {to_js(env, failure.code.c_str()), to_js(env, failure.message.c_str())});
 }
 
-void define(Napi::Object object, const char* name, Napi::Value value) {
-  object.DefineProperty(Napi::PropertyDescriptor::Value(name, value, napi_default_jsproperty));
-}
-
-Napi::Value to_js(Napi::Env env, std::int64_t number) {
-  return Napi::Number::New(env, static_cast<double>(number));
-}
-
-Napi::Value to_js(Napi::Env env, const char* text) {
-  return text != nullptr ? Napi::String::New(env, text) : env.Null();
-}
-
-Napi::Value to_js(Napi::Env env, const tabq_bytes& text) {
-  return Napi::String::New(env, text.data, text.size);
+Napi::Value attributes_to_js(Napi::Env env, std::span<const tabq_attribute> attributes) {
+  const auto object = Napi::Object::New(env);
+  for (const tabq_attribute& each : attributes) define(object, each.tag, to_js(env, each.value));
+  return object;
 }
 
 Napi::Value to_js(Napi::Env env, const tabq_field& field) {

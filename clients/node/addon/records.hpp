@@ -1,6 +1,8 @@
 /// Converts the library's results to JavaScript values, shaped as index.d.ts says.
 #pragma once
 
+#include <span>
+
 #include "library.hpp"
 
 namespace addon {
@@ -9,20 +11,21 @@ namespace addon {
 void set_classes(const Argument& classes);
 Napi::Value make_error(Napi::Env env, const Failure& failure);
 
-Napi::Value to_js(Napi::Env env, std::int64_t number);
-/// Null for NULL.
-Napi::Value to_js(Napi::Env env, const char* text);
-Napi::Value to_js(Napi::Env env, const tabq_bytes& text);
+inline Napi::Value to_js(Napi::Env env, std::int64_t number) { return Napi::Value::From(env, number); }
+inline Napi::Value to_js(Napi::Env env, const char* text) {
+  return text ? Napi::String::New(env, text) : env.Null();
+}
+inline Napi::Value to_js(Napi::Env env, tabq_bytes text) {
+  return Napi::String::New(env, text.data, text.size);
+}
 Napi::Value to_js(Napi::Env env, const tabq_field& field);
+Napi::Value attributes_to_js(Napi::Env env, std::span<const tabq_attribute> attributes);
 
 /// Converts a C struct by the library's table of fields. `record` is the table's name, such as "Status".
 /// Returns null for NULL.
 Napi::Value record_to_js(Napi::Env env, std::string_view record, const void* object);
 /// An empty array for NULL.
 Napi::Value records_to_js(Napi::Env env, std::string_view record, const tabq_list* list);
-
-/// Adds an own property, even one named "__proto__", as a tag may be.
-void define(Napi::Object object, const char* name, Napi::Value value);
 
 /// An array of `convert(element)`.
 Napi::Value map_to_js(Napi::Env env, const auto& elements, auto convert) {

@@ -4,21 +4,21 @@
 namespace addon {
 namespace {
 
-/// Calls `function(tab, arguments...)`, and returns its result as a number.
-Napi::Value on_tab(const Call& c, auto function, const auto&... arguments) {
-  return to_js(c.env, check(function(tab_of(c), arguments...)));
+/// Calls `function(tab, arguments...)`, and throws its error.
+tabq_result on_tab(const Call& c, auto function, const auto&... arguments) {
+  return check(function(tab_of(c), arguments...));
 }
 
 tabq_id id(const Call& c) { return c(1, "an id").number(); }
 
-Napi::Value on_ids(const Call& c, decltype(&tabq_remove) function) {
+tabq_result on_ids(const Call& c, decltype(&tabq_remove) function) {
   std::vector<tabq_id> ids;
   for (const Argument& each : c(1, "an id").elements()) ids.push_back(each.number());
   return on_tab(c, function, ids.data(), ids.size());
 }
 
 /// Like on_tab(), with an attribute's value and its size as the last arguments. Null removes the attribute.
-Napi::Value on_value(const Call& c, const Argument& given, auto function, const auto&... arguments) {
+tabq_result on_value(const Call& c, const Argument& given, auto function, const auto&... arguments) {
   if (given.value.IsNull()) return on_tab(c, function, arguments..., nullptr, 0);
   const Bytes value = given.bytes();
   return on_tab(c, function, arguments..., value.data(), value.size());
@@ -38,21 +38,18 @@ Napi::Value list(const Call& c) {
 
 Napi::Value attributes(const Call& c) {
   const auto list = fetch(LIB(list_attributes), tab_of(c));
-  const auto object = Napi::Object::New(c.env);
-  for (const void* element : elements_of(*list)) {
-    const auto& [tag, value] = *static_cast<const tabq_attribute*>(element);
-    define(object, tag, to_js(c.env, value));
-  }
-  return object;
+  std::vector<tabq_attribute> all;
+  for (const void* element : elements_of(*list)) all.push_back(*static_cast<const tabq_attribute*>(element));
+  return attributes_to_js(c.env, all);
 }
 
-Napi::Value edit(const Call& c) {
+void edit(const Call& c) {
   const auto revision = c(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION);
   const Bytes data = c(2, "an item's data").bytes();
-  return on_tab(c, LIB(edit), id(c), data.data(), data.size(), revision);
+  on_tab(c, LIB(edit), id(c), data.data(), data.size(), revision);
 }
 
-Napi::Value add_repeat(const Call& c) {
+tabq_result add_repeat(const Call& c) {
   const Argument given = c(1, "the repeat");
   const std::string text = given["text"].text_or_null().value.value_or("");
   const tabq_repeat repeat{.size = sizeof repeat,
@@ -62,7 +59,7 @@ Napi::Value add_repeat(const Call& c) {
   return on_tab(c, LIB(add_repeat), &repeat);
 }
 
-Napi::Value act(const Call& c) {
+tabq_result act(const Call& c) {
   const Argument given = c(1, "the action");
   const CString verb = given["verb"].text();
   const CString tab = given["tab"].text_or_null();
@@ -71,7 +68,7 @@ Napi::Value act(const Call& c) {
   return on_tab(c, LIB(act), &action);
 }
 
-Napi::Value own(const Call& c) {
+void own(const Call& c) {
   const Argument given = c(1, "the options");
   const Attributes defaults(c(2, "defaults"));
   const CString agent = given["agent"].text_or_null();
@@ -84,7 +81,7 @@ Napi::Value own(const Call& c) {
   const bool runs_checks = given["runsChecks"].boolean();
   const tabq_own_options options{sizeof options, agent, defaults.data(), defaults.size(), authority,
                                  screen,         clear, compact,         runs_checks,     flags};
-  return on_tab(c, LIB(own), &options);
+  on_tab(c, LIB(own), &options);
 }
 
 Napi::Value next(const Call& c) {
@@ -93,7 +90,7 @@ Napi::Value next(const Call& c) {
   return get_record(c, "Next", LIB(next), tab_of(c), &options);
 }
 
-Napi::Value report(const Call& c) {
+bool report(const Call& c) {
   const Argument given = c(2, "the options");
   return on_tab(c, LIB(report), c(1, "a signal").text(), given["source"].text_or_null(),
                 given["detail"].text_or_null());
@@ -105,69 +102,65 @@ Napi::Value obstacle(const Call& c) {
   return to_js(c.env, hold);
 }
 
-Napi::Value set_defaults(const Call& c) {
+void set_defaults(const Call& c) {
   const Attributes defaults(c(1, "the defaults"));
-  return on_tab(c, LIB(set_defaults), defaults.data(), defaults.size());
+  on_tab(c, LIB(set_defaults), defaults.data(), defaults.size());
 }
-
-using C = const Call&;
-
-// clang-format off
-constexpr Export tab_table[] = {
-    {"ack", [](C c) { return on_tab(c, LIB(ack), id(c)); }},
-    {"release", [](C c) { return on_tab(c, LIB(release), id(c)); }},
-
-    {"status", [](C c) { return get_record(c, "Status", LIB(get_status), tab_of(c)); }},
-    {"list", list},
-    {"item", [](C c) { return get_record(c, "Item", LIB(get_item), tab_of(c), id(c)); }},
-    {"history", [](C c) { return get_records(c, "Turn", LIB(list_history), tab_of(c)); }},
-
-    {"edit", edit},
-    {"annotate", [](C c) { return on_value(c, c(3, "a value"), LIB(annotate), id(c), c(2, "a tag").text()); }},
-    {"move", [](C c) { return on_tab(c, LIB(move), id(c), c(2, "a position").number()); }},
-    {"remove", [](C c) { return on_ids(c, LIB(remove)); }},
-    {"merge", [](C c) { return on_ids(c, LIB(merge)); }},
-    {"clear", [](C c) { return on_tab(c, LIB(clear)); }},
-    {"undo", [](C c) { return on_tab(c, LIB(undo)); }},
-    {"reschedule", [](C c) { return on_tab(c, LIB(reschedule), id(c), c(2, "a time").time()); }},
-    {"park", [](C c) { return on_tab(c, LIB(park), id(c)); }},
-    {"unpark", [](C c) { return on_tab(c, LIB(unpark), id(c)); }},
-
-    {"now", [](C c) { return on_tab(c, LIB(now), id(c)); }},
-    {"pause", [](C c) { return on_tab(c, LIB(pause), c(1, "a notice").text_or_null()); }},
-    {"resume", [](C c) { return on_tab(c, LIB(resume)); }},
-    {"act", act},
-    {"pushCanned", [](C c) { return on_tab(c, LIB(push_canned), c(1, "a number").number()); }},
-    {"editing", [](C c) { return on_tab(c, LIB(editing), c(1, "on").boolean()); }},
-
-    {"settings", [](C c) { return get_records(c, "Setting", LIB(list_settings), tab_of(c)); }},
-    {"setting", [](C c) { return get_text(c, LIB(get_setting), tab_of(c), c(1, "a name").text()); }},
-    {"set", [](C c) { return on_tab(c, LIB(set), c(1, "a name").text(), c(2, "a value").text()); }},
-    {"setDefaults", set_defaults},
-    {"attributes", attributes},
-    {"setAttribute", [](C c) { return on_value(c, c(2, "a value"), LIB(set_attribute), c(1, "a tag").text()); }},
-    {"addRepeat", add_repeat},
-    {"repeats", [](C c) { return get_records(c, "Repeat", LIB(list_repeats), tab_of(c)); }},
-    {"removeRepeat", [](C c) { return on_tab(c, LIB(remove_repeat), id(c)); }},
-
-    {"own", own},
-    {"disown", [](C c) { return on_tab(c, LIB(disown)); }},
-    {"report", report},
-    {"reportScreen", [](C c) {
-       return on_tab(c, LIB(report_screen), c(1, "a screen").text(), c(2, "a note").text_or_null()); }},
-    {"reportKeys", [](C c) { return on_tab(c, LIB(report_keys), c(1, "keys").text()); }},
-    {"next", next},
-    {"obstacle", obstacle},
-    {"sent", [](C c) { return on_tab(c, LIB(sent), id(c), c(2, "as").text_or_null()); }},
-    {"settle", [](C c) {
-       return on_tab(c, LIB(settle), id(c), c(2, "an outcome").text(), c(3, "a detail").text_or_null()); }},
-    {"followUp", [](C c) { return on_tab(c, LIB(follow_up), id(c), c(2, "a time").time()); }},
-    {"dependents", [](C c) { return get_records(c, "Dependent", LIB(list_dependents), tab_of(c)); }},
-};
-// clang-format on
 
 }  // namespace
 
-const std::span<const Export> tab_exports = tab_table;
+// clang-format off
+const std::vector<Export> tab_exports = {
+    {"ack", [](C c) -> bool { return on_tab(c, LIB(ack), id(c)); }, 1},
+    {"release", [](C c) { on_tab(c, LIB(release), id(c)); }, 1},
+
+    {"status", [](C c) { return get_record(c, "Status", LIB(get_status), tab_of(c)); }, 0},
+    {"list", list, 0},
+    {"item", [](C c) { return get_record(c, "Item", LIB(get_item), tab_of(c), id(c)); }, 1},
+    {"history", [](C c) { return get_records(c, "Turn", LIB(list_history), tab_of(c)); }, 0},
+
+    {"edit", edit, 2},
+    {"annotate", [](C c) { on_value(c, c(3, "a value"), LIB(annotate), id(c), c(2, "a tag").text()); }, 3},
+    {"move", [](C c) { on_tab(c, LIB(move), id(c), c(2, "a position").number()); }, 2},
+    {"remove", [](C c) { return on_ids(c, LIB(remove)); }},
+    {"merge", [](C c) { return on_ids(c, LIB(merge)); }},
+    {"clear", [](C c) { return on_tab(c, LIB(clear)); }, 0},
+    {"undo", [](C c) { return on_tab(c, LIB(undo)); }, 0},
+    {"reschedule", [](C c) { on_tab(c, LIB(reschedule), id(c), c(2, "a time").time()); }, 2},
+    {"park", [](C c) { on_tab(c, LIB(park), id(c)); }, 1},
+    {"unpark", [](C c) { on_tab(c, LIB(unpark), id(c)); }, 1},
+
+    {"now", [](C c) { on_tab(c, LIB(now), id(c)); }, 1},
+    {"pause", [](C c) { on_tab(c, LIB(pause), c(1, "a notice").text_or_null()); }, 1},
+    {"resume", [](C c) { on_tab(c, LIB(resume)); }, 0},
+    {"act", act},
+    {"pushCanned", [](C c) { return on_tab(c, LIB(push_canned), c(1, "a number").number()); }, 1},
+    {"editing", [](C c) { on_tab(c, LIB(editing), c(1, "on").boolean()); }, 1},
+
+    {"settings", [](C c) { return get_records(c, "Setting", LIB(list_settings), tab_of(c)); }, 0},
+    {"setting", [](C c) { return get_text(c, LIB(get_setting), tab_of(c), c(1, "a name").text()); }, 1},
+    {"set", [](C c) { on_tab(c, LIB(set), c(1, "a name").text(), c(2, "a value").text()); }, 2},
+    {"setDefaults", set_defaults},
+    {"attributes", attributes, 0},
+    {"setAttribute", [](C c) { on_value(c, c(2, "a value"), LIB(set_attribute), c(1, "a tag").text()); }, 2},
+    {"addRepeat", add_repeat, 0},
+    {"repeats", [](C c) { return get_records(c, "Repeat", LIB(list_repeats), tab_of(c)); }, 0},
+    {"removeRepeat", [](C c) { on_tab(c, LIB(remove_repeat), id(c)); }, 1},
+
+    {"own", own},
+    {"disown", [](C c) { on_tab(c, LIB(disown)); }, 0},
+    {"report", report, 1},
+    {"reportScreen", [](C c) {
+       on_tab(c, LIB(report_screen), c(1, "a screen").text(), c(2, "a note").text_or_null()); }, 2},
+    {"reportKeys", [](C c) { on_tab(c, LIB(report_keys), c(1, "keys").text()); }, 1},
+    {"next", next, 0},
+    {"obstacle", obstacle, 0},
+    {"sent", [](C c) { on_tab(c, LIB(sent), id(c), c(2, "as").text_or_null()); }, 2},
+    {"settle", [](C c) {
+       on_tab(c, LIB(settle), id(c), c(2, "an outcome").text(), c(3, "a detail").text_or_null()); }, 3},
+    {"followUp", [](C c) -> bool { return on_tab(c, LIB(follow_up), id(c), c(2, "a time").time()); }, 2},
+    {"dependents", [](C c) { return get_records(c, "Dependent", LIB(list_dependents), tab_of(c)); }, 0},
+};
+// clang-format on
 
 }  // namespace addon

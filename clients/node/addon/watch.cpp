@@ -60,34 +60,19 @@ class Watcher {
   std::thread thread_;
 };
 
-namespace {
-
-Napi::Value watch(const Call& c) {
-  const auto watcher = std::make_shared<Watcher>(tab_of(c), c(1, "the callback"));
-  watcher->start();
-  return external(c.env, Wait{watcher->callback, watcher});
-}
-
-Napi::Value clear_watch(const Call& c) {
-  if (const auto& watcher = unwrap<Wait>(c).watcher) watcher->clear();
-  return {};
-}
-
-Napi::Value end_watch(const Call& c) {
-  unwrap<Wait>(c).watcher.reset();
-  return {};
-}
-
-Napi::Value keep_alive(const Call& c) {
-  unwrap<Wait>(c).callback->keep_alive(c.env, c(1, "on").boolean());
-  return {};
-}
-
-constexpr Export watch_table[] = {
-    {"watch", watch}, {"clearWatch", clear_watch}, {"endWatch", end_watch}, {"keepAlive", keep_alive}};
-
-}  // namespace
-
-const std::span<const Export> watch_exports = watch_table;
+const std::vector<Export> watch_exports = {
+    {"watch",
+     [](C c) {
+       const auto watcher = std::make_shared<Watcher>(tab_of(c), c(1, "the callback"));
+       watcher->start();
+       return external(c.env, Wait{watcher->callback, watcher});
+     }},
+    {"clearWatch",
+     [](C c) {
+       if (const auto& watcher = unwrap<Wait>(c).watcher) watcher->clear();
+     }},
+    {"endWatch", [](C c) { unwrap<Wait>(c).watcher.reset(); }},
+    {"keepAlive", [](C c) { unwrap<Wait>(c).callback->keep_alive(c.env, c(1, "on").boolean()); }},
+};
 
 }  // namespace addon

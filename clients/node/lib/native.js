@@ -23,7 +23,7 @@ if (!addon) {
 }
 
 // Not require(), whose cache would share one addon among copies of this file, each with its own classes.
-/** @type {{exports: Record<string, (...args: any[]) => any>}} */
+/** @type {{exports: Record<string, ((...args: any[]) => any) & {arity?: number}>}} */
 const loaded = { exports: {} };
 process.dlopen(loaded, addon);
 loaded.exports.load([TabqError, Item, Turn], process.env.TABQ_LIBRARY || null);

@@ -13,6 +13,14 @@ const PAGE = ["offset", "limit"];
 const NEW_ITEM = [...PUSH, "data"];
 const OWN_FLAGS = ["runsChecks", "runsConditions", "shell"];
 const OWN = ["agent", "defaults", "authority", "screen", "clearCommand", "compactCommand", ...OWN_FLAGS];
+/** @type {Record<string, string[] | undefined>} */
+const OPTIONS = {
+  list: PAGE,
+  edit: ["ifRevision"],
+  addRepeat: ["period", "text", "compact"],
+  next: ["expect", "stepwise"],
+  report: ["source", "detail"],
+};
 
 /**
  * Checks one item's options. An Item or a Turn may serve as options, whatever other properties it has.
@@ -133,64 +141,17 @@ class Verbs extends EventEmitter {
 
   // The remaining methods check their options' names, and pass their arguments to the addon unchanged.
   static {
-    /**
-     * @param {(result: unknown) => unknown} convert
-     * @param {{[name in keyof Api.Tab]?: [number, ...string[]]}} calls for each method, the number of
-     *   arguments before its options, and then the options' names
-     */
-    const forward = (convert, calls) => {
-      for (const [name, [count, ...known]] of Object.entries(calls)) {
-        const call = native[name];
-        /** @this {Verbs} @param {unknown[]} given */
-        const value = function (...given) {
-          only(name, given[count], known);
-          return convert(call(this.#handle, ...given));
-        };
-        Object.defineProperty(value, "name", { value: name });
-        Object.defineProperty(this.prototype, name, { value, writable: true, configurable: true });
-      }
-    };
-    forward((got) => got, {
-      claim: [0],
-      popBatch: [1],
-      status: [0],
-      list: [0, ...PAGE],
-      item: [1],
-      history: [0],
-      clear: [0],
-      undo: [0],
-      pushCanned: [1],
-      settings: [0],
-      setting: [1],
-      attributes: [0],
-      addRepeat: [0, "period", "text", "compact"],
-      repeats: [0],
-      next: [0, "expect", "stepwise"],
-      obstacle: [0],
-      dependents: [0],
-    });
-    forward(Boolean, { ack: [1], report: [1, "source", "detail"], followUp: [2] });
-    forward(() => {}, {
-      release: [1],
-      edit: [2, "ifRevision"],
-      annotate: [3],
-      move: [2],
-      reschedule: [2],
-      park: [1],
-      unpark: [1],
-      now: [1],
-      pause: [1],
-      resume: [0],
-      editing: [1],
-      set: [2],
-      setAttribute: [2],
-      removeRepeat: [1],
-      disown: [0],
-      reportScreen: [2],
-      reportKeys: [1],
-      sent: [2],
-      settle: [3],
-    });
+    for (const [name, call] of Object.entries(native)) {
+      const { arity } = call;
+      if (arity === undefined) continue;
+      /** @this {Verbs} @param {unknown[]} given */
+      const value = function (...given) {
+        only(name, given[arity], OPTIONS[name]);
+        return call(this.#handle, ...given);
+      };
+      Object.defineProperty(value, "name", { value: name });
+      Object.defineProperty(this.prototype, name, { value, writable: true, configurable: true });
+    }
   }
 }
 

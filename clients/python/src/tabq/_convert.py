@@ -52,16 +52,16 @@ def c_path(path: Path | None) -> bytes | None:
     return None if path is None else c_string(os.fspath(path))
 
 
-def c_bytes(data: Data) -> _structs.BytesIn:
+def c_bytes(data: Data) -> _structs.Bytes:
     encoded = to_bytes(data)
-    return _structs.BytesIn(encoded, len(encoded))
+    return _structs.Bytes(encoded, len(encoded))
 
 
-def c_attributes(attributes: Mapping[str, Data] | None) -> Array[_structs.AttributeIn]:
+def c_attributes(attributes: Mapping[str, Data] | None) -> Array[_structs.Attribute]:
     if attributes is not None and not isinstance(attributes, Mapping):
         raise TypeError(f"names and values must be a mapping, not {type(attributes).__name__}")
-    pairs = [_structs.AttributeIn(c_string(tag), c_bytes(value)) for tag, value in (attributes or {}).items()]
-    return (_structs.AttributeIn * len(pairs))(*pairs)
+    pairs = [_structs.Attribute(c_string(tag), c_bytes(value)) for tag, value in (attributes or {}).items()]
+    return (_structs.Attribute * len(pairs))(*pairs)
 
 
 def c_revision(revision: int | None) -> int:

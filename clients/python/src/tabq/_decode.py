@@ -10,7 +10,7 @@ from typing import Any, Callable, TypeVar
 
 from . import _records, _structs
 from ._convert import ms_to_time
-from ._native import each, fetch
+from ._native import each, fetch, pointers
 from ._records import Item
 
 T = TypeVar("T")
@@ -25,10 +25,14 @@ def c_string(address: int) -> str:
     return _str(ctypes.string_at(address))
 
 
+def _array(address: int) -> tuple[int, int]:
+    """Reads a pointer and the count that follows it, as in a tabq_bytes."""
+    first, count = (c_size_t * 2).from_address(address)
+    return first, count
+
+
 def _bytes(address: int) -> bytes:
-    found = _structs.Bytes.from_address(address)
-    data: bytes = found.data[: found.size]
-    return data
+    return ctypes.string_at(*_array(address))
 
 
 def text(address: int) -> str:
@@ -44,13 +48,21 @@ def _attributes(first: int, count: int) -> dict[str, str]:
 
 
 # pop() and claim() do not use the table of fields: one unpack of a tabq_item is several times as fast.
-_unpack_item = struct.Struct("NqPNPPqqqqPN?").unpack_from
+_ITEM = struct.Struct("NqPNPPqqqqPN?")
+_unpack_item = _ITEM.unpack_from
+_ItemBytes = ctypes.c_char * _ITEM.size
+_DataPointer = ctypes.POINTER(ctypes.c_char)
+_DATA_OFFSET = struct.calcsize("Nq")
 _static_name = cache(c_string)
 _recent_time = lru_cache(maxsize=16)(ms_to_time)
 
 
-def item_from(found: _structs.Item, data: Any) -> Item:
-    """`data` is `found.data.data`. A caller may keep it, as ctypes reads that pointer anew at each use."""
+def item_parts(address: int) -> tuple[Any, Any]:
+    """The arguments of item_from(). They stay valid when the library overwrites the tabq_item."""
+    return _ItemBytes.from_address(address), _DataPointer.from_address(address + _DATA_OFFSET)
+
+
+def item_from(found: Any, data: Any) -> Item:
     _, id, _, size, state, outcome, revision, attempts, added, due, tags, count, urgent = _unpack_item(found)
     return Item(
         id,
@@ -67,19 +79,7 @@ def item_from(found: _structs.Item, data: Any) -> Item:
 
 
 def item(address: int) -> Item:
-    found = _structs.Item.from_address(address)
-    return item_from(found, found.data.data)
-
-
-def _array(address: int) -> tuple[int, int]:
-    """Reads a pointer and the count that follows it."""
-    first, count = (c_size_t * 2).from_address(address)
-    return first, count
-
-
-def _pointers(address: int) -> list[int]:
-    first, count = _array(address)
-    return list((c_size_t * count).from_address(first))
+    return item_from(*item_parts(address))
 
 
 # For each type of field: its C type, the value that means "none" if it is optional, and its conversion.
@@ -106,7 +106,7 @@ def _field_reader(field: _structs.Field) -> Callable[[int], object]:
         if kind == "group":
             return lambda at: nested(at - offset)
         if kind == "records":
-            return lambda at: list(map(nested, _pointers(at)))
+            return lambda at: list(map(nested, pointers(*_array(at))))
         return lambda at: (address := c_void_p.from_address(at).value) and nested(address)
     if field.name == b"detail":  # Meant for display, so it gets U+FFFD and not surrogates.
         return lambda at: _bytes(at).decode(errors="replace")

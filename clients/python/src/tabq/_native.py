@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any, Callable, TypeVar
 
 from ._errors import Error, Invalid, error_named
-from ._structs import List
 
 T = TypeVar("T")
 SONAME = "libtabq.so.1"
@@ -117,13 +116,18 @@ def fetch(read: Callable[[int], T], verb: str, *arguments: object) -> T:
     return read(result.address)
 
 
+def pointers(first: int, count: int) -> list[int]:
+    addresses: list[int] = ctypes.cast(first, ctypes.POINTER(c_void_p))[:count]
+    return addresses
+
+
 def each(read: Callable[[int], T]) -> Callable[[int], list[T]]:
     """Makes a reader of a tabq_list from a reader of one element."""
 
     def read_list(address: int) -> list[T]:
         if not address:
             return []
-        found = List.from_address(address)
-        return [read(element) for element in found.at[: found.count]]
+        _, count, first = (c_size_t * 3).from_address(address)
+        return list(map(read, pointers(first, count)))
 
     return read_list

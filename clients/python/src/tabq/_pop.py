@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from . import _decode, _native, _structs
+from . import _decode, _native
 from ._convert import slices
 from ._handle import Handle
 from ._native import OwnedPointer, call, each, failure, fetch, int64, size
@@ -23,7 +23,7 @@ class _Buffer(OwnedPointer):
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: _structs.Item | None = None
+        self.found: Any = None
         self.data: Any = None
 
 
@@ -78,8 +78,7 @@ class PopMethods(Handle):
             _buffers.append(buffer)
             return None
         if buffer.found is None:
-            buffer.found = _structs.Item.from_address(buffer.address)
-            buffer.data = buffer.found.data.data
+            buffer.found, buffer.data = _decode.item_parts(buffer.address)
         item = _decode.item_from(buffer.found, buffer.data)
         if len(item.data) <= _MAX_REUSED_BYTES:
             _buffers.append(buffer)

@@ -75,7 +75,7 @@ class PushMethods(Handle):
         """Adds all or none, and returns their ids."""
         _require_list(batch)
         pairs = [c_bytes(data) for data in batch]
-        array = (_structs.BytesIn * len(pairs))(*pairs)
+        array = (_structs.Bytes * len(pairs))(*pairs)
         first = call("push_batch", self._tab, array, size(len(pairs), "count"))
         return range(first, first + len(pairs))
 

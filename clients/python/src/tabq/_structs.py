@@ -1,8 +1,8 @@
-"""Structs of tabq.h, member for member. Those that _decode.record() reads by table are not here."""
+"""The structs of tabq.h that Python passes in, or that have no table of fields."""
 
 from __future__ import annotations
 
-from ctypes import POINTER, Structure, c_bool, c_char, c_char_p, c_int, c_int64, c_size_t, c_void_p, sizeof
+from ctypes import POINTER, Structure, c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p, sizeof
 from typing import Any
 
 
@@ -11,10 +11,6 @@ def _fields(**types: Any) -> list[tuple[str, Any]]:
 
 
 class Bytes(Structure):
-    _fields_ = _fields(data=POINTER(c_char), size=c_size_t)
-
-
-class BytesIn(Structure):
     """tabq_bytes as an argument. With c_char_p, ctypes keeps the Python bytes alive."""
 
     _fields_ = _fields(data=c_char_p, size=c_size_t)
@@ -24,19 +20,11 @@ class Attribute(Structure):
     _fields_ = _fields(tag=c_char_p, value=Bytes)
 
 
-class AttributeIn(Structure):
-    _fields_ = _fields(tag=c_char_p, value=BytesIn)
-
-
 class Sized(Structure):
     _fields_ = _fields(size=c_size_t)
 
     def __init__(self, **values: object) -> None:
         super().__init__(size=sizeof(self), **values)
-
-
-class List(Sized):
-    _fields_ = _fields(count=c_size_t, at=POINTER(c_void_p))
 
 
 class Options(Sized):
@@ -47,21 +35,13 @@ class Options(Sized):
 
 class NewItem(Sized):
     _fields_ = _fields(
-        data=BytesIn, key=c_char_p, due_at=c_int64, attributes=POINTER(AttributeIn), attribute_count=c_size_t,
+        data=Bytes, key=c_char_p, due_at=c_int64, attributes=POINTER(Attribute), attribute_count=c_size_t,
         front=c_bool, park=c_bool,
     )  # fmt: skip
 
 
 class Loan(Sized):
     _fields_ = _fields(data=c_void_p, data_size=c_size_t)
-
-
-class Item(Sized):
-    _fields_ = _fields(
-        id=c_int64, data=Bytes, state=c_char_p, outcome=c_char_p, revision=c_int64, attempts=c_int64,
-        added_at=c_int64, due_at=c_int64, attributes=POINTER(Attribute), attribute_count=c_size_t,
-        urgent=c_bool,
-    )  # fmt: skip
 
 
 class View(Sized):
@@ -77,7 +57,7 @@ class Watch(Sized):
 
 
 class Repeat(Sized):
-    _fields_ = _fields(id=c_int64, period_ms=c_int64, text=BytesIn, next_at=c_int64, compact=c_bool)
+    _fields_ = _fields(id=c_int64, period_ms=c_int64, text=Bytes, next_at=c_int64, compact=c_bool)
 
 
 RUNS_CONDITIONS, SHELL = 1, 2
@@ -85,7 +65,7 @@ RUNS_CONDITIONS, SHELL = 1, 2
 
 class OwnOptions(Sized):
     _fields_ = _fields(
-        agent=c_char_p, defaults=POINTER(AttributeIn), default_count=c_size_t, authority=c_char_p,
+        agent=c_char_p, defaults=POINTER(Attribute), default_count=c_size_t, authority=c_char_p,
         screen=c_char_p, clear_command=c_char_p, compact_command=c_char_p, runs_checks=c_bool, flags=c_int64,
     )  # fmt: skip
 
