@@ -373,7 +373,7 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   repeats(): Repeat[];
   removeRepeat(id: number): void;
 
-  // One client at a time owns a tab, and feeds its items to an agent. See docs/turns.md.
+  // One client at a time owns a tab, and feeds its items to an agent. See docs/programs.md.
 
   own(options?: OwnOptions): void;
   disown(): void;

@@ -388,7 +388,7 @@ tabq_result tabq_list_repeats(tabq_tab* tab, tabq_list** repeats);
 /* An item that the repeat has already queued stays. */
 tabq_result tabq_remove_repeat(tabq_tab* tab, int64_t id);
 
-/* Owning. One client at a time feeds a tab's items to an agent: see docs/turns.md. It reports the agent's
+/* Owning. One client at a time feeds a tab's items to an agent: see docs/programs.md. It reports the agent's
  * signals. A signal's source is "owner", "osc7501", "osc1337", "osc133" or "hook", the most trusted first. */
 
 typedef struct tabq_own_options {

@@ -1,4 +1,4 @@
-"""The methods of a tab's owner: the one client that feeds its items to an agent. See docs/turns.md."""
+"""The methods of a tab's owner: the one client that feeds its items to an agent. See docs/programs.md."""
 
 from __future__ import annotations
 
