@@ -5,7 +5,6 @@
 #include "base/text/fail.hpp"
 #include "tools/cli/command_line/completions.hpp"
 #include "tools/cli/command_line/help.hpp"
-#include "tools/cli/command_line/parser.hpp"
 
 namespace tabq::cli {
 namespace {

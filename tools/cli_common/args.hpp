@@ -1,6 +1,7 @@
 /// The options and operands that a verb was given, and its exit status.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -29,29 +30,44 @@ inline constexpr Option json_option{"json", "", "Print JSON"};
 inline constexpr Option profile_option{"profile", "PROFILE",
                                        "Which kind of agent it is; see tabq profile list"};
 
-/// A verb's parsed command line. An accessor returns nothing for an option that was not given, and refuses a
-/// bad value.
+/// Throws the Failure for bad usage or input, whose exit status is 2. Comments call this "refusing".
+[[noreturn]] inline void refuse(const std::string& message) { throw Failure(Code::invalid, message); }
+
+/// Returns untrusted text in double quotes, with control characters escaped.
+inline std::string in_quotes(std::string_view text) { return '"' + printable(text) + '"'; }
+
+/// Parses a whole number. `what`, such as "an item id", goes in the error.
+inline std::uint64_t parse_number(std::string_view text, const std::string& what) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc{} && end == text.end()) return value;
+  refuse(in_quotes(text) + " is not " + what + ": give a whole number");
+}
+
+/// A verb's parsed command line. The accessors refuse a bad value, and return nothing for an absent option.
 struct Args {
   /// The values of each option that was given, by its name. A flag has none.
   std::map<std::string_view, std::vector<std::string>> options;
   std::vector<std::string> operands;
 
   [[nodiscard]] bool has(const Option& option) const { return options.contains(option.name); }
-  [[nodiscard]] std::optional<std::string> text(const Option& option) const;
-  [[nodiscard]] std::optional<Millis> duration(const Option& option) const;
-  [[nodiscard]] std::optional<std::uint64_t> number(const Option& option) const;
-  [[nodiscard]] std::uint64_t number(std::size_t operand, std::string_view what) const;
+  [[nodiscard]] std::optional<std::string> text(const Option& option) const {
+    return has(option) ? std::optional(options.at(option.name).back()) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<Millis> duration(const Option& option) const {
+    return has(option) ? std::optional(parse_duration(*text(option)).value()) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<std::uint64_t> number(const Option& option) const {
+    if (!has(option)) return {};
+    return parse_number(*text(option), "a value for --" + std::string(option.name));
+  }
   /// Returns the first operand as an item id.
-  [[nodiscard]] Id id() const { return number(0, "an item id"); }
-  /// Returns every operand as an item id.
-  [[nodiscard]] std::vector<Id> ids() const;
+  [[nodiscard]] Id id() const { return parse_number(operands.at(0), "an item id"); }
+  [[nodiscard]] std::vector<Id> ids() const {
+    std::vector<Id> all(operands.size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = parse_number(operands[i], "an item id");
+    return all;
+  }
 };
-
-/// Parses a whole number. `what`, such as "an item id", goes in the error.
-std::uint64_t parse_number(std::string_view text, std::string_view what);
-/// Throws the Failure for bad usage or input, whose exit status is 2. Comments call this "refusing".
-[[noreturn]] void refuse(const std::string& message);
-/// Returns untrusted text in double quotes, with control characters escaped.
-std::string in_quotes(std::string_view text);
 
 }  // namespace tabq::cli

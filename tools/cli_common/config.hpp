@@ -19,7 +19,7 @@ class Config {
   static const Config& get();
 
   /// Makes the file's values the tab's defaults, and records the file's path in the tab.
-  void apply(Tab& tab, OtherFile other) const;
+  void apply(Tab& tab, OtherFile other = OtherFile::keep) const;
 
  private:
   Config();

@@ -9,17 +9,11 @@
 namespace tabq::cli {
 
 Cell hold_cell(const Status& status) {
-  const std::string text(status.hold ? name(*status.hold) : "ready");
-  switch (status.severity) {
-    case Severity::idle:
-      return {text, Style::dim};
-    case Severity::waiting:
-      return {text, Style::yellow};
-    case Severity::attention:
-      return {text, Style::red};
-    default:
-      return {text, Style::green};
-  }
+  const Style style = status.severity == Severity::idle        ? Style::dim
+                      : status.severity == Severity::waiting   ? Style::yellow
+                      : status.severity == Severity::attention ? Style::red
+                                                               : Style::green;
+  return {std::string(status.hold ? name(*status.hold) : "ready"), style};
 }
 
 std::string time_left(Time deadline) {

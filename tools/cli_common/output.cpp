@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 
 #include "base/os/environment.hpp"
 #include "base/text/fail.hpp"

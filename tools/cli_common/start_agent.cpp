@@ -1,7 +1,6 @@
 #include "start_agent.hpp"
 
 #include <pwd.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>

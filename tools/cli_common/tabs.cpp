@@ -42,7 +42,7 @@ Tab open_tab(const Args& args) {
 Tab open_or_create_tab(const Args& args) {
   Config::get();
   auto tab = open_or_create_bare_tab(args);
-  apply_config(tab);
+  Config::get().apply(tab);
   return tab;
 }
 
@@ -58,8 +58,6 @@ std::optional<Tab> find_tab(const Args& args) {
   return std::move(tab).value();
 }
 
-void apply_config(Tab& tab, OtherFile other) { Config::get().apply(tab, other); }
-
 void refuse_other_checkouts_tab(const Args& args) {
   const auto tab = named_tab(args) ? find_tab(args) : std::nullopt;
   if (const auto other = tab ? bind_here(*tab) : std::nullopt) {
@@ -69,25 +67,25 @@ void refuse_other_checkouts_tab(const Args& args) {
   }
 }
 
-Exit with_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other) {
+void with_tab(const Args& args, const std::function<void(Tab&)>& use, OtherFile other) {
   Config::get();
   if (auto found = find_tab(args)) {
     if (named_tab(args)) bind_here(*found);
-    apply_config(*found, other);
+    Config::get().apply(*found, other);
     return use(*found);
   }
   auto tab = open_or_create_tab(args);
   try {
-    return use(tab);
+    use(tab);
   } catch (const Failure& failure) {
     if (failure.code() == Code::invalid) (void)drop_tab(tab.name(), false);
     throw;
   }
 }
 
-Exit sync_tab(Tab& tab) {
+void sync_tab(Tab& tab) {
   const auto synced = tab.sync(sync_timeout);
-  if (synced.ok()) return Exit::done;
+  if (synced.ok()) return;
   const auto& error = synced.error();
   if (error.code == Code::lost || error.code == Code::not_found) throw Failure(error);
   throw Failure(error.code, "the change is made, but is not on disk: " + error.message);

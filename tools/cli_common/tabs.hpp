@@ -20,17 +20,15 @@ Tab open_or_create_bare_tab(const Args& args);
 /// Like open_tab(), but returns nothing if the tab does not exist.
 std::optional<Tab> find_tab(const Args& args);
 
-/// Makes the settings in config.toml the tab's defaults.
-void apply_config(Tab& tab, OtherFile other = OtherFile::keep);
 /// Throws if the named tab has this checkout's name, but belongs to another checkout of the same name.
 void refuse_other_checkouts_tab(const Args& args);
 
 /// Calls `use` on the tab, creating the tab if need be, and applying config.toml. If `use` refuses its input,
 /// a tab that was created for it is dropped again, unless another client has begun to use it.
-Exit with_tab(const Args& args, const std::function<Exit(Tab&)>& use, OtherFile other = OtherFile::keep);
+void with_tab(const Args& args, const std::function<void(Tab&)>& use, OtherFile other = OtherFile::keep);
 
 /// Waits until the tab's changes are on disk. If that fails, the error says that they are still in effect.
-Exit sync_tab(Tab& tab);
+void sync_tab(Tab& tab);
 
 /// Warns on standard error if no agent runs in the tab.
 void note_missing_agent(Tab& tab);

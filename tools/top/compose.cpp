@@ -113,9 +113,6 @@ class Composer {
 
 }  // namespace
 
-cli::Exit compose(const cli::Args& args) {
-  Composer(args).run();
-  return cli::Exit::done;
-}
+void compose(const cli::Args& args) { Composer(args).run(); }
 
 }  // namespace tabq::top

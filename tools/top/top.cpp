@@ -212,9 +212,6 @@ class Top {
 
 }  // namespace
 
-cli::Exit top(const cli::Args& args) {
-  Top(args).run();
-  return cli::Exit::done;
-}
+void top(const cli::Args& args) { Top(args).run(); }
 
 }  // namespace tabq::top

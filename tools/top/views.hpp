@@ -5,7 +5,7 @@
 
 namespace tabq::top {
 
-cli::Exit top(const cli::Args& args);
-cli::Exit compose(const cli::Args& args);
+void top(const cli::Args& args);
+void compose(const cli::Args& args);
 
 }  // namespace tabq::top

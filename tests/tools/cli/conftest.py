@@ -1,6 +1,6 @@
 import pytest
 
-# It starts a turn for each line. The test ends the turn, with `tabq report`.
+# An agent that starts a turn for each line of input. The test ends the turn, with `tabq report`.
 SCRIPT = "tabq report idle; while read -r line; do tabq report working; done"
 
 
@@ -18,8 +18,8 @@ class Agent:
 
 
 @pytest.fixture
-def bring(tabq):
-    """Saves a file and imports it."""
+def import_file(tabq):
+    """A function that saves a file and imports it."""
 
     def run(name, content, *options, status=0):
         (tabq.cwd / name).write_bytes(content if isinstance(content, bytes) else content.encode())

@@ -18,7 +18,7 @@ def on_terminal(tabq, *args, columns=100, **env):
     child = tabq.start(*args, stdout=slave, env=env)
     os.close(slave)
     output = b""
-    with contextlib.suppress(OSError):  # EIO is how a terminal ends.
+    with contextlib.suppress(OSError):  # A closed PTY reads as EIO.
         while chunk := os.read(master, 1 << 16):
             output += chunk
     os.close(master)

@@ -48,7 +48,7 @@ def test_the_users_own_files_and_permissions_are_left_alone(tabq):
     made = [file for file in tabq.state_dir.rglob("*") if file not in own and file not in folders]
     open_to_others = [file.name for file in made if file.stat().st_mode & 0o077]
 
-    # A broker sweeps in its first round, which the end of tabq's own expired file shows.
+    # A new broker deletes expired files at once. When tabq's own has gone, that has happened.
     (kept,) = (file for file in made if file.suffix == ".out")
     os.utime(kept, (1, 1))
     while kept.exists():

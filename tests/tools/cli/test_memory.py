@@ -1,4 +1,4 @@
-"""No verb holds a tab's items several times over."""
+"""No verb keeps several copies of a tab's items in memory."""
 
 import json
 import subprocess

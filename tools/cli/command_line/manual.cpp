@@ -24,23 +24,17 @@ tabq \- a prompt backlog that runs itself
 )";
 
 constexpr std::string_view man_closing = R"(.SH ENVIRONMENT
-.TP
-.B TABQ_TAB
+.IP \fBTABQ_TAB\fR
 The default tab. \fBtabq run\fR sets it for its agent.
-.TP
-.B TABQ_STATE_DIR
+.IP \fBTABQ_STATE_DIR\fR
 Where tabs are saved. Each such folder is a separate instance of tabq. The default is $XDG_STATE_HOME/tabq.
-.TP
-.B TABQ_RUNTIME_DIR
+.IP \fBTABQ_RUNTIME_DIR\fR
 Where the broker keeps the shared memory. The default is a private folder in /dev/shm.
-.TP
-.B TABQ_CONFIG
+.IP \fBTABQ_CONFIG\fR
 The settings file. The default is $XDG_CONFIG_HOME/tabq/config.toml.
-.TP
-.B EDITOR
+.IP \fBEDITOR\fR
 Opens a prompt for \fBadd\fR and \fBedit\fR when no text is given.
-.TP
-.B NO_COLOR
+.IP \fBNO_COLOR\fR
 Turns colour off.
 .SH EXIT STATUS
 )";

@@ -2,8 +2,6 @@
 //
 // CLI11 parses only the options. The operands are whatever it leaves over, because it would alter them if
 // they were declared as positionals: it splits "[a, b]" into a list.
-#include "parser.hpp"
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>

@@ -39,10 +39,13 @@ const Option* VerbSpec::option_in(std::string_view word) const {
 }
 
 Registration::Registration(std::string_view name, Place place, Handler run, VerbSpec verb) {
-  std::tie(verb.name, verb.place, verb.run) = std::tie(name, place, run);
+  std::tie(verb.name, verb.place, verb.run) = std::tuple(name, place, std::move(run));
   const auto next = std::ranges::upper_bound(registry(), verb.place, {}, &VerbSpec::place);
   registry().insert(next, std::move(verb));
 }
+
+Registration::Registration(std::string_view name, Place place, void (*run)(const Args&), VerbSpec verb)
+    : Registration(name, place, [run](const Args& args) { return run(args), Exit::done; }, std::move(verb)) {}
 
 const std::vector<VerbSpec>& verbs() { return registry(); }
 

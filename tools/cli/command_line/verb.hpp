@@ -31,7 +31,7 @@ enum class Group : std::uint8_t {
 struct Operands {
   static constexpr std::size_t many = SIZE_MAX;
 
-  std::string_view usage;  ///< Such as "ID [TEXT... | -]". Completion reads it too: see operand_grammar.hpp.
+  std::string_view usage;  ///< Such as "ID [TEXT... | -]". Completion reads it too: see candidates.cpp.
   std::size_t min = 0;
   std::size_t max = 0;
   bool command_line =
@@ -41,7 +41,7 @@ struct Operands {
 /// The help is sorted by group, and then by number. The numbers leave gaps for new verbs.
 using Place = std::pair<Group, int>;
 /// Carries out a verb. Returns the exit status, or throws a Failure.
-using Handler = Exit (*)(const Args& args);
+using Handler = std::function<Exit(const Args&)>;
 
 struct VerbSpec {
   std::string_view summary;
@@ -53,7 +53,7 @@ struct VerbSpec {
   // Registration sets these.
   std::string_view name;
   Place place;
-  Handler run = nullptr;
+  Handler run;
 
   /// Returns the option that a word such as "--tab", "--tab=web" or "-tweb" gives, or null.
   [[nodiscard]] const Option* option_in(std::string_view word) const;
@@ -62,6 +62,8 @@ struct VerbSpec {
 /// Adds a verb to verbs() before main() starts.
 struct Registration {
   Registration(std::string_view name, Place place, Handler run, VerbSpec verb);
+  /// For a verb that exits 0 unless it throws.
+  Registration(std::string_view name, Place place, void (*run)(const Args&), VerbSpec verb);
 };
 
 /// Every verb, in the order of the help.
@@ -71,5 +73,8 @@ const VerbSpec& find_verb(std::string_view name);
 
 /// Whether `typed` could be `word` with a typing mistake, or cut short.
 bool is_typo_of(std::string_view typed, std::string_view word);
+
+/// Parses the words after a verb (parser.cpp). Returns nothing if they ask for help. Refuses bad usage.
+std::optional<Args> parse(const VerbSpec& verb, std::span<const std::string> words);
 
 }  // namespace tabq::cli

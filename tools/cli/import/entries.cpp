@@ -77,17 +77,6 @@ void Entries::add(const Entry& entry) {
                    store(entry.options), static_cast<std::uint32_t>(entry.line)});
 }
 
-void Entries::start_heading(std::string_view heading) { headings_.push_back({size(), store(heading)}); }
-
-void Entries::set_options(std::size_t index, const PushOptions& options) {
-  rows_[index].options = store(options);
-}
-
-std::string_view Entries::text(std::size_t index) const {
-  const Row& row = rows_[index];
-  return {row.text, row.text_bytes};
-}
-
 std::optional<std::size_t> Entries::after(std::size_t index) const {
   const auto other = rows_[index].after;
   return other == none ? std::nullopt : std::optional<std::size_t>(other);

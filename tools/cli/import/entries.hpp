@@ -28,14 +28,16 @@ class Entries {
 
   void add(const Entry& entry);
   /// Sets the heading of the entries that are added from now on. Empty means none.
-  void start_heading(std::string_view heading);
-  void set_options(std::size_t index, const PushOptions& options);
+  void start_heading(std::string_view heading) { headings_.push_back({size(), store(heading)}); }
+  void set_options(std::size_t index, const PushOptions& options) { rows_[index].options = store(options); }
   /// Makes entry `index` wait for entry `other`, as --after does.
   void set_after(std::size_t index, std::size_t other) { rows_[index].after = other; }
 
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
   /// The view lives as long as this object.
-  [[nodiscard]] std::string_view text(std::size_t index) const;
+  [[nodiscard]] std::string_view text(std::size_t index) const {
+    return {rows_[index].text, rows_[index].text_bytes};
+  }
   [[nodiscard]] PushOptions options(std::size_t index) const;
   [[nodiscard]] std::size_t line(std::size_t index) const { return rows_[index].line; }
   [[nodiscard]] std::optional<std::size_t> after(std::size_t index) const;

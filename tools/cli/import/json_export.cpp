@@ -12,6 +12,7 @@
 namespace tabq::cli {
 namespace {
 
+using Ordered = nlohmann::ordered_json;
 using Kind = ItemOption::Kind;
 
 /// Attributes that describe one attempt, or refer to this tab's ids. They are not exported.
@@ -22,23 +23,22 @@ bool is_number(std::string_view text) {
   return !text.empty() && text.size() < 16 && text.find_first_not_of("0123456789") == std::string::npos;
 }
 
-void describe_option(const OptionValue& given, nlohmann::ordered_json& json) {
+void describe_option(const OptionValue& given, Ordered& json) {
   const auto& [option, value] = given;
-  nlohmann::ordered_json& field = json[normalize_key(option->option.name)];
+  Ordered& field = json[normalize_key(option->option.name)];
   if (option->is_flag()) {
     field = true;
   } else if (option->kind == Kind::pair) {
     field[value.substr(0, value.find('='))] = value.substr(value.find('=') + 1);
   } else {
-    field = option->kind == Kind::count && is_number(value) ? nlohmann::ordered_json(std::stoull(value))
-                                                            : nlohmann::ordered_json(value);
+    field = option->kind == Kind::count && is_number(value) ? Ordered(std::stoull(value)) : Ordered(value);
   }
 }
 
 void check_attributes(const Item& item) {
   try {
-    if (!item.attributes.empty()) std::ignore = nlohmann::ordered_json(item.attributes).dump();
-  } catch (const nlohmann::ordered_json::type_error&) {
+    if (!item.attributes.empty()) std::ignore = Ordered(item.attributes).dump();
+  } catch (const Ordered::type_error&) {
     throw Failure(Code::refused, "item " + std::to_string(item.id) + " has an attribute that is not UTF-8");
   }
 }
@@ -46,7 +46,6 @@ void check_attributes(const Item& item) {
 }  // namespace
 
 void print_plan_json(const Plan& plan) {
-  using Ordered = nlohmann::ordered_json;
   const auto or_null = [](std::string_view text) { return text.empty() ? Ordered() : Ordered(text); };
   print(R"({"items":[)");
   std::string_view comma;
@@ -86,7 +85,7 @@ void write_json_lines(const PackedListing& listing, const std::function<void(con
   std::ranges::sort(awaited);
 
   listing.each([&](const Item& item) {
-    nlohmann::ordered_json json{{"text", item.data}};
+    Ordered json{{"text", item.data}};
     if (std::ranges::binary_search(awaited, item.id)) json["id"] = item.id;
     for (auto& given : options_of(item)) {
       if (given.option->tag == tag::after && is_number(given.value) &&

@@ -1,8 +1,6 @@
 /// Steps that several verbs share when they change a tab.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "tools/cli_common/output.hpp"
@@ -10,27 +8,26 @@
 
 namespace tabq::cli {
 
-/// Syncs a new item or repeat, prints its id, and warns if no agent would receive it.
-inline Exit report_added(Tab& tab, Id id) {
+/// Syncs a change, and then prints its result: an id or a count.
+inline void report_number(Tab& tab, std::uint64_t number) {
   sync_tab(tab);
-  print(std::to_string(id) + '\n');
+  print(std::to_string(number) + '\n');
   flush();
-  note_missing_agent(tab);
-  return Exit::done;
 }
 
-/// Syncs a removal, prints its count, and says on standard error how to undo it.
-inline Exit report_removal(Tab& tab, std::size_t count) {
+/// Reports the id of a new item or repeat, and warns if no agent would receive it.
+inline void report_added(Tab& tab, Id id) {
+  report_number(tab, id);
+  note_missing_agent(tab);
+}
+
+/// Reports the count of removed items, and says on standard error how to bring them back.
+inline void report_removal(Tab& tab, std::size_t count) {
   const bool undoable = tab.status().value().undoable != 0;
-  sync_tab(tab);
-  print(fmt::format("{}\n", count));
-  flush();
-  if (count == 0) return Exit::done;
-  const auto undo =
-      undoable ? fmt::format("{} brings {} back", hint("undo", tab.name()), count == 1 ? "it" : "them")
-               : "that is more than undo can keep";
-  note(fmt::format("removed {}; {}", counted(count, "item"), undo));
-  return Exit::done;
+  report_number(tab, count);
+  const auto undo = hint("undo", tab.name()) + (count == 1 ? " brings it back" : " brings them back");
+  if (count > 0)
+    note("removed " + counted(count, "item") + "; " + (undoable ? undo : "that is more than undo can keep"));
 }
 
 inline constexpr Option all_option{"all", "", "Every tab"};
@@ -39,7 +36,8 @@ inline constexpr Option all_option{"all", "", "Every tab"};
 inline Exit change_tabs(const Args& args, Tab (*open)(const Args&), const std::function<void(Tab&)>& change) {
   const auto apply = [&change](Tab tab) {
     change(tab);
-    return sync_tab(tab);
+    sync_tab(tab);
+    return Exit::done;
   };
   if (!args.has(all_option)) return apply(open(args));
   if (args.has(tab_option)) refuse("give --all or --tab, not both");

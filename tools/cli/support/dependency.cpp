@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/predicate.hpp>
-
 #include "tabq/item_rules.hpp"
 #include "tools/cli_common/args.hpp"
 
 namespace tabq::cli {
 
-Dependencies::Known& Dependencies::known(const std::string& name) {
+Dependencies::OpenTab& Dependencies::open(const std::string& name) {
   if (const auto found = tabs_.find(name); found != tabs_.end()) return found->second;
   auto tab = name.empty() ? own_() : Tab::open(name, {.create = false, .spin = Spin::never}).value();
   if (!tab) refuse("the tab has no items yet");
@@ -23,7 +21,7 @@ void Dependencies::check(Attributes& attributes) {
   try {
     const auto named = parse_after(given).tab;
     const Id id = parse_number(given.substr(named ? named->size() + 1 : 0), "an item id");
-    auto& [tab, items] = known(std::string(named.value_or("")));
+    auto& [tab, items] = open(std::string(named.value_or("")));
     after->second = (named ? tab.name() + ':' : "") + std::to_string(id);
 
     const auto item = items.locate(id).value();
@@ -36,15 +34,6 @@ void Dependencies::check(Attributes& attributes) {
   } catch (const Failure& failure) {
     if (failure.code() != Code::invalid && failure.code() != Code::not_found) throw;
     refuse("cannot wait for " + in_quotes(given) + ": " + failure.what());
-  }
-}
-
-void record_dependencies(std::string_view except) {
-  constexpr Millis sync_time{2000};
-  for (const auto& name : list_tabs().value()) {
-    if (boost::iequals(name, except)) continue;
-    auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
-    if (tab.ok() && DependencyTracker(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
   }
 }
 

@@ -20,19 +20,15 @@ class Dependencies {
   void check(Attributes& attributes);
 
  private:
-  struct Known {
-    explicit Known(Tab opened) : tab(std::move(opened)) {}
+  struct OpenTab {
+    explicit OpenTab(Tab opened) : tab(std::move(opened)) {}
     Tab tab;
     DependencyTracker items{tab};
   };
-  Known& known(const std::string& name);
+  OpenTab& open(const std::string& name);
 
   std::function<std::optional<Tab>()> own_;
-  std::map<std::string, Known> tabs_;  ///< By name; "" is the tab that gets the items.
+  std::map<std::string, OpenTab> tabs_;  ///< By name; "" is the tab that gets the items.
 };
-
-/// Makes every tab but `except` record the outcomes of the items that it waits for. Call it before and after
-/// dropping a tab: its log is deleted, and a new tab of the same name would reuse its ids.
-void record_dependencies(std::string_view except);
 
 }  // namespace tabq::cli

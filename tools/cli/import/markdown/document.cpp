@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "normalize.hpp"
-
 namespace tabq::cli {
 namespace {
 

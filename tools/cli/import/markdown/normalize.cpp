@@ -1,8 +1,8 @@
-#include "normalize.hpp"
-
-#include <algorithm>
+// Rewrites sloppily typed lists so that CommonMark recognizes them. Every line keeps its number.
 #include <cctype>
 #include <functional>
+
+#include "outline.hpp"
 
 namespace tabq::cli {
 namespace {

@@ -53,4 +53,9 @@ Outline outline_of(const TextFile& source, std::size_t first = 1);
 /// Whether the line is three or more dashes, outside code.
 bool is_rule(const TextFile& source, const Outline& outline, std::size_t line);
 
+/// Defined in normalize.cpp. Returns the rewritten text, or nothing if no line changes. `-[ ]`, a bare `[ ]`,
+/// `☐` and no-break spaces become standard tasks. In a file with no tasks, `-word`, `•` and lists indented
+/// like code become lists.
+std::optional<std::string> normalized(const TextFile& source, const Outline& outline);
+
 }  // namespace tabq::cli

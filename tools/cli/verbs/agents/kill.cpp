@@ -5,10 +5,10 @@
 
 namespace tabq::cli::kill_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   auto tab = open_tab(args);
   if (!attach::kill_agent(tab)) note("no agent was running in tab " + in_quotes(tab.name()));
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
 const Registration verb(

@@ -21,7 +21,7 @@ std::string_view last_lines(std::string_view text, std::uint64_t count) {
   return text.substr(start);
 }
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const bool follows = args.has(follow_option);
   if (follows && args.has(json_option)) refuse("--follow prints text, so it cannot go with --json");
   const auto count = args.number(lines_option).value_or(UINT64_MAX);
@@ -60,7 +60,6 @@ Exit run(const Args& args) {
   } else {
     print(rest);
   }
-  return Exit::done;
 }
 
 const Registration verb(

@@ -69,12 +69,13 @@ Exit autostart(const Args& args) {
     tab.pause(fmt::format("{}{}.", no_restart_notice, failure.what())).value();
     RunRecord(tab).set_starts({});
   }
-  return sync_tab(tab);
+  sync_tab(tab);
+  return Exit::done;
 }
 
 void restart_agent(const std::string& name, Environment environment) {
   auto tab = Tab::open(name, {.create = false, .spin = Spin::never}).value();
-  apply_config(tab);
+  Config::get().apply(tab);
   for (;;) {
     const auto status = tab.status().value();
     const RunRecord runs(tab);

@@ -7,15 +7,14 @@
 
 namespace tabq::cli::add_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   auto options = push_options(args);
   Dependencies([&args] { return find_tab(args); }).check(options.attributes);
   const auto queue = [&](const std::string& prompt) {
-    with_tab(args, [&](Tab& tab) { return report_added(tab, tab.push(prompt, options).value()); });
+    with_tab(args, [&](Tab& tab) { report_added(tab, tab.push(prompt, options).value()); });
   };
   const auto prompt = given_prompt(args, args.operands);
   prompt ? queue(*prompt) : with_editor("", queue);
-  return Exit::done;
 }
 
 const Registration verb(

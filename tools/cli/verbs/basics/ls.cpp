@@ -16,12 +16,9 @@ Cell state_cell(const Item& item) {
   return cell;
 }
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto listing = open_tab(args).packed_items().value();
-  if (args.has(json_option)) {
-    print_listing_json(listing);
-    return Exit::done;
-  }
+  if (args.has(json_option)) return print_listing_json(listing);
   std::size_t position = 0;
   const auto row_of = [&position](const Item& item, Cell text) {
     return Row{{std::to_string(++position), Style::dim},
@@ -38,7 +35,6 @@ Exit run(const Args& args) {
   }
   position = 0;
   listing.each([&](const Item& item) { lines.print(row_of(item, text_cell(item))); });
-  return Exit::done;
 }
 
 const Registration verb("ls", {Group::basics, 30}, run,

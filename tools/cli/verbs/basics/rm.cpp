@@ -4,12 +4,12 @@
 
 namespace tabq::cli::rm_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto ids = args.ids();
   auto tab = open_tab(args);
   // Tab::remove() ignores a missing id. Here that is probably a typo, so nothing is removed.
   for (const Id id : ids) tab.item(id).value();
-  return report_removal(tab, tab.remove(ids).value());
+  report_removal(tab, tab.remove(ids).value());
 }
 
 const Registration verb(

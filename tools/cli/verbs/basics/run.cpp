@@ -26,6 +26,7 @@ Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
     refuse("run needs -- COMMAND... the first time, as in: tabq run -- claude");
   }
   if (has_state && !restarts) refuse_other_checkouts_tab(args);
+  Exit exit = Exit::done;
   const auto run_agent = [&](Tab& tab) {
     const auto session =
         agents::make_terminal_session(tab, {.command = args.operands,
@@ -40,10 +41,11 @@ Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
       leave_foreground();
     });
     if (!warning.empty()) note(warning);
-    return static_cast<Exit>(status);
+    exit = static_cast<Exit>(status);
   };
   // A restart may come from the broker, whose environment may name another config file.
-  return with_tab(args, run_agent, restarts ? OtherFile::keep : OtherFile::replace);
+  with_tab(args, run_agent, restarts ? OtherFile::keep : OtherFile::replace);
+  return exit;
 }
 
 /// Forks, and returns in both processes. The parent returns 0 once the agent has started, or else the exit

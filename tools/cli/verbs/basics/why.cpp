@@ -26,7 +26,7 @@ std::pair<std::string, std::string> read_screen(Tab& tab) {
   return {text, verdict};
 }
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   auto tab = open_tab(args);
   const auto status = tab.status().value();
   auto text = args.has(json_option) ? to_json(status) : describe_hold(status, args.has(full_option));
@@ -41,7 +41,6 @@ Exit run(const Args& args) {
     }
   }
   print(text);
-  return Exit::done;
 }
 
 const Registration verb(

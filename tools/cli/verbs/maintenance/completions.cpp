@@ -4,10 +4,7 @@
 
 namespace tabq::cli::completions_verb {
 
-Exit run(const Args& args) {
-  print(completion_script(args.operands[0]));
-  return Exit::done;
-}
+void run(const Args& args) { print(completion_script(args.operands[0])); }
 
 const Registration verb(
     "completions", {Group::maintenance, 40}, run,

@@ -6,11 +6,10 @@ namespace tabq::cli::man_verb {
 
 constexpr Option markdown_option{"markdown", "verbs|settings", "Print that part as Markdown instead"};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto part = args.text(markdown_option);
   if (part && part != "verbs" && part != "settings") refuse("--markdown takes verbs or settings");
   print(!part ? man_page() : part == "verbs" ? verbs_markdown() : settings_markdown());
-  return Exit::done;
 }
 
 const Registration verb("man", {Group::maintenance, 50}, run,

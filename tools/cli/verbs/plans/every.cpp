@@ -11,13 +11,10 @@ namespace tabq::cli::every_verb {
 constexpr Option compact_option{"compact", "",
                                 "Repeat the command that compacts the agent's context, in place of a text"};
 
-Exit list(const Args& args) {
+void list(const Args& args) {
   if (args.operands.size() > 1) refuse("unexpected argument " + in_quotes(args.operands[1]));
   const auto repeats = open_tab(args).repeats().value();
-  if (args.has(json_option)) {
-    print(to_json(repeats));
-    return Exit::done;
-  }
+  if (args.has(json_option)) return print(to_json(repeats));
   std::vector<Row> rows;
   rows.reserve(repeats.size());
   for (const auto& repeat : repeats) {
@@ -28,30 +25,29 @@ Exit list(const Args& args) {
   }
   if (rows.empty()) note("there are no repeats; add one as in: tabq every 30m TEXT");
   print_table({"ID", "EVERY", "NEXT", "TEXT"}, rows);
-  return Exit::done;
 }
 
-Exit remove_repeat(const Args& args) {
+void remove_repeat(const Args& args) {
   if (args.operands.size() != 2) refuse("every rm takes one id, as tabq every ls shows it");
-  const auto id = args.number(1, "the id of a repeat");
+  const auto id = parse_number(args.operands[1], "the id of a repeat");
   if (id > UINT32_MAX) refuse(in_quotes(args.operands[1]) + " is not the id of a repeat");
   auto tab = open_tab(args);
   tab.remove_repeat(id).value();
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
-Exit add_repeat(const Args& args) {
+void add_repeat(const Args& args) {
   if (args.operands.empty()) refuse("every needs a period first, as in: tabq every 2h --compact");
   const Millis period = parse_duration(args.operands[0]).value();
   const auto text = given_prompt(args, std::span(args.operands).subspan(1));
   if (text.has_value() == args.has(compact_option)) refuse("give a text or --compact, and not both");
-  return with_tab(args, [&](Tab& tab) {
-    return report_added(
-        tab, tab.add_repeat({.period = period, .text = text.value_or(""), .compact = !text}).value());
+  with_tab(args, [&](Tab& tab) {
+    report_added(tab,
+                 tab.add_repeat({.period = period, .text = text.value_or(""), .compact = !text}).value());
   });
 }
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   if (args.has(compact_option) || args.has(file_option)) return add_repeat(args);
   if (args.operands.empty() || args.operands[0] == "ls") return list(args);
   return args.operands[0] == "rm" ? remove_repeat(args) : add_repeat(args);

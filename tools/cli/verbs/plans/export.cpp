@@ -8,7 +8,7 @@ namespace tabq::cli::export_verb {
 
 constexpr Option format_option{"format", "md|jsonl", "Markdown is the default; jsonl keeps the options"};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto word = args.text(format_option).value_or("md");
   const auto format = format_named(word);
   if (format != Format::md && format != Format::jsonl)
@@ -34,7 +34,6 @@ Exit run(const Args& args) {
   flush();
   if (with_options > 0)
     note("left out the options of " + counted(with_options, "item") + "; --format jsonl keeps them");
-  return Exit::done;
 }
 
 const Registration verb("export", {Group::plans, 20}, run,

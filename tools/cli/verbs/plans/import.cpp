@@ -74,18 +74,14 @@ Plan plan_for(const Args& args) {
   return plan;
 }
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   if (args.has(json_option) && !args.has(dry_run_option)) refuse("--json needs --dry-run");
   const auto plan = plan_for(args);
-  if (args.has(json_option)) {
-    print_plan_json(plan);
-    return Exit::done;
-  }
+  if (args.has(json_option)) return print_plan_json(plan);
   args.has(dry_run_option) ? print_plan(plan) : apply_plan(plan, args);
   flush();
   std::ranges::for_each(plan.notes, note);
   if (!plan.preamble.empty() && !plan.batches.empty() && !args.has(preamble_option)) note_preamble(plan);
-  return Exit::done;
 }
 
 std::vector<Option> import_options() {

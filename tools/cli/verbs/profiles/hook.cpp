@@ -13,7 +13,7 @@ namespace tabq::cli::hook_verb {
 constexpr Option field_option{"field", "NAME",
                               "The input is a JSON object, and this field of it is the text"};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   using agents::HookEvent;
   HookEvent event{args.operands[0]};
   const std::array words{HookEvent::prompt, HookEvent::try_tool, HookEvent::tool, HookEvent::reply,
@@ -29,7 +29,6 @@ Exit run(const Args& args) {
     event.text = object[*field].is_string() ? object[*field].get<std::string>() : "";
   }
   agents::send_hook_event(event);
-  return Exit::done;
 }
 
 const Registration verb(

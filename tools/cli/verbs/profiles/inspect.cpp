@@ -7,7 +7,7 @@ namespace tabq::cli::inspect_verb {
 
 constexpr Option explain_option{"explain", "", "Print the screen, and the rule that matched or failed"};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto profile = args.text(profile_option);
   if (!profile) refuse("inspect needs --profile, as in: tabq inspect --profile claude FILE.cast");
   const auto [screen, explanation] = agents::inspect_cast(*profile, args.operands[0]);
@@ -16,7 +16,6 @@ Exit run(const Args& args) {
   } else {
     print((args.has(explain_option) ? explanation : std::string(name(screen))) + '\n');
   }
-  return Exit::done;
 }
 
 const Registration verb(

@@ -3,6 +3,7 @@
 
 #include "tools/agents/terminal/profiles/profiles.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/json.hpp"
 #include "tools/cli_common/table.hpp"
 
 namespace tabq::cli::profile_verb {
@@ -31,10 +32,6 @@ Json json_of(const Loaded& each) {
           {"file", or_null(each.entry.file)},  {"error", or_null(each.fault)}};
 }
 
-void print_json(const Json& value) {
-  print(value.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n');
-}
-
 Row row_of(const Loaded& each) {
   const auto* from = each.entry.file.empty()      ? "built-in"
                      : each.entry.builtin.empty() ? "yours"
@@ -53,16 +50,13 @@ Exit list_or_check(const Args& args, bool checking) {
        one ? std::vector{agents::find_profile(args.operands[1])} : agents::list_profiles()) {
     const auto each = load(entry);
     all.push_back(json_of(each));
-    if (checking) {
-      rows.push_back({{printable(entry.name)}, {each.fault.empty() ? "ok" : "faulty"}});
-    } else {
-      rows.push_back(row_of(each));
-    }
+    rows.push_back(checking ? Row{{printable(entry.name)}, {each.fault.empty() ? "ok" : "faulty"}}
+                            : row_of(each));
     sound &= each.fault.empty();
     if (checking && !each.fault.empty()) note(each.fault);
   }
   if (args.has(json_option)) {
-    print_json(all);
+    print(dump_json(all) + '\n');
   } else if (checking) {
     print_table({"PROFILE", "STATE"}, rows);
   } else {
@@ -81,7 +75,7 @@ Exit show_profile(const Args& args) {
                                       : fmt::format("# The built-in profile, under the keys of {}\n{}",
                                                     printable(entry.file), agents::merge_profile(texts));
   object["toml"] = toml;
-  args.has(json_option) ? print_json(object) : print_item(toml);
+  args.has(json_option) ? print(dump_json(object) + '\n') : print_item(toml);
   return Exit::done;
 }
 

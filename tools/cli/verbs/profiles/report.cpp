@@ -11,16 +11,14 @@ constexpr Option detail_option{"detail", "TEXT", "The end of the agent's reply, 
 /// Short, as the agent is blocked until its hook returns.
 constexpr std::chrono::seconds hook_sync_timeout{2};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto signal = parse_signal(args.operands[0]);
   if (!signal) {
     refuse(in_quotes(args.operands[0]) +
            " is not a status: give working, done, blocked, error, limit or idle");
   }
-  if (named_tab(args) == environment("TABQ_TAB") && agents::in_nested_agent()) {
-    note("this report comes from an agent that the tab's agent started, so it changed nothing");
-    return Exit::done;
-  }
+  if (named_tab(args) == environment("TABQ_TAB") && agents::in_nested_agent())
+    return note("this report comes from an agent that the tab's agent started, so it changed nothing");
   auto tab = find_tab(args);
   const Report report{.source = Source::hook, .detail = args.text(detail_option).value_or("")};
   if (tab && tab->report(*signal, report).value()) {
@@ -28,7 +26,6 @@ Exit run(const Args& args) {
   } else if (isatty(STDERR_FILENO) != 0) {
     note("no agent runs in this tab, so the report changed nothing");
   }
-  return Exit::done;
 }
 
 const Registration verb(

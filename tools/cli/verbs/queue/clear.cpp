@@ -4,9 +4,9 @@
 
 namespace tabq::cli::clear_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   auto tab = open_tab(args);
-  return report_removal(tab, tab.clear().value());
+  report_removal(tab, tab.clear().value());
 }
 
 const Registration verb(

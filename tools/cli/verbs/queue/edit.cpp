@@ -5,7 +5,7 @@
 
 namespace tabq::cli::edit_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Id id = args.id();
   const auto revision = args.number(revision_option);
   const auto prompt = given_prompt(args, std::span(args.operands).subspan(1));
@@ -26,7 +26,6 @@ Exit run(const Args& args) {
     tab.edit(id, edited, revision.value_or(item.revision)).value();
     sync_tab(tab);
   });
-  return Exit::done;
 }
 
 const Registration verb(

@@ -1,15 +1,13 @@
 // tabq merge: joins items.
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/changes.hpp"
 
 namespace tabq::cli::merge_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto ids = args.ids();
   auto tab = open_tab(args);
-  const Id id = tab.merge(ids).value();
-  sync_tab(tab);
-  print(std::to_string(id) + '\n');
-  return Exit::done;
+  report_number(tab, tab.merge(ids).value());
 }
 
 const Registration verb(

@@ -3,12 +3,12 @@
 
 namespace tabq::cli::mv_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Id id = args.id();
-  const auto position = args.number(1, "a position");
+  const auto position = parse_number(args.operands[1], "a position");
   auto tab = open_tab(args);
   tab.move(id, position).value();
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
 const Registration verb(

@@ -3,11 +3,11 @@
 
 namespace tabq::cli::park_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Id id = args.id();
   auto tab = open_tab(args);
   tab.park(id).value();
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
 const Registration verb("park", {Group::queue, 50}, run,

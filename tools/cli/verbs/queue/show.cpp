@@ -13,7 +13,7 @@ void print_options(const std::vector<OptionValue>& options) {
 }
 
 /// Looks in the queue, and then in the log.
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Id id = args.id();
   auto tab = open_tab(args);
   const auto show_one = [&args](const auto& found) {
@@ -23,7 +23,6 @@ Exit run(const Args& args) {
       print_options(options_of(found));
       print_item(found.data);
     }
-    return Exit::done;
   };
   auto item = tab.item(id);
   if (!item.ok() && item.error().code == Code::not_found) {
@@ -32,7 +31,7 @@ Exit run(const Args& args) {
       if (turn->id == id) return show_one(*turn);
     }
   }
-  return show_one(item.value());
+  show_one(item.value());
 }
 
 const Registration verb(

@@ -1,14 +1,12 @@
 // tabq undo: restores removed items.
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/changes.hpp"
 
 namespace tabq::cli::undo_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   auto tab = open_tab(args);
-  const auto count = tab.undo().value();
-  sync_tab(tab);
-  print(fmt::format("{}\n", count));
-  return Exit::done;
+  report_number(tab, tab.undo().value());
 }
 
 const Registration verb(

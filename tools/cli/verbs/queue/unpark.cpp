@@ -3,11 +3,11 @@
 
 namespace tabq::cli::unpark_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Id id = args.id();
   auto tab = open_tab(args);
   tab.unpark(id).value();
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
 const Registration verb("unpark", {Group::queue, 60}, run,

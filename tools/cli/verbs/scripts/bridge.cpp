@@ -9,7 +9,7 @@ constexpr Option to_option{"to", "TOPIC", "Publish each item on this topic, and 
 constexpr Option push_back_option{"push-back", "", "With --from: make publishers wait while the tab is full"};
 constexpr Option max_items_option{"max-items", "N", "With --from: the tab is full at this many items"};
 
-Exit run(const Args& given) {
+void run(const Args& given) {
   if (given.operands[0] != "iceoryx") {
     refuse("there is no bridge " + in_quotes(given.operands[0]) + "; the only one is iceoryx");
   }

@@ -58,7 +58,8 @@ Exit run(const Args& args) {
     throw Failure(failure.code(), "item " + std::to_string(item.id) + " stays queued: " + failure.what());
   }
   if (claimed) tab->ack(item.id).value();
-  return sync_tab(*tab);
+  sync_tab(*tab);
+  return Exit::done;
 }
 
 const Registration verb(

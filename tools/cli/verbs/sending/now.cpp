@@ -3,13 +3,12 @@
 
 namespace tabq::cli::now_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Id id = args.id();
   auto tab = open_tab(args);
   tab.now(id).value();
   sync_tab(tab);
   note_missing_agent(tab);
-  return Exit::done;
 }
 
 const Registration verb(

@@ -11,7 +11,7 @@ using attach::RunRecord;
 constexpr Option start_option{"start", "",
                               "If no agent runs, first start the last one again in the background"};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Action action = on_stopped_item(Verb::retry, args);
   auto tab = open_tab(args);
   const auto status = tab.status().value();
@@ -28,7 +28,7 @@ Exit run(const Args& args) {
   }
   if (!exact) retry_if_unchanged(tab, status);
   if (!args.has(start_option)) note_missing_agent(tab);
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
 const Registration verb(

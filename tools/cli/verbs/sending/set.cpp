@@ -7,10 +7,10 @@ namespace tabq::cli::set_verb {
 
 constexpr std::size_t value_columns = 32;
 
-Exit show_settings(const Args& args) {
+void show_settings(const Args& args) {
   auto tab = open_tab(args);
   const bool one = !args.operands.empty();
-  apply_config(tab, one ? OtherFile::keep : OtherFile::replace);
+  Config::get().apply(tab, one ? OtherFile::keep : OtherFile::replace);
   const auto configured = configured_settings(tab);
   std::vector<Setting> settings;
   if (one) {
@@ -34,14 +34,13 @@ Exit show_settings(const Args& args) {
     }
     print_table({"KEY", "VALUE", "FROM", "MEANING"}, rows);
   }
-  return Exit::done;
 }
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   if (args.operands.size() < 2) return show_settings(args);
-  return with_tab(args, [&args](Tab& tab) {
+  with_tab(args, [&args](Tab& tab) {
     tab.set(args.operands[0], args.operands[1]).value();
-    return sync_tab(tab);
+    sync_tab(tab);
   });
 }
 

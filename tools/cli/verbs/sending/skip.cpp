@@ -4,11 +4,11 @@
 
 namespace tabq::cli::skip_verb {
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const Action action = on_stopped_item(Verb::skip, args);
   auto tab = open_tab(args);
   tab.act(action).value();
-  return sync_tab(tab);
+  sync_tab(tab);
 }
 
 const Registration verb(

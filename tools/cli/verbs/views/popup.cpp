@@ -9,11 +9,12 @@ constexpr Option theme_option{"theme", "light|dark", "The colours (default: the 
 
 /// Returns the first Python that has PyQt6. The python3 on PATH often lacks it where the system's has it.
 std::string python_with_qt() {
-  Words pythons{own_folder() / "python3", "python3", "/usr/bin/python3"};
+  std::vector<std::string> pythons{own_folder() / "python3", "python3", "/usr/bin/python3"};
   if (const auto chosen = environment("TABQ_PYTHON"); !chosen.empty()) pythons = {chosen};
+  const char* probe = "import sys; sys.path = [f for f in sys.path if f]; import PyQt6";
   for (const auto& python : pythons) {
-    if (succeeds({python, "-c", "import sys; sys.path = [f for f in sys.path if f]; import PyQt6"}))
-      return python;
+    const Program program{.path = python, .argv = {python, "-c", probe}, .isolation = Isolation::signal_mask};
+    if (wait_exit(try_spawn(program)) == 0) return python;
   }
   throw Failure(
       Code::system,
@@ -21,7 +22,7 @@ std::string python_with_qt() {
           " lacks.\nRun apt install python3-pyqt6, or pip install PyQt6; TABQ_PYTHON can name the Python");
 }
 
-Exit run(const Args& given) {
+void run(const Args& given) {
   const std::string python = python_with_qt();
   // Not python -m, which would import a tabq.py in the current folder in place of the client.
   const std::string start = R"(

@@ -7,7 +7,7 @@ namespace tabq::cli::web_verb {
 constexpr Option port_option{"port", "PORT",
                              "The port on 127.0.0.1; 0 picks a free one (default: web.port, or 7421)"};
 
-Exit run(const Args& args) {
+void run(const Args& args) {
   const auto server = find_part({"panel/server.cjs", "lib/tabq/panel/server.cjs"});
   if (!server) {
     throw Failure(Code::system,

@@ -102,8 +102,8 @@ def test_a_broken_file_keeps_no_one_from_reading_or_pausing(tabq):
 BRAKES = 'max_turns = 2\nnotify = "true"\nstop_at = "07:00"\n'
 
 
-def in_force(tabq):
-    """Read with no file at hand, so that reading changes nothing."""
+def effective_settings(tabq):
+    """Reads them with no config file, so that reading does not change them."""
     return tabq.json("set", env={"TABQ_CONFIG": "/nonexistent/config.toml"})
 
 
@@ -112,7 +112,7 @@ def test_a_verb_that_finds_no_file_changes_no_setting(tabq, tmp_path, verb):
     tabq.config.write_text(BRAKES)
     tabq.add("first")
     tabq.run(*verb.split(), env={"TABQ_CONFIG": "", "HOME": str(tmp_path)})
-    assert (in_force(tabq)["max_turns"], in_force(tabq)["notify"]) == ("2", "true")
+    assert (effective_settings(tabq)["max_turns"], effective_settings(tabq)["notify"]) == ("2", "true")
     listed = tabq.run("set", env={"TABQ_CONFIG": "", "HOME": str(tmp_path)}).stdout
     assert re.search(r"^max_turns +2 +config ", listed, re.MULTILINE)
 
@@ -123,12 +123,12 @@ def test_another_file_takes_over_only_when_asked_or_when_the_first_is_gone(tabq,
     (tmp_path / "other.toml").write_text("max_turns = 9")
     other = {"TABQ_CONFIG": str(tmp_path / "other.toml")}
     assert f"keeps the settings of {tabq.config}" in tabq.run("add", "x", env=other).stderr
-    assert in_force(tabq)["max_turns"] == "2"
+    assert effective_settings(tabq)["max_turns"] == "2"
     tabq.run("set", env=other)
-    assert in_force(tabq)["max_turns"] == "9"
+    assert effective_settings(tabq)["max_turns"] == "9"
     (tmp_path / "other.toml").unlink()
     tabq.add("last")
-    assert in_force(tabq)["max_turns"] == "2"
+    assert effective_settings(tabq)["max_turns"] == "2"
 
 
 def test_a_file_whose_folder_is_out_of_sight_is_not_taken_for_deleted(tabq):
@@ -136,7 +136,7 @@ def test_a_file_whose_folder_is_out_of_sight_is_not_taken_for_deleted(tabq):
     tabq.add("first")
     shutil.rmtree(tabq.config.parent)
     tabq.add("second")
-    assert in_force(tabq)["max_turns"] == "2"
+    assert effective_settings(tabq)["max_turns"] == "2"
     assert tabq.json("set")["max_turns"] == "off"
 
 
@@ -146,10 +146,10 @@ def test_an_add_in_another_time_zone_does_not_move_the_stop(tabq):
     tabq.config.write_text(BRAKES)
     tabq.add("first")
     tabq.run("add", "from cron", env={"TZ": "UTC"})
-    assert in_force(tabq)["stop_at"] == "2027-01-16T06:00:00.000Z"
+    assert effective_settings(tabq)["stop_at"] == "2027-01-16T06:00:00.000Z"
     clock.advance(86_400)
     tabq.add("for the next night")
-    assert in_force(tabq)["stop_at"] == "2027-01-17T06:00:00.000Z"
+    assert effective_settings(tabq)["stop_at"] == "2027-01-17T06:00:00.000Z"
 
 
 def test_adding_does_not_restart_the_count_of_turns(tabq):

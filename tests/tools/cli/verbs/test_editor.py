@@ -15,7 +15,7 @@ def kept_text(done):
     return Path(done.stderr.split("kept in ")[1].strip()).read_text()
 
 
-def drafts(tabq):
+def temp_files(tabq):
     return list(Path(tabq.env["TMPDIR"]).glob("tabq-*"))
 
 
@@ -23,13 +23,13 @@ def test_add_queues_what_was_written(tabq):
     done = tabq.run("add", env=editor(tabq, r'echo noise; printf "one\ntwo\n" >"$file"'))
     assert done.stdout == "1\n"
     assert tabq.texts() == ["one\ntwo"]
-    assert drafts(tabq) == []
+    assert temp_files(tabq) == []
 
 
 def test_writing_nothing_adds_nothing(tabq):
     tabq.run("add", env=editor(tabq, "true"), status=2)
     assert tabq.json("status") == []
-    assert drafts(tabq) == []
+    assert temp_files(tabq) == []
 
 
 def test_refused_text_is_kept(tabq):

@@ -50,11 +50,11 @@ def hard_texts():
 
 
 @pytest.mark.parametrize("format", ["md", "jsonl"])
-def test_any_text_comes_back_the_same(tabq, bring, format):
+def test_any_text_comes_back_the_same(tabq, import_file, format):
     texts = hard_texts()
-    bring("texts.json", json.dumps(texts))
+    import_file("texts.json", json.dumps(texts))
     exported = tabq.run("export", "--format", format).stdout
-    bring(f"back.{format}", exported, "-t", "file")
+    import_file(f"back.{format}", exported, "-t", "file")
     tabq.run("import", "-", "-t", "pipe", input=exported)
     assert tabq.texts("-t", "file") == texts
     assert tabq.texts("-t", "pipe") == texts
@@ -68,9 +68,9 @@ def test_markdown_is_a_checklist_and_says_what_it_leaves_out(tabq):
     assert "options of 1 item; --format jsonl" in done.stderr
 
 
-def test_json_lines_keep_the_options(tabq, bring):
+def test_json_lines_keep_the_options(tabq, import_file):
     own = {"text": "a", "attributes": {"devhost.entry": "{}"}}
-    bring("own.jsonl", json.dumps(own))
+    import_file("own.jsonl", json.dumps(own))
     tabq.add("b", "--park", "--raw", "--fresh", "--as-file", "--key", "k", "--in", "1h", "--label", "B")
     tabq.add("c", "--after", 2, "--if", "true", "--check", "make", "--repair", 2, "--meta", "a=b=c")
     exported = tabq.run("export", "--format", "jsonl").stdout
@@ -79,7 +79,7 @@ def test_json_lines_keep_the_options(tabq, bring):
         return [(i["text"], i["state"], i["due_at"], i["attributes"]) for i in tabq.json("ls", *tab)["items"]]
 
     tabq.add("takes the first id", "-t", "copy")
-    bring("back.jsonl", exported, "-t", "copy", "--allow-commands")
+    import_file("back.jsonl", exported, "-t", "copy", "--allow-commands")
     expected = essence()
     expected[2][3]["after"] = "3"
     assert essence("-t", "copy")[1:] == expected

@@ -5,13 +5,13 @@ import pytest
 
 @pytest.fixture
 def clock(tabq):
-    """It stands at 08:00 UTC, which is 03:00 here."""
+    """A clock stopped at 08:00 UTC, which is 03:00 in the tests' time zone."""
     tabq.env["TZ"] = "EST5"
     return tabq.drive_clock()
 
 
 @pytest.fixture
-def night(tabq, clock, agent):
+def three_turns(tabq, clock, agent):
     """Two finished turns of an hour each, and a third that has stopped."""
     tabq.run("set", "settle", "0s")
     tabq.run("set", "on_limit", "stop")
@@ -76,12 +76,12 @@ resets at 5am
 """
 
 
-@pytest.mark.usefixtures("night")
+@pytest.mark.usefixtures("three_turns")
 def test_the_report_has_each_turn_and_what_is_stopped(tabq):
     assert tabq.run("log", "--report").stdout == REPORT.replace("FIX", tabq.json("why")["fix"])
 
 
-@pytest.mark.usefixtures("night")
+@pytest.mark.usefixtures("three_turns")
 def test_since_takes_a_duration_a_time_of_day_or_a_date(tabq):
     cases = {
         "90m": [2],

@@ -85,8 +85,8 @@ SECTION_ITEMS = [
 PROSE = "The cache must be rebuilt so that it survives a restart, and every caller has to be moved to it.\n\n"
 
 
-def test_a_task_has_what_follows_it(tabq, bring):
-    bring("plan.md", STEPS)
+def test_a_task_has_what_follows_it(tabq, import_file):
+    import_file("plan.md", STEPS)
     assert tabq.texts() == [
         "**Step 1: Test**\n\nWrite a failing test:\n\n```python\n# a comment\n- [ ] no task\n```"
         "\n\nExpected: FAIL",
@@ -96,21 +96,21 @@ def test_a_task_has_what_follows_it(tabq, bring):
 
 
 @pytest.mark.parametrize("options", [[], ["--split", "headings"]])
-def test_each_task_section_is_an_item(tabq, bring, options):
-    done = bring("plan.md", SECTIONS, *options)
+def test_each_task_section_is_an_item(tabq, import_file, options):
+    done = import_file("plan.md", SECTIONS, *options)
     assert tabq.texts() == SECTION_ITEMS
     assert 'left out text under "Success criteria"' in done.stderr
 
 
-def test_a_quoted_document_with_its_own_code_stays_in_its_task(tabq, bring):
+def test_a_quoted_document_with_its_own_code_stays_in_its_task(tabq, import_file):
     quoted = "# Use\n\n   ```sh\n   make\n   ```\n\n## Task 9: none\n\n```\nout\n```"
     first = f"Task 1: manual\n\n```markdown\n{quoted}\n```\n\nCommit."
-    bring("plan.md", f"## {first}\n\n## Task 2: tag\n")
+    import_file("plan.md", f"## {first}\n\n## Task 2: tag\n")
     assert tabq.texts() == [first, "Task 2: tag"]
 
 
-def test_split_headings_cuts_at_any_headings(tabq, bring):
-    bring(
+def test_split_headings_cuts_at_any_headings(tabq, import_file):
+    import_file(
         "plan.md", "# Ideas\n\n## Cache\nAdd one.\n### How\nLRU\n\n## Logs\n- rotate\n", "--split", "headings"
     )
     assert tabq.texts() == ["Cache\nAdd one.\n### How\nLRU", "Logs\n- rotate"]
@@ -157,8 +157,8 @@ def test_split_headings_cuts_at_any_headings(tabq, bring):
         "checkpoint",
     ],
 )
-def test_open_tasks_of_every_kind(tabq, bring, content, texts):
-    bring("tasks.md", content)
+def test_open_tasks_of_every_kind(tabq, import_file, content, texts):
+    import_file("tasks.md", content)
     assert tabq.texts() == texts
 
 
@@ -188,33 +188,33 @@ def test_open_tasks_of_every_kind(tabq, bring, content, texts):
         "typed",
     ],
 )
-def test_a_list_gives_its_items_under_any_name(tabq, bring, name, content):
-    bring(name, content)
+def test_a_list_gives_its_items_under_any_name(tabq, import_file, name, content):
+    import_file(name, content)
     assert tabq.texts() == ["a", "b", "c"]
 
 
-def test_plain_lines_lose_their_titles_and_finished_work(tabq, bring):
-    bring("TODO", "Important\n---------\n\na\n    and more\nb\n\nLater:\n\tc\n\nDONE:\n\told\n")
+def test_plain_lines_lose_their_titles_and_finished_work(tabq, import_file):
+    import_file("TODO", "Important\n---------\n\na\n    and more\nb\n\nLater:\n\tc\n\nDONE:\n\told\n")
     assert tabq.texts() == ["a\n    and more", "b", "c"]
 
 
-def test_an_item_that_ends_with_a_tick_or_done_is_open(tabq, bring):
-    bring("prompts.txt", "show a ✅\nthen reply DONE\nport it (done)\n")
+def test_an_item_that_ends_with_a_tick_or_done_is_open(tabq, import_file):
+    import_file("prompts.txt", "show a ✅\nthen reply DONE\nport it (done)\n")
     assert tabq.texts() == ["show a ✅", "then reply DONE"]
 
 
-def test_a_table_in_plain_text_has_an_item_in_each_row(tabq, bring):
-    bring("TODO", "Id   What\n------------\n1    port\n2    test\n\n------------\n")
+def test_a_table_in_plain_text_has_an_item_in_each_row(tabq, import_file):
+    import_file("TODO", "Id   What\n------------\n1    port\n2    test\n\n------------\n")
     assert tabq.texts() == ["1    port", "2    test"]
 
 
-def test_a_list_item_keeps_its_code_and_its_criteria(tabq, bring):
-    bring("plan.md", "1. build\n\n```\nmake\n```\n\n2. port\n3. Acceptance: it runs\n")
+def test_a_list_item_keeps_its_code_and_its_criteria(tabq, import_file):
+    import_file("plan.md", "1. build\n\n```\nmake\n```\n\n2. port\n3. Acceptance: it runs\n")
     assert tabq.texts() == ["build\n\n```\nmake\n```", "port\n3. Acceptance: it runs"]
 
 
-def test_prompts_between_rules_lose_only_the_footer(tabq, bring):
-    bring("prompts.md", "Fix these:\n- a\n- b\n\n---\n\nThen tag it.\n\n---\n\nLast updated in May\n")
+def test_prompts_between_rules_lose_only_the_footer(tabq, import_file):
+    import_file("prompts.md", "Fix these:\n- a\n- b\n\n---\n\nThen tag it.\n\n---\n\nLast updated in May\n")
     assert tabq.texts() == ["Fix these:\n- a\n- b", "Then tag it."]
 
 
@@ -224,17 +224,17 @@ def test_standard_input_takes_the_name_of_a_file(tabq):
     assert tabq.texts() == ["a"]
 
 
-def test_opening_prose_is_quoted_with_the_option_that_keeps_it(tabq, bring):
+def test_opening_prose_is_quoted_with_the_option_that_keeps_it(tabq, import_file):
     content = "# Plan\n\nNever touch vendor/\n\n## Now\n\n- [ ] a\n- [ ] /compact\n"
-    error = bring("plan.md", content).stderr
+    error = import_file("plan.md", content).stderr
     assert "> Never touch vendor/" in error
     assert "--preamble" in error
-    assert "vendor" not in bring("plan.md", content, "--preamble").stderr
+    assert "vendor" not in import_file("plan.md", content, "--preamble").stderr
     assert tabq.texts() == ["a", "/compact", "Never touch vendor/\n\na", "/compact"]
 
 
-def test_quoted_prose_cannot_drive_the_terminal(bring):
-    assert "\x1b" not in bring("plan.md", "Be \x1b[2J careful.\n\n- [ ] a\n").stderr
+def test_quoted_prose_cannot_drive_the_terminal(import_file):
+    assert "\x1b" not in import_file("plan.md", "Be \x1b[2J careful.\n\n- [ ] a\n").stderr
 
 
 @pytest.mark.parametrize(
@@ -271,15 +271,15 @@ def test_quoted_prose_cannot_drive_the_terminal(bring):
         "wrapped",
     ],
 )
-def test_an_unclear_file_is_refused_with_a_choice_that_works(tabq, bring, content, choice):
-    assert choice in bring("plan.txt", content, status=2).stderr
+def test_an_unclear_file_is_refused_with_a_choice_that_works(tabq, import_file, content, choice):
+    assert choice in import_file("plan.txt", content, status=2).stderr
     assert not tabq.state_dir.exists()
-    bring("plan.txt", content, *choice.split())
+    import_file("plan.txt", content, *choice.split())
     assert tabq.texts()
 
 
-def test_a_dry_run_in_json_has_the_items_and_what_is_left_out(tabq, bring):
-    plan = json.loads(bring("plan.md", SECTIONS, "--dry-run", "--json", "--park").stdout)
+def test_a_dry_run_in_json_has_the_items_and_what_is_left_out(tabq, import_file):
+    plan = json.loads(import_file("plan.md", SECTIONS, "--dry-run", "--json", "--park").stdout)
     assert [item["text"] for item in plan["items"]] == SECTION_ITEMS
     assert [(item["line"], item["heading"]) for item in plan["items"]] == [
         (7, "Phase 1"),
@@ -292,21 +292,21 @@ def test_a_dry_run_in_json_has_the_items_and_what_is_left_out(tabq, bring):
     assert not tabq.state_dir.exists()
 
 
-def test_a_long_file_reads_as_its_parts_do(bring):
+def test_a_long_file_reads_as_its_parts_do(import_file):
     task = "- [x] old\n  - [ ] child\n- [ ] a\n\n```\n" + "- [ ] code\n" * 700 + "```\n\n"
     plan = json.loads(
-        bring("plan.md", task * 9 + "- [ ] b\n" + "  more\n" * 5000, "--dry-run", "--json").stdout
+        import_file("plan.md", task * 9 + "- [ ] b\n" + "  more\n" * 5000, "--dry-run", "--json").stdout
     )
     assert [item["text"].count("\n") for item in plan["items"]] == [0, 703] * 9 + [5000]
 
 
-def test_a_long_paragraph_stays_with_its_task(bring):
+def test_a_long_paragraph_stays_with_its_task(import_file):
     content = "- [ ] a\n\nlog:\n" + "2. line\n" * 5000 + "\n- [ ] b\n"
-    plan = json.loads(bring("plan.md", content, "--dry-run", "--json").stdout)
+    plan = json.loads(import_file("plan.md", content, "--dry-run", "--json").stdout)
     assert [item["text"].count("\n") for item in plan["items"]] == [5002, 0]
 
 
-def test_an_export_comes_back_whole_however_its_items_look(tabq, bring):
+def test_an_export_comes_back_whole_however_its_items_look(tabq, import_file):
     texts = [
         "3. Forms",
         "3.1 Login",
@@ -315,10 +315,12 @@ def test_an_export_comes_back_whole_however_its_items_look(tabq, bring):
         "Acceptance: fast",
         "a\n[ ] b\n-c\n## Task 1",
     ]
-    bring("back.md", "".join("- [ ] " + text.replace("\n", "\n  ") + "\n" for text in texts))
+    import_file("back.md", "".join("- [ ] " + text.replace("\n", "\n  ") + "\n" for text in texts))
     assert tabq.texts() == texts
 
 
-def test_a_heading_loses_only_its_marks(tabq, bring):
-    bring("plan.md", "## Task 1: port to C#\n## **Task 2:** lint **/*.py ##\nTask 3: tag\n-----------\n")
+def test_a_heading_loses_only_its_marks(tabq, import_file):
+    import_file(
+        "plan.md", "## Task 1: port to C#\n## **Task 2:** lint **/*.py ##\nTask 3: tag\n-----------\n"
+    )
     assert tabq.texts() == ["Task 1: port to C#", "Task 2: lint **/*.py", "Task 3: tag"]

@@ -36,8 +36,8 @@ TASKS = [
 ]
 
 
-def test_a_checklist_gives_its_unchecked_tasks(tabq, bring):
-    done = bring("plan.md", CHECKLIST)
+def test_a_checklist_gives_its_unchecked_tasks(tabq, import_file):
+    done = import_file("plan.md", CHECKLIST)
     assert done.stdout == "1\n2\n3\n4\n"
     assert tabq.texts() == TASKS
     assert "2 checked tasks, 1 title" in done.stderr
@@ -54,8 +54,8 @@ def test_a_checklist_gives_its_unchecked_tasks(tabq, bring):
     ],
     ids=["windows", "cr", "blank-ends", "tabs", "front-matter"],
 )
-def test_a_file_as_people_save_it_reads_like_a_clean_one(tabq, bring, save):
-    bring("PLAN.MD", save(CHECKLIST))
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tabq, import_file, save):
+    import_file("PLAN.MD", save(CHECKLIST))
     assert tabq.texts() == TASKS
 
 
@@ -78,8 +78,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tabq, bring, save):
         ("---\ntitle: x\n---\n- a\n- b\n", ["a", "b"]),
     ],
 )
-def test_markdown_by_tasks_rules_or_lists(tabq, bring, content, texts):
-    bring("plan.md", content)
+def test_markdown_by_tasks_rules_or_lists(tabq, import_file, content, texts):
+    import_file("plan.md", content)
     assert tabq.texts() == texts
 
 
@@ -93,8 +93,8 @@ def test_markdown_by_tasks_rules_or_lists(tabq, bring, content, texts):
         ("a.log", ["--format", "md", "--split", "tasks"], ["a"]),
     ],
 )
-def test_text_and_split(tabq, bring, name, options, texts):
-    bring(name, "- [ ] a\n\u00a0\n b\n---\n```\nc\n\nd\n```\n", *options)
+def test_text_and_split(tabq, import_file, name, options, texts):
+    import_file(name, "- [ ] a\n\u00a0\n b\n---\n```\nc\n\nd\n```\n", *options)
     assert tabq.texts() == texts
 
 
@@ -106,23 +106,23 @@ def test_standard_input_is_judged_by_its_content(tabq, content):
     assert tabq.texts() == ["a", "b"]
 
 
-def test_the_options_of_add_apply_to_every_item(tabq, bring):
+def test_the_options_of_add_apply_to_every_item(tabq, import_file):
     tabq.add("old")
-    bring("plan.txt", "[bug] a\nb\n", "--front", "--fresh", "--check", "make")
+    import_file("plan.txt", "[bug] a\nb\n", "--front", "--fresh", "--check", "make")
     items = tabq.json("ls")["items"]
     assert [item["text"] for item in items] == ["[bug] a", "b", "old"]
     assert [item["attributes"] for item in items] == [{"fresh": "", "check": "make"}] * 2 + [{}]
 
 
-def test_a_dry_run_shows_all_and_touches_nothing(tabq, bring):
-    done = bring("plan.md", "- [ ] a\n  b\n- [ ] c\n", "--dry-run", "--check", "make")
+def test_a_dry_run_shows_all_and_touches_nothing(tabq, import_file):
+    done = import_file("plan.md", "- [ ] a\n  b\n- [ ] c\n", "--dry-run", "--check", "make")
     assert done.stdout == "1. a\n   b\n   --check make\n2. c\n   --check make\n"
     assert not tabq.state_dir.exists()
 
 
 @pytest.mark.parametrize("content", ["", "- [x] all done\n"])
-def test_a_file_with_nothing_to_do_says_so(tabq, bring, content):
-    assert "no items" in bring("plan.md", content).stderr
+def test_a_file_with_nothing_to_do_says_so(tabq, import_file, content):
+    assert "no items" in import_file("plan.md", content).stderr
     assert not tabq.state_dir.exists()
 
 
@@ -141,8 +141,8 @@ def test_a_file_with_nothing_to_do_says_so(tabq, bring, content):
     ],
     ids=range(9),
 )
-def test_a_fault_is_named_and_nothing_is_added(tabq, bring, name, content, causes):
-    done = bring(name, content, status=2)
+def test_a_fault_is_named_and_nothing_is_added(tabq, import_file, name, content, causes):
+    done = import_file(name, content, status=2)
     assert all(cause in done.stderr for cause in causes), done.stderr
     assert done.stdout == ""
     assert not tabq.state_dir.exists()

@@ -11,7 +11,7 @@ def items(tabq):
 
 @pytest.fixture
 def before(tabq):
-    """Five items, with every kind of place and term."""
+    """Five items with a variety of positions and options."""
     tabq.add("plain")
     tabq.add("checked", "--check", "make", "--repair", "2", "--if", "true", "--key", "k")
     tabq.add("二\nlater", "--at", "2040-01-01T00:00:00Z", "--after", "1")

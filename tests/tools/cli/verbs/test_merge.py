@@ -1,4 +1,4 @@
-"""A merge drops no term on which a text was to be sent."""
+"""A merge keeps every option that restricts how or when one of its parts is sent."""
 
 import pytest
 
