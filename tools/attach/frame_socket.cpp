@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <filesystem>
 
 #include "base/os/socket.hpp"

@@ -1,6 +1,7 @@
 #include "viewer_session.hpp"
 
 #include "tabq/result.hpp"
+#include "tabq/time.hpp"
 
 namespace tabq::attach {
 namespace {

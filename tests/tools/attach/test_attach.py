@@ -15,7 +15,7 @@ MODES_OFF = b"\x1b[?1000l\x1b[?2004l\x1b[<1u\x1b[?1049l"
 
 def test_a_start_that_fails_says_why(tabq, detached):
     assert "no-such" in tabq.run("run", "-t", "b", "--detach", "--", "no-such", status=2).stderr
-    assert "remembers no command" in tabq.run("run", "-t", "b", "--detach", status=2).stderr
+    assert "run needs -- COMMAND" in tabq.run("run", "-t", "b", "--detach", status=2).stderr
     tabq.run("run", "--detach", "--", "true", status=4)
     assert "needs a terminal" in tabq.run("attach", status=2).stderr
     assert [tab["tab"] for tab in tabq.json("status")] == ["test"]
