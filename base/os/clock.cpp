@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-/// No program or library of tabq defines this, so it is null unless a test supplies it.
+/// Only the library that tests preload defines this function. Without that, its address is null.
 extern "C" [[gnu::weak, gnu::visibility("default")]] const void* tabq_driven_time();
 
 namespace tabq::clock {

@@ -1,4 +1,5 @@
-/// Real time, which paces the terminal. The turn rule has its own clock in tabq/clock.hpp.
+/// A point in real, monotonic time, for timeouts and pacing. Turns are scheduled by tabq/clock.hpp instead,
+/// which tests can drive.
 #pragma once
 
 #include <chrono>

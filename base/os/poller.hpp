@@ -1,4 +1,4 @@
-/// The descriptors of one round of an event loop. It keeps its memory from round to round.
+/// A wrapper of poll() for an event loop: clear(), add() each descriptor, wait(), then test each.
 #pragma once
 
 #include <poll.h>
@@ -24,7 +24,7 @@ class Poller {
     return poll(watched_.data(), watched_.size(), static_cast<int>(timeout_ms)) != 0;
   }
 
-  /// Also when it has ended or failed.
+  /// Also true after a hangup or an error.
   [[nodiscard]] bool readable(int fd) const { return (events(fd) & ~POLLOUT) != 0; }
   [[nodiscard]] bool writable(int fd) const { return (events(fd) & POLLOUT) != 0; }
 

@@ -21,6 +21,8 @@ constexpr std::int64_t longest_days = 3650;
 
 Time from_seconds(std::time_t seconds) { return Time(std::chrono::seconds(seconds)); }
 
+/// Local times use libc, not Abseil, whose time zones ignore a POSIX rule in TZ, such as
+/// EST5EDT,M3.2.0,M11.1.0.
 std::optional<Time> next_time_of_day(const std::string& text, Time now) {
   std::tm wanted{};
   const char* end = ::strptime(text.c_str(), "%H:%M", &wanted);
@@ -52,7 +54,7 @@ std::optional<Time> rfc3339(std::string text) {
   if (end == nullptr || *end != '\0') return std::nullopt;
   const std::tm given = parts;
   const Time time = from_seconds(::timegm(&parts) - given.tm_gmtoff);
-  // timegm() would take 30 February for a day in March.
+  // timegm() turns a date that does not exist, such as 30 February, into one of the next month.
   if (parts.tm_mon != given.tm_mon) return std::nullopt;
   return time + Millis(std::llround(fraction * 1000));
 }

@@ -11,7 +11,8 @@ import sys
 from pathlib import Path
 
 from . import report
-from .executor import ENDING_SIGNALS, BenchmarkError, Executor
+from .executor import ENDING_SIGNALS, Executor
+from .processes import BenchmarkError
 from .ratios import RING_RATIOS, Round, schedule
 
 FULL = {"rounds": 5, "seconds": 0.25, "kills": 50, "bytes": 256}

@@ -12,20 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from . import scripts
-from .processes import Processes
-from .redis import start_redis
-from .roudi import Roudi, RoudiError
+from .processes import BenchmarkError, Processes
+from .roudi import Roudi
 
 Figures = dict[str, float]
 
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+REDIS = ["redis-server", "--port", "0", "--save", ""]
 
 # Google Benchmark's own timings, which it reports beside the counters.
 NOT_FIGURES = {"real_time", "cpu_time"}
-
-
-class BenchmarkError(Exception):
-    pass
 
 
 def _last_line(log: Path) -> str:
@@ -74,15 +70,16 @@ class Executor:
     def _start_server(self, name: str, folder: Path) -> dict[str, str]:
         """Returns the variables through which the benchmark finds its peer's server."""
         if name.endswith("/iceoryx"):
-            try:
-                self._roudi.ensure_running()
-            except RoudiError as error:
-                raise BenchmarkError(error) from error
+            self._roudi.ensure_running()
         if not name.endswith("/redis"):
             return {}
-        socket = start_redis(self._processes, folder, durable=name.startswith("sync"))
-        if socket is None:
-            raise BenchmarkError(f"redis-server did not start: {_last_line(folder / 'redis.log')}")
+        socket, log = folder / "redis.sock", folder / "redis.log"
+        command = [*REDIS, "--unixsocket", str(socket), "--dir", str(folder)]
+        if name.startswith("sync"):
+            command += ["--appendonly", "yes", "--appendfsync", "always"]
+        pid = self._processes.start(command, log)
+        if not self._processes.await_output(pid, log, "ready to accept connections"):
+            raise BenchmarkError(f"redis-server did not start: {_last_line(log)}")
         return {"TABQ_BENCH_REDIS": str(socket)}
 
     def _run(self, command: list[str], variables: dict[str, str], result: Path | None = None) -> str:

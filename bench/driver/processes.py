@@ -10,6 +10,11 @@ import time
 from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
+SERVER_TIMEOUT_S = 10
+
+
+class BenchmarkError(Exception):
+    pass
 
 
 class Processes:
@@ -52,12 +57,20 @@ class Processes:
                 return self._statuses.get(pid)
             signal.sigtimedwait({signal.SIGCHLD}, left_s)
 
-    def stop(self, pid: int, timeout_s: float) -> None:
+    def await_output(self, pid: int, output: Path, text: str) -> bool:
+        """Waits for a server to print `text`, ignoring case. Returns False if it ends or takes too long."""
+        deadline = time.monotonic() + SERVER_TIMEOUT_S
+        while text.lower() not in output.read_text(errors="replace").lower():
+            if self.wait(pid, 0.005) is not None or time.monotonic() > deadline:
+                return False
+        return True
+
+    def stop(self, pid: int) -> None:
         """Asks a child to end, and kills it if it does not."""
         for number in (signal.SIGTERM, signal.SIGKILL):
             if pid in _children():
                 os.kill(pid, number)
-                self.wait(pid, timeout_s)
+                self.wait(pid, SERVER_TIMEOUT_S)
 
     def kill_all(self, but: int | None = None) -> None:
         # Each killed child may leave more orphans to this process.

@@ -4,23 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
-import time
 from pathlib import Path
 
-from .processes import Processes
+from .processes import BenchmarkError, Processes
 
 LOCK = Path("/tmp/iox-unique-roudi.lock")
-TIMEOUT_S = 10
 
 # The default pools take over 200 MB. Each small one holds more than two full subscriber queues.
 CONFIG = "[general]\nversion = 1\n[[segment]]\n" + "".join(
     f"[[segment.mempool]]\nsize = {size}\ncount = {count}\n"
     for size, count in ((256, 1024), (2048, 1024), (16384, 1024), (65536, 16), (1 << 20, 16))
 )
-
-
-class RoudiError(Exception):
-    pass
 
 
 class Roudi:
@@ -34,28 +28,26 @@ class Roudi:
         if self.pid is not None and self._processes.wait(self.pid, 0) is None:
             return
         if _another_runs():
-            raise RoudiError(f"another RouDi is running (it holds {LOCK}); stop it to measure iceoryx")
+            raise BenchmarkError(f"another RouDi is running (it holds {LOCK}); stop it to measure iceoryx")
         config, log = self._scratch / "roudi.toml", self._scratch / "roudi.log"
         config.write_text(CONFIG)
         self.pid = self._processes.start(
             ["iox-roudi", "--config-file", str(config), "--kill-delay", "1"], log
         )
-        deadline = time.monotonic() + TIMEOUT_S
-        while "RouDi is ready for clients" not in log.read_text(errors="replace"):
-            if self._processes.wait(self.pid, 0.02) is not None or time.monotonic() > deadline:
-                self._processes.stop(self.pid, TIMEOUT_S)
-                self.pid = None
-                raise RoudiError(f"RouDi did not start: {log.read_text(errors='replace').strip()}")
+        if not self._processes.await_output(self.pid, log, "RouDi is ready for clients"):
+            self._processes.stop(self.pid)
+            self.pid = None
+            raise BenchmarkError(f"RouDi did not start: {log.read_text(errors='replace').strip()}")
 
     def stop(self) -> None:
         if self.pid is None:
             return
-        self._processes.stop(self.pid, TIMEOUT_S)
+        self._processes.stop(self.pid)
         if self._processes.wait(self.pid, 0) != 0:
             # RouDi aborts if a client was just killed, and leaves its files. The next RouDi removes them.
-            with contextlib.suppress(RoudiError):
+            with contextlib.suppress(BenchmarkError):
                 self.ensure_running()
-                self._processes.stop(self.pid, TIMEOUT_S)
+                self._processes.stop(self.pid)
 
 
 def _another_runs() -> bool:
@@ -67,5 +59,5 @@ def _another_runs() -> bool:
     except BlockingIOError:
         return True
     except PermissionError as error:
-        raise RoudiError(f"another user's RouDi is running, or has left {LOCK} behind") from error
+        raise BenchmarkError(f"another user's RouDi is running, or has left {LOCK} behind") from error
     return False

@@ -1,8 +1,8 @@
-#include "harness/cache_line.hpp"
-
+// with_cache_line(): two workers pass one atomic variable back and forth.
 #include <atomic>
 
 #include "harness/histogram.hpp"
+#include "harness/scenario.hpp"
 #include "harness/workers.hpp"
 
 namespace bench {

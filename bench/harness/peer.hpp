@@ -42,12 +42,16 @@ class Receiver {
 
 /// A one-way queue for options().bound messages of options().bytes. The parent makes it, and each worker
 /// opens its own ends after the fork: receivers first, as opening a sender may wait for a receiver.
-class Channel {
- public:
-  virtual ~Channel() = default;
-  virtual std::unique_ptr<Sender> sender() = 0;
-  virtual std::unique_ptr<Receiver> receiver() = 0;
+struct Channel {
+  std::function<std::unique_ptr<Sender>()> sender;
+  std::function<std::unique_ptr<Receiver>()> receiver;
 };
+
+/// Makes a channel whose ends are both opened by `open_end`, which also owns the queue.
+template <class F>
+Channel channel_of(F open_end) {
+  return {open_end, open_end};
+}
 
 struct Peer {
   std::string name;
@@ -58,18 +62,12 @@ struct Peer {
   bool lends = false;    ///< Implements lend() and receive_lent().
   bool slow = false;     ///< Too slow for the scenarios that pace messages or vary their size.
   std::size_t max_bytes = SIZE_MAX;
-  std::function<std::unique_ptr<Channel>(Wait)> open;
+  std::function<Channel(Wait)> open;
   /// Opens a channel whose send() returns once the message is on disk. Empty if the peer has none.
-  std::function<std::unique_ptr<Channel>()> open_durable;
+  std::function<Channel()> open_durable;
 
   [[nodiscard]] bool can(Wait wait) const { return wait == Wait::poll ? polls : blocks; }
 };
-
-/// For Peer::open.
-template <class Kind>
-std::unique_ptr<Channel> open_channel(Wait wait) {
-  return std::make_unique<Kind>(wait);
-}
 
 inline std::vector<Peer>& peers() {
   static std::vector<Peer> all;

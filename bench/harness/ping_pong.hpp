@@ -8,7 +8,7 @@
 namespace bench {
 
 /// What one of the two workers runs.
-using PingPongSide = void (*)(Workers& workers, Channel& in, Channel& out, bool sends_first,
+using PingPongSide = void (*)(Workers& workers, const Channel& in, const Channel& out, bool sends_first,
                               Histogram& latencies);
 
 /// Returns the latencies of both directions together.
@@ -18,8 +18,8 @@ inline Figures ping_pong(PingPongSide side, const Peer& peer, Wait wait, int oth
   const Shared<Histogram> latencies;
   const Shared<Histogram> other_latencies;
   Workers workers;
-  workers.add(cpu(0), [&] { side(workers, *back, *there, true, *latencies); });
-  workers.add(other_cpu, [&] { side(workers, *there, *back, false, *other_latencies); });
+  workers.add(cpu(0), [&] { side(workers, back, there, true, *latencies); });
+  workers.add(other_cpu, [&] { side(workers, there, back, false, *other_latencies); });
   workers.run();
   latencies->merge(*other_latencies);
   return latencies->figures();

@@ -1,15 +1,14 @@
 #include "harness/workers.hpp"
 
-#include <poll.h>
 #include <sched.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <list>
 #include <stdexcept>
 #include <utility>
 
+#include "base/os/poller.hpp"
 #include "harness/child.hpp"
 #include "harness/options.hpp"
 
@@ -24,23 +23,15 @@ volatile std::sig_atomic_t interrupted = 0;
 std::int64_t to_ns(double seconds) { return static_cast<std::int64_t>(seconds * 1e9); }
 
 /// Waits until a child ends or a signal arrives, and joins the children that ended. Throws at the deadline.
-void join_some(std::list<Child>& children, std::int64_t deadline_ns) {
+void join_some(std::list<Child>& children, tabq::Instant deadline) {
   if (interrupted != 0) throw std::runtime_error("interrupted");
-  const std::int64_t left_ms = (deadline_ns - now_ns()) / 1'000'000;
-  if (left_ms <= 0) throw std::runtime_error("the workers did not finish in time");
-
-  std::vector<pollfd> fds;
-  fds.reserve(children.size());
-  for (const Child& child : children) fds.push_back({.fd = child.fd(), .events = POLLIN});
-  const int ready = poll(fds.data(), fds.size(), static_cast<int>(left_ms));
-  if (ready < 0 && errno == EINTR) return;
-  checked(ready, "wait for the workers");
-
-  auto child = children.begin();
-  for (const pollfd& fd : fds) {
-    if (fd.revents != 0) child->join();
-    child = fd.revents != 0 ? children.erase(child) : std::next(child);
-  }
+  tabq::Poller poller;
+  for (const Child& child : children) poller.add(child.fd());
+  if (!poller.wait(deadline)) throw std::runtime_error("the workers did not finish in time");
+  children.remove_if([&](Child& child) {
+    if (poller.readable(child.fd())) child.join();
+    return poller.readable(child.fd());
+  });
 }
 
 }  // namespace
@@ -57,8 +48,9 @@ void Workers::run() {
       worker.body();
     });
   }
-  const std::int64_t deadline_ns = now_ns() + to_ns(2 * options().seconds + extra_timeout_seconds);
-  while (!children.empty()) join_some(children, deadline_ns);
+  const std::chrono::nanoseconds timeout(to_ns(2 * options().seconds + extra_timeout_seconds));
+  const auto deadline = tabq::Instant::clock::now() + timeout;
+  while (!children.empty()) join_some(children, deadline);
 }
 
 Window Workers::start() {

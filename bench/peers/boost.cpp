@@ -33,21 +33,17 @@ class End final : public Sender, public Receiver {
   std::vector<char> buffer_ = std::vector<char>(options().bytes);
 };
 
-class QueueChannel final : public Channel {
- public:
+Channel open_channel(Wait wait) {
+  const std::string name = unique_name();
+  const auto queue = std::make_shared<Queue>(boost::interprocess::create_only, name.c_str(), options().bound,
+                                             options().bytes);
   // Workers inherit the mapping, so the name can go at once and no crash leaves it behind.
-  explicit QueueChannel(Wait wait) : wait_(wait) { Queue::remove(name_.c_str()); }
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(queue_, wait_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(queue_, wait_); }
-
- private:
-  Wait wait_;
-  std::string name_ = unique_name();
-  Queue queue_{boost::interprocess::create_only, name_.c_str(), options().bound, options().bytes};
-};
+  Queue::remove(name.c_str());
+  return channel_of([=] { return std::make_unique<End>(*queue, wait); });
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "boost", .polls = true, .blocks = true, .mpmc = true, .open = open_channel<QueueChannel>}};
+  return {{.name = "boost", .polls = true, .blocks = true, .mpmc = true, .open = open_channel}};
 });
 
 }  // namespace

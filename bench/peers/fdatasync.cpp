@@ -36,26 +36,19 @@ class End final : public Sender, public Receiver {
   std::string buffer_ = std::string(options().bytes, '\0');
 };
 
-class File final : public Channel {
- public:
-  File() {
-    const std::string zeros(page_bytes, '\0');
-    for (std::size_t at = 0; at < file_bytes; at += page_bytes) {
-      checked(write(file_.get(), zeros.data(), zeros.size()), "fill a file");
-    }
-    checked(fsync(file_.get()), "sync a file");
+Channel open_channel() {
+  const auto folder = std::make_shared<Directory>();
+  const auto file = std::make_shared<Fd>(Fd::open(folder->path / "log", O_RDWR | O_CREAT));
+  const std::string zeros(page_bytes, '\0');
+  for (std::size_t at = 0; at < file_bytes; at += page_bytes) {
+    checked(write(file->get(), zeros.data(), zeros.size()), "fill a file");
   }
-
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(file_.get()); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(file_.get()); }
-
- private:
-  Directory folder_;
-  Fd file_ = Fd::open(folder_.path / "log", O_RDWR | O_CREAT);
-};
+  checked(fsync(file->get()), "sync a file");
+  return channel_of([folder, file] { return std::make_unique<End>(file->get()); });
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "fdatasync", .open_durable = [] { return std::make_unique<File>(); }}};
+  return {{.name = "fdatasync", .open_durable = open_channel}};
 });
 
 }  // namespace

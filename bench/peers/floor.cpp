@@ -78,20 +78,14 @@ class End final : public Sender, public Receiver {
   std::vector<char> buffer_ = std::vector<char>(options().bytes);
 };
 
-class BufferChannel final : public Channel {
- public:
-  explicit BufferChannel(Wait wait) : wait_(wait) {}
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(shared_, wait_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(shared_, wait_); }
-
- private:
-  Wait wait_;
-  Buffer shared_;
-};
+Channel open_channel(Wait wait) {
+  return channel_of(
+      [buffer = std::make_shared<Buffer>(), wait] { return std::make_unique<End>(*buffer, wait); });
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "spsc", .polls = true, .open = open_channel<BufferChannel>},
-          {.name = "futex", .blocks = true, .open = open_channel<BufferChannel>}};
+  return {{.name = "spsc", .polls = true, .open = open_channel},
+          {.name = "futex", .blocks = true, .open = open_channel}};
 });
 
 }  // namespace

@@ -79,31 +79,25 @@ class Subscriber final : public Receiver {
   std::vector<char> buffer_ = std::vector<char>(options().bytes);
 };
 
-class Topic final : public Channel {
- public:
-  explicit Topic(Wait wait) : wait_(wait) {
-    // Without its daemon, iceoryx waits for a minute and then aborts.
-    if (access("/tmp/roudi", F_OK) != 0) throw std::runtime_error("no RouDi runs; use bench/run");
-  }
-  std::unique_ptr<Sender> sender() override { return std::make_unique<Publisher>(join()); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<Subscriber>(join(), wait_); }
+/// Registers this worker with RouDi, on the first call, and returns the topic called `name`.
+ServiceDescription join(const std::string& name) {
+  static const iox::RuntimeName_t runtime(iox::cxx::TruncateToCapacity, unique_name());
+  iox::log::LogManager::GetLogManager().SetDefaultLogLevel(iox::log::LogLevel::kError,
+                                                           iox::log::LogLevelOutput::kHideLogLevel);
+  iox::runtime::PoshRuntime::initRuntime(runtime);
+  return {"tabq", "bench", iox::capro::IdString_t(iox::cxx::TruncateToCapacity, name)};
+}
 
- private:
-  /// Registers this worker with RouDi, on the first call, and names the topic.
-  [[nodiscard]] ServiceDescription join() const {
-    static const iox::RuntimeName_t runtime(iox::cxx::TruncateToCapacity, unique_name());
-    iox::log::LogManager::GetLogManager().SetDefaultLogLevel(iox::log::LogLevel::kError,
-                                                             iox::log::LogLevelOutput::kHideLogLevel);
-    iox::runtime::PoshRuntime::initRuntime(runtime);
-    return {"tabq", "bench", iox::capro::IdString_t(iox::cxx::TruncateToCapacity, name_)};
-  }
-
-  Wait wait_;
-  std::string name_ = unique_name();
-};
+Channel open_channel(Wait wait) {
+  // Without its daemon, iceoryx waits for a minute and then aborts.
+  if (access("/tmp/roudi", F_OK) != 0) throw std::runtime_error("no RouDi runs; use bench/run");
+  const std::string name = unique_name();
+  return {[=] { return std::make_unique<Publisher>(join(name)); },
+          [=] { return std::make_unique<Subscriber>(join(name), wait); }};
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "iceoryx", .polls = true, .blocks = true, .lends = true, .open = open_channel<Topic>}};
+  return {{.name = "iceoryx", .polls = true, .blocks = true, .lends = true, .open = open_channel}};
 });
 
 }  // namespace

@@ -51,19 +51,15 @@ class End final : public Sender, public Receiver {
   std::string buffer_;
 };
 
-class File final : public Channel {
- public:
-  explicit File(Wait /*wait*/) { std::ofstream(path_) << "[]"; }
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(path_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(path_); }
-
- private:
-  Directory folder_;
-  std::string path_ = folder_.path / "queue.json";
-};
+Channel open_channel(Wait /*wait*/) {
+  const auto folder = std::make_shared<Directory>();
+  const std::string path = folder->path / "queue.json";
+  std::ofstream(path) << "[]";
+  return channel_of([folder, path] { return std::make_unique<End>(path); });
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "json-file", .polls = true, .slow = true, .open = open_channel<File>}};
+  return {{.name = "json-file", .polls = true, .slow = true, .open = open_channel}};
 });
 
 }  // namespace

@@ -39,23 +39,15 @@ class End final : public Sender, public Receiver {
   std::unique_ptr<redisReply, void (*)(void*)> reply_{nullptr, freeReplyObject};
 };
 
-class List final : public Channel {
- public:
-  explicit List(Wait /*wait*/) {}
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(name_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(name_); }
-
- private:
-  std::string name_ = unique_name();
-};
+Channel open_channel(Wait /*wait*/) {
+  return channel_of([name = unique_name()] { return std::make_unique<End>(name); });
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {{.name = "redis",
-           .blocks = true,
-           .mpmc = true,
-           .slow = true,
-           .open = open_channel<List>,
-           .open_durable = [] { return open_channel<List>(Wait::block); }}};
+  return {
+      {.name = "redis", .blocks = true, .mpmc = true, .slow = true, .open = open_channel, .open_durable = [] {
+         return open_channel(Wait::block);
+       }}};
 });
 
 }  // namespace

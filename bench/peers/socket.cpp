@@ -36,25 +36,17 @@ class End final : public Sender, public Receiver {
   std::vector<char> buffer_ = std::vector<char>(options().bytes);
 };
 
-class SocketChannel final : public Channel {
- public:
-  explicit SocketChannel(Wait wait) : wait_(wait) {
-    std::array<int, 2> pair{};
-    checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair.data()), "make a socket pair");
-    fds_ = {Fd(pair[0]), Fd(pair[1])};
-    // The kernel charges its own overhead for each message to the buffer, and caps it at net.core.wmem_max.
-    const std::size_t wanted = options().bound * (options().bytes + 1024);
-    const int size = static_cast<int>(std::min<std::size_t>(wanted, INT_MAX));
-    checked(setsockopt(fds_[0].get(), SOL_SOCKET, SO_SNDBUF, &size, sizeof size), "size a socket's buffer");
-  }
-
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(fds_[0].get(), wait_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(fds_[1].get(), wait_); }
-
- private:
-  Wait wait_;
-  std::array<Fd, 2> fds_;
-};
+Channel open_channel(Wait wait) {
+  std::array<int, 2> pair{};
+  checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair.data()), "make a socket pair");
+  const auto sending = std::make_shared<Fd>(pair[0]), receiving = std::make_shared<Fd>(pair[1]);
+  // The kernel charges its own overhead for each message to the buffer, and caps it at net.core.wmem_max.
+  const std::size_t wanted = options().bound * (options().bytes + 1024);
+  const int size = static_cast<int>(std::min<std::size_t>(wanted, INT_MAX));
+  checked(setsockopt(pair[0], SOL_SOCKET, SO_SNDBUF, &size, sizeof size), "size a socket's buffer");
+  return {[=] { return std::make_unique<End>(sending->get(), wait); },
+          [=] { return std::make_unique<End>(receiving->get(), wait); }};
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
   return {{.name = "socket",
@@ -62,7 +54,7 @@ const AddPeers added([]() -> std::vector<Peer> {
            .blocks = true,
            .mpmc = true,
            .max_bytes = 65536,
-           .open = open_channel<SocketChannel>}};
+           .open = open_channel}};
 });
 
 }  // namespace

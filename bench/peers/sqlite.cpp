@@ -62,26 +62,21 @@ class End final : public Sender, public Receiver {
   std::string buffer_;
 };
 
-class Table final : public Channel {
- public:
-  /// The table is made before any worker is forked, as changing the journal's mode does not wait for locks.
-  explicit Table(bool durable) : durable_(durable) { const End first(path_, durable); }
-  std::unique_ptr<Sender> sender() override { return std::make_unique<End>(path_, durable_); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(path_, durable_); }
-
- private:
-  bool durable_;
-  Directory folder_;
-  std::string path_ = folder_.path / "queue.db";
-};
+Channel open_channel(bool durable) {
+  const auto folder = std::make_shared<Directory>();
+  const std::string path = folder->path / "queue.db";
+  // Make the table before any worker is forked, as changing the journal's mode does not wait for locks.
+  const End first(path, durable);
+  return channel_of([folder, path, durable] { return std::make_unique<End>(path, durable); });
+}
 
 const AddPeers added([]() -> std::vector<Peer> {
   return {{.name = "sqlite",
            .polls = true,
            .mpmc = true,
            .slow = true,
-           .open = [](Wait) { return std::make_unique<Table>(false); },
-           .open_durable = [] { return std::make_unique<Table>(true); }}};
+           .open = [](Wait) { return open_channel(false); },
+           .open_durable = [] { return open_channel(true); }}};
 });
 
 }  // namespace

@@ -80,35 +80,30 @@ std::shared_ptr<Sandbox> shared_sandbox() {
   return sandbox;
 }
 
-template <tabq::Spin spin, class Writer = End>
-class TabChannel final : public Channel {
- public:
-  explicit TabChannel(Wait /*wait*/) {}
-  std::unique_ptr<Sender> sender() override { return std::make_unique<Writer>(name_, spin); }
-  std::unique_ptr<Receiver> receiver() override { return std::make_unique<End>(name_, spin); }
+template <class Writer = End>
+Channel open_channel(tabq::Spin spin) {
+  const auto sandbox = shared_sandbox();
+  const std::string name = unique_name();
+  return {[sandbox, name, spin] { return std::make_unique<Writer>(name, spin); },
+          [=] { return std::make_unique<End>(name, spin); }};
+}
 
- private:
-  std::shared_ptr<Sandbox> sandbox_ = shared_sandbox();
-  std::string name_ = unique_name();
-};
-
-template <tabq::Spin spin>
-Peer peer(const char* name) {
+Peer peer(const char* name, tabq::Spin spin) {
   return {.name = name,
           .polls = spin == tabq::Spin::always,
           .blocks = spin != tabq::Spin::always,
           .batches = true,
           .mpmc = true,
           .lends = true,
-          .open = open_channel<TabChannel<spin>>};
+          .open = [spin](Wait) { return open_channel(spin); }};
 }
 
 const AddPeers added([]() -> std::vector<Peer> {
-  return {peer<tabq::Spin::always>("tabq-always"),
-          peer<tabq::Spin::adaptive>("tabq-adaptive"),
-          peer<tabq::Spin::never>("tabq-never"),
+  return {peer("tabq-always", tabq::Spin::always),
+          peer("tabq-adaptive", tabq::Spin::adaptive),
+          peer("tabq-never", tabq::Spin::never),
           {.name = "tabq", .mpmc = true, .open_durable = [] {
-             return open_channel<TabChannel<tabq::Spin::adaptive, SyncingEnd>>(Wait::block);
+             return open_channel<SyncingEnd>(tabq::Spin::adaptive);
            }}};
 });
 

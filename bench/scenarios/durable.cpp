@@ -17,7 +17,7 @@ struct WriterStats {
 };
 using AllStats = std::array<WriterStats, max_writers>;
 
-void write_durably(Workers& workers, Channel& channel, std::uint32_t self, WriterStats& stats) {
+void write_durably(Workers& workers, const Channel& channel, std::uint32_t self, WriterStats& stats) {
   const auto sender = channel.sender();
   Message message;
   const Window window = workers.start();
@@ -31,7 +31,7 @@ void write_durably(Workers& workers, Channel& channel, std::uint32_t self, Write
 }
 
 /// Checks only the first messages: reading them all would take as long as writing them did.
-void read_back(Channel& channel, const AllStats& all_stats) {
+void read_back(const Channel& channel, const AllStats& all_stats) {
   const auto receiver = channel.receiver();
   const Message message;
   std::array<std::uint64_t, max_writers> next{};
@@ -48,10 +48,10 @@ Figures durable(const Peer& peer, std::uint32_t writers) {
   const Shared<AllStats> all_stats;
   Workers workers;
   for (std::uint32_t i = 0; i < writers; ++i) {
-    workers.add(std::nullopt, [&, i] { write_durably(workers, *channel, i, (*all_stats)[i]); });
+    workers.add(std::nullopt, [&, i] { write_durably(workers, channel, i, (*all_stats)[i]); });
   }
   workers.run();
-  run_supervised([&] { read_back(*channel, *all_stats); });
+  run_supervised([&] { read_back(channel, *all_stats); });
   Histogram& all = (*all_stats)[0].latencies;
   for (std::size_t i = 1; i < writers; ++i) all.merge((*all_stats)[i].latencies);
   Figures figures = all.figures();

@@ -1,13 +1,14 @@
 /// One-way latency with one message in flight. Two workers take turns over two channels, and each message
 /// is timed from just before its send to just after its receive.
-#include "harness/cache_line.hpp"
 #include "harness/message.hpp"
 #include "harness/ping_pong.hpp"
+#include "harness/scenario.hpp"
 
 namespace bench {
 namespace {
 
-void copy_side(Workers& workers, Channel& in, Channel& out, bool sends_first, Histogram& latencies) {
+void copy_side(Workers& workers, const Channel& in, const Channel& out, bool sends_first,
+               Histogram& latencies) {
   const auto receiver = in.receiver();
   const auto sender = out.sender();
   Message message;

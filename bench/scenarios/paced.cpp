@@ -1,9 +1,9 @@
 /// One-way latency at a steady million messages a second. It counts from when each message was due to be
 /// sent, so a stall shows in every message that it delays, and a peer that is too slow falls ever further
 /// behind.
-#include "harness/cache_line.hpp"
 #include "harness/histogram.hpp"
 #include "harness/message.hpp"
+#include "harness/scenario.hpp"
 #include "harness/workers.hpp"
 
 namespace bench {
@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t interval_ns = 1000;
 
-void produce(Workers& workers, Channel& channel) {
+void produce(Workers& workers, const Channel& channel) {
   const auto sender = channel.sender();
   Message message;
   const Window window = workers.start();
@@ -27,7 +27,7 @@ void produce(Workers& workers, Channel& channel) {
   workers.finish();
 }
 
-void consume(Workers& workers, Channel& channel, Histogram& latencies) {
+void consume(Workers& workers, const Channel& channel, Histogram& latencies) {
   const auto receiver = channel.receiver();
   const Message message;
   const Window window = workers.start();
@@ -45,8 +45,8 @@ Figures paced(const Peer& peer, Wait wait) {
   const auto channel = peer.open(wait);
   const Shared<Histogram> latencies;
   Workers workers;
-  workers.add(cpu(0), [&] { produce(workers, *channel); });
-  workers.add(cpu(1), [&] { consume(workers, *channel, *latencies); });
+  workers.add(cpu(0), [&] { produce(workers, channel); });
+  workers.add(cpu(1), [&] { consume(workers, channel, *latencies); });
   workers.run();
   Figures figures = latencies->figures();
   figures["messages_per_s"] = static_cast<double>(latencies->total()) / options().seconds;

@@ -7,8 +7,8 @@
 #include <array>
 #include <atomic>
 
-#include "harness/cache_line.hpp"
 #include "harness/message.hpp"
+#include "harness/scenario.hpp"
 #include "harness/workers.hpp"
 
 namespace bench {
@@ -43,7 +43,7 @@ struct SharedCounts {
   std::atomic<std::uint64_t> counted;  ///< Received within the window.
 };
 
-void produce(Workers& workers, Channel& channel, const Setup& setup, SharedCounts& counts,
+void produce(Workers& workers, const Channel& channel, const Setup& setup, SharedCounts& counts,
              std::uint32_t self) {
   const auto sender = channel.sender();
   std::vector<Message> messages(setup.batched ? stride : 1);
@@ -72,7 +72,7 @@ void produce(Workers& workers, Channel& channel, const Setup& setup, SharedCount
   workers.finish();
 }
 
-void consume(Workers& workers, Channel& channel, const Setup& setup, SharedCounts& counts) {
+void consume(Workers& workers, const Channel& channel, const Setup& setup, SharedCounts& counts) {
   const auto receiver = channel.receiver();
   const Message message;
   std::array<std::string_view, stride> batch;
@@ -115,8 +115,8 @@ Figures throughput(const Peer& peer, const Setup& setup) {
   const Shared<SharedCounts> counts;
   Workers workers;
   for (std::uint32_t i = 0; i < setup.pairs; ++i) {
-    workers.add(cpu(i % 2), [&, i] { produce(workers, *channel, setup, *counts, i); });
-    workers.add(cpu((i + 1) % 2), [&] { consume(workers, *channel, setup, *counts); });
+    workers.add(cpu(i % 2), [&, i] { produce(workers, channel, setup, *counts, i); });
+    workers.add(cpu((i + 1) % 2), [&] { consume(workers, channel, setup, *counts); });
   }
   workers.run();
   for (const SharedCounts::Producer& producer : counts->producers) {

@@ -1,8 +1,8 @@
 /// Zero-copy latency: from before the sender borrows a buffer until the receiver has read one word of it and
 /// released it.
-#include "harness/cache_line.hpp"
 #include "harness/options.hpp"
 #include "harness/ping_pong.hpp"
+#include "harness/scenario.hpp"
 
 namespace bench {
 namespace {
@@ -10,7 +10,8 @@ namespace {
 /// A message's word is the time of sending, or this for the last message.
 constexpr std::int64_t last_word = -1;
 
-void lend_side(Workers& workers, Channel& in, Channel& out, bool sends_first, Histogram& latencies) {
+void lend_side(Workers& workers, const Channel& in, const Channel& out, bool sends_first,
+               Histogram& latencies) {
   const auto receiver = in.receiver();
   const auto sender = out.sender();
   const Window window = workers.start();

@@ -1,6 +1,7 @@
-/// The doctor's checks of directories, journals and rings (the tabs' segments). They change nothing.
+/// The doctor's checks of directories, journals, rings (the tabs' segments) and systemd. They change nothing.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "shm/tab/state_dir.hpp"
@@ -26,5 +27,15 @@ bool check_directory(const std::string& subject, const std::string& path, std::s
 
 /// Returns a finding for the tab's journal, and one for its ring.
 std::vector<Finding> check_tab(const StateDir& state, const std::string& stem);
+
+/// The agents that run in the same systemd unit as process `pid`.
+struct AgentGroup {
+  int pid;
+  std::string name;  ///< Completes the sentence "logging out ends …".
+};
+
+/// Checks whether logging out will end detached agents. Returns a warning for each reason that some agents
+/// will end, or one finding that none will.
+std::vector<Finding> check_logout(std::span<const AgentGroup> groups);
 
 }  // namespace tabq::broker

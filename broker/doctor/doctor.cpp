@@ -12,7 +12,6 @@
 #include "broker/tabs/state_files.hpp"
 #include "broker/tabs/tabs.hpp"
 #include "checks.hpp"
-#include "logout.hpp"
 #include "shm/ring/quick_lock.hpp"
 #include "tabq/text.hpp"
 

@@ -1,17 +1,17 @@
-#include "logout.hpp"
-
+// check_logout(). A detached process leaves its terminal, but stays in the systemd unit that it was started
+// in, and ends when systemd stops that unit.
 #include <fmt/ranges.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <map>
-
 #include <sstream>
 
 #include "base/os/proc.hpp"
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
+#include "checks.hpp"
 
 namespace tabq::broker {
 namespace {

@@ -21,36 +21,40 @@ bool take_body(std::string_view body, std::size_t tags_size, std::size_t between
 }  // namespace
 
 bool ImageBuilder::apply(const format::Record& record) {
+  std::string_view body = record.body;
   switch (record.kind) {
     case Kind::entry:
-      return add_entry(record.body);
+      return add_entry(body);
     case Kind::item:
-      return add_item(record.body);
+      return add_item(body);
     case Kind::removal:
-      return remove(record.body);
-    case Kind::turn:
-      return add_turn(record.body);
-    case Kind::attributes:
-      if (record.body.size() > limits::attribute_bytes) return false;
-      state_.attributes = record.body;
+      if (body.size() % sizeof(format::U64) != 0) return false;
+      while (const auto id = take<format::U64>(body)) forget(*id);
       return true;
-    case Kind::counts:
-      return set_counts(record.body);
+    case Kind::turn:
+      return add_turn(body);
+    case Kind::attributes:
+      if (body.size() > limits::attribute_bytes) return false;
+      state_.attributes = body;
+      return true;
+    case Kind::counts: {
+      const auto fixed = take<format::Counts>(body);
+      if (fixed) state_.counts = {fixed->turns, fixed->fallbacks};
+      return fixed.has_value();
+    }
     case Kind::removals:
-      if (record.body.size() > limits::journaled_undo_bytes) return false;
-      state_.removals = record.body;
+      if (body.size() > limits::journaled_undo_bytes) return false;
+      state_.removals = body;
       return true;
     case Kind::commit:
-      return commit(record.body);
+      return commit(body);
     default:
       return false;
   }
 }
 
 queue::StoredItem* ImageBuilder::in_fifo(Id id) {
-  const auto found =
-      std::lower_bound(fifo_.begin(), fifo_.end(), id,
-                       [](const queue::StoredItem& item, Id wanted) { return item.record.id < wanted; });
+  const auto found = std::ranges::lower_bound(fifo_, id, {}, [](const auto& item) { return item.record.id; });
   return found != fifo_.end() && found->record.id == id && found->in_fifo ? &*found : nullptr;
 }
 
@@ -101,12 +105,6 @@ bool ImageBuilder::add_item(std::string_view body) {
   return true;
 }
 
-bool ImageBuilder::remove(std::string_view body) {
-  if (body.size() % sizeof(format::U64) != 0) return false;
-  while (const auto id = take<format::U64>(body)) forget(*id);
-  return true;
-}
-
 bool ImageBuilder::add_turn(std::string_view body) {
   const auto fixed = take<format::Turn>(body);
   if (!fixed || !is_id(fixed->id) || fixed->detail_size > limits::attribute_bytes) return false;
@@ -117,12 +115,6 @@ bool ImageBuilder::add_turn(std::string_view body) {
   // The item is finished, even if the record of its removal is lost.
   forget(turn.id);
   return true;
-}
-
-bool ImageBuilder::set_counts(std::string_view body) {
-  const auto fixed = take<format::Counts>(body);
-  if (fixed) state_.counts = {fixed->turns, fixed->fallbacks};
-  return fixed.has_value();
 }
 
 bool ImageBuilder::commit(std::string_view body) {
@@ -157,8 +149,6 @@ bool ImageBuilder::commit(std::string_view body) {
   while (!turns_.empty() && turns_.front().number < state_.first_turn) turns_.pop_front();
   return true;
 }
-
-bool ImageBuilder::consistent() const { return highest_id_ < state_.next_id; }
 
 std::size_t ImageBuilder::advance_counters(Id skipped_ids) {
   for (const queue::StoredTurn& turn : turns_) highest_id_ = std::max(highest_id_, turn.id);

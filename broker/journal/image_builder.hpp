@@ -22,15 +22,13 @@ class ImageBuilder {
   std::size_t advance_counters(Id skipped_ids);
   [[nodiscard]] Id next_id() const { return std::max(state_.next_id, highest_id_ + 1); }
   /// Whether the last commit's `next_id` is above every item's id.
-  [[nodiscard]] bool consistent() const;
+  [[nodiscard]] bool consistent() const { return highest_id_ < state_.next_id; }
   void move_into(queue::Image& image);
 
  private:
   bool add_entry(std::string_view body);
   bool add_item(std::string_view body);
-  bool remove(std::string_view body);
   bool add_turn(std::string_view body);
-  bool set_counts(std::string_view body);
   bool commit(std::string_view body);
   void forget(Id id);
   queue::StoredItem* in_fifo(Id id);

@@ -36,6 +36,7 @@ class Reader {
            path, head->version.value(), format::version);
     }
     salt_ = head->salt;
+    version = head->version;
   }
 
   /// If the file head's salt does not validate the first record, takes the salt from a commit or a seal.
@@ -99,6 +100,7 @@ class Reader {
   }
 
   bool valid_head = false;
+  std::uint32_t version = 0;
 
  private:
   static bool is(const format::RecordHead& head, Kind kind) {
@@ -164,10 +166,7 @@ JournalSummary verify_once(const std::string& path) {
   const std::string bytes = real_files().read(path, 0, UINT64_MAX);
   Replay replayed = replay(bytes, path);
   if (!reconcile(replayed.image).empty()) fail_damaged(path, "in that its records contradict each other");
-  std::string_view start = bytes;
-  const auto head = take<format::FileHead>(start);
-  return {replayed.image.items.size(), replayed.image.turns.size(), replayed.torn,
-          head ? head->version.value() : 0};
+  return {replayed.image.items.size(), replayed.image.turns.size(), replayed.torn, replayed.version};
 }
 
 }  // namespace
@@ -245,6 +244,7 @@ Replay replay(std::string_view bytes, const std::string& path) {
   if (batches == 0 || reader.was_synced(batches + 1, committed)) damaged(path, offset);
 
   Replay result{{header.name, header.segment},
+                reader.version,
                 !batch.empty() || reader.used() > offset || offset == bytes.size()};
   builder.move_into(result.image);
   return result;

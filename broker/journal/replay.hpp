@@ -35,7 +35,8 @@ JournalSummary verify_journal(const std::string& path);
 
 struct Replay {
   queue::Image image;  ///< Points into the journal's bytes.
-  bool torn = false;   ///< The last write was incomplete and never synced, so it is left out.
+  std::uint32_t version = 0;
+  bool torn = false;  ///< The last write was incomplete and never synced, so it is left out.
 };
 
 /// Applies every committed batch. Throws Code::damaged if data that was synced is damaged.

@@ -73,7 +73,7 @@ Maintenance::Maintenance(Tabs& tabs, std::function<void()> on_unjournaled)
 void Maintenance::serve_existing_tabs(const std::stop_token& stop) {
   // Serve the tabs with segments first, as those may have changes that are not on disk.
   std::vector<std::string> without_segment;
-  for (const std::string& stem : tabs_.unserved()) {
+  for (const std::string& stem : journal_stems(tabs_.state)) {
     if (stop.stop_requested()) return;
     ::access(tabs_.runtime.segment(stem).c_str(), F_OK) == 0 ? serve(stem) : without_segment.push_back(stem);
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-
 #include <optional>
 
 #include "process_limits.hpp"

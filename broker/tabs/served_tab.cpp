@@ -85,9 +85,9 @@ TabPtr ServedTab::adopt(const TabFiles& files) {
   if (!segment) return nullptr;
   segment->lock_timeout = lock_timeout;
   // A damaged journal header is no reason to discard an intact segment.
-  auto header = attempt([&] { return read_tab_header(files.journal); });
-  if (!header.ok() && header.error().code != Code::damaged) throw Failure(header.error());
-  if (header.ok() && header.value().segment != segment->id() && !rebuilt_from(*segment, header.value())) {
+  TabHeader header;
+  const bool has_header = !finds_damage([&] { header = read_tab_header(files.journal); });
+  if (has_header && header.segment != segment->id() && !rebuilt_from(*segment, header)) {
     segment->invalidate(ring::SegmentState::retired);
     return nullptr;
   }
@@ -96,7 +96,7 @@ TabPtr ServedTab::adopt(const TabFiles& files) {
   segment->header().state.compare_exchange_strong(retired, ring::SegmentState::live);
   try {
     if (!segment->intact()) segment->damaged("its header is overwritten");
-    if (header.ok() ? header.value().name != segment->name() : !check_name(segment->name()).ok())
+    if (has_header ? header.name != segment->name() : !check_name(segment->name()).ok())
       segment->damaged("its name is overwritten");
     Txn t(*segment, ring::broker_slot);
     queue::check(t);
@@ -185,11 +185,7 @@ bool ServedTab::needs_rebuild() const {
 }
 
 void ServedTab::retire() {
-  if (!looks_damaged()) {
-    const Result<> captured = attempt([&] { journal.retire(); });
-    if (captured.ok()) return;
-    if (captured.error().code != Code::damaged) throw Failure(captured.error());
-  }
+  if (!looks_damaged() && !finds_damage([&] { journal.retire(); })) return;
   log(fmt::format("the segment of tab \"{}\" is damaged; rebuilding it from the journal", segment->name()));
   journal.close();
   segment->invalidate(ring::SegmentState::damaged);

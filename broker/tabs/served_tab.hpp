@@ -1,6 +1,7 @@
 /// A tab that the broker serves: its mapped segment and its journal.
 #pragma once
 
+#include "base/text/fail.hpp"
 #include "broker/journal/journal.hpp"
 #include "runtime_dir.hpp"
 #include "shm/tab/restore.hpp"
@@ -33,6 +34,14 @@ struct LastCheck {
     return changes == changes_now && !recheck_at;
   }
 };
+
+/// Runs `work`, and returns whether it threw Code::damaged. Any other failure propagates.
+template <class F>
+bool finds_damage(F work) {
+  const auto result = attempt(work);
+  if (!result.ok() && result.error().code != Code::damaged) throw Failure(result.error());
+  return !result.ok();
+}
 
 /// Whether the file is a segment, of any layout, with changes that its journal lacks.
 bool has_unjournaled_changes(const std::string& segment);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "base/text/fail.hpp"
 #include "broker/journal/replay.hpp"
@@ -98,23 +99,20 @@ std::string Tabs::salvage(std::string_view name) {
   const std::string stem = stem_for(name);
   const TabLock tab_lock(*this, stem);
   const std::string journal = state.journal(stem);
-  const auto read = attempt([&] { return verify_journal(journal); });
-  if (read.ok()) {
+  if (!finds_damage([&] { verify_journal(journal); })) {
     retry_while_busy([&] { serve_checked(stem); });
     return "rebuilt from the journal; only changes that were not yet on disk are lost";
   }
-  if (read.error().code != Code::damaged) throw Failure(read.error());
 
   const std::string old_file = "the old file is " + keep_damaged_journal(journal);
-  const Result<> from_segment = attempt([&] {
+  const bool segment_damaged = finds_damage([&] {
     retry_while_busy([&] {
       const auto tab = serve_checked(stem);
       tab->journal.require_new_file();
       tab->journal.capture();
     });
   });
-  if (from_segment.ok()) return "written again from the ring, so nothing is lost; " + old_file;
-  if (from_segment.error().code != Code::damaged) throw Failure(from_segment.error());
+  if (!segment_damaged) return "written again from the ring, so nothing is lost; " + old_file;
 
   const std::string bytes = real_files().read(journal, 0, UINT64_MAX);
   Salvage found = broker::salvage(bytes, journal);
@@ -129,9 +127,8 @@ std::string Tabs::salvage(std::string_view name) {
 
 TabPtr Tabs::serve_checked(const std::string& stem) {
   const auto tab = serve_locked(stem, {});
-  const Result<> checked = attempt([&] { queue::check(queue::Txn(*tab->segment, ring::broker_slot)); });
-  if (!checked.ok() && checked.error().code != Code::damaged) throw Failure(checked.error());
-  if (!checked.ok()) tab->segment->invalidate(ring::SegmentState::damaged);
+  if (finds_damage([&] { queue::check(queue::Txn(*tab->segment, ring::broker_slot)); }))
+    tab->segment->invalidate(ring::SegmentState::damaged);
   return serve_locked(stem, {});
 }
 
@@ -211,12 +208,6 @@ std::vector<std::string> Tabs::names() {
   return all;
 }
 
-std::vector<std::string> Tabs::unserved() {
-  std::vector<std::string> stems = journal_stems(state);
-  std::erase_if(stems, [&](const std::string& stem) { return find(stem) != nullptr; });
-  return stems;
-}
-
 void Tabs::flush() {
   std::string failure;
   for (const std::string& stem : journal_stems(state)) {
@@ -238,18 +229,14 @@ void Tabs::flush() {
 
 std::vector<TabPtr> Tabs::served() {
   const std::lock_guard lock(mutex_);
-  std::vector<TabPtr> all;
-  all.reserve(by_stem_.size());
-  for (const auto& [stem, tab] : by_stem_) all.push_back(tab);
-  return all;
+  const auto all = std::views::values(by_stem_);
+  return {all.begin(), all.end()};
 }
 
 std::vector<TabPtr> Tabs::active() {
   const std::lock_guard lock(mutex_);
-  std::vector<TabPtr> all;
-  all.reserve(activated_at_.size());
-  for (const auto& [tab, since] : activated_at_) all.push_back(tab);
-  return all;
+  const auto all = std::views::keys(activated_at_);
+  return {all.begin(), all.end()};
 }
 
 void Tabs::activate(const TabPtr& tab) { activate_by_segment(tab->segment->id()); }

@@ -24,8 +24,6 @@ class Tabs {
   /// Repairs a damaged segment from the journal, or the reverse. If neither is usable, keeps what can be read
   /// of the journal. Returns a report of what was done and lost.
   std::string salvage(std::string_view name);
-  /// Returns the stems of the tabs that are not served yet.
-  std::vector<std::string> unserved();
 
   /// Captures every tab that has a segment. Throws Code::disk, naming a tab, if changes remain unwritten.
   void flush();

@@ -3,10 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <iceoryx_posh/capro/service_description.hpp>
 #include <optional>
 #include <string>
-
-#include <iceoryx_posh/capro/service_description.hpp>
 
 #include "roudi_connection.hpp"
 #include "tabq/tabq.hpp"

@@ -1,12 +1,11 @@
 /// Run by `tabq bridge iceoryx`, which has the help and checks the options' form.
+#include <fmt/format.h>
 #include <getopt.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <sstream>
-
-#include <fmt/format.h>
-#include <array>
 
 #include "bridge.hpp"
 

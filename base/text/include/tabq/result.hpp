@@ -17,14 +17,14 @@ enum class Code : std::uint8_t {
   conflict,     ///< A stale revision, an item in flight, a second owner, or a caller that is not the owner.
   full,         ///< A limit on items, bytes, clients, views or tabs.
   no_space,     ///< The file system that holds the segments has no room.
-  busy,       ///< The holder of the tab's lock, or the broker, is stopped. The message has its pid, if known.
-  timeout,    ///< The broker or the disk did not answer in time.
-  refused,    ///< Another version, user, host or namespace, or an unsafe directory.
-  damaged,    ///< A segment or journal is corrupt.
-  lost,       ///< The tab was rebuilt from its journal without this handle's unsynced changes.
-  disk,       ///< The journal could not be written.
-  no_broker,  ///< No broker runs, and none was or could be started.
-  system,     ///< Any other failure of the operating system.
+  busy,         ///< The broker, or a process that has the tab locked, is stopped. The message has its pid.
+  timeout,      ///< The broker or the disk did not answer in time.
+  refused,      ///< Another version, user, host or namespace, or an unsafe directory.
+  damaged,      ///< A segment or journal is corrupt.
+  lost,         ///< The tab was rebuilt from its journal without this handle's unsynced changes.
+  disk,         ///< The journal could not be written.
+  no_broker,    ///< No broker runs, and none was or could be started.
+  system,       ///< Any other failure of the operating system.
 };
 
 struct Error {
@@ -32,7 +32,7 @@ struct Error {
   std::string message;  ///< What failed, on what, and what to do. Safe to print on a terminal.
 };
 
-/// An Error as an exception. Only Result::value() lets one reach the caller.
+/// An Error as an exception. The library throws one to its caller only from Result::value().
 class Failure : public std::runtime_error {
  public:
   Failure(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
