@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+
 #include "base/os/environment.hpp"
 
 namespace tabq::ring {

@@ -1,6 +1,7 @@
 #include "escapes.hpp"
 
 #include <algorithm>
+
 #include "base/text/strings.hpp"
 
 namespace tabq::term {

@@ -1,5 +1,6 @@
 // Graphemes, and their width on a terminal.
 #include "base/unicode/width.hpp"
+
 #include <gtest/gtest.h>
 
 namespace tabq {

@@ -1,6 +1,8 @@
 // The attach socket's wire format.
 #include "tools/attach/frames.hpp"
+
 #include <gtest/gtest.h>
+
 #include "tabq/result.hpp"
 
 namespace tabq::attach {

@@ -1,7 +1,10 @@
 // The key decoder: the kind, name and text of keys in each encoding.
 #include "tools/term/keys.hpp"
+
 #include <gtest/gtest.h>
+
 #include <algorithm>
+
 #include "random_bytes.hpp"
 
 namespace tabq::term {

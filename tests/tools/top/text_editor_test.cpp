@@ -1,8 +1,11 @@
 // The editor of top and the composer, and the glyphs that it lays out.
 #include "tools/top/text_editor.hpp"
+
 #include <gtest/gtest.h>
+
 #include <clocale>
 #include <random>
+
 #include "tabq/tabq.hpp"
 #include "tools/top/glyphs.hpp"
 

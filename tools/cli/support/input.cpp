@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
-#include <csignal>
 #include "base/os/environment.hpp"
 #include "base/os/fd.hpp"
 #include "base/os/process.hpp"

@@ -1,6 +1,8 @@
 // The screen model: cells, modes, resizes, and what it passes to its owner.
 #include "tools/term/screen/emulator.hpp"
+
 #include <gtest/gtest.h>
+
 #include "tools/term/random_bytes.hpp"
 #include "tools/term/screen/redraw.hpp"
 

@@ -1,5 +1,6 @@
 // The lines that `tabq tail -f` prints of a changing screen.
 #include "tools/term/screen/line_stream.hpp"
+
 #include <gtest/gtest.h>
 
 namespace tabq::term {

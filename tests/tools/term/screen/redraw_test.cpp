@@ -1,6 +1,8 @@
 // What viewers are shown, with a second emulator as their terminal.
 #include "tools/term/screen/redraw.hpp"
+
 #include <gtest/gtest.h>
+
 #include "tools/term/random_bytes.hpp"
 
 namespace tabq::term {
