@@ -12,7 +12,7 @@ void Endings::submitted() {
   if (began_at_ || waiting_) return;
   sent_.clear();
   evidence_ = {};
-  sessions_.mark();
+  sessions_.begin_turn();
 }
 
 void Endings::delivered(std::string_view text, Instant now) {
@@ -53,7 +53,7 @@ std::vector<StatusReport> Endings::hear(const StatusReport& said, Instant now) {
 }
 
 bool Endings::recorded_end() {
-  const auto record = sessions_.turn(sent_);
+  const auto record = sessions_.read_turn(sent_);
   return record && record->own && (record->answered || record->ending != Signal::done);
 }
 
@@ -74,7 +74,7 @@ std::vector<StatusReport> Endings::advance(Instant now) {
   deadline_ = no_deadline;
   const auto judgement = classify_screen(profile_.box, screen_);
   if (vague() && (judgement.top < 0 || judgement.busy)) return {};
-  const auto record = sessions_.turn(sent_);
+  const auto record = sessions_.read_turn(sent_);
   Millis patience{0};
   if (unanswered(*waiting_) || (record && !record->ending)) {
     patience = evidence_time;
@@ -88,7 +88,7 @@ std::vector<StatusReport> Endings::advance(Instant now) {
 
 std::vector<StatusReport> Endings::flush(Instant now) {
   deadline_ = no_deadline;
-  return waiting_ ? end_turn(sessions_.turn(sent_), now) : std::vector<StatusReport>{};
+  return waiting_ ? end_turn(sessions_.read_turn(sent_), now) : std::vector<StatusReport>{};
 }
 
 std::vector<StatusReport> Endings::end_turn(const std::optional<RecordedTurn>& record, Instant now) {
@@ -148,7 +148,7 @@ StatusReport Endings::complete(StatusReport said, Instant now) {
   last_ending_ = said;
   const auto evidence = std::exchange(evidence_, {});
   const bool item = !std::exchange(sent_, {}).empty();
-  sessions_.mark();
+  sessions_.begin_turn();
   if (no_answer) {
     return {Signal::error,
             {said.report.source, "the agent did not answer the prompt; a hook may have blocked it"}};

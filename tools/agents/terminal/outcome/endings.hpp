@@ -20,7 +20,7 @@ class Endings {
   static constexpr Millis poll_time{100};
 
   /// All three must outlive this object.
-  Endings(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions)
+  Endings(const Profile& profile, const term::Emulator& screen, SessionReader& sessions)
       : profile_(profile), screen_(screen), sessions_(sessions) {}
 
   /// The turn that starts next is the user's, or an item's.
@@ -56,7 +56,7 @@ class Endings {
 
   const Profile& profile_;
   const term::Emulator& screen_;
-  SessionFiles& sessions_;
+  SessionReader& sessions_;
   std::optional<Instant> began_at_;           ///< Of the turn that is running.
   std::string sent_;                          ///< Its item's text, or empty for a turn of the user's.
   std::optional<std::string> unheard_;        ///< The item whose turn has not been heard of yet.

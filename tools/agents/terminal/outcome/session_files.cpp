@@ -128,7 +128,7 @@ Strings SessionFiles::variables() const {
           fmt::format("CODEX_TUI_SESSION_LOG_PATH=/proc/{}/fd/{}", getpid(), ui_log_.get())};
 }
 
-void SessionFiles::mark() { mark_ = record_clock(); }
+void SessionFiles::begin_turn() { mark_ = record_clock(); }
 
 SessionFiles::Paths SessionFiles::changed_since(Time time) {
   Paths files;
@@ -148,7 +148,7 @@ SessionFiles::Paths SessionFiles::changed_since(Time time) {
   return files;
 }
 
-std::optional<RecordedTurn> SessionFiles::turn(std::string_view sent) {
+std::optional<RecordedTurn> SessionFiles::read_turn(std::string_view sent) {
   std::map<Path, RecordedTurn> turns;
   for (const auto& file : changed_since(mark_)) {
     BackwardReader reader(file);

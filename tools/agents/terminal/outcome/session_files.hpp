@@ -12,7 +12,18 @@
 
 namespace tabq::agents {
 
-class SessionFiles {
+/// Reads what the agent has recorded of its current turn. Tests supply their own.
+class SessionReader {
+ public:
+  virtual ~SessionReader() = default;
+  /// Notes that what the agent records from now on belongs to the next turn.
+  virtual void begin_turn() = 0;
+  /// Returns the records since begin_turn(), or nullopt if no one file has them. `sent` is the turn's prompt,
+  /// or empty if tabq did not send it.
+  virtual std::optional<RecordedTurn> read_turn(std::string_view sent) = 0;
+};
+
+class SessionFiles final : public SessionReader {
  public:
   /// A turn's records are looked for in this much of a file's end.
   static constexpr std::size_t max_read_bytes = std::size_t{32} << 20;
@@ -23,10 +34,8 @@ class SessionFiles {
 
   /// NAME=VALUE strings, for the agent's environment.
   [[nodiscard]] Strings variables() const;
-  /// What is recorded from now on belongs to the next turn.
-  void mark();
-  /// The turn since the mark. `sent` is its prompt, or empty if that is not known.
-  std::optional<RecordedTurn> turn(std::string_view sent);
+  void begin_turn() override;
+  std::optional<RecordedTurn> read_turn(std::string_view sent) override;
 
   /// The user has pressed Enter, which may have chosen a conversation.
   void on_enter(Instant now);

@@ -15,7 +15,7 @@ std::size_t picture(const term::Emulator& screen) {
 
 }  // namespace
 
-StatusTracker::StatusTracker(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions)
+StatusTracker::StatusTracker(const Profile& profile, const term::Emulator& screen, SessionReader& sessions)
     : rules_(profile.status),
       screen_(screen),
       parser_(rules_),

@@ -19,7 +19,7 @@ class StatusTracker {
   };
 
   /// All three must outlive this object.
-  StatusTracker(const Profile& profile, const term::Emulator& screen, SessionFiles& sessions);
+  StatusTracker(const Profile& profile, const term::Emulator& screen, SessionReader& sessions);
 
   /// Takes the payload of an OSC sequence.
   void on_osc(std::string_view payload, Instant now);

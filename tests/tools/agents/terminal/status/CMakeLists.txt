@@ -1,1 +1,2 @@
-tabq_test(agent_status_test SOURCES quick_turns_test.cpp LIBRARIES tabq_tools_agents_terminal_status)
+tabq_test(agent_status_test SOURCES shell_marks_test.cpp status_parser_test.cpp status_tracker_test.cpp
+          LIBRARIES tabq_tools_agents_terminal_status)
