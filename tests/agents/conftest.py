@@ -1,4 +1,4 @@
-"""Fixtures for the real agents. Only tests/agents/run starts those, inside isolate."""
+"""Fixtures for the real agents. Only tests/agents/run starts these tests, inside isolate."""
 
 import contextlib
 import json
@@ -21,7 +21,7 @@ def name(request):
 
 @pytest.fixture
 def project(tabq):
-    """The instance, made ready for a real agent."""
+    """The `tabq` fixture, in a git repository that a real agent can work in."""
     tabq.env["ISOLATED_AGENTS"] = os.environ["ISOLATED_AGENTS"]
     subprocess.run(["git", "init", "-q"], cwd=tabq.cwd, check=True)
     (tabq.cwd / "README.md").write_text("A file for @ to complete.\n")
@@ -30,7 +30,7 @@ def project(tabq):
 
 @pytest.fixture
 def model_prompts():
-    """What the mock model has been asked during this test."""
+    """A function that returns the prompts that the mock model has received during this test."""
     log = Path(os.environ["MOCK_LOG"])
     log.write_text("")
     return lambda: [
@@ -42,17 +42,19 @@ def model_prompts():
 
 @pytest.fixture
 def start(project, name):
-    """Runs the agent on a terminal. With `tapped`, script(1) logs its input, which received() reads."""
-    tap = project.home / "input"
+    """Runs the agent on a terminal. With `log_input`, script(1) logs its input, which received() reads."""
+    input_log = project.home / "input"
     wrapper = project.home / name
-    wrapper.write_text(f'#!/bin/sh\nexec script --quiet --flush --log-in {tap} --command "{name} $*"\n')
+    wrapper.write_text(f'#!/bin/sh\nexec script --quiet --flush --log-in {input_log} --command "{name} $*"\n')
     wrapper.chmod(0o755)
     with contextlib.ExitStack() as stack:
 
-        def run(*args, tapped=False):
-            command = project.argv("run", "--", wrapper if tapped else name, *args)
+        def run(*args, log_input=False):
+            command = project.argv("run", "--", wrapper if log_input else name, *args)
             user = stack.enter_context(Terminal(command, env=project.env, cwd=project.cwd))
-            user.received = lambda: TERMINAL_REPLIES.sub(b"", tap.read_bytes().partition(b"\n")[2]).decode()
+            user.received = lambda: TERMINAL_REPLIES.sub(
+                b"", input_log.read_bytes().partition(b"\n")[2]
+            ).decode()
             return user
 
         yield run

@@ -1,4 +1,4 @@
-"""What the tests of the real agents share."""
+"""Shared by the real agents' tests: how long an agent may take to start, and a mark that picks agents."""
 
 import pytest
 

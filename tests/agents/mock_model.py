@@ -1,4 +1,4 @@
-"""A mock model server for four APIs. README.md lists the words that steer it."""
+"""A mock model server for four APIs. README.md lists the words in a prompt that choose its reply."""
 
 import contextlib
 import itertools
@@ -44,13 +44,13 @@ def prompt_of(body):
 
 
 def side_prompt(body):
-    """Claude Code asks for its ghost suggestion in a request of its own. Only SUGGEST gets one."""
+    """Claude Code asks for a suggested next prompt in a separate request. Only SUGGEST gets one."""
     recent = json.dumps(body.get("messages", [])[-4:])
     if "[SUGGESTION MODE" not in recent:
         return ""
     if '"SUGGEST' not in recent:
         return "EMPTY"
-    time.sleep(1)  # One that comes while the Stop hook still runs is not shown.
+    time.sleep(1)  # A suggestion that comes while the Stop hook still runs is not shown.
     return "SAY<run the tests>"
 
 

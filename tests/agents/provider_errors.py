@@ -2,10 +2,10 @@
 
 import time
 
-REQUEST_ID = "req_011CTq4296xLmBfYh3Zr8WnE"  # It holds "429", as some do.
+REQUEST_ID = "req_011CTq4296xLmBfYh3Zr8WnE"  # Contains "429", as some real ids do.
 ORGANIZATION = "3f0c7a52-9b1e-4d68-a2c4-5e7f81b6d903"
 RESET_S = 2 * 3600
-# A fault that is not a status, by the word that asks for it.
+# The HTTP status of each fault that a prompt asks for by name.
 STATUSES = {"QUOTA": 429, "OVERFLOW": 400}
 
 

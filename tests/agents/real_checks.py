@@ -1,4 +1,4 @@
-"""An item's check runs however its turn comes to a good end."""
+"""An item's check runs even if its turn succeeds only after a correction or a limit."""
 
 import time
 
@@ -32,7 +32,7 @@ def test_the_check_runs_after_esc_and_a_correction(tabq, start, model_prompts):
 def test_the_check_runs_after_claude_goes_on_by_itself(tabq, start, monkeypatch):
     prompts, prompt_of = [], mock_model.prompt_of
 
-    def steer(body):
+    def choose_reply(body):
         if (prompt := prompt_of(body)) is None:
             return None
         prompts.append(prompt.strip())
@@ -40,7 +40,7 @@ def test_the_check_runs_after_claude_goes_on_by_itself(tabq, start, monkeypatch)
             model.reset = int(time.time()) + 5
         return "ERR429" if time.time() < model.reset else prompt
 
-    monkeypatch.setattr(mock_model, "prompt_of", steer)
+    monkeypatch.setattr(mock_model, "prompt_of", choose_reply)
     tabq.add("work", "--check", "false")
     with serving(reset=int(time.time())) as model:
         log_in(tabq.home, model)

@@ -13,7 +13,7 @@ def pasted(text):
 
 @only("claude", "codex")
 def test_a_draft_a_picker_and_a_dialog_get_no_byte(tabq, start):
-    user = start(tapped=True)
+    user = start(log_input=True)
     tabq.until_hold(None, timeout=BOOT_S)
     user.type("/model")
     tabq.until_hold("draft")
@@ -33,7 +33,7 @@ def test_a_draft_a_picker_and_a_dialog_get_no_byte(tabq, start):
 def test_a_trust_dialog_holds_the_queue(tabq, name, start):
     tabq.env["UNTRUSTED"] = "1"
     tabq.add("queued")
-    user = start(tapped=True)
+    user = start(log_input=True)
     user.expect("Do you trust" if name == "gemini" else "Trust this folder?")
     tabq.run("wait", "--timeout", "4s", status=3)
     assert user.received() == ""
@@ -58,7 +58,7 @@ def test_vims_normal_mode_holds_or_takes_the_prompt_once(tabq, name, start, mode
         tabq.add("/vim")
         drained(tabq, timeout=BOOT_S)
     tabq.until_hold(None, timeout=BOOT_S)
-    if name != "codex":  # It starts in the normal mode.
+    if name != "codex":  # Codex starts in the normal mode.
         user.type("\x1b")
         tabq.until(lambda ls: ls["hold"] is not None)
     tabq.add("dd is no command")

@@ -1,4 +1,4 @@
-"""Turns that a real agent's status calls good, or still running, though they are not."""
+"""Turns that have failed, although the real agent's status says done or working."""
 
 import json
 import time

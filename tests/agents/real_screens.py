@@ -41,7 +41,7 @@ def test_the_path_of_an_image_is_submitted_once(tabq, start, model_prompts):
 
 
 def test_text_in_any_script_is_known_by_its_echo(tabq, name, start):
-    # These two count Hindi's vowel signs as taking no column, and so draw past the edge of their box.
+    # Two agents count Hindi's vowel signs as taking no column, and so draw past the edge of their box.
     texts = SCRIPTS + ([] if name in ("pi", "gemini") else [HINDI])
     for text in texts:
         tabq.add(text)

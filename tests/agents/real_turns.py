@@ -31,7 +31,7 @@ def test_esc_an_error_and_a_limit_stop_the_queue(tabq, name, start, model_prompt
     tabq.run("set", "on_limit", "stop")
     user = start()
     tabq.until_hold(None, timeout=BOOT_S)
-    overflow = [] if name == "opencode" else ["OVERFLOW"]  # It compacts the conversation, and goes on.
+    overflow = [] if name == "opencode" else ["OVERFLOW"]  # OpenCode compacts and goes on.
     for text in ("SLOW60", "ERR400", *overflow, "ERR429", "never"):
         tabq.add(text)
     user.expect("word1")  # Before any output, Esc would put Claude Code's prompt back as a draft.
@@ -44,8 +44,8 @@ def test_esc_an_error_and_a_limit_stop_the_queue(tabq, name, start, model_prompt
     assert re.search("valid dictionary|expected an array|invalid argument", tabq.run("why").stdout)
     if overflow:
         tabq.run("skip")
-        assert stopped(tabq) == "error"  # Its count of tokens holds "429".
-    if name not in ("gemini", "opencode"):  # They try again for as long as a limit lasts.
+        assert stopped(tabq) == "error"  # The count of tokens in the message contains "429".
+    if name not in ("gemini", "opencode"):  # These retry for as long as a limit lasts.
         tabq.run("skip")
         assert stopped(tabq, timeout=90) == "limit"
         tabq.run("pause")

@@ -1,10 +1,10 @@
 """The screens to record of each agent, as (keys, what to wait for, label).
 
-A label is "VERDICT: scene", where VERDICT is what `tabq inspect` must say. Steps with none only lead on.
+A label is "VERDICT: scene", where VERDICT is what `tabq inspect` must say. Other steps are not recorded.
 """
 
 DOWN = "\x1b[B"
-ESC, UP, HOME, END, RUB, CLEAR, ENTER = "\x1b", "\x1b[A", "\x1b[H", "\x1b[F", "\x7f", "\x03", "\r"
+ESC, UP, HOME, END, BACKSPACE, CLEAR, ENTER = "\x1b", "\x1b[A", "\x1b[H", "\x1b[F", "\x7f", "\x03", "\r"
 MODEL_PICKER = {"opencode": "/models"}
 READY = {
     "claude": b"state=idle",
@@ -32,7 +32,7 @@ def submit(text, wanted, label):
 
 
 def basics(name):
-    """What is recorded again under other terminals."""
+    """The scenes that are also recorded under other kinds of terminal."""
     home = "\x01" if name == "opencode" else HOME
     yield "", READY[name], "empty: start"
     yield "fix th", None, "draft: one line"
@@ -58,13 +58,13 @@ def drafts(name):
         yield keys, None, f"draft: {label}"
         yield CLEAR, None, None
     yield "!", None, "unknown: shell mode" if name == "opencode" else "draft: shell mode"
-    yield ESC if name == "gemini" else RUB, None, None
+    yield ESC if name == "gemini" else BACKSPACE, None, None
     yield UP, None, "draft: recalled"
     yield CLEAR, None, None
 
 
 def panels(name):
-    """Those of history search, transcript, agents view and status panel that the agent has."""
+    """The agent's pickers and panels, such as history search and status."""
     for keys, label, way_out in {
         "claude": [
             ("\x12", "picker: history search", ESC),

@@ -1,4 +1,4 @@
-"""A mock model that stands for a subscription, whose limit Claude Code learns from the headers of a reply."""
+"""A mock model that acts as a subscription: it gives Claude Code its limit in the response headers."""
 
 import contextlib
 import json

@@ -4,7 +4,7 @@ import pytest
 
 from support.outcomes import all_ok, drained, stopped
 from tools.agents.terminal.outcome.session_file import append
-from tools.agents.terminal.outcome.test_hidden_endings import end_idle  # noqa: F401
+from tools.agents.terminal.outcome.test_idle_endings import end_idle  # noqa: F401
 
 LIMIT = "You’ve hit your usage limit. Visit https://example.com/usage or try again at 8:00 AM."
 SWITCH = {"kind": "app_event", "variant": "ResetTranscriptForThreadSwitch"}
@@ -28,7 +28,7 @@ def complete(words=None, **fields):
 
 @pytest.fixture
 def rollout(tabq, agent, end_idle):  # noqa: F811
-    """Makes a session file that the agent holds open. The item "first" is in its turn."""
+    """Makes a session file that the agent keeps open. The item "first" is in its turn."""
     tabq.run("set", "on_limit", "stop")
 
     def make(name="rollout-own.jsonl"):

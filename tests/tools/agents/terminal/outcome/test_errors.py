@@ -21,7 +21,7 @@ LIMITS = [
 ]
 
 
-def test_a_status_counts_only_by_itself_and_no_wait_shortens_a_prompt(tabq, agent, start):
+def test_429_inside_a_number_and_a_prompt_that_is_too_long_are_not_limits(tabq, agent, start):
     tabq.run("set", "on_limit", "stop")
     start()
     outcomes = {}

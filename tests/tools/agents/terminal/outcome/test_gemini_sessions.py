@@ -119,13 +119,13 @@ def at_dialog(tabq, draw):
     return draw
 
 
-def test_a_turn_that_the_user_has_go_on_from_the_quota_dialog_is_the_items(tabq, at_dialog):
+def test_a_turn_that_the_user_continues_from_the_quota_dialog_belongs_to_the_item(tabq, at_dialog):
     at_dialog(READY, " > first", "✦ done")
     tabq.until(lambda ls: not ls["items"])
     assert drained(tabq) == all_ok("first")
 
 
-def test_a_turn_that_the_user_stops_there_keeps_its_reset_time(tabq, at_dialog):
+def test_a_turn_that_the_user_stops_at_the_quota_dialog_keeps_its_reset_time(tabq, at_dialog):
     at_dialog(READY, " > first", "✕ [API Error: You have exhausted your daily quota on this model.]")
     tabq.run("wait", "--timeout", "2s", status=3)
     assert "Access resets at" in tabq.json("why")["reason"]

@@ -116,7 +116,7 @@ def test_a_fault_is_named_by_its_file_and_line(tabq, folder, content, complaint)
 
 def test_a_new_profile_is_chosen_by_its_program_and_silence_ends_its_turns(tabq, folder):
     program = tabq.cwd / "mute"
-    # It paints the same prompt for ever, which is silence too.
+    # The program redraws the same prompt for ever, which counts as silence.
     program.write_text(
         "#!/bin/bash\n"
         "while printf '\\r> '; do\n"

@@ -1,4 +1,4 @@
-"""Profiles judge recordings of the real agents, which tests/agents/record makes. They are model-labelled."""
+"""Profiles classify the real agents' screens that tests/agents/record made. The labels are model-labelled."""
 
 import json
 import lzma
@@ -22,7 +22,7 @@ def test_recorded_screens(tabq, agent, folder):
         verdict = tabq.run("inspect", "--profile", agent, "one.cast").stdout.strip()
         label = about["title"].partition(":")[0]
         sizes[about["width"], about["height"]] += 1
-        # The words that name a picker, or a dialog on a narrow screen, may be cut off. It holds all the same.
+        # The words that name a picker, or a dialog on a narrow screen, may be cut off. The tab still holds.
         may_lack_words = label == "picker" or (label == "dialog" and about["width"] < 64)
         if verdict != label and not (verdict == "unknown" and may_lack_words):
             wrong.append(f"{about['title']} at {about['width']} columns is {verdict}")

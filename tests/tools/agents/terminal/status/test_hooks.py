@@ -10,7 +10,7 @@ from support.outcomes import all_ok, drained, stopped
 
 @pytest.fixture
 def turn(tabq, agent, start):
-    """The first of two items is in its turn."""
+    """A function that queues two items, and starts the turn of the first."""
 
     def begin(text="first", profile="claude"):
         user = start(profile, replies=["working"])
@@ -22,7 +22,7 @@ def turn(tabq, agent, start):
     return begin
 
 
-def goes_on(tabq, agent):
+def finish_both_turns(tabq, agent):
     """Ends the turn and the next, and returns the first turn's entry in the log."""
     agent.call("say", "done", replies=["working", "done"])
     assert [outcome for _, outcome in drained(tabq)] == ["ok", "ok"]
@@ -32,7 +32,7 @@ def goes_on(tabq, agent):
 def test_the_last_words_are_logged(tabq, agent, turn):
     turn()
     agent.call("shell", '"$TABQ_PROGRAM" hook reply --field said', '{"said": "All \\u00e9 done.\\n\\nBye"}')
-    assert goes_on(tabq, agent)["detail"] == "All é done.\n\nBye"
+    assert finish_both_turns(tabq, agent)["detail"] == "All é done.\n\nBye"
 
 
 @pytest.mark.parametrize("taken", ["delete the backups", "fix thdo not delete the backups"])
@@ -51,7 +51,7 @@ def test_what_an_agent_changes_by_design_is_no_lost_paste(tabq, agent, turn, tak
     turn("cafe\u0301\tau\nlait")
     agent.hook("prompt", taken)
     agent.hook("prompt", "what the user adds during the turn")
-    goes_on(tabq, agent)
+    finish_both_turns(tabq, agent)
 
 
 def test_an_empty_reply_stops_the_queue(tabq, agent, turn):
@@ -67,7 +67,7 @@ def test_a_turn_that_used_a_tool_needs_no_words(tabq, agent, turn):
     turn()
     agent.say(with_message("working", "Editing a.c"))
     agent.hook("reply")
-    goes_on(tabq, agent)
+    finish_both_turns(tabq, agent)
 
 
 @pytest.mark.parametrize("before", ["done", with_message("error", "You've hit your limit")])
@@ -98,7 +98,7 @@ def test_a_blocked_prompt_that_changes_no_status_stops(tabq, agent, start):
 def test_hooks_that_never_give_a_reply_need_none(tabq, agent, turn):
     turn()
     agent.hook("prompt", "first")
-    goes_on(tabq, agent)
+    finish_both_turns(tabq, agent)
 
 
 def test_a_reply_may_follow_the_status(tabq, agent, start):
@@ -131,7 +131,7 @@ def test_a_denial_that_the_agent_worked_around_is_in_the_log(tabq, agent, turn):
     turn()
     for word, text in [("try", "Bash"), ("try", "Edit"), ("tool", "Edit"), ("reply", "Edited.")]:
         agent.hook(word, text)
-    assert goes_on(tabq, agent)["detail"] == "Denied: Bash.\n\nEdited."
+    assert finish_both_turns(tabq, agent)["detail"] == "Denied: Bash.\n\nEdited."
 
 
 def test_a_server_left_in_the_background_holds_nothing(tabq, agent, turn):
@@ -147,32 +147,32 @@ def test_a_subagent_and_another_program_end_no_turn(tabq, agent, turn):
     turn()
     agent.say("working:id=a", "done:id=a", "clear:id=a", "done:app=codex", "blocked")
     assert len(tabq.until_hold("dialog")["items"]) == 2
-    goes_on(tabq, agent)
+    finish_both_turns(tabq, agent)
 
 
 @pytest.mark.parametrize("verb", ["report", "hook"])
 def test_a_nested_agent_ends_no_turn(tabq, agent, start, verb):
-    def tell(word):
+    def send_status(word):
         return f'"$TABQ_PROGRAM" {verb} {word}'
 
     nested = tabq.cwd / "scripted_agent.py"
-    nested.write_text(f"import os\nos.system('{tell('working')}; {tell('done')}')\n")
+    nested.write_text(f"import os\nos.system('{send_status('working')}; {send_status('done')}')\n")
     start("generic", boot=False, replies=[])
-    agent.call("shell", tell("idle"))
+    agent.call("shell", send_status("idle"))
     tabq.add("first")
     agent.until_prompts(1)
-    agent.call("shell", tell("working"))
+    agent.call("shell", send_status("working"))
     agent.call("shell", f"{sys.executable} -S {nested}")
-    agent.call("shell", tell("blocked"))
+    agent.call("shell", send_status("blocked"))
     assert len(tabq.until_hold("dialog")["items"]) == 1
-    agent.call("shell", tell("done"))
+    agent.call("shell", send_status("done"))
     assert drained(tabq) == all_ok("first")
 
 
 def test_a_hook_from_outside_the_agent_does_nothing(tabq, agent, turn):
     turn()
     tabq.run("hook", "prompt", input="other", env={"TABQ_HOOKS": agent.call("facts")["env"]["TABQ_HOOKS"]})
-    goes_on(tabq, agent)
+    finish_both_turns(tabq, agent)
 
 
 def test_a_switch_of_conversation_pauses_a_tab_that_has_items(tabq, agent, start):

@@ -11,7 +11,7 @@ SPINNER = " ⠼ Thinking..."
 
 @pytest.fixture
 def submit(tabq, agent, start):
-    """Has the first item submitted below some rows, and returns a function that shows others."""
+    """A function that draws some rows, submits the first item, and returns a function that redraws."""
 
     def show(title, *rows, box=BOX):
         agent.set(picture="\x1b[2J\x1b[H" + "\r\n".join(rows) + box + title)
@@ -30,7 +30,7 @@ def submit(tabq, agent, start):
 
 @pytest.fixture
 def draw(submit):
-    """Shows rows above Gemini's box. The first item is in its turn."""
+    """A function that draws rows above Gemini's box, during the first item's turn."""
     show = submit()
     show(WORKING)
     return show
@@ -81,7 +81,7 @@ def test_a_still_screen_alone_ends_no_turn(tabq, draw, before, after, box):
     tabq.run("wait", "--timeout", "700ms", status=3)
     draw("", " > first", *after, box=box)
     tabq.run("wait", "--timeout", "4500ms", status=3)
-    # Nor does that time count once the screen looks finished.
+    # The time that the screen was still until now does not count towards the wait that starts here.
     draw("", " > first", "✦ whole")
     tabq.run("wait", "--timeout", "700ms", status=3)
     assert "is working" in tabq.json("why")["reason"]

@@ -1,4 +1,4 @@
-"""An agent that reports idle in place of done when a key comes just then, as Codex does."""
+"""An agent that reports idle in place of done if a key is pressed as its turn ends, as Codex does."""
 
 import pytest
 
