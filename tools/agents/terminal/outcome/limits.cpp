@@ -35,17 +35,16 @@ bool has_status(std::string_view message, std::string_view status) {
 
 }  // namespace
 
-bool is_limit(const Profile::Status& rules, std::string_view message) {
+StatusReport detect_limit(const Profile::Status& rules, StatusReport status) {
+  const auto& message = status.report.detail;
   const auto mentioned = [&](const std::string& word) {
-    const bool status = word.find_first_not_of("0123456789") == word.npos;
-    return status ? has_status(message, word) : boost::icontains(message, word);
+    const bool number = word.find_first_not_of("0123456789") == word.npos;
+    return number ? has_status(message, word) : boost::icontains(message, word);
   };
-  return std::ranges::any_of(rules.limit_words, mentioned) &&
-         std::ranges::none_of(rules.error_words, mentioned);
-}
-
-StatusReport with_limits(const Profile::Status& rules, StatusReport status) {
-  if (status.signal == Signal::error && is_limit(rules, status.report.detail)) status.signal = Signal::limit;
+  if (status.signal == Signal::error && std::ranges::any_of(rules.limit_words, mentioned) &&
+      std::ranges::none_of(rules.error_words, mentioned)) {
+    status.signal = Signal::limit;
+  }
   return status;
 }
 

@@ -1,16 +1,14 @@
-/// Tells a usage or rate limit, which waiting lifts, from any other error.
+/// Tells a usage or rate limit, which passes with time, from any other error.
 #pragma once
 
-#include <string_view>
-
-#include "reports.hpp"
+#include "tools/agents/events.hpp"
 #include "tools/agents/terminal/profiles/profile.hpp"
 
 namespace tabq::agents {
 
-/// Whether an error's message has one of the profile's limit words, and none of its error words. A word of
-/// digits is an HTTP status, so it does not count inside a larger number, a name or a count of tokens.
-bool is_limit(const Profile::Status& rules, std::string_view message);
-StatusReport with_limits(const Profile::Status& rules, StatusReport status);
+/// Changes an error to a limit if its message has one of the profile's limit_words and none of its
+/// error_words. A word of digits is an HTTP status, so it does not match inside a larger number, a name, a
+/// position in a file or a count of tokens.
+StatusReport detect_limit(const Profile::Status& rules, StatusReport status);
 
 }  // namespace tabq::agents

@@ -5,14 +5,15 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <set>
 
 #include "base/os/fd.hpp"
 #include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
+#include "base/text/strings.hpp"
 #include "prompt_match.hpp"
 
 namespace tabq::agents {
@@ -24,14 +25,16 @@ using SessionFormat = Profile::Status::Session;
 /// How long after an Enter, and how often, to look for a conversation that Gemini CLI has resumed.
 constexpr Millis resume_watch_time{10000};
 constexpr Millis resume_poll_time{200};
-/// A file's time comes from a coarser clock, which on some file systems has only seconds.
+/// A file's modification time comes from a coarser clock, which on some file systems has only seconds.
 constexpr Millis file_time_error{1000};
 constexpr std::size_t first_read_bytes = std::size_t{64} << 10;
+/// A turn's records are looked for in this much of a file's end.
+constexpr std::size_t max_read_bytes = std::size_t{32} << 20;
 
 /// The clock that the agent stamps its records with.
 Time record_clock() { return std::chrono::floor<Millis>(std::chrono::system_clock::now()); }
 
-/// Empty if the folder cannot be read. A process's folder in /proc may go while it is listed.
+/// Lists a folder, and stops at any error: a process's folder in /proc may vanish meanwhile.
 std::vector<Path> entries_of(const Path& folder) {
   std::vector<Path> paths;
   std::error_code error;
@@ -41,6 +44,7 @@ std::vector<Path> entries_of(const Path& folder) {
   return paths;
 }
 
+/// Returns the session files, which Codex calls rollouts, that any process of the agent has open.
 std::set<Path> open_rollouts() {
   std::set<Path> files;
   for (const pid_t pid : descendants(getpid())) {
@@ -63,8 +67,9 @@ Path gemini_home(pid_t pid) {
   return home;
 }
 
-/// The folder of the project that a process of the agent's works in. The last such process wins, as the first
-/// may only have started Gemini CLI in a worktree. Shells and other tools have no project of their own.
+/// Returns the session folder of the project that the agent works in, or an empty path. A later Gemini CLI
+/// process overrides an earlier one, which may only have relaunched it in a git worktree. Other programs that
+/// it starts, such as shells, override nothing.
 Path gemini_folder() {
   Path found;
   for (const pid_t pid : descendants(getpid())) {
@@ -79,13 +84,14 @@ Path gemini_folder() {
   return found;
 }
 
+/// A PreviousLine that reads a file.
 class BackwardReader {
  public:
   explicit BackwardReader(const Path& path) : file_(path, std::ios::binary | std::ios::ate) {
     unread_ = file_ ? static_cast<std::size_t>(file_.tellg()) : 0;
   }
 
-  std::optional<std::string> next_line() {
+  std::optional<std::string> operator()() {
     while (buffer_.rfind('\n') == buffer_.npos && read_more()) {
     }
     if (buffer_.empty()) return {};
@@ -98,7 +104,7 @@ class BackwardReader {
  private:
   bool read_more() {
     const auto count =
-        std::min({unread_, std::max(first_read_bytes, buffer_.size()), SessionFiles::max_read_bytes - read_});
+        std::min({unread_, std::max(first_read_bytes, buffer_.size()), max_read_bytes - read_});
     std::string bytes(count, '\0');
     file_.seekg(static_cast<std::streamoff>(unread_ - count));
     if (count == 0 || !file_.read(bytes.data(), std::ssize(bytes))) return false;
@@ -116,10 +122,8 @@ class BackwardReader {
 
 }  // namespace
 
-SessionFiles::SessionFiles(SessionFormat format) : format_(format), mark_(record_clock()) {
-  if (format == SessionFormat::codex) {
-    ui_log_ = memory_file("codex-ui-log");
-  }
+SessionFiles::SessionFiles(SessionFormat format) : format_(format), turn_start_(record_clock()) {
+  if (format == SessionFormat::codex) ui_log_ = memory_file("codex-ui-log");
 }
 
 Strings SessionFiles::variables() const {
@@ -128,10 +132,10 @@ Strings SessionFiles::variables() const {
           fmt::format("CODEX_TUI_SESSION_LOG_PATH=/proc/{}/fd/{}", getpid(), ui_log_.get())};
 }
 
-void SessionFiles::begin_turn() { mark_ = record_clock(); }
+void SessionFiles::begin_turn() { turn_start_ = record_clock(); }
 
-SessionFiles::Paths SessionFiles::changed_since(Time time) {
-  Paths files;
+std::vector<Path> SessionFiles::changed_since(Time time) {
+  std::vector<Path> files;
   if (format_ == SessionFormat::codex) {
     std::ranges::copy(open_rollouts(), std::back_inserter(files));
   } else if (format_ == SessionFormat::gemini) {
@@ -150,9 +154,9 @@ SessionFiles::Paths SessionFiles::changed_since(Time time) {
 
 std::optional<RecordedTurn> SessionFiles::read_turn(std::string_view sent) {
   std::map<Path, RecordedTurn> turns;
-  for (const auto& file : changed_since(mark_)) {
+  for (const auto& file : changed_since(turn_start_)) {
     BackwardReader reader(file);
-    auto turn = recorded_turn(format_, [&] { return reader.next_line(); }, mark_);
+    auto turn = recorded_turn(format_, std::ref(reader), turn_start_);
     if (turn) turns[file] = std::move(*turn);
   }
   const auto has_prompt = [&](const auto& entry) {
@@ -162,9 +166,9 @@ std::optional<RecordedTurn> SessionFiles::read_turn(std::string_view sent) {
   };
   const bool matched = std::ranges::any_of(turns, has_prompt);
   if (matched) std::erase_if(turns, std::not_fn(has_prompt));
-  if (matched && turns.size() == 1) own_ = turns.begin()->first;
-  if (const auto found = turns.find(own_); found != turns.end()) {
-    found->second.own = true;
+  if (matched && turns.size() == 1) our_file_ = turns.begin()->first;
+  if (const auto found = turns.find(our_file_); found != turns.end()) {
+    found->second.is_ours = true;
     return std::move(found->second);
   }
   if (turns.size() != 1) return {};
@@ -183,8 +187,8 @@ bool SessionFiles::switched(Instant now) {
   deadline_ = now + resume_poll_time;
   for (const auto& file : changed_since(entered_at_)) {
     BackwardReader reader(file);
-    if (!gemini_resumed([&] { return reader.next_line(); })) continue;
-    own_ = file;
+    if (!gemini_resumed(std::ref(reader))) continue;
+    our_file_ = file;
     watch_until_ = now;
     return true;
   }
@@ -192,24 +196,16 @@ bool SessionFiles::switched(Instant now) {
 }
 
 bool SessionFiles::read_ui_log() {
-  bool switched = false;
-  const off_t before = ui_log_read_;
-  std::array<char, 16384> bytes;
-  for (ssize_t count = 0; (count = pread(ui_log_.get(), bytes.data(), bytes.size(), ui_log_read_)) > 0;) {
-    ui_log_read_ += count;
-    for (const char byte : std::string_view(bytes.data(), count)) {
-      if (byte == '\n') {
-        switched |= ui_.switches(std::exchange(ui_log_line_, {}));
-      } else {
-        ui_log_line_ += byte;
-      }
-    }
-  }
-  // The memory of what has been read is given back.
-  if (ui_log_read_ > before) {
-    (void)fallocate(ui_log_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, ui_log_read_);
-  }
-  return switched;
+  const auto added = read_all(ui_log_.get()).value_or("");
+  if (added.empty()) return false;
+  // Free the memory of what has been read.
+  (void)fallocate(ui_log_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+                  lseek(ui_log_.get(), 0, SEEK_CUR));
+  const auto text = ui_log_line_ + added;
+  auto lines = split(text, '\n');
+  ui_log_line_ = lines.back();
+  lines.pop_back();
+  return std::ranges::count_if(lines, [&](auto line) { return ui_.switches(std::string(line)); }) > 0;
 }
 
 }  // namespace tabq::agents

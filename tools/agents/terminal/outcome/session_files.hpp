@@ -1,7 +1,8 @@
-/// Finds and reads the files in which the agent records its conversations, for what its status leaves out.
+/// Finds and reads session files, in which an agent records its conversations, for details that its status
+/// lacks.
 ///
-/// They belong to the agent, and are only read. Codex holds its own open. Gemini CLI keeps a folder for each
-/// project, which other tabs may share, so the file of this run is known by the prompt in it.
+/// The files are never written. Codex keeps its file open, so it is found through /proc. Gemini CLI has a
+/// folder for each project, which other tabs may share, so this run's file is recognized by the prompt in it.
 #pragma once
 
 #include <filesystem>
@@ -25,9 +26,6 @@ class SessionReader {
 
 class SessionFiles final : public SessionReader {
  public:
-  /// A turn's records are looked for in this much of a file's end.
-  static constexpr std::size_t max_read_bytes = std::size_t{32} << 20;
-
   /// The agent must be a descendant of this process.
   SessionFiles() : SessionFiles(Profile::Status::Session::none) {}
   explicit SessionFiles(Profile::Status::Session format);
@@ -37,27 +35,24 @@ class SessionFiles final : public SessionReader {
   void begin_turn() override;
   std::optional<RecordedTurn> read_turn(std::string_view sent) override;
 
-  /// The user has pressed Enter, which may have chosen a conversation.
+  /// Call it when the user presses Enter, which may choose another conversation.
   void on_enter(Instant now);
-  /// Whether the agent has gone to another conversation since the last call. Call it after the agent's
+  /// Whether the agent has changed to another conversation since the last call. Call it after the agent's
   /// output, and at the deadline.
   bool switched(Instant now);
   [[nodiscard]] Instant deadline() const { return deadline_; }
 
  private:
-  using Paths = std::vector<std::filesystem::path>;
-
-  Paths changed_since(Time time);
+  std::vector<std::filesystem::path> changed_since(Time time);
   bool read_ui_log();
 
   Profile::Status::Session format_;
-  Time mark_;
-  std::filesystem::path own_;     ///< The file that last had a prompt of ours.
-  std::filesystem::path folder_;  ///< Gemini CLI's, once it is found.
+  Time turn_start_;
+  std::filesystem::path our_file_;  ///< The file that last had a prompt that tabq sent.
+  std::filesystem::path folder_;    ///< Gemini CLI's folder for the project, or empty until it is found.
 
-  Fd ui_log_;  ///< A file in memory, which Codex opens through /proc.
-  off_t ui_log_read_ = 0;
-  std::string ui_log_line_;
+  Fd ui_log_;                ///< A file in memory, which Codex opens through /proc.
+  std::string ui_log_line_;  ///< The start of a line that Codex has not finished writing.
   CodexUiLog ui_;
 
   Time entered_at_;

@@ -14,7 +14,7 @@ using Record = nlohmann::json;
 
 Record parse_record(const std::string& line) { return Record::parse(line, nullptr, false); }
 
-/// Null if it is missing, or `object` is no object.
+/// Returns JSON null if the member is missing, or `object` is not an object.
 const Record& member(const Record& object, const char* name) {
   static const Record null;
   const auto found = object.find(name);
@@ -78,17 +78,18 @@ RecordedTurn codex_turn(const std::vector<Record>& records) {
   return turn;
 }
 
-/// Gemini CLI opens a conversation with a message in the user's name.
+/// Gemini CLI opens each conversation with a message of its own in the user's role.
 bool is_gemini_preamble(std::string_view text) { return text.starts_with("<session_context>"); }
 
-/// Gemini CLI writes a message again at each change, so only the last copy counts, in the place of the first.
+/// Gemini CLI appends a message again each time that it changes. Returns the last copy of each, in the order
+/// of the first copies.
 std::vector<const Record*> latest_copies(const std::vector<Record>& records) {
   std::vector<const Record*> messages;
-  std::map<std::string, std::size_t> places;
+  std::map<std::string, std::size_t> indexes;
   for (const auto& record : records) {
-    const auto [place, is_new] = places.emplace(string_at(record, "id"), messages.size());
+    const auto [index, is_new] = indexes.emplace(string_at(record, "id"), messages.size());
     if (is_new) messages.emplace_back();
-    messages[place->second] = &record;
+    messages[index->second] = &record;
   }
   return messages;
 }
@@ -106,15 +107,15 @@ void add_gemini_reply(RecordedTurn& turn, const Record& message) {
 /// Gemini CLI records no end of a turn, but it does record each notice that it shows.
 RecordedTurn gemini_turn(const std::vector<Record>& records) {
   RecordedTurn turn{.ending = Signal::done};
-  // The notice of a reply that was cut short comes before that reply, so only a new request outdates it.
-  std::string cut_short, unanswered;
+  // The notice that a reply was cut short comes before that reply, so only a new user message clears it.
+  std::string cut_short, last_notice;
   for (const auto* message : latest_copies(records)) {
     const auto type = string_at(*message, "type");
     auto text = content_of(*message);
     if (type == "user") {
       if (!text.empty() && !is_gemini_preamble(text)) turn.prompts.push_back(std::move(text));
       cut_short.clear();
-      unanswered.clear();
+      last_notice.clear();
       turn.answered = false;
     } else if (type == "gemini") {
       add_gemini_reply(turn, *message);
@@ -128,14 +129,14 @@ RecordedTurn gemini_turn(const std::vector<Record>& records) {
                               "maximum number of turns", "Agent execution stopped"})) {
       cut_short = std::move(text);
     } else if (!text.starts_with("This request failed")) {
-      unanswered = std::move(text);
+      last_notice = std::move(text);
     }
   }
   if (turn.ending != Signal::done) return turn;
   if (!cut_short.empty()) {
     end_turn(turn, Signal::error, cut_short);
-  } else if (!turn.answered && !unanswered.empty()) {
-    end_turn(turn, Signal::error, unanswered);
+  } else if (!turn.answered && !last_notice.empty()) {
+    end_turn(turn, Signal::error, last_notice);
   }
   add_event(turn, HookEvent::reply, "");
   return turn;
@@ -143,7 +144,7 @@ RecordedTurn gemini_turn(const std::vector<Record>& records) {
 
 }  // namespace
 
-std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const LinesBackwards& lines,
+std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const PreviousLine& lines,
                                           Time since) {
   std::vector<Record> records;
   while (const auto line = lines()) {
@@ -158,7 +159,7 @@ std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const
   return format == Profile::Status::Session::codex ? codex_turn(records) : gemini_turn(records);
 }
 
-bool gemini_resumed(const LinesBackwards& lines) {
+bool gemini_resumed(const PreviousLine& lines) {
   while (const auto line = lines()) {
     const auto record = parse_record(*line);
     if (member(record, "$set").contains("sessionId")) return true;

@@ -6,35 +6,36 @@
 #include <string>
 #include <vector>
 
-#include "reports.hpp"
+#include "hook_event.hpp"
 #include "tools/agents/terminal/profiles/profile.hpp"
 
 namespace tabq::agents {
 
-/// What one file says of the time since a turn began.
+/// What one session file has recorded since a turn began.
 struct RecordedTurn {
   std::vector<std::string> prompts;
-  std::vector<HookEvent> events;  ///< Its tools and replies, as hooks would have told them.
-  std::optional<Signal> ending;  ///< Done, error, or idle if it was broken off. Empty if none is written yet.
+  std::vector<HookEvent> events;  ///< The tool calls and replies, as hooks would report them.
+  std::optional<Signal> ending;   ///< Done, error, or idle if interrupted. Nullopt if not recorded yet.
   std::string error;
-  bool answered = false;  ///< Its last message is a reply that calls no tool.
-  bool own = false;  ///< The file is known to be this run's, and not merely the only one that has changed.
+  bool answered = false;  ///< The last message is a reply that calls no tool.
+  bool is_ours = false;   ///< The file is known to be this run's, and not just the only one that changed.
 };
 
-/// Gives a file's lines from the last to the first, and then nothing.
-using LinesBackwards = std::function<std::optional<std::string>()>;
+/// Returns a file's lines from the last to the first, one for each call, and then nullopt.
+using PreviousLine = std::function<std::optional<std::string>()>;
 
-/// Empty if the file has no record from `since` on. Lines that it does not know are passed over.
-std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const LinesBackwards& lines,
+/// Returns nullopt if the file has no record from `since` on. Unknown and malformed lines are skipped.
+std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const PreviousLine& lines,
                                           Time since);
 
 /// Whether Gemini CLI has resumed this conversation since its last message.
-bool gemini_resumed(const LinesBackwards& lines);
+bool gemini_resumed(const PreviousLine& lines);
 
-/// Follows the log of Codex's terminal UI, which alone tells which conversation it shows.
+/// Follows the log of Codex's terminal UI, the only record of which conversation is on the screen.
 class CodexUiLog {
  public:
-  /// Takes the next line. True if Codex has gone to another conversation, other than a new and empty one.
+  /// Takes the next line. Returns true if Codex has changed to another conversation, other than a new and
+  /// empty one.
   bool switches(const std::string& line);
 
  private:

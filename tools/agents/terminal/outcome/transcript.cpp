@@ -13,47 +13,47 @@ constexpr std::size_t compared_tail_bytes = 48;
 LastEntry last_entry(const Profile::Transcript& marks, const term::Emulator& screen, int end) {
   LastEntry last;
   // The rows at the top belong to an entry whose mark has scrolled away.
-  bool open = true, headless = true, after_error_row = false;
+  bool in_entry = true, marked = false, after_error_row = false;
   for (int row = 0; row < end; ++row) {
     const auto line = screen.text(row);
     std::string_view text = line;
-    if (starting(trimmed(text), marks.ignore) != nullptr) continue;
-    if (starting(trimmed(text), marks.finished) != nullptr) {
+    if (starts_with_any(trimmed(text), marks.ignore)) continue;
+    if (starts_with_any(trimmed(text), marks.finished)) {
       last.finished = true;
       continue;
     }
-    if (starting(text, marks.prompt) != nullptr) {
+    if (starts_with_any(text, marks.prompt)) {
       last = {};
-      open = headless = false;
-    } else if (starting(text, marks.interrupted) != nullptr) {
+      in_entry = false;
+      marked = true;
+    } else if (starts_with_any(text, marks.interrupted)) {
       last = {Signal::idle};
-      open = headless = false;
-    } else if (starting(text, marks.error) != nullptr) {
+      in_entry = false;
+      marked = true;
+    } else if (starts_with_any(text, marks.error)) {
       // An error may take several entries.
-      if (last.signal != Signal::error && !headless) last.text.clear();
+      if (last.signal != Signal::error && marked) last.text.clear();
       last.signal = Signal::error;
       text.remove_prefix(std::min(text.find(' '), text.size()));
-      open = true;
-      headless = false;
-    } else if (const auto* mark = starting(text, marks.reply)) {
+      in_entry = marked = true;
+    } else if (const auto* mark = find_prefix(text, marks.reply)) {
       last = {};
       text.remove_prefix(mark->size());
-      open = true;
-      headless = false;
+      in_entry = marked = true;
     } else if (!text.starts_with("  ") && !(after_error_row && !blank(text))) {
-      open = false;
+      in_entry = false;
     }
     // Codex wraps an error with no indent.
-    after_error_row = open && last.signal == Signal::error && !blank(text);
-    if (!open) continue;
-    // The screen has wrapped the lines of a paragraph.
-    last.text.append(blank(text) ? "\n" : trimmed(text)).append(blank(text) ? "\n" : " ");
+    after_error_row = in_entry && last.signal == Signal::error && !blank(text);
+    if (!in_entry) continue;
+    // Join the rows of a wrapped paragraph. A blank row separates two paragraphs.
+    last.text.append(trimmed(text)).append(blank(text) ? "\n" : " ");
   }
   std::string paragraphs;
   for (const auto paragraph : split(last.text, '\n')) {
     if (!blank(paragraph)) paragraphs.append(paragraphs.empty() ? "" : "\n\n").append(trimmed(paragraph));
   }
-  return {last.signal, paragraphs, last.finished, !headless};
+  return {last.signal, paragraphs, last.finished, marked};
 }
 
 bool shows_answer(const Profile::Transcript& marks, const term::Emulator& screen, int end,
@@ -62,11 +62,11 @@ bool shows_answer(const Profile::Transcript& marks, const term::Emulator& screen
   bool answered = false;
   for (int row = 0; row < end; ++row) {
     const auto line = screen.text(row);
-    if (starting(line, marks.prompt) != nullptr) {
+    if (starts_with_any(line, marks.prompt)) {
       prompt.clear();
       answered = false;
     }
-    answered |= starting(line, marks.reply) != nullptr || starting(line, marks.error) != nullptr;
+    answered |= starts_with_any(line, marks.reply) || starts_with_any(line, marks.error);
     if (!answered) prompt += line;
   }
   if (!answered) return false;
@@ -91,7 +91,7 @@ std::optional<std::string> dialog_message(const Strings& openings, std::string_v
     if (inside.empty() && !message.empty()) break;
     message.append(message.empty() ? "" : " ").append(inside);
   }
-  return starting(message, openings) == nullptr ? std::nullopt : std::optional(message);
+  return starts_with_any(message, openings) ? std::optional(message) : std::nullopt;
 }
 
 }  // namespace tabq::agents

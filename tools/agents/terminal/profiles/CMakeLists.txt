@@ -1,5 +1,4 @@
-tabq_folder(PUBLIC base/text base/os shm/types ${tabq_fmt} tabq_toml
-            PRIVATE tools/term Boost::headers nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC base/text shm/types PRIVATE base/os ${tabq_fmt} Boost::headers nlohmann_json::nlohmann_json tabq_toml)
 
 file(GLOB profiles CONFIGURE_DEPENDS builtin/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})

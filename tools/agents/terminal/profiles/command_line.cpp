@@ -13,8 +13,8 @@ namespace fs = std::filesystem;
 
 struct Launcher {
   std::string_view name;
-  std::string_view verb;    ///< The word that must follow it, if any.
-  std::string_view valued;  ///< Its options that take the next word.
+  std::string_view verb;    ///< The subcommand that must follow the name, or empty.
+  std::string_view valued;  ///< The options that take a value in the next word.
 };
 
 constexpr Launcher launchers[] = {
@@ -29,7 +29,7 @@ constexpr Launcher launchers[] = {
     {"nice", "", "-n --adjustment"},
 };
 
-/// Where the command that `launcher` runs begins, given the word after its name.
+/// Returns the index of the first word, from `at` on, that is not one of the launcher's options.
 std::size_t skip_options(const Launcher& launcher, const Strings& command, std::size_t at) {
   const auto valued = split(launcher.valued, ' ');
   for (; at < command.size(); ++at) {
@@ -40,7 +40,7 @@ std::size_t skip_options(const Launcher& launcher, const Strings& command, std::
   return at;
 }
 
-bool names(const Profile& profile, const std::string& word) {
+bool lists_program(const Profile& profile, const std::string& word) {
   const auto unversioned = word.starts_with('/') ? word : word.substr(0, word.find('@', 1));
   const auto in_package = [&](const std::string& package) {
     return unversioned == package || word.find("node_modules/" + package + "/") != word.npos;
@@ -70,15 +70,15 @@ CommandLine::CommandLine(const Strings& command) {
 }
 
 bool CommandLine::runs(const Profile& profile) const {
-  if (names(profile, program)) return true;
   std::error_code no_file;
-  return program.find('/') != program.npos && names(profile, fs::canonical(program, no_file));
+  return lists_program(profile, program) ||
+         (program.find('/') != program.npos && lists_program(profile, fs::canonical(program, no_file)));
 }
 
 bool CommandLine::is_interactive_shell(const Strings& command) const {
   constexpr std::array shells{"sh",   "ash",  "dash", "bash", "zsh", "ksh",
                               "mksh", "fish", "csh",  "tcsh", "nu",  "pwsh"};
-  const std::string name = std::filesystem::path(program).filename();
+  const std::string name = fs::path(program).filename();
   if (std::ranges::find(shells, name) == shells.end()) return false;
   for (std::size_t at = program_at + 1; at < command.size(); ++at) {
     const std::string& word = command[at];

@@ -32,18 +32,18 @@ void read_launch(ProfileReader& in, Profile::Launch& launch) {
 }
 
 void read_status(ProfileReader& in, Profile::Status& status) {
-  using Own = Profile::Status::Own;
-  std::pair<std::optional<Source>, Own> source;
+  using Detector = Profile::Status::Detector;
+  std::pair<std::optional<Source>, Detector> source;
   in.choose<decltype(source)>("status.source", source,
                               {{"any", {}},
                                {"osc7501", {Source::osc7501, {}}},
                                {"osc1337", {Source::osc1337, {}}},
                                {"osc133", {Source::osc133, {}}},
                                {"hook", {Source::hook, {}}},
-                               {"plugin", {Source::owner, Own::plugin}},
-                               {"title", {Source::owner, Own::title}},
-                               {"quiet", {Source::owner, Own::quiet}}});
-  std::tie(status.source, status.own) = source;
+                               {"plugin", {Source::owner, Detector::plugin}},
+                               {"title", {Source::owner, Detector::title}},
+                               {"quiet", {Source::owner, Detector::quiet}}});
+  std::tie(status.source, status.detector) = source;
   in.read("status.app", status.app);
   in.read("status.quick_turns", status.quick_turns);
   using Session = Profile::Status::Session;
@@ -60,7 +60,7 @@ void read_status(ProfileReader& in, Profile::Status& status) {
   in.read("status.titles.working", status.working_titles);
   in.read("status.titles.blocked", status.blocked_titles);
   in.read("status.titles.done", status.done_titles);
-  if (status.own == Own::title && (status.working_titles.empty() || status.done_titles.empty())) {
+  if (status.by_title() && (status.working_titles.empty() || status.done_titles.empty())) {
     in.wrong("status.source", "given with status.titles.working and status.titles.done");
   }
   in.read("status.quiet", status.quiet);
@@ -121,10 +121,10 @@ void read_paste(ProfileReader& in, Profile::Paste& paste) {
   in.read("paste.enter_delay", paste.enter_delay);
 }
 
-void lay_over(toml::table& below, const toml::table& above) {
+void overlay(toml::table& below, const toml::table& above) {
   for (const auto& [name, node] : above) {
     if (auto* inner = below[name].as_table(); inner != nullptr && node.is_table()) {
-      lay_over(*inner, *node.as_table());
+      overlay(*inner, *node.as_table());
     } else {
       below.insert_or_assign(name, node);
     }
@@ -160,7 +160,7 @@ Profile parse_profile(std::string_view name, std::span<const ProfileText> texts)
 std::string merge_profile(std::span<const ProfileText> texts) {
   const ProfileReader in(texts);
   toml::table merged;
-  for (const auto& layer : in.layers()) lay_over(merged, layer);
+  for (const auto& layer : in.layers()) overlay(merged, layer);
   std::ostringstream text;
   text << merged << '\n';
   return text.str();

@@ -31,13 +31,13 @@ struct Profile {
     Strings extra_env_for;  ///< Extended shell patterns for the user's arguments, joined by spaces.
   };
   struct Status {
-    /// What stands behind Source::owner.
-    enum class Own : std::uint8_t { nothing, title, plugin, quiet };
+    /// Where the status comes from when `source` is Source::owner.
+    enum class Detector : std::uint8_t { none, title, plugin, quiet };
     enum class Session : std::uint8_t { none, codex, gemini };
     /// What ends turns: `any` (the default), `osc7501`, `osc1337`, `osc133`, `hook` (`tabq hook` or `tabq
     /// report`), `plugin` (only `tabq hook`), `title` or `quiet`.
     std::optional<Source> source;
-    Own own = Own::nothing;
+    Detector detector = Detector::none;
     std::string app;  ///< OSC 7501 records that name another app are ignored.
     /// The agent reports only when it redraws, so infer very short turns from its hooks.
     bool quick_turns = false;
@@ -63,6 +63,8 @@ struct Profile {
     Strings blocked_titles;  ///< What the title starts with in a dialog.
     Strings done_titles;     ///< What the title starts with after a turn.
     Millis quiet{12000};     ///< The silence that ends a turn, with the source `quiet`.
+
+    [[nodiscard]] bool by_title() const { return detector == Detector::title; }
   };
   struct Box {
     enum class Find : std::uint8_t { keys, prompt, bar, mark };
@@ -71,7 +73,7 @@ struct Profile {
     /// text, a blank one and a label. `mark`: from OSC 133 `B`. The box is empty if the cursor is directly
     /// after the prompt, and the rest is blank or a placeholder.
     Find find = Find::keys;
-    std::string prompt;     ///< What the box's first row starts with, at one column for each character.
+    std::string prompt;     ///< What the box's first row starts with.
     Strings same_prompts;   ///< More prompts that mean the same.
     Strings other_prompts;  ///< The prompts of other input modes, which count as a draft.
     /// What the rows directly above and below the box start with, or end with if a name fills them. For a
@@ -153,11 +155,10 @@ struct ProfileText {
   std::string toml;
 };
 
-// In these, a later text overrides single keys of those before it. They throw a Failure that names the file
-// and line of a fault.
-
+/// Parses `texts`, each of which overrides single keys of those before it. Throws a Failure that names the
+/// file and line of any error.
 Profile parse_profile(std::string_view name, std::span<const ProfileText> texts);
-/// The texts as one.
+/// Returns the TOML that results from the same overriding.
 std::string merge_profile(std::span<const ProfileText> texts);
 
 }  // namespace tabq::agents

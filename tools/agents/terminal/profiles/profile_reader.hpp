@@ -1,4 +1,5 @@
-/// Reads typed values by dotted key from layers of TOML, and then refuses the keys that nobody asked for.
+/// Reads typed values by dotted key from layers of TOML, where a later layer overrides an earlier one. A
+/// missing key leaves the destination unchanged. An error throws a Failure that names the file and line.
 /// Only profile.cpp includes it, as toml++ is slow to compile.
 #pragma once
 
@@ -55,7 +56,7 @@ class ProfileReader {
     }
   }
 
-  /// Each entry of such a table is a key of its own.
+  /// Reads a table of strings, which layers override entry by entry. `wanted` describes what `fits` accepts.
   void read(const char* key, StringMap& into, std::string_view wanted, const Check& fits) {
     known_.insert(key);
     for (const auto& layer : layers_) {
@@ -84,11 +85,12 @@ class ProfileReader {
     wrong(key, fmt::format("one of {}", fmt::join(names, ", ")));
   }
 
-  /// `key` must be present.
+  /// Throws "KEY must be WANTED". Some layer must have `key`.
   [[noreturn]] void wrong(const char* key, std::string_view wanted) {
     refuse(find(key)->source(), fmt::format("{} must be {}", key, wanted));
   }
 
+  /// Throws if any layer has a key that was never read.
   void refuse_unknown() const {
     for (const auto& layer : layers_) refuse_unknown(layer, {});
   }

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <fstream>
 
 #include "base/os/config_file.hpp"
+#include "base/os/fd.hpp"
 #include "tabq/text.hpp"
 
 namespace tabq::agents {
@@ -69,13 +69,12 @@ std::vector<ProfileText> profile_texts(const ProfileEntry& entry) {
   if (!entry.builtin.empty()) texts.push_back({"built-in " + entry.name, std::string(entry.builtin)});
   if (entry.file.empty()) return texts;
   std::error_code error;
-  std::ifstream file;
-  if (fs::is_regular_file(entry.file, error)) file.open(entry.file);
-  if (!file.is_open()) {
+  auto toml = fs::is_regular_file(entry.file, error) ? read_file(entry.file) : std::nullopt;
+  if (!toml) {
     const auto why = error ? error.message() : "it is not a file that you may read";
     throw Failure(Code::invalid, printable(fmt::format("cannot read the profile {}: {}", entry.file, why)));
   }
-  texts.push_back({entry.file, std::string(std::istreambuf_iterator<char>(file), {})});
+  texts.push_back({entry.file, std::move(*toml)});
   if (texts.back().toml.find('\0') != std::string::npos) {
     throw Failure(Code::invalid, printable(entry.file) + ":1: it is not UTF-8 text; save it as UTF-8");
   }

@@ -1,7 +1,6 @@
-/// The profiles that there are: the built-in ones, and the user's files, which add to them or override keys.
+/// Finds profiles: the built-in ones, and the user's files, which add profiles or override built-in keys.
+/// Errors are thrown as a Failure that names the file.
 #pragma once
-
-#include <optional>
 
 #include "profile.hpp"
 
@@ -15,15 +14,13 @@ std::span<const BuiltinProfile> builtin_profiles();
 
 struct ProfileEntry {
   std::string name;
-  std::string_view builtin;  ///< Its text, if it has one.
-  std::string file;          ///< The user's, if they have one.
+  std::string_view builtin;  ///< The built-in TOML, or empty if there is none.
+  std::string file;          ///< The path of the user's file, or empty if there is none.
 };
 
-// These throw a Failure that names the file and line of a fault.
-
-/// Those with a file of the user's come first, so that they win a program that two profiles list.
+/// Profiles with a user's file come first, so that they take precedence if two list the same program.
 std::vector<ProfileEntry> list_profiles();
-/// By name in any letter case, or by the path of a file that ends in .toml.
+/// Finds a profile by name, in any letter case, or by the path of a file that ends in .toml.
 ProfileEntry find_profile(const std::string& name);
 std::vector<ProfileText> profile_texts(const ProfileEntry& entry);
 Profile load_profile(const ProfileEntry& entry);

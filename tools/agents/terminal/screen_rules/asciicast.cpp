@@ -32,35 +32,23 @@ term::Size header_size(const json& header) {
   return checked_size(header["width"], header["height"]);
 }
 
-class Player {
- public:
-  Player(const Profile& profile, term::Size size) : profile_(profile), screen_(size) {}
-
-  void play(const json& event) {
-    if (!event.is_array() || event.size() != 3 || !event[1].is_string() || !event[2].is_string()) {
-      throw Failure(Code::invalid, "not an asciicast event, which is [time, code, data]");
-    }
-    const auto& data = event[2].get_ref<const std::string&>();
-    if (event[1] == "o") screen_.feed(data);
-    if (event[1] == "r") {
-      const auto cross = std::min(data.find('x'), data.size());
-      const auto number = [](const char* text) { return std::strtoll(text, nullptr, 10); };
-      screen_.resize(
-          checked_size(number(data.c_str()), number(data.c_str() + std::min(cross + 1, data.size()))));
-    }
+void play(const json& event, term::Emulator& screen) {
+  if (!event.is_array() || event.size() != 3 || !event[1].is_string() || !event[2].is_string()) {
+    throw Failure(Code::invalid, "not an asciicast event, which is [time, code, data]");
   }
-
-  [[nodiscard]] Inspection verdict() const {
-    const auto judgement = classify_screen(profile_.box, screen_);
-    return {judgement.screen, term::screen_text(screen_) + explain(profile_, judgement, screen_)};
+  const auto& data = event[2].get_ref<const std::string&>();
+  if (event[1] == "o") screen.feed(data);
+  if (event[1] == "r") {
+    const auto cross = std::min(data.find('x'), data.size());
+    const auto number = [&](std::size_t at) { return std::strtoll(data.c_str() + at, nullptr, 10); };
+    screen.resize(checked_size(number(0), number(std::min(cross + 1, data.size()))));
   }
+}
 
- private:
-  const Profile& profile_;
-  term::Emulator screen_;
-};
+}  // namespace
 
-Inspection play_file(const Profile& profile, const std::string& path) {
+Inspection inspect_cast(const std::string& profile_name, const std::string& path) {
+  const auto profile = load_profile(profile_name);
   std::ifstream file(path);
   std::string line;
   if (!std::getline(file, line)) {
@@ -69,20 +57,15 @@ Inspection play_file(const Profile& profile, const std::string& path) {
   }
   std::size_t number = 1;
   try {
-    Player player(profile, header_size(json::parse(line, nullptr, false)));
+    term::Emulator screen(header_size(json::parse(line, nullptr, false)));
     while (++number, std::getline(file, line)) {
-      if (line.find_first_not_of(" \r") != line.npos) player.play(json::parse(line, nullptr, false));
+      if (line.find_first_not_of(" \r") != line.npos) play(json::parse(line, nullptr, false), screen);
     }
-    return player.verdict();
+    const auto verdict = classify_screen(profile.box, screen);
+    return {verdict.screen, term::screen_text(screen) + explain(profile, verdict, screen)};
   } catch (const Failure& failure) {
     throw Failure(failure.code(), fmt::format("{}:{}: {}", printable(path), number, failure.what()));
   }
-}
-
-}  // namespace
-
-Inspection inspect_cast(const std::string& profile, const std::string& path) {
-  return play_file(load_profile(profile), path);
 }
 
 std::string asciicast_event(double seconds, char code, const std::string& data) {

@@ -1,4 +1,5 @@
-/// Judges a screen by a profile's rules. Only positive evidence makes it `empty`.
+/// Classifies an agent's screen by its profile: an empty input box, a draft, a picker, a dialog or unknown.
+/// tabq types only into an empty box, so only positive evidence gives `empty`.
 #pragma once
 
 #include "tools/agents/terminal/profiles/profile.hpp"
@@ -9,25 +10,32 @@ namespace tabq::agents {
 struct ScreenVerdict {
   Screen screen = Screen::unknown;
   std::string why;                     ///< The rule that matched or failed, as a clause.
-  std::string mode;                    ///< The name of an input mode that is not the usual one.
-  int top = -1;                        ///< The box's first row, if there is a box.
-  int right = term::max_size.columns;  ///< The column at which it ends.
-  bool cursorless = false;             ///< It was found without the cursor.
-  bool busy = false;                   ///< A spinner shows above it.
-  /// The cursor is at the start of a draft on a screen with no styles, where a suggestion would look the
-  /// same.
+  std::string mode;                    ///< The name of the box.modes entry that shows, or empty.
+  int top = -1;                        ///< The box's first row, or -1 if there is no box.
+  int right = term::max_size.columns;  ///< The column at which the box ends.
+  bool cursorless = false;             ///< The box was found without the cursor.
+  bool busy = false;                   ///< A spinner shows above the box.
+  /// The draft may really be the agent's suggestion: the cursor is at its start, and the screen has no
+  /// styles.
   bool maybe_suggestion = false;
 };
 
-/// A profile that goes by the user's keys knows no screen: all are `unknown` to it.
+/// With box.find = "keys", every screen is `unknown`.
 ScreenVerdict classify_screen(const Profile::Box& box, const term::Emulator& screen);
 
-/// The text that leads up to the cursor, where the end of a paste shows. With `whole_row`, also the rest of
-/// the cursor's row.
+/// The first step of classify_screen(). Returns `unknown`, with the rule that failed, if there is no box.
+ScreenVerdict find_box(const Profile::Box& box, const term::Emulator& screen);
+
+/// Returns the first entry of box.modes that shows from the row `top` down and left of `right`, or null.
+const StringMap::value_type* find_mode(const Profile::Box& box, const term::Emulator& screen, int top = 0,
+                                       int right = term::max_size.columns);
+
+/// Returns the few rows of text up to the cursor, which is where the end of a paste shows. With `whole_row`,
+/// includes the rest of the cursor's row.
 std::string text_before_cursor(const Profile::Box& box, const term::Emulator& screen,
                                const ScreenVerdict& seen = {}, bool whole_row = false);
 
-/// The verdict and its reason, for a person who mends the profile.
-std::string explain(const Profile& profile, const ScreenVerdict& judgement, const term::Emulator& screen);
+/// Describes the verdict and its reason, for a person who is fixing the profile.
+std::string explain(const Profile& profile, const ScreenVerdict& verdict, const term::Emulator& screen);
 
 }  // namespace tabq::agents

@@ -1,10 +1,9 @@
-/// Small questions about text on a screen.
+/// String helpers for the text of a screen.
 #pragma once
 
 #include <algorithm>
 
 #include "tools/agents/terminal/profiles/profile.hpp"
-#include "tools/term/screen/emulator.hpp"
 
 namespace tabq::agents {
 
@@ -16,24 +15,19 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \n") + 1);
 }
 
-/// Without spaces and control characters, as agents wrap and indent text.
+/// Removes spaces and control characters, so that text compares equal however an agent has wrapped it.
 inline std::string without_spaces(std::string text) {
   std::erase_if(text, [](unsigned char byte) { return byte <= ' '; });
   return text;
 }
 
-/// The first of `marks` that `text` starts with, or null.
-inline const std::string* starting(std::string_view text, const Strings& marks) {
+/// Returns the first of `marks` that `text` starts with, or null.
+inline const std::string* find_prefix(std::string_view text, const Strings& marks) {
   const auto found = std::ranges::find_if(marks, [&](const auto& mark) { return text.starts_with(mark); });
   return found == marks.end() ? nullptr : &*found;
 }
-
-/// A row's text from a place up to the column `end`.
-inline std::string text_from(const term::Emulator& screen, term::Position from,
-                             int end = term::max_size.columns) {
-  std::string text;
-  for (; from.column < std::min(end, screen.size().columns); ++from.column) text += screen.cell(from).text;
-  return text;
+inline bool starts_with_any(std::string_view text, const Strings& marks) {
+  return find_prefix(text, marks) != nullptr;
 }
 
 }  // namespace tabq::agents

@@ -1,2 +1,3 @@
-tabq_folder(PUBLIC base/os shm/types tools/term/screen tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
-            PRIVATE base/text tools/term ${tabq_fmt} PkgConfig::absl_strings Boost::headers)
+tabq_folder(PUBLIC base/os shm/types tools/term/screen tools/agents tools/agents/terminal/profiles
+                   tools/agents/terminal/screen_rules tools/agents/terminal/outcome
+            PRIVATE base/text PkgConfig::absl_strings)

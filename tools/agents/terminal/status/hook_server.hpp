@@ -1,7 +1,7 @@
-/// The socket on which the agent's hooks and plugins reach its runner, through `tabq hook`.
+/// The socket through which `tabq hook` passes events from the agent's hooks and plugins to its runner.
 ///
-/// A sender writes a word, a newline and any text, and ends its side. The runner answers with one byte once
-/// it has the event, so whatever the agent does after its hook comes after the event.
+/// A sender writes a word, a newline and any text, and shuts down its side. The runner answers with one byte
+/// once it has the event, so the event is ordered before whatever the agent does after its hook.
 #pragma once
 
 #include <map>
@@ -10,22 +10,19 @@
 #include <vector>
 
 #include "base/os/fd.hpp"
-#include "tools/agents/terminal/outcome/reports.hpp"
+#include "tools/agents/terminal/outcome/hook_event.hpp"
 
 namespace tabq::agents {
 
 class HookServer {
  public:
-  static constexpr std::size_t max_senders = 32;
-  static constexpr std::size_t max_bytes = std::size_t{4} << 20;
-
   HookServer();
 
   /// NAME=VALUE, for the agent's environment.
   [[nodiscard]] std::string variable() const;
   /// Readable when take() has work.
   [[nodiscard]] int fd() const { return poller_.get(); }
-  /// The events of the agent itself: none from an agent that it has started, or from any other process.
+  /// Returns the events that have arrived, except those from a nested agent or from an unrelated process.
   std::vector<HookEvent> take();
 
  private:
@@ -35,16 +32,16 @@ class HookServer {
     std::string bytes;
   };
 
-  void admit();
+  void accept_sender();
   std::optional<HookEvent> answer(const Sender& sender);
 
   Fd listener_;
   Fd poller_;
   std::map<int, Sender> senders_;
-  std::optional<int> own_depth_;  ///< The least nesting that a sender has had.
+  std::optional<int> own_depth_;  ///< The least nesting depth of any sender, which is the agent's own.
 };
 
-/// Passes an event to the runner of this process's agent. With no runner, it does nothing.
+/// Passes an event to the runner of this process's agent. Does nothing if there is no runner.
 void send_hook_event(const HookEvent& event);
 /// Whether this process belongs to an agent that the tab's agent has started.
 bool in_nested_agent();

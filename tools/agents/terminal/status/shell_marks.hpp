@@ -1,4 +1,5 @@
-/// Tells the OSC 133 marks of this run's shell from those that a command prints, as from a recorded session.
+/// Tells the OSC 133 marks of this run's shell from those that a command prints, such as `cat` of a
+/// recording. Marks A and B surround the prompt, C starts a command, and D ends it.
 ///
 /// The shell adds `;tabq=KEY.PID.NUMBER` to its marks. KEY is random for each run. NUMBER, which may be
 /// empty, is the same for a prompt and the command entered at it, and higher for the next prompt.
@@ -6,17 +7,18 @@
 
 #include <cstdint>
 #include <string>
+
 #include "tools/term/screen/emulator.hpp"
 
 namespace tabq::agents {
 
 class ShellMarks final : public term::OscHandler {
  public:
-  /// With an empty key every mark counts.
+  /// With an empty key, every mark is accepted.
   explicit ShellMarks(std::string key = {}) : key_(std::move(key)) {}
 
-  /// Whether the mark counts. `mark` is what follows "133;". Marks with no key count until one has had it,
-  /// as a user's own profile may add none.
+  /// Returns whether `mark`, the text after "133;", is the shell's own. Marks without the key are accepted
+  /// until one has had it, because a user's profile may never add it.
   bool accept(std::string_view mark);
   /// Filters OSC 133 with accept(). Answers the OSC 7501 query, unless a shell's command has printed it.
   bool on_osc(const term::Token& token, std::string& replies) override;
@@ -24,10 +26,10 @@ class ShellMarks final : public term::OscHandler {
   [[nodiscard]] bool is_shell() const override { return keyed_; }
 
   [[nodiscard]] bool in_command() const { return in_command_; }
-  /// How many marks have counted, and how many commands have started.
+  /// How many marks have been accepted, and how many commands have started.
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] std::uint64_t commands() const { return commands_; }
-  /// The shell has said that it will put text at its prompt by itself, as zsh does after `print -z`.
+  /// Whether the shell has announced that it will put text at its next prompt, as zsh does after `print -z`.
   [[nodiscard]] bool prefilled() const { return prefilled_; }
 
  private:

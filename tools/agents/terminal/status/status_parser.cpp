@@ -1,16 +1,19 @@
 #include "status_parser.hpp"
 
+#include <absl/strings/escaping.h>
 #include <fnmatch.h>
 
-#include <absl/strings/escaping.h>
 #include <algorithm>
 #include <utility>
 
 #include "base/text/strings.hpp"
+#include "tools/agents/terminal/outcome/limits.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
 
 namespace tabq::agents {
 namespace {
+
+constexpr std::size_t max_blocked_children = 64;
 
 bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -41,15 +44,18 @@ std::vector<StatusReport> StatusParser::feed(std::string_view payload) {
   const auto from = [&](Source source, std::string_view prefix) {
     return rules_.source.value_or(source) == source && consume(payload, prefix);
   };
-  if (rules_.own == Profile::Status::Own::title && (consume(payload, "0;") || consume(payload, "2;"))) {
-    return title(payload);
+  if (rules_.by_title() && (consume(payload, "0;") || consume(payload, "2;"))) {
+    if (starts_with_any(payload, rules_.blocked_titles)) return report(Signal::blocked, Source::owner);
+    if (starts_with_any(payload, rules_.working_titles)) return report(Signal::working, Source::owner);
+    if (starts_with_any(payload, rules_.done_titles)) return report(Signal::done, Source::owner);
+    return {};
   }
   if (from(Source::osc7501, "7501;")) return program_status(payload);
   if (from(Source::osc133, "133;")) return shell_mark(payload);
   if (from(Source::osc1337, "1337;SetAgentStatus=")) {
     const auto word = payload.substr(0, payload.find_first_of(";:"));
     const auto signal = word == "finished" ? Signal::done : parse_signal(word);
-    if (signal) return say(*signal, Source::osc1337);
+    if (signal) return report(*signal, Source::osc1337);
   }
   return {};
 }
@@ -71,15 +77,16 @@ std::vector<StatusReport> StatusParser::program_status(std::string_view fields) 
     message.clear();
   }
   root_ = signal;
-  auto said = say(*signal, Source::osc7501, std::move(message));
-  if (!blocked_children_.empty()) said.push_back({Signal::blocked, {Source::osc7501}});
-  return said;
+  auto reports = report(*signal, Source::osc7501, std::move(message));
+  if (!blocked_children_.empty()) reports.push_back({Signal::blocked, {Source::osc7501}});
+  return reports;
 }
 
-/// A child can block the agent, but its work starts and ends no turn.
+/// A record with an id is about a child, such as a dialog. A child can block the agent, but starts and ends
+/// no turn.
 std::vector<StatusReport> StatusParser::child_status(const std::string& id, std::string_view state) {
   if (state == "blocked") {
-    if (blocked_children_.size() < max_children) blocked_children_.insert(id);
+    if (blocked_children_.size() < max_blocked_children) blocked_children_.insert(id);
     return {{Signal::blocked, {Source::osc7501}}};
   }
   const auto cleared = std::erase_if(blocked_children_, [&](const std::string& child) {
@@ -89,31 +96,25 @@ std::vector<StatusReport> StatusParser::child_status(const std::string& id, std:
   return {{root_ == Signal::working ? Signal::working : Signal::idle, {Source::osc7501}}};
 }
 
+/// In OSC 133, A and B surround the prompt, C starts a command, and D;STATUS ends it.
 std::vector<StatusReport> StatusParser::shell_mark(std::string_view mark) {
   const auto parts = split(mark, ';');
   const bool first = !std::exchange(shell_seen_, true);
   if (parts[0] == "C") {
     in_command_ = true;
-    return say(Signal::working, Source::osc133);
+    return report(Signal::working, Source::osc133);
   }
-  if (parts[0] != "D") return first ? say(Signal::idle, Source::osc133) : std::vector<StatusReport>{};
+  if (parts[0] != "D") return first ? report(Signal::idle, Source::osc133) : std::vector<StatusReport>{};
 
   // A shell repeats the last status at a prompt where nothing ran, and 130 is the user's Ctrl-C.
   const std::string status(parts.size() > 1 ? parts[1] : "");
-  if (!std::exchange(in_command_, false) || status == "130") return say(Signal::idle, Source::osc133);
-  if (status.empty() || status == "0") return say(Signal::done, Source::osc133);
-  return say(Signal::error, Source::osc133, "exit status " + status);
+  if (!std::exchange(in_command_, false) || status == "130") return report(Signal::idle, Source::osc133);
+  if (status.empty() || status == "0") return report(Signal::done, Source::osc133);
+  return report(Signal::error, Source::osc133, "exit status " + status);
 }
 
-std::vector<StatusReport> StatusParser::title(std::string_view text) const {
-  if (starting(text, rules_.blocked_titles) != nullptr) return say(Signal::blocked, Source::owner);
-  if (starting(text, rules_.working_titles) != nullptr) return say(Signal::working, Source::owner);
-  return starting(text, rules_.done_titles) != nullptr ? say(Signal::done, Source::owner)
-                                                       : std::vector<StatusReport>{};
-}
-
-std::vector<StatusReport> StatusParser::say(Signal signal, Source source, std::string detail) const {
-  return {with_limits(rules_, {signal, {source, std::move(detail)}})};
+std::vector<StatusReport> StatusParser::report(Signal signal, Source source, std::string detail) const {
+  return {detect_limit(rules_, {signal, {source, std::move(detail)}})};
 }
 
 }  // namespace tabq::agents

@@ -3,85 +3,123 @@
 #include <algorithm>
 
 #include "tabq/text.hpp"
+#include "tools/agents/terminal/outcome/limits.hpp"
+#include "tools/agents/terminal/outcome/transcript.hpp"
 
 namespace tabq::agents {
-namespace {
-
-std::size_t picture(const term::Emulator& screen) {
-  std::string text = std::to_string(screen.cursor().row);
-  for (int row = 0; row < screen.size().rows; ++row) text += screen.text(row);
-  return std::hash<std::string>{}(text);
-}
-
-}  // namespace
-
-StatusTracker::StatusTracker(const Profile& profile, const term::Emulator& screen, SessionReader& sessions)
-    : rules_(profile.status),
-      screen_(screen),
-      parser_(rules_),
-      quick_turns_(rules_.quick_turns),
-      quiet_(rules_.quiet),
-      stale_title_(profile.box, screen),
-      endings_(profile, screen, sessions),
-      limit_dialog_(profile, screen) {}
 
 void StatusTracker::on_osc(std::string_view payload, Instant now) {
-  for (const auto& said : parser_.feed(payload)) hear(said, now);
+  for (const auto& status : parser_.feed(payload)) on_signal(status, now);
 }
 
 void StatusTracker::on_hook(const HookEvent& event, Instant now) {
-  endings_.on_event(event);
+  outcome_.on_hook(event);
   const bool prompt = event.word == HookEvent::prompt;
   const auto signal = prompt ? Signal::working : parse_signal(event.word);
   if (!signal) return;
-  const bool plugin = rules_.own == Profile::Status::Own::plugin;
-  const auto said =
-      with_limits(rules_, {*signal, {plugin ? Source::owner : Source::hook, prompt ? "" : event.text}});
-  // With no source named, hooks speak for an agent whose output has told nothing.
-  if (plugin || rules_.source == Source::hook) return hear(said, now);
-  pass(!rules_.source && !signal_ ? endings_.hear(said, now) : std::vector{said});
+  const auto& rules = profile_.status;
+  const bool plugin = rules.detector == Profile::Status::Detector::plugin;
+  const auto status =
+      detect_limit(rules, {*signal, {plugin ? Source::owner : Source::hook, prompt ? "" : event.text}});
+  if (plugin || rules.source == Source::hook) return on_signal(status, now);
+  // If the profile names no source, hooks end turns until the agent's output has given a status.
+  send(!rules.source && signal_count_ == 0 ? end_stage : limit_stage, status, now);
 }
 
-void StatusTracker::on_user_submit() {
-  quick_turns_.submitted(false);
-  quiet_.submitted();
-  endings_.submitted();
+void StatusTracker::on_signal(const StatusReport& status, Instant now) {
+  last_ = status;
+  ++signal_count_;
+  if (status.signal != Signal::working) stale_title_ = {};
+  send(start_stage, status, now);
+}
+
+void StatusTracker::on_submit(turn_table::Event event) {
+  silence_.on_submit();
+  for (const auto stage : {start_stage, end_stage}) dispatch(stage, event, last_, {});
 }
 
 void StatusTracker::on_item_submit(std::string_view text, Instant now) {
-  quick_turns_.submitted(looks_like_command(text));
-  quiet_.submitted();
-  endings_.delivered(text, now);
+  on_submit(looks_like_command(text) ? turn_table::submit_command : turn_table::submit_prompt);
+  outcome_.set_item(text);
+  if (profile_.status.by_title() && !outcome_.started()) missed_turn_.expect(profile_, screen_, text, now);
 }
 
-void StatusTracker::advance(const Scene& scene, Instant now) {
-  if (rules_.own == Profile::Status::Own::quiet) {
-    const auto signal = quiet_.advance(picture(screen_), scene.empty_box, scene.typing, now);
-    if (signal) hear({*signal, {Source::owner}}, now);
+void StatusTracker::advance(const Observation& seen, Instant now) {
+  using namespace turn_table;
+  if (profile_.status.detector == Profile::Status::Detector::quiet) {
+    const auto found = silence_.advance(profile_, screen_, seen.empty_box, seen.typing, now);
+    if (found) on_signal({*found}, now);
   }
-  if (rules_.own == Profile::Status::Own::title && signal_ == Signal::working &&
-      stale_title_.ended(picture(screen_), now, [&] { return endings_.recorded_end(); })) {
-    hear({Signal::done, {Source::owner}}, now);
+  if (profile_.status.by_title() && last_.signal == Signal::working &&
+      stale_title_.turn_ended(profile_, screen_, outcome_, now)) {
+    on_signal({Signal::done}, now);
   }
-  for (const auto& mended : quick_turns_.advance(scene.started, now)) pass(endings_.hear(mended, now));
-  pass(endings_.advance(now));
-  std::ranges::move(limit_dialog_.advance(signal_ == Signal::working, now), std::back_inserter(reports_));
+
+  if (seen.started) dispatch(start_stage, start_confirmed, last_, now);
+  if (now >= stages_[start_stage].deadline) dispatch(start_stage, timeout, last_, now);
+
+  const auto& [state, check_at] = stages_[end_stage];
+  if (missed_turn_.turn_ended(profile_, screen_, outcome_, now)) {
+    for (const auto each : {Signal::working, Signal::done}) send(end_stage, {each}, now);
+  } else if (state == ending && (check_at == no_deadline || now >= check_at)) {
+    constexpr std::array events{evidence_ready, evidence_missing, screen_busy};  // By TurnOutcome::Evidence.
+    dispatch(end_stage, events.at(static_cast<std::size_t>(outcome_.check_evidence(now))), last_, now);
+  }
+
+  const auto message = dialog_message(profile_.status.limit_dialogs, profile_.box.frame, screen_);
+  const StatusReport dialog{Signal::limit,
+                            {profile_.status.source.value_or(Source::owner), message.value_or("")}};
+  dispatch(limit_stage, message ? dialog_shown : dialog_hidden, dialog, now);
+  if (now >= stages_[limit_stage].deadline) dispatch(limit_stage, timeout, dialog, now);
 }
 
 Instant StatusTracker::deadline() const {
-  return std::min({quick_turns_.deadline(), quiet_.deadline(), stale_title_.deadline(), endings_.deadline(),
-                   limit_dialog_.deadline()});
+  return std::min({std::ranges::min(stages_, {}, &Stage::deadline).deadline, silence_.deadline(),
+                   stale_title_.deadline(), missed_turn_.deadline()});
 }
 
-void StatusTracker::pass(const std::vector<StatusReport>& reports) {
-  for (const auto& said : reports) std::ranges::move(limit_dialog_.pass(said), std::back_inserter(reports_));
+void StatusTracker::send(std::size_t stage, const StatusReport& status, Instant now) {
+  if (stage == stages_.size()) return reports_.push_back(status);
+  dispatch(stage, static_cast<turn_table::Event>(1 << static_cast<int>(status.signal)), status, now);
 }
 
-void StatusTracker::hear(const StatusReport& said, Instant now) {
-  signal_ = said.signal;
-  ++count_;
-  if (said.signal != Signal::working) stale_title_.reset();
-  for (const auto& mended : quick_turns_.hear(said, now)) pass(endings_.hear(mended, now));
+unsigned StatusTracker::conditions(const Stage& stage, const StatusReport& status) const {
+  using namespace turn_table;
+  const bool active = last_.signal == Signal::working || last_.signal == Signal::blocked;
+  return (profile_.status.quick_turns && !active ? quick_turns : always) |
+         (profile_.status.by_title() ? by_title : always) |
+         (last_.signal == Signal::idle ? was_idle : always) |
+         (last_.signal == Signal::working ? was_working : always) |
+         (stage.deadline == no_deadline ? timer_off : always) | (outcome_.started() ? started : always) |
+         (outcome_.lacks_reply(status) ? no_reply : always) |
+         (outcome_.has_more_evidence(status.signal) ? more_evidence : always);
+}
+
+void StatusTracker::dispatch(std::size_t stage, turn_table::Event event, const StatusReport& status,
+                             Instant now) {
+  using namespace turn_table;
+  auto& current = stages_.at(stage);
+  const auto* row = find_transition(current.state, event, conditions(current, status));
+  if (row == nullptr) return;
+  if (row->to != stay) current = {row->to};
+  if (row->timer > Millis{0}) current.deadline = now + row->timer;
+  const auto send_on = [&](const StatusReport& next) { send(stage + 1, next, now); };
+  for (const Action action : row->actions) {
+    if (action == forward) send_on(status);
+    if (action == send_working) send_on({Signal::working, {status.report.source}});
+    if (action == send_blocked) send_on({Signal::blocked, {status.report.source}});
+    if (action == send_idle) send_on({Signal::idle, {status.report.source}});
+    if (action == retry) dispatch(stage, event, status, now);
+    if (action == reset_outcome) outcome_.reset();
+    if (action == note_activity) {
+      missed_turn_ = {};
+      outcome_.on_activity(status, now);
+    }
+    if (action == send_end) send_on(outcome_.finish(status, now));
+    if (action == defer_end) current.deadline = outcome_.defer(status, now);
+    if (action == flush_deferred) outcome_.read_session();
+    if (action == send_deferred || action == flush_deferred) send_on(outcome_.finish_deferred(now));
+  }
 }
 
 }  // namespace tabq::agents

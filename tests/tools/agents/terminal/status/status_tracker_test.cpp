@@ -401,7 +401,7 @@ TEST(StaleTitle, ARecordedAnswerStandsInForTheSpinner) {
   agent.after(0s);
   agent.after(3s);
   EXPECT_EQ(agent.tracker.signal(), Signal::working);
-  agent.session.turn->own = true;
+  agent.session.turn->is_ours = true;
   agent.after(3s);
   EXPECT_EQ(agent.after(200ms), "done(Fixed.)");
 }
@@ -422,7 +422,7 @@ TEST(MissedTurn, AnEarlierAnswerToTheSameTextDoesNotCountButARecordDoes) {
   agent.draw({"> fix it", "+ Fixed.", "> "});
   agent.submit();
   agent.session.turn = {
-      .events = {{"reply", "Again."}}, .ending = Signal::done, .answered = true, .own = true};
+      .events = {{"reply", "Again."}}, .ending = Signal::done, .answered = true, .is_ours = true};
   EXPECT_EQ(agent.after(2999ms), "");
   EXPECT_EQ(agent.after(1ms), "working");
   EXPECT_EQ(agent.after(200ms), "done(Again.)");

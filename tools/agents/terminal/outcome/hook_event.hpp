@@ -1,14 +1,11 @@
-/// The two kinds of message that an agent sends about itself: HookEvent, and the StatusReport of events.hpp.
+/// One call of `tabq hook WORD` by an agent's hook or plugin, with the text from its standard input.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "tools/agents/events.hpp"
-
 namespace tabq::agents {
 
-/// One call of `tabq hook WORD`, with the text from its standard input.
 struct HookEvent {
   std::string word;  ///< The name of a Signal, or one of the words below.
   std::string text;

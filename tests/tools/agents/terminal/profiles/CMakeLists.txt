@@ -1,0 +1,1 @@
+tabq_test(agent_profiles_test SOURCES profile_test.cpp LIBRARIES tabq_tools_agents_terminal_profiles)
