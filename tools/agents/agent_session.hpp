@@ -51,7 +51,7 @@ class AgentSession {
   virtual void cancel() = 0;
 
   /// Gives the tab's status after each change, with those watched_settings() that could be read.
-  virtual void on_tab_update(Status /*status*/, const Attributes& /*settings*/) {}
+  virtual void on_tab_update(const Status& /*status*/, const Attributes& /*settings*/) {}
   /// Shows one line, which is safe to print, to whoever is watching the agent.
   virtual void notify(const std::string& /*notice*/) {}
 

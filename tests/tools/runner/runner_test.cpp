@@ -65,8 +65,8 @@ struct ScriptedSession : AgentSession {
     if (std::exchange(pending, false)) release();
   }
 
-  void on_tab_update(Status latest, const Attributes& values) override {
-    status = std::move(latest);
+  void on_tab_update(const Status& latest, const Attributes& values) override {
+    status = latest;
     settings = values;
   }
 

@@ -34,7 +34,7 @@ class Controller final : public attach::ViewedProgram {
   void send(Item item, Instant now);
   void on_check_result(std::optional<Hold> obstacle) { delivery_.on_check_result(obstacle); }
   void cancel(Instant now) { perform(delivery_.cancel(), now); }
-  void on_tab_status(Status status) { tab_ = std::move(status); }
+  void on_tab_status(const Status& status) { tab_ = status; }
 
   /// Does the work that is due. Call it after any of the above, and again at the time that it returns.
   Instant advance(Instant now);

@@ -93,13 +93,6 @@ Strings overridden_by_env(Strings variables, const Strings& command, std::size_t
   return variables;
 }
 
-/// An option also matches in the form OPTION=VALUE.
-bool has_any_option(std::span<const std::string> arguments, const Strings& options) {
-  return std::ranges::any_of(arguments, [&](const std::string& word) {
-    return std::ranges::count(options, word.substr(0, word.find('='))) > 0;
-  });
-}
-
 }  // namespace
 
 Profile choose_profile(const std::string& name, const Strings& command) {
@@ -141,9 +134,12 @@ Launch prepare_launch(const Profile& profile, const Strings& command, const std:
   const auto insert = [&](std::size_t at, const Strings& more) {
     words.insert(words.begin() + static_cast<std::ptrdiff_t>(at), more.begin(), more.end());
   };
+  const auto forbids_args = [&](const std::string& word) {  // An option may have the form OPTION=VALUE.
+    return std::ranges::count(profile.launch.args_unless, word.substr(0, word.find('='))) > 0;
+  };
   // launch.args go only to the profile's own program, as a wrapper script might reject them.
   if (line.runs(profile) &&
-      !has_any_option(std::span(command).subspan(line.program_at + 1), profile.launch.args_unless)) {
+      std::ranges::none_of(std::span(command).subspan(line.program_at + 1), forbids_args)) {
     auto args = profile.launch.args;
     for (auto& word : args) boost::replace_all(word, "{folder}", folder.string());
     insert(line.program_at + 1, args);

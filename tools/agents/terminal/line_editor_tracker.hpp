@@ -5,7 +5,9 @@
 /// had no input.
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/os/instant.hpp"
 #include "tabq/types.hpp"
@@ -22,7 +24,12 @@ class LineEditorTracker {
   explicit LineEditorTracker(const ShellMarks& marks) : marks_(marks) {}
 
   /// `input_bytes` counts all that the shell has been sent, up to and including this Enter.
-  void on_enter(std::uint64_t input_bytes);
+  void on_enter(std::uint64_t input_bytes) {
+    // After two Enters with no mark between them, the next command to start may belong to the first.
+    if (std::exchange(marks_at_enter_, marks_.count()) == marks_.count() || !at_prompt()) return;
+    input_bytes_ = input_bytes;
+    commands_ = marks_.commands() + 1;
+  }
 
   [[nodiscard]] bool at_prompt() const { return marks_.is_shell() && !marks_.in_command(); }
   [[nodiscard]] bool known_empty(std::uint64_t input_bytes) const {
@@ -32,7 +39,12 @@ class LineEditorTracker {
 
   /// Returns `blocked` when the line editor starts `reading` in the middle of a command, as after `exec bash`
   /// or in `read -e`, and `working` when it stops. Returns nothing if neither has just happened.
-  std::optional<Signal> advance(bool reading, Instant now);
+  std::optional<Signal> advance(bool reading, Instant now) {
+    blocked_at_ = reading && marks_.in_command() ? std::min(blocked_at_, now + mark_time) : no_deadline;
+    const bool blocked = now >= blocked_at_;
+    if (std::exchange(blocked_, blocked) == blocked || !marks_.in_command()) return {};
+    return blocked ? Signal::blocked : Signal::working;
+  }
   [[nodiscard]] Instant deadline() const { return blocked_ ? no_deadline : blocked_at_; }
 
  private:

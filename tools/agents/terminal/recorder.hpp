@@ -3,37 +3,67 @@
 
 #include <condition_variable>
 #include <thread>
+#include <tuple>
 
 #include "base/os/fd.hpp"
 #include "base/os/instant.hpp"
-#include "tools/term/screen/grid.hpp"
+#include "base/text/fail.hpp"
+#include "base/text/strings.hpp"
+#include "tools/agents/terminal/screen_rules/asciicast.hpp"
+#include "tools/term/geometry.hpp"
 
 namespace tabq::agents {
 
 class Recorder {
  public:
-  /// Opens the file without truncating it, so that a bad path fails before the agent starts. Throws a
-  /// Failure.
-  static Fd open_file(const std::string& path);
-  Recorder(Fd file, term::Size size);
+  /// Truncates `file`. That fails harmlessly on a pipe.
+  Recorder(Fd file, term::Size size) : file_(std::move(file)) {
+    [[maybe_unused]] const int emptied = ftruncate(file_.get(), 0);
+    write(fmt::format("{{\"version\": 2, \"width\": {}, \"height\": {}, \"timestamp\": {}}}\n", size.columns,
+                      size.rows, time(nullptr)));
+    thread_ = std::jthread([this](const std::stop_token& stop) { write_events(stop); });
+  }
 
-  /// These two block only when megabytes are waiting to be written.
-  void output(std::string_view bytes, Instant now);
-  void resize(term::Size size, Instant now);
+  void output(std::string_view bytes, Instant now) {
+    // A JSON string cannot contain half of a character.
+    auto data = std::exchange(partial_, {}).append(bytes);
+    partial_ = data.substr(complete_utf8_size(data));
+    data.resize(data.size() - partial_.size());
+    if (!data.empty()) add('o', now, std::move(data));
+  }
 
-  /// Writes the remaining events. Returns the text of the first write error, or "" if there was none.
-  std::string finish();
+  void resize(term::Size size, Instant now) { add('r', now, fmt::format("{}x{}", size.columns, size.rows)); }
+
+  /// Writes the remaining events. Returns a warning if any write has failed, or else "".
+  std::string finish() {
+    thread_ = {};
+    return error_ != 0 ? "the recording is incomplete: " + errno_text(error_) : "";
+  }
 
  private:
-  struct Event {
-    char code;  ///< 'o' for output, or 'r' for a resize.
-    Instant time;
-    std::string data;
-  };
+  /// add() blocks while this many events, which may be megabytes, are waiting to be written.
+  static constexpr std::size_t max_events = 2048;
 
-  void add(Event event);
-  void write(std::string_view text);
-  void write_events(const std::stop_token& stop);
+  void add(char code, Instant now, std::string data) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return events_.size() < max_events; });
+    events_.emplace_back(std::chrono::duration<double>(now - start_).count(), code, std::move(data));
+    changed_.notify_all();
+  }
+
+  void write(std::string_view text) {
+    if (error_ == 0 && !write_all(file_.get(), text)) error_ = errno;
+  }
+
+  void write_events(const std::stop_token& stop) {
+    for (std::unique_lock lock(mutex_); changed_.wait(lock, stop, [&] { return !events_.empty(); });
+         lock.lock()) {
+      const auto events = std::exchange(events_, {});
+      changed_.notify_all();
+      lock.unlock();
+      for (const auto& event : events) write(std::apply(asciicast_event, event));
+    }
+  }
 
   Fd file_;
   const Instant start_ = Instant::clock::now();
@@ -42,7 +72,7 @@ class Recorder {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::vector<Event> events_;
+  std::vector<std::tuple<double, char, std::string>> events_;  ///< The arguments of asciicast_event().
   std::jthread thread_;
 };
 

@@ -54,7 +54,9 @@ class TerminalSession final : public AgentSession {
 
   void start(EventHandler emit) override {
     emit_ = std::move(emit);
-    auto recording = options_.record.empty() ? Fd() : Recorder::open_file(options_.record);
+    // A bad path fails before the agent starts, and an old recording is kept if the agent cannot start.
+    auto recording = options_.record.empty() ? Fd() : Fd::try_open(options_.record, O_WRONLY | O_CREAT);
+    if (!options_.record.empty() && !recording) fail_errno("record to", options_.record, Code::invalid);
     const bool on_terminal = !options_.detached && term::Terminal::present();
     auto& pty = launch_.emplace(prepare_launch(profile_, command_.argv, tab_.name())).pty;
     if (term::Terminal::present()) pty.size = term::Terminal::size();
@@ -88,8 +90,8 @@ class TerminalSession final : public AgentSession {
   void cancel() override { controller_->cancel(now()); }
   void notify(const std::string& notice) override { viewers_->notify(notice); }
 
-  void on_tab_update(Status status, const Attributes& settings) override {
-    controller_->on_tab_status(std::move(status));
+  void on_tab_update(const Status& status, const Attributes& settings) override {
+    controller_->on_tab_status(status);
     if (settings.contains(compose_key)) viewers_->set_compose_key(settings.at(compose_key));
   }
 
@@ -198,13 +200,12 @@ class TerminalSession final : public AgentSession {
     exit_ = {status, process_->killing()};
     if (process_->killing()) process_->await_tree([this] { read_output(reads_to_drain); });
     viewer_sockets_ = viewers_->close_all(now());
-    const auto error = recorder_ ? recorder_->finish() : "";
+    const auto warning = recorder_ ? recorder_->finish() : "";
     const auto saved = attempt([&] {
       kept_output_->finish(exit_);
       record_->end(exit_);
     });
-    if (!saved.ok()) return {status, saved.error().message};
-    return {status, error.empty() ? "" : "the recording is incomplete: " + error};
+    return {status, saved.ok() ? warning : saved.error().message};
   }
 
   Tab& tab_;
