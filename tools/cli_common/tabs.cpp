@@ -94,7 +94,8 @@ void sync_tab(Tab& tab) {
 void note_missing_agent(Tab& tab) {
   auto status = tab.status();
   if (status.ok() && status.value().owner_pid == 0) {
-    note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for " + hint("run", tab.name()));
+    note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for " +
+         hint("run", tab.name(), "-- AGENT"));
   }
 }
 

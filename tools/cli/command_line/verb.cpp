@@ -28,6 +28,13 @@ std::vector<std::string_view> suggestions(const std::string& word) {
   return meant.empty() ? similar : meant;
 }
 
+Handler exiting_zero(void (*run)(const Args&)) {
+  return [run](const Args& args) {
+    run(args);
+    return Exit::done;
+  };
+}
+
 }  // namespace
 
 const Option* VerbSpec::option_in(std::string_view word) const {
@@ -45,7 +52,7 @@ Registration::Registration(std::string_view name, Place place, Handler run, Verb
 }
 
 Registration::Registration(std::string_view name, Place place, void (*run)(const Args&), VerbSpec verb)
-    : Registration(name, place, [run](const Args& args) { return run(args), Exit::done; }, std::move(verb)) {}
+    : Registration(name, place, exiting_zero(run), std::move(verb)) {}
 
 const std::vector<VerbSpec>& verbs() { return registry(); }
 

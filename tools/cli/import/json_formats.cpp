@@ -131,12 +131,12 @@ bool opens_with_item(const TextFile& source) {
 
 Plan read_json_lines(const ImportRequest& request) {
   const TextFile& source = request.source;
-  JsonPlanBuilder found(request);
+  JsonPlanBuilder builder(request);
   for (std::size_t line = 1; line <= source.lines(); ++line) {
     if (is_blank(source.line(line))) continue;
-    found.add({JsonValue::parse(source, {line, line}), source, {line, line}});
+    builder.add({JsonValue::parse(source, {line, line}), source, {line, line}});
   }
-  return found.finish();
+  return builder.finish();
 }
 
 Plan read_json(const ImportRequest& request) {
@@ -144,9 +144,9 @@ Plan read_json(const ImportRequest& request) {
   if (is_blank(source.text()) || opens_with_item(source)) return read_json_lines(request);
   const Range all{1, source.lines()};
   if (source.first_text_line().starts_with('[')) {
-    JsonPlanBuilder found(request);
-    JsonValue::each_element(source, all, [&found](const JsonValue& element) { found.add(element); });
-    return found.finish();
+    JsonPlanBuilder builder(request);
+    JsonValue::each_element(source, all, [&builder](const JsonValue& element) { builder.add(element); });
+    return builder.finish();
   }
   const auto json = JsonValue::parse(source, all);
   const JsonValue root(json, source, all);

@@ -50,8 +50,8 @@ const Registration verb(
     "wait", {Group::scripts, 10}, run,
     {.summary = "Wait until every item is finished or parked",
      .options = {tab_option, timeout_option},
-     .details = "Exits 1 as soon as an item stops and will not go on by itself (as it does after a usage\n"
-                "limit), or waits for another item that can no longer end ok.",
+     .details = "Exits 1 as soon as an item stops, unless tabq will continue it, as after a usage limit.\n"
+                "Also exits 1 if an item waits for another that can no longer end ok.",
      .examples = {"tabq wait --timeout 2h && git push"}});
 
 }  // namespace tabq::cli::wait_verb
