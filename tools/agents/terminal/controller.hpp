@@ -9,6 +9,7 @@
 #include "launch.hpp"
 #include "line_editor_tracker.hpp"
 #include "tools/agents/events.hpp"
+#include "tools/agents/terminal/screen_rules/screen_rules.hpp"
 #include "tools/agents/terminal/status/status_tracker.hpp"
 #include "tools/attach/viewer_session.hpp"
 

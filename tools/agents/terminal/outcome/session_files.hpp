@@ -27,7 +27,6 @@ class SessionReader {
 class SessionFiles final : public SessionReader {
  public:
   /// The agent must be a descendant of this process.
-  SessionFiles() : SessionFiles(Profile::Status::Session::none) {}
   explicit SessionFiles(Profile::Status::Session format);
 
   /// NAME=VALUE strings, for the agent's environment.

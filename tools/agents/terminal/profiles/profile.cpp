@@ -121,16 +121,6 @@ void read_paste(ProfileReader& in, Profile::Paste& paste) {
   in.read("paste.enter_delay", paste.enter_delay);
 }
 
-void overlay(toml::table& below, const toml::table& above) {
-  for (const auto& [name, node] : above) {
-    if (auto* inner = below[name].as_table(); inner != nullptr && node.is_table()) {
-      overlay(*inner, *node.as_table());
-    } else {
-      below.insert_or_assign(name, node);
-    }
-  }
-}
-
 }  // namespace
 
 Profile parse_profile(std::string_view name, std::span<const ProfileText> texts) {
@@ -158,11 +148,8 @@ Profile parse_profile(std::string_view name, std::span<const ProfileText> texts)
 }
 
 std::string merge_profile(std::span<const ProfileText> texts) {
-  const ProfileReader in(texts);
-  toml::table merged;
-  for (const auto& layer : in.layers()) overlay(merged, layer);
   std::ostringstream text;
-  text << merged << '\n';
+  text << ProfileReader(texts).merged() << '\n';
   return text.str();
 }
 

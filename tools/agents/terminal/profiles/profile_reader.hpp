@@ -21,13 +21,13 @@ class ProfileReader {
 
   explicit ProfileReader(std::span<const ProfileText> texts) {
     try {
-      for (const auto& text : texts) layers_.push_back(toml::parse(text.toml, std::string_view(text.origin)));
+      for (const auto& text : texts) overlay(merged_, toml::parse(text.toml, std::string_view(text.origin)));
     } catch (const toml::parse_error& error) {
       refuse(error.source(), error.description());
     }
   }
 
-  [[nodiscard]] const std::vector<toml::table>& layers() const { return layers_; }
+  [[nodiscard]] const toml::table& merged() const { return merged_; }
 
   void read(const char* key, std::string& into) { into = exact(key, "a string", into); }
   void read(const char* key, bool& into) { into = exact(key, "true or false", into); }
@@ -56,18 +56,15 @@ class ProfileReader {
     }
   }
 
-  /// Reads a table of strings, which layers override entry by entry. `wanted` describes what `fits` accepts.
+  /// Reads a table of strings. `wanted` describes the entries that `fits` accepts.
   void read(const char* key, StringMap& into, std::string_view wanted, const Check& fits) {
-    known_.insert(key);
-    for (const auto& layer : layers_) {
-      const auto* node = layer.at_path(key).node();
-      if (node == nullptr) continue;
-      const auto complaint = fmt::format("{} must be a table of {}", key, wanted);
-      if (!node->is_table()) refuse(node->source(), complaint);
-      for (const auto& [name, value] : *node->as_table()) {
-        const auto& text = into[std::string(name.str())] = value.value_or(std::string());
-        if (!value.is_string() || !fits(std::string(name.str()), text)) refuse(value.source(), complaint);
-      }
+    const auto* node = find(key);
+    if (node == nullptr) return;
+    const auto complaint = fmt::format("{} must be a table of {}", key, wanted);
+    if (!node->is_table()) refuse(node->source(), complaint);
+    for (const auto& [name, value] : *node->as_table()) {
+      const auto& text = into[std::string(name.str())] = value.value_or(std::string());
+      if (!value.is_string() || !fits(std::string(name.str()), text)) refuse(value.source(), complaint);
     }
   }
 
@@ -91,13 +88,22 @@ class ProfileReader {
   }
 
   /// Throws if any layer has a key that was never read.
-  void refuse_unknown() const {
-    for (const auto& layer : layers_) refuse_unknown(layer, {});
-  }
+  void refuse_unknown() const { refuse_unknown(merged_, {}); }
 
  private:
   [[noreturn]] static void refuse(const toml::source_region& where, std::string_view why) {
     throw Failure(Code::invalid, printable(fmt::format("{}:{}: {}", *where.path, where.begin.line, why)));
+  }
+
+  /// The nodes are moved, because a copy would forget its file and line.
+  static void overlay(toml::table& below, toml::table above) {
+    for (auto&& [name, node] : above) {
+      if (auto* inner = below[name].as_table(); inner != nullptr && node.is_table()) {
+        overlay(*inner, std::move(*node.as_table()));
+      } else {
+        below.insert_or_assign(name, std::move(node));
+      }
+    }
   }
 
   void refuse_unknown(const toml::table& table, const std::string& prefix) const {
@@ -114,10 +120,7 @@ class ProfileReader {
 
   const toml::node* find(const char* key) {
     known_.insert(key);
-    for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
-      if (const auto* node = layer->at_path(key).node()) return node;
-    }
-    return nullptr;
+    return merged_.at_path(key).node();
   }
 
   template <class T>
@@ -128,7 +131,7 @@ class ProfileReader {
     return *value;
   }
 
-  std::vector<toml::table> layers_;
+  toml::table merged_;
   std::set<std::string> known_;
 };
 

@@ -1,3 +1,2 @@
-tabq_folder(PUBLIC base/os shm/types tools/term/screen tools/agents tools/agents/terminal/profiles
-                   tools/agents/terminal/screen_rules tools/agents/terminal/outcome
-            PRIVATE base/text PkgConfig::absl_strings)
+tabq_folder(PUBLIC base/os shm/types tools/term/screen tools/agents tools/agents/terminal/profiles tools/agents/terminal/outcome
+            PRIVATE base/text tools/agents/terminal/screen_rules PkgConfig::absl_strings)

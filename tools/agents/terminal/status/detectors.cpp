@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tools/agents/terminal/outcome/transcript.hpp"
+#include "tools/agents/terminal/screen_rules/screen_rules.hpp"
 
 namespace tabq::agents {
 namespace {

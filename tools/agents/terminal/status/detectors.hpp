@@ -3,7 +3,6 @@
 #pragma once
 
 #include "tools/agents/terminal/outcome/turn_outcome.hpp"
-#include "tools/agents/terminal/screen_rules/screen_rules.hpp"
 
 namespace tabq::agents {
 
