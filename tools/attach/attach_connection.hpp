@@ -1,4 +1,4 @@
-/// The runner's side of one connection to the attach socket. It reads the hello, and serves that Role.
+/// The runner's side of one connection to the attach socket. Serves the Role that the client's Hello names.
 #pragma once
 
 #include "frame_socket.hpp"
@@ -17,7 +17,7 @@ class AttachConnection final : term::Viewer {
   /// Returns false once the connection should be closed.
   bool serve(const Poller& poller, Instant now);
   Instant refresh(Instant now);
-  /// Queues what is left of the output, and hands over the socket.
+  /// Queues the remaining output, and hands the socket to the caller.
   FrameSocket release(Instant now);
 
   /// Null unless the role is `control` or `watch`.
@@ -40,7 +40,7 @@ class AttachConnection final : term::Viewer {
   std::optional<Role> role_;
   std::optional<ViewerSession> session_;
   std::optional<term::LineStream> lines_;
-  bool closing_ = false;  ///< Nothing more is read, and the socket closes once its backlog is sent.
+  bool closing_ = false;  ///< Nothing more is read; the socket closes once its buffer is sent.
 };
 
 }  // namespace tabq::attach

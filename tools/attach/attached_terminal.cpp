@@ -7,7 +7,7 @@
 namespace tabq::attach {
 namespace {
 
-/// Tracks the modes that the output sets, so that it can restore the terminal even if the runner is killed.
+/// Tracks the terminal modes that the output sets, to restore the terminal even if the runner is killed.
 class AttachedTerminal {
  public:
   AttachedTerminal(FrameSocket& connection, std::string_view detach_key)

@@ -10,7 +10,7 @@
 namespace tabq::attach {
 namespace {
 
-/// How long a tab's owner may be without a socket, as it is for a moment when it starts and when it ends.
+/// How long to wait for a runner's socket, which is missing for a moment as the runner starts and ends.
 constexpr Millis socket_grace{5000};
 /// Well above the time that a runner waits between SIGTERM and SIGKILL.
 constexpr Millis kill_reply_time{15000};
@@ -51,8 +51,8 @@ bool read_frames(FrameSocket& connection, std::optional<Millis> timeout,
 }
 
 bool kill_agent(Tab& tab) {
-  // The tab is marked before the kill, so that autostart never finds it ownerless and unmarked. A runner
-  // clears the mark as it starts, so we first wait until it listens.
+  // Mark the tab before the kill, or the broker's autostart could restart the agent in between. A starting
+  // runner clears the mark before it listens, so first wait until the runner listens.
   const bool listens = connect_to_runner(tab, {Role::screen}).has_value();
   RunRecord(tab).mark_killed();
   const pid_t runner = tab.status().value().owner_pid;
@@ -60,8 +60,8 @@ bool kill_agent(Tab& tab) {
   if (!connection) return listens;
   if (!is_stopped(runner) && read_frames(*connection, kill_reply_time, [](const Frame&) {})) return true;
 
-  // The runner is stopped or stuck, so we kill for it. Its child is a subreaper, and is spared so that
-  // orphaned descendants can still be found.
+  // The runner is suspended or stuck, so kill its processes from here. Its direct child is spared: that child
+  // is a subreaper, under which orphaned descendants can still be found.
   if (runner == 0 || tab.status().value().owner_pid != runner) return true;
   for (const pid_t child : descendants(runner)) kill_descendants(child);
   kill(runner, SIGKILL);

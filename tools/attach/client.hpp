@@ -8,14 +8,14 @@
 
 namespace tabq::attach {
 
-/// Connects to the tab's runner, and sends `hello`. Returns nullopt if the tab has no owner.
+/// Connects to the tab's runner, and sends `hello`. Returns nullopt if no runner owns the tab.
 std::optional<FrameSocket> connect_to_runner(Tab& tab, const Hello& hello);
 
-/// Passes on each frame until the runner closes the socket. Returns false if nothing comes for `timeout`.
+/// Calls `on_frame` until the runner closes the socket. Returns false if nothing comes for `timeout`.
 bool read_frames(FrameSocket& connection, std::optional<Millis> timeout,
                  const std::function<void(const Frame&)>& on_frame);
 
-/// Returns the next frame that has arrived, if any. Throws if that is an error frame.
+/// Returns the next frame that has arrived, if any. Throws on an error frame.
 std::optional<Frame> next_frame(FrameSocket& connection);
 
 /// Why attach() returned. If neither field is set, the runner closed the socket without an exit frame.

@@ -24,7 +24,7 @@ Composer::Composer(const std::string& tab, term::Size window)
   std::array<char, 64> slave{};
   checked(unlockpt(master_.get()), "open a PTY");
   ptsname_r(master_.get(), slave.data(), slave.size());
-  // Raw from the start, as keys may come before the process has set its terminal up.
+  // Raw mode from the start, as keys may come before the process has set its terminal up.
   termios settings{};
   tcgetattr(master_.get(), &settings);
   cfmakeraw(&settings);

@@ -1,4 +1,4 @@
-/// Runs `tabq compose` on a small PTY of its own, and models its screen, to be painted over a viewer's.
+/// Runs `tabq compose` on a small PTY of its own, and emulates its screen, for painting over the agent's.
 #pragma once
 
 #include "base/os/fd.hpp"
@@ -11,7 +11,7 @@ class Composer {
  public:
   /// Throws a Failure if the process cannot be started.
   Composer(const std::string& tab, term::Size window);
-  /// Closes the PTY, which makes the process save any draft as a parked item.
+  /// Closes the PTY, which makes `tabq compose` save any draft as a parked item.
   ~Composer();
 
   void watch(Poller& poller) const;

@@ -19,7 +19,7 @@ Fd make_socket() {
   return socket;
 }
 
-/// Calls connect_socket() or bind_socket() for a path of any length.
+/// Calls connect_socket() or bind_socket() through the folder's descriptor, so `path` may be of any length.
 bool at_path(decltype(connect_socket) call, const Fd& socket, const std::filesystem::path& path) {
   const Fd folder = Fd::try_open(path.parent_path(), O_PATH | O_DIRECTORY);
   return folder && call(socket, socket_address(folder, path.filename().string()));

@@ -14,7 +14,7 @@ class FrameSocket {
   void watch(Poller& poller, bool read = true) const { poller.add(socket_.get(), read, backlog() > 0); }
   /// Writes and reads what the poller found ready. Returns false once the other end has closed.
   bool serve(const Poller& poller);
-  /// Returns the next whole frame, if any. Its payload is valid until the next serve().
+  /// Returns the next whole frame, if any. The payload is valid until the next serve().
   std::optional<Frame> next() { return reader_.next(); }
 
   void send(Frame::Type type, std::string_view payload);
@@ -30,7 +30,7 @@ class FrameSocket {
   std::size_t sent_ = 0;
 };
 
-/// A tab's listening socket, whose file is removed with this object. Only the tab's owner may have one.
+/// A tab's listening socket, whose file is removed with this object. Only the tab's runner may have one.
 class Listener {
  public:
   explicit Listener(std::string path);

@@ -33,7 +33,7 @@ void put_frames(std::string& out, Frame::Type type, std::string_view payload);
 class FrameReader {
  public:
   void feed(std::string_view bytes);
-  /// Returns the next whole frame, if any. Its payload is valid until the next feed().
+  /// Returns the next whole frame, if any. The payload is valid until the next feed().
   std::optional<Frame> next();
 
  private:
@@ -52,7 +52,7 @@ struct Hello {
 
 struct ExitStatus {
   int status = 0;
-  bool killed = false;  ///< At a client's request.
+  bool killed = false;  ///< The program was killed at a client's request.
 };
 
 std::string to_json(const Hello& hello);

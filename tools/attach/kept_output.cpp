@@ -12,9 +12,9 @@ namespace {
 
 constexpr Millis save_delay{100};
 constexpr Millis save_interval{1000};
-/// A large file is written less often, which spares the disk.
+/// A large file is written less often, so that writes average at most this rate.
 constexpr std::size_t saved_bytes_per_ms = 100;
-/// The file expires, so it is written again even if there is no new output.
+/// The file expires after the `keep_output` setting's time, so it is renewed even with no new output.
 constexpr std::chrono::hours renewal_interval{1};
 
 }  // namespace
@@ -49,7 +49,7 @@ Instant KeptOutput::advance(Instant now) {
   if (writing_.valid() && writing_.wait_for(Millis{0}) != std::future_status::ready) {
     return due_ = now + save_interval;
   }
-  // finish() replaces this file unless the runner is killed, so that is the status to record.
+  // finish() replaces this file unless the runner is killed, so record the status of a SIGKILL.
   auto bytes = frames({.status = 128 + SIGKILL});
   earliest_ = now + std::max(save_interval, Millis(bytes.size() / saved_bytes_per_ms));
   // An exception here is dropped: the next write tries again, and finish() throws its own.

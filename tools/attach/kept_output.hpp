@@ -11,8 +11,8 @@
 
 namespace tabq::attach {
 
-/// Returns the last run's text if it may explain why work is unfinished, and otherwise "". Work is unfinished
-/// if an item is stopped, or if items wait and that run failed.
+/// Returns the last run's output if that may explain why work is unfinished, and otherwise "". Work is
+/// unfinished if an item is `stopped`, or if items are queued and the last run failed.
 std::string output_to_carry_over(Tab& tab, const RunRecord& runs);
 
 class KeptOutput {
@@ -21,7 +21,7 @@ class KeptOutput {
   KeptOutput(const RunRecord& runs, const term::Emulator& screen) : runs_(runs), screen_(screen) {}
 
   void on_output(Instant now);
-  /// Starts a write if one is due, and returns when to call it again. It never waits for the disk.
+  /// Starts a write if one is due, and returns the time for the next call. Never waits for the disk.
   Instant advance(Instant now);
   /// Writes the file for the last time. May throw a Failure.
   void finish(ExitStatus exit);

@@ -96,7 +96,7 @@ void RunRecord::prepare() {
 void RunRecord::begin(const RunCommand& run) {
   std::string command;
   for (const auto& word : run.argv) (command += word) += '\0';
-  // If we are killed between these writes, one run's command must not be left with another's directory.
+  // If the runner is killed between these writes, the old command must not be left with the new directory.
   if (!has_command() || get("run.directory") != run.directory) set("run.command", {});
   set("run.directory", run.directory);
   set("run.profile", unless_empty(run.profile));

@@ -7,7 +7,7 @@
 
 namespace tabq::attach {
 
-/// What a restart runs.
+/// What is needed to start the agent again.
 struct RunCommand {
   std::vector<std::string> argv;
   std::string directory;
@@ -35,17 +35,17 @@ class RunRecord {
   struct Starts {
     int count = 0;
     Time latest;
-    Id last_good = 0;  ///< The newest turn that had ended `ok` at the latest start.
+    Id last_good = 0;  ///< The item whose turn had last ended `ok`, as of the latest start.
   };
   [[nodiscard]] Starts starts() const;
   void set_starts(const Starts& starts);
 
-  // Only the tab's owner may call the rest, in this order.
+  // Only the runner that owns the tab may call the rest, in this order.
 
   /// Makes the folder and the id that name the tab's files, and clears how the last run ended.
   void prepare();
   void begin(const RunCommand& run);
-  /// Replaces the kept output atomically. Another thread may call it between begin() and end().
+  /// Replaces the file of saved output atomically. Another thread may call this between begin() and end().
   void keep_output(std::string_view frames) const;
   void end(ExitStatus exit);
 

@@ -36,7 +36,7 @@ void ViewerSession::on_output(std::string_view output) {
 }
 
 void ViewerSession::before_resize(term::Size size) {
-  // Done first, so that the redraw has the rows that the resize pushes into the model's scrollback.
+  // Leave direct mode before the resize, so that the redraw has the rows that it pushes into the scrollback.
   if (direct() && options.fixed && options.size && options.size != size) leave_direct();
 }
 
@@ -57,7 +57,7 @@ void ViewerSession::end_open_paste(Instant now) {
 
 void ViewerSession::route_keys(std::vector<term::Key> keys, Instant now) {
   std::erase_if(keys, [&](const term::Key& key) {
-    // The program has had its reply from the emulator or the local terminal.
+    // Drop a remote terminal's reply to a query: the emulator or the local terminal has already replied.
     if (key.reply) return !options.local;
     if (composer_) {
       composer_->type(key.bytes);

@@ -1,6 +1,6 @@
 /// Decides what one viewer is shown of a program, and where that viewer's keys go. A session is either:
 /// - direct: the viewer gets the program's own bytes;
-/// - painted: the viewer has the composer open or the wrong size, and gets rows drawn from the screen model;
+/// - painted: the viewer has `tabq compose` open or the wrong size, and gets rows drawn from the emulator;
 /// - behind: the viewer reads too slowly, and gets nothing until it has caught up and is redrawn.
 #pragma once
 
@@ -45,18 +45,18 @@ class ViewerSession {
 
   ViewerSession(ViewerContext& context, term::Viewer& viewer, Options given);
 
-  /// Call it before the output is fed to the program's emulator.
+  /// Call before the output is fed to the program's emulator.
   void on_output(std::string_view output);
-  /// Call it before the emulator is resized.
+  /// Call before the emulator is resized.
   void before_resize(term::Size size);
   void notify(const std::string& notice);
   void on_input(std::string_view bytes, Instant now);
-  /// Call it when the viewer leaves, so that the program does not wait for the end of a paste for ever.
+  /// Call when the viewer leaves, so that the program does not wait for ever for the end of a paste.
   void end_open_paste(Instant now);
 
   void watch(Poller& poller) const;
   void serve(const Poller& poller, Instant now);
-  /// Brings the viewer up to date. Call it after any of the above, and again at the time that it returns.
+  /// Brings the viewer up to date. Call after any of the above, and again at the returned time.
   Instant refresh(Instant now);
   /// Closes the composer, and leaves the viewer with the program's screen and modes.
   void finish();
@@ -66,13 +66,13 @@ class ViewerSession {
   Options options;
 
  private:
-  /// What is needed to make a session direct again. It is saved when the session stops being direct.
+  /// What is needed to make a session direct again. Saved when the session stops being direct.
   struct ResumePoint {
     std::string undo;  ///< Resets the modes that the viewer was left with.
     term::Scrollback::Offset scrollback_seen = 0;
-    /// Brings the viewer up to date exactly. Dropped, for a redraw, if too long or after a resize.
+    /// The output that the viewer missed. Reset if too long or after a resize, which forces a redraw.
     std::optional<std::string> missed;
-    /// The viewer's screen may still have lines from before the program started, which the model lacks.
+    /// The viewer's screen may still show lines from before the program started, which the emulator lacks.
     bool has_earlier_lines = false;
   };
 
@@ -93,8 +93,8 @@ class ViewerSession {
   std::optional<Composer> composer_;
   std::optional<ResumePoint> resume_point_;
   std::optional<term::Painter> painter_;
-  bool changed_ = false;  ///< Since the last paint.
-  bool redrawn_ = false;  ///< The viewer's screen has been replaced from the model at least once.
+  bool changed_ = false;  ///< The screen has changed since the last paint.
+  bool redrawn_ = false;  ///< The viewer's screen has been redrawn from the emulator at least once.
   Instant paint_at_;
   term::Size sent_size_{0, 0};
   term::Size window_{0, 0};

@@ -14,9 +14,9 @@ class Viewers {
   Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal);
   ~Viewers() { leave_terminal(); }
 
-  /// Call it before the output is fed to the program's emulator.
+  /// Call before the output is fed to the program's emulator.
   void on_output(std::string_view output, Instant now);
-  /// Call it before the emulator is resized.
+  /// Call before the emulator is resized.
   void before_resize(term::Size size);
   void notify(const std::string& notice);
   void set_compose_key(std::string name) { context_.compose_key = std::move(name); }
@@ -30,12 +30,12 @@ class Viewers {
   };
   /// Handles whatever `poller` found ready.
   Events serve(const Poller& poller, Instant now);
-  /// Brings each viewer up to date. Call it after any of the above, and again at the time that it returns.
+  /// Brings each viewer up to date. Call after any of the above, and again at the returned time.
   Instant refresh(Instant now);
   /// Restores the local terminal, and queues each client's last output. Returns the sockets, for send_exit().
   std::vector<FrameSocket> close_all(Instant now);
 
-  /// These do nothing without a local terminal. Entering again restores raw mode, and reads the size.
+  /// These three do nothing without a local terminal. enter_terminal() sets raw mode, and reads the size.
   void enter_terminal();
   void leave_terminal();
   void update_terminal_size();

@@ -51,8 +51,8 @@ class Tokenizer {
   /// Gives up on an unfinished sequence, which comes out as a fragment.
   void flush(const Sink& sink);
   [[nodiscard]] bool unfinished() const { return state_ != State::ground; }
-  /// Returns what has come of the unfinished sequence. If that was too long to buffer, returns the start of
-  /// a sequence that terminals ignore, so that the rest is still swallowed.
+  /// Returns the unfinished sequence so far. If that was too long to buffer, returns the start of a sequence
+  /// that terminals ignore, so that a terminal still swallows the rest.
   [[nodiscard]] std::string unfinished_bytes() const;
 
  private:

@@ -18,10 +18,10 @@ constexpr int kitty_keypad_enter = 57414;
 
 const KeyNames names_by_code{
     {'\t', "tab"}, {'\r', "enter"}, {0x1b, "esc"}, {'\b', "backspace"}, {0x7f, "backspace"}};
-/// By the last byte of CSI … A or SS3 A.
+/// Keys by the last byte of a sequence such as CSI A or SS3 A.
 const KeyNames names_by_letter{{'A', "up"},  {'B', "down"}, {'C', "right"}, {'D', "left"},
                                {'F', "end"}, {'H', "home"}, {'M', "enter"}, {'Z', "shift-tab"}};
-/// By the first parameter of CSI … ~.
+/// Keys by the first parameter of CSI … ~.
 const KeyNames names_by_number{{1, "home"},      {3, "delete"}, {4, "end"}, {5, "page-up"},
                                {6, "page-down"}, {7, "home"},   {8, "end"}};
 const std::map<std::string_view, KeyKind> kinds_by_name{
@@ -38,7 +38,7 @@ std::string_view name_in(const KeyNames& names, int code) {
   return found != names.end() ? found->second : "";
 }
 
-/// Returns a key of Kind::other. It has no name if Super, Hyper or Meta is down.
+/// Returns a key of Kind::other, with no name if Super, Hyper or Meta is down.
 Key named_key(std::string_view name, int modifiers) {
   if (name.empty() || (modifiers & ~(shift | alt | ctrl)) != 0) return {KeyKind::other};
   const auto prefix = [&](int bit, const char* text) {
@@ -111,7 +111,7 @@ std::vector<Key> KeyDecoder::feed(std::string_view bytes) {
 
 std::vector<Key> KeyDecoder::flush() {
   std::vector<Key> keys;
-  // Inside a paste there is no Esc key, and what is unfinished may be the paste's end.
+  // Inside a paste there is no Esc key, and the unfinished sequence may be the start of `paste_end`.
   if (!pasting_) tokenizer_.flush([&](const Token& token) { decode(token, keys); });
   return keys;
 }

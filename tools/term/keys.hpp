@@ -1,6 +1,6 @@
 /// Decodes what a terminal sends into keys, pasted text, and reports such as mouse clicks.
 ///
-/// It does not use terminfo, as keys come in whichever encoding the program on the terminal has asked for.
+/// terminfo is not used, since keys come in whichever encoding the program on the terminal has asked for.
 #pragma once
 
 #include <chrono>
@@ -26,13 +26,13 @@ struct Key {
     escape,
     interrupt,  ///< Ctrl-C
     suspend,    ///< Ctrl-Z
-    other,      ///< Any other key. It may change the input in any way.
+    other,      ///< Any other key, which may change the input in any way.
     report,     ///< Not a key press: focus, mouse, a key's release, or the reply to a query.
   };
   Kind kind;
   /// Such as "enter" or "ctrl-q", in any encoding. Empty for plain or pasted text, reports and unknown keys.
   std::string name;
-  std::string text;    ///< What a Kind::text types. It may start or end inside a UTF-8 character.
+  std::string text;    ///< What a Kind::text types. May start or end inside a UTF-8 character.
   std::string bytes;   ///< As the terminal sent them.
   bool reply = false;  ///< Whether a Kind::report answers a query.
 };
@@ -41,7 +41,7 @@ struct Key {
 class KeyDecoder {
  public:
   std::vector<Key> feed(std::string_view bytes);
-  /// Decodes an unfinished sequence as it stands. Call it if no byte has followed for `escape_time`.
+  /// Decodes an unfinished sequence as it stands. Call this if no byte has followed for `escape_time`.
   std::vector<Key> flush();
   [[nodiscard]] bool unfinished() const { return tokenizer_.unfinished(); }
   [[nodiscard]] bool pasting() const { return pasting_; }

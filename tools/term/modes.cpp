@@ -87,7 +87,7 @@ Modes Modes::for_input() const {
 std::string Modes::undo() const {
   std::string bytes;
   for (const int mode : changed_modes_) bytes += private_mode(mode, on_by_default(mode));
-  // Resetting the margins homes the cursor, so it is saved around that.
+  // Resetting the margins homes the cursor, so the cursor is saved before and restored after.
   if (!margins_.empty()) bytes += "\0337\x1b[r\0338";
   if (alternate_screen_ != 0)
     bytes += undo_keyboard(keyboard_stacks_[1]) + private_mode(alternate_screen_, false);

@@ -34,7 +34,7 @@ class Modes {
   void set_keyboard_flags(const Csi& csi);
 
   std::set<int> changed_modes_;  ///< DEC private modes that differ from their defaults.
-  int alternate_screen_ = 0;     ///< The number of the mode that switched to it, or 0 on the main screen.
+  int alternate_screen_ = 0;     ///< The mode that switched to the alternate screen, or 0 on the main one.
   /// Kitty keyboard flags, for the main and the alternate screen. Entry 0 is the base, which is never popped.
   std::array<std::vector<int>, 2> keyboard_stacks_{{{0}, {0}}};
   int modify_other_keys_ = 0;

@@ -11,7 +11,7 @@ namespace tabq::term {
 bool Terminal::present() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
 
 termios Terminal::settings() {
-  // This stops a background job until `fg`, which would otherwise read the shell's line-editing settings.
+  // tcdrain() suspends a background job until `fg`. Otherwise the shell's line-editing settings are read.
   tcdrain(STDIN_FILENO);
   termios now{};
   checked(tcgetattr(STDIN_FILENO, &now), "read the terminal's settings");

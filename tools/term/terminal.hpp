@@ -33,7 +33,7 @@ class Terminal final : public Viewer {
   /// Returns the size after clamp_size(), or the default Size if the terminal reports none.
   static Size size();
 
-  /// Call it when stdin is readable. The bytes are valid until the next call. Returns nullopt after a hangup.
+  /// Call when stdin is readable. The bytes are valid until the next call. Returns nullopt after a hangup.
   std::optional<std::string_view> read();
   /// Blocks until the terminal has taken all of `output`.
   void show(std::string_view output) override;

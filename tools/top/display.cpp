@@ -22,7 +22,7 @@ namespace {
 
 void bracket_pastes(bool on) { write_all(STDOUT_FILENO, on ? "\x1b[?2004h" : "\x1b[?2004l"); }
 
-/// Each ncurses colour pair is numbered as its colour, which is the Style's SGR parameter less 30.
+/// Colour pair N has colour N, which is the Style's SGR parameter minus 30.
 attr_t attributes_of(Style style, bool colour) {
   if (style == Style::plain) return A_NORMAL;
   if (style == Style::bold) return A_BOLD;
@@ -58,7 +58,7 @@ Display::Display(std::string_view verb) {
     cli::refuse("cannot draw on a terminal of type " + cli::in_quotes(environment("TERM")) +
                 "; set TERM, as in TERM=xterm-256color");
   }
-  // The handler of ncurses would draw as soon as the job continues, before release_during() is over.
+  // The SIGTSTP handler of ncurses would draw as soon as the job continues, inside release_during().
   std::signal(SIGTSTP, SIG_DFL);
   raw();
   noecho();

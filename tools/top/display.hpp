@@ -15,7 +15,7 @@ struct RowRange {
   int top = 0;
   int count = 0;
 
-  /// These remove up to `wanted` rows from one end, and return them.
+  /// Each removes up to `wanted` rows from one end, and returns them.
   RowRange take_top(int wanted);
   RowRange take_bottom(int wanted);
 };

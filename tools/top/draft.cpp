@@ -41,7 +41,7 @@ Id Draft::save() {
     fail(Code::conflict, "item {} {} meanwhile. Enter queues your text as a new item.", id,
          gone ? "has gone" : "was sent");
   }
-  // A move or a park also changes the item's revision, and is no reason to refuse.
+  // A move or a park also changes the item's revision, so only a change of text counts as a conflict.
   if (std::exchange(original_, present.value())->data != present.value().data) {
     fail(Code::conflict, "item {} was changed meanwhile. Enter replaces it with your text.", id);
   }

@@ -9,7 +9,7 @@ namespace tabq::top {
 
 class Draft {
  public:
-  /// For a new item. The tab is made if need be.
+  /// Starts the draft of a new item. Creates the tab if it is missing.
   explicit Draft(const std::string& tab);
   Draft(const std::string& tab, Id id);
 
@@ -21,10 +21,10 @@ class Draft {
   /// Puts the text in the tab, without syncing, and returns the item's id. On a Failure the draft is kept,
   /// and the message says what a second try will do.
   Id save();
-  /// Keeps any unsaved text as a parked item. For a hangup or a signal.
+  /// Keeps any unsaved text as a parked item. Call this on a hangup or a signal to exit.
   void park_unsaved();
-  /// Keeps any unsaved text as a removed item, which undo brings back parked. For a cancel. Returns whether
-  /// there was such text, and the tab took it.
+  /// Cancels the draft. Any unsaved text is added and at once removed, so that undo brings it back, parked.
+  /// Returns whether there was such text and it was saved.
   bool discard();
 
  private:

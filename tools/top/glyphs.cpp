@@ -17,7 +17,7 @@ Glyph first_glyph(std::string_view text) {
   const std::string safe = printable(text.substr(0, glyph.bytes));
   for (std::string_view rest = safe; !rest.empty();) {
     const char32_t point = take_code_point(rest);
-    // Terminals disagree on what these do to the width. Without them, all agree with wcwidth().
+    // Terminals disagree on the width of joined or modified emoji. Without these, all agree with wcwidth().
     if (point == zero_width_joiner || point == emoji_selector || is_skin_tone(point)) continue;
     auto code = static_cast<wchar_t>(point);
     if (wcwidth(code) < 0) code = L'\uFFFD';

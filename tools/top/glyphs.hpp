@@ -1,5 +1,5 @@
-/// Turns any bytes into characters that are safe to give to ncurses, and measures them as ncurses will.
-/// base/unicode/width.hpp says why that differs from display_width(). The locale must be a UTF-8 one.
+/// Turns any bytes into characters that are safe to give to ncurses, and measures them as ncurses will: by
+/// wcwidth(), not by grapheme as display_width() does. The locale must be a UTF-8 one.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@ namespace tabq::top {
 
 /// One grapheme, or the escape that printable() shows for it.
 struct Glyph {
-  std::size_t bytes = 0;  ///< Its size in the original text.
+  std::size_t bytes = 0;  ///< The size in the original text.
   std::wstring shown;
   int columns = 0;
 };

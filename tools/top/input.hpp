@@ -11,7 +11,7 @@
 
 namespace tabq::top {
 
-/// Construct it before the Display, so that ncurses installs no signal handlers of its own.
+/// Construct this before the Display, so that ncurses installs no signal handlers of its own.
 class Input {
  public:
   /// Waits until there are keys, one of `tab_fds` is readable, or `limit` has passed, and returns any keys.
@@ -26,7 +26,7 @@ class Input {
   term::Terminal terminal_;
   term::KeyDecoder decoder_;
   std::vector<term::Key> keys_;
-  std::optional<std::string> paste_;  ///< What has come of a paste that has not ended.
+  std::optional<std::string> paste_;  ///< The text so far of a paste that has not ended.
 };
 
 }  // namespace tabq::top

@@ -34,9 +34,9 @@ class ItemList {
   bool scroll(Tab& tab, std::string_view key);
   void draw(Display& display, Tab& tab, RowRange area, bool focused);
 
-  /// Notes that the user has just changed this item, so that the next refresh() does not arm `guard` for it.
+  /// Notes that the user has just changed this item, so that the next refresh() does not arm `guard`.
   void expect_change(Id id) { expected_ = id; }
-  /// Armed when something other than this view changes or replaces the item at the cursor.
+  /// Blocks keys briefly after anything but this view changes or replaces the item at the cursor.
   KeyGuard guard;
 
   /// Returns the cursor's position in the queue, from 0.
@@ -53,7 +53,7 @@ class ItemList {
   std::size_t rows_ = 20;
   std::optional<std::uint32_t> changes_;  ///< Status::changes at the last read.
   Id expected_ = 0;
-  Time next_due_;  ///< The earliest due time that an entry shows. The entries must be read again then.
+  Time next_due_;  ///< The earliest future Item::due_at among the entries, which are read again then.
 };
 
 }  // namespace tabq::top

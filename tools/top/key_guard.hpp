@@ -1,5 +1,5 @@
-/// Keeps a key from acting on something that has only just appeared. Such a key was meant for what was there
-/// before: either the user pressed it twice, or the view changed just as they pressed it.
+/// Rejects a key that would act on something that has only just appeared. Such a key was meant for what was
+/// there before: either the user pressed it twice, or the view changed just as they pressed it.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace tabq::top {
 
 class KeyGuard {
  public:
-  /// Call it when the thing appears. `refusal` is the message for a key that comes too soon.
+  /// Call when the target of a key changes. `refusal` is the message for a key that comes too soon.
   void arm(std::string refusal = "That has only just appeared. Look, and press the key again.") {
     until_ = clock::monotonic() + delay;
     refusal_ = std::move(refusal);

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A stopped process that owns one tab's lock must not freeze the view of the other tabs.
+/// A suspended process that has one tab's lock must not freeze the view of the other tabs.
 constexpr Millis lock_timeout = 200ms;
 
 Millis display_step(Millis duration) { return duration < 1min ? 1s : 1min; }
@@ -74,7 +74,7 @@ Millis LiveTab::refresh_within() const {
   if (!watch_) return forever;
   auto limit = until_next_tick(status_);
   if (status_.recheck) limit = std::min(limit, *status_.recheck);
-  // Nothing makes fd() readable when an owner dies while the broker is down, or when an error ends.
+  // Poll, since fd() stays unreadable when a runner dies while the broker is down, or when an error ends.
   if (status_.owner_pid != 0 || error_) limit = std::min<Millis>(limit, 1s);
   return limit == forever ? forever : clock::nap(limit);
 }

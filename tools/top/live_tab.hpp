@@ -22,7 +22,7 @@ class LiveTab {
   [[nodiscard]] Millis refresh_within() const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// A default Status while there is an error.
+  /// Returns a default Status while there is an error().
   [[nodiscard]] const Status& status() const { return status_; }
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
   [[nodiscard]] bool dropped() const { return error_ && error_->code == Code::not_found; }
@@ -39,10 +39,10 @@ class LiveTab {
   [[nodiscard]] const Action* offered(Verb verb) const;
   /// Like offered(), but throws if there is no such action, or if it has only just appeared (see KeyGuard).
   Action action_for_key(Verb verb);
-  /// Call it when this tab takes another's place under the cursor.
+  /// Call when this tab replaces another under the cursor, so that a key meant for the other is rejected.
   void arm_guards();
 
-  /// Takes the first row of `area` for a rule with a title, the hold and the cursor's position.
+  /// Draws the title, the hold and the cursor's position on a line, in the first row of `area`.
   void draw_heading(Display& display, RowRange& area, std::string_view title) const;
   void draw_items(Display& display, RowRange area, bool focused);
 

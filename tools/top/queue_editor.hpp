@@ -1,5 +1,5 @@
-/// Handles the keys that change a tab, for top and the composer. It keeps what lasts from one key to the
-/// next: an open draft, an open y/n question, and the message in the footer.
+/// Handles the keys that change a tab, for top and the composer. Keeps the state that lasts from one key to
+/// the next: an open draft, an open y/n question, and the message in the footer.
 #pragma once
 
 #include <functional>
@@ -42,7 +42,7 @@ class QueueEditor {
   };
   std::optional<Question> question_;
   Cell message_;
-  KeyGuard after_conflict_;  ///< Keeps a double Enter from overwriting a change that the user has not seen.
+  KeyGuard after_conflict_;  ///< Keeps a double Enter from overwriting another client's edit.
 };
 
 }  // namespace tabq::top

@@ -60,7 +60,7 @@ bool TabList::refresh() {
 
   bool stale = std::ranges::any_of(tabs_, &LiveTab::dropped);
   for (char events[4096]; read(inotify_.get(), events, sizeof events) > 0;) stale = true;
-  // A broker that was told to stop also changes the folder, and must not be started again for that.
+  // A broker that is stopping also changes the folder. reload() would restart it, so test that one runs.
   if (stale && broker_status().ok()) reload();
   if (!stale && !changed) return false;
 

@@ -17,7 +17,7 @@ class TabList {
   bool refresh();
   /// One of these is readable when a tab has been changed, created or dropped.
   [[nodiscard]] std::vector<int> fds() const;
-  /// Returns how soon to call refresh() even if none is readable, or `forever`.
+  /// Returns how soon to call refresh() even if none of fds() is readable, or `forever`.
   [[nodiscard]] Millis refresh_within() const;
 
   [[nodiscard]] std::size_t size() const { return tabs_.size(); }

@@ -19,7 +19,7 @@ const std::map<std::string_view, std::string_view> aliases{
     {"ctrl-a", "home"},        {"ctrl-e", "end"},          {"alt-b", "ctrl-left"}, {"alt-f", "ctrl-right"},
     {"alt-left", "ctrl-left"}, {"alt-right", "ctrl-right"}};
 
-/// Each key erases from the cursor to where its partner would move the cursor.
+/// Each key on the left erases from the cursor to where the key on the right would move the cursor.
 const std::map<std::string_view, std::string_view> erase_keys{
     {"backspace", "left"},   {"shift-backspace", "left"}, {"delete", "right"},
     {"ctrl-d", "right"},     {"ctrl-w", "ctrl-left"},     {"alt-backspace", "ctrl-left"},

@@ -52,7 +52,7 @@ void draw_excerpt(Display& display, RowRange& area, const Status& status, int mo
 
 /// Runs `tabq attach` on this terminal until it ends. Returns its error message, or "" if it did not fail.
 std::string run_attach(const std::string& tab) {
-  // top would draw over a message on the terminal at once, so stderr goes to a file.
+  // stderr goes to a file, since top would at once draw over a message on the terminal.
   const Fd errors = memory_file("stderr");
   const pid_t child = try_spawn({.path = "/proc/self/exe",
                                  .argv = {"tabq", "attach", "--tab=" + tab},

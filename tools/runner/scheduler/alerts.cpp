@@ -13,15 +13,16 @@ Id stopped_for_good(const Status& status) {
   return status.outcome && !status.follow_up_at ? status.current : 0;
 }
 
-/// The hold alone does not tell: `stopped` outranks `dialog`, as when a limit's menu opens over a stopped
-/// item.
+/// The hold alone does not tell, since `stopped` outranks `dialog`: an agent may open a menu at a usage
+/// limit, which has also stopped the item.
 bool shows_dialog(const Status& status) {
   if (status.owner_pid == 0) return false;
   return status.hold == Hold::dialog || (status.hold == Hold::booting && status.needs_person) ||
          status.screen == Screen::dialog || status.signal == Signal::blocked;
 }
 
-/// False for a wait that the user scheduled, and for a hold with no item waiting behind it.
+/// Whether a long hold deserves an alert: the agent is working, a person is needed, or the tab is booting,
+/// paused or being edited while items wait.
 bool alerts_when_old(const Status& status) {
   if (status.hold == Hold::working || status.needs_person) return true;
   const bool unplanned =

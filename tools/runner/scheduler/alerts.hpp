@@ -1,4 +1,4 @@
-/// Decides which changes of a tab's status call for a notification, and gives each once. It does no I/O.
+/// Decides which changes of a tab's status call for a notification, and reports each once. Does no I/O.
 #pragma once
 
 #include <optional>
@@ -11,27 +11,27 @@ namespace tabq::runner {
 
 struct Alert {
   std::string_view event;  ///< Such as "stopped" or "drained".
-  std::string message;     ///< Safe to print, as is `fix`.
+  std::string message;     ///< Safe to print, like `fix`, which tells the user what to do.
   std::string fix;
   Id item = 0;
 };
 
 class Alerts {
  public:
-  /// A stopped item or a notice that is already in `initial` raises no alert.
+  /// A `stopped` item or a Status::notice that is already in `initial` raises no alert.
   explicit Alerts(const Status& initial);
 
-  /// The item is about to be typed.
+  /// Call just before the item is typed.
   void on_sending(const Item& item);
   /// Returns the alerts that are new since the last call. `notify_after` is that setting, or empty for off.
   std::vector<Alert> update(const Status& status, std::optional<Millis> notify_after);
-  /// How soon the present hold will be `notify_after` old. Empty if it will raise no such alert.
+  /// Returns how soon the present hold will have lasted `notify_after`, or nullopt if no alert will follow.
   [[nodiscard]] std::optional<Millis> due_in(const Status& status, std::optional<Millis> notify_after) const;
 
   static Alert stuck(const Dependent& item, std::string_view tab);
 
  private:
-  bool worked_ = false;  ///< A user's item was sent since the queue was last empty.
+  bool worked_ = false;  ///< A user's item was sent since the queue last drained.
   bool dialog_ = false;
   Id stopped_ = 0;
   std::optional<Hold> hold_;

@@ -22,15 +22,14 @@ namespace {
 
 /// The time from SIGTERM to SIGKILL. It is short because the runner's exit waits for it.
 constexpr int grace_ms = 300;
-/// The command runs under timeout(1) too, in case the runner dies or is stopped. That limit is this much
-/// later.
+/// In case the runner dies or is suspended, timeout(1) also kills the command, this long after the limit.
 constexpr std::chrono::seconds backstop{5};
 
-/// A script that writes a NUL, and then execs the user's command. With no NUL in the output, an exit status
-/// is that of timeout(1) or of the loader, and not the script's.
+/// A script that writes a NUL, and then execs the user's command. If the output has no NUL, the shell never
+/// started, and the exit status comes from timeout(1) or the loader.
 constexpr const char* announcing_shell = R"(printf '\0'; exec /bin/sh -c "$0")";
 
-/// The end of what a command has printed.
+/// The last `output_bytes` that a command has printed, without the NUL that marks its start.
 class OutputTail {
  public:
   void append(std::string_view bytes) {
@@ -55,8 +54,8 @@ class OutputTail {
   bool announced_ = false;
 };
 
-/// Why the working directory is unusable, if it is. A shell would start even in a deleted one, and every test
-/// of a file would then be false.
+/// Returns why the working directory is unusable, or nullopt. A shell would start even in a deleted
+/// directory, and every test of a file would then be false.
 std::optional<std::string> directory_problem() {
   std::error_code error;
   if (!std::filesystem::current_path(error).empty() && access(".", X_OK) < 0)
@@ -70,11 +69,11 @@ std::optional<std::string> directory_problem() {
 
 struct Process {
   pid_t pid = 0;
-  Fd exit;  ///< Readable once it has ended.
+  Fd exit;  ///< A pidfd, readable once the process has ended.
   Fd output;
 };
 
-/// A file and not a pipe, so that nobody has to feed a command that does not read.
+/// Returns an in-memory file for stdin. Writing to a pipe would block if the command did not read.
 Fd as_input(std::string_view bytes) {
   Fd file = memory_file("tabq-input");
   if (!write_all(file.get(), bytes)) fail_errno("write its input");
@@ -115,7 +114,7 @@ void read_output(Process& process, OutputTail& tail) {
   if (count > 0) tail.append({buffer.data(), static_cast<std::size_t>(count)});
 }
 
-/// Kills the process group. Its leader is reaped last, so that its id cannot be reused before the SIGKILL.
+/// Kills the process group. The leader is reaped last, so that its pid cannot be reused before the SIGKILL.
 void end_group(const Process& process) {
   for (const int signal : {SIGTERM, SIGKILL}) {
     killpg(process.pid, signal);
@@ -135,8 +134,8 @@ Command::Ending reap(const Process& process, const OutputTail& output, bool inde
   return {code, fmt::format("exit status {}", code), output.text()};
 }
 
-/// Waits for the shell to exit, and not for the end of its output: a server that it started may keep the pipe
-/// open for ever.
+/// Waits for the shell to exit, and not for the end of the output: a server that the shell started may keep
+/// the pipe open for ever.
 Command::Ending watch(Process process, int stop, Millis limit, Millis deadline, bool independent) {
   OutputTail output;
   for (;;) {

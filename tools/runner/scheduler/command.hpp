@@ -1,7 +1,7 @@
 /// Runs a user's shell command in the background, watched by a thread of its own.
 ///
-/// It has the runner's directory and environment, default signals, and a session of its own: it cannot reach
-/// the user's terminal, and all that it starts ends with it at the time limit.
+/// The command gets the runner's directory and environment, and default signal handling. It runs in a new
+/// session, so it cannot reach the user's terminal, and its whole process group is killed at the time limit.
 #pragma once
 
 #include <functional>
@@ -16,29 +16,29 @@
 
 namespace tabq::runner {
 
-/// Called on any thread, when a command has ended.
+/// Wakes the runner's event loop when a command has ended. May be called on any thread.
 using Wake = std::function<void()>;
 
 class Command {
  public:
-  /// How much of the end of the output is kept. With a short prefix, it fits in an item's 64 KiB of detail.
+  /// How much of the end of the output is kept. This leaves room for a prefix in Item::detail's 64 KiB.
   static constexpr std::size_t output_bytes = std::size_t{60} << 10;
 
   struct Spec {
     std::string script;
-    std::string input;
-    std::vector<std::string> env;  ///< NAME=VALUE, over the runner's own.
-    Millis limit;                  ///< On the clock of tabq/clock.hpp.
-    /// For notifications. The output is discarded, the command keeps running after this object is destroyed,
-    /// and it starts even if the working directory was deleted.
+    std::string input;             ///< The bytes for stdin.
+    std::vector<std::string> env;  ///< NAME=VALUE entries, which override the runner's environment.
+    Millis limit;                  ///< Measured by clock::monotonic(), which tests can advance.
+    /// If true, the output is discarded, the command keeps running after this object is destroyed, and it
+    /// starts even if the working directory was deleted. Notifications use this.
     bool independent = false;
   };
 
   struct Ending {
-    std::optional<int> status;  ///< Empty if it could not start, or ran out of time.
-    std::string how;            ///< Such as "exit status 2".
-    std::string output;         ///< The end of its standard output and error.
-    /// False if the command could not start, or its directory is gone. It then says nothing of the work.
+    std::optional<int> status;  ///< The exit status. Empty if `ran` is false, or after a timeout.
+    std::string how;            ///< For messages, such as "exit status 2".
+    std::string output;         ///< The end of the command's stdout and stderr.
+    /// False if the command could not start, or failed with its directory gone: no verdict on the item.
     bool ran = true;
   };
 
@@ -47,7 +47,7 @@ class Command {
   /// Kills the command, unless it is independent.
   ~Command();
 
-  /// Empty while it runs.
+  /// Returns nullopt while the command runs.
   [[nodiscard]] std::optional<Ending> ending() const;
 
  private:

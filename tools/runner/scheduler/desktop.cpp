@@ -24,7 +24,7 @@ bool has_session_bus() {
   return !folder.empty() && std::filesystem::is_socket(folder / "bus", unreadable);
 }
 
-/// Servers read a notification's body, but not its title, as markup.
+/// Escapes `text`, since notification servers read the body (but not the title) as markup.
 std::string as_markup(std::string_view text) {
   std::string markup(text);
   boost::replace_all(markup, "&", "&amp;");

@@ -8,8 +8,8 @@
 
 namespace tabq::runner {
 
-/// The command that shows one, or nothing if the environment names no session bus. Both texts must be safe to
-/// print, and are shown as they are.
+/// Returns the command that shows a notification, or nullopt if the environment names no session bus. Both
+/// texts must be safe to print, and are shown literally.
 std::optional<Command::Spec> desktop_notification(std::string_view title, std::string_view text);
 
 }  // namespace tabq::runner

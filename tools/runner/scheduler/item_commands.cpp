@@ -18,7 +18,7 @@ std::string trimmed(const std::string& output) {
   return output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
 }
 
-/// The detail for an item that stops: `what`, how the command ended, and its output.
+/// Returns the `detail` for an item that stops: `what`, how the command ended, and the command's output.
 std::string command_failure(std::string_view what, const Command::Ending& ending) {
   const std::string output = trimmed(ending.output);
   return fmt::format("{}: {}{}{}", what, ending.how, output.empty() ? "" : ": ", output);

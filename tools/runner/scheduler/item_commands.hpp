@@ -1,5 +1,5 @@
 /// Runs an item's commands: its --if before the turn, and its --check after it.
-/// A command's result is kept until the tab has accepted it, so after a refusal the next call tries again.
+/// A command's result is kept until Tab::settle() succeeds, so after an error the next call tries again.
 #pragma once
 
 #include "command.hpp"
@@ -7,7 +7,7 @@
 
 namespace tabq::runner {
 
-/// The variables that tell a command its tab and its item. `item` is 0 for none.
+/// Returns the environment entries TABQ_TAB and TABQ_ITEM. `item` is 0 for none.
 std::vector<std::string> command_env(const Tab& tab, Id item);
 
 class ItemCommands {
@@ -20,7 +20,7 @@ class ItemCommands {
 
   ItemCommands(Tab& tab, Wake wake) : tab_(tab), wake_(std::move(wake)) {}
 
-  /// Starts or polls the --if command of the active item. Call it again while it returns `running`.
+  /// Starts or polls the --if command of the active item. Call again while the result is `running`.
   Condition run_condition(const Item& item);
   /// Kills the --if command, as its item is no longer to be sent.
   void cancel_condition() { condition_.reset(); }

@@ -69,7 +69,7 @@ void Notifier::show(std::string_view message) {
   if (setting("notify_terminal") != "false") show_(fmt::format("{}: {}", printable(tab_.name()), message));
 }
 
-/// A failure is not reported: a server that is reached by ssh has a session bus, and no desktop on it.
+/// A failure is not reported, since a machine reached by ssh often has a session bus but no desktop.
 void Notifier::show_on_desktop(std::string_view text) {
   if (setting("notify_desktop") == "false" || on_desktop_.size() >= max_running) return;
   if (const auto command = desktop_notification("tabq: " + printable(tab_.name()), text))

@@ -19,10 +19,10 @@ namespace fs = std::filesystem;
 /// Files are kept this long, as the agent may read one again in a later turn of its conversation.
 constexpr std::chrono::days keep_time{14};
 
-/// One folder for all tabs, so that one rule of an agent's permissions covers it.
+/// All tabs share one folder, so that one rule in an agent's permissions allows reading the files.
 fs::path folder() { return fs::path(state_dir().value()) / "prompts"; }
 
-/// The folder may be one of the user's, with files of their own.
+/// Tests the name, so that the user's own files in the folder are never deleted.
 bool is_prompt_file(const fs::directory_entry& file) {
   return fnmatch("tabq-[0-9a-f]???????????????[-][0-9]*.md", file.path().filename().c_str(), 0) == 0;
 }
@@ -31,8 +31,8 @@ std::string file_prefix(const std::string& tab) {
   return fmt::format("tabq-{:016x}-", std::hash<std::string>()(tab));
 }
 
-/// Whether the file's item is still in its tab. It may wait for weeks, as at a monthly limit, and then need
-/// the file. Throws if the tab cannot be read.
+/// Whether the file's item is still in its tab. An item may wait for weeks, as at a monthly usage limit, and
+/// then need the file. Throws if the tab cannot be read.
 bool has_unfinished_item(const std::string& file_name) {
   for (const std::string& name : list_tabs().value()) {
     const std::string prefix = file_prefix(name);

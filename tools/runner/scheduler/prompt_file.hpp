@@ -10,7 +10,7 @@ namespace tabq::runner {
 /// Puts the text in a file that only this user can read, and returns the line to type in its place.
 Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string_view text);
 
-/// Removes the files of all tabs that are too old for an agent to come back to.
+/// Deletes the prompt files, of every tab, that are two weeks old and whose item has left its queue.
 void sweep_prompt_files();
 
 }  // namespace tabq::runner

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t message_bytes = 2000;
 /// A monthly quota is the longest that agents have.
 constexpr std::chrono::days longest_wait{32};
-/// A time that passed less than this long ago means that the limit is slow to lift, and not tomorrow's time.
+/// A time of day that passed less than this long ago means that the reset is late, not that it is tomorrow.
 constexpr auto lately = 1h;
 
 constexpr std::string_view months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
@@ -51,7 +51,7 @@ std::regex pattern(const std::string& text) { return std::regex(text, std::regex
 Time to_time(absl::Time time) { return Time(Millis(absl::ToUnixMillis(time))); }
 int number(const std::ssub_match& digits) { return digits.matched ? std::stoi(digits) : 0; }
 
-/// "try again in 2 days 3 hours", "reset after 1h5m3s", "retry in 34.07s", "try again in ~42 min"
+/// Parses "try again in 2 days 3 hours", "reset after 1h5m3s", "retry in 34.07s" or "again in ~42 min".
 std::optional<Time> after_a_wait(const std::string& message, Time now) {
   static const auto opening = pattern(R"((?:resets?|again|retry|retrying) (?:in|after) (?:about |~)?)");
   static const auto part = pattern(
@@ -67,7 +67,7 @@ std::optional<Time> after_a_wait(const std::string& message, Time now) {
   return now + wait.value() + (duration.ends_with('s') ? 1s : 1min);
 }
 
-/// Abseil takes a POSIX rule in TZ, such as EST5, for UTC. The C library's present offset is then used.
+/// Abseil misreads a POSIX rule in TZ, such as EST5, as UTC. So if libc's offset differs, that one is used.
 absl::TimeZone local_zone(Time now) {
   const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
   std::tm local{};
@@ -78,8 +78,8 @@ absl::TimeZone local_zone(Time now) {
   return agrees ? zone : absl::FixedTimeZone(static_cast<int>(local.tm_gmtoff));
 }
 
-/// The zone named at the start of `rest`, or else the machine's. An abbreviation such as PST is ambiguous,
-/// but agents use one only for the machine's own zone.
+/// Returns the zone named at the start of `rest`, or else the machine's; nullopt for an unknown name. An
+/// abbreviation such as PST is ignored: agents use one only for the machine's own zone.
 std::optional<absl::TimeZone> zone_of(const std::string& rest, Time now) {
   static const auto named = pattern(R"(^ \(([a-z]+(?:/[\w+-]+)+)\))");
   static const auto offset = pattern(R"(^ \(?(?:UTC|GMT)(?:([+-])(\d\d?)(?::(\d\d))?)?)");
@@ -96,13 +96,13 @@ std::optional<absl::TimeZone> zone_of(const std::string& rest, Time now) {
   return absl::FixedTimeZone((number(found[2]) * 3600 + number(found[3]) * 60) * (found[1] == "-" ? -1 : 1));
 }
 
-/// The place of a name of three letters in `names`, from 0.
+/// Returns the index, from 0, of a three-letter name in `months` or `weekdays`.
 int index_in(std::string_view names, const std::string& name) {
   return static_cast<int>(names.find(boost::to_lower_copy(name)) / 4);
 }
 
-/// "resets 8:30pm (Asia/Tokyo)", "resets Mon 12:00am", "resets Feb 16, 11am (UTC)", "try again at Feb 3rd,
-/// 2027 3:04 PM"
+/// Parses "resets 8:30pm (Asia/Tokyo)", "resets Mon 12:00am", "resets Feb 16, 11am (UTC)" or "try again at
+/// Feb 3rd, 2027 3:04 PM".
 std::optional<Time> at_a_time(const std::string& message, Time now) {
   static const auto form = pattern("(?:resets?|again)(?: at| on)? (?:(" + std::string(weekdays) +
                                    ")[a-z]*(?:,| at)? )?(?:(" + std::string(months) +
@@ -121,14 +121,13 @@ std::optional<Time> at_a_time(const std::string& message, Time now) {
   const auto named_day = static_cast<absl::Weekday>(index_in(weekdays, found.str(weekday)));
   const auto first_day = found[weekday].matched ? absl::NextWeekday(today - 1, named_day) : today;
   const int period_days = found[weekday].matched ? 7 : 1;
-  // The first day that fits, from the one before: yesterday for a time, last week for a weekday, and last
-  // year for a date.
+  // Try the previous, the present and the next day (or week, for a weekday; or year, for a date).
   for (int ahead = -1; ahead <= 1; ++ahead) {
     const auto years = found[year].matched ? number(found[year]) : today.year() + ahead;
     const auto date = found[month].matched ? absl::CivilDay(years, month_number, number(found[day]))
                                            : first_day + std::int64_t{ahead} * period_days;
     const auto instants = zone->At(absl::CivilMinute(date) + hours * 60 + number(found[minute]));
-    // When the clocks go back a time comes twice. The seconds of either were cut off.
+    // When the clocks go back, a time occurs twice. A minute is added because messages omit the seconds.
     for (const auto instant : {to_time(instants.pre), to_time(instants.post)}) {
       if (instant + 1min > now) return instant + 1min;
     }

@@ -1,4 +1,4 @@
-/// Reads from an agent's message when its usage limit lifts.
+/// Parses an agent's message for the time at which its usage limit resets.
 #pragma once
 
 #include <optional>
@@ -8,8 +8,8 @@
 
 namespace tabq::runner {
 
-/// A time after `now` by which the limit has lifted, allowing for how the message rounds it. Empty if the
-/// message names no such time. With no zone in the message, the agent's is taken to be this machine's.
+/// Returns that time, rounded up, or nullopt if the message names none in the next 32 days. A time with no
+/// zone is taken to be in this machine's.
 std::optional<Time> reset_time(std::string_view message, Time now);
 
 }  // namespace tabq::runner

@@ -9,7 +9,7 @@
 namespace tabq::runner {
 namespace {
 
-/// Expecting this id makes Tab::next() name its candidate without taking it.
+/// No item has this id, so with it as `expect`, Tab::next() names the next item without claiming it.
 constexpr Id no_item = ~Id{0};
 
 }  // namespace
@@ -32,9 +32,9 @@ void Scheduler::update(const Status& status) {
   if (status.checking || claimed_) update_within(retry_time);
 }
 
-/// After a usage limit, moves the item's follow-up to the reset time in the agent's message. Each message is
-/// parsed only once, since a time of day would mean the next day when parsed again later. A follow-up that
-/// is already due is left alone: it belongs to a "continue" that could not be typed.
+/// After a usage limit, schedules the item's "continue" prompt for the reset time in the agent's message.
+/// Each message is parsed only once: parsed later, a time of day would mean the next day. A follow-up that is
+/// already due is left alone, as it is a "continue" that could not be typed.
 void Scheduler::schedule_limit_reset(const Status& status) {
   const Time now = clock::utc();
   if (status.outcome != Outcome::limit || status.follow_up_at.value_or(now) <= now) return;
@@ -46,15 +46,15 @@ void Scheduler::schedule_limit_reset(const Status& status) {
 void Scheduler::update_dependencies(const Status& status) {
   const auto progress = dependencies_.update();
   if (progress.unfinished) update_within(retry_time);
-  // The other tab's log is bounded, so after a reboot this record may be the only one.
+  // The dependency may drop out of the other tab's bounded log, so save at once that it was met.
   if (progress.recorded) (void)tab_.sync(retry_time);
   // One failure can block a long chain of items, and gets only one notification.
   const auto first = std::ranges::min_element(progress.stuck, {}, &Dependent::id);
   if (first != progress.stuck.end()) notifier_.send(Alerts::stuck(*first, status.tab), status);
 }
 
-/// Claims the next item in three steps: see which is first, update the dependencies, and take that item only
-/// if it is still first. So no later item overtakes one whose dependency had just been met.
+/// Claims the next item in three steps: see which is first, update the dependencies, and claim that item only
+/// if it is still first. This keeps a later item from overtaking one whose dependency was just met.
 void Scheduler::claim() {
   auto next = tab_.next({.expect = no_item});
   if (next.ok() && !next.value().hold) {
@@ -67,7 +67,8 @@ void Scheduler::claim() {
   activity_since_claim_ = false;
 }
 
-/// Whether the claimed item has passed its --if and may be sent. If it never will be, the claim is given up.
+/// Whether the claimed item has passed its --if and may be sent. Drops the claim if the item failed, the tab
+/// was paused, or the user or the agent acted meanwhile.
 bool Scheduler::condition_passed(const Status& status) {
   const Item& item = *claimed_->item;
   // A tab that was rebuilt from its journal may have lost the claim.
@@ -94,7 +95,7 @@ std::optional<Item> Scheduler::take(const Status& status) {
   const bool fresh_claim = !claimed_;
   if (fresh_claim) claim();
   if (!claimed_) return {};
-  // `status` predates a new claim. The claim changes the tab, so this is soon called with a newer one.
+  // `status` predates a new claim. The claim changes the tab, so take() is soon called with a newer status.
   const bool conditional = claimed_->begins && claimed_->item->attributes.contains(tag::condition);
   if (conditional && (fresh_claim || !condition_passed(status))) return {};
   Next next = *std::exchange(claimed_, std::nullopt);

@@ -1,5 +1,5 @@
-/// Decides what the runner sends next. It takes each item through its --after, --if and --check, waits for
-/// usage limits to lift, and sends notifications. It knows nothing of the agent. One thread uses it.
+/// Decides what the runner sends next. Takes each item through its --after, --if and --check, waits for usage
+/// limits to reset, and sends notifications. Knows nothing of the agent, and is not thread-safe.
 ///
 /// Each time that the tab changes, call update(), then take() unless a delivery is under way, and then sleep
 /// until one of fds() is readable, `wake` is called, or next_update() has passed.
@@ -13,22 +13,22 @@ namespace tabq::runner {
 
 class Scheduler {
  public:
-  /// How long to wait before repeating a call that the tab has refused.
+  /// How long to wait before repeating a call on the tab that failed.
   static constexpr Millis retry_time{1000};
 
   Scheduler(Tab& tab, Notifier::Show show, const Wake& wake);
 
   void update(const Status& status);
-  /// Returns the item to deliver, with the text to send as its data. The caller must sync it to disk first.
-  /// Returns nothing while the item's --if command runs, although the tab shows that item as active.
+  /// Returns the item to deliver, with the text to send as its `data`. The caller must sync the tab before
+  /// sending. Returns nullopt during a hold, and while the active item's --if command runs.
   std::optional<Item> take(const Status& status);
-  /// Empty if no update is due until something changes.
+  /// Returns how soon to call update() again, or nullopt if only a change of the tab calls for that.
   [[nodiscard]] std::optional<Millis> next_update() const { return next_update_; }
   [[nodiscard]] std::vector<int> fds() const { return dependencies_.fds(); }
 
-  /// The user or the agent did something. An item whose --if is running must then pass the turn rule again.
+  /// Call when the user or the agent acts. An item whose --if is running then goes back to the queue.
   void on_activity() { activity_since_claim_ = true; }
-  /// The item from take() is about to be submitted.
+  /// Call just before the item from take() is submitted.
   void on_sent(Id id) { commands_.record_step(id, step_); }
   /// Gives up the ownership of the tab. An item that was claimed but not sent is queued again.
   void end();
@@ -49,7 +49,7 @@ class Scheduler {
   std::optional<Next> claimed_;
   bool activity_since_claim_ = false;
   Step step_ = Step::prompt;
-  /// The follow-up time that was last set for a usage limit, and the agent's message that it came from.
+  /// The time last passed to Tab::follow_up() for a usage limit, and the agent's message that named it.
   std::pair<std::optional<Time>, std::string> scheduled_reset_;
 };
 

@@ -1,4 +1,4 @@
-/// Remembers lines of the alternate screen, which has no scrollback: a full-screen program paints over them.
+/// Remembers lines of the alternate screen, which has no scrollback, before a program paints over them.
 #pragma once
 
 #include <string>

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t min_ascii_run = 12;
 
-/// Whether the token selects another character set, insert mode or side margins. Only libvterm draws those.
+/// Whether the token selects a character set, insert mode or side margins, which draw_ascii_runs() ignores.
 bool changes_text_placement(const Token& token) {
   if (token.kind == Token::Kind::escape) return token.bytes.size() == 3 && token.bytes[2] != 'B';
   if (token.kind != Token::Kind::csi || token.bytes.back() != 'h') return false;
@@ -80,7 +80,7 @@ Emulator::Effects Emulator::feed(std::string_view bytes, bool headless) {
       reply(fmt::format("\x1b[8;{};{}t", size().rows, size().columns));
     } else if (token.bytes == "\x1b[3J") {
       draw();
-      // Programs erase the scrollback before they draw all their text again, but a shell's would be lost.
+      // Other programs erase the scrollback and then print it all again. A shell does not, so keep its text.
       if (!is_shell()) grid_.scrollback().clear();
     } else if (leaves_alternate) {
       draw();
@@ -159,7 +159,7 @@ void Emulator::on_osc(const Token& token) {
 void Emulator::on_shell_mark(std::string_view mark) {
   if (mark.starts_with('B')) prompt_mark_ = {cursor(), text(cursor().row, cursor().column)};
   if (mark.starts_with('C') || mark.starts_with('D')) prompt_mark_.reset();
-  // A command that was cut off inside a synchronized frame will never end it.
+  // A command that was killed inside a synchronized update (mode 2026) never ends it, so end it here.
   if (mark.starts_with('D') && is_shell()) modes_.feed({Token::Kind::csi, "\x1b[?2026l"});
 }
 

@@ -1,5 +1,5 @@
 /// The screen model: an in-memory terminal that turns a program's output into cells, scrollback and modes,
-/// and replies to the program's queries. It does no I/O.
+/// and replies to the program's queries. Does no I/O.
 #pragma once
 
 #include <memory>
@@ -23,7 +23,7 @@ struct Cell {
   std::optional<std::uint32_t> colour;  ///< The foreground, as 0xRRGGBB. Empty for the default.
 };
 
-/// Lets an emulator's owner act on each OSC sequence at its place in the output.
+/// Lets an emulator's caller act on each OSC sequence at its place in the output.
 class OscHandler {
  public:
   virtual ~OscHandler() = default;
@@ -39,7 +39,7 @@ class Emulator {
  public:
   /// What feed() leaves for its caller to act on.
   struct Effects {
-    std::vector<std::string> osc_payloads;  ///< In order, less those that the handler refused.
+    std::vector<std::string> osc_payloads;  ///< In order, without those that OscHandler::on_osc() rejected.
     std::string replies;                    ///< To be written to the program's input.
   };
   /// Where OSC 133 B said that a shell's input starts, and the prompt to the left of that.
@@ -54,9 +54,9 @@ class Emulator {
   /// Takes in output. With `headless` no real terminal answers the program's queries, so the emulator does.
   Effects feed(std::string_view bytes, bool headless = false);
   void resize(Size size);
-  /// Starts the scrollback with the plain lines of an earlier run. Call it before the first feed().
+  /// Starts the scrollback with the plain lines of an earlier run. Call before the first feed().
   void prepend_scrollback(std::string_view lines) { grid_.scrollback().prepend(lines); }
-  /// Moves hidden_lines() to the scrollback, and remembers the alternate screen as it is now. Call it when
+  /// Moves hidden_lines() to the scrollback, and remembers the alternate screen as it is now. Call this when
   /// that screen shows something worth keeping, such as before new input is submitted.
   void retain_alternate();
 
@@ -66,7 +66,7 @@ class Emulator {
   [[nodiscard]] const std::string& title() const { return title_; }
   /// Whether the output so far ends inside an escape sequence or a character.
   [[nodiscard]] bool unfinished() const { return tokenizer_.unfinished() || !filter_.partial().empty(); }
-  /// Returns the start of that sequence or character, which a terminal that joins now needs before the rest.
+  /// Returns the start of the unfinished sequence or character, which a newly attached terminal needs first.
   [[nodiscard]] std::string unfinished_bytes() const {
     return tokenizer_.unfinished() ? tokenizer_.unfinished_bytes() : filter_.partial();
   }
@@ -77,7 +77,7 @@ class Emulator {
   [[nodiscard]] AlternateText::Lines hidden_lines() const { return alternate_.missing_from(grid_.rows()); }
   /// Returns a blank cell for a position outside the screen.
   [[nodiscard]] Cell cell(Position at) const;
-  /// Returns a row's text, left of column `end`.
+  /// Returns a row's text, up to but not including column `end`.
   [[nodiscard]] std::string text(int row, int end = max_size.columns) const;
 
  private:

@@ -16,7 +16,7 @@ namespace tabq::term {
 
 using Rows = std::vector<Row>;
 
-/// Returns the number of rows, less the blank ones at the end.
+/// Returns the number of rows, not counting the blank ones at the end.
 int used_rows(const Rows& rows);
 
 struct Reflowed {
@@ -27,7 +27,7 @@ struct Reflowed {
 /// Rewraps `rows` for another width, and drops no text. `cursor` may be one past the end of a full row.
 ///
 /// Rows from the cursor's line down are split but never joined. A line editor redraws by moving up as many
-/// rows as it had drawn, and would erase the output above its prompt if they had become fewer.
+/// rows as it had drawn, so with fewer rows it would erase the output above its prompt.
 Reflowed reflow(const Rows& rows, Position cursor, int columns);
 
 class Grid {
@@ -38,7 +38,7 @@ class Grid {
 
   /// Reflows the main screen, and crops the alternate one. Returns the cursor's new position.
   Position resize(Size size, Position cursor);
-  /// Returns the main screen's new cursor position, once, after a resize on the alternate screen.
+  /// After a resize on the alternate screen, returns the main screen's new cursor position, once.
   std::optional<Position> take_moved_cursor() { return std::exchange(moved_cursor_, {}); }
   /// Draws text, which must fit in the row, without going through libvterm.
   void write(Position at, std::string_view ascii);

@@ -9,7 +9,7 @@ namespace tabq::term {
 std::string move_to(Position at);
 
 /// Returns bytes that give a terminal of the same size, in its default modes, the emulator's whole state,
-/// with the scrollback from `since` on. The program's next byte may follow.
+/// with the scrollback from `since` on. The program's further output can follow them directly.
 std::string redraw(const Emulator& screen, Scrollback::Offset since = 0);
 /// Like redraw(), for a terminal whose main screen and scrollback are right already.
 std::string resume(const Emulator& screen);
@@ -19,8 +19,8 @@ std::string plain_text(const Emulator& screen, Scrollback::Offset since = 0);
 /// Returns a printable line for each row of the screen.
 std::string screen_text(const Emulator& screen);
 
-/// Draws a screen row by row, for a terminal that has another size or also shows an overlay. It uses the
-/// alternate screen, so the main one is kept. Each call returns the bytes to write to the terminal.
+/// Draws a screen row by row, for a terminal that has another size or also shows an overlay. Drawing is on
+/// the alternate screen, so the main one is kept. Each call returns the bytes to write to the terminal.
 class Painter {
  public:
   /// The terminal must be in its default modes.

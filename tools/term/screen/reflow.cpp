@@ -4,7 +4,7 @@
 namespace tabq::term {
 namespace {
 
-/// Returns the line's length less trailing blanks, which get no row of their own even if coloured.
+/// Returns the line's length without trailing blanks, which get no row of their own even if coloured.
 int text_length(const Row& line) {
   const auto visible = [&](const Glyph& glyph) { return line.wrapped || glyph.text() != " "; };
   return static_cast<int>(line.glyphs.rend() -

@@ -23,7 +23,7 @@ struct Pen {
 
   [[nodiscard]] bool has(Style style) const { return (styles >> style & 1) != 0; }
   void set(Style style, bool on) { styles = (styles & ~(1 << style)) | static_cast<int>(on) << style; }
-  /// Appends the sequence that gives a terminal this pen, whichever it had.
+  /// Appends the sequence that sets a terminal's pen to this one, whatever the pen was before.
   void encode(std::string& out) const;
   bool operator==(const Pen& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 
@@ -45,12 +45,12 @@ struct Glyph {
 };
 
 struct Row {
-  /// Returns a blank past the end, and where half of a wide character was overwritten.
+  /// Returns the glyph at `column`: a blank past the end, or where half of a wide character was overwritten.
   [[nodiscard]] Glyph at(int column) const;
   [[nodiscard]] std::string text(int columns) const;
-  /// Returns the number of columns, less the blank and unstyled ones at the end.
+  /// Returns the number of columns, not counting the unstyled blanks at the end.
   [[nodiscard]] int used_columns() const;
-  /// Appends the bytes that draw the first `columns` on a blank row. They start and end with the default pen.
+  /// Appends the bytes that draw the first `columns` on a blank row, from and back to the default pen.
   void encode(std::string& out, int columns) const;
 
   std::vector<Glyph> glyphs;

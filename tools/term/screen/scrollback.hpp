@@ -26,7 +26,7 @@ class Scrollback {
     end_row(true);
   }
 
-  /// Puts the lines of an earlier run in front. They are never dropped. Call it before any push.
+  /// Puts the lines of an earlier run in front, where they are never dropped. Call before any push.
   void prepend(std::string_view lines) {
     for (const char byte : lines) earlier_.append(byte == '\n' ? "\r" : "") += byte;
     line_start_ = begin_ = earlier_.size();
@@ -39,9 +39,9 @@ class Scrollback {
   }
 
   [[nodiscard]] Offset end() const { return begin_ + bytes_.size(); }
-  /// Returns where the last, unfinished line starts. That is end() unless the last row continues on screen.
+  /// Returns where the last, unfinished line starts: end(), unless the last row continues on screen.
   [[nodiscard]] Offset line_start() const { return line_start_; }
-  /// Returns the bytes from `offset` on, less any that have been dropped.
+  /// Returns the bytes from `offset` on, without any that have been dropped.
   [[nodiscard]] std::string since(Offset offset) const {
     return earlier_.substr(std::min<Offset>(offset, earlier_.size()))
         .append(bytes_, std::max(offset, begin_) - begin_);

@@ -52,7 +52,7 @@ void VtermFilter::feed(const Token& token, std::string& out) {
   if (token.kind == Token::Kind::escape && token.bytes.size() <= 3 && last >= '0' && last <= '~' &&
       token.bytes[1] != '#') {
     out += token.bytes;
-    // A cursor saved before a resize may lie outside the screen, and any known CSI brings it back in.
+    // A cursor saved before a resize may lie outside the screen. This no-op CSI makes libvterm clamp it.
     if (last == '8') out += "\x1b[?0l";
   }
 }
