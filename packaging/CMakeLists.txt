@@ -1,7 +1,7 @@
 # What is installed, and where. docs/install.md has the layout.
 include(CMakePackageConfigHelpers)
 
-# tools/quickstart builds only the two programs, and half an install would be worse than none.
+# tools/quickstart builds only the two programs, so refuse to install from such a partial build.
 install(CODE [[
   if(NOT EXISTS "$<TARGET_FILE:tabq_c>")
     message(FATAL_ERROR "Only a part of tabq is built. Run tools/install, or cmake --build before this.")
@@ -22,7 +22,7 @@ foreach(folder IN LISTS tabq_library_folders ITEMS clients/c)
 endforeach()
 
 if(NOT TABQ_STATIC)
-  # By name, so that a project that uses only the C library need not find fmt.
+  # A plain library name, not a CMake target, so that a user of only the C library need not find fmt.
   target_link_libraries(tabq_client INTERFACE $<INSTALL_INTERFACE:fmt>)
   set(pkg_config_requires fmt)
 endif()
@@ -32,14 +32,14 @@ write_basic_package_version_file(tabq-config-version.cmake COMPATIBILITY SameMaj
 install(FILES tabq-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/tabq-config-version.cmake
         DESTINATION ${cmake_folder} COMPONENT dev)
 
-# Relative to the file itself, as the prefix can be chosen at install time.
+# The .pc files use relative paths, as the prefix can be chosen at install time.
 file(RELATIVE_PATH pkg_config_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 foreach(name tabq tabq-cpp)
   configure_file(${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT dev)
 endforeach()
 
-# The parts
+# The optional parts: Python, the bridge, Node, the panel and the systemd unit
 
 # Makes a relative link, from one path within the prefix to another.
 function(tabq_install_link link target)
@@ -72,7 +72,7 @@ if(TARGET tabq_panel)
   install(DIRECTORY ${CMAKE_BINARY_DIR}/panel DESTINATION ${tabq_parts} COMPONENT panel OPTIONAL)
 endif()
 
-# The unit names the program, so it is written once the prefix is known.
+# The systemd unit has the program's full path, so the unit is written once the prefix is known.
 string(CONFIGURE [[
   get_filename_component(program "@CMAKE_INSTALL_BINDIR@/tabq" ABSOLUTE BASE_DIR "${CMAKE_INSTALL_PREFIX}")
   get_filename_component(unit "${CMAKE_INSTALL_PREFIX}/lib/systemd/user/tabq.service" ABSOLUTE)
@@ -80,7 +80,7 @@ string(CONFIGURE [[
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${unit}")
 ]] write_unit @ONLY)
 install(CODE "${write_unit}" COMPONENT service)
-# These enable it, so that repeats and autostart go on after a reboot. Under ~/.local systemd looks only in share/.
+# These links enable the unit, so the broker starts at login. Under ~/.local systemd looks only in share/.
 set(unit_links ${CMAKE_CURRENT_BINARY_DIR}/unit_links)
 file(MAKE_DIRECTORY ${unit_links}/default.target.wants)
 file(CREATE_LINK ../../../lib/systemd/user/tabq.service ${unit_links}/tabq.service SYMBOLIC)

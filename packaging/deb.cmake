@@ -1,6 +1,6 @@
-# One .deb of all that was built. packaging/deb makes it.
+# Configures CPack to make one .deb of all that was built. packaging/deb runs CPack.
 
-# Where Debian's Python, zsh and Node look, and other builds of Node.
+# Links from the folders that Debian's Python and zsh, and any build of Node, search.
 foreach(package tabq tabq_popup)
   tabq_install_link(lib/python3/dist-packages/${package} ${tabq_parts}/python/${package}
                     COMPONENT debian EXCLUDE_FROM_ALL)
@@ -21,7 +21,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "a crash-safe queue in shared memory. It has clients for C, C++, Python and\n"
     "Node, a desktop popup, a web panel and a bridge to iceoryx.")
 string(JOIN "" CPACK_DEBIAN_PACKAGE_DESCRIPTION ${CPACK_DEBIAN_PACKAGE_DESCRIPTION})
-# So that the unit names the installed program, and not the staged one.
+# DESTDIR makes the systemd unit name the installed program, and not the staged copy.
 set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -1,4 +1,4 @@
-# The manual: these pages, and the man page and completions that tabq itself writes.
+# Installs the manual: the Markdown pages, and the man page and completions that tabq itself prints.
 install(FILES ../README.md ../CHANGELOG.md TYPE DOC COMPONENT doc)
 install(DIRECTORY ../docs TYPE DOC COMPONENT doc)
 

@@ -1,5 +1,5 @@
-# tabq_unity(TARGET) compiles the target's sources as one unit for each folder. Most of a compile goes on
-# the templates of the standard library, fmt and JSON, which a unit then parses and optimizes only once.
+# tabq_unity(TARGET) compiles the target's sources as one unit for each folder. Most compile time goes on the
+# templates of the standard library, fmt and JSON, which a unit then parses and optimizes only once.
 #
 # The files of a folder therefore need different names for their private functions and constants.
 # A source with compile options of its own stays a unit of its own.

@@ -1,4 +1,4 @@
-# The parts that a plain build can do without.
+# Adds the optional parts (popup, bridge, Node client and panel) whose tools are installed.
 
 # The popup runs from its source. As with an installed tabq, it is found through lib/tabq/python.
 set(python_folder ${CMAKE_BINARY_DIR}/${tabq_parts}/python)

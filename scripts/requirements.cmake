@@ -1,5 +1,5 @@
-# The least versions of the compiler, glibc and the libraries, and how the libraries are linked.
-# Apart from glibc and cmark-gfm they are Debian 12's, as nothing older is tested.
+# The minimum versions of the compiler, glibc and the libraries, and how the libraries are linked. Apart from
+# glibc and cmark-gfm they are Debian 12's, as nothing older is tested.
 
 set(least_GNU 12)
 set(least_Clang 16)
@@ -35,7 +35,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
-# Abseil is for the tools only. Debian's archives of it cannot go into a shared library, which TABQ_STATIC
+# Only the tools may use Abseil. Debian's static Abseil cannot be linked into a shared library, as TABQ_STATIC
 # would need for libtabq, and its nine shared libraries would add about 1 MB to tabqd.
 pkg_check_modules(absl_strings REQUIRED IMPORTED_TARGET absl_strings>=20220623)
 pkg_check_modules(absl_time REQUIRED IMPORTED_TARGET absl_time>=20220623)
@@ -43,11 +43,11 @@ pkg_check_modules(ncurses REQUIRED IMPORTED_TARGET ncursesw>=6.4)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc>=2.6)
 pkg_check_modules(vterm REQUIRED IMPORTED_TARGET vterm>=0.1.4)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
-# conda-forge has only GitHub's fork, which reads CommonMark 0.29 while its extensions are off.
+# conda-forge has only cmark-gfm, GitHub's fork, which reads CommonMark 0.29 with its extensions off.
 pkg_search_module(cmark REQUIRED IMPORTED_TARGET libcmark>=0.30 libcmark-gfm>=0.29)
 
 if(TABQ_STATIC)
-  # Debian has no archive of these two, but their headers hold all the code.
+  # Debian has no static library of fmt or toml++, so both are compiled from their headers.
   set(tabq_fmt fmt::fmt-header-only)
   file(CONFIGURE OUTPUT toml.cpp CONTENT "#define TOML_IMPLEMENTATION\n#include <toml++/toml.h>\n")
   add_library(tabq_toml STATIC ${PROJECT_BINARY_DIR}/toml.cpp)

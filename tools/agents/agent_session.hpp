@@ -10,8 +10,8 @@
 ///                             <-  StatusReport: working, and later done
 ///
 /// A session that does not submit the text sends ItemReleased or ItemEnded, and then DeliveryFinished.
-/// One thread makes every call. While its agent runs, a session must not call the tab itself, so that
-/// the agent's I/O never waits for the tab's lock or the journal.
+/// One thread makes every call. While the agent runs, a session must not call any Tab function, so that the
+/// agent's I/O never waits for the tab's lock or the journal.
 #pragma once
 
 #include <vector>
@@ -23,14 +23,14 @@ namespace tabq::agents {
 
 struct SessionExit {
   int status = 0;       ///< The agent's exit code, or 128 plus the signal that ended it.
-  std::string warning;  ///< What failed without harming the agent. Empty if nothing did.
+  std::string warning;  ///< A failure that did not affect the agent, such as of a recording, or "".
 };
 
 class AgentSession {
  public:
   virtual ~AgentSession() = default;
 
-  /// Describes the agent to the turn rule.
+  /// Returns the options for Tab::own(), by which the runner becomes the tab's owner.
   [[nodiscard]] virtual OwnOptions own_options() const = 0;
   /// The names of the tab's settings whose values on_tab_update() should get.
   [[nodiscard]] virtual std::vector<std::string> watched_settings() const { return {}; }
@@ -38,16 +38,16 @@ class AgentSession {
   /// Starts the agent, or throws a Failure. The runner owns the tab by now, and has started no thread.
   /// No item is sent until the session has reported Signal::idle.
   virtual void start(EventHandler emit) = 0;
-  /// Frees what only the tab's owner may have, just before the runner gives the tab up. It is also called
-  /// after a failure, even one of start(). No event may follow.
+  /// Frees what only the tab's owner may have, such as the attach socket, just before Tab::disown(). Also
+  /// called after a failure, even one of start(). No event may follow.
   virtual void stop() {}
 
   /// Takes an item that is on disk as active. The delivery of `item.data` begins in the next prepare_wait(),
   /// so a cancel() before then only releases the item.
   virtual void send(Item item) = 0;
-  /// Answers the last CheckRequest with the hold that forbids going on, if there is one.
+  /// Answers the last CheckRequest: with the hold that forbids the delivery, or nullopt to go on.
   virtual void on_check_result(std::optional<Hold> obstacle) = 0;
-  /// Abandons the delivery in progress. The usual events say what became of the item.
+  /// Abandons the delivery in progress. ItemReleased or ItemEnded then says what became of the item.
   virtual void cancel() = 0;
 
   /// Gives the tab's status after each change, with those watched_settings() that could be read.
@@ -55,8 +55,8 @@ class AgentSession {
   /// Shows one line, which is safe to print, to whoever is watching the agent.
   virtual void notify(const std::string& /*notice*/) {}
 
-  /// Does the work that is due, and adds the session's descriptors to `poller`. Returns how long the runner's
-  /// event loop may then wait.
+  /// Does the work that is due, and adds the session's descriptors to `poller`. Returns the time until which
+  /// the runner's event loop may then sleep.
   virtual Instant prepare_wait(Poller& poller) = 0;
   /// Handles the descriptors that became ready. Returns a value once the agent has exited.
   virtual std::optional<SessionExit> handle_ready(const Poller& poller) = 0;

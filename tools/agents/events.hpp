@@ -16,7 +16,7 @@ struct StatusReport {
   Report report;
 };
 
-/// The agent's input area changed. A session that has none never sends this.
+/// The agent's input area changed. A session with no input area never sends this.
 struct ScreenReport {
   Screen screen;
   std::string note;  ///< A few words on why the screen is `unknown`.
@@ -49,13 +49,13 @@ struct PauseRequest {
   std::string notice;
 };
 
-/// Calls `suspend`, which stops this process, while the runner is outside the tab's lock. A process that
-/// stopped inside it would block every other client. Only this event makes the handler wait.
+/// Calls `suspend`, which suspends this process, while the runner is outside the tab's lock: otherwise every
+/// other client would block. This is the only event for which the EventHandler blocks.
 struct SuspendRequest {
   std::function<void()> suspend;
 };
 
-/// Keys means that the user gave the agent input of their own.
+/// A Keys event means that the user typed into the agent.
 using SessionEvent = std::variant<StatusReport, ScreenReport, Keys, CheckRequest, ItemReleased, ItemEnded,
                                   DeliveryFinished, PauseRequest, SuspendRequest>;
 using EventHandler = std::function<void(SessionEvent)>;

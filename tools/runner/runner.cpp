@@ -1,6 +1,5 @@
-/// The runner has two threads. The main one runs the session's event loop. TabThread makes the calls to the
-/// tab, so that the event loop never waits for the tab's lock or the disk. Both queues between them keep
-/// order.
+/// The runner has two threads, joined by a FIFO queue each way. The main one runs the session's event loop.
+/// TabThread makes the calls to the tab, so that the event loop never waits for the tab's lock or the disk.
 #include "runner.hpp"
 
 #include <sys/eventfd.h>
@@ -51,8 +50,8 @@ class PollableQueue {
   std::vector<T> values_;
 };
 
-/// Applies the session's events to the tab. When none is waiting, it runs the Scheduler, at each change of
-/// the tab and whenever a hold may have expired. The public functions are for the main thread.
+/// Applies the session's events to the tab. When no event is waiting, runs the Scheduler: at each change of
+/// the tab, and whenever a hold may have expired. The public functions are for the main thread.
 class TabThread {
  public:
   /// Becomes the tab's owner, or throws a Failure.
@@ -62,7 +61,7 @@ class TabThread {
     tab.own(options_).value();
   }
 
-  /// Stops the session, applies its remaining events, and gives the tab up.
+  /// Stops the session, applies its remaining events, and disowns the tab.
   ~TabThread() {
     session_.stop();
     closing_ = true;
@@ -75,7 +74,7 @@ class TabThread {
   }
 
   void start() {
-    // The session goes first, as it may fork(), and each of the others starts threads.
+    // The session starts first, as it may fork(), and the other three start threads.
     session_.start([this](SessionEvent event) { post(std::move(event)); });
     watch_.emplace(tab_.watch().value());
     scheduler_.emplace(
@@ -94,7 +93,7 @@ class TabThread {
     if (std::holds_alternative<Keys>(event)) ++keys_posted_;
     const auto* request = std::get_if<agents::SuspendRequest>(&event);
     if (request == nullptr) return events_.push(std::move(event));
-    // Parks the thread, behind the earlier events, until `resume` is destroyed.
+    // Blocks the tab's thread, after the earlier events, until `resume` is destroyed.
     std::promise<void> resume;
     auto parked = std::make_shared<std::promise<void>>();
     const auto is_parked = parked->get_future();
@@ -121,7 +120,7 @@ class TabThread {
       const auto events = events_.take();
       for (const auto& event : events) std::visit([this](const auto& each) { this->apply(each); }, event);
       if (last_round) break;
-      // More events may have come meanwhile, and the turn rule must not decide without them. take() may also
+      // More events may have come meanwhile, and Tab::next() must not decide without them. take() may also
       // have consumed the destructor's wake().
       if (!events.empty() || closing_) continue;
 
@@ -136,8 +135,8 @@ class TabThread {
     (void)tab_.sync(sync_timeout);
   }
 
-  /// Repeats a call for as long as a stopped process has the tab's lock, because a lost report could hold the
-  /// tab for ever. Other failures need no handling here: the tab then has a hold that explains them.
+  /// Repeats a call for as long as a suspended process has the tab's lock, because a lost report could hold
+  /// the tab for ever. Other failures need no handling here: the tab then has a hold that explains them.
   template <class Call>
   std::invoke_result_t<Call> retry_while_busy(Call call) {
     auto result = call();
@@ -188,8 +187,8 @@ class TabThread {
   void apply(agents::DeliveryFinished /*event*/) { delivering_ = false; }
   static void apply(const agents::SuspendRequest& event) { event.suspend(); }
 
-  /// Sends the session the tab's status, runs the scheduler, and claims an item if one may go. Returns how
-  /// soon to call it again, or nothing if it can wait for the next change.
+  /// Sends the session the tab's status, runs the scheduler, and claims an item if one may be sent. Returns
+  /// how soon to call again, or nullopt to wait for the next change.
   std::optional<Millis> schedule() {
     auto result = tab_.status();
     if (!result.ok()) return Scheduler::retry_time;
@@ -211,7 +210,7 @@ class TabThread {
       (void)tab_.sync(sync_timeout);
       return Millis{0};
     }
-    // An agent may resume a stopped item by itself, and then that turn's end must be synced too.
+    // An agent may resume a `stopped` item by itself, and then that turn's end must be synced too.
     if (status.started) unsynced_ = status.current;
     auto item = delivering_ ? std::nullopt : scheduler_->take(status);
     if (!item) return scheduler_->next_update();
@@ -219,7 +218,7 @@ class TabThread {
     return Millis{0};
   }
 
-  /// The claim must be on disk before the agent gets any of the item, or a power cut could send it twice.
+  /// The claim must be on disk before the agent gets any text, or after a power cut the item could be resent.
   void sync_and_send(Item item) {
     if (!tab_.sync(sync_timeout).ok()) {
       apply(agents::ItemReleased{item.id});
@@ -232,7 +231,7 @@ class TabThread {
     untouched_ = unsynced_ = item.id;
     session_calls_.push([this, item = std::move(item), keys_seen = keys_applied_]() mutable {
       session_.send(std::move(item));
-      // The user typed while the claim was being synced, so the turn rule chose the item without knowing.
+      // If the user typed while the claim was being synced, Tab::next() chose the item without knowing that.
       if (keys_posted_ != keys_seen) session_.cancel();
     });
   }
@@ -248,7 +247,7 @@ class TabThread {
   std::uint64_t keys_posted_ = 0;
 
   // After start(), only the tab's thread uses these.
-  OwnOptions options_;  ///< Its `screen` follows the session's reports.
+  OwnOptions options_;  ///< options_.screen follows the session's reports.
   const std::vector<std::string> watched_;
   std::optional<agents::StatusReport> last_report_;
   std::optional<Watch> watch_;

@@ -17,7 +17,7 @@ constexpr Millis pause_time{10};
 constexpr Millis stream_time{100};
 constexpr Millis frame_time{1000};
 
-/// Bounds the replies to an agent that sends queries and never reads. It is more than the largest paste.
+/// Limits the buffered replies to an agent that sends queries but never reads. Exceeds the largest paste.
 constexpr std::size_t max_unwritten = std::size_t{4} << 20;
 
 }  // namespace
@@ -44,7 +44,7 @@ void Controller::on_output(std::string_view bytes, bool headless, Instant now) {
 }
 
 void Controller::on_keys(const std::vector<term::Key>& keys, Instant now) {
-  // KeyTracker ends a draft when the box looks as it did before the first key, so it must see the box now.
+  // KeyTracker ends a draft when the box looks as it did before the first key, so show it the box first.
   if (profile_.box.find == Profile::Box::Find::keys && !emulator_.modes().in_frame()) classify(now);
   std::vector<term::Key> passing;
   for (const auto& key : keys) {
@@ -83,7 +83,7 @@ void Controller::forward(const std::vector<term::Key>& keys, Instant now) {
 }
 
 void Controller::send(Item item, Instant now) {
-  // The tab's status that shows this claim arrives later.
+  // The status that shows this claim arrives only later, so update the local copy now.
   tab_.current = item.id;
   tab_.started = false;
   tab_.outcome.reset();
@@ -99,10 +99,10 @@ void Controller::on_hook(const HookEvent& event, Instant now) {
   report_status();
 }
 
-/// Ends the item as an error if the agent says that it received other text.
+/// Ends the item as an error if the prompt that the agent `received` is not the item's text.
 void Controller::verify_prompt(const std::string& received) {
   const auto& item = delivery_.item();
-  // With guard_expiry, an item may be typed after an old draft, and the agent then gets both.
+  // With the `guard_expiry` setting, an item may be typed after an old draft, and the agent gets both.
   const bool allow_extra = profile_.status.adds_text || tab_.timings.guard_expiry != Millis{0};
   const auto rewritten = [&](const std::string& sign) { return contains(received, sign); };
   if (std::exchange(unverified_, false) && !prompt_matches(item.data, received, allow_extra) &&
@@ -179,7 +179,7 @@ Instant Controller::advance(Instant now) {
                   now);
   report_status();
   report_unmarked_prompt(now);
-  // A conversation that the agent opens before its first status is the one that it was started for.
+  // Before the agent's first status, a switch is only the agent opening its initial conversation.
   if (session_files_.switched(now) && status_.signal()) pause_for_switch(now);
   perform(delivery_.advance(observe(now)), now);
   if (!delivery_.defers_keys() && !at_dialog()) forward(std::exchange(deferred_keys_, {}), now);
@@ -302,7 +302,7 @@ void Controller::perform(const std::vector<DeliveryStep>& steps, Instant now) {
         keys_.on_abandoned_text(now);
         break;
       case DeliveryStep::finish:
-        // The turn rule must know of any text left in the box before it chooses the next item.
+        // Tab::next() must know of any text left in the box before it chooses the next item.
         classify(now);
         report_screen();
         emit_(DeliveryFinished{});

@@ -17,7 +17,7 @@ namespace tabq::agents {
 
 class Controller final : public attach::ViewedProgram {
  public:
-  /// The first three must outlive every call.
+  /// `profile`, `process` and `launch` must outlive this object.
   Controller(const Profile& profile, PtyProcess& process, Launch& launch, EventHandler emit);
 
   void prepend_scrollback(std::string_view lines) { emulator_.prepend_scrollback(lines); }
@@ -25,9 +25,9 @@ class Controller final : public attach::ViewedProgram {
   void on_output(std::string_view bytes, bool headless, Instant now);
   void on_keys(const std::vector<term::Key>& keys, Instant now) override;
   void on_hook(const HookEvent& event, Instant now);
-  /// Takes false when the agent has been stopped or has exited, and true when it is continued.
+  /// Pass false when the agent has been suspended or has exited, and true when it is continued.
   void set_running(bool running, Instant now);
-  /// The agent is about to be killed. Whatever status it reports from now on is not a turn's outcome.
+  /// Call before the agent is killed, so that no later status counts as a turn's outcome.
   void on_terminating(Instant now);
   void resize(term::Size size);
 
@@ -37,7 +37,7 @@ class Controller final : public attach::ViewedProgram {
   void cancel(Instant now) { perform(delivery_.cancel(), now); }
   void on_tab_status(const Status& status) { tab_ = status; }
 
-  /// Does the work that is due. Call it after any of the above, and again at the time that it returns.
+  /// Does the work that is due. Call after any of the above, and again at the returned time.
   Instant advance(Instant now);
 
   [[nodiscard]] const term::Emulator& screen() const override { return emulator_; }

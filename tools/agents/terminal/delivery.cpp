@@ -104,7 +104,7 @@ void Delivery::after_enter() {
     if (check != Check::failed) return;
   }
   if (stuck) steps_.push_back({DeliveryStep::abandon});
-  // The turn rule ends a prompt, when its turn ends or fails to start.
+  // Nothing more to do for a prompt: the tab ends the item when its turn ends or fails to start.
   if (kind() == Sent::prompt) return finish();
   phase_ = Phase::running;
 }
@@ -140,7 +140,7 @@ bool Delivery::item_in_box() const {
   return has_text && shows_paste(profile_, item_.data, state_.input);
 }
 
-/// Returns whether `when` has come. If not, deadline() will be no later than it.
+/// Returns whether `when` has come. If not, makes deadline() no later than `when`.
 bool Delivery::reached(Instant when) {
   if (state_.now < when) deadline_ = std::min(deadline_, when);
   return state_.now >= when;

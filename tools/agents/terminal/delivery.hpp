@@ -1,10 +1,10 @@
-/// Decides the steps that type one claimed item into the agent. It is a state machine with no I/O or clock.
+/// Decides the steps that type one claimed item into the agent: a state machine with no I/O or clock.
 ///
 ///     claimed → pasted → entered → (running, for a slash command) → idle
 ///
 /// - Nothing is written unless a check of the tab found no hold, and the agent has not changed since.
 /// - The text is written at most once, and Enter at most twice.
-/// - Once a key of the user's has followed the text, no Enter does.
+/// - If the user presses a key after the text was written, Enter is not sent.
 #pragma once
 
 #include <optional>
@@ -26,10 +26,10 @@ struct Observation {
   bool blocked = false;
   std::uint64_t signals = 0;  ///< How many status reports the agent has made.
   bool writing = false;       ///< Some input is still buffered, because the agent has not read it.
-  bool keys_waiting = false;  ///< Keys of the user's are being deferred.
+  bool keys_waiting = false;  ///< The user has pressed keys that are deferred until the delivery ends.
   bool typed = false;         ///< The user has pressed a key since the last delivery.
   Id current = 0;             ///< The tab's active item, or 0.
-  bool started = false;       ///< That item's turn has started.
+  bool started = false;       ///< The active item's turn has started.
   Millis confirm_timeout{10000};
 };
 
@@ -43,7 +43,7 @@ struct DeliveryStep {
     release,              ///< Queue the item again, as nothing was typed.
     end_item,             ///< End the item with `outcome`, and `text` as the detail.
     abandon,              ///< Note that the item's text stays in the input box.
-    finish,               ///< Ask for the next item.
+    finish,               ///< Send DeliveryFinished.
   } kind;
   std::string text;
   Outcome outcome = Outcome::ok;
@@ -53,9 +53,9 @@ class Delivery {
  public:
   /// After the user has typed, the screen must be unchanged this long before a paste.
   static constexpr Millis steady_time{50};
-  /// The longest that a key of the user's is deferred, from the last byte written.
+  /// The longest that the user's keys are deferred, from the last byte written.
   static constexpr Millis key_time{900};
-  /// With no screen rule, the paste is assumed to have been echoed after this long.
+  /// If the profile cannot find the box on screen, the paste is assumed to be echoed after this long.
   static constexpr Millis assumed_echo_time{500};
   static constexpr Millis second_enter_time{700};
   /// After a command, an agent may show an empty box this long before it starts work or draws a picker.

@@ -51,8 +51,8 @@ bool is_right_to_left(char32_t code) {
          properties(code).bidi_class == UTF8PROC_BIDI_CLASS_AL;
 }
 
-/// Returns the characters that survive any wrapping, indenting or normalising. It keeps only the first part
-/// of a joined emoji, as the emulator does, and drops codes such as <0301>, which zsh shows for a mark.
+/// Returns the characters that survive any wrapping, indenting or normalising. Keeps only the first part of a
+/// joined emoji, as the emulator does, and drops codes such as <0301>, which zsh shows for a combining mark.
 std::u32string letters_of(std::string_view text) {
   const auto codes = code_points(decomposed(text));
   const auto is_hex = [](char32_t code) { return code < 0x80 && std::isxdigit(static_cast<int>(code)) != 0; };

@@ -1,4 +1,4 @@
-/// Whether an agent's input box shows the text that was pasted into it.
+/// Tests whether an agent's input box shows the text that was pasted into it.
 #pragma once
 
 #include "tools/agents/terminal/profiles/profile.hpp"

@@ -37,7 +37,7 @@ Keys KeyTracker::on_key(const term::Key& key, Screen screen, Instant now) {
 }
 
 Keys KeyTracker::on_enter(Screen screen, Instant now) {
-  // Either is evidence of text: the screen may lag behind the keys, or show a draft that no key made.
+  // Either shows that there was text: the screen may lag behind the keys, or have a draft that no key made.
   const bool had_text = inferred_ == Screen::draft || screen == Screen::draft;
   const auto line = line_;
   on_submit(line, now);

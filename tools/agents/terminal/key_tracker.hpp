@@ -18,7 +18,7 @@ class KeyTracker {
 
   explicit KeyTracker(const Profile& profile) : profile_(profile) {}
 
-  /// Returns what a key means. `screen` is what the agent shows, and `dialog` whenever the agent is blocked.
+  /// Returns what a key means. `screen` is what the agent shows; pass `dialog` while the agent is blocked.
   Keys on_key(const term::Key& key, Screen screen, Instant now);
   /// Notes that Enter has been sent after `text`.
   void on_submit(std::string_view text, Instant now);

@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 /// Writes launch.files. Each is replaced atomically, as another runner's agent may be reading it.
 void write_files(const Profile& profile, const fs::path& folder) {
   for (const auto& [name, text] : profile.launch.files) {
-    // These are private even if the state directory is not.
+    // These folders are private even if the state directory is not.
     for (const auto& level : {folder.parent_path(), folder}) mkdir(level.c_str(), S_IRWXU);
     const auto path = folder / name;
     const auto temporary = fmt::format("{}.{}", path.string(), getpid());
@@ -81,8 +81,8 @@ Strings variables(const Profile& profile, const std::string& folder, const std::
   return all;
 }
 
-/// Returns the variables that an `env` in the command would remove or replace. These must be repeated on its
-/// command line. The others are not, because any user can read a command line.
+/// Returns the variables that an `env` in the command would remove or replace. These must be repeated as
+/// arguments of that `env`. The others are left out, because any user can read a command line.
 Strings overridden_by_env(Strings variables, const Strings& command, std::size_t env_end_at) {
   std::erase_if(variables, [&](const std::string& variable) {
     const auto name = variable.substr(0, variable.find('='));

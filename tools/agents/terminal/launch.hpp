@@ -10,7 +10,7 @@
 namespace tabq::agents {
 
 struct Launch {
-  PtyCommand pty;  ///< The caller sets its size and settings.
+  PtyCommand pty;  ///< The caller sets pty.size and pty.settings.
   HookServer hooks;
   SessionFiles session_files;
   std::string mark_key;  ///< The random value that replaced {key} in the profile's variables: see ShellMarks.
@@ -19,7 +19,7 @@ struct Launch {
 /// Loads the profile `name`. If that is empty, loads the one that matches the command, or else `generic`.
 Profile choose_profile(const std::string& name, const Strings& command);
 OwnOptions own_options_for(const Profile& profile, const Strings& command);
-/// Call it in the process that will start the agent, because the variables refer to its pid and descriptors.
+/// Call in the process that will start the agent, since the variables contain its pid and descriptors.
 Launch prepare_launch(const Profile& profile, const Strings& command, const std::string& tab);
 
 }  // namespace tabq::agents

@@ -25,7 +25,7 @@ class LineEditorTracker {
 
   /// `input_bytes` counts all that the shell has been sent, up to and including this Enter.
   void on_enter(std::uint64_t input_bytes) {
-    // After two Enters with no mark between them, the next command to start may belong to the first.
+    // After two Enters with no OSC 133 mark between them, the next command may belong to the first.
     if (std::exchange(marks_at_enter_, marks_.count()) == marks_.count() || !at_prompt()) return;
     input_bytes_ = input_bytes;
     commands_ = marks_.commands() + 1;
@@ -38,7 +38,7 @@ class LineEditorTracker {
   }
 
   /// Returns `blocked` when the line editor starts `reading` in the middle of a command, as after `exec bash`
-  /// or in `read -e`, and `working` when it stops. Returns nothing if neither has just happened.
+  /// or in `read -e`, and `working` when the reading stops. Otherwise returns nullopt.
   std::optional<Signal> advance(bool reading, Instant now) {
     blocked_at_ = reading && marks_.in_command() ? std::min(blocked_at_, now + mark_time) : no_deadline;
     const bool blocked = now >= blocked_at_;

@@ -1,8 +1,8 @@
 /// Runs the agent's process on a PTY of its own, and ends it.
 ///
 /// The kernel discards Ctrl-Z for a process whose parent is outside its session. So a small leader process
-/// owns the PTY's session as a shell would, starts the agent in the foreground, and passes its wait statuses
-/// on. If the runner dies, the PTY hangs up and both get SIGHUP.
+/// leads the PTY's session as a shell would, starts the agent in the foreground, and passes on the agent's
+/// wait statuses. If the runner dies, the PTY hangs up, and the leader and the agent get SIGHUP.
 #pragma once
 
 #include <termios.h>
@@ -48,9 +48,9 @@ class PtyProcess {
   [[nodiscard]] bool has_output() const;
   /// Returns the output that is ready, which may be none. The view is valid until the next call.
   std::string_view read();
-  /// Writes `bytes` by a system call of their own, after all earlier ones. Buffers what does not fit.
+  /// Writes `bytes` in a system call of their own, after all earlier bytes. Buffers what does not fit.
   void write(std::string bytes);
-  /// Writes buffered bytes. Call it when pty_fd() is writable.
+  /// Writes buffered bytes. Call when pty_fd() is writable.
   void flush();
   [[nodiscard]] std::size_t unwritten() const { return unwritten_; }
   /// The number of bytes passed to write() so far, including those still buffered.
@@ -64,16 +64,16 @@ class PtyProcess {
 
   /// Signals the agent's process group.
   void signal(int number) const;
-  /// Sends `number`. If the agent lives on, escalate() sends SIGHUP and then SIGKILL.
+  /// Sends signal `number`. If the agent does not exit, escalate() sends SIGHUP and then SIGKILL.
   void terminate(int number, Instant now);
-  /// Asks the agent and all its descendants to end. If the agent lives on, escalate() kills them all.
+  /// Sends SIGTERM and SIGHUP to the agent and its descendants. escalate() later sends them SIGKILL.
   void kill_tree(Instant now);
   [[nodiscard]] bool killing() const { return killing_; }
   /// Sends the next signal, if deadline() has passed.
   void escalate(Instant now);
   [[nodiscard]] Instant deadline() const { return escalate_at_; }
   /// After kill_tree() and the agent's exit, gives its descendants until deadline() to end, and then kills
-  /// them. It calls `drain` meanwhile, so that none of them blocks on a full PTY.
+  /// them. Calls `drain` meanwhile, so that none of them blocks on a full PTY.
   void await_tree(const std::function<void()>& drain) const;
 
  private:

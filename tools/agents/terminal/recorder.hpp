@@ -16,7 +16,7 @@ namespace tabq::agents {
 
 class Recorder {
  public:
-  /// Truncates `file`. That fails harmlessly on a pipe.
+  /// Truncates `file`, unless it is a pipe.
   Recorder(Fd file, term::Size size) : file_(std::move(file)) {
     [[maybe_unused]] const int emptied = ftruncate(file_.get(), 0);
     write(fmt::format("{{\"version\": 2, \"width\": {}, \"height\": {}, \"timestamp\": {}}}\n", size.columns,

@@ -41,7 +41,7 @@ class TerminalSession final : public AgentSession {
     profile_ = choose_profile(command_.profile, command_.argv);
   }
 
-  /// Viewers get the exit status last, so that `tabq kill` returns only when the tab is free.
+  /// Sends viewers the exit status last, so that `tabq kill` returns only when the tab has no owner.
   ~TerminalSession() override {
     signals_.reset();
     process_.reset();
@@ -54,7 +54,7 @@ class TerminalSession final : public AgentSession {
 
   void start(EventHandler emit) override {
     emit_ = std::move(emit);
-    // A bad path fails before the agent starts, and an old recording is kept if the agent cannot start.
+    // Open without truncating: a bad path fails early, and an old recording survives a failed start.
     auto recording = options_.record.empty() ? Fd() : Fd::try_open(options_.record, O_WRONLY | O_CREAT);
     if (!options_.record.empty() && !recording) fail_errno("record to", options_.record, Code::invalid);
     const bool on_terminal = !options_.detached && term::Terminal::present();
@@ -168,7 +168,7 @@ class TerminalSession final : public AgentSession {
     if (recorder_) recorder_->resize(size, now());
   }
 
-  /// Stops this process too, so that the user's shell gets the terminal back. Returns after `fg`.
+  /// Suspends this process along with the agent, so that the shell gets the terminal. Returns after `fg`.
   void suspend() {
     viewers_->leave_terminal();
     emit_(SuspendRequest{term::SignalPipe::stop_job});
@@ -190,7 +190,7 @@ class TerminalSession final : public AgentSession {
     }
   }
 
-  /// Call it before ending the agent. The output so far still counts, as it may report the end of a turn.
+  /// Call before ending the agent. First reads the output so far, which may report the end of a turn.
   void ignore_further_status() {
     read_output(reads_to_drain);
     controller_->on_terminating(now());

@@ -9,9 +9,9 @@
 namespace tabq::agents {
 
 struct TerminalOptions {
-  /// If empty, the tab's last command runs again with its profile, and this process enters its directory.
+  /// If empty, reruns the tab's last command, with the profile and working directory of that run.
   std::vector<std::string> command;
-  std::string profile;    ///< If empty, it is guessed from the command.
+  std::string profile;    ///< If empty, the profile is guessed from the command.
   std::string record;     ///< The path of an asciicast to write, or empty for none.
   bool detached = false;  ///< Leave this process's terminal alone, even if it has one.
 };

@@ -67,9 +67,9 @@ Path gemini_home(pid_t pid) {
   return home;
 }
 
-/// Returns the session folder of the project that the agent works in, or an empty path. A later Gemini CLI
-/// process overrides an earlier one, which may only have relaunched it in a git worktree. Other programs that
-/// it starts, such as shells, override nothing.
+/// Returns the session folder of the project that the agent works in, or an empty path. The last Gemini CLI
+/// process decides, since an earlier one may only have relaunched it in a git worktree. Other descendants,
+/// such as shells, count only while no folder has been found.
 Path gemini_folder() {
   Path found;
   for (const pid_t pid : descendants(getpid())) {
@@ -84,7 +84,7 @@ Path gemini_folder() {
   return found;
 }
 
-/// A PreviousLine that reads a file.
+/// Reads a file's lines from the last to the first, as a PreviousLine.
 class BackwardReader {
  public:
   explicit BackwardReader(const Path& path) : file_(path, std::ios::binary | std::ios::ate) {

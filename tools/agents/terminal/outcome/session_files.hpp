@@ -1,7 +1,6 @@
-/// Finds and reads session files, in which an agent records its conversations, for details that its status
-/// lacks.
+/// Finds and reads session files, in which an agent records its conversations, for a turn's details.
 ///
-/// The files are never written. Codex keeps its file open, so it is found through /proc. Gemini CLI has a
+/// tabq never writes them. Codex keeps its file open, so that file is found through /proc. Gemini CLI has a
 /// folder for each project, which other tabs may share, so this run's file is recognized by the prompt in it.
 #pragma once
 
@@ -19,8 +18,8 @@ class SessionReader {
   virtual ~SessionReader() = default;
   /// Notes that what the agent records from now on belongs to the next turn.
   virtual void begin_turn() = 0;
-  /// Returns the records since begin_turn(), or nullopt if no one file has them. `sent` is the turn's prompt,
-  /// or empty if tabq did not send it.
+  /// Returns the records since begin_turn(), or nullopt if no file has any or the right file is unknown.
+  /// `sent` is the turn's prompt, or empty if tabq did not send it.
   virtual std::optional<RecordedTurn> read_turn(std::string_view sent) = 0;
 };
 
@@ -34,10 +33,10 @@ class SessionFiles final : public SessionReader {
   void begin_turn() override;
   std::optional<RecordedTurn> read_turn(std::string_view sent) override;
 
-  /// Call it when the user presses Enter, which may choose another conversation.
+  /// Call when the user presses Enter, which may choose another conversation.
   void on_enter(Instant now);
-  /// Whether the agent has changed to another conversation since the last call. Call it after the agent's
-  /// output, and at the deadline.
+  /// Whether the agent has changed to another conversation since the last call. Call after the agent's
+  /// output, and at deadline().
   bool switched(Instant now);
   [[nodiscard]] Instant deadline() const { return deadline_; }
 

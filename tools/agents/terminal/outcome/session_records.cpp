@@ -104,7 +104,7 @@ void add_gemini_reply(RecordedTurn& turn, const Record& message) {
   }
 }
 
-/// Gemini CLI records no end of a turn, but it does record each notice that it shows.
+/// Gemini CLI does not record the end of a turn, so the outcome is inferred from the notices that it shows.
 RecordedTurn gemini_turn(const std::vector<Record>& records) {
   RecordedTurn turn{.ending = Signal::done};
   // The notice that a reply was cut short comes before that reply, so only a new user message clears it.

@@ -1,4 +1,4 @@
-/// Parses the files of JSON lines in which Codex and Gemini CLI record a conversation. It does no I/O.
+/// Parses the files of JSON lines in which Codex and Gemini CLI record a conversation. Does no I/O.
 #pragma once
 
 #include <functional>

@@ -52,8 +52,7 @@ void TurnOutcome::on_activity(const StatusReport& status, Instant now) {
 }
 
 bool TurnOutcome::lacks_reply(const StatusReport& end) const {
-  // When a hook blocks a prompt, Claude Code goes back to its previous status, whether that was done or
-  // error.
+  // When a hook blocks a prompt, Claude Code repeats its previous status, whether `done` or `error`.
   const bool repeated =
       end.signal == previous_end_.signal && end.report.detail == previous_end_.report.detail;
   return profile_.status.needs_reply && reply_hook_works_ && turn_.expects_reply && !turn_.reply &&
@@ -92,7 +91,7 @@ StatusReport TurnOutcome::finish_deferred(Instant now) {
 
 void TurnOutcome::apply_transcript(StatusReport& end, bool recorded) const {
   auto entry = last_entry(profile_.transcript, screen_, classify_screen(profile_.box, screen_).top);
-  // A title is the same after success, an error and an interruption, so the entry decides.
+  // The window title is the same after success, an error and an interruption, so the entry decides.
   if (profile_.status.by_title()) {
     if (has_session() && !recorded && !entry.marked) {
       entry = {
@@ -122,7 +121,7 @@ void TurnOutcome::apply_record(StatusReport& end, const RecordedTurn& record) {
 }
 
 StatusReport TurnOutcome::finish(StatusReport end, Instant now) {
-  // A key can cause an idle between an Enter and the start of its turn. That ends no turn.
+  // A key can cause an `idle` between Enter and the start of the turn. Such an `idle` ends no turn.
   if (!started() && end.signal == Signal::idle) return end;
   const bool unanswered = lacks_reply(end);
   previous_end_ = end;

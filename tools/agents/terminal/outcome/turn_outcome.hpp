@@ -1,6 +1,6 @@
 /// Decides how a turn ended. The agent's own signal is corrected, and given the last reply or the error, from
 /// three kinds of evidence: hook events, the session file and the transcript on the screen.
-/// When each function is called is decided by status/turn_table.cpp.
+/// status/turn_table.cpp decides when each function is called.
 #pragma once
 
 #include <map>
@@ -23,15 +23,15 @@ class TurnOutcome {
   TurnOutcome(const Profile& profile, const term::Emulator& screen, SessionReader& session)
       : profile_(profile), screen_(screen), session_(session) {}
 
-  /// Forgets the evidence so far. The next turn is the user's, unless set_item() follows.
+  /// Forgets the evidence so far. The next turn counts as typed by the user, unless set_item() follows.
   void reset();
   void set_item(std::string_view text) { turn_.item = text; }
   void on_hook(const HookEvent& event);
-  /// Takes a working or blocked signal. The first working starts the turn.
+  /// Takes a `working` or `blocked` signal. The first `working` starts the turn.
   void on_activity(const StatusReport& status, Instant now);
 
   [[nodiscard]] bool started() const { return turn_.started_at.has_value(); }
-  /// Whether the agent accepted a prompt and has sent no reply, although `end` suggests that it should have.
+  /// Whether the agent accepted a prompt and sent no reply, although the signal `end` should follow one.
   [[nodiscard]] bool lacks_reply(const StatusReport& end) const;
   /// Whether the profile has a session file or a transcript that could correct `end`.
   [[nodiscard]] bool has_more_evidence(Signal end) const { return has_session() || has_transcript(end); }
@@ -42,7 +42,7 @@ class TurnOutcome {
   StatusReport finish(StatusReport end, Instant now);
   /// Saves `end` for finish_deferred(), and returns when to call check_evidence() first.
   Instant defer(const StatusReport& end, Instant now);
-  /// Calls read_session(), unless the screen is busy. Missing evidence becomes `ready` when it is overdue.
+  /// Calls read_session(), unless the screen is busy. Returns `ready` also if evidence is overdue.
   Evidence check_evidence(Instant now);
   void read_session() { record_ = session_.read_turn(turn_.item); }
   /// As finish(), but adds the evidence of the screen and of the last read_session().
@@ -74,7 +74,7 @@ class TurnOutcome {
   const term::Emulator& screen_;
   SessionReader& session_;
   CurrentTurn turn_;
-  bool reply_hook_works_ = false;  ///< A hook has sent a reply in this run, so a missing one means something.
+  bool reply_hook_works_ = false;  ///< A hook has sent a reply in this run, so a missing reply is an error.
   StatusReport previous_end_{Signal::idle};
   StatusReport deferred_{Signal::idle};
   Instant deferred_at_;

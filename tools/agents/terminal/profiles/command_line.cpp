@@ -61,7 +61,7 @@ CommandLine::CommandLine(const Strings& command) {
     if (launcher == std::end(launchers)) break;
     const auto next = skip_options(*launcher, command, program_at + (launcher->verb.empty() ? 1 : 2));
     if (next >= command.size()) break;
-    // Without the dashes, npm would take the agent's options for its own.
+    // Without `--`, npm would take the agent's options for its own.
     if (launcher->name == "npm" && command[next - 1] != "--") break;
     if (launcher->name == "env") env_end_at = next;
     program_at = next;

@@ -1,6 +1,6 @@
 /// Reads typed values by dotted key from layers of TOML, where a later layer overrides an earlier one. A
 /// missing key leaves the destination unchanged. An error throws a Failure that names the file and line.
-/// Only profile.cpp includes it, as toml++ is slow to compile.
+/// Only profile.cpp includes this header, as toml++ is slow to compile.
 #pragma once
 
 #include <fmt/format.h>

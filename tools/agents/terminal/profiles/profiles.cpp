@@ -36,7 +36,7 @@ std::vector<ProfileEntry> list_profiles() {
   std::vector<ProfileEntry> entries;
   std::error_code no_folder;
   for (const auto& file : fs::directory_iterator(user_folder(), no_folder)) {
-    // Editors keep hidden files beside the one that they have open.
+    // Skip hidden files, such as an editor's lock or swap file.
     if (!is_profile_file(file) || file.path().filename().string().starts_with('.')) continue;
     auto entry = entry_of(file);
     if (const auto twin = std::ranges::find_if(entries, named(entry.name)); twin != entries.end()) {
@@ -75,6 +75,7 @@ std::vector<ProfileText> profile_texts(const ProfileEntry& entry) {
     throw Failure(Code::invalid, printable(fmt::format("cannot read the profile {}: {}", entry.file, why)));
   }
   texts.push_back({entry.file, std::move(*toml)});
+  /// A NUL suggests UTF-16, which some editors save. toml++ reports other invalid UTF-8 itself.
   if (texts.back().toml.find('\0') != std::string::npos) {
     throw Failure(Code::invalid, printable(entry.file) + ":1: it is not UTF-8 text; save it as UTF-8");
   }

@@ -1,5 +1,5 @@
-/// Finds profiles: the built-in ones, and the user's files, which add profiles or override built-in keys.
-/// Errors are thrown as a Failure that names the file.
+/// Finds and loads profiles. A user's file with a built-in profile's name is layered over that profile, key
+/// by key; any other file adds a profile. Errors are thrown as a Failure that names the file.
 #pragma once
 
 #include "profile.hpp"
@@ -18,7 +18,7 @@ struct ProfileEntry {
   std::string file;          ///< The path of the user's file, or empty if there is none.
 };
 
-/// Profiles with a user's file come first, so that they take precedence if two list the same program.
+/// Profiles that have a user's file come first, and so win if two profiles list the same program.
 std::vector<ProfileEntry> list_profiles();
 /// Finds a profile by name, in any letter case, or by the path of a file that ends in .toml.
 ProfileEntry find_profile(const std::string& name);

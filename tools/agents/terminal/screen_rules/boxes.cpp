@@ -15,7 +15,7 @@ std::string text_from(const term::Emulator& screen, term::Position from, int end
   return text;
 }
 
-/// Whether the cell is of middling brightness: neither the near-white nor the near-black of ordinary text.
+/// Whether the cell is of medium brightness: neither the near-white nor the near-black of ordinary text.
 bool muted(const term::Cell& cell) {
   if (!cell.colour) return false;
   const auto rgb = *cell.colour;
@@ -71,8 +71,8 @@ int right_prompt_start(const term::Emulator& screen, term::Position place) {
   return clear && !blank(text_from(screen, {place.row, columns - 2})) ? place.column : columns;
 }
 
-/// Whether the row is a border of the box. A long name in the border can leave only its right end, so that
-/// counts too, unless the row is indented as a draft's rows are.
+/// Whether the row is a border of the box: it starts with box.rule. A long label in the border can leave only
+/// the right end, so a row that ends with box.rule counts too, unless it is indented like a draft.
 bool is_rule(const Box& box, const term::Emulator& screen, int row) {
   if (box.rule.empty()) return false;
   const auto text = screen.text(row);

@@ -25,8 +25,8 @@ std::string squeezed(std::string_view text) {
   return kept;
 }
 
-/// Tells a dialog or a picker by the words in the last rows. With no box the tab holds in any case, so this
-/// only makes the reason more precise.
+/// Recognizes a dialog or a picker by the words in the last rows. With no box nothing is sent in any case, so
+/// this only makes the hold's reason more precise.
 void classify_by_footer(const Box& box, const term::Emulator& screen, ScreenVerdict& verdict) {
   std::string footer;
   std::size_t found = 0;
@@ -109,7 +109,7 @@ std::string text_before_cursor(const Box& box, const term::Emulator& screen, con
                                bool whole_row) {
   if (seen.cursorless) return box_text(screen, seen.top);
   const term::Position cursor = screen.cursor();
-  // With no rule to find the box, the rows above may be what was already submitted.
+  // With box.find = "keys" the box's top is unknown, and the rows above may be text already submitted.
   const int rows = box.find == Box::Find::keys ? 1 : echo_rows;
   std::string text;
   for (int row = cursor.row - rows + 1; row < cursor.row; ++row) text += screen.text(row, seen.right);

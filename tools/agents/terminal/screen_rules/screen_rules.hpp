@@ -15,8 +15,7 @@ struct ScreenVerdict {
   int right = term::max_size.columns;  ///< The column at which the box ends.
   bool cursorless = false;             ///< The box was found without the cursor.
   bool busy = false;                   ///< A spinner shows above the box.
-  /// The draft may really be the agent's suggestion: the cursor is at its start, and the screen has no
-  /// styles.
+  /// The draft may be the agent's suggestion: the cursor is at its start, and the screen has no styles.
   bool maybe_suggestion = false;
 };
 

@@ -26,7 +26,7 @@ constexpr std::size_t max_senders = 32;
 constexpr std::size_t max_event_bytes = std::size_t{4} << 20;
 constexpr int max_generations = 256;
 constexpr unsigned long forked_without_exec = 0x40;  // The kernel's PF_FORKNOEXEC.
-/// The agent waits for its hook, so a stopped runner must not block it for long.
+/// The agent waits for its hook, so a suspended runner must not block the hook for long.
 constexpr timeval hook_timeout{.tv_sec = 3};
 
 std::string base_name(const std::string& path) { return std::filesystem::path(path).filename(); }
@@ -54,7 +54,7 @@ std::string program_of(pid_t pid) {
 /// `ancestor`.
 ///
 /// This tells a nested agent's hook from the agent's own, although both have the same environment. Wrappers
-/// and relaunches can make the count nonzero for the agent itself, so only an increase means anything.
+/// and relaunches can make the count nonzero for the agent itself, so only a higher count means nesting.
 std::optional<int> nesting_depth(pid_t pid, pid_t ancestor) {
   std::set<std::string> seen;
   int repeats = 0;

@@ -38,7 +38,7 @@ class HookServer {
   Fd listener_;
   Fd poller_;
   std::map<int, Sender> senders_;
-  std::optional<int> own_depth_;  ///< The least nesting depth of any sender, which is the agent's own.
+  std::optional<int> own_depth_;  ///< The least nesting_depth() seen, taken to be the agent's own.
 };
 
 /// Passes an event to the runner of this process's agent. Does nothing if there is no runner.

@@ -39,7 +39,7 @@ bool ShellMarks::is_current(std::string_view mark) {
   std::uint64_t number = 0;
   if (std::from_chars(parts[1].data(), parts[1].data() + parts[1].size(), number).ec != std::errc{})
     return false;
-  // A wrapper script may start one shell after another, and each counts from the start.
+  // A wrapper script may start one shell after another, so NUMBER is compared only within one PID.
   const bool ends_command = in_command_ && mark.starts_with('D');
   if (parts[0] == pid_ && (ends_command ? number <= number_ : number < number_)) return false;
   pid_ = parts[0];

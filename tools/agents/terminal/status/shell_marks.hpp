@@ -18,11 +18,11 @@ class ShellMarks final : public term::OscHandler {
   explicit ShellMarks(std::string key = {}) : key_(std::move(key)) {}
 
   /// Returns whether `mark`, the text after "133;", is the shell's own. Marks without the key are accepted
-  /// until one has had it, because a user's profile may never add it.
+  /// until the first mark with the key, because a user's profile may never add the key.
   bool accept(std::string_view mark);
-  /// Filters OSC 133 with accept(). Answers the OSC 7501 query, unless a shell's command has printed it.
+  /// Filters OSC 133 with accept(). Answers the OSC 7501 query, unless the program is a shell.
   bool on_osc(const term::Token& token, std::string& replies) override;
-  /// Whether a mark has had the key, which only a shell that a profile has set up adds.
+  /// Whether any mark has had the key, which only a shell set up by a profile adds.
   [[nodiscard]] bool is_shell() const override { return keyed_; }
 
   [[nodiscard]] bool in_command() const { return in_command_; }

@@ -10,7 +10,7 @@
 
 namespace tabq::agents {
 
-/// The payload with which an agent asks whether the terminal supports OSC 7501. The answer is the same.
+/// The payload with which an agent asks whether the terminal supports OSC 7501. Echoing it means yes.
 inline constexpr std::string_view status_query = "7501;?";
 
 class StatusParser {

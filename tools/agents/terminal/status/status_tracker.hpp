@@ -1,5 +1,5 @@
 /// Makes one stream of status reports from an agent's OSC sequences, hooks and screen, by running the state
-/// machine of turn_table.hpp. After any call that passes it input, collect the result with take_reports().
+/// machine of turn_table.hpp. After each on_*(), advance() or flush(), call take_reports().
 #pragma once
 
 #include <utility>
@@ -27,9 +27,9 @@ class StatusTracker {
   void on_hook(const HookEvent& event, Instant now);
   void on_user_submit() { on_submit(turn_table::submit_prompt); }
   void on_item_submit(std::string_view text, Instant now);
-  /// Reads the screen and runs the timers. Call it after the agent has drawn, and at deadline().
+  /// Reads the screen and runs the timers. Call after the agent has drawn, and at deadline().
   void advance(const Observation& seen, Instant now);
-  /// Ends any turn that is waiting for evidence. Call it when the agent has stopped or exited.
+  /// Ends any turn that is waiting for evidence. Call when the agent is suspended or has exited.
   void flush(Instant now) { dispatch(end_stage, turn_table::agent_gone, last_, now); }
 
   std::vector<StatusReport> take_reports() { return std::exchange(reports_, {}); }

@@ -42,7 +42,7 @@ constexpr Transition table[] = {
   {not_ending,        any_end,          no_reply,             ending,        {defer_end}},
   {running,           any_end,          more_evidence,        ending,        {defer_end}},
   {not_ending,        any_end,          always,               between_turns, {send_end}},
-  // A title also says done between two steps of a turn, so activity cancels the deferred end.
+  // A title also says `done` between two steps of a turn, so activity cancels the deferred end.
   {ending,            activity,         by_title | started,   running,       {retry}},
   {ending,            activity,         by_title,             between_turns, {retry}},
   {ending,            any_end,          by_title,             stay},
@@ -55,10 +55,10 @@ constexpr Transition table[] = {
   {ending,            evidence_missing, always,               ending,        {},                       100ms},
   {ending,            screen_busy,      always,               ending},
 
-  // THE LIMIT STAGE is for Gemini CLI, which shows a spent quota in a dialog while its title says working.
+  // THE LIMIT STAGE is for Gemini CLI, which shows a quota error in a dialog while its title says working.
   // Report a limit and then blocked, so that nothing is typed until the user has answered.
   {no_dialog,         dialog_shown,     was_working,          dialog_open,   {forward, send_blocked}},
-  // An agent that the user told to stop reports so before this timeout.
+  // If the user chose to stop, the agent reports that before this timeout.
   {dialog_open,       dialog_hidden,    was_working,          dialog_closed, {},                       2s},
   {dialog_closed,     dialog_hidden,    was_working,          stay},
   {dialog_closed,     dialog_hidden,    always,               dialog_open},

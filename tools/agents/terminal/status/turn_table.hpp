@@ -28,7 +28,7 @@ enum State : std::uint16_t {
   // The limit stage.
   no_dialog = 1 << 7,
   dialog_open = 1 << 8,
-  dialog_closed = 1 << 9,  ///< It is not known yet whether the user chose to go on or to stop.
+  dialog_closed = 1 << 9,  ///< Not yet known whether the user chose to go on or to stop.
 };
 
 enum Event : std::uint16_t {
@@ -45,7 +45,7 @@ enum Event : std::uint16_t {
   evidence_ready = 1 << 10,
   evidence_missing = 1 << 11,
   screen_busy = 1 << 12,
-  agent_gone = 1 << 13,  ///< The agent has stopped or exited.
+  agent_gone = 1 << 13,  ///< The agent is suspended or has exited.
   dialog_shown = 1 << 14,
   dialog_hidden = 1 << 15,
 };
