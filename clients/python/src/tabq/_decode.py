@@ -93,12 +93,12 @@ _SCALARS: dict[str, tuple[Any, object, Callable[[Any], object]]] = {
 }
 
 
-def _field(address: int) -> _structs.Field:
+def _field(address: int) -> _structs.Sized:
     """Copies a tabq_field, whose strings are static."""
     return _structs.Field.from_buffer_copy(_structs.Field.from_address(address))
 
 
-def _field_reader(field: _structs.Field) -> Callable[[int], object]:
+def _field_reader(field: _structs.Sized) -> Callable[[int], object]:
     """Returns a function that reads this field, given the field's address."""
     kind, offset, optional = field.type.decode(), field.offset, field.optional
     if field.record:

@@ -62,12 +62,3 @@ class NoBroker(Error, code="no-broker"):
 
 class Closed(Error, ValueError, code="closed"):
     """The tab, watch or loan is closed."""
-
-
-_KINDS = {kind.code: kind for kind in Error.__subclasses__()}
-
-
-def error_named(code: str, message: str) -> Error:
-    error = _KINDS.get(code, Error)(message)
-    error.code = code
-    return error

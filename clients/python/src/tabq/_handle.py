@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from concurrent.futures import Future
-from typing import Callable, NoReturn
+from typing import Callable, NoReturn, TypeVar
 
 from ._convert import to_ms
 from ._errors import Timeout
@@ -13,9 +13,22 @@ from ._native import OwnedPointer, call, lib
 
 # How long sync() may block in the library, where Python cannot run signal handlers.
 _FIRST_SYNC_MS = 100
+_Self = TypeVar("_Self")
 
 
-class Handle:
+class Closing:
+    """Lets `with` call close() at its end."""
+
+    close: Callable[[], None]
+
+    def __enter__(self: _Self) -> _Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class Handle(Closing):
     def __init__(self, opened: OwnedPointer) -> None:
         self._opened = opened
         self._tab = opened.pointer

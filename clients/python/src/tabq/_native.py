@@ -9,10 +9,11 @@ from ctypes import c_bool, c_char_p, c_int64, c_size_t, c_void_p
 from functools import partial
 from typing import Any, Callable, TypeVar
 
-from ._errors import Error, Invalid, error_named
+from ._errors import Error, Invalid
 
 T = TypeVar("T")
 SONAME = "libtabq.so.1"
+_ERRORS = {kind.code: kind for kind in Error.__subclasses__()}
 
 
 def _load() -> ctypes.CDLL:
@@ -56,8 +57,10 @@ pop, claim, peek, pop_view = (
 
 
 def failure(code: int) -> Error:
-    message = lib.tabq_error_message().decode(errors="replace")
-    return error_named(lib.tabq_error_name(code).decode(), message)
+    name = lib.tabq_error_name(code).decode()
+    error = _ERRORS.get(name, Error)(lib.tabq_error_message().decode(errors="replace"))
+    error.code = name
+    return error
 
 
 def int64(number: int) -> int:
@@ -104,15 +107,21 @@ class OwnedPointer:
     # A finalizer written in Python would swallow a Ctrl-C that came while it ran. This one has no bytecode.
     __del__ = property(operator.attrgetter("_free"))
 
+    @classmethod
+    def from_call(cls, verb: str, *arguments: object) -> OwnedPointer:
+        """Calls a function whose last argument receives an object."""
+        result = cls()
+        call(verb, *arguments, result.place)
+        return result
+
     @property
     def address(self) -> int:
         return self.pointer.value or 0
 
 
 def fetch(read: Callable[[int], T], verb: str, *arguments: object) -> T:
-    """Calls a function whose last argument receives an object, and copies the object with `read(address)`."""
-    result = OwnedPointer()
-    call(verb, *arguments, result.place)
+    """Copies the object of OwnedPointer.from_call() with `read(address)`, and then lets it be freed."""
+    result = OwnedPointer.from_call(verb, *arguments)
     return read(result.address)
 
 

@@ -26,7 +26,7 @@ class NewItem:
     attributes: Mapping[str, Data] | None = None
 
 
-def _c_item(item: NewItem | Data) -> _structs.NewItem:
+def _c_item(item: NewItem | Data) -> _structs.Sized:
     if not isinstance(item, NewItem):
         return _structs.NewItem(data=c_bytes(item))
     attributes = c_attributes(item.attributes)

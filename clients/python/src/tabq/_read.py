@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from . import _decode, _structs
 from ._convert import slices
 from ._errors import Closed
-from ._handle import Handle
+from ._handle import Closing, Handle
 from ._native import OwnedPointer, call, each, fetch, int64, size
 from ._records import Item, Listing, Status, Turn
 
@@ -29,16 +29,14 @@ def has_changed(before: Status | None, after: Status) -> bool:
     return before is None or key(before) != key(after)
 
 
-class Watch:
+class Watch(Closing):
     """A descriptor that becomes readable when the tab changes, for select() and event loops.
 
     A watch counts as one of the tab's clients until it is closed. A forked child must not use its parent's.
     """
 
     def __init__(self, handle: Handle) -> None:
-        opened = OwnedPointer()
-        call("open_watch", handle._tab, opened.place)
-        self._opened: OwnedPointer | None = opened
+        self._opened: OwnedPointer | None = OwnedPointer.from_call("open_watch", handle._tab)
 
     def fileno(self) -> int:
         opened = self._live()
@@ -52,12 +50,6 @@ class Watch:
 
     def close(self) -> None:
         self._opened = None
-
-    def __enter__(self) -> Watch:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
     def _live(self) -> OwnedPointer:
         if (opened := self._opened) is None:
@@ -78,10 +70,10 @@ class ReadMethods(Handle):
 
     def listing(self, offset: int = 0, limit: int | None = None) -> Listing:
         """items() and status() at one moment."""
-        items, status = OwnedPointer(), OwnedPointer()
+        items = OwnedPointer()
         page = size(offset, "offset"), size(sys.maxsize if limit is None else limit, "limit")
-        call("list_items", self._tab, *page, items.place, status.place)
-        return Listing(_decode.record(Status)(status.address), each(_decode.item)(items.address))
+        status = fetch(_decode.record(Status), "list_items", self._tab, *page, items.place)
+        return Listing(status, each(_decode.item)(items.address))
 
     def history(self) -> list[Turn]:
         """The finished turns, oldest first."""

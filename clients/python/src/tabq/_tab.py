@@ -1,15 +1,23 @@
-"""Tab, which joins the groups of methods into one class."""
+"""Tab, opening one, and the calls on a whole instance: a state directory and its broker.
+
+`state_dir` names the instance: by default TABQ_STATE_DIR, or else $XDG_STATE_HOME/tabq. `broker_program` is
+the tabqd to start: by default TABQ_BROKER, the one that came with the library, or the one on PATH.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from ctypes import byref
 
+from . import _decode, _structs
+from ._convert import Path, c_path, c_string, to_ms
 from ._edit import EditMethods
+from ._native import OwnedPointer, call, each, fetch, flag
 from ._owner import OwnerMethods
 from ._pop import PopMethods
 from ._push import PushMethods
 from ._read import ReadMethods
-from ._records import Item
+from ._records import BrokerInfo, Item
 
 
 class Tab(PushMethods, PopMethods, ReadMethods, EditMethods, OwnerMethods):
@@ -18,12 +26,6 @@ class Tab(PushMethods, PopMethods, ReadMethods, EditMethods, OwnerMethods):
     A change that returned survives the death of any process. Only sync() makes it survive power loss.
     After a fork the child's copy is a new client, with none of the parent's claims, views or ownership.
     """
-
-    def __enter__(self) -> Tab:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
 
     def __iter__(self) -> Iterator[Item]:
         """Iterates over a copy of the items. To pop each, use consume()."""
@@ -34,3 +36,76 @@ class Tab(PushMethods, PopMethods, ReadMethods, EditMethods, OwnerMethods):
 
     def __bool__(self) -> bool:
         return True
+
+
+def _options(state_dir: Path | None, broker_program: Path | None = None, **more: object) -> object:
+    return byref(_structs.Options(state_dir=c_path(state_dir), broker_program=c_path(broker_program), **more))
+
+
+def _open_options(create: bool, spin: str | None, lock_timeout: float | None, *paths: Path | None) -> object:
+    lock_ms = 0 if lock_timeout is None else max(1, to_ms(lock_timeout))
+    return _options(*paths, must_exist=not flag(create), spin=c_string(spin), lock_timeout_ms=lock_ms)
+
+
+def open(
+    name: str,
+    *,
+    create: bool = True,
+    spin: str | None = None,
+    lock_timeout: float | None = None,
+    state_dir: Path | None = None,
+    broker_program: Path | None = None,
+) -> Tab:
+    """Opens a tab, and starts the broker if none runs. Names match regardless of ASCII case.
+
+    `spin` is how to wait for an item: "adaptive", "always" or "never". `lock_timeout` is how long a call
+    waits for the tab's lock before it raises Busy.
+    """
+    options = _open_options(create, spin, lock_timeout, state_dir, broker_program)
+    return Tab(OwnedPointer.from_call("open", c_string(name), options))
+
+
+def open_directory(
+    directory: Path = ".",
+    *,
+    create: bool = True,
+    spin: str | None = None,
+    lock_timeout: float | None = None,
+    state_dir: Path | None = None,
+    broker_program: Path | None = None,
+) -> Tab:
+    """Opens the tab of the git checkout around `directory`, or else of that directory, as the CLI does."""
+    options = _open_options(create, spin, lock_timeout, state_dir, broker_program)
+    return Tab(OwnedPointer.from_call("open_directory", c_path(directory), options))
+
+
+def state_dir(*, state_dir: Path | None = None) -> str:
+    """The state directory as an absolute path. It may not exist yet."""
+    return fetch(_decode.text, "state_dir", _options(state_dir))
+
+
+def list_tabs(*, state_dir: Path | None = None, broker_program: Path | None = None) -> list[str]:
+    """The names of all tabs, sorted. Starts the broker."""
+    return fetch(each(_decode.c_string), "list_tabs", _options(state_dir, broker_program))
+
+
+def drop_tab(
+    name: str, *, force: bool = False, state_dir: Path | None = None, broker_program: Path | None = None
+) -> None:
+    """Deletes a tab and its journal. Conflict while it has an owner, or has items and `force` is false."""
+    call("drop_tab", c_string(name), flag(force), _options(state_dir, broker_program))
+
+
+def broker_status(*, state_dir: Path | None = None) -> BrokerInfo:
+    """Raises NoBroker when none runs."""
+    return fetch(_decode.record(BrokerInfo), "broker_status", _options(state_dir))
+
+
+def start_broker(*, state_dir: Path | None = None, broker_program: Path | None = None) -> BrokerInfo:
+    """Starts the broker unless it runs."""
+    return fetch(_decode.record(BrokerInfo), "start_broker", _options(state_dir, broker_program))
+
+
+def stop_broker(*, state_dir: Path | None = None) -> bool:
+    """Returns once the broker has written all changes and ended, or False if none ran."""
+    return bool(call("stop_broker", _options(state_dir)))

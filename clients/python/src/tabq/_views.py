@@ -9,7 +9,7 @@ from typing import Any
 
 from . import _structs
 from ._errors import Closed
-from ._handle import Handle
+from ._handle import Closing, Handle
 from ._native import OwnedPointer, call, size
 
 # One type for every size, as ctypes would take longer to make a type than the library takes to peek.
@@ -60,12 +60,11 @@ class View:
         self.release()
 
 
-class Loan:
+class Loan(Closing):
     """A block of shared memory to fill in place, through `data`. Closing it unpublished frees the block."""
 
     def __init__(self, handle: Handle, length: int) -> None:
-        borrowed = OwnedPointer()
-        call("borrow", handle._tab, size(length, "size"), borrowed.place)
+        borrowed = OwnedPointer.from_call("borrow", handle._tab, size(length, "size"))
         self._handle = handle
         self._borrowed: OwnedPointer | None = borrowed
         self._open(borrowed)
@@ -97,9 +96,3 @@ class Loan:
     def close(self) -> None:
         self._borrowed = None
         _release(self.data)
-
-    def __enter__(self) -> Loan:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
