@@ -3,10 +3,10 @@
 
 const { promisify } = require("node:util");
 const native = require("./lib/native.js");
-const { BackgroundCall } = require("./lib/background_call.js");
 const { INSTANCE, only, onlyWait } = require("./lib/options.js");
 const { TabqError } = require("./lib/records.js");
 const { Tab } = require("./lib/tab.js");
+const { BackgroundCall } = require("./lib/waits.js");
 
 /** @import * as Api from "./index" */
 

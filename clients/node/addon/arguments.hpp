@@ -3,6 +3,7 @@
 
 #include <napi.h>
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -50,30 +51,99 @@ struct Argument {
   const char* what;
 
   /// Whether the value is undefined or null.
-  [[nodiscard]] bool absent() const;
+  [[nodiscard]] bool absent() const {
+    const napi_valuetype type = value.Type();
+    return type == napi_undefined || type == napi_null;
+  }
+
   /// False if absent.
-  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] bool boolean() const {
+    if (absent()) return false;
+    expect(value.IsBoolean(), "a boolean");
+    return value.As<Napi::Boolean>();
+  }
+
   /// A whole number from 0.
-  [[nodiscard]] std::int64_t number() const;
+  [[nodiscard]] std::int64_t number() const {
+    constexpr double max_safe_integer = 9007199254740991;
+    expect(value.IsNumber(), "a number");
+    const double real = value.As<Napi::Number>();
+    if (!(real >= 0 && real <= max_safe_integer) || real != std::floor(real))
+      throw Failure{"invalid", std::string(what) + " must be a whole number from 0"};
+    return static_cast<std::int64_t>(real);
+  }
+
   [[nodiscard]] std::int64_t number_or(std::int64_t otherwise) const {
     return absent() ? otherwise : number();
   }
+
   /// A Date in milliseconds, or 0 if absent.
-  [[nodiscard]] std::int64_t time() const;
-  [[nodiscard]] Bytes bytes() const;
-  [[nodiscard]] CString text() const;
+  [[nodiscard]] std::int64_t time() const {
+    if (absent()) return 0;
+    expect(value.IsDate(), "a Date");
+    const double real = value.As<Napi::Date>();
+    if (std::isnan(real)) throw Failure{"invalid", std::string(what) + " is an invalid Date"};
+    return static_cast<std::int64_t>(real);
+  }
+
+  [[nodiscard]] Bytes bytes() const {
+    // Napi::Uint8Array would take three calls for this one, and a push would be slower.
+    napi_typedarray_type type = napi_int8_array;
+    std::size_t size = 0;
+    void* data = nullptr;
+    napi_get_typedarray_info(value.Env(), value, &type, &size, &data, nullptr, nullptr);
+    if (type == napi_uint8_array)
+      return {.borrowed = std::string_view(size == 0 ? "" : static_cast<const char*>(data), size)};
+    expect(value.IsString(), "a string or a Uint8Array");
+    return {value.As<Napi::String>()};
+  }
+
+  [[nodiscard]] CString text() const {
+    expect(value.IsString(), "a string");
+    std::string text = value.As<Napi::String>();
+    if (text.find('\0') != std::string::npos) throw Failure{"invalid", std::string(what) + " holds a NUL"};
+    return {std::move(text)};
+  }
+
   [[nodiscard]] CString text_or_null() const { return absent() ? CString{} : text(); }
-  [[nodiscard]] std::vector<Argument> elements() const;
+
+  [[nodiscard]] std::vector<Argument> elements() const {
+    expect(value.IsArray(), "an array");
+    std::vector<Argument> all(value.As<Napi::Array>().Length(), *this);
+    for (std::uint32_t i = 0; i < all.size(); ++i)
+      all[i].value = run_js(napi_get_element, value.Env(), value, i);
+    return all;
+  }
+
   /// Every property of an absent value is absent.
-  Argument operator[](const char* property) const;
+  Argument operator[](const char* property) const {
+    if (absent()) return {value, property};
+    expect(value.Type() == napi_object, "an object");
+    return {run_js(napi_get_named_property, value.Env(), value, property), property};
+  }
+
   /// Throws a TypeError unless `ok`.
-  void expect(bool ok, const char* type) const;
+  void expect(bool ok, const char* type) const {
+    if (!ok) throw Failure{"", std::string(what) + " must be " + type};
+  }
 };
 
 /// An object's properties as an array of tabq_attribute. The array's pointers survive a move.
 class Attributes {
  public:
-  explicit Attributes(const Argument& given);
+  explicit Attributes(const Argument& given) {
+    if (given.absent()) return;
+    given.expect(given.value.Type() == napi_object, "an object");
+    const Argument names{run_js(napi_get_property_names, given.value.Env(), given.value), "a tag"};
+    for (const Argument& name : names.elements()) {
+      CString tag = name.text();
+      const Bytes value = given[tag].bytes();
+      // A copy, as the next property's getter could detach the array.
+      strings_.emplace_back(std::move(tag), std::string(value.data(), value.size()));
+    }
+    for (const auto& [tag, value] : strings_) all_.push_back({tag, {value.data(), value.size()}});
+  }
+
   [[nodiscard]] const tabq_attribute* data() const { return all_.data(); }
   [[nodiscard]] std::size_t size() const { return all_.size(); }
 

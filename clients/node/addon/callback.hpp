@@ -4,8 +4,10 @@
 
 #include <functional>
 #include <mutex>
+#include <thread>
+#include <utility>
 
-#include "library.hpp"
+#include "records.hpp"
 
 namespace addon {
 
@@ -22,17 +24,55 @@ class Callback {
   };
 
   /// The callback keeps the event loop alive until close() or keep_alive(false).
-  static std::shared_ptr<Callback> open(const Argument& function);
+  static std::shared_ptr<Callback> open(const Argument& function) {
+    auto callback = std::make_shared<Callback>();
+    // Node frees the thread-safe function after this finalizer, whether or not it was released.
+    const auto finalize = [callback](Napi::Env, void*, std::nullptr_t*) {
+      const std::lock_guard lock(callback->mutex_);
+      callback->function_.reset();
+    };
+    callback->function_ = Function::New(function.value.Env(), function.value.As<Napi::Function>(), "tabq", 0,
+                                        1, nullptr, finalize, static_cast<void*>(nullptr));
+    return callback;
+  }
 
-  void post(Message message);
+  void post(Message message) {
+    const std::lock_guard lock(mutex_);
+    if (!function_ || closed_) return;
+    auto* posted = new Message(std::move(message));
+    if (function_->NonBlockingCall(posted) == napi_ok) return;
+    // Node is closing the function, which must not be used again.
+    delete posted;
+    function_.reset();
+  }
+
   /// What was posted before still arrives.
-  void close();
+  void close() {
+    const std::lock_guard lock(mutex_);
+    if (function_ && !std::exchange(closed_, true)) function_->Release();
+  }
+
   /// Only for the JavaScript thread. It works after close() too, or the process could exit while a message is
   /// yet to arrive.
-  void keep_alive(Napi::Env env, bool on);
+  void keep_alive(Napi::Env env, bool on) {
+    const std::lock_guard lock(mutex_);
+    if (function_) on ? function_->Ref(env) : function_->Unref(env);
+  }
 
  private:
-  static void deliver(Napi::Env env, Napi::Function function, std::nullptr_t*, Message* posted);
+  static void deliver(Napi::Env env, Napi::Function function, std::nullptr_t*, Message* posted) {
+    const std::unique_ptr<Message> message(posted);
+    if (env == nullptr) return;
+    try {
+      const std::initializer_list<napi_value> arguments{
+          message->failure ? make_error(env, *message->failure) : env.Null(),
+          message->result ? message->result(env) : env.Null()};
+      run_js(napi_call_function, env, env.Null(), function, arguments.size(), arguments.begin());
+    } catch (...) {
+      // Either JavaScript has stopped running, or the callback threw, which Node reports.
+    }
+  }
+
   using Function = Napi::TypedThreadSafeFunction<std::nullptr_t, Message, deliver>;
 
   std::mutex mutex_;
@@ -48,6 +88,23 @@ struct Wait {
 
 /// Runs `task` on a new thread, posts its result to `callback`, and returns a Wait. If `callback` is absent,
 /// runs `task` on this thread and returns its result.
-Napi::Value run_task(const Argument& callback, std::function<MakeResult()> task);
+inline Napi::Value run_task(const Argument& callback, std::function<MakeResult()> task) {
+  if (callback.absent()) return task()(callback.value.Env());
+  const auto done = Callback::open(callback);
+  try {
+    std::thread([done, work = std::move(task)] {
+      try {
+        done->post({work()});
+      } catch (const Failure& failure) {
+        done->post({.failure = failure});
+      }
+      done->close();
+    }).detach();
+  } catch (...) {
+    done->close();
+    throw;
+  }
+  return external(callback.value.Env(), Wait{done});
+}
 
 }  // namespace addon

@@ -61,9 +61,8 @@ auto fetch(tabq_result (*function)(Parameters...), const Arguments&... arguments
   return Owned<std::remove_pointer_t<decltype(object)>>(object);
 }
 
-/// A reference to an open tab. JavaScript has one in an External, and passes that first to each call. A call
-/// or a sync takes a copy, so that a close() meanwhile, as from a getter of the caller's, cannot free the
-/// tab.
+/// A reference to an open tab. JavaScript has one in an External, and passes that first to each call. Each
+/// call takes a copy, so that a close() meanwhile, as from a getter of the caller's, cannot free the tab.
 struct Handle : std::shared_ptr<tabq_tab> {
   operator tabq_tab*() const { return get(); }
 };

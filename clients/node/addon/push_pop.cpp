@@ -20,8 +20,7 @@ tabq_id push(const Call& c) {
 }
 
 /// Calls `add(tab, items, count, extra..., ids)` for an array of data and an array of options, and returns
-/// the ids. The options are read first, as one of their getters could detach an array whose bytes are
-/// borrowed.
+/// the ids. The options are read first, as a getter could detach an array whose bytes are borrowed.
 Napi::Value add_all(const Call& c, auto add, auto... extra) {
   const auto all_data = c(1, "an item's data").elements();
   std::vector<NewItem> kept;
@@ -46,8 +45,7 @@ Napi::Value add_all(const Call& c, auto add, auto... extra) {
 }
 
 /// Returns [id, ArrayBuffer, address], or null with no item. The ArrayBuffer's memory owns the tabq_view at
-/// `address`, which is valid until the ArrayBuffer is detached. An empty item needs no view, and has address
-/// 0.
+/// `address`, which is valid until the ArrayBuffer is detached. An empty item has no view, and address 0.
 Napi::Value take_view(const Call& c, decltype(&tabq_peek) take) {
   auto view = fetch(take, tab_of(c), 0);
   if (!view) return c.env.Null();

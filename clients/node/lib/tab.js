@@ -2,12 +2,11 @@
 "use strict";
 
 const native = require("./native.js");
-const { BackgroundCall } = require("./background_call.js");
 const { ChangeNotifier } = require("./change_notifier.js");
 const { onlyWait } = require("./options.js");
 const { TabqError } = require("./records.js");
 const { Verbs } = require("./verbs.js");
-const { abortable, checkWait, fail } = require("./waits.js");
+const { BackgroundCall, abortable, checkWait, fail } = require("./waits.js");
 
 /** @import * as Api from "../index" */
 
@@ -146,25 +145,20 @@ class Tab extends Verbs {
    */
   async #until(poll, options) {
     checkWait(options);
-    return (
-      poll() ??
-      abortable(
-        options,
-        () => /** @type {T | null} */ (null),
-        (finish) => {
-          const listener = () => {
-            try {
-              const found = poll();
-              if (found !== null) finish(() => found);
-            } catch (error) {
-              finish(() => fail(error));
-            }
-          };
-          this.#notifier.add(listener);
-          return () => this.#notifier.remove(listener);
-        },
-      )
-    );
+    /** @param {(outcome: () => T | null) => void} finish */
+    const listen = (finish) => {
+      const listener = () => {
+        try {
+          const found = poll();
+          if (found !== null) finish(() => found);
+        } catch (error) {
+          finish(() => fail(error));
+        }
+      };
+      this.#notifier.add(listener);
+      return () => this.#notifier.remove(listener);
+    };
+    return poll() ?? abortable(options, () => null, listen);
   }
 
   #emitChange = () => {
