@@ -1,5 +1,6 @@
 #include "broker_client.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -9,7 +10,9 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/os/environment.hpp"
 #include "base/os/proc.hpp"
+#include "base/os/process.hpp"
 #include "base/os/socket.hpp"
 #include "base/text/fail.hpp"
 #include "shm/ring/journal_fault.hpp"
@@ -29,7 +32,23 @@ constexpr Millis stop_check_period = 50ms;
 /// A tracer or a chaos test stops a process for less than this.
 constexpr Millis stop_grace = 1s;
 constexpr std::size_t reply_bytes = 4 << 20;
+constexpr std::size_t output_line_bytes = 64 << 20;
 constexpr int tries_per_request = 8;
+
+/// Prefers the tabqd that was installed with this code, because that one has the same segment layout.
+std::string find_broker() {
+  Dl_info library{};
+  ::dladdr(reinterpret_cast<void*>(&find_broker), &library);
+  const bool in_library = library.dli_fname != nullptr &&
+                          std::string_view(library.dli_fname).find(".so") != std::string_view::npos;
+  std::error_code missing;
+  const fs::path folder =
+      fs::canonical(in_library ? library.dli_fname : "/proc/self/exe", missing).parent_path();
+  for (const char* place : {"tabqd", "../bin/tabqd", "../../bin/tabqd"}) {
+    if (!missing && ::access((folder / place).c_str(), X_OK) == 0) return (folder / place).lexically_normal();
+  }
+  return "tabqd";
+}
 
 Fd make_socket(int type) {
   Fd socket = unix_socket(type);
@@ -59,6 +78,34 @@ std::string request(std::string_view op, json fields = json::object()) {
 }
 
 }  // namespace
+
+BrokerProgram::BrokerProgram(std::string path) : path_(std::move(path)), environment_(environment_without()) {
+  if (path_.empty()) path_ = environment("TABQ_BROKER");
+}
+
+std::optional<std::string> BrokerProgram::run(const char* option, const std::string& state_dir, int stream,
+                                              Millis timeout) const {
+  const std::string path = path_.empty() ? find_broker() : path_;
+  Pipe pipe;
+  Program program{path, {path, option, "--state-dir", state_dir}, environment_};
+  (stream == STDOUT_FILENO ? program.output : program.errors) = pipe.write_end.get();
+  program.isolation = Isolation::signals;
+  const pid_t child = try_spawn(program);
+  if (child < 0) {
+    fail(Code::no_broker, "cannot start the broker {}: {}; put tabqd on PATH, or name it in TABQ_BROKER",
+         path, errno_text());
+  }
+  pipe.write_end = Fd();
+  auto line = attempt([&] { return receive_line(pipe.read_end, output_line_bytes, timeout); });
+  wait_exit(child);
+  if (line.value()) line.value()->pop_back();
+  return line.value();
+}
+
+void BrokerProgram::start(const std::string& state_dir, Millis timeout) const {
+  if (const auto message = run("--detach", state_dir, STDERR_FILENO, timeout))
+    fail(Code::no_broker, "the broker did not start: {}", *message);
+}
 
 struct BrokerClient::Reply {
   json fields;
@@ -168,10 +215,8 @@ bool BrokerClient::stop() const {
   if (stopped.error().code != Code::no_broker) stopped.value();
   // A broker that was killed may have left changes in the segments that are not in the journals.
   if (std::error_code none; fs::is_empty(first_line(state_ / "runtime"), none) || none) return false;
-  if (auto message = program_.run("--flush", state_.path(), STDERR_FILENO, answer_timeout)) {
-    message->pop_back();
+  if (const auto message = program_.run("--flush", state_.path(), STDERR_FILENO, answer_timeout))
     fail(Code::disk, "no broker runs, and {}", *message);
-  }
   return false;
 }
 

@@ -1,13 +1,30 @@
-/// Requests to the broker of one instance, over its sockets. No queue operation goes through here.
+/// Starts the broker of one instance, and sends it requests. No queue operation goes through here.
 ///
 /// A request waits for a slow broker. It fails with Code::busy once the broker has been stopped for a second.
 #pragma once
 
-#include "broker_program.hpp"
 #include "shm/tab/state_dir.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::client {
+
+/// Finds and runs tabqd. It copies the environment, which the host may change while the library's threads
+/// run.
+class BrokerProgram {
+ public:
+  /// An empty path means TABQ_BROKER, or the tabqd that came with this code, or the one on PATH.
+  explicit BrokerProgram(std::string path);
+
+  /// Runs `tabqd OPTION`, and returns its line on `stream`, less the LF. A negative `timeout` is infinite.
+  [[nodiscard]] std::optional<std::string> run(const char* option, const std::string& state_dir, int stream,
+                                               Millis timeout) const;
+  /// Starts the broker in the background. Returns when it is ready, or has found another one running.
+  void start(const std::string& state_dir, Millis timeout) const;
+
+ private:
+  std::string path_;
+  std::vector<std::string> environment_;
+};
 
 class BrokerClient {
  public:

@@ -59,15 +59,10 @@ Handle::Handle(std::string_view tab, const OpenOptions& open_options)
 }
 
 void Handle::start_maintenance() {
-  stop_maintenance();
+  leak_if_inherited(maintenance_);
   // If no thread can be started, the next sync, change to a clean tab, or close still starts a broker.
   (void)attempt(
       [&] { maintenance_ = std::make_unique<PeriodicThread>(maintenance_period, [this] { maintain(); }); });
-}
-
-void Handle::stop_maintenance() {
-  leak_if_inherited(maintenance_);
-  maintenance_.reset();
 }
 
 void Handle::maintain() noexcept {
@@ -154,7 +149,7 @@ void Handle::carry_over(const Attachment& from, Attachment& to) {
   queue::resume_run(t, damaged ? agent_ : old.agent, damaged ? current_item_ : old.current);
 }
 
-void Handle::after_owned(Txn& t) noexcept {
+void Handle::update_owned_tab(Txn& t) noexcept {
   // The operation itself is committed. If the hold cannot be updated, the next call reports why.
   if (!attempt([&] { queue::update_hold(t); }).ok() || t.q.agent.owner != t.slot) return;
   agent_ = t.q.agent;

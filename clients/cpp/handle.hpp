@@ -16,7 +16,7 @@ class Handle {
  public:
   Handle(std::string_view tab, const OpenOptions& open_options);
   Handle(const Handle&) = delete;
-  ~Handle() { stop_maintenance(); }
+  ~Handle() { leak_if_inherited(maintenance_); }
   /// Ends the client's claims, editing hold and ownership. Its views stay valid.
   void close() noexcept;
 
@@ -91,11 +91,12 @@ class Handle {
       if (t.uncommitted()) [[unlikely]]
         t.abort();
       if (t.h.revision != before) on.written.store(t.h.revision, std::memory_order_relaxed);
-      if (t.q.agent.owner != 0) handle.after_owned(t);
+      if (t.q.agent.owner != 0) handle.update_owned_tab(t);
     }
   };
 
-  void after_owned(queue::Txn& t) noexcept;
+  /// Updates the hold of a tab that has an owner. If this client is that owner, it also saves `agent_`.
+  void update_owned_tab(queue::Txn& t) noexcept;
   std::shared_ptr<Attachment> attach(bool create) const;
   Attachment* reattach(Attachment* stale);
   void carry_over(const Attachment& from, Attachment& to);
@@ -106,7 +107,6 @@ class Handle {
   // A maintenance thread does what cannot wait for the host's next call. It restarts a broker that died
   // before journaling this client's changes, and calls Attachment::release_overdue().
   void start_maintenance();
-  void stop_maintenance();
   void maintain() noexcept;
 
   ForkMutex mutex_;
@@ -114,7 +114,6 @@ class Handle {
   std::atomic<Attachment*> current_;
   /// Nonzero if a rebuild lost this client's changes. sync() fails until it makes one above this revision.
   Revision lost_until_ = 0;
-  std::unique_ptr<PeriodicThread> maintenance_;
   // Only the maintenance thread uses these two.
   ring::Steady::time_point next_broker_start_;
   Revision last_synced_ = 0;
@@ -127,6 +126,7 @@ class Handle {
   /// If this client is the owner: its last turn state, for use if the segment is damaged.
   queue::Agent agent_;
   Id current_item_ = 0;
+  std::unique_ptr<PeriodicThread> maintenance_;  ///< Last, so that it stops before the rest is destroyed.
 };
 
 /// Runs an operation with Handle::run(). std::function makes one copy of that code for each result type.

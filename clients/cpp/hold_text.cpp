@@ -1,10 +1,11 @@
 #include "hold_text.hpp"
 
-#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim_all.hpp>
+#include <tuple>
 
 #include "base/text/fail.hpp"
+#include "base/text/strings.hpp"
 #include "shm/ring/journal_fault.hpp"
 #include "shm/turns/dependency.hpp"
 #include "shm/turns/rule.hpp"
@@ -19,10 +20,8 @@ constexpr std::size_t summary_bytes = 500;
 constexpr std::size_t excerpt_lines = 12;
 constexpr std::size_t excerpt_bytes = 2000;
 
-struct Explanation {
-  std::string reason;
-  std::string fix;
-};
+/// Status::reason and Status::fix.
+using Explanation = std::pair<std::string, std::string>;
 
 std::string_view outcome_phrase(Outcome outcome) {
   switch (outcome) {
@@ -41,14 +40,12 @@ std::string_view outcome_phrase(Outcome outcome) {
   }
 }
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 /// The end of `text`: at most `lines` lines and `bytes` bytes.
 std::string_view text_end(std::string_view text, std::size_t lines, std::size_t bytes) {
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   std::size_t start = text.size();
   while (start > 0 && text.size() - start < bytes && (text[start - 1] != '\n' || --lines > 0)) --start;
-  while (start < text.size() && continues_character(text[start])) ++start;
+  while (start < text.size() && (text[start] & 0xC0) == 0x80) ++start;  // To a whole character.
   return text.substr(start);
 }
 
@@ -58,9 +55,7 @@ std::string summary(const Status& status) {
   if (status.outcome == Outcome::check_failed) {
     part = text_end(part, 2, summary_bytes);
   } else if (part.size() > summary_bytes) {
-    part = part.substr(0, summary_bytes + 1);
-    while (part.size() > 1 && continues_character(part.back())) part.remove_suffix(1);
-    part.remove_suffix(1);
+    part = part.substr(0, complete_utf8_size(part.substr(0, summary_bytes)));
   }
   return printable(boost::trim_fill_copy(std::string(part), " "));
 }
@@ -168,9 +163,8 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
     }
     case Hold::booting:
       if (agent.booted != 0) return {"The agent has just started.", wait("boot_grace")};
-      if (agent.blocked != 0 || agent.screen == Screen::dialog) {
+      if (in_dialog(agent))
         return {"The agent is asking something before it starts.", "Answer it in the agent's terminal."};
-      }
       return {"The agent has not yet reported that it is ready.",
               fmt::format("Look at its terminal. A program that sends no status needs a profile, or {}.",
                           command("report", "idle"))};
@@ -224,9 +218,7 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
 
 void add_hold_text(const Txn& t, Status& status) {
   if (!status.hold) return;
-  Explanation words = explain_hold(t, status, *status.hold);
-  status.reason = std::move(words.reason);
-  status.fix = std::move(words.fix);
+  std::tie(status.reason, status.fix) = explain_hold(t, status, *status.hold);
   if (status.hold == Hold::stopped) status.excerpt = excerpt(status);
 }
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "handle.hpp"
-#include "shm/turns/settings.hpp"
+#include "shm/queue/attributes.hpp"
 #include "tabq/checkout.hpp"
 #include "tabq/doctor.hpp"
 
@@ -15,13 +15,6 @@ namespace fs = std::filesystem;
 namespace {
 
 using client::BrokerClient;
-
-/// Unlike BrokerClient's constructor, this does not create the state directory.
-BrokerClient existing_broker(const Instance& instance) {
-  const std::string path = StateDir::resolve(instance.state_dir);
-  if (!fs::exists(path)) fail(Code::no_broker, "no broker runs for {}", path);
-  return BrokerClient(instance);
-}
 
 fs::path checkout_root(const fs::path& directory) {
   for (fs::path at = directory; at.has_filename(); at = at.parent_path()) {
@@ -43,9 +36,7 @@ std::optional<std::string> checkout_of(client::Handle& handle) {
   std::optional<std::string> ran_in;
   handle.run([&](queue::Txn& t) {
     bound = queue::tab_attribute(t, queue::root_tag);
-    const Attributes attributes = queue::program_attributes(t);
-    if (const auto found = attributes.find("run.directory"); found != attributes.end())
-      ran_in = found->second;
+    ran_in = queue::tab_attribute(t, "x.run.directory");  // The runner sets this program attribute.
   });
   if (bound || !ran_in) return bound;
   return checkout_root(*ran_in).string();
@@ -129,7 +120,12 @@ Result<> drop_tab(std::string_view name, bool force, const Instance& instance) {
 }
 
 Result<BrokerInfo> broker_status(const Instance& instance) {
-  return attempt([&] { return existing_broker(instance).status(false); });
+  return attempt([&] {
+    // BrokerClient's constructor would create the state directory.
+    const std::string path = StateDir::resolve(instance.state_dir);
+    if (!fs::exists(path)) fail(Code::no_broker, "no broker runs for {}", path);
+    return BrokerClient(instance).status(false);
+  });
 }
 
 Result<BrokerInfo> start_broker(const Instance& instance) {

@@ -1,10 +1,9 @@
 /// The library's own threads, which block all signals so that the host's threads get them.
 #pragma once
 
-#include <condition_variable>
 #include <csignal>
 #include <functional>
-#include <mutex>
+#include <future>
 #include <thread>
 
 #include "base/text/fail.hpp"
@@ -27,37 +26,25 @@ inline std::thread start_without_signals(std::function<void()> work) {
 /// Calls `work` after each `period`, until it is destroyed.
 class PeriodicThread : public ProcessLocal {
  public:
-  /// Returns once the thread is waiting, so that a fork() right after finds no lock of the C library taken.
+  /// Returns once the thread has started, so that a fork() right after finds no lock of the C library taken.
   PeriodicThread(Millis period, std::function<void()> work) {
-    std::unique_lock starting(mutex_);
-    thread_ = start_without_signals([this, period, work = std::move(work)] {
-      std::unique_lock lock(mutex_);
-      started_ = true;
-      changed_.notify_all();
-      while (!changed_.wait_for(lock, period, [&] { return stopping_; })) {
-        lock.unlock();
-        work();
-        lock.lock();
-      }
-    });
-    changed_.wait(starting, [&] { return started_; });
+    const std::future<void> started = started_.get_future();
+    thread_ = start_without_signals(
+        [this, period, work = std::move(work), stopping = stopping_.get_future().share()] {
+          started_.set_value();
+          while (stopping.wait_for(period) == std::future_status::timeout) work();
+        });
+    started.wait();
   }
 
-  PeriodicThread(const PeriodicThread&) = delete;
   ~PeriodicThread() {
-    {
-      const std::lock_guard lock(mutex_);
-      stopping_ = true;
-    }
-    changed_.notify_all();
+    stopping_.set_value();
     thread_.join();
   }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  bool started_ = false;
-  bool stopping_ = false;
+  std::promise<void> started_;
+  std::promise<void> stopping_;
   std::thread thread_;
 };
 

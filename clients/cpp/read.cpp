@@ -22,19 +22,15 @@ Status status_of(Txn& t) {
   return status;
 }
 
-Status status_for_listing(Txn& t) {
-  if (t.q.claimed != 0) queue::reap(t);
-  return status_of(t);
-}
-
-/// Takes a snapshot, in the same transaction as `before(txn)`, and returns `copy(snapshot)`, which runs with
-/// the lock free. It tries again if the snapshot's reader is cancelled.
-template <class Before, class Copy>
-auto read_snapshot(Handle& handle, Snapshot::Of of, Before before, Copy copy) {
+/// Takes a snapshot and returns `copy(snapshot)`, which runs with the lock free. It tries again if the
+/// snapshot's reader is cancelled. Unless `status` is null, it receives the status of the same moment.
+template <class Copy>
+auto read_snapshot(Handle& handle, Snapshot::Of of, Status* status, Copy copy) {
   return handle.attached([&](Attachment& on) {
     for (int tries = 0; tries < 8; ++tries) {
       Snapshot snapshot = handle.run_on(on, [&](Txn& t) {
-        before(t);
+        if (status != nullptr && t.q.claimed != 0) queue::reap(t);
+        if (status != nullptr) *status = status_of(t);
         return Snapshot(t, of);
       });
       auto copied = attempt([&] { return copy(snapshot); });
@@ -76,9 +72,8 @@ Result<Status> Tab::status() { return client::call(*handle_, status_of); }
 Result<Listing> Tab::items(Page page) {
   return attempt([&] {
     Listing listing;
-    const auto before = [&](Txn& t) { listing.status = status_for_listing(t); };
-    listing.items =
-        read_snapshot(*handle_, Snapshot::Of::items, before, [&](Snapshot& all) { return all.items(page); });
+    listing.items = read_snapshot(*handle_, Snapshot::Of::items, &listing.status,
+                                  [&](Snapshot& all) { return all.items(page); });
     return listing;
   });
 }
@@ -86,8 +81,7 @@ Result<Listing> Tab::items(Page page) {
 Result<PackedListing> Tab::packed_items() {
   return attempt([&] {
     PackedListing listing;
-    const auto before = [&](Txn& t) { listing.status_ = status_for_listing(t); };
-    listing.chunks_ = read_snapshot(*handle_, Snapshot::Of::items, before, [](Snapshot& all) {
+    listing.chunks_ = read_snapshot(*handle_, Snapshot::Of::items, &listing.status_, [](Snapshot& all) {
       std::vector<std::string> chunks;
       all.each_item([&](const queue::Record& record) {
         pack_item(all.segment(), record, chunks);
@@ -136,18 +130,16 @@ Result<Item> Tab::item(Id id) {
 
 Result<std::vector<Turn>> Tab::history() {
   return attempt([&] {
-    return read_snapshot(
-        *handle_, Snapshot::Of::history, [](Txn&) {},
-        [](const Snapshot& snapshot) {
-          std::vector<Turn> turns;
-          turns.reserve(snapshot.turns.size());
-          for (const queue::StoredTurn& turn : snapshot.turns) {
-            turns.push_back({turn.id, std::string(turn.data), static_cast<Outcome>(turn.outcome),
-                             Time(Millis(turn.started_ms)), Time(Millis(turn.ended_ms)),
-                             std::string(turn.detail), queue::decode_tags(turn.tags)});
-          }
-          return turns;
-        });
+    return read_snapshot(*handle_, Snapshot::Of::history, nullptr, [](const Snapshot& snapshot) {
+      std::vector<Turn> turns;
+      turns.reserve(snapshot.turns.size());
+      for (const queue::StoredTurn& turn : snapshot.turns) {
+        turns.push_back({turn.id, std::string(turn.data), static_cast<Outcome>(turn.outcome),
+                         Time(Millis(turn.started_ms)), Time(Millis(turn.ended_ms)), std::string(turn.detail),
+                         queue::decode_tags(turn.tags)});
+      }
+      return turns;
+    });
   });
 }
 

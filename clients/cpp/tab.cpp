@@ -4,7 +4,6 @@
 #include "shm/queue/edit.hpp"
 #include "shm/queue/removal.hpp"
 #include "shm/tab/clients.hpp"
-#include "shm/turns/actions.hpp"
 #include "shm/turns/control.hpp"
 #include "shm/turns/owner.hpp"
 #include "shm/turns/settings.hpp"
@@ -71,11 +70,7 @@ Result<> Tab::park(Id id) { return call(*handle_, queue::park, id, true); }
 Result<> Tab::unpark(Id id) { return call(*handle_, queue::park, id, false); }
 Result<> Tab::now(Id id) { return call(*handle_, queue::make_urgent, id); }
 Result<> Tab::pause(std::string_view notice) { return call(*handle_, queue::pause, notice); }
-
-Result<> Tab::resume() {
-  return call<void>(*handle_, [](Txn& t) { queue::resume(t); });
-}
-
+Result<> Tab::resume() { return call(*handle_, queue::resume, queue::Lift::both); }
 Result<Id> Tab::retry() { return call(*handle_, queue::retry); }
 Result<Id> Tab::skip() { return call(*handle_, queue::skip); }
 
@@ -92,16 +87,14 @@ Result<> Tab::disown() {
 }
 
 Result<bool> Tab::report(Signal signal, const Report& report) {
-  return call<bool>(*handle_, [&](Txn& t) { return queue::report(t, signal, report); });
+  return call(*handle_, queue::report, signal, report);
 }
 
 Result<> Tab::report(Screen screen, std::string_view note) {
-  return call<void>(*handle_, [&](Txn& t) { queue::report(t, screen, note); });
+  return call(*handle_, queue::report_screen, screen, note);
 }
 
-Result<> Tab::report(Keys keys) {
-  return call<void>(*handle_, [&](Txn& t) { queue::report(t, keys); });
-}
+Result<> Tab::report(Keys keys) { return call(*handle_, queue::report_keys, keys); }
 
 Result<Next> Tab::next(const NextOptions& options) {
   return attempt([&] {

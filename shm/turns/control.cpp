@@ -1,9 +1,13 @@
 #include "control.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "base/text/fail.hpp"
 #include "settings.hpp"
+#include "shm/queue/edit.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/queue/produce.hpp"
+#include "shm/queue/removal.hpp"
 #include "steps.hpp"
 
 namespace tabq::queue {
@@ -11,12 +15,28 @@ namespace {
 
 constexpr std::size_t notice_bytes = 4096;
 
-}  // namespace
-
 Found stopped_item(const Txn& t) {
   if (const auto item = current_in(t, State::stopped)) return *item;
   fail(Code::not_found, "tab \"{}\" has no stopped item", t.tab());
 }
+
+/// Returns the item that the action names. Throws Code::conflict if it has changed since it was shown.
+Id shown_item(const Txn& t, const Action& action) {
+  const bool on_stopped = action.verb == Verb::retry || action.verb == Verb::skip;
+  const auto stopped = current_in(t, State::stopped);
+  if (on_stopped && action.item != 0 && (!stopped || stopped->id != action.item)) {
+    fail(Code::conflict, "item {} of tab \"{}\" is not stopped{}", action.item, t.tab(),
+         stopped ? fmt::format("; item {} is", stopped->id) : "");
+  }
+  if (!on_stopped && action.item == 0) fail(Code::invalid, "the action {} needs an item", name(action.verb));
+  const auto item = on_stopped ? std::optional(stopped_item(t)) : find(t, action.item);
+  if (!item) fail(Code::conflict, "item {} has left tab \"{}\"", action.item, t.tab());
+  if (action.revision != 0)
+    check_unchanged(t, fmt::format("item {}", item->id), item->revision, action.revision);
+  return item->id;
+}
+
+}  // namespace
 
 Id retry(Txn& t) {
   Found item = stopped_item(t);
@@ -90,6 +110,45 @@ void set_editing(Txn& t, u32 slot, bool on) {
   t.set(t.q.editors, on ? t.q.editors + 1 : t.q.editors - 1);
   t.wake_watchers();
   t.commit();
+}
+
+u64 act(Txn& t, const Action& action) {
+  if (!action.tab.empty() && !boost::iequals(action.tab, t.tab()))
+    fail(Code::invalid, "this action is for tab \"{}\", not \"{}\"", action.tab, t.tab());
+  switch (action.verb) {
+    case Verb::retry:
+      shown_item(t, action);
+      return retry(t);
+    case Verb::skip:
+      shown_item(t, action);
+      return skip(t);
+    case Verb::now:
+      make_urgent(t, shown_item(t, action));
+      return action.item;
+    case Verb::park:
+    case Verb::unpark:
+      park(t, shown_item(t, action), action.verb == Verb::park);
+      return action.item;
+    case Verb::remove:
+      remove(t, std::array{shown_item(t, action)});
+      return action.item;
+    case Verb::go_on:
+      if (t.q.agent.bad_turn == 0 && t.q.agent.asked == 0)
+        fail(Code::conflict, "no bad turn or question holds tab \"{}\"", t.tab());
+      resume(t, Lift::turn);
+      return 0;
+    case Verb::resume:
+      if (action.revision != 0) check_unchanged(t, "the pause", t.q.pause_revision, action.revision);
+      resume(t, Lift::pause);
+      return 0;
+    case Verb::pause:
+      pause(t);
+      return 0;
+    case Verb::undo:
+      return undo(t, action.revision, action.item);
+    default:
+      fail(Code::invalid, "the action {} is the front end's own, and not the queue's", name(action.verb));
+  }
 }
 
 }  // namespace tabq::queue

@@ -1,12 +1,9 @@
-/// The controls that any client has over turns. Most are the Tab methods of the same name; see tabq.hpp.
+/// How any client controls what is sent. Most of these are the Tab methods of the same name; see tabq.hpp.
 #pragma once
 
 #include "shm/queue/store.hpp"
 
 namespace tabq::queue {
-
-/// Throws Code::not_found if no item is stopped.
-Found stopped_item(const Txn& t);
 
 Id retry(Txn& t);
 Id skip(Txn& t);
@@ -17,5 +14,7 @@ enum class Lift : u8 { both, pause, turn };
 void resume(Txn& t, Lift lift = Lift::both);
 Id push_canned(Txn& t, int number);
 void set_editing(Txn& t, u32 slot, bool on);
+/// An undo overwrites the client's list of staged items.
+u64 act(Txn& t, const Action& action);
 
 }  // namespace tabq::queue

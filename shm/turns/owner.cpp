@@ -124,7 +124,7 @@ bool report(Txn& t, Signal signal, const Report& report) {
   return true;
 }
 
-void report(Txn& t, Screen screen, std::string_view note) {
+void report_screen(Txn& t, Screen screen, std::string_view note) {
   check_owner(t);
   Agent agent = t.q.agent;
   assign(agent.screen_note, note);
@@ -134,7 +134,7 @@ void report(Txn& t, Screen screen, std::string_view note) {
   t.commit();
 }
 
-void report(Txn& t, Keys keys) {
+void report_keys(Txn& t, Keys keys) {
   check_owner(t);
   Agent agent = t.q.agent;
   on_keys(agent, keys, monotonic_ms());

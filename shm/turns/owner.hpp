@@ -1,6 +1,5 @@
-/// The operations of a tab's owner: the one client that feeds the tab's items to an agent, such as `tabq
-/// run`. A run lasts from own() to end_run(). Most of these are the Tab methods of the same name; see
-/// tabq.hpp.
+/// The operations of a tab's owner: the one client that feeds the tab's items to an agent. A run lasts from
+/// own() to end_run(). Most of these are the Tab methods of the same name; see tabq.hpp.
 #pragma once
 
 #include "advance.hpp"
@@ -20,8 +19,8 @@ void check_owner(const Txn& t);
 
 /// Returns false if the tab has no owner.
 bool report(Txn& t, Signal signal, const Report& report);
-void report(Txn& t, Screen screen, std::string_view note = {});
-void report(Txn& t, Keys keys);
+void report_screen(Txn& t, Screen screen, std::string_view note = {});
+void report_keys(Txn& t, Keys keys);
 
 /// Call reap_owner_and_editors() first, so that a dead client does not keep the hold `editing`.
 Next next(Txn& t, const NextOptions& options, Uncopied* uncopied = nullptr);

@@ -77,8 +77,7 @@ void queue_repeats(Txn& t) {
   const Time now = clock::utc();
   for (Repeat& repeat : repeats(t)) {
     if (repeat.next_at <= now) {
-      // If this client dies between the two commits, the repeat is still due, but its key stops a second
-      // item.
+      // After a death between the two commits the repeat is still due, but its key prevents a second item.
       queue_once(t, repeat);
       t.commit();
       repeat.next_at += ((now - repeat.next_at) / repeat.period + 1) * repeat.period;

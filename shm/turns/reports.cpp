@@ -16,7 +16,7 @@ enum TurnState : u8 {
   item_sent,     ///< The current item was sent, and no turn has started.
   item_behind,   ///< The current item was sent, but a turn of the user's was running already.
   user_running,  ///< It was in a turn that did not come from the queue.
-  at_rest,       ///< It was in no turn.
+  no_turn,       ///< It was in no turn.
 };
 
 enum Transition : u8 {
@@ -37,7 +37,7 @@ constexpr Transition turn_endings[][4] = {
     /* item_sent    */ {ignore,   ignore,      end_item, end_item},
     /* item_behind  */ {user_ok,  user_bad,    end_item, end_item},
     /* user_running */ {user_ok,  user_bad,    user_bad, user_bad},
-    /* at_rest      */ {ignore,   ignore,      late_bad, late_bad},
+    /* no_turn      */ {ignore,   ignore,      late_bad, late_bad},
 };
 // clang-format on
 static_assert(Outcome::ok == Outcome{1} && Outcome::interrupted == Outcome{2} &&
@@ -47,7 +47,7 @@ TurnState turn_state(const Agent& agent) {
   if (agent.phase == Phase::started) return item_running;
   if (agent.phase == Phase::command) return item_command;
   if (agent.phase == Phase::sent) return agent.in_turn != 0 ? item_behind : item_sent;
-  return agent.in_turn != 0 ? user_running : at_rest;
+  return agent.in_turn != 0 ? user_running : no_turn;
 }
 
 Outcome outcome_of(Signal signal) {

@@ -8,18 +8,14 @@ namespace {
 /// How long to wait for a user's slash command to start a turn. Few do, and those report it within a second.
 constexpr Millis command_wait{2000};
 
-bool is_draft_or_picker(Screen screen) { return screen == Screen::draft || screen == Screen::picker; }
-
 Decision screen_hold(const Agent& agent, const Timings& timings, i64 now_ms) {
   if (agent.screen == Screen::unknown) return {Hold::unknown_screen};
-  if (!is_draft_or_picker(agent.screen)) return {};
+  if (agent.screen != Screen::draft && agent.screen != Screen::picker) return {};
   const Hold hold = agent.screen == Screen::picker ? Hold::picker : Hold::draft;
   if (timings.guard_expiry == Millis(0)) return {hold};
   const i64 expiry_ms = agent.guard_ms + timings.guard_expiry.count();
   return now_ms < expiry_ms ? Decision{hold, expiry_ms} : Decision{};
 }
-
-bool in_dialog(const Agent& agent) { return agent.blocked != 0 || agent.screen == Screen::dialog; }
 
 }  // namespace
 

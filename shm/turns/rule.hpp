@@ -36,6 +36,8 @@ Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms);
 /// The hold, if any, that makes it unsafe to type right now: a dialog, a running turn or the screen.
 std::optional<Hold> obstacle(const Agent& agent, const Timings& timings, i64 now_ms);
 
+inline bool in_dialog(const Agent& agent) { return agent.blocked != 0 || agent.screen == Screen::dialog; }
+
 /// Whether the current item's turn was seen to start.
 inline bool has_started(const Agent& agent) {
   return agent.phase == Phase::started || agent.phase == Phase::checking;

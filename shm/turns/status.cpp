@@ -1,6 +1,5 @@
 #include "status.hpp"
 
-#include "actions.hpp"
 #include "advance.hpp"
 #include "dependency.hpp"
 #include "settings.hpp"
@@ -23,7 +22,7 @@ bool needs_person(const Txn& t, const Status& status) {
     case Hold::needs_runner:
       return true;
     case Hold::booting:
-      return t.q.agent.blocked != 0 || status.screen == Screen::dialog;
+      return in_dialog(t.q.agent);
     case Hold::scheduled:
       return first_failed_dependent(t) || parked_blocker(t);
     case Hold::paused:
@@ -55,12 +54,48 @@ std::optional<Time> end_of_hold(const Txn& t, const Status& status, const Decisi
   return status.hold_since + Millis(*decision.until_ms - t.q.shown.since_ms);
 }
 
+/// Adds the actions that can end the hold, the usual one first.
+void add_hold_actions(const Txn& t, Status& status) {
+  const auto on_tab = [&](Verb verb) { status.actions.push_back({verb, status.tab}); };
+  const auto on_item = [&](Verb verb, const std::optional<Found>& item) {
+    if (item) status.actions.push_back({verb, status.tab, item->id, item->revision});
+  };
+  switch (status.hold.value_or(Hold::working)) {
+    case Hold::stopped:
+      on_item(Verb::retry, current_in(t, State::stopped));
+      return on_item(Verb::skip, current_in(t, State::stopped));
+    case Hold::bad_turn:
+      return on_tab(Verb::go_on);
+    case Hold::question:
+      on_tab(Verb::go_on);
+      return on_tab(Verb::attach);
+    case Hold::booting:
+    case Hold::dialog:
+    case Hold::picker:
+    case Hold::draft:
+    case Hold::unknown_screen:
+      return on_tab(Verb::attach);
+    case Hold::countdown:
+      return on_item(Verb::now, first_eligible(t));
+    case Hold::needs_runner:
+      on_item(Verb::park, first_eligible(t));
+      return on_item(Verb::remove, first_eligible(t));
+    case Hold::scheduled:
+      on_item(Verb::unpark, parked_blocker(t));
+      return first_failed_dependent(t) ? on_item(Verb::remove, first_failed_dependent(t))
+                                       : on_item(Verb::now, next_due(t));
+    default:
+      return;
+  }
+}
+
 }  // namespace
 
 Status status(Txn& t) {
   const Decision decision = advance(t);
   const Agent& agent = t.q.agent;
   const Shown& shown = t.q.shown;
+  const auto removal = last_removal(t);
   Status result{.tab = t.tab(),
                 .revision = t.h.revision,
                 .changes = t.h.change.value.load(),
@@ -81,17 +116,24 @@ Status status(Txn& t) {
                 .agent = printable(text_of(agent.name)),
                 .screen = agent.screen,
                 .timings = timings(t),
-                .undoable = last_removal(t).value_or(Removal{}).items};
+                .undoable = removal ? removal->items : 0};
   if (agent.signal != 0) result.signal = static_cast<Signal>(agent.signal);
-  if (const auto stopped = current_in(t, State::stopped))
+  if (const auto stopped = current_in(t, State::stopped)) {
     result.outcome = static_cast<Outcome>(stopped->outcome);
-  if (result.outcome) result.detail = text_of(t.segment, t.q.detail);
+    result.detail = text_of(t.segment, t.q.detail);
+  }
   result.needs_person = needs_person(t, result);
   result.severity = severity_of(result);
   if (decision.hold == Hold::countdown)
     result.deadline = Time(Millis(shown.countdown_utc_ms)) + result.timings.countdown;
   result.ends_at = end_of_hold(t, result, decision);
-  result.actions = actions_for(t, result);
+
+  add_hold_actions(t, result);
+  if (agent.pid == 0 && tab_attribute(t, last_command_tag))
+    result.actions.push_back({Verb::start, result.tab});
+  result.actions.push_back(result.paused ? Action{Verb::resume, result.tab, 0, t.q.pause_revision}
+                                         : Action{Verb::pause, result.tab});
+  if (removal) result.actions.push_back({Verb::undo, result.tab, 0, removal->revision});
   return result;
 }
 

@@ -20,16 +20,6 @@ constexpr Millis longest_backoff = std::chrono::minutes(30);
 
 i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
 
-/// The text to type before the item's data: the tab's prefix, if that applies. For a compact, the whole text.
-std::string prompt_text(const Txn& t, const Record& item) {
-  if (item_tag(t, item, tag::compact)) return std::string(text_of(t.q.agent.compact_command));
-  const std::string_view data = data_of(t.segment, item);
-  const std::string_view prefix = text_setting(t, "prefix");
-  const bool shell_escape = data.starts_with('!') && item_tag(t, item, tag::raw);
-  if (prefix.empty() || (data.starts_with('/') && looks_like_command(data)) || shell_escape) return {};
-  return fmt::format("{}\n\n", prefix);
-}
-
 std::string repair_text(const Txn& t, const Record& item) {
   std::string_view output = text_of(t.segment, t.q.detail);
   if (output.size() > repair_output_bytes) output.remove_prefix(output.size() - repair_output_bytes);
@@ -38,24 +28,30 @@ std::string repair_text(const Txn& t, const Record& item) {
                      output.empty() ? "(none)" : printable(output, true));
 }
 
+/// The text to type for a step. For a prompt, that is only what goes before the item's data: the tab's
+/// prefix, if it applies.
 std::string step_text(const Txn& t, const Record& item, Step step) {
-  switch (step) {
-    case Step::clear:
-      return std::string(text_of(t.q.agent.clear_command));
-    case Step::repair:
-      return repair_text(t, item);
-    case Step::resume:
-      return std::string(stored_text::resume);
-    default:
-      return prompt_text(t, item);
-  }
+  if (step == Step::clear) return std::string(text_of(t.q.agent.clear_command));
+  if (step == Step::repair) return repair_text(t, item);
+  if (step == Step::resume) return std::string(stored_text::resume);
+  if (item_tag(t, item, tag::compact)) return std::string(text_of(t.q.agent.compact_command));
+  const std::string_view data = data_of(t.segment, item);
+  const std::string_view prefix = text_setting(t, "prefix");
+  const bool shell_escape = data.starts_with('!') && item_tag(t, item, tag::raw);
+  if (prefix.empty() || (data.starts_with('/') && looks_like_command(data)) || shell_escape) return {};
+  return fmt::format("{}\n\n", prefix);
+}
+
+/// Only a stopped item has an outcome.
+void set_item_state(Txn& t, Found& item, State state, Outcome outcome = {}) {
+  item.revision = t.bump();
+  item.state = state;
+  item.outcome = static_cast<u8>(outcome);
+  update(t, item);
 }
 
 void activate(Txn& t, Found item, Step step) {
-  item.revision = t.bump();
-  item.state = State::active;
-  item.outcome = 0;
-  update(t, item);
+  set_item_state(t, item, State::active);
   t.set(t.q.agent.step, step);
   t.set(t.q.agent.follow_up_utc_ms, 0);
   t.set(t.q.agent.before_check, 0);
@@ -220,19 +216,13 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
 }
 
 void stop(Txn& t, Found item, Outcome outcome) {
-  item.revision = t.bump();
-  item.state = State::stopped;
-  item.outcome = static_cast<u8>(outcome);
-  update(t, item);
+  set_item_state(t, item, State::stopped, outcome);
   t.set(t.q.agent.phase, Phase::none);
   t.set(t.q.agent.follow_up_utc_ms, plan_follow_up(t, item, outcome));
 }
 
 void requeue_current(Txn& t, Found item) {
-  item.revision = t.bump();
-  item.state = State::queued;
-  item.outcome = 0;
-  update(t, item);
+  set_item_state(t, item, State::queued);
   set_detail(t, {});
   t.set(t.q.current, 0);
   t.set(t.q.agent.phase, Phase::none);

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "clients/cpp/dependencies/change_feed.hpp"
-#include "clients/cpp/dependencies/id_ranges.hpp"
+#include "clients/cpp/dependencies/tab_index.hpp"
 #include "support/instance.hpp"
 
 namespace tabq::client {
