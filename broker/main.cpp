@@ -39,12 +39,12 @@ void prepare_process() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   raise_soft_limits();
-  // Make malloc return the memory of a big capture to the system.
+  // Make malloc return the memory of a big journal write to the system.
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
 }
 
-/// Redirects stderr to the log, and returns the original. A client takes any line on that for a failed start.
+/// Redirects stderr to the log. Returns the old stderr: a line there tells the client that the start failed.
 Fd redirect_to_log(const StateDir& state) {
   Fd log = Fd::try_open(state.broker_log(), O_WRONLY | O_CREAT | O_APPEND);
   if (!log) log = Fd::open("/dev/null", O_WRONLY);
@@ -104,7 +104,7 @@ int run(int argc, char** argv) {
   const bool detach = mode == 'd';
   std::optional<ProcessLimits> own_limits;
   if (detach) {
-    // A limit set by a wrapper script of tabqd is deliberate, and the next broker would have it too.
+    // Ignore limits that a wrapper script of tabqd added: a replacement broker would get them too.
     own_limits = std::max(ProcessLimits::of(::getpid()), ProcessLimits::of(::getppid()));
     reset_scheduling();
     ::closefrom(STDERR_FILENO + 1);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-/// Only the library that tests preload defines this function. Without that, its address is null.
+/// Defined only by the fake clock that tests load with LD_PRELOAD. Otherwise its address is null.
 extern "C" [[gnu::weak, gnu::visibility("default")]] const void* tabq_driven_time();
 
 namespace tabq::clock {

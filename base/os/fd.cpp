@@ -17,8 +17,7 @@ Fd::~Fd() {
 
 Fd Fd::try_open(const std::string& path, int flags) {
   Fd fd(::open(path.c_str(), flags | O_CLOEXEC, 0600));
-  // If the program has closed a standard stream and the file took its number, printing would corrupt the
-  // file.
+  // The file may have got the number of a closed standard stream. Move it, or printing would corrupt it.
   if (fd && fd.get() <= STDERR_FILENO) return Fd(::fcntl(fd.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   return fd;
 }

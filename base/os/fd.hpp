@@ -12,7 +12,7 @@
 
 namespace tabq {
 
-/// Closes its descriptor when destroyed. It is empty, and false, if the descriptor is negative.
+/// Closes its descriptor when destroyed. An Fd with a negative descriptor is "empty", and tests as false.
 class Fd {
  public:
   Fd() = default;
@@ -39,9 +39,9 @@ class Fd {
   [[nodiscard]] std::uint64_t size() const;
 
   /// Takes an open file description (OFD) lock on one byte. The lock lasts until every duplicate of this
-  /// descriptor is closed, so it shows that its owner is alive. Returns false if the byte is already locked.
+  /// descriptor is closed, so it shows that a process is alive. Returns false if the byte is already locked.
   [[nodiscard]] bool try_lock(std::int64_t byte) const;
-  /// Whether another open file description has a lock on any of `count` bytes from `byte`.
+  /// Whether another open file description locks any of `count` bytes from `byte` (0: all the rest).
   [[nodiscard]] bool is_locked(std::int64_t byte, std::int64_t count = 1) const;
 
  private:

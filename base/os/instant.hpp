@@ -1,5 +1,5 @@
-/// A point in real, monotonic time, for timeouts and pacing. Turns are scheduled by tabq/clock.hpp instead,
-/// which tests can drive.
+/// A point in real, monotonic time, for timeouts and pacing. Tests cannot change this clock, as they can the
+/// one in tabq/clock.hpp, which schedules turns.
 #pragma once
 
 #include <chrono>

@@ -25,7 +25,7 @@ std::string process_status(pid_t pid, std::string_view field);
 /// The first fields of /proc/PID/stat, which proc_pid_stat(5) describes.
 struct ProcessStat {
   std::string name;
-  char state = 0;  ///< 'T' if stopped by a signal, 't' if stopped by a tracer, 'Z' if a zombie.
+  char state = 0;  ///< 'T' if suspended by a signal, 't' if suspended by a debugger, 'Z' if a zombie.
   pid_t parent = 0;
   pid_t session = 0;
   int terminal = 0;         ///< The device number of the controlling terminal, or 0 if there is none.
@@ -33,7 +33,7 @@ struct ProcessStat {
 };
 std::optional<ProcessStat> process_stat(pid_t pid);
 
-/// Whether a signal, such as SIGSTOP, has stopped the process.
+/// Whether a signal, such as SIGSTOP, has suspended the process.
 bool is_stopped(pid_t pid);
 
 /// Returns the process that a thread belongs to, or `thread` itself if that cannot be read.

@@ -7,16 +7,16 @@
 
 namespace tabq {
 
-/// Returns the live descendants of `root`, parents first. It skips tabq's own daemons (`tabqd`, and a `tabq`
-/// that leads a session with no terminal) and their descendants: those serve other programs too, and are
-/// below `root` only by chance.
+/// Returns the live descendants of `root`, parents first. Skips tabq's own daemons (`tabqd`, and a `tabq`
+/// that leads a session with no terminal) and their descendants: other programs use those too, so they must
+/// outlive `root`.
 std::vector<pid_t> descendants(pid_t root);
 
 /// Sends `signal` to each of descendants(). Returns whether there were any.
 bool signal_descendants(pid_t root, int signal);
 
-/// Sends SIGKILL until no descendant is left. It gives up after a second, because a process may be stuck in
-/// the kernel or belong to another user.
+/// Sends SIGKILL until no descendant is left. Gives up after a second, because a process may be stuck in the
+/// kernel or belong to another user.
 void kill_descendants(pid_t root);
 
 }  // namespace tabq

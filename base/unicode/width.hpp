@@ -2,7 +2,7 @@
 ///
 /// Two libraries lay text out by tables of their own, and the code around them must agree with them instead:
 /// libvterm, in the screen model, and ncurses, which uses wcwidth(), in `tabq top`. Both would give each part
-/// of a joined emoji its own columns, so their callers first drop the parts that terminals disagree on.
+/// of a joined emoji its own columns, so their callers first drop the parts below.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ inline constexpr char32_t zero_width_joiner = 0x200d;
 inline constexpr char32_t emoji_selector = 0xfe0f;
 constexpr bool is_skin_tone(char32_t code) { return code >= 0x1f3fb && code <= 0x1f3ff; }
 
-/// The start of some text.
+/// The size of a leading part of some text.
 struct TextPrefix {
   std::size_t bytes = 0;
   int columns = 0;

@@ -1,1 +1,1 @@
-"""Runs tabq-bench in interleaved rounds, and turns its figures into medians and ratios."""
+"""Runs every benchmark once per round, and reports medians of the figures and ratios between benchmarks."""

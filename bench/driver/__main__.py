@@ -18,7 +18,7 @@ from .ratios import RING_RATIOS, Round, schedule
 FULL = {"rounds": 5, "seconds": 0.25, "kills": 50, "bytes": 256}
 QUICK = {**FULL, "rounds": 5, "seconds": 0.1, "kills": 15}
 
-# These take long and are in no ratio, so they run in the first round only.
+# These are slow, and no comparison in ratios.py uses them, so they run in the first round only.
 SLOW = ("lock_death/", "recovery/", "memory/", "idle/", "panel/")
 
 
@@ -45,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def run_rounds(executor: Executor, arguments: argparse.Namespace) -> tuple[list[Round], dict[str, str]]:
-    """A benchmark that fails is not run again, and none of its figures count."""
+    """Returns each round's figures, and the errors by name. A benchmark that fails loses all its figures."""
     known = executor.names()
     names = [name for name in known if re.search(arguments.filter, name)]
     if arguments.quick and not arguments.filter:

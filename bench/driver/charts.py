@@ -9,7 +9,7 @@ import matplotlib.figure
 from .report import Document
 
 OURS, THEIRS, FLOOR = "#2563eb", "#94a3b8", "#e2e8f0"
-FLOORS = {"spsc", "futex", "fdatasync"}
+FLOORS = {"spsc", "futex", "fdatasync"}  # Lower bounds for latency, and not real queues.
 
 # Scenario, figure, the divisor that gives the title's unit, title.
 PANELS = [

@@ -36,7 +36,7 @@ class Executor:
         self._processes = Processes()
         self._scratch = Path(tempfile.mkdtemp(prefix="tabq-bench-"))
         self._command = [program, *flags, f"--tag={self._scratch.name}"]
-        # Longer than tabq-bench waits for its own workers, so that its more exact message comes first.
+        # Longer than tabq-bench's own timeout, which gives a more exact message and so should come first.
         self._timeout_s = 120 + 2 * seconds
         self._roudi = Roudi(self._processes, self._scratch)
 
@@ -68,7 +68,7 @@ class Executor:
         shutil.rmtree(self._scratch)
 
     def _start_server(self, name: str, folder: Path) -> dict[str, str]:
-        """Returns the variables through which the benchmark finds its peer's server."""
+        """Starts iceoryx's daemon or Redis if `name` needs it. Returns the variables that locate Redis."""
         if name.endswith("/iceoryx"):
             self._roudi.ensure_running()
         if not name.endswith("/redis"):

@@ -18,13 +18,13 @@ class BenchmarkError(Exception):
 
 
 class Processes:
-    """This process's children. It adopts orphans, such as a broker whose benchmark died."""
+    """This process's children, and orphaned descendants such as a broker whose benchmark died."""
 
     def __init__(self) -> None:
         if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
             raise OSError(ctypes.get_errno(), "cannot adopt orphaned processes")
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
-        # A shell that replaced itself with this program may have left children of its own.
+        # Children from before the shell's exec of this program are not ours, so kill_all() spares them.
         self._inherited = _children()
         self._statuses: dict[int, int] = {}
 

@@ -1,4 +1,4 @@
-"""The ratios by which tabq is judged, each taken within a round."""
+"""The comparisons that judge tabq: one benchmark's figure divided by another's, from the same round."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .executor import Figures
 
 Round = dict[str, Figures]
 
-# Two runs are "alike" if the cache line costs measured around them differ by no more than this factor.
+# Two runs are "alike" if the time to move a cache line between CPUs varied by at most this factor.
 ALIKE_FACTOR = 1.5
 
 
@@ -20,13 +20,13 @@ class Ratio:
     bottom: str
 
     def values(self, rounds: list[Round]) -> tuple[list[float], bool]:
-        """Returns a value for each round with alike runs, and True; if none has, for all, and False."""
+        """Returns (ratios, True) for the rounds with alike runs, or with none, (ratios of all, False)."""
         pairs = [(one[self.top], one[self.bottom]) for one in rounds if {self.top, self.bottom} <= set(one)]
         alike = [pair for pair in pairs if _alike(pair)]
         return [top[self.figure] / bottom[self.figure] for top, bottom in alike or pairs], bool(alike)
 
 
-RING_RATIOS = (
+RING_RATIOS = (  # Those of the C++ queue alone, which --quick runs.
     Ratio("poll_vs_iceoryx", "p50_ns", "poll/iceoryx", "poll/tabq-always"),
     Ratio("poll_over_floor", "p50_ns", "poll/tabq-always", "poll/spsc"),
     Ratio("paced_over_poll", "p50_ns", "paced/tabq-always", "poll/tabq-always"),
@@ -55,7 +55,7 @@ RATIOS = (
 
 
 def schedule(names: list[str], round_number: int) -> list[str]:
-    """The order of a round. The sides of the ratios run together, and every other round runs backwards."""
+    """Orders a round so that compared benchmarks run close together. Every other round runs backwards."""
     sides = [name for ratio in RATIOS for name in (ratio.top, ratio.bottom) if name in names]
     order = list(dict.fromkeys(sides + names))
     return order[::-1] if round_number % 2 else order

@@ -1,4 +1,4 @@
-"""iceoryx's daemon, of which a machine can have only one."""
+"""Starts and stops RouDi, iceoryx's daemon, of which a machine can have only one."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .processes import BenchmarkError, Processes
 
 LOCK = Path("/tmp/iox-unique-roudi.lock")
 
-# The default pools take over 200 MB. Each small one holds more than two full subscriber queues.
+# The default pools take over 200 MB. Each small pool here fits more than two full subscriber queues.
 CONFIG = "[general]\nversion = 1\n[[segment]]\n" + "".join(
     f"[[segment.mempool]]\nsize = {size}\ncount = {count}\n"
     for size, count in ((256, 1024), (2048, 1024), (16384, 1024), (65536, 16), (1 << 20, 16))
@@ -44,7 +44,7 @@ class Roudi:
             return
         self._processes.stop(self.pid)
         if self._processes.wait(self.pid, 0) != 0:
-            # RouDi aborts if a client was just killed, and leaves its files. The next RouDi removes them.
+            # RouDi aborts if a client was just killed, and leaves its files. So run another to remove them.
             with contextlib.suppress(BenchmarkError):
                 self.ensure_running()
                 self._processes.stop(self.pid)

@@ -1,6 +1,6 @@
 """The benchmarks of whole programs and of the other languages' clients.
 
-Each is a script that gets the two halves of its name as arguments, runs in an instance of its own, and prints
+Each is a script that gets SCENARIO and PEER as arguments, has a tabq state directory of its own, and prints
 its figures as one line of JSON.
 """
 
@@ -40,7 +40,7 @@ COMMANDS = {
 
 
 def environment(build: Path, folder: Path, seconds: float) -> dict[str, str]:
-    """An instance in `folder`, which none of the user's settings reach."""
+    """Returns the variables that give a script a private tabq in `folder`, without the user's settings."""
     return {
         "HOME": str(folder),
         "XDG_CONFIG_HOME": str(folder),

@@ -1,4 +1,4 @@
-// with_cache_line(): two workers pass one atomic variable back and forth.
+// Times a cache line's move between CPUs, for with_cache_line(): two workers pass an atomic back and forth.
 #include <atomic>
 
 #include "harness/histogram.hpp"

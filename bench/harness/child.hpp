@@ -21,7 +21,7 @@ class Child {
   /// Becomes readable when the child fails, ends or calls exec.
   [[nodiscard]] int fd() const { return pipe_.get(); }
   void signal(int number) const;
-  /// Returns once the child has stopped. Throws if it has ended.
+  /// Suspends the child with SIGSTOP, and waits until that takes effect. Throws if the child has ended.
   void stop();
   /// Throws if the child has ended.
   void expect_alive();

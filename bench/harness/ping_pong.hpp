@@ -1,4 +1,4 @@
-/// Two workers that take turns over two channels, with one message in flight.
+/// Two workers that send alternately over two channels, with one message in flight.
 #pragma once
 
 #include "harness/histogram.hpp"

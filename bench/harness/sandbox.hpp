@@ -1,4 +1,4 @@
-/// A tabq instance of the benchmark's own, with its journal on a disk and its segments in /dev/shm.
+/// A private tabq for one benchmark: a broker, with journals on a disk and shared memory in /dev/shm.
 #pragma once
 
 #include <filesystem>
@@ -12,13 +12,13 @@ struct Directory {
   Directory& operator=(const Directory&) = delete;
   ~Directory();
 
-  /// TABQ_BENCH_DIR, which must not be in memory.
+  /// Returns TABQ_BENCH_DIR, or /var/tmp. Throws if that is in memory.
   static std::filesystem::path disk();
 
   std::filesystem::path path;
 };
 
-/// Points this process's environment at a new instance and starts its broker, unpinned. The destructor stops
+/// Points this process's environment at new directories and starts a broker, on any CPU. The destructor stops
 /// the broker and removes the files. Only one may exist at a time.
 class Sandbox {
  public:

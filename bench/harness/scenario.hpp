@@ -1,4 +1,4 @@
-/// A scenario measures one thing, for each peer that can do it or for tabq alone.
+/// A scenario measures one thing, for tabq alone or for each peer (a queue under test: see peer.hpp).
 #pragma once
 
 #include <functional>

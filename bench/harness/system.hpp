@@ -25,8 +25,8 @@ inline std::int64_t now_ns() {
 
 inline double elapsed_ms(std::int64_t since_ns) { return static_cast<double>(now_ns() - since_ns) / 1e6; }
 
-/// Returns the first (0) or second (1) CPU for pinned workers. Those are the first that this process may use,
-/// and the next that is not a thread of the same core. Throws if there is no such CPU.
+/// Returns the first (0) or second (1) CPU for pinned workers. They are the first that this process may use,
+/// and the next on another core, if there is one. Throws if the process may use only one CPU.
 int cpu(std::size_t side);
 
 void pin(int cpu_number);

@@ -1,5 +1,5 @@
 /// Lower bounds ("floors") for latency: a lock-free circular buffer for one sender and one receiver, which is
-/// not crash-safe. The peer `spsc` polls it. The peer `futex` sleeps on it, with no spin.
+/// not crash-safe. The peer `spsc` polls the buffer, and the peer `futex` sleeps with no spin.
 #include <linux/futex.h>
 #include <sched.h>
 #include <sys/syscall.h>

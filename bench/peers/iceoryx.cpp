@@ -1,5 +1,5 @@
 /// iceoryx: an untyped publisher and subscriber, set to lose nothing, and a WaitSet to block on.
-/// It needs a running RouDi, which bench/run starts.
+/// RouDi, iceoryx's daemon, must be running: bench/run starts it.
 #include <unistd.h>
 
 #include <cstring>
@@ -79,7 +79,7 @@ class Subscriber final : public Receiver {
   std::vector<char> buffer_ = std::vector<char>(options().bytes);
 };
 
-/// Registers this worker with RouDi, on the first call, and returns the topic called `name`.
+/// Registers this worker with RouDi on the first call. Returns the topic (iceoryx's channel) called `name`.
 ServiceDescription join(const std::string& name) {
   static const iox::RuntimeName_t runtime(iox::cxx::TruncateToCapacity, unique_name());
   iox::log::LogManager::GetLogManager().SetDefaultLogLevel(iox::log::LogLevel::kError,

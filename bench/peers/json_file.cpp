@@ -1,5 +1,4 @@
-/// What tabq replaces: a JSON array in a file, changed under a lock and replaced by a rename. It is not
-/// synced.
+/// A naive queue: a JSON array in a file, changed under a lock and replaced by a rename, with no sync.
 #include <fcntl.h>
 #include <sys/file.h>
 

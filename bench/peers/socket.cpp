@@ -40,7 +40,7 @@ Channel open_channel(Wait wait) {
   std::array<int, 2> pair{};
   checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair.data()), "make a socket pair");
   const auto sending = std::make_shared<Fd>(pair[0]), receiving = std::make_shared<Fd>(pair[1]);
-  // The kernel charges its own overhead for each message to the buffer, and caps it at net.core.wmem_max.
+  // The kernel charges its own overhead for each message to the buffer, so add 1 KiB for each.
   const std::size_t wanted = options().bound * (options().bytes + 1024);
   const int size = static_cast<int>(std::min<std::size_t>(wanted, INT_MAX));
   checked(setsockopt(pair[0], SOL_SOCKET, SO_SNDBUF, &size, sizeof size), "size a socket's buffer");

@@ -1,5 +1,5 @@
-/// One-way latency with one message in flight. Two workers take turns over two channels, and each message
-/// is timed from just before its send to just after its receive.
+/// One-way latency with one message in flight. Two workers alternate over two channels, and each message is
+/// timed from just before its send to just after its receive.
 #include "harness/message.hpp"
 #include "harness/ping_pong.hpp"
 #include "harness/scenario.hpp"

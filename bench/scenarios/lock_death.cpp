@@ -1,4 +1,4 @@
-/// How long the next caller waits after a client is killed while it holds a tab's lock.
+/// How long the next caller waits after a client is killed while it has a tab locked.
 #include <unistd.h>
 
 #include <atomic>
@@ -28,7 +28,7 @@ constexpr int max_stops = 2000;
   }
 }
 
-/// Stops `holder` repeatedly, until it is stopped while it has the tab's lock.
+/// Suspends and continues `holder` until it is caught with the tab locked, and leaves it suspended.
 void stop_inside_lock(Child& holder, tabq::Tab& probe) {
   for (int stops = 0; stops < max_stops; ++stops) {
     holder.stop();
@@ -36,7 +36,7 @@ void stop_inside_lock(Child& holder, tabq::Tab& probe) {
     if (!pushed.ok()) {
       const tabq::Error& error = pushed.error();
       if (error.code != tabq::Code::busy) throw tabq::Failure(error);
-      // The broker takes the lock too.
+      // The broker takes the lock too, so check which process the error names.
       if (error.message.find(std::to_string(holder.pid())) != std::string::npos) return;
     }
     holder.signal(SIGCONT);

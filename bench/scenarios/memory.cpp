@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* tab_name = "memory";
-/// Long enough for the journal to have captured the last change.
+/// Long enough for the broker to have written the last change to disk.
 constexpr useconds_t idle_us = 300'000;
 
 double resident_bytes(int pid, std::string_view kind = "VmRSS") {

@@ -1,6 +1,5 @@
-/// One-way latency at a steady million messages a second. It counts from when each message was due to be
-/// sent, so a stall shows in every message that it delays, and a peer that is too slow falls ever further
-/// behind.
+/// One-way latency at a steady million messages a second. A message is timed from when it was due to be sent,
+/// so a stall counts in every message that it delays.
 #include "harness/histogram.hpp"
 #include "harness/message.hpp"
 #include "harness/scenario.hpp"

@@ -1,7 +1,7 @@
 /// Messages a second, from producers to as many consumers.
 ///
 /// tabq never blocks a producer, so the scenario itself keeps at most options().bound messages in flight,
-/// in the same way for every peer: consumers give credit back a stride at a time.
+/// in the same way for every peer: a producer may send `stride` more each time that as many have arrived.
 #include <sched.h>
 
 #include <array>

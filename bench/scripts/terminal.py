@@ -1,4 +1,4 @@
-"""Measures the runner through a terminal, beside a bare PTY and tmux."""
+"""Measures `tabq run` through a terminal, beside a bare PTY and tmux."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Terminal:
             os.execvp(command[0], command)
 
     def read_until(self, mark: bytes) -> bytes:
-        """Returns the last output."""
+        """Reads until `mark` appears, and returns the end of the output."""
         recent = b""
         while mark not in recent:
             recent = recent[-4096:] + os.read(self.fd, 1 << 16)

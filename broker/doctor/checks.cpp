@@ -37,7 +37,7 @@ Finding check_journal(const std::string& tab, const std::string& path, bool has_
   const JournalSummary& summary = read.value();
   const std::string text = fmt::format("format version {}, {}, {}", summary.version,
                                        counted(summary.items, "item"), counted(summary.turns, "turn"));
-  // If the ring exists, a torn write is still in progress, or the next broker will repeat it.
+  // A torn (incomplete) last write is harmless while the ring exists: a broker will finish or repeat it.
   if (!summary.torn || has_ring) return {Level::ok, "journal", text};
   return {Level::warning, "journal", text + "; its last write was cut short, and will be dropped",
           fmt::format("the tab will open paused: look through {}, then run {}", hint("ls", tab),

@@ -1,4 +1,4 @@
-/// The doctor's checks of directories, journals, rings (the tabs' segments) and systemd. They change nothing.
+/// The doctor's checks of directories, journals, rings (shared memory) and systemd. They change nothing.
 #pragma once
 
 #include <span>
@@ -17,15 +17,15 @@ struct Finding {
   std::string text;
   std::string fix;
   std::string tab;
-  int owner_pid = 0;  ///< For a ring: the process that owns the tab, or 0.
+  int owner_pid = 0;  ///< For a ring: the process that feeds the tab to an agent, or 0.
 };
 
-/// Adds findings on a directory's owner, permissions and free space. `variable` names the environment
-/// variable that chooses the directory. Returns false if it is missing or unreadable.
+/// Adds findings on a directory's Unix owner, permissions and free space. `variable` names the environment
+/// variable that chooses the directory. Returns false if the directory is missing or unreadable.
 bool check_directory(const std::string& subject, const std::string& path, std::string_view variable,
                      std::vector<Finding>& findings);
 
-/// Returns a finding for the tab's journal, and one for its ring.
+/// Returns a finding for the tab's journal, and one for its ring. `stem` is from file_stem().
 std::vector<Finding> check_tab(const StateDir& state, const std::string& stem);
 
 /// The agents that run in the same systemd unit as process `pid`.

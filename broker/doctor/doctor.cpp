@@ -60,7 +60,7 @@ Finding check_broker(const StateDir& state) {
           "run tabq broker stop; the next verb starts the new one"};
 }
 
-/// Only the process that has locked the state directory may write journals. That is the broker, if one runs.
+/// Salvages in this process or, if a broker runs, asks the broker: only one process may write journals.
 std::string salvage_tab(const std::string& state_dir, const std::string& stem) {
   const StateDir state(state_dir);
   const auto lock = attempt([&] { return lock_state_dir(state); });
@@ -94,7 +94,7 @@ Finding check_lock() {
           "system's mutexes are not as the fast path assumes"};
 }
 
-/// Adds to `findings`, and adds to `agents` the agents that the instance runs or may start.
+/// Checks a state directory and its tabs. Adds to `agents` those that run now or that the broker may start.
 void check_instance(const std::string& state_dir, bool salvage, std::vector<Finding>& findings,
                     std::vector<AgentGroup>& agents) {
   const std::string path = StateDir::resolve(state_dir);

@@ -11,7 +11,7 @@ struct Diagnosis {
   bool damaged = false;
 };
 
-/// Without `salvage` it makes and changes no file.
+/// Runs every check. With `salvage` it also repairs damaged tabs, and otherwise it changes no file.
 Diagnosis diagnose(const std::string& state_dir, bool salvage);
 
 }  // namespace tabq::broker

@@ -1,5 +1,5 @@
-// check_logout(). A detached process leaves its terminal, but stays in the systemd unit that it was started
-// in, and ends when systemd stops that unit.
+// Checks whether logging out ends detached agents. A detached process leaves its terminal, but stays in the
+// systemd unit that it was started in, and ends when systemd stops that unit.
 #include <fmt/ranges.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -18,8 +18,7 @@ namespace {
 
 enum class Risk : std::uint8_t { none, no_linger, session_killed, desktop_session, unknown };
 
-/// Returns the systemd units that contain a process, outermost first. Slices only group units, and are
-/// omitted.
+/// Returns the systemd services and scopes that contain a process, outermost first.
 std::vector<std::string> units_of(int pid) {
   std::vector<std::string> units;
   for (const std::string& line : proc_records(pid, "cgroup", '\n')) {

@@ -4,7 +4,7 @@
 ///     record:  | body size: 4 | kind: 4 | checksum: 8 | body |
 ///
 /// A batch is a run of records that ends with a commit record. A seal record follows the last synced batch.
-/// The structs from Tab to Commit are the fixed-size starts of the records' bodies.
+/// The structs from Tab to Commit are the fixed-size starts of the bodies. "Tags" are encoded attributes.
 #pragma once
 
 #include <array>
@@ -67,14 +67,14 @@ struct Tab {
   U64 segment;  ///< The id of the segment whose changes this file records.
 };
 
-/// An item in the FIFO, which has the plain queued items in order of id. Followed by its attributes and data.
+/// A plain queued item, which is in the FIFO (shm/ring/fifo.hpp). Followed by its attributes and data.
 struct Entry {
   U64 id;
   U32 added_s;
   U32 tags_size;
 };
 
-/// Any other item. Followed by its attributes and data if `has_body`; otherwise it keeps those it had.
+/// Any other item. Followed by its attributes and data if `has_body`; otherwise both are unchanged.
 struct Item {
   Entry entry;
   I64 major;
@@ -134,8 +134,7 @@ struct Record {
 /// The checksum depends on the record's offset, so a copy of a record inside an item's data is never valid.
 std::uint64_t checksum(std::uint64_t salt, std::uint64_t offset, const Record& record);
 
-/// Returns the record that `bytes` start with, or nullopt if it is invalid. `offset` is its place in the
-/// file.
+/// Returns the record at the start of `bytes`, which were read at `offset`, or nullopt if it is invalid.
 std::optional<Record> parse_record(std::string_view bytes, std::uint64_t salt, std::uint64_t offset);
 
 }  // namespace tabq::broker::format

@@ -14,8 +14,8 @@ class ImageBuilder {
  public:
   /// Returns false, and changes nothing, if the record is malformed or contradicts earlier ones.
   [[nodiscard]] bool apply(const format::Record& record);
-  /// For salvage, after unreadable records. Those may have moved an item out of the FIFO without removing it.
-  /// So when a later commit's `fifo_head` passes an item that is in the FIFO now, it is parked, not dropped.
+  /// For salvage, after unreadable records, which may have parked or moved an item that is in the FIFO now.
+  /// If a later commit's `fifo_head` passes such an item, the item is parked, and not taken as popped.
   void mark_fifo_uncertain() { last_uncertain_id_ = highest_id_; }
   /// For salvage, when the last commit may be lost: makes the counters fit every applied record, and skips
   /// `skipped_ids` ids. Returns how many items were parked because of mark_fifo_uncertain().

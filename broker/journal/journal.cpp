@@ -95,7 +95,7 @@ void Journal::capture_locked(bool last) {
   try {
     whole ? replace(*snapshot) : append(*snapshot);
   } catch (const DiskFailure& failure) {
-    // Try a new file, which may be smaller. Waiting clients are told only if that fails too.
+    // If an append filled the disk, try a new and perhaps smaller file before telling the waiting clients.
     if (!whole && !last && is_out_of_space(failure.number)) {
       set_disk_hold(failure.number);  // With this hold, a snapshot omits the items saved for undo.
       return capture_locked(false);

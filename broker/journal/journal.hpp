@@ -1,4 +1,4 @@
-/// Writes one tab's changes from its segment to its journal file. Any thread may call it.
+/// Writes one tab's changes from its segment (shared memory) to its journal file. Thread-safe.
 ///
 /// A capture takes a snapshot of what changed since the last one, and writes and syncs it as one batch.
 /// Invariant: `synced`, in the segment's header, is a revision that recovery from the disk would reach now.
@@ -54,7 +54,7 @@ class Journal {
   void write_batch(Writer& writer, const queue::Snapshot& snapshot);
   /// Syncs a new file and renames it over the journal.
   void install(std::unique_ptr<Writer> writer, const std::string& temp_path);
-  /// The two publish() functions give a capture's result to the clients waiting in sync().
+  /// Each publish() tells the clients waiting in sync() that a capture has succeeded, or has failed.
   void publish(Revision revision);
   void set_disk_hold(int errno_value);
   void publish(const DiskFailure& failure);
@@ -73,9 +73,9 @@ class Journal {
   std::unique_ptr<Writer> writer_;
   std::uint64_t files_made_ = 0;
   bool closed_ = false;
-  std::vector<u32> finished_reads_;      ///< Snapshots' tickets, until the tab can be locked to release them.
+  std::vector<u32> finished_reads_;      ///< Tickets for ring::end_reading(), kept until the tab is locked.
   std::atomic<bool> appendable_{false};  ///< The file has every batch so far, and no write to it failed.
-  std::atomic<bool> appended_{false};
+  std::atomic<bool> appended_{false};    ///< The file has more than its first batch.
   std::atomic<std::uint32_t> sync_waiters_{0};
   std::atomic<std::uint64_t> file_bytes_{0};
 };

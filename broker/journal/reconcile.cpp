@@ -21,7 +21,7 @@ std::size_t drop(Image& image, F unwanted) {
   return std::erase_if(image.items, [](const StoredItem& item) { return item.record.id == 0; });
 }
 
-/// A key can be reused only after its item has gone, so of two items with one key the older had gone.
+/// A key can be reused only after its item has gone, so drop the older of two items with one key.
 std::size_t drop_reused_keys(Image& image) {
   std::set<std::string_view> keys;
   return drop(image, [&](const StoredItem& item) {

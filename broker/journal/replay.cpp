@@ -123,7 +123,7 @@ class Losses {
     }
   }
 
-  /// Records that the ranges so far contain no id from `id` up.
+  /// Notes that any item lost in the ranges so far had an id below `id`.
   void bound(Id id) {
     for (; bounded_ < ranges_.size(); ++bounded_) ranges_[bounded_].end_id = id;
   }
@@ -206,8 +206,7 @@ std::string recorded_attributes(const std::string& journal) {
 }
 
 JournalSummary verify_journal(const std::string& path) {
-  // A concurrent write can make one read see a gap before synced data. Real damage gives the same error
-  // twice.
+  // A write during the read can look like damage, so retry. Real damage gives the same error twice.
   std::string last_error;
   for (int tries = 1;; ++tries) {
     auto summary = attempt([&] { return verify_once(path); });
@@ -275,8 +274,8 @@ Salvage salvage(std::string_view bytes, const std::string& path) {
   }
   if (!has_commit) losses.add(reader.used(), bytes.size(), builder.next_id());
 
-  // Only a final commit says which ids were used, so otherwise skip many. With no commit at all, an earlier
-  // salvage may have skipped some too, and only the clock is sure to be ahead of those.
+  // Lost ids must not be reused, so skip many unless a sealed commit ends the file. With no commit, an
+  // earlier salvage's skip is unknown too, so skip as many as the clock's milliseconds, which is more.
   const Id now = clock::utc().time_since_epoch().count();
   const std::size_t parked = builder.advance_counters(ends_in_commit && sealed ? 0
                                                       : has_commit             ? lost_ids

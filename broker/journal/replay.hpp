@@ -1,4 +1,4 @@
-/// Reads journals. Their bytes are not trusted. With a `bytes` argument, `path` is used only in messages.
+/// Reads journals, without trusting them. A function that takes `bytes` uses `path` only in messages.
 #pragma once
 
 #include <string>
@@ -19,8 +19,8 @@ struct TabHeader {
 /// Throws Code::refused for a newer format, and Code::damaged if the file does not start as a journal does.
 TabHeader read_tab_header(const std::string& path);
 
-/// Returns the tab's attributes as the journal last recorded them, encoded as in shm/queue/tags.hpp. It
-/// checks no other record, so the result is only a hint. Throws Code::disk.
+/// Returns the tab's attributes as the journal last recorded them, encoded as in shm/queue/tags.hpp. No other
+/// record is checked, so the result is only a hint. Throws Code::disk.
 std::string recorded_attributes(const std::string& journal);
 
 struct JournalSummary {

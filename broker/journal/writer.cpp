@@ -15,8 +15,8 @@ constexpr std::size_t flush_bytes = 256 << 10;
 constexpr std::size_t kept_buffer_bytes = 8 << 10;
 constexpr std::size_t removals_per_record = 8192;
 
-// The file is padded with zeros that are really written. An append then changes no metadata, which would cost
-// each sync a second write to the disk.
+// The file is padded with zeros that are really written, so that an append changes no metadata. Changed
+// metadata would cost each sync a second write to the disk.
 constexpr std::uint64_t min_padding_bytes = 1024;
 constexpr std::uint64_t min_growth_bytes = 16 << 10;
 constexpr std::uint64_t max_growth_bytes = 1 << 20;
@@ -24,9 +24,8 @@ constexpr std::array<char, 16 << 10> zeros{};
 
 format::Entry entry_of(const queue::Record& item) { return {item.id, item.added_s, item.tags_size}; }
 
-// The journal is what restores a corrupt segment, so corruption must not reach the journal. The full checker
-// would keep the tab locked too long, so these two check only what is about to be written, with no lock. They
-// throw Code::damaged. The first checks all of a snapshot except its items.
+// These two throw Code::damaged so that a corrupt segment cannot corrupt the journal, its only backup. They
+// check only what is about to be written, because queue::check() would keep the tab locked too long.
 void validate(const queue::Snapshot& snapshot) {
   const queue::TabState& state = snapshot.state;
   expect(format::in_range(state.revision, state.next_id, state.front) && state.current < state.next_id &&

@@ -28,8 +28,7 @@ class Writer {
   /// mistaken for a torn write. The next batch overwrites the seal.
   void seal();
 
-  /// Called before each write, with the offset where the write ends. It may throw a DiskFailure to prevent
-  /// it.
+  /// Called before each write with the write's end offset. Throwing a DiskFailure prevents the write.
   std::function<void(std::uint64_t)> before_write;
 
   [[nodiscard]] std::uint64_t end() const { return written_ + buffer_.size(); }

@@ -41,13 +41,13 @@ bool has_work(const Txn& t, const Status& status) {
     if (newest <= std::strtoull(kept.at("run.killed").c_str(), nullptr, 10)) return false;
     if (status.outcome || !queue::find(t, newest)) return false;
   }
-  // Only a runner can find out whether the item that another waits for has ended.
+  // An item with --after counts as work, because only a runner checks whether its wait is over.
   if (!status.outcome) return queue::first_ready(t) || t.q.dependent.first != 0;
   const bool cut_off = status.outcome == Outcome::exited || status.outcome == Outcome::unconfirmed;
   return cut_off && queue::text_setting(t, "replay") == "true";
 }
 
-/// Also sets `recheck_at`, if the answer can change with time alone.
+/// Whether to start an agent now. Also sets `recheck_at`, if the answer can change with time alone.
 bool wants_agent(ServedTab& tab) {
   Txn t(*tab.segment, ring::broker_slot);
   tab.autostart_check.recheck_at.reset();
@@ -108,7 +108,7 @@ void Autostart::check(const TabPtr& tab) {
   if (!tab->autostart_check.due(changes, clock::utc())) return;
   if (starters_.contains(tab->files.stem)) return;
   if (wants_agent(*tab)) {
-    // After a rebuild, the owner may be alive but not yet attached to the new segment.
+    // After a rebuild, a runner may be alive but not yet attached. If so, it still has this file locked.
     if (Fd::open(tab->files.lock_file, O_RDWR | O_CREAT).is_locked(0)) return;
     starters_[tab->files.stem] = {spawn_starter(state_, *tab), tab};
   }

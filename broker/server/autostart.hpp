@@ -1,8 +1,7 @@
-/// Starts an agent for a tab that has the setting `autostart`, something to send, and no owner.
+/// Starts an agent for a tab that has the setting `autostart`, something to send, and no runner.
 ///
-/// This class only decides when. `tabq up --autostart` does the rest: the back-off, the login shell and the
-/// setting `replay`. A tab is checked only when it has changed or an item is due, so an idle tab is never
-/// locked.
+/// This class only decides when. `tabq up --autostart` does the rest: the delay between restarts, the login
+/// shell and the setting `replay`. A tab is locked and checked only when it has changed or an item is due.
 #pragma once
 
 #include <map>
@@ -27,7 +26,7 @@ class Autostart {
   };
 
   const StateDir& state_;
-  std::map<std::string, Starter> starters_;  ///< By stem.
+  std::map<std::string, Starter> starters_;  ///< By file_stem() of the tab.
 };
 
 }  // namespace tabq::broker

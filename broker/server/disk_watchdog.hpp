@@ -1,7 +1,7 @@
 /// Sets the hold `disk` on tabs whose journal writes are waiting for a hung disk.
 ///
-/// The writing threads are blocked then, so another thread must call this. It makes no sync fail: a slow disk
-/// may take as long as it needs, and the journal clears the hold when the write returns.
+/// The writing threads are blocked then, so another thread must call check(). No sync fails because of the
+/// hold: a slow disk may take as long as it needs, and the journal clears the hold when the write returns.
 #pragma once
 
 #include <map>

@@ -15,9 +15,9 @@ using ring::Steady;
 
 /// tabq promises to capture changes within 100 ms. An item that is popped within this delay is never written.
 constexpr Millis capture_delay = 50ms;
-/// Messages can be lost: a client can die before it sends one, and a full socket drops them.
+/// How often all active tabs are checked, as a dying client or a full socket can lose a message.
 constexpr Millis scan_period = 500ms;
-/// About one write to a fast disk, which is what a client saves by joining this write and not the next.
+/// The limit of await_sync_waiters(): about one write to a fast disk, which is what the wait can save.
 constexpr auto max_sync_wait = 200us;
 /// A sync this soon after the last one is part of a streak.
 constexpr auto sync_streak_gap = 1ms;

@@ -1,7 +1,7 @@
-/// The journal thread, which decides when each tab is captured (see broker/journal/journal.hpp), and the
+/// The journal thread, which decides when each tab is captured (has its changes written to disk), and the
 /// background threads that do its long writes.
 ///
-/// A client that makes a tab dirty, or waits in sync(), sends the segment's id to a datagram socket.
+/// A client sends the segment's id to a datagram socket at the first change after a capture, and in sync().
 #pragma once
 
 #include <deque>
@@ -29,8 +29,8 @@ class JournalScheduler {
   void capture_due();
   /// Returns the delay before the next try, or nullopt if none is needed.
   std::optional<Millis> capture(const TabPtr& tab);
-  /// In a streak of syncs, waits briefly for the clients that were just answered to sync again, so that one
-  /// write serves them all.
+  /// When syncs come in quick succession (a "streak"), waits briefly for the clients that were just answered
+  /// to sync again, so that one write serves them all.
   void await_sync_waiters();
   void queue_long_write(const TabPtr& tab);
   void run_background();

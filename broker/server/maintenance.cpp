@@ -39,8 +39,7 @@ bool has_scheduled_work(std::string_view attributes) {
                              [](const auto& attribute) { return attribute.first.starts_with("every."); });
 }
 
-/// Queues the due repeats of a tab that has no owner to do so. It locks the tab only if the tab has changed
-/// or a repeat is due.
+/// Queues the due repeats if the tab has no runner to do so. Locks only if the tab changed or one is due.
 void queue_due_repeats(ServedTab& tab) {
   const std::uint32_t changes = tab.segment->header().change.value.load();
   const Time now = clock::utc();

@@ -1,5 +1,5 @@
-/// The thread that does the broker's periodic work: adopting segments, reaping dead clients, freeing memory,
-/// queueing repeats, starting agents, and rebuilding files that were deleted or damaged.
+/// The thread that does the broker's periodic work: taking over old segments, cleaning up after dead clients,
+/// freeing memory, queueing repeats, starting agents, and rebuilding files that were deleted or damaged.
 #pragma once
 
 #include <thread>
@@ -15,9 +15,9 @@ class Maintenance {
   explicit Maintenance(Tabs& tabs, std::function<void()> on_unjournaled = [] {});
 
  private:
-  /// Serves each tab that has a segment from an earlier broker, a repeat or `autostart`.
+  /// Serves each tab that has a repeat, the setting `autostart`, or a segment left by an earlier broker.
   void serve_existing_tabs(const std::stop_token& stop);
-  /// Returns the attribute `run.id` of every tab.
+  /// Returns every tab's attribute `run.id`, after which its runner's files are named.
   [[nodiscard]] std::set<std::string> run_ids();
   void run_pass();
   void serve(const std::string& stem);
@@ -27,7 +27,7 @@ class Maintenance {
   Autostart autostart_;
   std::set<std::string> unserved_run_ids_;  ///< Of the tabs that serve_existing_tabs() skipped.
   Time swept_at_;
-  std::set<std::string> to_retry_;  ///< The stems of tabs that could not be served.
+  std::set<std::string> to_retry_;  ///< The file_stem() of each tab that could not be served.
   std::map<std::string, std::string> last_errors_;
   std::array<timespec, 2> folder_times_{};
   unsigned passes_ = 0;

@@ -14,12 +14,12 @@ void raise_soft_limits();
 /// Resets the CPU affinity and the scheduling policy, as far as this process is allowed to.
 void reset_scheduling();
 
-/// The limits that a process cannot lift: hard resource limits, no_new_privs and niceness. Greater means less
-/// limited. The order is total, so two clients never keep replacing each other's broker.
+/// The limits that a process cannot undo: hard resource limits, no_new_privs and niceness. Greater means less
+/// limited. Any two values are ordered, so two clients never keep replacing each other's broker.
 struct ProcessLimits {
   /// Returns the smallest value if the process has ended or cannot be inspected.
   static ProcessLimits of(pid_t pid);
-  /// Whether no value is greater.
+  /// Whether the process has no limit that could matter to a broker.
   [[nodiscard]] bool unrestricted() const;
   friend auto operator<=>(const ProcessLimits&, const ProcessLimits&) = default;
 

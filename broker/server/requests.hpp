@@ -5,7 +5,7 @@
 ///     {"protocol": 1, "op": "list"}                                 →  {"tabs": [NAME…]}
 ///     {"protocol": 1, "op": "salvage", "name": "web"}               →  {"text": WHAT WAS DONE}
 ///     {"op": "status"}  →  {"pid": N, "version": V, "state_dir": PATH, "runtime_dir": PATH, "tabs": N}
-///     {"op": "stop"}    →  {}, and the connection closes when the broker has ended. It fails, and the
+///     {"op": "stop"}    →  {}, and the connection closes when the broker has ended. Fails, and the
 ///                          broker stays, if changes cannot be written.
 ///
 /// A failure is {"error": MESSAGE, "code": N}. Status and stop are the same in every protocol version, so

@@ -25,8 +25,7 @@ namespace {
 constexpr Millis request_timeout{2000};
 constexpr int check_period_ms = 500;
 
-/// Returns a signalfd for the signals that stop the broker. Blocks them in this thread and its future
-/// threads.
+/// Blocks the signals that end the broker, here and in later threads, and returns a signalfd for them.
 Fd stop_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -46,7 +45,7 @@ void handle_connection(Tabs& tabs, const std::optional<ProcessLimits>& own_limit
   if (!peer) return;
   const auto line = receive_line(connection, request_bytes, request_timeout);
   if (!line) return;
-  // A client that gave up, as on a stopped broker, has told its user that nothing was done. So do nothing.
+  // A client that hung up, as while this broker was suspended, has reported a failure. So do nothing.
   if (pollfd hangup{connection.get(), 0, 0}; ::poll(&hangup, 1, 0) > 0) return;
   auto request = parse_request(*line);
   const auto op = request.ok() ? request.value().op : Request::Op::status;

@@ -11,8 +11,8 @@ namespace tabq::broker {
 
 /// Serves until SIGTERM, SIGINT, SIGHUP or a stop request, or until the state directory is deleted. Calls
 /// `on_ready` once clients can connect. Throws Code::conflict if another broker has the directory.
-/// If `own_limits` is given, it also exits when a less limited client opens a tab, so that the client starts
-/// a less limited broker.
+/// If `own_limits` is given, also returns when a less limited client opens a tab, so that the client starts a
+/// less limited broker.
 void serve(const StateDir& state, const std::optional<ProcessLimits>& own_limits,
            const std::function<void()>& on_ready);
 

@@ -1,4 +1,4 @@
-/// The folder of an instance's segments: TABQ_RUNTIME_DIR, or a new one in /dev/shm.
+/// The folder of the tabs' shared-memory files: TABQ_RUNTIME_DIR, or a new one in /dev/shm.
 #pragma once
 
 #include <mutex>
@@ -23,9 +23,9 @@ class RuntimeDir {
   void ensure();
   /// Does nothing to a folder that the user chose.
   void remove_if_empty() const;
-  /// Returns the path of a tab's segment. Instances may share the folder, so each has a prefix for its files.
+  /// Returns the path of a tab's segment. Brokers may share the folder, so each has a prefix for its files.
   [[nodiscard]] std::string segment(const std::string& stem) const;
-  /// Returns the paths of this instance's files.
+  /// Returns the paths of the files with this broker's prefix.
   [[nodiscard]] std::vector<std::string> files() const;
 
  private:

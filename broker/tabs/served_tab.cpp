@@ -15,7 +15,7 @@ namespace {
 
 using queue::Txn;
 
-/// Short, so that a client that is stopped while it has the lock does not delay other tabs' journals.
+/// Short, so that a client that is suspended while it has the lock does not delay other tabs' journals.
 constexpr Millis lock_timeout{10};
 constexpr int trims_per_pass = 256;
 
@@ -91,7 +91,7 @@ TabPtr ServedTab::adopt(const TabFiles& files) {
     segment->invalidate(ring::SegmentState::retired);
     return nullptr;
   }
-  // A broker may have died between retiring the segment and capturing it. No client has changed it since.
+  // A broker may have died after retiring the segment but before journaling it, so make it live again.
   auto retired = ring::SegmentState::retired;
   segment->header().state.compare_exchange_strong(retired, ring::SegmentState::live);
   try {
@@ -164,8 +164,8 @@ void ServedTab::publish_segment_id() {
   });
 }
 
-/// Ends a turn that has no owner. After a rebuild the owner may be alive but not yet attached to the new
-/// segment; it then still has the lock file locked.
+/// Stops the active item as `exited` if its runner has died. After a rebuild, a live runner may not be
+/// attached to the new segment yet, but it still has the lock file locked.
 void ServedTab::end_orphaned_turn(Txn& t) const {
   if (t.q.current == 0 || t.q.agent.owner != 0 || queue::get(t, t.q.current).state != State::active) return;
   if (!Fd::open(files.lock_file, O_RDWR | O_CREAT).is_locked(0)) queue::end_run(t);
@@ -201,7 +201,7 @@ void ServedTab::maintain() {
   const std::uint32_t changes = segment->header().change.value.load();
   const bool unchanged = std::exchange(seen_changes_, changes) == changes;
   const queue::Root& q = queue::root_of(*segment);
-  // Releasing a view or closing a client frees memory without changing the counter.
+  // Keep trimming while there are clients: releasing a view, or leaving, frees memory with no change.
   const bool has_clients = __atomic_load_n(&q.clients, __ATOMIC_RELAXED) != 0;
   if (!unchanged || std::exchange(had_clients_, has_clients) || has_clients) trimmed_ = false;
   if (queue::has_dead_client(*segment)) {

@@ -1,4 +1,4 @@
-/// A tab that the broker serves: its mapped segment and its journal.
+/// A tab that the broker serves: its mapped segment (shared memory) and its journal.
 #pragma once
 
 #include "base/text/fail.hpp"
@@ -8,7 +8,7 @@
 
 namespace tabq::broker {
 
-/// The paths of one tab's files.
+/// The paths of one tab's files. `stem` is their base name, from file_stem().
 struct TabFiles {
   TabFiles(const StateDir& state, const RuntimeDir& runtime, const std::string& own_stem)
       : stem(own_stem),
@@ -43,7 +43,7 @@ bool finds_damage(F work) {
   return !result.ok();
 }
 
-/// Whether the file is a segment, of any layout, with changes that its journal lacks.
+/// Whether the file is a segment, of any layout version, with changes that its journal lacks.
 bool has_unjournaled_changes(const std::string& segment);
 
 class ServedTab;
@@ -68,11 +68,11 @@ class ServedTab {
   [[nodiscard]] bool needs_rebuild() const;
   /// A quick check of the segment's header, with no lock.
   [[nodiscard]] bool looks_damaged() const;
-  /// Invalidates the segment, so that its clients reopen the tab. An undamaged one is captured first.
+  /// Invalidates the segment, so that its clients reopen the tab. If undamaged, it is journaled first.
   void retire();
 
   // Only the maintenance thread may call these two.
-  /// Reaps dead clients, and frees memory once the tab has stopped changing.
+  /// Cleans up after dead clients, and frees memory once the tab has stopped changing.
   void maintain();
   /// Whether the broker has nothing to do for the tab until a client uses it.
   [[nodiscard]] bool is_idle() const;

@@ -28,8 +28,8 @@ std::string run_id_of(const fs::path& file) {
 
 }  // namespace
 
-// There are two locks. That of the directory survives the deletion of the lock file. That of the file also
-// works across hosts, and the file names its owner.
+// Takes two locks. The directory's lock survives the deletion of the lock file. The file's lock also works
+// across hosts, and the file says which process has it.
 Fd lock_state_dir(const StateDir& state) {
   Fd lock = Fd::open(state.broker_lock(), O_RDWR | O_CREAT);
   if (!lock.try_lock(0) || (::flock(state.fd().get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)) {
@@ -52,7 +52,7 @@ std::vector<std::string> journal_stems(const StateDir& state) {
 std::string tab_name(const StateDir& state, const std::string& stem) {
   auto header = attempt([&] { return read_tab_header(state.journal(stem)).name; });
   if (header.ok() && file_stem(header.value()) == stem) return header.value();
-  // A stem has a short name's letters, without case or punctuation, and a hash that can confirm a guess.
+  // Guess the name: a stem is the name in lower case with "_" for punctuation, and a hash to test a guess.
   for (const char punctuation : {'_', '-', ' ', '.'}) {
     std::string guess = stem.substr(0, stem.rfind('-'));
     std::ranges::replace(guess, '_', punctuation);

@@ -28,9 +28,8 @@ std::string tab_name(const StateDir& state, const std::string& stem);
 /// Deletes the half-written journals and segments that a killed broker left.
 void remove_temp_files(const StateDir& state, const RuntimeDir& runtime);
 
-/// Deletes the saved output of agents that has expired: a runner sets the file's modification time to its
-/// expiry. Only files named after one of `run_ids()` are deleted, because the folder may also have the user's
-/// own.
+/// Deletes agents' saved output once it expires: a runner sets the file's modification time to its expiry.
+/// Only files named after one of `run_ids()` are deleted, because the user may keep others in the folder.
 void remove_expired_output(const StateDir& state, const std::function<std::set<std::string>()>& run_ids);
 
 /// Deletes the files that runners made for the tab that has these attributes.

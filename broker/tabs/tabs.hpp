@@ -1,5 +1,5 @@
-/// All the tabs of an instance. A tab exists if its journal does, and is served (has a mapped segment) from
-/// when it is first opened. Any thread may call this class, and work on one tab does not block another.
+/// All of a broker's tabs. A tab exists if its journal does, and is served (has a mapped segment) from when
+/// it is first opened. Any thread may call this class, and work on one tab does not block another.
 #pragma once
 
 #include <condition_variable>
@@ -25,13 +25,13 @@ class Tabs {
   /// of the journal. Returns a report of what was done and lost.
   std::string salvage(std::string_view name);
 
-  /// Captures every tab that has a segment. Throws Code::disk, naming a tab, if changes remain unwritten.
+  /// Journals every tab that has a segment. Throws Code::disk, naming a tab, if changes remain unwritten.
   void flush();
 
   std::vector<TabPtr> served();
 
   // The periodic checks visit only active tabs, so an idle tab costs nothing. A tab becomes active when a
-  // client opens it or asks for a capture, and stays so while it has a client, a timer or unwritten changes.
+  // client opens it or reports a change, and stays so while it has a client, a timer or unwritten changes.
   std::vector<TabPtr> active();
   void activate(const TabPtr& tab);
   TabPtr activate_by_segment(std::uint64_t id);

@@ -15,7 +15,7 @@ std::optional<std::string_view> tab_attribute(const Txn& t, std::string_view tag
 /// Sets an attribute, or removes it if there is no `value`. Commits only if that changes anything.
 void set_tab_attribute(Txn& t, std::string_view tag, std::optional<std::string_view> value);
 
-/// The attributes of Tab::attributes(). They are stored with the prefix "x.", apart from tabq's own.
+/// The attributes of Tab::attributes(). They are stored with the prefix "x.", unlike tabq's own.
 Attributes program_attributes(const Txn& t);
 void set_program_attribute(Txn& t, std::string_view tag, std::optional<std::string_view> value);
 

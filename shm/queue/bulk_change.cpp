@@ -4,7 +4,7 @@
 namespace tabq::queue {
 namespace {
 
-/// Removes all but the active and stopped items. Those of the FIFO count as popped, and are swept later.
+/// Removes all but the active and stopped items. The FIFO's items count as popped, and are freed later.
 void clear_items(Txn& t) {
   u64 kept_bytes = 0;
   each_node(t, [&](Ref ref, const Node& node) {
@@ -23,7 +23,7 @@ void clear_items(Txn& t) {
   t.commit();
 }
 
-/// Clears every urgent mark. The current item keeps its mark while stopped, though it is in no tree.
+/// Clears Record::urgent on every item, including the current one, which is in no tree.
 void cancel_now(Txn& t) {
   const auto unmark = [&](Found item) {
     item.revision = t.h.revision;

@@ -5,8 +5,8 @@
 
 namespace tabq::queue {
 
-/// The result of taking an item. If it was too big to copy under the lock, it is pinned instead: the caller
-/// must copy it with copy_item(), and then unpin it.
+/// The result of taking an item. An item too big to copy under the lock is pinned (kept allocated) instead:
+/// the caller must copy it with copy_item(), and then unpin it.
 struct Taken {
   bool any = false;  ///< False if there was no item.
   bool pinned = false;

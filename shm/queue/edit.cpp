@@ -22,7 +22,7 @@ Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags) 
   const Block old = item.body();
   item.revision = t.bump();
   const bool same_text = data == data_of(t.segment, item);
-  if (!same_text) restart_delivery(t, item.id);  // Its --if was answered for the old text.
+  if (!same_text) restart_delivery(t, item.id);  // Run --if again for the new text.
   item.text_age = same_text ? std::min<Revision>(item.revision - item.text_revision(), ~u32{0}) : 0;
   item.published = item.revision;
   item.size = data.size();
@@ -74,7 +74,7 @@ void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revis
   }
   if (if_revision) check_unchanged(t, fmt::format("item {}", id), item.text_revision(), *if_revision);
   if (item.state == State::stopped && data != data_of(t.segment, item)) {
-    // Cancel the follow-up: it would continue the old text, and the new text would then be logged as done.
+    // Cancel any planned resume or repair, which would finish the old text and log the new one as done.
     t.set(t.q.agent.follow_up_utc_ms, 0);
     t.set(t.q.unsent, 1);
   }

@@ -1,6 +1,6 @@
 /// The common push and pop, as straight-line code.
 ///
-/// They pass the guard to nothing that is not inlined, so the compiler keeps it in registers and each undo
+/// These functions pass the guard only to inlined code, so the compiler keeps it in registers and each undo
 /// record has a fixed address. In any case but the simplest they decline, having changed nothing, and the
 /// caller takes the slow path of produce.hpp and consume.hpp.
 #pragma once
@@ -34,7 +34,7 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
   prefetch_item(&entry + 2 * prefetch_items, block + u64{prefetch_items} * size);
 }
 
-/// Nonzero if the fast path must decline: the segment is not live, or has an owner or a BulkChange under way.
+/// Nonzero if the fast path must decline: the segment is not live, or has a runner or a BulkChange.
 [[gnu::always_inline]] inline u32 needs_slow_path(const ring::Guard& g) {
   const Root& q = root_of(g.h);
   const auto state = static_cast<u32>(g.h.state.load(std::memory_order_relaxed));
@@ -69,7 +69,7 @@ inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
 
   ring::Entry& entry = entries[id % ring::fifo_page_entries];
   char* to = g.base() + spare.block;
-  // A consumer that has caught up may have these lines in its cache, and each store would wait in turn.
+  // A consumer that has caught up has these lines in its cache. Fetch them together, not one by one.
   if (h.head == id) prefetch_item(&entry, to);
   prefetch_after(entry, to, size);
 

@@ -16,7 +16,7 @@ using ring::Block;
 using ring::Ref;
 
 struct Rank {
-  i64 major = 0;  ///< An id, or below 1 for an item put at the front.
+  i64 major = 0;  ///< An id, or negative for an item put at the front.
   u64 minor = 0;  ///< Orders the items that were moved between two majors.
   friend auto operator<=>(const Rank&, const Rank&) = default;
 };
@@ -24,26 +24,26 @@ struct Rank {
 /// Which tree a node is in, besides those of ids and keys. Parked items and Root::current are in none.
 enum class Place : u8 { none, ready, urgent, scheduled, dependent, claimed };
 
-/// Whether an item waits for another (tag::after). `failed` means that it can never be met.
+/// Whether an item waits for another (tag::after). `failed` means that the wait can never end.
 enum class Dependency : u8 { none, failed, unmet };
 
 /// An item's metadata, whether it is in the FIFO or in a node.
 struct Record {
   Id id = 0;
   Rank rank;
-  Revision revision = 0;   ///< When a client last changed the item.
-  Revision published = 0;  ///< When its block was written.
+  Revision revision = 0;   ///< The tab's revision when a client last changed the item.
+  Revision published = 0;  ///< The tab's revision when the block was written.
   i64 due_ms = 0;          ///< UTC, or 0 if it is not scheduled.
   Ref block = 0;           ///< The data, and then the attributes (tags.hpp).
   u32 size = 0;
   u32 tags_size = 0;
   u32 added_s = 0;
   u32 attempts = 0;
-  u32 text_age = 0;  ///< Revisions from the data's last change to `published`. It saturates.
+  u32 text_age = 0;  ///< `published` minus the revision of the data's last change, capped.
   u16 claimer = 0;   ///< The slot of the client that has claimed it, or 0.
   State state = State::queued;
-  u8 outcome = 0;
-  u8 urgent = 0;
+  u8 outcome = 0;  ///< The Outcome of a stopped item, or 0.
+  u8 urgent = 0;   ///< Goes first, and ignores the pause and the countdown. See Tab::now().
   Place place = Place::none;
   Dependency dependency = Dependency::none;  ///< Derived from its attributes.
 
@@ -78,7 +78,7 @@ struct Tree {
 struct TurnRecord {
   Id id;
   Block body;
-  Block detail;  ///< Turn::detail of `current`.
+  Block detail;  ///< Turn::detail.
   i64 started_ms;
   i64 ended_ms;
   u32 tags_size;
@@ -107,7 +107,7 @@ struct BulkChange {
   enum Step : u32 { clear = 1, add = 2, remove = 4, restore = 8, cancel_now = 16 };
   u32 steps;  ///< The Steps that remain, or 0 if no change is under way.
   u32 added_s;
-  i64 first_front;  ///< Element N of `list`, if it goes to the front, gets this major plus N.
+  i64 first_front;  ///< Element N of `list`, if it goes to the front, gets this Rank::major plus N.
   List list;        ///< Of Staged for `add` and `restore`, and of Id for `remove`.
 };
 
@@ -124,7 +124,7 @@ struct Root {
   // Read by every operation.
   BulkChange bulk;
   u64 nodes;
-  u64 queued_nodes;  ///< Those that are ready, urgent, scheduled or dependent.
+  u64 queued_nodes;  ///< The nodes that are ready, urgent, scheduled or dependent.
   u64 claimed;
   u64 parked;
 
@@ -133,7 +133,7 @@ struct Root {
   u32 clients;
   u32 editors;
   Revision pause_revision;  ///< When `paused` last changed.
-  /// Nonzero if the stopped item's present text was never sent as a prompt, so no other turn can finish it.
+  /// Nonzero if the stopped item's present text was never sent as a prompt, so there is no work to resume.
   u64 unsent;
 
   // Journaled, with the items and the history.
@@ -141,9 +141,9 @@ struct Root {
   Id current;  ///< The item that is in a turn or stopped, or 0.
   i64 started_ms;
   i64 ended_ms;
-  i64 front;  ///< The major of the last item put at the front.
+  i64 front;  ///< The Rank::major of the last item put at the front.
   Block detail;
-  Block notice;  ///< Why the tab is paused.
+  Block notice;  ///< Why tabq itself paused the tab.
   Block attributes;
   Counts counts;
   Block removals;              ///< See removal.hpp.
@@ -155,7 +155,7 @@ struct Root {
   u64 next_turn;
   u64 history_bytes;
 
-  // How far the journal's last capture (tab/snapshot.hpp) reached.
+  // How far the last capture, or snapshot for the journal (tab/snapshot.hpp), reached.
   Revision captured_revision;
   Id captured_tail;
   u64 captured_turn;

@@ -1,4 +1,4 @@
-/// Moving an item. It gets a rank between its new neighbours, so normally no other item changes.
+/// Moving an item. The item gets a Rank between its new neighbours, so normally no other item changes.
 #include <algorithm>
 
 #include "base/text/fail.hpp"
@@ -33,7 +33,7 @@ std::vector<Found> nodes_within(const Txn& t, i64 major) {
   return nodes;
 }
 
-/// Respaces the ranks of `nodes` evenly. Those that decrease change first, from the front, and then the rest
+/// Respaces the ranks of `nodes` evenly. Ranks that decrease change first, from the front, and then the rest
 /// from the back, so that the order is right after every commit.
 void spread(Txn& t, std::vector<Found> nodes) {
   const auto respace = [&](std::size_t i, bool down) {
@@ -48,7 +48,7 @@ void spread(Txn& t, std::vector<Found> nodes) {
   for (std::size_t i = nodes.size(); i-- > 0;) respace(i, false);
 }
 
-/// Returns a free rank that has `ahead` queued or parked items before it. It may commit.
+/// Returns a free rank that has `ahead` queued or parked items before it. May commit.
 Rank rank_behind(Txn& t, Id id, std::size_t ahead) {
   for (int round = 0; round < 2; ++round) {
     std::vector<Rank> ranks = pending_ranks(t, id, ahead);

@@ -17,7 +17,7 @@ constexpr u64 staged_per_lock = 1024;
 constexpr u64 gap_allowance = 4096;
 constexpr u64 evictions_per_page = u64{4} * ring::fifo_page_entries;
 
-/// Moves items from the FIFO's head into nodes while it is mostly gaps. An item that nobody takes would
+/// Moves items from the FIFO's head into nodes while the FIFO is mostly gaps. An item that nobody takes would
 /// otherwise let the gaps behind it fill the FIFO.
 void evict_old_entries(Txn& t) {
   for (u64 n = 0; n < evictions_per_page && t.h.gaps > fifo::count(t.h) + gap_allowance; ++n) {

@@ -17,7 +17,7 @@ void check_room(const Txn& t, u64 items, u64 bytes);
 /// Makes sure that the FIFO has pages for the next `count` ids. Commits.
 void prepare_ids(Txn& t, u64 count);
 
-/// For data of at most locked_copy_bytes.
+/// Adds an item of at most locked_copy_bytes, copying it under the lock.
 Id push_small(Txn& t, std::string_view data);
 /// Returns the first id, or 0, having changed nothing, if the batch is too big for one transaction.
 Id push_small_batch(Txn& t, std::span<const std::string_view> batch);
@@ -46,7 +46,7 @@ class Stage {
 
   /// Allocates memory for some more of the items. Returns false when all have theirs.
   bool allocate(Txn& t);
-  /// Copies the items in. It needs no lock.
+  /// Copies the items in. Needs no lock.
   void fill(const ring::Segment& segment) const;
   /// Adds the items, and returns their ids. With `replacing`, it clears the tab in the same change.
   std::vector<Id> publish(Txn& t, bool replacing, std::optional<Revision> if_revision);
@@ -74,7 +74,7 @@ void unstage(Txn& t, u32 slot);
 /// One step of BulkChange::add. Returns the item's id.
 Id add_staged(Txn& t, const Staged& staged);
 
-/// Frees all memory that can be freed without removing an item. This cancels readers.
+/// Frees all memory that can be freed without removing an item. This cancels open snapshots.
 void make_room(Txn& t);
 
 }  // namespace tabq::queue

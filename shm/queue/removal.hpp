@@ -1,6 +1,6 @@
 /// Undo: copies of the items that remove(), clear() and replace() took most recently.
 ///
-/// They are all in one block, newest removal first. The journal stores the same bytes (docs/journal.md).
+/// The copies are in one block, newest removal first. broker/journal/README.md gives the bytes.
 #pragma once
 
 #include <span>
@@ -23,7 +23,7 @@ void save_pending_for_undo(Txn& t);
 std::optional<Removal> last_removal(const Txn& t);
 
 /// Restores the newest removal that was made at `revision` and contains `item`; 0 matches any. Returns how
-/// many items came back. It uses Client::stage, so the client must have no Stage under way.
+/// many items came back. This uses Client::stage, so the client must have no Stage under way.
 std::size_t undo(Txn& t, Revision revision = 0, Id item = 0);
 
 }  // namespace tabq::queue

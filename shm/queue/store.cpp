@@ -45,7 +45,7 @@ void update_index(Txn& t, Ref ref, bool in) {
 void write_record(Txn& t, Ref ref, Record record) {
   record.dependency = dependency_of(tags_of(t.segment, record));
   record.place = place_for(record);
-  // An item that cannot be sent yet loses its urgent mark, so that a pause can find and clear every mark.
+  // A parked, scheduled or dependent item stops being urgent: pause() looks only in the urgent tree.
   if (record.place != Place::urgent && record.id != t.q.current && record.claimer == 0) record.urgent = 0;
   t.set(t.at<Node>(ref).record, record);
   update_index(t, ref, true);

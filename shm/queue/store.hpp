@@ -49,7 +49,7 @@ Found get(const Txn& t, Id id);
 Id find_key(const Txn& t, std::string_view key);
 u64 key_hash(std::string_view tags);
 Dependency dependency_of(std::string_view tags);
-/// The queued items that wait for another, in no order.
+/// The queued items that wait for another (--after), in no order.
 std::vector<Dependent> dependents(const Txn& t);
 
 /// One attribute of an item. The view is valid until the item changes.
@@ -85,7 +85,7 @@ void write_body(const ring::Segment& segment, Ref block, std::string_view data, 
 /// Allocates a block for an item's data and attributes, and fills it.
 Block store_body(Txn& t, std::string_view data, std::string_view tags = {});
 
-/// Makes an item's delivery start again from its --if, and the clear of --fresh.
+/// Makes an item start over: its --if runs again and, for --fresh, the agent's clear command is sent again.
 inline void restart_delivery(Txn& t, Id id) {
   if (t.q.agent.cleared_for == id) t.set(t.q.agent.cleared_for, 0);
 }

@@ -1,5 +1,5 @@
-/// Txn: one client's lock on a queue, with the transaction of ring/guard.hpp. The operations in this folder
-/// take one, and commit before they return unless they say otherwise.
+/// Txn: a client's lock and transaction (ring/guard.hpp) on a tab. `h` is the segment's header, `q` the
+/// queue's root and `slot` the client's index. Functions that take a Txn commit unless they say otherwise.
 #pragma once
 
 #include "layout.hpp"

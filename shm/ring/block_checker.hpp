@@ -1,5 +1,5 @@
 /// Checks the allocator for leaks and double use: the blocks in use must be exactly those that something
-/// refers to, each with one owner. tab/checker.hpp adds the queue's blocks.
+/// refers to, each from one place. tab/checker.hpp adds the queue's blocks.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace tabq::ring {
 
-/// Throws Code::damaged, naming `what`, unless `ok`. It does not mark the segment as damaged.
+/// Throws Code::damaged, naming `what`, unless `ok`. Does not mark the segment as damaged.
 void expect(bool ok, const char* what);
 
 class BlockChecker {

@@ -9,7 +9,7 @@ constexpr u64 deferred_limit_bytes = limits::tab_bytes;
 
 u64 bit(u32 index) { return u64{1} << (index % 64); }
 
-/// Makes a pin on the block its owner. Returns false if there is none.
+/// Leaves the freeing of a block to one of its pins. Returns false if the block has no pin.
 bool pass_to_pin(Guard& g, const Block& block) {
   for (u32 word = 0; word < g.h.pinners.size(); ++word) {
     for (u64 slots = g.h.pinners[word]; slots != 0; slots &= slots - 1) {

@@ -1,7 +1,7 @@
 /// Keeping a block readable outside the lock after its item was removed or edited. There are two ways:
 ///
-/// - A pin keeps one block for one client. If the item releases the block, a pin becomes its owner.
-/// - A reader keeps every block that existed when it began. Freeing those is deferred until no reader is
+/// - A pin keeps one block for one client. If the item goes first, the last pin frees the block.
+/// - A reader (a snapshot) keeps every block that existed when it began. None is freed until no reader is
 ///   left. If space runs out, all readers are cancelled, and each must discard what it read.
 #pragma once
 
@@ -28,9 +28,9 @@ inline bool has_reader(const Header& h, const Block& block) {
 /// Frees the block, now or when no pin or reader needs it any more. Never fails for lack of space.
 void release_block(Guard& g, const Block& block);
 
-/// Whether pin() would succeed. It allocates the slot's PinTable on first use.
+/// Whether pin() would succeed. Allocates the slot's PinTable on first use.
 bool can_pin(Guard& g, u32 slot);
-/// Returns the pin's index. Code::full at limits::views.
+/// Returns the pin's index, or throws Code::full. An `owning` pin frees its block when it is unpinned.
 u32 pin(Guard& g, u32 slot, const Block& block, bool owning);
 void unpin(Guard& g, u32 slot, u32 index);
 /// Removes an owning pin, and hands its block to the caller.
@@ -38,7 +38,7 @@ Block take_pin(Guard& g, u32 slot, u32 index);
 
 /// Opens a reader, and returns the ticket for end_reading().
 u32 begin_reading(Guard& g, u32 slot);
-/// Closes a reader. Returns false if it was cancelled, so that what it read may be wrong. Commits.
+/// Closes a reader. Returns false if it was cancelled, and so may have read freed memory. Commits.
 bool end_reading(Guard& g, u32 slot, u32 ticket);
 /// Cancels all readers, and frees the deferred blocks. Commits.
 void cancel_readers(Guard& g);

@@ -3,7 +3,7 @@
 ///     swept ≤ head ≤ tail
 ///
 /// A fast-path pop only advances the head, and a later push frees ("sweeps") the popped blocks in a batch.
-/// Every id has an entry. That of an item which left in any other way, or was never here, is a "gap".
+/// Every id has an entry. The entry is a "gap" if its item left in any other way, or was never in the FIFO.
 #pragma once
 
 #include "blocks.hpp"

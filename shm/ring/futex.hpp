@@ -12,7 +12,7 @@ using Steady = std::chrono::steady_clock;
 
 inline constexpr Millis longest_sleep{500};
 
-/// Sleeps until the value differs from `seen`, for at most `limit` and longest_sleep. It may return early.
+/// Sleeps until the value differs from `seen`, for at most `limit` and longest_sleep. May return early.
 void sleep_on(Header& h, Futex& futex, u32 seen, Steady::duration limit);
 
 /// Wakes all sleepers, whether or not the value changed.
@@ -32,7 +32,7 @@ inline u32 increment(Futex& futex) {
   if (wanted == futex.woken.load(std::memory_order_relaxed)) [[likely]]
     return;
   wake_all(futex);
-  // Stored after the wake-up, so that the next call repeats it if this process dies first. It stops at
+  // Stored last, so that the next call repeats the wake-up if this process dies first. `woken` never passes
   // `value`, because someone who already sleeps on `value` needs a later wake-up.
   futex.woken.store(static_cast<std::int32_t>(wanted - value) > 0 ? value : wanted,
                     std::memory_order_relaxed);

@@ -23,7 +23,7 @@ void apply_undo_log(const Segment& segment, UndoLog& undo) {
 }  // namespace
 
 void roll_back(const Segment& segment, UndoLog& undo) noexcept {
-  // A corrupt log has marked the segment as damaged, which every later call reports.
+  // The error can be ignored: a corrupt log marks the segment as damaged, which every later call reports.
   (void)attempt([&] { apply_undo_log(segment, undo); });
 }
 

@@ -37,21 +37,21 @@ int lock_owner(const Segment& segment);
 
 // A Guard's slow paths. None takes the Guard itself, so the compiler can keep that in registers.
 
-/// Waits for the lock, and recovers if its owner died. Returns whether quick_lock() took it.
+/// Waits for the lock, and recovers if a process died with it. Returns whether quick_lock() took it.
 bool lock_contended(Segment& segment);
 /// Waits while another thread is making a rapid burst of calls, because alternating with it item by item
-/// would spend the time on moving cache lines. While it finds no bursts, it checks less and less often.
+/// would spend the time on moving cache lines. While no burst is found, the checks become rarer.
 void back_off(Segment& segment);
 /// Rolls back the open transaction of a process that died with the lock.
 void recover(Segment& segment);
-/// Applies an undo log. It is idempotent, so the caller may itself die at any point.
+/// Applies an undo log. Repeating this is harmless, so the caller may itself die at any point.
 void roll_back(const Segment& segment, UndoLog& undo) noexcept;
 [[noreturn]] void fail_not_live(const Segment& segment);
 [[noreturn]] void fail_undo_overflow(const Segment& segment);
 
 class Guard {
  public:
-  /// Locks. Code::busy after the segment's lock_timeout, and Code::lost if it is retired or dropped.
+  /// Locks. Throws Code::busy after lock_timeout, and Code::lost if the segment is retired or dropped.
   [[gnu::always_inline]] explicit Guard(Segment& locked, Role role = Role::other)
       : segment(locked), h(locked.header()), undo_(h.undo[static_cast<u8>(role)]) {
     prefetch_for_write(&h.revision);

@@ -12,10 +12,10 @@ namespace tabq::ring {
 /// A write of the journal has not returned. Any other positive value is the errno of a failed write.
 inline constexpr std::int32_t disk_hangs = ETIME;
 
-/// Stored by a client that finds the broker stopped by a signal. The broker clears it when it next writes.
+/// Stored by a client that finds the broker suspended. The broker clears it when it next writes.
 constexpr std::int32_t broker_is_stopped(int pid) { return -pid; }
 
-/// Two phrases for an error message.
+/// Two phrases for an error message: what is wrong, and what to do.
 struct JournalFault {
   std::string cause;
   std::string way_out;

@@ -1,4 +1,4 @@
-/// The layout of a segment: the shared-memory file that contains one tab. Any change here, or in
+/// The layout of a segment, or ring: the shared-memory file that contains one tab. Any change here, or in
 /// queue/layout.hpp, needs a new layout_version.
 ///
 ///     0         Header: identity, lock, cursors, client slots, undo logs, FIFO page table, page bitmaps
@@ -40,7 +40,7 @@ inline constexpr u32 slot_count = limits::clients + 1;
 struct Block {
   Ref ref = 0;
   u32 size = 0;
-  Revision published = 0;  ///< When it became visible. No older reader (blocks.hpp) refers to it.
+  Revision published = 0;  ///< The revision that made it visible. No older snapshot refers to it.
 };
 inline constexpr Revision unpublished = ~u64{0};
 
@@ -61,7 +61,7 @@ struct Entry {
   u32 tags_size;  ///< Attributes follow the data in the block.
   u32 added_s;
   Revision revision;
-  Revision removed_at;  ///< When it became a gap, or 0. A fast-path pop leaves it 0.
+  Revision removed_at;  ///< The revision at which it became a gap, or 0. A fast-path pop leaves it 0.
 
   [[nodiscard]] Block body() const { return {block, size + tags_size, revision}; }
 };
@@ -93,11 +93,11 @@ struct PinTable {
   std::array<Block, limits::views> pins;
 };
 
-/// One client. It is alive while it has a lock on the file's byte at the slot's index (tab/clients.hpp).
+/// One client's entry. A live client locks the file's byte at the slot's index (tab/clients.hpp).
 struct Slot {
-  std::int32_t pid;  ///< 0 if the slot is free. Otherwise it serves only for messages.
-  Ref pins;
-  u32 readers;  ///< Open snapshots. Valid only while `reader_epoch` equals the header's.
+  std::int32_t pid;  ///< 0 if the slot is free. The number itself is used only in messages.
+  Ref pins;          ///< A PinTable, or 0.
+  u32 readers;       ///< Open snapshots. Valid only while `reader_epoch` equals the header's.
   u32 reader_epoch;
 };
 

@@ -39,8 +39,8 @@ bool await_burst(const Header& h) {
     return calls_within(sample) >= sample / streaming_pace;
   };
   if (!streams_for(first_sample)) return false;
-  // Start with short samples. Waiting long for a short burst would leave this thread a backlog, which the
-  // other would then take for a burst.
+  // Start with short samples. A long wait for a short burst would leave this thread a backlog, and the other
+  // thread would mistake the catching up for a burst.
   for (auto sample = first_sample / 2; sample < long_sample; sample *= 2) {
     if (!streams_for(sample)) return true;
   }
@@ -54,7 +54,7 @@ bool await_burst(const Header& h) {
   return true;
 }
 
-/// Returns true with the lock taken, or false if time ran out or the lock's owner has died.
+/// Returns true with the lock taken, or false if time ran out or the thread that has the lock has died.
 bool spin(Segment& segment) {
   pthread_mutex_t& mutex = segment.header().mutex;
   const auto take = [&] {
@@ -84,7 +84,7 @@ void tell_sanitizer_of_lock([[maybe_unused]] pthread_mutex_t& mutex) {
 /// Returns the result of locking: 0, EOWNERDEAD or another errno.
 int sleep(Segment& segment) {
   pthread_mutex_t& mutex = segment.header().mutex;
-  // Count slices, not elapsed time, so that a waiter that was itself stopped does not give up at once.
+  // Count slices, not elapsed time, so that a waiter that was itself suspended does not give up at once.
   for (Millis waited{0};; waited += sleep_slice) {
     if (!segment.intact()) segment.damaged("its header is overwritten");
     const auto end = (Steady::now() + sleep_slice).time_since_epoch();
@@ -99,7 +99,7 @@ int sleep(Segment& segment) {
     }
     const int owner = lock_owner(segment);
     if (owner == 0) continue;
-    // The kernel clears a dead owner's id from the lock before that id stops existing, so this is damage.
+    // The kernel clears a dying thread's id from the lock, so an id of no thread means corruption.
     if (::kill(owner, 0) != 0 && errno == ESRCH && lock_owner(segment) == owner) {
       segment.damaged("its lock names no process");
     }

@@ -43,7 +43,7 @@ inline constexpr auto reciprocals = [] {
 void free_pages(Guard& g, Ref ref, u32 pages);
 Ref allocate_slowly(Guard& g, u32 size);
 
-/// A small block that one store allocates: that of `bits_after` to `word`.
+/// A free small block. Storing `bits_after` in `*word` allocates it.
 struct FreeBlock {
   Ref block = 0;
   u64* word = nullptr;
@@ -96,12 +96,12 @@ inline u32 index_of(Ref block, u32 size) {
   return static_cast<u32>((block - u32{sizeof(Slab)}) % slab_bytes * reciprocals[class_of(size)] >> 32);
 }
 
-/// The row of a small block. It checks that the row's free blocks all lie in the segment.
+/// The row of a small block. Checks that the row's free blocks all lie in the segment.
 Row row_of(Guard& g, Ref block, u32 size);
 
 void free_in_slab(Guard& g, Ref slab, u32 word, u64 bits);
 
-// The next two classes pass `this` to nothing that is not inlined, so that they stay in registers.
+// The next two classes pass `this` only to inlined code, so that they stay in registers.
 
 /// Allocates many small blocks, with one logged store for each row.
 class BatchAllocator {

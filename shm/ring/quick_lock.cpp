@@ -81,7 +81,7 @@ void init_locking_thread() {
   [[maybe_unused]] static const int registered =
       pthread_atfork(nullptr, nullptr, [] { locking_thread = {}; });
   robust_list_head* list = own_robust_list();
-  // Another library may have given this thread a list of its own.
+  // Another library may have given this thread a robust list with another layout. Then leave `id` at 0.
   pthread_mutex_t any{};
   if (list != nullptr && leads_to_lock_word(*list, any)) locking_thread = {list, ::gettid()};
 }

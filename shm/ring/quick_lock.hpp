@@ -30,7 +30,7 @@ extern const bool mutex_fields_known;
 /// False if the mutex's kind has been overwritten. Always true without mutex_fields_known.
 bool looks_robust(const pthread_mutex_t& mutex);
 
-/// 0 if the mutex is free, or else its owner's thread id and the FUTEX_* flags. Needs mutex_fields_known.
+/// 0 if the mutex is free, or else the locking thread's id and the FUTEX_* flags. Needs mutex_fields_known.
 [[gnu::always_inline]] inline int lock_word(const pthread_mutex_t& mutex, int order = __ATOMIC_RELAXED) {
   return __atomic_load_n(&mutex.__data.__lock, order);
 }

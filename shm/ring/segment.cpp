@@ -24,7 +24,7 @@ constexpr off_t revision_offset = 576;
 constexpr off_t synced_offset = 896;
 static_assert(offsetof(Header, revision) == revision_offset && offsetof(Header, synced) == synced_offset);
 
-/// Boost's own file_mapping would open a descriptor that outlives exec.
+/// Lets Boost map our descriptor. Its own file_mapping would open a descriptor that outlives exec.
 struct Mappable {
   int fd;
   [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {fd, false}; }

@@ -18,14 +18,14 @@ class Segment {
  public:
   /// Makes the file, with an empty FIFO that starts at `first_id`.
   static std::unique_ptr<Segment> create(const std::string& path, std::string_view name, Id first_id);
-  /// Code::refused if the segment was made for another user, layout, libc, boot or PID namespace.
+  /// Throws Code::refused if the segment was made for another user, layout, libc, boot or PID namespace.
   static std::unique_ptr<Segment> open(const std::string& path);
   ~Segment();
 
   /// What can be read from a segment of any layout version, without opening it.
   struct Summary {
     u32 layout_version;
-    bool unjournaled;  ///< It was made since the last boot, and has changes that its journal lacks.
+    bool unjournaled;  ///< The segment is from this boot, and has changes that its journal lacks.
   };
   static std::optional<Summary> summarize(const Fd& file);
   /// Lets this PID namespace open a segment that was made in another. No process may have it open.

@@ -10,7 +10,7 @@
 namespace tabq::ring {
 
 /// Polls, and yields the CPU between polls. A CPU-bound program that gets the CPU keeps it for a whole time
-/// slice, which is worse than sleeping would have been. After that happens, polling is disabled for a while.
+/// slice, which is worse than sleeping. So after a slow yield, polling is disabled for a while.
 class YieldingWait {
  public:
   /// Returns when `done()` is true or at `end`, or at once while polling is disabled.

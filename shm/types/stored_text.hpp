@@ -1,5 +1,5 @@
 /// The sentences that tabq itself stores in a tab, or types into an agent. The broker writes some of them, so
-/// they cannot be made in the clients, as the sentences for a hold are.
+/// they are here, and not with the sentences for holds in clients/cpp/hold_text.cpp.
 #pragma once
 
 #include <string_view>
@@ -11,14 +11,14 @@ inline constexpr std::string_view resume = "continue";
 inline constexpr std::string_view repair =
     "The check `{}` failed after your last turn. Find the cause and fix it. Its output:\n\n{}";
 
-// The detail of a stopped item.
+// Stored as a stopped item's Turn::detail.
 inline constexpr std::string_view exited = "the agent, its runner or the machine ended during the turn";
 inline constexpr std::string_view unconfirmed = "no turn started within {} of its Enter";
 inline constexpr std::string_view no_command = "this agent's profile has no {} command";
 inline constexpr std::string_view file_in_shell =
     "--as-file types a sentence that names the file, and a shell would execute that";
 
-// The notice of a pause.
+// Stored as Status::notice, to say why tabq paused the tab. "It" is the tab.
 inline constexpr std::string_view max_turns = "It has run its max_turns of {}.";
 inline constexpr std::string_view stop_at = "It has reached its stop_at of {}.";
 

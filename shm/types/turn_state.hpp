@@ -10,24 +10,23 @@ namespace tabq::queue {
 /// How far the delivery of the current item has come.
 enum class Phase : u8 {
   none,      ///< No item is active.
-  typing,    ///< The owner has taken it, and has not submitted it yet.
-  sent,      ///< It was submitted as a prompt, and its turn has not started yet.
-  command,   ///< It was submitted as a slash command, which may start no turn.
-  started,   ///< Its turn is running.
-  checking,  ///< Its turn has ended ok, and its --check is to run.
+  typing,    ///< The owner has taken the item, and has not submitted it yet.
+  sent,      ///< The item was submitted as a prompt, and its turn has not started yet.
+  command,   ///< The item was submitted as a slash command, which may start no turn.
+  started,   ///< The item's turn is running.
+  checking,  ///< The item's turn has ended ok, and its --check is to run.
 };
 
 inline constexpr i64 long_ago_ms = -(i64{1} << 60);
 
-/// The state of the tab's agent, as reported by the owner: the client that feeds the agent, such as `tabq
-/// run`. A u8 with no comment is a bool. Times are monotonic milliseconds, unless named utc. None of it is
-/// journaled.
+/// The agent's state, as reported by the tab's owner (the client that feeds the agent, such as `tabq run`). A
+/// u8 with no comment is a bool. Times are monotonic milliseconds, unless named utc. Not journaled.
 struct Agent {
   u32 owner = 0;  ///< The owner's client slot, or 0 if there is none.
   std::int32_t pid = 0;
-  u8 authority = 0;  ///< The Source whose signals end turns, or 0 until one has reported.
-  u8 authority_fixed = 0;
-  u8 signal = 0;  ///< The authority's last Signal, or 0.
+  u8 authority = 0;        ///< The Source whose signals end turns, or 0 until one has reported.
+  u8 authority_fixed = 0;  ///< The owner chose the authority, so no source takes over.
+  u8 signal = 0;           ///< The authority's last Signal, or 0.
   Screen screen = Screen::empty;
   Phase phase = Phase::none;
   u8 booted = 0;
@@ -39,17 +38,17 @@ struct Agent {
   u8 runs_checks = 0;
   Step step = Step::prompt;  ///< Of the current item.
   u8 asked = 0;              ///< The last turn ended with a question.
-  u8 worked = 0;             ///< A turn has run since the last compact.
+  u8 worked = 0;             ///< A turn has run since the agent's last compact command.
   u8 runs_conditions = 0;
   u8 shell = 0;
   u8 before_check = 0;  ///< If a user's turn finished the stopped item: the Outcome to log after its check.
   std::array<u8, 6> unused{};
   u32 repairs = 0;           ///< How many repair prompts the current item has had.
-  u32 limits = 0;            ///< How many times it has gone on after a usage limit.
-  i64 follow_up_utc_ms = 0;  ///< When the stopped item goes on by itself, or 0 for never.
-  Id cleared_for = 0;        ///< The item whose clear command was the last thing that the agent did.
+  u32 limits = 0;            ///< How often the current item has resumed after a usage limit.
+  i64 follow_up_utc_ms = 0;  ///< When the stopped item gets a resume or repair, or 0 for never.
+  Id cleared_for = 0;        ///< The --fresh item for which the agent has just run its clear command.
   i64 booted_ms = long_ago_ms;
-  i64 guard_ms = long_ago_ms;   ///< When the screen last changed its kind, or was typed into.
+  i64 guard_ms = long_ago_ms;   ///< The last key or change of `screen`. guard_expiry counts from here.
   i64 settle_ms = long_ago_ms;  ///< When a key was pressed or a draft, picker or dialog closed.
   i64 submitted_ms = long_ago_ms;
   i64 sent_ms = long_ago_ms;
@@ -60,13 +59,13 @@ struct Agent {
   std::array<char, 96> screen_note{};
 };
 
-/// The last decision of the turn rule. It is stored so that all views show the same age and countdown.
+/// The last result of decide_hold(). Stored so that all front ends show the same age and countdown.
 struct Shown {
   u32 hold;      ///< A Hold, or 0.
   u32 counting;  ///< The countdown runs, or has run out, since `countdown_ms`.
   i64 since_ms;
   i64 since_utc_ms;
-  i64 until_ms;
+  i64 until_ms;  ///< When time alone may end the hold, or 0.
   i64 countdown_ms;
   i64 countdown_utc_ms;
 };

@@ -1,5 +1,5 @@
-/// The bridge between an iceoryx topic and a tab. It is a separate program, because iceoryx aborts the
-/// process on an error.
+/// Copies messages between a tab and a topic: a named publish/subscribe channel of the iceoryx library. The
+/// bridge is a separate program, because iceoryx aborts the process on an error.
 #pragma once
 
 #include <cstddef>
@@ -14,13 +14,13 @@ namespace tabq::bridge {
 
 /// The longest wait between checks of RoudiConnection::stopping().
 inline constexpr Millis stop_check_period{200};
-/// The polling period for what has no event: a subscriber, a free chunk, or space on the file system.
+/// How often to poll for what raises no event: a subscriber, a free iceoryx buffer, or room in the tab.
 inline constexpr Millis retry_period{10};
 
 struct Route {
   std::string name;  ///< SERVICE/INSTANCE/EVENT
   iox::capro::ServiceDescription topic;
-  bool push_back = false;
+  bool push_back = false;  ///< Make publishers wait when the tab is full, so that nothing is lost.
   std::optional<std::size_t> max_items;
 };
 

@@ -1,4 +1,4 @@
-/// Run by `tabq bridge iceoryx`, which has the help and checks the options' form.
+/// The bridge's command line. `tabq bridge iceoryx` checks the options' syntax, and then runs this program.
 #include <fmt/format.h>
 #include <getopt.h>
 

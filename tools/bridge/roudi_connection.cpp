@@ -17,8 +17,7 @@ namespace {
 constexpr sockaddr_un roudi_address{AF_UNIX, "/tmp/roudi"};
 constexpr int grace_periods = 10;
 
-/// Returns the time of RouDi's socket, which differs after a restart. Returns nullopt, with errno set, if no
-/// RouDi runs.
+/// Returns the mtime of RouDi's socket, which a restart changes, or nullopt, with errno set, if none runs.
 std::optional<std::int64_t> roudi_start_time() {
   const bool listening = connect_socket(unix_socket(SOCK_DGRAM), roudi_address);
   struct stat file{};
@@ -76,7 +75,7 @@ void RoudiConnection::watch() {
     gone_ = roudi_start_time() != start_time_;
     if (signalled || gone_) stopping_ = true;
     if (periods_stopping < grace_periods) continue;
-    // Only RouDi can end a blocked publish. A claimed item goes back to the tab when this process ends.
+    // Only RouDi can end a blocked publish, so without RouDi, exit. The claimed item goes back to the tab.
     if (gone_) {
       log(gone_message);
       _exit(1);

@@ -12,7 +12,7 @@ namespace tabq::bridge {
 /// Prints a line on stderr.
 void log(std::string_view message);
 
-/// Make only one, before starting any thread: it blocks SIGINT, SIGTERM and SIGHUP, and waits for them.
+/// Make only one, before starting any thread: it takes over SIGINT, SIGTERM and SIGHUP.
 class RoudiConnection {
  public:
   /// Throws if no RouDi runs.
@@ -22,8 +22,7 @@ class RoudiConnection {
   /// Whether a signal has arrived, or RouDi has ended.
   [[nodiscard]] bool stopping() const { return stopping_; }
   [[nodiscard]] bool gone() const { return gone_; }
-  /// Whether a publish that still waited for a subscriber, two seconds after the stop, was aborted
-  /// undelivered.
+  /// Whether two seconds have passed since stopping(), after which a blocked publish is aborted undelivered.
   [[nodiscard]] bool publish_aborted() const { return publish_aborted_; }
 
  private:

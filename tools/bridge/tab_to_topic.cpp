@@ -1,4 +1,4 @@
-/// From a tab to a topic. An item leaves the tab only once a subscriber's queue has it.
+/// Publishes a tab's items on an iceoryx topic. An item leaves the tab only once a subscriber's queue has it.
 #include <fmt/format.h>
 
 #include <cstring>
@@ -11,7 +11,7 @@ namespace {
 
 using iox::popo::AllocationError;
 
-/// Repeats `call` while the tab is locked, so that a stopped client only delays the bridge.
+/// Repeats `call` while the tab is locked, so that a suspended client only delays the bridge.
 template <class Call>
 auto retry_while_busy(const RoudiConnection& roudi, Call call) {
   for (;;) {

@@ -1,5 +1,5 @@
-/// From a topic to a tab. While the tab is full, samples wait in iceoryx's queue. When that is full too, the
-/// publisher waits, or else iceoryx discards the oldest, which shows here as a gap in the sequence numbers.
+/// Pushes an iceoryx topic's samples (messages) into a tab. While the tab is full, they wait in iceoryx's
+/// queue. When that fills too, the publisher waits or the oldest is lost, leaving a gap in sequence numbers.
 #include <fmt/format.h>
 
 #include <iceoryx_posh/popo/untyped_subscriber.hpp>
@@ -40,7 +40,7 @@ class TopicToTab {
         wait_set_.timedWait(iox::units::Duration::fromMilliseconds(stop_check_period.count()));
       if (Steady::now() >= next_report_) report();
     }
-    // Samples keep coming until RouDi has ended the subscription.
+    // Samples keep coming until RouDi, iceoryx's daemon, has ended the subscription.
     subscriber_.unsubscribe();
     for (bool subscribed = true; subscribed; std::this_thread::sleep_for(Millis(1))) {
       subscribed =
@@ -66,7 +66,7 @@ class TopicToTab {
     const std::uint64_t gap =
         header.sequenceNumber() - std::exchange(expected->second, header.sequenceNumber() + 1);
     lost_ += gap;
-    // The loss of a publisher's first or last samples leaves no gap.
+    // The loss of a publisher's first or last samples leaves no gap, so `lost_` may be a lower bound.
     if (subscriber_.hasMissedData()) {
       overflowed_ = true;
       inexact_ |= is_new || next_sequence_.size() > 1;
@@ -112,7 +112,7 @@ class TopicToTab {
     if (std::exchange(overflowed_, false) || lost_ != reported_) log("samples lost so far: " + losses());
     reported_ = lost_;
     if (!probe_) return;
-    // iceoryx silently connects a BLOCK_PRODUCER subscriber only to publishers that wait for consumers.
+    // With --push-back, iceoryx silently ignores publishers that will not wait. `probe_` detects them.
     if (probed_publisher_ && !subscriber_.hasData() && !next_sequence_.contains(*probed_publisher_) &&
         unconnected_.insert(*probed_publisher_).second) {
       log("a publisher's samples do not arrive, as it does not wait for consumers. Give it "
@@ -131,7 +131,7 @@ class TopicToTab {
   iox::popo::WaitSet<1> wait_set_;
   std::map<UniquePortId, std::uint64_t> next_sequence_;
 
-  std::optional<iox::popo::UntypedSubscriber> probe_;  ///< Receives from every publisher.
+  std::optional<iox::popo::UntypedSubscriber> probe_;  ///< Unlike `subscriber_`, gets every publisher.
   std::optional<UniquePortId> probed_publisher_;
   std::set<UniquePortId> unconnected_;
 

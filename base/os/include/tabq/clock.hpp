@@ -1,7 +1,7 @@
 /// The clock that schedules turns: countdowns, delays, repeats and usage limits.
 ///
-/// It is the system's clock, except in tabq's own tests, which drive it through a preloaded library that is
-/// never installed (docs/developing.md). Timeouts on locks, syncs and waits always use real time.
+/// This is the system's clock, except in tabq's own tests, which preload a library that sets the time.
+/// Timeouts on locks, syncs and waits always use real time.
 #pragma once
 
 #include "tabq/time.hpp"

@@ -14,13 +14,13 @@ namespace tabq {
 enum class Code : std::uint8_t {
   invalid = 1,  ///< Bad text, name, setting or argument, or one past its size limit.
   not_found,    ///< No such tab or item, or the tab was dropped.
-  conflict,     ///< A stale revision, an item in flight, a second owner, or a caller that is not the owner.
+  conflict,     ///< Changed since the caller read it, an active item, a second owner, or not the owner.
   full,         ///< A limit on items, bytes, clients, views or tabs.
-  no_space,     ///< The file system that holds the segments has no room.
-  busy,         ///< The broker, or a process that has the tab locked, is stopped. The message has its pid.
+  no_space,     ///< The file system of the shared memory is full.
+  busy,         ///< The broker, or a process that has the tab locked, is suspended or stuck.
   timeout,      ///< The broker or the disk did not answer in time.
   refused,      ///< Another version, user, host or namespace, or an unsafe directory.
-  damaged,      ///< A segment or journal is corrupt.
+  damaged,      ///< A tab's shared memory or journal is corrupt.
   lost,         ///< The tab was rebuilt from its journal without this handle's unsynced changes.
   disk,         ///< The journal could not be written.
   no_broker,    ///< No broker runs, and none was or could be started.
@@ -45,7 +45,7 @@ class Failure : public std::runtime_error {
 };
 
 /// A value or an Error. Test ok() first, or call value() to have a Failure thrown.
-/// It has no conversion to bool, which would be a trap in a Result<bool>.
+/// There is no conversion to bool, which in a Result<bool> would be mistaken for the value.
 template <class T = void>
 class [[nodiscard]] Result {
  public:

@@ -17,8 +17,8 @@
 
 namespace tabq {
 
-using Id = std::uint64_t;        ///< Of an item. A tab's ids rise from 1, and stay below 2^53.
-using Revision = std::uint64_t;  ///< Rises when a tab's items, pause or settings change. Below 2^53.
+using Id = std::uint64_t;        ///< An item's number. A tab's ids rise from 1, and stay below 2^53.
+using Revision = std::uint64_t;  ///< Counts changes to a tab's items, pause and settings. Below 2^53.
 
 /// Named values on an item or a tab. A name is called a tag. Tags that tabq does not know are kept.
 using Attributes = std::map<std::string, std::string, std::less<>>;
@@ -37,7 +37,7 @@ inline constexpr std::size_t merge_items = 256;
 inline constexpr std::size_t history_turns = 1000;
 inline constexpr std::size_t history_bytes = std::size_t{32} << 20;
 inline constexpr std::size_t undo_removals = 32;
-/// Of one removal, counting 49 more for each item.
+/// The largest removal that can be undone, counting 49 bytes more for each item.
 inline constexpr std::size_t undo_bytes = std::size_t{8} << 20;
 inline constexpr std::size_t journaled_undo_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t continues = 20;  ///< Resumes after usage limits, in one attempt at an item.
@@ -69,7 +69,7 @@ inline constexpr std::string_view repair = "repair";
 /// Set by the runner: whether the check `passed` or `failed`, and how many repairs it took.
 inline constexpr std::string_view check_result = "check_result";
 inline constexpr std::string_view repairs = "repairs";
-/// The item to wait for, as `ID` or `TAB:ID`. Later items go ahead until the runner sets `after_met`.
+/// The item to wait for, as `ID` or `TAB:ID`. Later items are sent first until the runner sets `after_met`.
 inline constexpr std::string_view after = "after";
 inline constexpr std::string_view after_met = "after_met";
 /// Why `after` can never be met.
@@ -81,8 +81,8 @@ inline constexpr std::string_view merged = "merged";
 enum class State : std::uint8_t {
   queued,
   parked,   ///< Skipped until it is unparked.
-  active,   ///< Claimed, or in a turn. It cannot be edited or removed.
-  stopped,  ///< Its turn ended badly. It stays first and holds the tab until retry or skip.
+  active,   ///< Claimed by a consumer, or in a turn. Cannot be edited or removed.
+  stopped,  ///< The turn ended badly. The item stays first, and holds the tab until retry or skip.
 };
 
 enum class Outcome : std::uint8_t {
@@ -96,7 +96,7 @@ enum class Outcome : std::uint8_t {
   check_failed,
 };
 
-/// Why no item is sent. When several apply, the one shown is the first in the order of docs/turns.md.
+/// Why no item is sent. When several apply, the one shown is the first that decide_hold() tests.
 enum class Hold : std::uint8_t {
   stopped = 1,
   no_agent,
@@ -142,7 +142,7 @@ enum class Verb : std::uint8_t {
   attach,  ///< Show the agent's terminal. The front end does this itself.
 };
 
-/// Something that a person can do, with the state that they were shown. See Tab::act().
+/// A command for Tab::act(). It carries what the person was shown, so that a stale one can be refused.
 struct Action {
   Verb verb = Verb::pause;
   std::string tab;        ///< Empty matches any tab.
@@ -153,11 +153,11 @@ struct Action {
 /// The state that an agent reports.
 enum class Signal : std::uint8_t { working = 1, done, blocked, error, limit, idle };
 
-/// Where a Signal came from, the most trusted first. While a tab has an owner, one source is its authority,
-/// and only that one ends turns. The others can add a hold (blocked), confirm a start (working) or refine an
-/// outcome (error, limit).
+/// Where a Signal came from, the most trusted first. One source at a time is the tab's "authority", and only
+/// that one ends turns. The others can add a hold (blocked), confirm a start (working) or refine an outcome
+/// (error, limit).
 enum class Source : std::uint8_t {
-  owner = 1,  ///< The owner's own knowledge.
+  owner = 1,  ///< The owner itself. The next three are escape sequences that the agent prints.
   osc7501,
   osc1337,
   osc133,
@@ -178,7 +178,7 @@ struct PushOptions {
   bool front = false;
   bool park = false;
   std::string key;             ///< If an unfinished item has this key, the push returns its id instead.
-  std::optional<Time> due_at;  ///< Later items go ahead of it until then.
+  std::optional<Time> due_at;  ///< Until this time, later items are taken first.
   Attributes attributes;
 };
 
@@ -194,7 +194,7 @@ struct Item {
   std::optional<Outcome> outcome;  ///< Of a stopped item.
   Revision revision = 0;           ///< The tab's revision when this item last changed.
   std::uint32_t attempts = 0;      ///< How many times it was taken and then requeued.
-  bool urgent = false;             ///< Set by now(): it ignores the pause and the countdown.
+  bool urgent = false;             ///< Set by now(): the item ignores the pause and the countdown.
   Time added_at;                   ///< To the second.
   std::optional<Time> due_at;
   Attributes attributes;
@@ -267,14 +267,14 @@ struct Status {
   Id current = 0;                  ///< The item in a turn or stopped, or 0.
   std::optional<Outcome> outcome;  ///< Set when `current` is stopped.
   bool started = false;            ///< The turn of `current` was seen to start.
-  bool checking = false;           ///< That turn ended ok, and the owner must run its check and settle() it.
+  bool checking = false;           ///< That turn ended ok, so the owner must run the check and call settle().
   /// When the stopped item resumes by itself: with a repair, or because a usage limit has lifted.
   std::optional<Time> follow_up_at;
   std::string detail;  ///< A stopped item's Turn::detail. Untrusted text.
 
   int owner_pid = 0;             ///< 0 with no owner.
   std::string agent;             ///< OwnOptions::agent.
-  std::optional<Signal> signal;  ///< The authority's last signal.
+  std::optional<Signal> signal;  ///< The last signal from the Source that ends turns.
   Screen screen = Screen::empty;
   Timings timings;  ///< The tab's settings, or else the owner's defaults.
 
@@ -282,7 +282,7 @@ struct Status {
   std::optional<Time> ends_at;  ///< When time alone ends the hold.
   std::string excerpt;          ///< The last lines of `detail`, safe to print. Empty if `reason` quotes them.
   std::size_t undoable = 0;     ///< How many items undo() would bring back.
-  /// Those that end the hold, the usual one first; then pause or resume; then undo.
+  /// The actions that end the hold, the usual one first; then pause or resume; then undo.
   std::vector<Action> actions;
 };
 
@@ -300,7 +300,7 @@ struct Page {
 struct OwnOptions {
   std::string agent;  ///< A short name to display, such as the profile's.
   Timings defaults;   ///< Used where the tab has no setting.
-  /// If empty, it is the first Source to report, until a more trusted one reports between turns.
+  /// The Source that ends turns. If empty: the first to report, until a more trusted one does between turns.
   std::optional<Source> authority;
   Screen screen = Screen::empty;  ///< Assumed until a Screen is reported.
   std::string clear_command;      ///< For tag::fresh. An item that needs a missing command stops as `error`.
@@ -346,8 +346,8 @@ struct Next {
 
 /// How the agent will treat what was typed.
 enum class Sent : std::uint8_t {
-  prompt,   ///< It must start a turn within confirm_timeout. That turn's outcome is the item's.
-  command,  ///< It need not start a turn. An error or limit stops it; otherwise the owner calls settle().
+  prompt,   ///< A turn must start within confirm_timeout. That turn's outcome is the item's.
+  command,  ///< No turn need start. An error or limit stops the item; otherwise the owner calls settle().
 };
 
 /// The names that the CLI and JSON use, such as "no-agent".
