@@ -1,4 +1,4 @@
-// The tabq program: picks the verb, runs it, and turns its error into a message and an exit status.
+// The tabq program: picks the verb (the subcommand), runs it, and maps errors to messages and exit statuses.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,7 +10,7 @@ namespace tabq::cli {
 namespace {
 
 /// Opens /dev/null for any closed standard descriptor. Otherwise a tab's shared memory could get that number,
-/// and output would be written into it.
+/// and output would be written into the shared memory.
 void fill_standard_descriptors() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
     if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) fail_errno("open /dev/null");

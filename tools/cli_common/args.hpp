@@ -17,7 +17,7 @@ enum class Exit : std::uint8_t { done = 0, failed = 1, usage = 2, empty = 3, con
 
 struct Option {
   std::string_view name;   ///< Without its dashes.
-  std::string_view value;  ///< The placeholder for its value in the help, such as "TAB". Empty for a flag.
+  std::string_view value;  ///< The placeholder for the value in the help, such as "TAB". Empty for a flag.
   std::string_view help;
   char letter = 0;
   bool repeats = false;  ///< May be given more than once.
@@ -44,7 +44,7 @@ inline std::uint64_t parse_number(std::string_view text, const std::string& what
   refuse(in_quotes(text) + " is not " + what + ": give a whole number");
 }
 
-/// A verb's parsed command line. The accessors refuse a bad value, and return nothing for an absent option.
+/// A verb's parsed command line. The accessors throw on a bad value, and return nullopt for no option.
 struct Args {
   /// The values of each option that was given, by its name. A flag has none.
   std::map<std::string_view, std::vector<std::string>> options;

@@ -90,7 +90,7 @@ toml::table parse_toml(const TextFile& source) {
 }
 
 /// Resolves `stop_at` to a time. An earlier result is reused until it passes, so that a verb run in another
-/// time zone does not move it. A past date gives "off", as it would pause the tab again at every add.
+/// time zone does not move it. A past date gives "off", or every `tabq add` would pause the tab again.
 std::string next_stop(const std::string& spelt, const std::string& last_reading) {
   const auto is_to_come = [](const std::string& text) {
     auto time = parse_time(text);
@@ -137,7 +137,7 @@ bool Config::overrides(const Tab& tab, const std::filesystem::path& source, Othe
   std::error_code unknown;
   if (!found_) {
     // The tab's file counts as deleted only if this process looked at the same path. If the folder is missing
-    // too, the file may merely be out of sight, as in a container.
+    // too, the file may merely not be mounted here, as in a container.
     if (source != path_ || fs::status(path_, unknown).type() != fs::file_type::not_found) return false;
     return other == OtherFile::replace || fs::is_directory(path_.parent_path(), unknown);
   }
@@ -160,7 +160,7 @@ void Config::apply(Tab& tab, OtherFile other) const {
     const std::string spelt = stop->second;
     stop->second = next_stop(spelt, other == OtherFile::keep ? noted[std::string(config_stop_tag)] : "");
     stop_reading = spelt + '\n' + stop->second;
-    // Reading the status applies a stop that is due, before tomorrow's replaces it.
+    // Reading the status applies a `stop_at` that is due, before tomorrow's time replaces it.
     tab.status().value();
   }
   tab.set_attribute(config_file_tag, found_ ? std::optional(path_.string()) : std::nullopt).value();

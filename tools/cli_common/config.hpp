@@ -10,12 +10,12 @@
 
 namespace tabq::cli {
 
-/// Whether to replace defaults that came from a different config file, as happens when cron has another HOME.
+/// Whether to replace a tab's defaults that came from another config file, as when cron has another HOME.
 enum class OtherFile : std::uint8_t { keep, replace };
 
 class Config {
  public:
-  /// Returns the user's file, which is read once and need not exist. Refuses a bad file, naming the line.
+  /// Returns the user's file, which is read once and need not exist. Throws for a bad file, naming the line.
   static const Config& get();
 
   /// Makes the file's values the tab's defaults, and records the file's path in the tab.

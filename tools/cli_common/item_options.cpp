@@ -99,7 +99,7 @@ std::vector<OptionValue> options_in(const Attributes& attributes, bool parked, s
   return found;
 }
 
-/// Appends a summary of `options` to the cell's suffix. `text`, if not empty, comes first in it.
+/// Appends a summary of `options` to the cell's suffix, starting with `text` if that is not empty.
 Cell with_summary(Cell cell, std::string text, const std::vector<OptionValue>& options) {
   for (const auto& [option, value] : options) {
     const Kind kind = option->kind;

@@ -16,7 +16,7 @@ struct ItemOption {
 
   Option option;
   Kind kind;
-  std::string_view tag;  ///< The attribute that stores it. For a `pair`, the prefix of that name.
+  std::string_view tag;  ///< The attribute that stores the option; for a `pair`, that name's prefix.
 
   [[nodiscard]] bool is_flag() const { return option.value.empty(); }
 };
@@ -31,13 +31,13 @@ std::span<const ItemOption> item_options();
 /// Returns `others`, followed by the options of an item.
 std::vector<Option> with_item_options(std::vector<Option> others);
 
-/// Sets each of `given` in `options`. Refuses a bad value, and options that cannot be combined.
+/// Sets each of `given` in `options`. Throws for a bad value, or options that cannot be combined.
 void apply_options(std::span<const OptionValue> given, PushOptions& options);
 PushOptions push_options(const Args& args);
 
 /// Returns the option that is stored in this attribute, or null.
 const ItemOption* option_for_tag(std::string_view tag);
-/// Returns the options that would recreate the item, less an --after that is already met.
+/// Returns the options that would recreate the item, except an --after that is already met.
 std::vector<OptionValue> options_of(const Item& item);
 std::vector<OptionValue> options_of(const Turn& turn);
 std::vector<OptionValue> options_of(const PushOptions& options);

@@ -21,7 +21,7 @@ std::size_t line_columns();
 /// Adds colour only on a terminal, and not with NO_COLOR.
 std::string styled(std::string_view text, Style style);
 
-/// These throw when standard output cannot be written.
+/// These two throw when standard output cannot be written.
 void print(std::string_view text);
 void flush();
 /// Prints the exact bytes to a pipe or a file. A terminal gets control characters escaped, and a newline.

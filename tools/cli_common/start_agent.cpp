@@ -20,8 +20,8 @@ namespace {
 
 constexpr std::chrono::seconds start_time{60};
 
-/// Whether to pass a variable to the login shell. The broker's other variables, API keys included, come from
-/// whichever terminal happened to start it.
+/// Whether to pass a variable to the login shell. The rest, API keys included, are withheld: the broker got
+/// them from whichever terminal happened to start it.
 bool is_login_variable(std::string_view variable) {
   constexpr std::array starts{"HOME=",    "USER=", "LOGNAME=", "SHELL=",           "PATH=",
                               "LANG=",    "LC_",   "TZ=",      "TMPDIR=",          "XDG_",

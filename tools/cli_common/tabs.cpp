@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::chrono::seconds sync_timeout{60};
 
-/// If the tab has the name of the current checkout, makes it that checkout's default tab. Returns the path of
-/// another checkout if the tab already belongs to that one.
+/// If the tab has the name of the current checkout, makes it that checkout's default tab. If the tab already
+/// belongs to another checkout, returns that checkout's path.
 std::optional<std::string> bind_here(const Tab& tab) {
   std::error_code deleted;
   const auto directory = std::filesystem::current_path(deleted);

@@ -19,8 +19,8 @@ struct Range {
 
 class TextFile {
  public:
-  /// Reads `path`, or standard input for "-". Drops a BOM, and turns CRLF and CR into LF. Refuses UTF-16 and
-  /// binary files. Messages use `name`, if given, in place of the path.
+  /// Reads `path`, or standard input for "-". Drops a BOM, and turns CRLF and CR into LF. Throws for UTF-16
+  /// and binary files. Messages use `name`, if given, in place of the path.
   explicit TextFile(const std::string& path, const std::optional<std::string>& name = {});
   /// Makes a rewritten copy of `other`. `text` must keep the line numbers.
   TextFile(const TextFile& other, std::string text);
@@ -54,7 +54,7 @@ class TextFile {
 std::string_view trimmed(std::string_view text, std::string_view marks = " \t\n");
 /// Whether `text` is all white space, including the no-break spaces of text copied from a web page.
 bool is_blank(std::string_view text);
-/// Returns a key trimmed, in lower case, and with _ for -.
+/// Returns a key trimmed, in lower case, and with each - replaced by _.
 std::string normalize_key(std::string_view key);
 
 }  // namespace tabq::cli

@@ -16,7 +16,7 @@ std::string short_time(Time time);
 /// Replaces each UTC time in a message from the library with its short_time().
 std::string with_local_times(std::string sentence);
 
-/// Parses a time in the past: a duration ago, the latest such time of day, the start of a date, or RFC 3339.
+/// Parses a past time: a duration ago, a time of day (its last occurrence), a date (its start) or RFC 3339.
 Time parse_past_time(const std::string& text);
 
 }  // namespace tabq::cli

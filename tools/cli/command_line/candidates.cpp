@@ -75,7 +75,7 @@ std::vector<std::string> next_operands(std::string_view usage, std::span<const s
   return next;
 }
 
-/// Checked before opening or listing tabs, which would start a broker.
+/// Checked first, because opening or listing tabs would start a broker.
 bool broker_runs() { return broker_status().ok(); }
 
 class CandidateFinder {

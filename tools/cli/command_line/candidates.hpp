@@ -12,13 +12,13 @@
 namespace tabq::cli {
 
 struct Candidate {
-  std::string word;  ///< Has no control characters, nor has `help`.
+  std::string word;  ///< Has no control characters; nor has `help`.
   std::string help;
 };
 
 struct Candidates {
   std::vector<Candidate> words;
-  bool files = false;
+  bool files = false;                  ///< The shell should complete file names too.
   std::optional<std::size_t> command;  ///< The index at which another program's command line starts.
 };
 

@@ -81,7 +81,7 @@ complete -c tabq -f -k -a '(__tabq_complete)'
 )sh";
 
 /// A bash command line up to the cursor, with nothing expanded. zsh and fish unquote words and quote
-/// completions themselves, but bash leaves both to us.
+/// completions themselves, but bash leaves both to the completer.
 class BashLine {
  public:
   /// `tail` is the end of the line that bash will replace. It may be less than the last word, because bash

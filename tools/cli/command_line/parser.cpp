@@ -1,7 +1,7 @@
 // The only file that includes CLI11, which is slow to compile.
 //
-// CLI11 parses only the options. The operands are whatever it leaves over, because it would alter them if
-// they were declared as positionals: it splits "[a, b]" into a list.
+// CLI11 parses only the options, and the words left over are the operands. They are not declared as
+// positionals, because CLI11 would then split an operand such as "[a, b]" into a list.
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -33,7 +33,7 @@ bool looks_like_option(const std::string& word) {
   misuse(verb, problem + (verb.operands.max == Operands::many ? "; put -- before it if it is not one" : ""));
 }
 
-/// Words the errors that CLI11 raises, a missing value and a value for a flag, more plainly than it does.
+/// Returns a plainer message than CLI11's for a missing value, or for a value given to a flag.
 std::string describe_error(const VerbSpec& verb, std::span<const std::string> words,
                            const CLI::ParseError& error) {
   for (const auto& word : words) {

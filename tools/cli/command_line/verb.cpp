@@ -8,14 +8,13 @@
 namespace tabq::cli {
 namespace {
 
-/// A function's static, so that it is constructed before any Registration uses it.
+/// A function-local static, so that the vector is constructed before any Registration uses it.
 std::vector<VerbSpec>& registry() {
   static std::vector<VerbSpec> all;
   return all;
 }
 
-/// Returns the commands that an unknown word may mean: those with it as a synonym, or else those spelt like
-/// it.
+/// Returns the verbs that have `word` as a synonym, or else those that are spelt like it.
 std::vector<std::string_view> suggestions(const std::string& word) {
   std::vector<std::string_view> meant;
   std::vector<std::string_view> similar;

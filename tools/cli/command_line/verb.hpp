@@ -4,7 +4,7 @@
 /// Each verb has a namespace of its own, because all of them are compiled as one unit.
 #pragma once
 
-// What nearly every verb uses.
+// Included here because nearly every verb uses them.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -31,11 +31,10 @@ enum class Group : std::uint8_t {
 struct Operands {
   static constexpr std::size_t many = SIZE_MAX;
 
-  std::string_view usage;  ///< Such as "ID [TEXT... | -]". Completion reads it too: see candidates.cpp.
+  std::string_view usage;  ///< Such as "ID [TEXT... | -]". candidates.cpp parses this for completion.
   std::size_t min = 0;
   std::size_t max = 0;
-  bool command_line =
-      false;  ///< The operands are another program's command line, so its options are not ours.
+  bool command_line = false;  ///< The operands are another program's command line, options included.
 };
 
 /// The help is sorted by group, and then by number. The numbers leave gaps for new verbs.
@@ -45,7 +44,7 @@ using Handler = std::function<Exit(const Args&)>;
 
 struct VerbSpec {
   std::string_view summary;
-  std::vector<std::string_view> synonyms;  ///< Not accepted as the verb, but the error then suggests it.
+  std::vector<std::string_view> synonyms;  ///< Words that are not accepted, but suggest this verb.
   Operands operands;
   std::vector<Option> options;
   std::string_view details;
@@ -68,13 +67,13 @@ struct Registration {
 
 /// Every verb, in the order of the help.
 const std::vector<VerbSpec>& verbs();
-/// Refuses an unknown verb, suggesting what may have been meant.
+/// Returns the verb with this name. For an unknown name, throws with a suggestion.
 const VerbSpec& find_verb(std::string_view name);
 
 /// Whether `typed` could be `word` with a typing mistake, or cut short.
 bool is_typo_of(std::string_view typed, std::string_view word);
 
-/// Parses the words after a verb (parser.cpp). Returns nothing if they ask for help. Refuses bad usage.
+/// Parses the words after a verb (parser.cpp). Returns nullopt if they ask for help. Throws on bad usage.
 std::optional<Args> parse(const VerbSpec& verb, std::span<const std::string> words);
 
 }  // namespace tabq::cli

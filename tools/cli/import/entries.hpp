@@ -1,5 +1,5 @@
-/// Stores the items that an import would add to one tab. They are packed, so that a million take little more
-/// memory than their text.
+/// Stores the items that an import would add to one tab. They are packed, so that a million items take little
+/// more memory than their text.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ namespace tabq::cli {
 struct Entry {
   std::string text;
   PushOptions options;
-  std::size_t line = 0;  ///< Its line in the file, or 0 if unknown.
+  std::size_t line = 0;  ///< The line in the imported file, or 0 if unknown.
 };
 
 class Entries {
@@ -62,7 +62,7 @@ class Entries {
   std::string_view store(std::string_view bytes);
   std::uint32_t store(const PushOptions& options);
 
-  std::deque<std::string> chunks_;  ///< Never reallocated, so views into them stay valid.
+  std::deque<std::string> chunks_;  ///< Each is never reallocated, so views into it stay valid.
   std::deque<Row> rows_;
   std::deque<std::string_view> options_;  ///< Serialized. Consecutive equal ones are stored once.
   std::deque<Heading> headings_;

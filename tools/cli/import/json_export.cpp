@@ -15,7 +15,7 @@ namespace {
 using Ordered = nlohmann::ordered_json;
 using Kind = ItemOption::Kind;
 
-/// Attributes that describe one attempt, or refer to this tab's ids. They are not exported.
+/// Attributes that are not exported, since they describe one attempt or refer to this tab's ids.
 constexpr auto unexported_tags = std::to_array<std::string_view>(
     {tag::after_met, tag::after_failed, tag::check_result, tag::repairs, tag::merged});
 

@@ -37,7 +37,7 @@ void take_option(const JsonValue& member, const ItemOption& option, std::vector<
   }
 }
 
-/// Builds a plan from items in tabq's own JSON format, where one's `after` may name another's `id`.
+/// Builds a plan from items in tabq's own JSON format, where an item's `after` may name another's `id`.
 class JsonPlanBuilder {
  public:
   explicit JsonPlanBuilder(const ImportRequest& request) : request_(request) {}
@@ -159,7 +159,7 @@ bool looks_like_json(const TextFile& source) {
   const auto text = trimmed(source.text());
   if (text.starts_with('"')) return opens_with_item(source);
   if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  // Do not parse it: broken JSON must still get a JSON error. But plain text may start with "[bug]" or "[ ]".
+  // Look only at the start, so that broken JSON gets a JSON error. Plain text may start with "[bug]".
   const auto rest = trimmed(text.substr(1));
   return rest.starts_with('"') || rest.starts_with('{') || rest == "]";
 }

@@ -8,7 +8,7 @@
 
 namespace tabq::cli {
 
-/// A JSON value and its path in the file. It refers to its parent, and must not outlive it.
+/// A JSON value and its path in the file. Must not outlive the JsonValue that it was taken from.
 class JsonValue {
  public:
   using Json = nlohmann::json;
@@ -17,17 +17,17 @@ class JsonValue {
   JsonValue(const Json& json, const TextFile& source, Range lines)
       : json_(json), source_(source), lines_(lines) {}
   static Json parse(const TextFile& source, Range lines);
-  /// Parses an array, and calls `visit` for each element. Only one is in memory at a time.
+  /// Parses an array, and calls `visit` for each element. Only one element is in memory at a time.
   static void each_element(const TextFile& source, Range lines,
                            const std::function<void(const JsonValue&)>& visit);
 
   [[nodiscard]] const Json& json() const { return json_; }
-  /// Whether it is an object in which `key` is not null.
+  /// Whether the value is an object that has `key`, with a value other than null.
   [[nodiscard]] bool has(const std::string& key) const {
     return json_.contains(key) && !json_[key].is_null();
   }
 
-  // These refuse a value of another type, and a missing key.
+  // These throw, naming the line, if the value has another type or lacks the key.
   [[nodiscard]] JsonValue operator[](const std::string& key) const&;
   [[nodiscard]] std::vector<JsonValue> elements() const&;
   [[nodiscard]] std::vector<JsonValue> members() const&;

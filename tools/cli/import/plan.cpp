@@ -13,7 +13,7 @@
 namespace tabq::cli {
 namespace {
 
-/// A placeholder --after. An entry that waits for another is added parked, with this, until ids are known.
+/// An entry that waits for another entry is added parked, with this as its --after, until ids are known.
 constexpr std::string_view unknown_id = "0";
 constexpr std::size_t most_quoted_lines = 20;
 constexpr std::size_t most_quoted_columns = 500;
@@ -22,7 +22,7 @@ Args args_for(const Batch& batch, const Args& args) {
   return batch.tab.empty() ? args : Args{.options = {{tab_option.name, {batch.tab}}}};
 }
 
-/// A tab that gets a batch, and what is needed to undo that.
+/// A tab that gets a batch, and what is needed to undo the import.
 struct Target {
   Tab tab;
   bool made = false;

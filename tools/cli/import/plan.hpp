@@ -13,8 +13,7 @@
 
 namespace tabq::cli {
 
-/// The formats of import and export. `text_or_md` is a .txt file, which is read as Markdown if it contains a
-/// list.
+/// The file formats. `text_or_md` is a .txt file, which is read as Markdown if it contains a list.
 enum class Format : std::uint8_t { md, text, text_or_md, jsonl, json };
 
 /// Returns the format with this name or file extension, if any.
@@ -28,7 +27,7 @@ inline std::optional<Format> format_named(std::string_view word) {
 
 /// The entries for one tab.
 struct Batch {
-  std::string tab;    ///< If empty, the tab that the command line means.
+  std::string tab;    ///< If empty, the tab of -t, or else the default tab.
   std::string pause;  ///< If not empty, the tab is paused with this notice.
   Attributes attributes;
   Entries entries;
@@ -49,7 +48,7 @@ struct ImportRequest {
   bool preamble = false;  ///< Put Plan::preamble before each entry.
 };
 
-/// Refuses an --after that can never be met. Creates no tab.
+/// Throws for an --after that can never be met. Creates no tab.
 void check_dependencies(Plan& plan, const TextFile& source, const Args& args);
 /// Prints each entry in full.
 void print_plan(const Plan& plan);

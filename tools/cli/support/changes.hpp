@@ -32,7 +32,7 @@ inline void report_removal(Tab& tab, std::size_t count) {
 
 inline constexpr Option all_option{"all", "", "Every tab"};
 
-/// Changes the tab that `open` returns, or with --all every tab. One that fails does not stop the others.
+/// Changes the tab that `open` returns, or with --all every tab. A failure in one does not stop the rest.
 inline Exit change_tabs(const Args& args, Tab (*open)(const Args&), const std::function<void(Tab&)>& change) {
   const auto apply = [&change](Tab tab) {
     change(tab);
@@ -56,14 +56,14 @@ inline Exit change_tabs(const Args& args, Tab (*open)(const Args&), const std::f
 inline constexpr Option revision_option{"if-revision", "N",
                                         "Exit 4 if the item has changed since revision N"};
 
-/// Returns a retry or a skip, limited to the item and the revision that `args` name, if any.
+/// Returns a retry or skip Action, limited to the item and the revision that `args` name, if any.
 inline Action on_stopped_item(Verb verb, const Args& args) {
   const auto revision = args.number(revision_option);
   if (revision == 0U || (!args.operands.empty() && args.id() == 0)) refuse("ids and revisions count from 1");
   return {.verb = verb, .item = args.operands.empty() ? 0 : args.id(), .revision = revision.value_or(0)};
 }
 
-/// Retries the item that is stopped in `seen`. Does nothing if another client has dealt with it since.
+/// Retries the `stopped` item of `seen`. Does nothing if another client has dealt with the item since.
 inline void retry_if_unchanged(Tab& tab, const Status& seen) {
   const auto action = std::ranges::find(seen.actions, Verb::retry, &Action::verb);
   if (action == seen.actions.end()) return;
@@ -71,7 +71,7 @@ inline void retry_if_unchanged(Tab& tab, const Status& seen) {
   if (!retried.ok() && retried.error().code != Code::conflict) retried.value();
 }
 
-/// Starts the notice of a tab that was paused because its agent kept failing.
+/// The start of Status::notice in a tab that was paused because its agent kept failing.
 inline constexpr std::string_view no_restart_notice = "Its agent is no longer restarted: ";
 
 }  // namespace tabq::cli

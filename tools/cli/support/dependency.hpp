@@ -13,10 +13,10 @@ namespace tabq::cli {
 /// Checks the --after of many items, reading each tab's log only once.
 class Dependencies {
  public:
-  /// `own` finds the tab that gets the items. It is called only for an --after that names no tab.
+  /// `own` finds the tab that gets the items, and is called only for an --after that names no tab.
   explicit Dependencies(std::function<std::optional<Tab>()> own) : own_(std::move(own)) {}
 
-  /// Refuses an `after` that can never be met, and marks one that is met already.
+  /// Throws for an `after` that can never be met, and marks one that is met already.
   void check(Attributes& attributes);
 
  private:

@@ -15,7 +15,7 @@
 namespace tabq::cli {
 namespace {
 
-/// The most input that is read: a prompt at its size limit, even if every byte of it were a CRLF.
+/// The most input that is read: enough for a prompt at its size limit that is all CRLF line ends.
 constexpr std::size_t input_bytes = 2 * limits::prompt_bytes + 4;
 
 /// Returns what a read of `source` gave, or throws if the read failed or reached the limit.
@@ -55,8 +55,8 @@ std::string editor_command() {
 }
 
 void run_editor(const std::string& editor, const std::string& path) {
-  // The path is an argument, so the shell never parses it. Standard output is reserved for the item's id, and
-  // text that was piped in by mistake must not reach the editor as keys.
+  // The path is an argument, so the shell never parses it. The editor's stdout is stderr, since stdout is for
+  // the item's id. A piped stdin is withheld, so that it cannot reach the editor as keys.
   const pid_t child = try_spawn({.path = "/bin/sh",
                                  .argv = {"sh", "-c", editor + R"( "$1")", "sh", path},
                                  .input = isatty(STDIN_FILENO) != 0 ? STDIN_FILENO : -1,

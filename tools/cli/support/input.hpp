@@ -13,7 +13,7 @@ namespace tabq::cli {
 inline constexpr Option file_option{"file", "FILE", "Take the text from a file", 'f'};
 
 /// Returns the prompt from --file, from standard input for "-", or else from `words` joined by spaces, after
-/// clean_prompt(). Returns nothing if there is neither a file nor a word.
+/// clean_prompt(). Returns nullopt if there is neither a file nor a word.
 std::optional<std::string> given_prompt(const Args& args, std::span<const std::string> words);
 
 /// Opens `initial` in $EDITOR and passes the cleaned result to `use`. If anything fails, `use` included,

@@ -14,7 +14,7 @@ namespace tabq::cli {
 
 inline std::filesystem::path own_folder() { return std::filesystem::path(own_program()).parent_path(); }
 
-/// Returns the first of `places` that exists. Each is relative to the build folder or the install prefix.
+/// Returns the first of `places` that exists, relative to the build folder or the install prefix.
 inline std::optional<std::string> find_part(std::initializer_list<std::string_view> places) {
   for (const auto place : places) {
     const auto path = own_folder().parent_path() / place;
@@ -24,7 +24,7 @@ inline std::optional<std::string> find_part(std::initializer_list<std::string_vi
 }
 
 /// Executes `command` in place of this process, with the options of `args` appended and TABQ_PROGRAM naming
-/// this tabq. `needs` is what the error says to install.
+/// this tabq. `needs` is what the error message tells the user to install.
 [[noreturn]] inline void exec_part(std::vector<std::string> command, const Args& args,
                                    std::string_view needs) {
   for (const auto& [name, values] : args.options)

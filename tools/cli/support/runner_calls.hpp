@@ -14,7 +14,7 @@ namespace tabq::cli {
   throw Failure(code, fmt::format("{} in tab {}; {}", problem, in_quotes(tab.name()), advice));
 }
 
-/// Connects to the runner, or returns nothing if there is none. Throws if the runner is suspended, as it
+/// Connects to the runner, or returns nullopt if there is none. Throws if the runner is suspended, and so
 /// would never answer.
 inline std::optional<attach::FrameSocket> connect_or_fail(Tab& tab, const attach::Hello& hello) {
   if (is_stopped(tab.status().value().owner_pid)) {

@@ -5,11 +5,11 @@
 namespace tabq::cli {
 namespace {
 
-/// One rewrite may make another possible: first a bare checkbox, then its indent.
+/// One rewrite may enable another: first a bare checkbox is fixed, and then its indent.
 constexpr int normalizing_passes = 3;
 
-/// Returns the first line after a YAML header, or 1 if there is none. Only its keys tell such a header from a
-/// first item between rules.
+/// Returns the first line after a YAML header, or 1 if there is none. The header must have a known key, since
+/// a first item between two `---` lines looks the same otherwise.
 std::size_t after_front_matter(const TextFile& source) {
   std::size_t first = 1;
   while (first <= source.lines() && is_blank(source.line(first))) ++first;
@@ -99,7 +99,7 @@ void Document::find_labels() {
       if (is_short_phrase(line)) labels.push_back(i);
     }
   }
-  // A single unfamiliar label above the first list, such as "Never touch vendor/", is preamble.
+  // A single unfamiliar phrase above the first list, such as "Never touch vendor/", stays prose.
   if (labels.size() == 1 && std::ranges::none_of(std::span(blocks).first(labels[0]), &Block::is_list_item)) {
     const auto line = heading_text(text(blocks[labels[0]]));
     const bool known = is_list_title(line) || heading_is_finished(line) || topic_of(line) != Topic::other;

@@ -1,5 +1,5 @@
-/// A Markdown or text file as its author meant it: CommonMark's blocks, corrected for common habits of
-/// typing, and linked to their headings.
+/// A Markdown or text file as its author meant it: CommonMark's blocks, corrected for common typing habits,
+/// and each linked to its heading.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ namespace tabq::cli {
 
 class Document {
  public:
-  /// `given` must outlive this.
+  /// `given` must outlive this object.
   explicit Document(const TextFile& given);
 
   /// The file with its lists normalized.
@@ -29,7 +29,7 @@ class Document {
   [[nodiscard]] bool is_title(std::size_t index) const { return title_ == index; }
   /// The index after the last block of a heading's section.
   [[nodiscard]] std::size_t section_end(std::size_t heading) const;
-  /// Whether, in this file, dashes directly under text make it a heading. If not, they are rules.
+  /// Whether, in this file, dashes directly under text make it a heading. If not, they are horizontal rules.
   [[nodiscard]] bool underlines_headings() const { return underlines_headings_; }
 
  private:

@@ -19,7 +19,7 @@ constexpr std::size_t most_footer_bytes = 300;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-/// Returns the ASCII words in lower case, each followed by a space, less a section number such as "3.1".
+/// Returns the ASCII words in lower case, each followed by a space, without a leading number such as "3.1".
 std::string words_of(std::string_view text) {
   std::string words;
   for (const unsigned char c : text) {
@@ -67,7 +67,7 @@ bool ends_with_done_note(std::string_view text) {
        "[completed]", "✅ completed", "(fixed)", "[fixed]"});
 }
 
-/// Not for list items, which may well end with "then reply DONE".
+/// For headings only: a list item may well end with "then reply DONE".
 bool ends_with_done_mark(std::string_view heading) {
   return ends_with_any(heading, {"✅", "✔", "✔️", "✓", " DONE", " COMPLETE", " COMPLETED"}) &&
          !ends_with_any(heading, {"NOT DONE", "BE DONE", "NOT COMPLETE", "NOT COMPLETED"});

@@ -93,8 +93,8 @@ std::string item_text(const TextFile& source, Range lines) {
 
 std::string as_task(std::string_view prompt) {
   prompt = trimmed(prompt);
-  // item_text() strips an indent that all later lines share. To keep it, put the first line below the box
-  // too.
+  // item_text() strips an indent that all later lines share. To preserve such an indent, the text starts on
+  // the line below the checkbox.
   const std::size_t indent = common_indent(prompt, 0);
   std::string task = indent == 0 || indent == no_lines ? "- [ ] " : "- [ ]\n  ";
   for (std::size_t i = 0; i < prompt.size(); ++i) {

@@ -29,7 +29,7 @@ std::string dedented(std::string_view line, std::size_t columns);
 /// Returns the item without its marker or checkbox, and with its later lines dedented. Does not trim it.
 std::string item_text(const TextFile& source, Range lines);
 
-/// Formats `prompt` as an unchecked task that item_text() reads back. It ends with a newline.
+/// Formats `prompt` as an unchecked task, with a final newline, that item_text() reads back.
 std::string as_task(std::string_view prompt);
 
 }  // namespace tabq::cli

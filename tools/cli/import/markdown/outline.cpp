@@ -69,7 +69,7 @@ std::vector<std::size_t> inner_fences(const TextFile& source, std::size_t first)
 }
 
 void mark_fenced(const TextFile& source, cmark_node* node, Range lines, Outline& outline) {
-  // cmark does not say whether a block is fenced, and puts the end of an unclosed one a line late.
+  // cmark does not say whether a code block is fenced, and ends an unclosed block one line late.
   const auto opening = source.line(lines.first);
   if (opening.find("```") == std::string::npos && opening.find("~~~") == std::string::npos) return;
   const std::string_view code = cmark_node_get_literal(node);
@@ -86,8 +86,8 @@ void note_nested_item(const TextFile& source, Range lines, Outline& outline) {
     top.box = box;
 }
 
-/// Appends the blocks of `window` to `outline`. The lines in `hidden` are disguised so that cmark takes them
-/// as plain text, and so is the first line if `in_paragraph` is set.
+/// Appends the blocks of `window` to `outline`. The lines in `hidden` get a "." as their first byte, so that
+/// cmark takes them as plain text, and so does the first line if `in_paragraph` is set.
 void parse_window(const TextFile& source, Range window, std::span<const std::size_t> hidden,
                   bool in_paragraph, Outline& outline) {
   std::string text(source.text(window));

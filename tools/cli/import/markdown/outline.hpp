@@ -15,20 +15,20 @@ namespace tabq::cli {
 struct Block {
   enum class Kind : std::uint8_t { list_item, heading, paragraph, code, rule, comment, other };
   static constexpr std::uint32_t no_heading = UINT32_MAX;
-  /// The level of a label: a line such as `Backend:` that serves as a heading. It ranks below real headings.
+  /// The level of a label: a line such as `Backend:` that serves as a heading. Ranks below real headings.
   static constexpr std::uint8_t label_level = 7;
 
   Range lines;  ///< Excludes trailing blank lines.
   Kind kind;
   std::uint8_t level = 0;  ///< For a heading: 1 to 6, or label_level.
-  /// For a list item. One with no checkbox of its own is unchecked if any task nested in it is, and checked
-  /// if all are.
+  /// For a list item. An item with no checkbox of its own is unchecked if any task nested in it is unchecked,
+  /// and checked if all of them are checked.
   Checkbox box = Checkbox::none;
 
   // A Document sets these.
-  Topic topic = Topic::other;          ///< A heading's own, or else that of the headings above.
+  Topic topic = Topic::other;          ///< The topic of this heading, or else of the headings above.
   bool finished = false;               ///< Is, or is under, a heading such as "Done".
-  std::uint32_t heading = no_heading;  ///< The index of the innermost heading above it.
+  std::uint32_t heading = no_heading;  ///< The index of the innermost heading above the block.
 
   [[nodiscard]] bool is_heading() const { return kind == Kind::heading; }
   [[nodiscard]] bool is_list_item() const { return kind == Kind::list_item; }
@@ -40,7 +40,7 @@ struct Block {
 struct Outline {
   std::vector<Block> blocks;       ///< The top-level blocks. Each item of a list is one.
   std::vector<Range> nested_open;  ///< The unchecked tasks inside other list items, in order.
-  std::vector<bool> fenced;        ///< By line number: whether it is inside fenced code, at any depth.
+  std::vector<bool> fenced;        ///< By line number: whether the line is inside fenced code.
 
   [[nodiscard]] bool has_tasks() const;
   [[nodiscard]] bool has_lists() const;
@@ -53,7 +53,7 @@ Outline outline_of(const TextFile& source, std::size_t first = 1);
 /// Whether the line is three or more dashes, outside code.
 bool is_rule(const TextFile& source, const Outline& outline, std::size_t line);
 
-/// Defined in normalize.cpp. Returns the rewritten text, or nothing if no line changes. `-[ ]`, a bare `[ ]`,
+/// Defined in normalize.cpp. Returns the rewritten text, or nullopt if no line changes. `-[ ]`, a bare `[ ]`,
 /// `☐` and no-break spaces become standard tasks. In a file with no tasks, `-word`, `•` and lists indented
 /// like code become lists.
 std::optional<std::string> normalized(const TextFile& source, const Outline& outline);

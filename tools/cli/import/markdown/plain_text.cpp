@@ -17,7 +17,7 @@ bool ends_sentence(std::string_view line) {
   return !line.empty() && std::string_view(".!?:").find(line.back()) != std::string::npos;
 }
 
-/// Returns the first line of the paragraph whose sentence continues on the next line, or 0.
+/// Returns the first line in `paragraph` whose sentence continues on the next line, or 0 if none does.
 std::size_t wrapped_line(const TextFile& source, Range paragraph) {
   if (!ends_sentence(trimmed(source.text(paragraph)))) return 0;
   for (std::size_t number = paragraph.first; number < paragraph.last; ++number) {
@@ -30,7 +30,7 @@ std::size_t wrapped_line(const TextFile& source, Range paragraph) {
   return 0;
 }
 
-/// Whether the line is a heading for those after it, as `TODO` and `Later:` are.
+/// Whether the line is a heading for the lines after it, as `TODO` and `Later:` are.
 bool heads_lines(const TextFile& source, std::size_t number) {
   const auto line = trimmed(source.line(number));
   if (!is_short_phrase(line) || number == source.lines()) return false;

@@ -12,7 +12,7 @@ void PlanBuilder::add(Range lines, std::string_view text) {
     const auto in_place = clean_prompt(std::string(lines.first - 1, '\n').append(source_.text(lines)));
     source_.fail(lines.first, (in_place.ok() ? prompt : in_place).error().message);
   }
-  // Text before a slash command would turn it into a prompt.
+  // A slash command gets no preamble, which would turn it into an ordinary prompt.
   if (request_.preamble && !plan_.preamble.empty() && !looks_like_command(prompt.value())) {
     prompt = clean_prompt(plan_.preamble + "\n\n" + prompt.value());
     if (!prompt.ok()) source_.fail(lines.first, "with the opening prose, " + prompt.error().message);

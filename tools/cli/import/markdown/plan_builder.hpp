@@ -12,7 +12,7 @@ class PlanBuilder {
   /// `source` is the file being imported, or a normalized copy with the same line numbers.
   PlanBuilder(const ImportRequest& request, const TextFile& source) : request_(request), source_(source) {}
 
-  /// Call this before add(), which may put the preamble in each entry.
+  /// Call before add(), which may put the preamble in each entry.
   void set_preamble(std::string text) { plan_.preamble = std::move(text); }
   void start_heading(std::string_view heading) { entries_.start_heading(heading); }
   /// Adds an entry with `text`, which came from `lines`.

@@ -18,7 +18,7 @@ bool has_sections(const Document& document) {
   return false;
 }
 
-/// Refuses the file, and names the choices that apply to it.
+/// Throws, with a list of the options that could split this file.
 [[noreturn]] void refuse_to_guess(const Document& document, const std::string& reason) {
   std::string choices;
   const auto offer = [&choices](bool applies, std::string_view option, std::string_view result) {
@@ -47,8 +47,8 @@ Plan collect_most(const ImportRequest& request, const Document& document, const 
   return collect(request, document, selection);
 }
 
-/// Whether many sections have prose of their own. Each section may then be one task, or part of a design, and
-/// its list only the details.
+/// Whether two or more sections, and at least a third of all, have prose outside any item. Each section may
+/// then be one task, or part of a design, and its list only the details.
 bool sections_explain_lists(const Document& document, const Selection& selection) {
   const auto& blocks = document.blocks();
   std::size_t sections = 0;

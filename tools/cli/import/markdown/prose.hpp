@@ -13,7 +13,7 @@ enum class Split : std::uint8_t { tasks, lists, headings, rules, paragraphs, lin
 /// Splits the file as --split says, however much text that leaves out.
 Plan read_split(const ImportRequest& request, Split split);
 
-/// Guesses the items that the author meant. If they are unclear, refuses and lists the ways to split the
+/// Guesses the items that the author meant. If they are unclear, throws with a list of the ways to split the
 /// file. With `may_be_plain`, a file with no lists, tasks or rules has an item on each line.
 Plan read_prose(const ImportRequest& request, bool may_be_plain);
 

@@ -7,7 +7,7 @@
 namespace tabq::cli {
 namespace {
 
-/// Returns the line numbers of the rules, less those that underline a heading.
+/// Returns the line numbers of the rules, except those that underline a heading.
 std::vector<std::size_t> rule_lines(const Document& document) {
   const auto& blocks = document.blocks();
   std::vector<std::size_t> lines;
@@ -72,7 +72,7 @@ RuleRole role_of_rules(const Document& document) {
 }
 
 Plan read_between_rules(const ImportRequest& request, const Document& document) {
-  // Prompts between rules are kept as typed, so they come from the given file.
+  // Prompts between rules are kept as typed, so read the original file and not the normalized copy.
   const TextFile& source = request.source;
   const auto rules = rule_lines(document);
   const Range body{after_title(document), before_footer(source, rules)};

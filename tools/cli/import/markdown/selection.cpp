@@ -21,7 +21,7 @@ bool states_criteria(std::string_view line) {
   return colon != std::string::npos && topic_of(line.substr(0, colon)) == Topic::criteria;
 }
 
-/// Returns the use of a block that continues one with `use`.
+/// Returns the Use of a block that continues a block with `use`.
 Use continuation_of(Use use) {
   if (use == Use::starts || use == Use::continues) return Use::continues;
   return use == Use::passed ? Use::passed : Use::closed;
@@ -46,11 +46,11 @@ std::vector<bool> task_blocks(const Document& document) {
   return tasks;
 }
 
-/// Whether a task is only the title of the next: Kiro puts "3. Forms" and "3.1 Login form" at one level.
+/// Whether a task is only the title of the next, as "3. Forms" is of "3.1 Login form" in Kiro's plans.
 bool titles_next_task(const Document& document, std::size_t index) {
   const auto& blocks = document.blocks();
   const Block& block = blocks[index];
-  // An export has no headings, and every task of it must come back.
+  // tabq's own export has no headings, and every task in an export must be imported.
   if (block.heading == Block::no_heading || block.lines.first != block.lines.last) return false;
   if (index + 1 == blocks.size() || !blocks[index + 1].is_task()) return false;
   const auto title = trimmed(document.head(block).text);
@@ -85,9 +85,9 @@ Selection sections_where(const Document& document, const std::function<bool(cons
   return selection;
 }
 
-/// Returns the index after the last block that belongs to a list item. That is everything up to the next
-/// item, unless the text introduces a new list, or no item follows. The item then gets only the code after
-/// it, and what it introduces with a colon.
+/// Returns the index after the last block that belongs to a list item. Normally the item runs up to the next
+/// item. If no item follows, or the text between introduces a new list, the item gets only the code blocks
+/// after it, and what it introduces with a colon.
 std::size_t end_of_list_item(const Document& document, std::size_t item) {
   const auto& blocks = document.blocks();
   std::size_t next = item + 1;

@@ -1,4 +1,4 @@
-/// The strategies for finding a document's items. Each assigns a use to every block, and builds no text.
+/// The strategies for finding a document's items. Each assigns a Use to every block, and builds no text.
 #pragma once
 
 #include <cstdint>
@@ -12,9 +12,9 @@ namespace tabq::cli {
 enum class Use : std::uint8_t {
   passed,     ///< In no item.
   starts,     ///< The first block of an item.
-  continues,  ///< Part of the item before it.
+  continues,  ///< A later block of that item.
   finished,   ///< The first block of work that is done. Open tasks nested in it are items.
-  closed,     ///< Part of the finished work before it.
+  closed,     ///< A later block of that finished work.
 };
 
 struct Selection {
@@ -29,7 +29,7 @@ bool only_criteria_have_boxes(const Document& document);
 Selection select_tasks(const Document& document);
 /// Selects each list item, with the code or text that it introduces.
 Selection select_list_items(const Document& document);
-/// Selects the sections headed "Task N", or else "Step N". Returns nothing if there are none.
+/// Selects the sections headed "Task N", or else "Step N". Returns nullopt if there are none.
 std::optional<Selection> select_task_sections(const Document& document);
 /// Selects the task sections, or else the sections of the highest level that has several.
 Selection select_sections(const Document& document);

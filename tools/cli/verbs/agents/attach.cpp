@@ -1,4 +1,4 @@
-// tabq attach: connects this terminal to a running agent's.
+// tabq attach: connects this terminal to a running agent's PTY.
 #include <unistd.h>
 
 #include "base/os/process_tree.hpp"

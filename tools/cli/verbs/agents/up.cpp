@@ -14,7 +14,7 @@ constexpr Option autostart_option{"autostart", "",
 constexpr int max_starts = 5;
 constexpr Millis first_back_off{1000};
 
-/// Returns the id of the latest turn that ended ok, or 0.
+/// Returns the id of the latest item whose turn ended `ok`, or 0.
 Id last_good_turn(Tab& tab) {
   const auto turns = tab.history().value();
   const auto found = std::find_if(turns.rbegin(), turns.rend(),
@@ -22,9 +22,9 @@ Id last_good_turn(Tab& tab) {
   return found != turns.rend() ? found->id : 0;
 }
 
-/// Returns true if the agent may be started now, and records the start first, so that even one that crashes
-/// the machine counts. Otherwise sleeps through some of the back-off, or pauses the tab after too many
-/// starts, and returns false.
+/// Returns true if the agent may be started now. If items wait, the start is recorded first, so that even one
+/// that crashes the machine counts. Otherwise returns false, after sleeping through some of the back-off, or
+/// after pausing the tab for too many starts.
 bool reserve_start(Tab& tab, const Status& status) {
   if (status.items == status.parked) return true;
   RunRecord runs(tab);
@@ -39,7 +39,7 @@ bool reserve_start(Tab& tab, const Status& status) {
     return false;
   }
   const Millis back_off = starts.count > 0 ? first_back_off * (1 << (starts.count - 1)) : Millis(0);
-  // A wait that is longer than the back-off means that the clock was set back.
+  // A remaining wait longer than the back-off means that the clock was set back, so it is skipped.
   const auto left = [&] { return starts.latest + back_off - clock::utc(); };
   bool waited = false;
   for (; left() > Millis(0) && left() <= back_off; waited = true) {
@@ -59,7 +59,7 @@ void start_and_resend(Tab& tab, Environment environment) {
   sync_tab(tab);
 }
 
-/// Makes one attempt. The broker decides whether the tab needs an agent, and decides again when this exits.
+/// Tries once to start the agent. The broker runs this, and decides whether to try again when it exits.
 Exit autostart(const Args& args) {
   auto tab = open_tab(args);
   const auto status = tab.status().value();

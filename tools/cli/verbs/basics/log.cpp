@@ -117,7 +117,7 @@ std::string queue_state(const Status& status) {
                           counted(status.items, "item"),
                           status.parked > 0 ? fmt::format(" ({} parked)", status.parked) : "");
   if (!status.hold) return text + '\n';
-  // A stopped item's reason would repeat its detail, which has a section of its own.
+  // A `stopped` item's reason would repeat its `detail`, which has a section of its own.
   const bool stuck = status.outcome && !status.follow_up_at;
   const auto reason = stuck ? fmt::format("Item {} is stopped: see the end of this report.", status.current)
                             : escaped(with_local_times(status.reason));
@@ -125,8 +125,8 @@ std::string queue_state(const Status& status) {
   return fmt::format("{} {} {}\n", text, reason, status.fix);
 }
 
-/// Returns --report: a summary, the state of the queue, and a section for each turn. `listing` needs only its
-/// first item, which is reported if it is stopped.
+/// Returns the text of --report: a summary, the state of the queue, and a section for each turn. `listing`
+/// needs only its first item, which is reported if `stopped`.
 std::string report_of(const Listing& listing, std::span<const Turn> turns) {
   const Status& status = listing.status;
   auto text = fmt::format("# Report for {}\n\n{}{}", escaped(printable(status.tab)), summary(turns),

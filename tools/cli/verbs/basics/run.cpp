@@ -19,7 +19,7 @@ constexpr Option record_option{"record", "FILE",
 
 /// Runs the agent in this process. With --detach, `leave_foreground` is called once the agent has started.
 Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
-  // Looking for a tab would create the state directory, which a refused command must not do.
+  // Looking for a tab would create the state directory, which a rejected command must not do.
   const bool has_state = std::filesystem::exists(state_dir().value());
   const bool restarts = args.operands.empty();
   if (restarts && !(has_state && find_tab(args))) {
@@ -51,7 +51,7 @@ Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
 /// Forks, and returns in both processes. The parent returns 0 once the agent has started, or else the exit
 /// status of the child, which has printed the error.
 Exit run_detached(const Args& args) {
-  // A caller that waits for the end of an inherited pipe must not have to wait for the agent.
+  // Close inherited pipes, or a caller that reads one to its end would have to wait for the agent.
   closefrom(STDERR_FILENO + 1);
   Pipe started;
   const pid_t child = tabq::checked(fork(), "start a background process");

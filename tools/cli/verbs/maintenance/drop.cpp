@@ -8,8 +8,8 @@ namespace tabq::cli::drop_verb {
 
 constexpr Option force_option{"force", "", "Drop it even if it has items"};
 
-/// Makes every tab but `except` record the outcomes of the items that it waits for. Call it before and after
-/// dropping a tab: its log is deleted, and a new tab of the same name would reuse its ids.
+/// Makes every tab but `except` record the outcomes of the items that it waits for. Call before and after
+/// dropping a tab, since the dropped tab's log is deleted, and a new tab of that name would reuse its ids.
 void record_dependencies(std::string_view except) {
   constexpr Millis sync_time{2000};
   for (const auto& name : list_tabs().value()) {

@@ -18,7 +18,7 @@ constexpr Option dry_run_option{"dry-run", "", "Show what would be added, and ad
 constexpr Option name_option{"name", "NAME", "Read standard input as a file of this name"};
 constexpr Option allow_option{"allow-commands", "", "Trust a file whose items would run shell commands"};
 
-/// Returns the format that --format or the file's name gives, or nothing if only the content can tell.
+/// Returns the format that --format or the file's name gives, or nullopt if only the content can tell.
 std::optional<Format> given_format(const Args& args) {
   if (const auto word = args.text(format_option)) {
     if (const auto format = format_named(*word)) return format;
@@ -54,7 +54,7 @@ Plan read_plan(const ImportRequest& request, std::optional<Format> format, std::
   return read_prose(request, format != Format::md);
 }
 
-/// Reads the file. Its text is freed on return, so that it takes no memory while the tab grows.
+/// Reads the file into a Plan. The file's text is freed on return, before the tab takes memory.
 Plan plan_for(const Args& args) {
   const auto format = given_format(args);
   const auto split = given_split(args);
@@ -87,7 +87,7 @@ void run(const Args& args) {
 std::vector<Option> import_options() {
   auto options = with_item_options({tab_option, format_option, name_option, split_option, preamble_option,
                                     dry_run_option, json_option, allow_option});
-  // With one key for every item, only the first item would be added.
+  // There is no --key: with one key for every item, only the first item would be added.
   std::erase_if(options, [](const Option& option) { return option.name == tag::key; });
   return options;
 }

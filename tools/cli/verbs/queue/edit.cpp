@@ -15,7 +15,7 @@ void run(const Args& args) {
     return sync_tab(tab);
   }
 
-  // Hold the tab before reading the item, so that it is not sent while the editor is open.
+  // Hold the tab before reading the item, so that the item is not sent while the editor is open.
   tab.editing(true).value();
   const auto item = tab.item(id).value();
   if (item.state == State::active) {

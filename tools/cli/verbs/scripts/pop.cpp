@@ -14,7 +14,7 @@ namespace tabq::cli::pop_verb {
 constexpr Option wait_option{"wait", "DURATION", "Wait this long for an item"};
 
 /// Throws if the reader of the pipe exits without reading, as a misspelt command does; the write itself
-/// succeeds even then. Waits only briefly, as some readers start only when the writer has exited.
+/// succeeds even then. Waits at most 500 ms, as some readers start only when the writer has exited.
 void await_reader(std::size_t written) {
   struct stat output{};
   if (written == 0 || fstat(STDOUT_FILENO, &output) < 0 || !S_ISFIFO(output.st_mode)) return;
@@ -37,7 +37,7 @@ void write_out(const Args& args, Item item) {
   await_reader((json.empty() ? item.data : json).size());
 }
 
-/// Claims the item until it is written, so that it is queued again if the write fails or this process dies.
+/// Claims the item while printing it, so that it is queued again if the write fails or this process dies.
 Exit run(const Args& args) {
   const Deadline deadline(args.duration(wait_option).value_or(Millis(0)));
   auto tab = await_tab(args, deadline);

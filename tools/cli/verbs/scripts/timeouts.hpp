@@ -7,7 +7,7 @@
 
 namespace tabq::cli {
 
-/// A timeout that starts at construction. It uses the real clock, even in tests that drive tabq's own.
+/// A timeout that starts at construction. Uses real time, even in tests that advance tabq's clock.
 class Deadline {
  public:
   explicit Deadline(Millis limit) : limit_(limit) {}
@@ -23,8 +23,8 @@ class Deadline {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Polls until the tab exists, or returns nothing at the deadline. A missing tab has no futex to sleep on,
-/// and a verb that only reads must not create it.
+/// Polls until the tab exists, or returns nullopt at the deadline. A missing tab has no futex to sleep on,
+/// and a verb that only reads must not create the tab.
 inline std::optional<Tab> await_tab(const Args& args, const Deadline& deadline) {
   for (;;) {
     if (auto tab = find_tab(args); tab || deadline.passed()) return tab;
@@ -32,8 +32,8 @@ inline std::optional<Tab> await_tab(const Args& args, const Deadline& deadline) 
   }
 }
 
-/// Returns how long a watcher may sleep before the status could differ from `seen` with no wake-up. That is
-/// at most a second while the tab has a runner: one that dies while the broker is down wakes nobody.
+/// Returns how long a watcher may sleep before the status could differ from `seen` with no wake-up. While the
+/// tab has a runner this is at most a second, as a runner that dies with the broker down wakes nobody.
 inline Millis max_sleep(const Status& seen) {
   const Millis limit = seen.recheck ? clock::nap(*seen.recheck) : forever;
   return seen.owner_pid != 0 ? std::min(limit, Millis(1000)) : limit;

@@ -10,7 +10,7 @@ Exit run(const Args& args) {
   return change_tabs(args, open_tab, [&args](Tab& tab) {
     if (!args.has(keep_pause_option)) return tab.resume().value();
     auto done = tab.act({Verb::go_on});
-    // A conflict means that there was no such hold, which is no error.
+    // A conflict means that there was no such hold, which is not an error.
     if (!done.ok() && done.error().code != Code::conflict) done.value();
   });
 }

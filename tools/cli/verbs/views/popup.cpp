@@ -7,7 +7,7 @@ namespace tabq::cli::popup_verb {
 constexpr Option on_stop_option{"on-stop", "", "Stay hidden, and appear when a turn ends"};
 constexpr Option theme_option{"theme", "light|dark", "The colours (default: the desktop's)"};
 
-/// Returns the first Python that has PyQt6. The python3 on PATH often lacks it where the system's has it.
+/// Returns the first Python that has PyQt6. Often the python3 on PATH lacks PyQt6 but the system's has it.
 std::string python_with_qt() {
   std::vector<std::string> pythons{own_folder() / "python3", "python3", "/usr/bin/python3"};
   if (const auto chosen = environment("TABQ_PYTHON"); !chosen.empty()) pythons = {chosen};

@@ -50,7 +50,7 @@ Row row_for(TabStatus& tab) {
 
 /// Returns one tab's part of --line, such as "!web: stopped (3)".
 std::string brief(TabStatus& tab) {
-  // tmux would take what follows a # for a style or a format.
+  // In a tmux status line, # starts a style or a format, so it is replaced by a full-width one.
   const auto name = boost::replace_all_copy(fit(printable(tab.name), 24), "#", "＃");
   if (!tab.status.ok()) return "!" + name + ": error";
   const auto& status = tab.status.value();
