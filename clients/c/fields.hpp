@@ -1,4 +1,4 @@
-/// The one description of each record's fields. From it come the C structs' values (convert.hpp), the table
+/// The fields of each record (such as Status). From these come the C structs' values (convert.hpp), the table
 /// from which Python, Node and the web panel build their objects (tabq_list_fields()), and the CLI's JSON.
 ///
 /// To add a field, declare it in the C++ struct, at the end of the C struct in tabq.h, in Python's

@@ -1,5 +1,5 @@
-/// Attachment: a client's mapping of one segment, and its slot there. It lasts while its Handle or any of its
-/// views does. A tab that is rebuilt from its journal gets a new segment, and the Handle a new Attachment.
+/// Attachment: a client's mapping of a tab's segment, and its slot (client entry) there. It lives as long as
+/// its Handle or any View. When a tab is rebuilt in a new segment, the Handle gets a new Attachment.
 #pragma once
 
 #include "broker_client.hpp"
@@ -41,9 +41,9 @@ class Attachment : public std::enable_shared_from_this<Attachment>, public Proce
     enum class Kind : std::uint8_t { pin, reader } kind;
     u32 ticket;
   };
-  /// Releases it now or, if the lock times out, leaves it for release_overdue().
+  /// Releases the lease now or, if the lock times out, leaves it for release_overdue().
   void release(Lease lease);
-  /// Retries those releases, unless the segment is locked.
+  /// Retries the releases that timed out, unless the segment is locked.
   void release_overdue();
 
   const std::unique_ptr<ring::Segment> segment;

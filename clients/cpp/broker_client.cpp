@@ -29,7 +29,7 @@ constexpr Millis connect_timeout = 20s;
 constexpr Millis answer_timeout = 60s;  // Opening a tab may rebuild a gigabyte.
 constexpr Millis brief_start_timeout = 1s;
 constexpr Millis stop_check_period = 50ms;
-/// A tracer or a chaos test stops a process for less than this.
+/// A broker that is suspended for less than this, as by a tracer, is simply waited for.
 constexpr Millis stop_grace = 1s;
 constexpr std::size_t reply_bytes = 4 << 20;
 constexpr std::size_t output_line_bytes = 64 << 20;
@@ -57,8 +57,8 @@ Fd make_socket(int type) {
   return socket;
 }
 
-/// Returns for how long a process that is stopped now is known to have been stopped. All handles share the
-/// record, so a program with many tabs waits for stop_grace only once.
+/// Returns how long a suspended process is known to have been suspended. All handles share the record, so a
+/// program with many tabs waits for the grace period only once.
 Millis time_stopped(int pid) {
   static std::atomic<std::uint64_t> noted_stop{0};
   static std::atomic<ring::Steady::time_point> since;
@@ -138,7 +138,7 @@ Fd BrokerClient::connect(bool start, Millis max_wait) const {
   const sockaddr_un address = state_.address(StateDir::request_socket);
   const auto began = std::chrono::steady_clock::now();
   for (Millis pause = 1ms;; pause = std::min(2 * pause, 50ms)) {
-    // Non-blocking, because connecting would hang once a stopped broker's backlog is full.
+    // Non-blocking, because connecting would hang once a suspended broker's backlog is full.
     Fd socket = make_socket(SOCK_STREAM | SOCK_NONBLOCK);
     if (connect_socket(socket, address)) return socket;
     if (errno != ENOENT && errno != ECONNREFUSED && errno != EINTR && errno != EAGAIN) {
@@ -147,7 +147,7 @@ Fd BrokerClient::connect(bool start, Millis max_wait) const {
     }
     const auto waited = std::chrono::steady_clock::now() - began;
     const auto owner = state_.broker_lock_owner();
-    // Allow a second, because a broker that has just taken the lock has not yet replaced its contents.
+    // Allow a second: a broker that has just locked the file may not have written its own boot id yet.
     if (owner && !owner->boot.empty() && owner->boot != boot_id() && waited > 1s) {
       fail(Code::refused,
            "the broker of {} runs on another host, {}, and this is {}; give each host its own "

@@ -1,6 +1,6 @@
-/// Starts the broker of one instance, and sends it requests. No queue operation goes through here.
+/// Starts a state directory's broker, and sends it requests. No queue operation goes through here.
 ///
-/// A request waits for a slow broker. It fails with Code::busy once the broker has been stopped for a second.
+/// A request waits for a slow broker. Code::busy is thrown once the broker has been suspended for a second.
 #pragma once
 
 #include "shm/tab/state_dir.hpp"
@@ -8,8 +8,7 @@
 
 namespace tabq::client {
 
-/// Finds and runs tabqd. It copies the environment, which the host may change while the library's threads
-/// run.
+/// Finds and runs tabqd. Keeps a copy of the environment, which the application may change at any time.
 class BrokerProgram {
  public:
   /// An empty path means TABQ_BROKER, or the tabqd that came with this code, or the one on PATH.
@@ -38,7 +37,7 @@ class BrokerClient {
   void drop(std::string_view name, bool force) const;
   [[nodiscard]] std::vector<std::string> list() const;
   [[nodiscard]] BrokerInfo status(bool start) const;
-  /// Returns false if no broker ran. Code::disk if changes could not be written; the broker then stays.
+  /// Returns false if no broker ran. Throws Code::disk, and leaves it running, if changes are unwritten.
   [[nodiscard]] bool stop() const;
   /// Starts a broker unless one runs, and waits only briefly for it.
   void start() const;
@@ -63,7 +62,7 @@ class BrokerClient {
   sockaddr_un journal_address_;
 };
 
-/// Whether a signal or a debugger has stopped the process.
+/// Whether a signal or a debugger has suspended the process.
 bool is_stopped_or_traced(int pid);
 
 }  // namespace tabq::client

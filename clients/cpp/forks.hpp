@@ -1,4 +1,4 @@
-/// What keeps a forked child from being mistaken for its parent.
+/// Helpers for fork(), which keep a child from using its parent's locks, threads and client slots.
 #pragma once
 
 #include <atomic>
@@ -26,7 +26,7 @@ class ProcessLocal {
   const std::uint32_t generation_ = fork_generation.load();
 };
 
-/// Leaks an inherited object with a thread, which the child lacks: its destructor would wait forever.
+/// Leaks an object inherited through fork(), as its destructor would join a thread that the child lacks.
 template <class T>
 void leak_if_inherited(std::unique_ptr<T>& object) {
   if (object && object->inherited()) std::ignore = object.release();

@@ -41,7 +41,7 @@ bool is_damaged(const Attachment& attachment) {
          (state != SegmentState::live && state != SegmentState::retired && state != SegmentState::dropped);
 }
 
-/// Sets the `disk` hold if the broker is stopped by a signal, since the broker cannot do that itself.
+/// Sets the `disk` hold if the broker is suspended, since the broker cannot do that itself.
 void hold_if_stopped(Attachment& on, int broker, const Error& error) {
   if (error.code != Code::busy || !is_stopped_or_traced(broker)) return;
   if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_is_stopped(broker)))
@@ -69,7 +69,7 @@ void Handle::maintain() noexcept {
   Attachment& on = *current_.load(std::memory_order_acquire);
   (void)attempt([&] { on.release_overdue(); });
   if (!on.unjournaled() || Steady::now() < next_broker_start_) return;
-  // The broker retries a failing disk by itself. So send 0, no segment's id, only to see if it is listening.
+  // The broker retries a failing disk by itself. In that case send the id 0, only to see if it listens.
   const bool listening = broker->notify_journal(on.h.disk_errno == 0 ? on.segment->id() : 0);
   // A broker cannot find a segment that was deleted before it started, so changes there are never journaled.
   const Revision synced = on.h.synced.load();
@@ -119,7 +119,7 @@ Attachment* Handle::reattach(Attachment* stale) {
     lost_until_ = 0;
     ownership_.reset();
   } else if (fresh->segment->id() == stale->segment->id()) {
-    return stale;  // The broker has cancelled its retirement.
+    return stale;  // The broker has made the same segment live again.
   } else {
     carry_over(*stale, *fresh);
   }

@@ -20,7 +20,7 @@ class Handle {
   /// Ends the client's claims, editing hold and ownership. Its views stay valid.
   void close() noexcept;
 
-  /// The current attachment. It attaches anew if the tab has a new segment, or this is a forked child.
+  /// Returns the attachment, after making a new one if the tab has a new segment or this is a forked child.
   Attachment& attachment() {
     Attachment* present = current_.load(std::memory_order_acquire);
     if (!present->current()) [[unlikely]]
@@ -75,7 +75,7 @@ class Handle {
   const OpenOptions options;
   const std::shared_ptr<const BrokerClient> broker;
   std::string name;
-  ForkMutex staging;  ///< A client has one queue::Stage, so its threads take turns.
+  ForkMutex staging;  ///< A client has one queue::Stage, which its threads must share.
   std::atomic<int> spin_credit{1};
   std::atomic<bool> shares_core{false};
   std::atomic<ring::Steady::time_point> next_reaping{};
@@ -104,15 +104,15 @@ class Handle {
   /// Starts a broker if none runs, and has it open the tab. Throws if it cannot.
   void ensure_broker(const Attachment& on, Millis max_wait) const;
 
-  // A maintenance thread does what cannot wait for the host's next call. It restarts a broker that died
-  // before journaling this client's changes, and calls Attachment::release_overdue().
+  // A maintenance thread does what cannot wait for the next call. It restarts a broker that died before
+  // journaling this client's changes, and calls Attachment::release_overdue().
   void start_maintenance();
   void maintain() noexcept;
 
   ForkMutex mutex_;
   std::shared_ptr<Attachment> newest_;
   std::atomic<Attachment*> current_;
-  /// Nonzero if a rebuild lost this client's changes. sync() fails until it makes one above this revision.
+  /// Nonzero if a rebuild lost our changes. sync() then fails until we make a change above this revision.
   Revision lost_until_ = 0;
   // Only the maintenance thread uses these two.
   ring::Steady::time_point next_broker_start_;
@@ -123,7 +123,7 @@ class Handle {
   ring::YieldingWait yielding_wait_;
   bool editing_ = false;
   std::unique_ptr<LivenessFd> ownership_;
-  /// If this client is the owner: its last turn state, for use if the segment is damaged.
+  /// If this client owns the tab: copies of Root::agent and current, to restore after damage to the segment.
   queue::Agent agent_;
   Id current_item_ = 0;
   std::unique_ptr<PeriodicThread> maintenance_;  ///< Last, so that it stops before the rest is destroyed.

@@ -1,4 +1,4 @@
-/// The calls that concern a whole instance, and finding a directory's tab.
+/// The calls on a whole instance (a state directory and its broker), and finding a directory's tab.
 #include <unistd.h>
 
 #include <boost/algorithm/string/predicate.hpp>

@@ -1,4 +1,4 @@
-/// The library's own threads, which block all signals so that the host's threads get them.
+/// The library's own threads, which block all signals so that the application's threads get them.
 #pragma once
 
 #include <csignal>
@@ -23,7 +23,7 @@ inline std::thread start_without_signals(std::function<void()> work) {
   return std::move(started).value();
 }
 
-/// Calls `work` after each `period`, until it is destroyed.
+/// Calls `work` after each `period`, until this object is destroyed.
 class PeriodicThread : public ProcessLocal {
  public:
   /// Returns once the thread has started, so that a fork() right after finds no lock of the C library taken.

@@ -75,7 +75,7 @@ bool spin(Handle& handle, const ring::Header& h, std::uint32_t seen, Steady::dur
   return found;
 }
 
-/// Prefetches the lock, the entry and the data together, where the pop would wait for each in turn.
+/// Prefetches the lock, the entry and the data together, so that the pop does not wait for each separately.
 void prefetch_newest(const Attachment& on) {
   const char* base = on.segment->base();
   const ring::Header& h = on.h;

@@ -22,8 +22,8 @@ Status status_of(Txn& t) {
   return status;
 }
 
-/// Takes a snapshot and returns `copy(snapshot)`, which runs with the lock free. It tries again if the
-/// snapshot's reader is cancelled. Unless `status` is null, it receives the status of the same moment.
+/// Takes a snapshot and returns `copy(snapshot)`, which runs with the lock free. Tries again if the snapshot
+/// is cancelled to make room. Unless `status` is null, it receives the status of the same moment.
 template <class Copy>
 auto read_snapshot(Handle& handle, Snapshot::Of of, Status* status, Copy copy) {
   return handle.attached([&](Attachment& on) {
@@ -47,7 +47,7 @@ constexpr std::size_t packed_chunk_bytes = std::size_t{1} << 20;
 constexpr std::size_t most_packed_record_bytes = sizeof(RecordWords) + std::tuple_size_v<RecordWords>;
 
 /// Appends an item to a PackedListing: each word of its Record, as a count and that many low bytes, and then
-/// its data and its attributes. It starts a new chunk when the last is full, so that none is reallocated.
+/// its data and its attributes. Starts a new chunk when the last is full, so that none is reallocated.
 void pack_item(const ring::Segment& segment, const queue::Record& record, std::vector<std::string>& chunks) {
   const auto data = data_of(segment, record);
   const auto tags = tags_of(segment, record);

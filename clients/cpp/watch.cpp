@@ -9,7 +9,7 @@
 namespace tabq {
 namespace client {
 
-/// A thread that sleeps on Header::change, and then makes an eventfd readable. It does not sleep on the futex
+/// A thread that sleeps on Header::change, and then makes an eventfd readable. It does not wait on the futex
 /// again until clear(), so a slow event loop costs the writers no wake-ups.
 class Watcher : public ProcessLocal {
  public:

@@ -69,14 +69,14 @@ export interface Instance {
 export interface OpenOptions extends Instance {
   /** If false, a missing tab is "not-found". */
   create?: boolean;
-  /** How long a call waits for the tab's lock before it throws "busy". By default 2000. */
+  /** How many milliseconds a call waits for the tab's lock before it throws "busy". By default 2000. */
   lockTimeout?: number;
 }
 
 /** An aborted wait rejects with the signal's reason, and has taken nothing. */
 export interface WaitOptions {
   signal?: AbortSignal;
-  /** By default for ever. */
+  /** In milliseconds. By default for ever. */
   timeout?: number;
 }
 
@@ -105,9 +105,9 @@ export interface Item extends Payload {
   readonly outcome: Outcome | null;
   /** The tab's revision when this item last changed. */
   readonly revision: number;
-  /** How often the item was handed out and came back unfinished. */
+  /** How often the item was taken and then queued again. */
   readonly attempts: number;
-  /** Marked by now(). */
+  /** Set by now(): the item skips the pause and the countdown. */
   readonly urgent: boolean;
   readonly addedAt: Date;
   readonly dueAt: Date | null;
@@ -241,7 +241,7 @@ export interface OwnOptions {
   agent?: string;
   /** Defaults for the timings that the tab has not set. */
   defaults?: Partial<Timings>;
-  /** The source whose signals end turns. By default the first source to report. */
+  /** The source whose signals end turns. By default the most trusted one to report. */
   authority?: Source;
   screen?: Screen;
   clearCommand?: string;
@@ -327,7 +327,7 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   /** The status now, and then at each "change". A slow reader gets the latest. */
   changes(options?: { signal?: AbortSignal }): AsyncGenerator<Status, void>;
 
-  /** "conflict" if the item is active, or its data changed after `ifRevision`. */
+  /** Throws "conflict" if the item is active, or its data changed after `ifRevision`. */
   edit(id: number, data: Data, options?: { ifRevision?: number }): void;
   /** Sets one attribute of an item in any state. Null removes it. */
   annotate(id: number, tag: string, value: string | null): void;
@@ -410,19 +410,19 @@ export function open(name: string, options?: OpenOptions): Tab;
 /** Opens the tab that belongs to the git checkout around `directory`, or else to that directory. */
 export function openDirectory(directory: string, options?: OpenOptions): Tab;
 
-/** The instance's state directory as an absolute path. It may not exist yet. */
+/** The state directory as an absolute path. It may not exist yet. */
 export function stateDir(instance?: Instance): string;
 /** The names of all tabs, sorted. Starts the broker. */
 export function listTabs(instance?: Instance): string[];
-/** Deletes a tab and its journal. "conflict" while it has an owner, or has items and no `force`. */
+/** Deletes a tab and its journal. Throws "conflict" if an agent is fed from it, or it has items and no `force`. */
 export function dropTab(name: string, options?: Instance & { force?: boolean }): void;
-/** "no-broker" when none runs. */
+/** Throws "no-broker" when none runs. */
 export function brokerStatus(instance?: Instance): BrokerInfo;
 export function startBroker(instance?: Instance): BrokerInfo;
 /** Resolves once the broker has written all changes and ended, or to false if none ran. */
 export function stopBroker(options?: Instance & { signal?: AbortSignal }): Promise<boolean>;
 
-/** The same calls, made on another thread, for a server that must go on while the broker is slow or stopped. */
+/** The same calls, made on another thread, for a server that must go on while the broker is slow or suspended. */
 export const promises: {
   open(name: string, options?: OpenOptions): Promise<Tab>;
   listTabs(instance?: Instance): Promise<string[]>;
@@ -456,7 +456,7 @@ export interface Field {
   optional: boolean;
 }
 
-/** Describes a record such as "Status", "Item" or "Turn", for making schemas and documentation. */
+/** Lists the fields of a record type such as "Status", "Item" or "Turn", for making schemas and documentation. */
 export function listFields(record: string): Field[];
 
 export {};

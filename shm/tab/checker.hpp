@@ -5,7 +5,7 @@
 
 namespace tabq::queue {
 
-/// Throws Code::damaged, naming the first broken invariant. It reads everything but the items' data.
+/// Throws Code::damaged, naming the first broken invariant. Reads everything but the items' data.
 void check(const Txn& t);
 
 }  // namespace tabq::queue

@@ -1,5 +1,5 @@
-/// Clients' slots. A client is alive while it has the lock on its slot's byte of the segment file, which the
-/// kernel drops at its death. A dead client is cleaned up ("reaped") by the same steps as one that leaves.
+/// Slots: the clients' entries in a segment. A live client locks its slot's byte of the file, and the kernel
+/// unlocks it at death. A dead client is cleaned up ("reaped") by the same steps as one that leaves.
 #pragma once
 
 #include "shm/queue/txn.hpp"
@@ -19,7 +19,7 @@ void free_slot(Txn& t, u32 slot);
 void reap(Txn& t);
 /// Like reap(), but checks only the clients whose death could leave the tab on hold.
 void reap_owner_and_editors(Txn& t);
-/// Whether reap() would free a slot. It needs no lock.
+/// Whether reap() would free a slot. Needs no lock.
 bool has_dead_client(const ring::Segment& segment);
 bool has_live_client(const Fd& segment_file);
 

@@ -43,7 +43,7 @@ class Snapshot {
   Snapshot(Txn& t, Of of);
   /// Closes the reader. Returns still_valid().
   [[nodiscard]] bool close(Txn& t) const { return ring::end_reading(t, t.slot, ticket_); }
-  /// False if the reader was cancelled, so that what was read must be discarded. It needs no lock.
+  /// False if the reader was cancelled, so that what was read must be discarded. Needs no lock.
   [[nodiscard]] bool still_valid() const {
     // A read-modify-write, so that no earlier read of the snapshot can be reordered after it.
     return __atomic_fetch_add(&segment_->header().reader_epoch, 0, __ATOMIC_SEQ_CST) == ticket_;

@@ -1,4 +1,4 @@
-/// The state directory, which identifies an instance of tabq, and its files that broker and clients use.
+/// The state directory, and the files in it that the broker and clients use. Each one has its own broker.
 #pragma once
 
 #include <sys/un.h>
@@ -56,8 +56,8 @@ class StateDir {
   [[nodiscard]] std::string journal(const std::string& stem) const {
     return tabs() + "/" + stem + ".journal";
   }
-  /// The tab's owner has a lock on byte 0 of this file. It contains the 8-byte id of the tab's current
-  /// segment. Clients map it, and so learn of a new segment even from a broker that never saw the old one.
+  /// The tab's runner locks byte 0 of this file, which contains the 8-byte id of the tab's current segment.
+  /// Clients map the file, and so learn of a new segment even from a broker that never saw the old one.
   [[nodiscard]] std::string lock_file(const std::string& stem) const { return tabs() + "/" + stem + ".lock"; }
 
   /// Requests and replies, a JSON line each.

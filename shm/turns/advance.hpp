@@ -1,4 +1,4 @@
-/// Applies the turn rule to a real tab, and makes the changes that are due because time has passed.
+/// Applies decide_hold() to a tab, and makes the changes that are due because time has passed.
 #pragma once
 
 #include "rule.hpp"
@@ -6,8 +6,8 @@
 
 namespace tabq::queue {
 
-/// Decides the hold, and stores its age and the countdown for all views. It allocates nothing, so it works
-/// on a full tab.
+/// Decides the hold, and stores its age and the countdown for front ends. Allocates nothing, so it works on a
+/// full tab.
 Decision update_hold(Txn& t);
 /// Stops an item that is past its confirm_timeout, pauses at max_turns or stop_at, queues the repeats that
 /// are due, and then calls update_hold().

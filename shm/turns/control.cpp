@@ -42,7 +42,7 @@ Id retry(Txn& t) {
   Found item = stopped_item(t);
   ++item.attempts;
   item.rank = next_front_rank(t);
-  // Make it urgent if others are, or they would overtake it.
+  // Urgent items would overtake the retry, so make it urgent too, unless that would send it despite a pause.
   item.urgent = item.urgent != 0 || (t.q.urgent.first != 0 && t.q.paused == 0) ? 1 : 0;
   requeue_current(t, item);
   t.set(t.q.agent.bad_turn, 0);
@@ -67,7 +67,7 @@ void pause(Txn& t, std::string_view notice) {
   t.set(t.q.pause_revision, t.bump());
   if (changes) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
   t.set(t.q.paused, 1);
-  // An item may be between its clear and its prompt. Start it over, so that its --if runs again.
+  // If a --fresh item has had the agent's clear command but not its prompt, restart it to rerun its --if.
   if (const auto cleared = find(t, t.q.agent.cleared_for); cleared && item_tag(t, *cleared, tag::condition))
     t.set(t.q.agent.cleared_for, 0);
   if (urgent) {
@@ -97,7 +97,7 @@ Id push_canned(Txn& t, int number) {
   const std::string text(text_setting(t, fmt::format("canned.{}", number)));
   if (text.empty()) fail(Code::not_found, "tab \"{}\" has no canned prompt {}", t.tab(), number);
   Found item = add_own_item(t, text, {});
-  item.urgent = t.q.paused == 0 ? 1 : 0;
+  item.urgent = t.q.paused == 0 ? 1 : 0;  // Skip the countdown, but not a pause.
   item.rank = next_front_rank(t);
   update(t, item);
   t.commit();

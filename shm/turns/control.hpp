@@ -7,14 +7,14 @@ namespace tabq::queue {
 
 Id retry(Txn& t);
 Id skip(Txn& t);
-/// Also cancels `now` on every item. A `notice` says why tabq itself has paused the tab.
+/// Also makes every item not urgent. A `notice` says why tabq itself has paused the tab.
 void pause(Txn& t, std::string_view notice = {});
 /// What resume() lifts: the pause, the holds that a turn has left (`bad-turn` and `question`), or both.
 enum class Lift : u8 { both, pause, turn };
 void resume(Txn& t, Lift lift = Lift::both);
 Id push_canned(Txn& t, int number);
 void set_editing(Txn& t, u32 slot, bool on);
-/// An undo overwrites the client's list of staged items.
+/// See Tab::act(). An undo overwrites the client's list of staged items.
 u64 act(Txn& t, const Action& action);
 
 }  // namespace tabq::queue

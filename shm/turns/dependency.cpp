@@ -42,7 +42,7 @@ std::optional<Found> awaited_item(const Txn& t, const Record& item) {
   const auto [tab, id] = parse_after(item_tag(t, item, tag::after).value_or(""));
   if (tab && !boost::iequals(*tab, t.tab())) return std::nullopt;
   if (const auto found = find(t, id)) return found;
-  // The log comes first, so that the end of each turn in a chain costs no search of the queue.
+  // Search the history first: merged_into() visits every node, and would run after each turn of a chain.
   return is_in_log(t, id) ? std::nullopt : merged_into(t, id);
 }
 

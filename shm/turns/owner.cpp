@@ -15,7 +15,7 @@
 namespace tabq::queue {
 namespace {
 
-/// How often to look for the death of a client that is editing. That wakes nobody if the broker is down.
+/// How often to check that an editing client is alive. With no broker, its death would wake nobody.
 constexpr Millis editor_check_period{1000};
 
 i64 monotonic_ms() { return clock::monotonic().count(); }
@@ -41,7 +41,7 @@ void apply(Txn& t, const Effect& effect, std::string_view detail) {
     stop(t, *stopped, Outcome::limit);
     if (!detail.empty()) set_detail(t, detail);
   }
-  // If a user's turn meets the limit that the tab is waiting for already, that needs no second hold.
+  // The tab is already waiting out a usage limit, so a user's turn that meets it adds no `bad-turn` hold.
   if (follow_up_at(t) && t.q.agent.bad_turn == static_cast<u8>(Outcome::limit)) t.set(t.q.agent.bad_turn, 0);
 }
 

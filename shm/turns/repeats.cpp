@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view repeat_prefix = "every.";
 constexpr Millis shortest_period{1000};
-/// The text that views show for a compact item. The agent gets the compact command of its own profile.
+/// The text that front ends show for a compact item. The agent gets its own profile's compact command.
 constexpr std::string_view compact_text = "/compact";
 
 std::string repeat_tag(u32 id) { return fmt::format("{}{}", repeat_prefix, id); }

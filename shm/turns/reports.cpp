@@ -9,14 +9,14 @@ namespace {
 constexpr u8 blocked_by_authority = 1;
 constexpr u8 blocked_by_other = 2;
 
-/// What the agent was doing when the authority reported that it has stopped.
+/// What the agent was doing when a signal that can end a turn arrived.
 enum TurnState : u8 {
-  item_running,  ///< It had started the turn of the current item.
+  item_running,  ///< The turn of the current item had started.
   item_command,  ///< The current item was sent as a slash command, which may start no turn.
   item_sent,     ///< The current item was sent, and no turn has started.
   item_behind,   ///< The current item was sent, but a turn of the user's was running already.
-  user_running,  ///< It was in a turn that did not come from the queue.
-  no_turn,       ///< It was in no turn.
+  user_running,  ///< A turn that did not come from the queue was running.
+  no_turn,       ///< No turn was running.
 };
 
 enum Transition : u8 {
@@ -24,7 +24,7 @@ enum Transition : u8 {
   end_item,  ///< The item's step ends with this outcome. See end_step().
   user_ok,   ///< Lifts the hold `bad-turn`, and may finish a stopped item. See finish_by_user().
   user_bad,  ///< Starts the hold `bad-turn`, unless the user's own slash command merely went idle.
-  late_bad,  ///< As user_bad, unless the signal is a repeat. A limit also corrects the error just before it.
+  late_bad,  ///< As user_bad, unless the signal is a duplicate. A limit also replaces the last error.
 };
 
 /// How a turn ends: a row for each TurnState, and a column for each outcome that a signal can give.

@@ -20,7 +20,7 @@ struct QueueFacts {
   bool dependents = false;          ///< Some item waits for another, by --after.
   bool follows = false;             ///< What goes next is a later step of an item, which has no countdown.
   bool eligible = false;            ///< There is an item that could be sent.
-  bool urgent = false;              ///< That item is marked `now`, so it skips the pause and the countdown.
+  bool urgent = false;              ///< That item is urgent, so it skips the pause and the countdown.
   std::optional<Millis> due_in;     ///< Until the next scheduled item.
   std::optional<i64> countdown_ms;  ///< When the running countdown started.
 };

@@ -121,7 +121,7 @@ void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
   Agent& agent = t.q.agent;
   if (item.state == State::stopped) {
     const bool repairs = static_cast<Outcome>(item.outcome) == Outcome::check_failed;
-    // A command that met a limit left the agent nothing to continue, so it is sent again.
+    // If the usage limit hit a slash command, there is nothing to continue, so send the command again.
     const Step after_limit = t.q.unsent != 0 ? agent.step : Step::resume;
     next.step = repairs ? Step::repair : after_limit;
     u32& count = repairs ? agent.repairs : agent.limits;
@@ -229,7 +229,7 @@ void requeue_current(Txn& t, Found item) {
 }
 
 void set_detail(Txn& t, std::string_view detail) {
-  // Of a long detail, keep the end of a check's output but the start of an agent's error.
+  // If `detail` is too long, keep the end of a check's output but the start of an agent's error.
   const bool keep_end = t.q.agent.phase == Phase::checking && detail.size() > detail_bytes;
   set_text(t, t.q.detail, detail.substr(keep_end ? detail.size() - detail_bytes : 0, detail_bytes));
 }

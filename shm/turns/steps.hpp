@@ -4,8 +4,8 @@
 ///                 ↓         ↓
 ///                   stopped → (resume after a usage limit, or repair after a failed check) → (check) → …
 ///
-/// A resume or a repair is called a follow-up. The item is queued between its clear and its prompt, and
-/// stopped before a follow-up, so it is in the right state if the owner dies at any point.
+/// A resume or a repair is called a follow-up. The item is queued between the agent's clear command and its
+/// prompt, and stopped before a follow-up, so it is in the right state if the owner dies at any point.
 /// The functions here do not commit the transaction.
 #pragma once
 
@@ -16,9 +16,9 @@ namespace tabq::queue {
 /// The current item, if there is one and it is in that state.
 std::optional<Found> current_in(const Txn& t, State state);
 
-/// When the stopped item goes on by itself. Empty if it needs a person, or there is none.
+/// When the stopped item gets its follow-up. Empty if it needs a person, or no item is stopped.
 std::optional<Time> follow_up_at(const Txn& t);
-/// Whether the queue is empty, and the fallback prompt may be sent.
+/// Whether the queue has only parked items, or none, and the fallback prompt may be sent.
 bool fallback_due(const Txn& t);
 /// The item that next() would take. Empty if there is none, or if that would be the fallback prompt.
 std::optional<Found> first_eligible(const Txn& t);
@@ -37,7 +37,7 @@ struct Uncopied {
 void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied);
 /// Makes the stopped item active, because the agent has resumed its turn by itself after a usage limit.
 void resume_by_agent(Txn& t, const Found& stopped);
-/// Call this when a user's own turn ends ok. That counts as finishing an item that was interrupted or met a
+/// Call this when a user's own turn ends ok. Such a turn finishes an item that was interrupted or met a
 /// limit, which then goes on to its check, or is logged. Call sweep_history() first.
 void finish_by_user(Txn& t, const Found& stopped);
 /// Puts the item back as begin_step() found it. Only for a step of which nothing was sent.
@@ -47,7 +47,7 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail);
 /// Stops the item, or gives a stopped one another outcome.
 void stop(Txn& t, Found item, Outcome outcome);
 void requeue_current(Txn& t, Found item);
-/// Stores the current item's detail. If there is no room it is left out, since a turn must be able to end.
+/// Stores the current item's Turn::detail, or omits it if there is no room: a turn must be able to end.
 void set_detail(Txn& t, std::string_view detail);
 
 }  // namespace tabq::queue

@@ -55,7 +55,7 @@ typedef int64_t tabq_id; /* From 1, rising, below 2^53. */
 enum {
   TABQ_INVALID = -1,    /* Bad text, name, setting or argument, or one past its size limit. */
   TABQ_NOT_FOUND = -2,  /* No such tab or item, or the tab was dropped. */
-  TABQ_CONFLICT = -3,   /* A stale revision, an active item, a second owner, or not the owner. */
+  TABQ_CONFLICT = -3,   /* Changed since it was read, an active item, a second owner, or not the owner. */
   TABQ_FULL = -4,       /* A limit on items, bytes, clients, views or tabs. */
   TABQ_NO_SPACE = -5,   /* The file system of the shared memory is full. */
   TABQ_BUSY = -6,       /* Another process has locked the tab and makes no progress. */
@@ -171,12 +171,12 @@ typedef struct tabq_item {
   const char* state;   /* "queued", "parked", "active" or "stopped". */
   const char* outcome; /* How the turn of a stopped item ended. */
   int64_t revision;    /* The tab's revision when this item last changed. */
-  int64_t attempts;    /* How often the item was handed out and came back unfinished. */
+  int64_t attempts;    /* How often the item was taken and then queued again. */
   int64_t added_at;    /* To the second. */
   int64_t due_at;
   const tabq_attribute* attributes;
   size_t attribute_count;
-  bool urgent; /* Marked by tabq_now(). */
+  bool urgent; /* Set by tabq_now(): the item skips the pause and the countdown. */
 } tabq_item;
 
 /* A read-only view of an item's bytes in shared memory. The bytes stay valid and unchanged until the view is
@@ -388,7 +388,7 @@ tabq_result tabq_list_repeats(tabq_tab* tab, tabq_list** repeats);
 /* An item that the repeat has already queued stays. */
 tabq_result tabq_remove_repeat(tabq_tab* tab, int64_t id);
 
-/* Owning. One client at a time feeds a tab's items to an agent: see docs/programs.md. It reports the agent's
+/* Owning. One client, the owner, feeds a tab's items to an agent (docs/programs.md) and reports the agent's
  * signals. A signal's source is "owner", "osc7501", "osc1337", "osc133" or "hook", the most trusted first. */
 
 typedef struct tabq_own_options {
@@ -487,7 +487,7 @@ tabq_result tabq_list_tabs(const tabq_options* options, tabq_list** names);
 tabq_result tabq_drop_tab(const char* name, bool force, const tabq_options* options);
 /* TABQ_NO_BROKER when none runs. */
 tabq_result tabq_broker_status(const tabq_options* options, tabq_broker** broker);
-/* Starts the broker unless it runs. */
+/* Starts the broker unless one runs. */
 tabq_result tabq_start_broker(const tabq_options* options, tabq_broker** broker);
 /* Returns 1 once the broker has written all changes and ended, or 0 if none ran. */
 tabq_result tabq_stop_broker(const tabq_options* options);

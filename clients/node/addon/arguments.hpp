@@ -45,7 +45,7 @@ struct CString {
   operator const char*() const { return value ? value->c_str() : nullptr; }
 };
 
-/// An argument, or a property or element of one. Each reader throws a Failure that calls it `what`.
+/// An argument, or a property or element of one. Each method's error message names the value as `what`.
 struct Argument {
   Napi::Value value;
   const char* what;

@@ -46,13 +46,13 @@ class Callback {
     function_.reset();
   }
 
-  /// What was posted before still arrives.
+  /// Drops later posts. Earlier ones still arrive.
   void close() {
     const std::lock_guard lock(mutex_);
     if (function_ && !std::exchange(closed_, true)) function_->Release();
   }
 
-  /// Only for the JavaScript thread. It works after close() too, or the process could exit while a message is
+  /// Only for the JavaScript thread. Works after close() too, or the process could exit while a message is
   /// yet to arrive.
   void keep_alive(Napi::Env env, bool on) {
     const std::lock_guard lock(mutex_);
@@ -80,7 +80,7 @@ class Callback {
   bool closed_ = false;
 };
 
-/// What JavaScript has of a background task or a watch, and passes to keepAlive().
+/// JavaScript's handle on a background task or a watch, which it passes to keepAlive().
 struct Wait {
   std::shared_ptr<Callback> callback;
   std::shared_ptr<class Watcher> watcher;  ///< Null for a task.

@@ -1,5 +1,5 @@
-/// Opening, syncing and closing a tab, and the calls that need no tab. Those that may wait for the broker
-/// take a callback last: see run_task().
+/// Opening, syncing and closing a tab, and the calls on an instance: a state directory and its broker. Calls
+/// that may wait for the broker take a callback last: see run_task().
 #include "callback.hpp"
 #include "records.hpp"
 

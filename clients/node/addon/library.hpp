@@ -62,7 +62,7 @@ auto fetch(tabq_result (*function)(Parameters...), const Arguments&... arguments
 }
 
 /// A reference to an open tab. JavaScript has one in an External, and passes that first to each call. Each
-/// call takes a copy, so that a close() meanwhile, as from a getter of the caller's, cannot free the tab.
+/// call copies it, so that a close() meanwhile, as from a property's getter, cannot free the tab.
 struct Handle : std::shared_ptr<tabq_tab> {
   operator tabq_tab*() const { return get(); }
 };

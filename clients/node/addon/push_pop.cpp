@@ -20,7 +20,7 @@ tabq_id push(const Call& c) {
 }
 
 /// Calls `add(tab, items, count, extra..., ids)` for an array of data and an array of options, and returns
-/// the ids. The options are read first, as a getter could detach an array whose bytes are borrowed.
+/// the ids. Options are read first, because a getter could detach a Uint8Array whose bytes are in use.
 Napi::Value add_all(const Call& c, auto add, auto... extra) {
   const auto all_data = c(1, "an item's data").elements();
   std::vector<NewItem> kept;

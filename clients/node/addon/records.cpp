@@ -47,8 +47,8 @@ void define(Napi::Object object, const char* name, Napi::Value value) {
   object.DefineProperty(Napi::PropertyDescriptor::Value(name, value, napi_default_jsproperty));
 }
 
-/// Written out, as the table would slow pop() and claim(). So is the choice of arguments: JavaScript makes
-/// a Date, an empty object, or a small Buffer from a Latin-1 string much faster than Node-API does.
+/// Does not use the table of fields, which would slow pop() and claim(). Passes raw values, because
+/// JavaScript makes a Date, an empty object, or a small Buffer (from Latin-1) much faster than Node-API.
 Napi::Value item_to_js(Napi::Env env, const tabq_item& item) {
   constexpr std::size_t pooled_bytes = 4096;
   const auto [data, size] = item.data;

@@ -21,7 +21,7 @@ inline Napi::Value to_js(Napi::Env env, tabq_bytes text) {
 Napi::Value to_js(Napi::Env env, const tabq_field& field);
 Napi::Value attributes_to_js(Napi::Env env, std::span<const tabq_attribute> attributes);
 
-/// Converts a C struct by the library's table of fields. `record` is the table's name, such as "Status".
+/// Converts a C struct by the library's table of fields. `record` names the type, such as "Status".
 /// Returns null for NULL.
 Napi::Value record_to_js(Napi::Env env, std::string_view record, const void* object);
 /// An empty array for NULL.
@@ -37,7 +37,7 @@ Napi::Value map_to_js(Napi::Env env, const auto& elements, auto convert) {
 
 inline std::span<const void* const> elements_of(const tabq_list& list) { return {list.at, list.count}; }
 
-// Each of these calls fetch(), and converts the object.
+// Each of these calls fetch(function, arguments...), and converts the object that it returns.
 
 Napi::Value get_text(const Call& c, auto function, const auto&... arguments) {
   return to_js(c.env, *fetch(function, arguments...));

@@ -1,4 +1,4 @@
-// Finds and loads the addon, tabq.node. The addon in turn finds libtabq, and libtabq finds tabqd.
+// Finds and loads the addon, tabq.node. The addon then finds libtabq, and libtabq finds tabqd.
 "use strict";
 
 const { existsSync } = require("node:fs");

@@ -18,7 +18,7 @@ const TIME_SLICE = 5;
 /** A watch keeps its tab open, so it is ended when a Tab that nobody closed is garbage-collected. */
 const abandoned = new FinalizationRegistry((/** @type {ChangeNotifier} */ notifier) => notifier.close());
 
-/** Two statuses with the same key need no "change" between them. @param {Api.Status} status */
+/** A "change" is emitted only when this key differs from the last. @param {Api.Status} status */
 const changeKey = (status) => `${status.changes} ${status.revision} ${status.hold} ${status.ownerPid}`;
 /** @param {unknown} error @param {Api.Code} code */
 const is = (error, code) => error instanceof TabqError && error.code === code;

@@ -5,8 +5,8 @@
 
 namespace tabq {
 
-/// Binds the tab to the checkout around `directory` (see Tab::open_directory()), if that has the tab's name
-/// and no other existing checkout has the tab. Returns the path of such another one, if it has the same name.
+/// Binds the tab to the checkout around `directory` (see Tab::open_directory()), if the two have the same
+/// name and the tab belongs to no other checkout. If it belongs to another of that name, returns that path.
 Result<std::optional<std::string>> bind_to_checkout(std::string_view tab, const std::string& directory,
                                                     const Instance& instance = {});
 

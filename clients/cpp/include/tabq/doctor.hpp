@@ -1,4 +1,4 @@
-/// Checking and mending a whole instance, as `tabq doctor` does.
+/// Checks and repairs an instance (a state directory, with its broker and tabs), as `tabq doctor` does.
 #pragma once
 
 #include "tabq/tabq.hpp"
@@ -9,7 +9,7 @@ namespace tabq {
 struct Finding {
   std::string level;    ///< "ok", "mended", "warning" or "damaged".
   std::string subject;  ///< Such as "state directory", "broker", "journal" or "ring".
-  std::string tab;      ///< Empty if it is about the whole instance.
+  std::string tab;      ///< Empty if the finding is about no one tab.
   std::string text;
   std::string fix;  ///< Empty when there is nothing to do.
 };
@@ -20,8 +20,8 @@ struct Diagnosis {
   [[nodiscard]] bool damaged() const;
 };
 
-/// Runs tabqd to check the directories, the broker and every tab. It leaves no broker behind, and changes
-/// no file unless it may `salvage` the damaged tabs.
+/// Runs tabqd to check the directories, the broker and every tab. Starts no broker. With `salvage` it repairs
+/// damaged tabs, and otherwise it changes no file.
 Result<Diagnosis> diagnose(bool salvage, const Instance& instance = {});
 
 }  // namespace tabq

@@ -123,7 +123,7 @@ class Watch {
   std::unique_ptr<client::Watcher> watcher_;
 };
 
-/// An open tab, and one of its limits::clients. Destroying it ends its claims, editing hold and ownership.
+/// A handle on a tab, which counts as one client. Destroying it ends its claims, editing hold and ownership.
 class Tab {
  public:
   /// Starts the broker if none runs. Names match regardless of ASCII case.
@@ -200,7 +200,7 @@ class Tab {
   Result<std::size_t> remove(std::span<const Id> ids);
   /// Joins the items' texts, in the order given and with blank lines between, into the first of `ids`. The
   /// result must fit limits::prompt_bytes, and gets the strictest of their options. If the options conflict,
-  /// the merge is refused: see docs/cli.md.
+  /// the merge is refused: see docs/queue.md.
   Result<Id> merge(std::span<const Id> ids);
   /// Removes all but the active and stopped items, and returns how many.
   Result<std::size_t> clear();
@@ -266,7 +266,7 @@ class Tab {
   /// `note` is a few words for the hold's reason, such as "vim's normal mode".
   Result<> report(Screen screen, std::string_view note = {});
   Result<> report(Keys keys);
-  /// Makes the next item active and returns it, or else returns the hold. Like status(), it also stops a sent
+  /// Makes the next item active and returns it, or else returns the hold. Like status(), also stops a sent
   /// prompt as `unconfirmed` once confirm_timeout has passed.
   Result<Next> next(const NextOptions& options = {});
   /// After next(): the hold from the agent or the screen that forbids typing at this moment, if any.

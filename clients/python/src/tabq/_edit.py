@@ -22,7 +22,7 @@ def _c_ids(ids: int | Iterable[int]) -> tuple[object, object]:
 
 class EditMethods(Handle):
     def edit(self, id: int, data: Data, if_revision: int | None = None) -> None:
-        """Replaces an item's data. Conflict if it is active, or its data changed after `if_revision`."""
+        """Replaces an item's data. Raises Conflict if it is active, or was edited after `if_revision`."""
         call("edit", self._tab, int64(id), *sized(to_bytes(data)), c_revision(if_revision))
 
     def annotate(self, id: int, tag: str, value: Data | None) -> None:
@@ -40,7 +40,7 @@ class EditMethods(Handle):
     def merge(self, ids: Iterable[int]) -> int:
         """Joins the items into the first, in the order given and with blank lines between. Returns its id.
 
-        The result gets the strictest of the items' options, such as due times. Invalid if they clash.
+        The result gets the strictest of the items' options, such as due times. A clash raises Invalid.
         """
         return call("merge", self._tab, *_c_ids(ids))
 
@@ -51,7 +51,7 @@ class EditMethods(Handle):
     def undo(self) -> int:
         """Brings back what the last remove(), clear() or replace() took, and returns how many.
 
-        Another call goes further back. NotFound if no removal is stored: one of more than 8 MiB never is.
+        Another call goes further back. Raises NotFound if no removal is stored. One over 8 MiB never is.
         """
         return call("undo", self._tab)
 
@@ -59,7 +59,7 @@ class EditMethods(Handle):
         call("reschedule", self._tab, int64(id), 0 if due_at is None else time_to_ms(due_at))
 
     def act(self, action: Action) -> int:
-        """Performs an action. Conflict if its item or revision is out of date.
+        """Performs an action. Raises Conflict if its item or revision is out of date.
 
         Returns the item's id, or for an undo the count, or else 0.
         """
@@ -84,7 +84,7 @@ class EditMethods(Handle):
     def now(self, id: int) -> None:
         """Moves the item to the front, unparked. It skips its due time, the countdown and the pause.
 
-        A later pause() applies to it again. Conflict if the item waits for another item.
+        A later pause() applies to it again. Raises Conflict if the item waits for another item.
         """
         call("now", self._tab, int64(id))
 
@@ -97,11 +97,11 @@ class EditMethods(Handle):
         call("resume", self._tab)
 
     def retry(self, id: int | None = None, *, if_revision: int | None = None) -> int:
-        """Queues the stopped item again, first, and returns its id. Conflict unless the arguments match."""
+        """Requeues the stopped item first, and returns its id. Raises Conflict if an argument is stale."""
         return self.act(Action("retry", item=id, revision=if_revision))
 
     def skip(self, id: int | None = None, *, if_revision: int | None = None) -> int:
-        """Moves the stopped item to the history, and returns its id. Conflict as for retry()."""
+        """Moves the stopped item to the history, and returns its id. Raises as retry() does."""
         return self.act(Action("skip", item=id, revision=if_revision))
 
     def editing(self, on: bool) -> None:

@@ -21,7 +21,7 @@ class NotFound(Error, LookupError, code="not-found"):
 
 
 class Conflict(Error, code="conflict"):
-    """A stale revision, an active item, a second owner, or a caller that is not the owner."""
+    """Something changed since it was read, the item is active, or this client is not the tab's owner."""
 
 
 class Full(Error, code="full"):

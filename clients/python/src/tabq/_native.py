@@ -95,7 +95,7 @@ def call(verb: str, *arguments: object) -> int:
 
 
 class OwnedPointer:
-    """A pointer that a call fills in through `place`. Its object is freed when this is garbage-collected."""
+    """A pointer that a call fills in through `place`. The C object is freed when this one is collected."""
 
     __slots__ = ("__weakref__", "_free", "pointer", "place")
 

@@ -27,7 +27,7 @@ class OwnerMethods(Handle):
         runs_conditions: bool = False,
         shell: bool = False,
     ) -> None:
-        """Makes this client the owner. Conflict if the tab has a live one. Front ends show the name `agent`.
+        """Makes this client the owner, or raises Conflict if there is one. Front ends show `agent`.
 
         `defaults` gives seconds for the fields of Timings that the tab has not set. `authority` is the source
         whose signals end turns. `screen` applies until report_screen(). An item with a "check" or an "if"

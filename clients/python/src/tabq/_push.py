@@ -84,7 +84,7 @@ class PushMethods(Handle):
         return self._add("push_all", items)
 
     def replace(self, items: Iterable[NewItem | Data], if_revision: int | None = None) -> list[int]:
-        """clear() and push_all() as one change. Conflict if the tab's revision is not `if_revision`."""
+        """clear() and push_all() as one change. Raises Conflict if the tab changed after `if_revision`."""
         return self._add("replace", items, c_revision(if_revision))
 
     def borrow(self, size: int) -> Loan:

@@ -26,8 +26,8 @@ class Item(_Text):
     state: str  # "queued", "parked", "active" or "stopped".
     outcome: str | None  # How the turn of a stopped item ended.
     revision: int  # The tab's revision when this item last changed.
-    attempts: int  # How often the item was handed out and came back unfinished.
-    urgent: bool  # Marked by now().
+    attempts: int  # How often the item was taken and then queued again.
+    urgent: bool  # Set by now(): the item skips the pause and the countdown.
     added_at: datetime  # To the second.
     due_at: datetime | None
     attributes: dict[str, str]
@@ -102,10 +102,10 @@ class Status:
     checking: bool  # That turn ended ok, and the owner must run the item's check and call settle().
     follow_up_at: datetime | None  # When the stopped item goes on by itself: to repair, or after a limit.
 
-    owner_pid: int | None
+    owner_pid: int | None  # The process that feeds the tab's items to an agent.
     agent: str
-    signal: str | None
-    screen: str
+    signal: str | None  # The agent's last reported state, such as "working".
+    screen: str  # What the agent's input area shows, such as "draft".
     timings: Timings
 
     severity: str  # "idle", "ready", "busy", "waiting" or "attention".

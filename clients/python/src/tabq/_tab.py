@@ -58,8 +58,8 @@ def open(
 ) -> Tab:
     """Opens a tab, and starts the broker if none runs. Names match regardless of ASCII case.
 
-    `spin` is how to wait for an item: "adaptive", "always" or "never". `lock_timeout` is how long a call
-    waits for the tab's lock before it raises Busy.
+    `spin` is whether a wait for an item polls: "adaptive" (briefly; the default), "always" or "never".
+    `lock_timeout` is the seconds (None means 2) that a call waits for the tab's lock before raising Busy.
     """
     options = _open_options(create, spin, lock_timeout, state_dir, broker_program)
     return Tab(OwnedPointer.from_call("open", c_string(name), options))
@@ -92,7 +92,7 @@ def list_tabs(*, state_dir: Path | None = None, broker_program: Path | None = No
 def drop_tab(
     name: str, *, force: bool = False, state_dir: Path | None = None, broker_program: Path | None = None
 ) -> None:
-    """Deletes a tab and its journal. Conflict while it has an owner, or has items and `force` is false."""
+    """Deletes a tab and its journal. Raises Conflict if it has a runner, or items without `force`."""
     call("drop_tab", c_string(name), flag(force), _options(state_dir, broker_program))
 
 
@@ -102,7 +102,7 @@ def broker_status(*, state_dir: Path | None = None) -> BrokerInfo:
 
 
 def start_broker(*, state_dir: Path | None = None, broker_program: Path | None = None) -> BrokerInfo:
-    """Starts the broker unless it runs."""
+    """Starts the broker unless one runs."""
     return fetch(_decode.record(BrokerInfo), "start_broker", _options(state_dir, broker_program))
 
 

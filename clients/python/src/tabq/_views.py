@@ -24,7 +24,7 @@ def _expose(pinned: OwnedPointer, address: int | None, length: int) -> memoryvie
 
 
 def _release(data: memoryview) -> None:
-    # This fails while something, such as a numpy array, uses the buffer. The block then lives as long.
+    # This fails while something, such as a numpy array, uses the buffer. The block then stays pinned.
     with contextlib.suppress(BufferError):
         data.release()
 
@@ -75,7 +75,7 @@ class Loan(Closing):
         self._block = weakref.ref(self.data.obj)
 
     def publish(self) -> int:
-        """Queues the whole block, closes the loan and returns the item's id. On failure it stays open.
+        """Queues the whole block, closes the loan and returns the item's id. A failure leaves it open.
 
         A published item never changes, so the block is copied if a slice of `data` is still alive.
         """

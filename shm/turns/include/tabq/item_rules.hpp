@@ -15,7 +15,7 @@ constexpr std::optional<Outcome> outcome_of_condition(std::optional<int> exit_st
   return exit_status == 1 ? Outcome::dropped : Outcome::error;
 }
 
-/// How an item ends after its --check command. A check that could not run says nothing of the work, so it is
+/// How an item ends after its --check command. A check that could not run has not tested the work, so it is
 /// an error, and not a failed check that the agent would be asked to repair.
 constexpr Outcome outcome_of_check(bool ran, std::optional<int> exit_status) {
   if (!ran) return Outcome::error;
@@ -31,12 +31,12 @@ AfterTarget parse_after(std::string_view after);
 
 /// Whether an awaited item can still end ok.
 enum class Prospect : std::uint8_t {
-  open,      ///< It is in a queue, or its tab cannot be read just now.
+  open,      ///< The item is in a queue, or its tab cannot be read just now.
   met,       ///< It has ended ok.
   not_ok,    ///< It was logged with another outcome.
   no_tab,    ///< Its tab does not exist.
   removed,   ///< It was removed, or never existed.
-  blocked,   ///< It waits in turn for an item that can never end ok.
+  blocked,   ///< It waits itself for an item that can never end ok.
   circular,  ///< It waits, through other items, for itself.
 };
 
