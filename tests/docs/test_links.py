@@ -62,7 +62,7 @@ def test_each_page_and_image_of_the_manual_is_linked_to(texts):
 def test_each_path_in_a_page_or_a_comment_exists(texts):
     named = set()
     for path, text in texts.items():
-        prose = text if path.suffix == ".md" else "\n".join(COMMENT.findall(text))
+        prose = LINK.sub("]", text) if path.suffix == ".md" else "\n".join(COMMENT.findall(text))
         named |= {(path, name.rstrip(".")) for name in PATH.findall(prose)}
         # Outside the tests, whose data name all sorts of files, messages and manifests count too.
         if ROOT / "tests" not in path.parents:
