@@ -8,6 +8,10 @@ import { route } from "./core/route";
 import { commit, eachTab, findTab, openAllTabs, openTab } from "./core/tabs";
 import { InTab, Prompt, TabName, Text } from "./core/text";
 
+const NewQueue = z.object({ queue: z.array(Prompt), expectedRevision: z.int().min(0).nullish() });
+const Consumed = z.object({ consumed: Text });
+const AutoContinue = z.object({ tab: TabName.optional(), enabled: z.boolean(), all: z.boolean().optional() });
+
 const absent = { queue: [] as string[], revision: 0, exists: false };
 const isQueued = (item: Item) => item.state === "queued";
 
@@ -82,12 +86,12 @@ function replace(tab: Tab, queue: string[], expected: number | undefined): void 
   const queued = items.filter(isQueued);
   if (queued.length === queue.length && queued.every((item, index) => item.text === queue[index])) return;
   // The hold keeps the runner from a list that is half changed. The runner may have taken an item just before it.
-  const letGo = holdForEditing(tab);
+  const release = holdForEditing(tab);
   try {
     if (expected !== undefined && tab.status().current !== status.current) throw conflict(tab);
     rewrite(tab, queue, expected === undefined);
   } finally {
-    letGo();
+    release();
   }
 }
 
@@ -104,58 +108,44 @@ function liftPause(tab: Tab): void {
 }
 
 export const fleetcrownRoutes = [
-  route({ at: "get /beacon/queue/{tab}", params: InTab }, async ({ params }) =>
-    read(await findTab(params.tab)),
-  ),
+  route("get /beacon/queue/{tab}", { params: InTab }, async ({ params }) => read(await findTab(params.tab))),
 
-  route(
-    {
-      at: "put /beacon/queue/{tab}",
-      params: InTab,
-      body: z.object({ queue: z.array(Prompt), expectedRevision: z.int().min(0).nullish() }),
-    },
-    async ({ params, body }) => {
-      const found = await findTab(params.tab);
-      if (!found && body.expectedRevision) throw conflict(found);
-      return commit(found ?? (await openTab(params.tab, true)), (tab) => {
-        replace(tab, body.queue, found ? (body.expectedRevision ?? undefined) : undefined);
-        return { ok: true, ...read(tab) };
-      });
-    },
-  ),
+  route("put /beacon/queue/{tab}", { params: InTab, body: NewQueue }, async ({ params, body }) => {
+    const found = await findTab(params.tab);
+    if (!found && body.expectedRevision) throw conflict(found);
+    return commit(found ?? (await openTab(params.tab, true)), (tab) => {
+      replace(tab, body.queue, found ? (body.expectedRevision ?? undefined) : undefined);
+      return { ok: true, ...read(tab) };
+    });
+  }),
 
-  route(
-    { at: "post /beacon/queue/{tab}", params: InTab, body: z.object({ consumed: Text }) },
-    async ({ params, body }) => {
-      const found = await findTab(params.tab);
-      if (!found) return { ok: true, consumed: false, ...absent };
-      return commit(found, (tab) => ({ ok: true, consumed: consume(tab, body.consumed), ...read(tab) }));
-    },
-  ),
+  route("post /beacon/queue/{tab}", { params: InTab, body: Consumed }, async ({ params, body }) => {
+    const found = await findTab(params.tab);
+    if (!found) return { ok: true, consumed: false, ...absent };
+    return commit(found, (tab) => ({ ok: true, consumed: consume(tab, body.consumed), ...read(tab) }));
+  }),
 
-  route({ at: "post /beacon/queue/{tab}/shift", params: InTab }, async ({ params }) => {
+  route("post /beacon/queue/{tab}/shift", { params: InTab }, async ({ params }) => {
     const tab = await findTab(params.tab);
     const item = tab && (await popDurably(tab));
     const { queue, revision } = read(tab);
     return { item: item?.text ?? null, queue, revision };
   }),
 
-  route({ at: "get /control/auto-continue", query: InTab }, async ({ query }) => ({
+  route("get /control/auto-continue", { query: InTab }, async ({ query }) => ({
     enabled: !(await findTab(query.tab))?.status().paused,
   })),
 
   route(
-    {
-      at: "post /control/auto-continue",
-      body: z.object({ tab: TabName.optional(), enabled: z.boolean(), all: z.boolean().optional() }),
-    },
+    "post /control/auto-continue",
+    { body: AutoContinue },
     async ({ body: { tab: name, enabled, all } }) => {
-      const steer = (tab: Tab) => commit(tab, () => (enabled ? liftPause(tab) : tab.pause()));
+      const apply = (tab: Tab) => commit(tab, () => (enabled ? liftPause(tab) : tab.pause()));
       // A tab that cannot be opened is reported, but keeps no other from changing.
       const failures: Refusal[] = [];
       if (all) await openAllTabs();
-      if (all) await Promise.all(eachTab(steer, (_name, failure) => failures.push(failure)));
-      else if (name) await steer(await openTab(name, true));
+      if (all) await Promise.all(eachTab(apply, (_name, failure) => failures.push(failure)));
+      else if (name) await apply(await openTab(name, true));
       else throw new Refusal("invalid", "give a tab, or all: true");
       if (failures[0]) throw failures[0];
       return { ok: true, enabled };

@@ -6,6 +6,8 @@ import { Refusal } from "./errors";
 
 const loopback = ["127.0.0.1", "localhost", "[::1]"];
 const digest = (text: string) => createHash("sha256").update(text).digest();
+const foreign = (header: string, key: string) =>
+  new Refusal("forbidden", `this ${header} is foreign; to allow it, list it under web.${key} in config.toml`);
 
 /** A browser cannot set a WebSocket's headers, but it can offer `bearer.HEX` as a subprotocol. */
 function bearer({ headers }: IncomingMessage): string | undefined {
@@ -25,31 +27,17 @@ export class Access {
   /** Refuses an unknown Host or Origin. Host may have any port, as ssh may forward one, but Origin must match. */
   checkSite({ headers }: IncomingMessage): void {
     const host = headers.host?.toLowerCase() ?? "";
-    if (![...loopback, ...this.web.hosts].includes(host.replace(/:\d+$/, ""))) {
-      throw new Refusal(
-        "forbidden",
-        "this Host is foreign; to allow it, list it under web.hosts in config.toml",
-      );
-    }
-    const { origin } = headers;
-    if (
-      origin !== undefined &&
-      ![`http://${host}`, `https://${host}`, ...this.web.origins].includes(origin)
-    ) {
-      throw new Refusal(
-        "forbidden",
-        "this Origin is foreign; to allow it, list it under web.origins in config.toml",
-      );
-    }
+    if (![...loopback, ...this.web.hosts].includes(host.replace(/:\d+$/, ""))) throw foreign("Host", "hosts");
+    const origins = [`http://${host}`, `https://${host}`, ...this.web.origins];
+    if (headers.origin !== undefined && !origins.includes(headers.origin)) throw foreign("Origin", "origins");
   }
 
   checkBearer(request: IncomingMessage): void {
-    if (!this.matches(bearer(request))) {
-      throw new Refusal(
-        "unauthorized",
-        "the token is missing or wrong; send it as Authorization: Bearer TOKEN",
-      );
-    }
+    if (this.matches(bearer(request))) return;
+    throw new Refusal(
+      "unauthorized",
+      "the token is missing or wrong; send it as Authorization: Bearer TOKEN",
+    );
   }
 
   checkDevhost(given: unknown): void {

@@ -1,14 +1,14 @@
 import type { Tab } from "tabq";
 
-const holders = new WeakMap<Tab, number>();
+const counts = new WeakMap<Tab, number>();
 
 /** Puts the tab in the hold `editing`, until every caller has called the release function that this returns. */
 export function holdForEditing(tab: Tab): () => void {
   tab.editing(true);
-  holders.set(tab, (holders.get(tab) ?? 0) + 1);
+  counts.set(tab, (counts.get(tab) ?? 0) + 1);
   return () => {
-    const left = (holders.get(tab) ?? 1) - 1;
-    holders.set(tab, left);
+    const left = (counts.get(tab) ?? 1) - 1;
+    counts.set(tab, left);
     if (left > 0) return;
     try {
       tab.editing(false);

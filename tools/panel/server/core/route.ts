@@ -4,34 +4,29 @@ import express, { type Request, type Router } from "express";
 import type { z } from "zod";
 import { bodyLimit, Refusal } from "./errors";
 
-type Parts = Partial<Record<"params" | "query" | "headers", z.ZodObject>> & {
-  body?: z.ZodType;
-};
+type Schemas = Partial<Record<"params" | "query" | "headers", z.ZodObject>> & { body?: z.ZodType };
 
-export interface Spec extends Parts {
-  /** Such as "post /tabs/{tab}/items". */
-  at: `${"get" | "post" | "put" | "patch" | "delete"} /${string}`;
+export interface Spec extends Schemas {
   summary?: string;
   /** The body is a file's bytes, and not JSON. */
   upload?: true;
-  reply?: z.ZodType;
+  reply?: z.ZodObject;
 }
 
-type Input<S> = { [Part in keyof S & keyof Parts]: z.output<S[Part]> } & { file: Buffer };
-type Reply<S> = S extends { reply: z.ZodType } ? z.output<S["reply"]> : object;
-
-export interface Route extends Spec {
-  method: "get" | "post" | "put" | "patch" | "delete";
-  path: string;
-  answer(request: Request): unknown;
-}
+type Method = "get" | "post" | "put" | "patch" | "delete";
+/** Such as "post /tabs/{tab}/items". */
+export type Address = `${Method} /${string}`;
+export type Input<S> = { [Part in keyof S & keyof Schemas]: z.output<S[Part]> } & { file: Buffer };
+export type Reply<S, Default = object> = S extends { reply: z.ZodType } ? z.output<S["reply"]> : Default;
+export type Route = ReturnType<typeof route>;
 
 export function route<S extends Spec>(
+  address: Address,
   spec: S,
   handle: (input: Input<S>) => Reply<S> | Promise<Reply<S>>,
-): Route {
-  const [method, path] = spec.at.split(" ") as [Route["method"], string];
-  const answer = (request: Request) =>
+) {
+  const [method, path] = address.split(" ") as [Method, string];
+  const answer = (request: Request): unknown =>
     handle({
       params: spec.params?.parse(request.params),
       query: spec.query?.parse(request.query),
@@ -39,7 +34,7 @@ export function route<S extends Spec>(
       body: spec.body?.parse(request.body ?? {}),
       file: (request.body as unknown) ?? Buffer.alloc(0),
     } as Input<S>);
-  return { ...spec, method, path, answer };
+  return { method, path, spec: spec as Spec, answer };
 }
 
 // The token is never a cookie, so no content type needs to be demanded, and `curl -d` works as it is.
@@ -54,11 +49,14 @@ const readJson = express.json({
 
 export function mount(routes: Route[]): Router {
   const router = express.Router();
-  for (const each of routes) {
-    const path = each.path.replace(/\{(\w+)\}/g, ":$1");
-    router[each.method](path, each.upload ? readFile : readJson, async (request, response) => {
-      response.set("Cache-Control", "no-store").json(await each.answer(request));
-    });
+  for (const { method, path, spec, answer } of routes) {
+    router[method](
+      path.replace(/\{(\w+)\}/g, ":$1"),
+      spec.upload ? readFile : readJson,
+      async (request, response) => {
+        response.set("Cache-Control", "no-store").json(await answer(request));
+      },
+    );
   }
   return router;
 }

@@ -74,15 +74,10 @@ export class Launcher {
   /** Restarts the queues when the server starts, except those that a person paused or ended. */
   async resumeAll(): Promise<void> {
     await openAllTabs();
-    for (const { tab, ring } of readQueues()) {
-      if (
-        ring.ownerPid ||
-        ring.paused ||
-        "run.killed" in tab.attributes() ||
-        tab.setting("replay") !== "true"
-      )
-        continue;
-      this.revive(tab).catch(warn);
+    for (const { tab, tabStatus } of readQueues()) {
+      const stoppedByPerson = tabStatus.paused || "run.killed" in tab.attributes();
+      if (!tabStatus.ownerPid && !stoppedByPerson && tab.setting("replay") === "true")
+        this.revive(tab).catch(warn);
     }
     await clearCommands();
   }

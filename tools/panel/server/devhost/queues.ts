@@ -67,23 +67,23 @@ function pauseReason(tab: Tab, status: Status) {
 export function readQueue(tab: Tab) {
   const queue = queueOf(tab);
   if (!queue) return undefined;
-  const { status: ring, items } = tab.list();
-  const status = progress(tab, ring);
+  const { status: tabStatus, items } = tab.list();
+  const status = progress(tab, tabStatus);
   const head = status === "paused" ? "paused-active" : "active";
   const rows = items
     .filter((item) => item.state !== "parked")
     .map((item, index) => ({ item, entry: entryOf(tab, item), state: index === 0 ? head : "queued" }));
-  return rows[0] && { tab, ring, status, head: rows[0], rows, actionId: queue.actionId };
+  return rows[0] && { tab, tabStatus, status, head: rows[0], rows, actionId: queue.actionId };
 }
 
 export const readQueues = () => eachTab(readQueue).filter((queue) => queue !== undefined);
 
 export function snapshots() {
-  return readQueues().map(({ tab, ring, status, rows, actionId }) => ({
+  return readQueues().map(({ tab, tabStatus, status, rows, actionId }) => ({
     queueId: tab.name,
     status,
-    activeSessionId: ring.ownerPid && idIn(tab, ring.ownerPid),
-    pauseReason: status === "paused" ? pauseReason(tab, ring) : null,
+    activeSessionId: tabStatus.ownerPid && idIn(tab, tabStatus.ownerPid),
+    pauseReason: status === "paused" ? pauseReason(tab, tabStatus) : null,
     entries: rows.map(({ entry, state }) => ({
       entryId: entry.entryId,
       state,

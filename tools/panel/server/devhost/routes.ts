@@ -1,6 +1,6 @@
 /** devhost's routes, under /__devhost__. */
 import { randomUUID } from "node:crypto";
-import type { Tab } from "tabq";
+import type { Item, Tab } from "tabq";
 import { z } from "zod";
 import { Refusal, unless } from "../core/errors";
 import { feed, shared } from "../core/feed";
@@ -10,16 +10,8 @@ import { commit, eachTab, openAllTabs, openTab } from "../core/tabs";
 import { Prompt } from "../core/text";
 import { ColorScheme, NewAnnotation, renderPrompt } from "./annotation";
 import type { Launcher } from "./launcher";
-import {
-  type Entry,
-  entryTag,
-  type Queue,
-  queueOf,
-  queueTag,
-  readQueues,
-  sessionId,
-  snapshots,
-} from "./queues";
+import { entryTag, queueOf, queueTag, readQueues, sessionId, snapshots } from "./queues";
+import type { Entry, Queue } from "./queues";
 import { serviceFor } from "./services";
 
 const NewSession = z.object({
@@ -29,6 +21,8 @@ const NewSession = z.object({
   colorScheme: ColorScheme.optional(),
   targetSessionId: z.string().nullish(),
 });
+const NewComment = z.object({ comment: Prompt });
+const Resume = NewSession.pick({ colorScheme: true });
 const ById = z.object({ id: z.string() });
 const success = { success: true };
 
@@ -56,8 +50,24 @@ async function waitingEntry(id: string) {
   throw new Refusal("not-found", "there is no such entry");
 }
 
+function editComment(tab: Tab, item: Item, entry: Entry, comment: string): void {
+  const stored = item.attributes[entryTag];
+  if (stored === undefined) return tab.edit(item.id, comment);
+  const annotation = { ...entry.annotation, comment };
+  const prompt = renderPrompt(annotation);
+  // Change the entry before the text, as its size limit is lower. It is restored if the item has just been sent.
+  tab.annotate(item.id, entryTag, JSON.stringify({ ...entry, annotation, updatedAt: Date.now() }));
+  try {
+    tab.edit(item.id, prompt);
+  } catch (error) {
+    tab.annotate(item.id, entryTag, stored);
+    throw error;
+  }
+  tab.annotate(item.id, "label", labelOf(comment));
+}
+
 export const devhostRoutes = (launcher: Launcher) => [
-  route({ at: "post /terminal-sessions", body: NewSession }, async ({ body }) => {
+  route("post /terminal-sessions", { body: NewSession }, async ({ body }) => {
     const { kind, actionId, annotation, colorScheme } = body;
     if (launcher.action(actionId).kind !== kind)
       throw new Refusal("invalid", `the action ${actionId} is not of kind ${kind}`);
@@ -83,58 +93,33 @@ export const devhostRoutes = (launcher: Launcher) => [
     return { sessionId: sessionId(tab) };
   }),
 
-  route({ at: "get /annotation-queues" }, () => openAllTabs().then(() => ({ queues: snapshots() }))),
+  route("get /annotation-queues", {}, () => openAllTabs().then(() => ({ queues: snapshots() }))),
 
-  route(
-    { at: "patch /annotation-queues/{id}", params: ById, body: z.object({ comment: Prompt }) },
-    async ({ params, body }) => {
-      const { tab, item, entry } = await waitingEntry(params.id);
-      return commit(tab, () => {
-        const stored = item.attributes[entryTag];
-        if (stored === undefined) tab.edit(item.id, body.comment);
-        else {
-          const annotation = { ...entry.annotation, comment: body.comment };
-          const prompt = renderPrompt(annotation);
-          // Change the entry before the text, as its size limit is lower. It is restored if the item has just been sent.
-          tab.annotate(item.id, entryTag, JSON.stringify({ ...entry, annotation, updatedAt: Date.now() }));
-          try {
-            tab.edit(item.id, prompt);
-          } catch (error) {
-            tab.annotate(item.id, entryTag, stored);
-            throw error;
-          }
-          tab.annotate(item.id, "label", labelOf(body.comment));
-        }
-        return success;
-      });
-    },
-  ),
+  route("patch /annotation-queues/{id}", { params: ById, body: NewComment }, async ({ params, body }) => {
+    const { tab, item, entry } = await waitingEntry(params.id);
+    await commit(tab, () => editComment(tab, item, entry, body.comment));
+    return success;
+  }),
 
-  route({ at: "delete /annotation-queues/{id}", params: ById }, async ({ params }) => {
+  route("delete /annotation-queues/{id}", { params: ById }, async ({ params }) => {
     const { tab, item } = await waitingEntry(params.id);
     await commit(tab, () => tab.remove(item.id));
     return success;
   }),
 
-  route(
-    {
-      at: "post /annotation-queues/{id}/resume",
-      params: ById,
-      body: z.object({ colorScheme: ColorScheme.optional() }),
-    },
-    async ({ params, body: { colorScheme } }) => {
-      await openAllTabs();
-      const queue = readQueues().find(({ tab }) => tab.name === params.id);
-      if (!queue) throw new Refusal("not-found", "there is no such queue");
-      if (queue.status !== "paused") throw new Refusal("conflict", "the queue is not paused");
-      const { tab, head } = queue;
-      if (colorScheme) tab.annotate(head.item.id, entryTag, JSON.stringify({ ...head.entry, colorScheme }));
-      unless(["not-found"], () => tab.retry());
-      tab.resume();
-      await launcher.revive(tab);
-      return { sessionId: sessionId(tab), ...success };
-    },
-  ),
+  route("post /annotation-queues/{id}/resume", { params: ById, body: Resume }, async ({ params, body }) => {
+    await openAllTabs();
+    const queue = readQueues().find(({ tab }) => tab.name === params.id);
+    if (!queue) throw new Refusal("not-found", "there is no such queue");
+    if (queue.status !== "paused") throw new Refusal("conflict", "the queue is not paused");
+    const { tab, head } = queue;
+    const { colorScheme } = body;
+    if (colorScheme) tab.annotate(head.item.id, entryTag, JSON.stringify({ ...head.entry, colorScheme }));
+    unless(["not-found"], () => tab.retry());
+    tab.resume();
+    await launcher.revive(tab);
+    return { sessionId: sessionId(tab), ...success };
+  }),
 ];
 
 export const queuesSocket: Endpoint = () => (socket) => {

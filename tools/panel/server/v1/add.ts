@@ -11,6 +11,7 @@ export const Idempotent = z.object({
   "idempotency-key": z.string().min(1).describe("A retry adds nothing, and gets the same id.").optional(),
 });
 type Headers = z.output<typeof Idempotent>;
+type Add = (mark: string) => number;
 type Entry = [mark: string, id: number];
 
 /** An item's attribute, kept in the log too. Its value, the mark, is the hashes of the idempotency key and the text. */
@@ -34,13 +35,7 @@ export function toAddition(item: z.output<typeof NewItem>): Addition {
 }
 
 /** Calls `add` with the request's mark, unless the ledger or `logged` has this key. Returns the id. */
-function once(
-  tab: Tab,
-  key: string,
-  data: string | Buffer,
-  add: (mark: string) => number,
-  logged: () => Entry[],
-) {
+function once(tab: Tab, key: string, data: string | Buffer, add: Add, logged = (): Entry[] => []) {
   const prefix = `${hash(key, 16)}.`;
   const mark = prefix + hash(data, 6);
   const ledger = JSON.parse(tab.attributes()[ledgerTag] ?? "[]") as Entry[];
@@ -56,12 +51,9 @@ function once(
   return id;
 }
 
-/** Even if the ledger is not written, a repeat is caught: by the item's key in the queue, and its mark in the log. */
-export function addItem(
-  tab: Tab,
-  { data, ...options }: Addition,
-  { "idempotency-key": key }: Headers,
-): number {
+/** Even if the ledger is not written, a retry is caught: by the item's key in the queue, and its mark in the log. */
+export function addItem(tab: Tab, { data, ...options }: Addition, headers: Headers): number {
+  const key = headers["idempotency-key"];
   if (key === undefined) return tab.push(data, options);
   const push = (mark: string) =>
     tab.push(data, {
@@ -73,12 +65,8 @@ export function addItem(
   return once(tab, key, data, push, logged);
 }
 
-export function addRepeat(
-  tab: Tab,
-  period: number,
-  text: string,
-  { "idempotency-key": key }: Headers,
-): number {
+export function addRepeat(tab: Tab, period: number, text: string, headers: Headers): number {
+  const key = headers["idempotency-key"];
   const add = () => tab.addRepeat({ period, text });
-  return key === undefined ? add() : once(tab, key, `${period} ${text}`, add, () => []);
+  return key === undefined ? add() : once(tab, key, `${period} ${text}`, add);
 }

@@ -2,8 +2,8 @@
 import type * as tabq from "tabq";
 import { eachTab } from "../core/tabs";
 import { toJson } from "./fields";
-import type { Listing, Log, Overview, Paging, Repeat, Setting } from "./schemas";
-import { Item, Status, Turn } from "./schemas";
+import type { Listing, Log, Overview, Paging, Setting } from "./schemas";
+import { Item, Repeat, Status, Turn } from "./schemas";
 
 const previewChars = 1000;
 /** A page of items ends with the first that takes its size past this. */
@@ -89,10 +89,4 @@ export const settings = (tab: tabq.Tab): Setting[] =>
     .map(({ name, value, isDefault, help }) => ({ name, value, is_default: isDefault, help }));
 
 export const repeats = (tab: tabq.Tab): Repeat[] =>
-  tab.repeats().map(({ id, period, text, compact, nextAt }) => ({
-    id,
-    period_ms: period,
-    text,
-    compact,
-    next_at: nextAt.toISOString(),
-  }));
+  tab.repeats().map((repeat) => ({ ...toJson("Repeat", repeat, Repeat), text: repeat.text }));

@@ -28,14 +28,15 @@ function wordsOf({ at, in: delayMs, ...rest }: z.output<typeof Options>): string
   );
 }
 
+// These are not tabRoute()s, as the tab need not exist.
+const upload = { params: InTab, query: Options, upload: true } as const;
+
 export const importRoutes = [
   route(
+    "post /tabs/{tab}/import",
     {
-      at: "post /tabs/{tab}/import",
+      ...upload,
       summary: "Add a file's items, as tabq import does. A file that holds commands is refused",
-      params: InTab,
-      query: Options,
-      upload: true,
       reply: z.object({ ids: z.array(Id), notes: z.string() }),
     },
     async ({ params, query, file }) => {
@@ -45,21 +46,13 @@ export const importRoutes = [
   ),
 
   route(
-    {
-      at: "post /tabs/{tab}/import/preview",
-      summary: `What that would add, with the first ${previewItems} items`,
-      params: InTab,
-      query: Options,
-      upload: true,
-      reply: ImportPreview,
-    },
+    "post /tabs/{tab}/import/preview",
+    { ...upload, summary: `What that would add, with the first ${previewItems} items`, reply: ImportPreview },
     async ({ params, query, file }) => {
       const words = [...wordsOf(query), "--dry-run", "--json", "-"];
-      const plan = JSON.parse(
-        (await cli("import", params.tab, words, { input: file })).stdout,
-      ) as ImportPreview;
-      const items = plan.items.slice(0, previewItems);
-      return ImportPreview.parse({ ...plan, items, count: plan.items.length });
+      const { stdout } = await cli("import", params.tab, words, { input: file });
+      const { items, ...plan } = JSON.parse(stdout) as ImportPreview;
+      return ImportPreview.parse({ ...plan, items: items.slice(0, previewItems), count: items.length });
     },
   ),
 ];

@@ -1,3 +1,4 @@
+/** Makes the OpenAPI document of /api/v1 from the routes' schemas. */
 import { OpenApiGeneratorV31, OpenAPIRegistry, type RouteConfig } from "@asteasolutions/zod-to-openapi";
 import { z } from "zod";
 import { type Route, route } from "../core/route";
@@ -5,17 +6,8 @@ import { Failure, Snapshot } from "./schemas";
 
 const json = (schema: z.ZodType) => ({ "application/json": { schema } });
 
-function operation({
-  method,
-  path,
-  summary,
-  params,
-  query,
-  headers,
-  body,
-  upload,
-  reply,
-}: Route): RouteConfig {
+function operation({ method, path, spec }: Route): RouteConfig {
+  const { summary, params, query, headers, body, upload, reply } = spec;
   const content = upload ? { "application/octet-stream": { schema: {} } } : body && json(body);
   const required = !body?.safeParse({}).success;
   return {
@@ -51,7 +43,7 @@ function generate(routes: Route[]): object {
 export function withDocument(routes: Route[]): Route[] {
   const all: Route[] = [
     ...routes,
-    route({ at: "get /openapi.json", summary: "This document" }, () => generate(all)),
+    route("get /openapi.json", { summary: "This document" }, () => generate(all)),
   ];
   return all;
 }

@@ -2,12 +2,10 @@
 import type { Tab } from "tabq";
 import { z } from "zod";
 import { Refusal, unless } from "../core/errors";
-import { route } from "../core/route";
-import { InTab } from "../core/text";
-import { change, checkUnchanged } from "./change";
-import { Action, AtItem, Changed, ChangedItem, IfRevision, Position, Selection } from "./schemas";
+import { changeRoute, checkUnchanged } from "./route";
+import { Action, AtItem, IfRevision, Position, Selection, WithId } from "./schemas";
 
-const Removed = Changed.extend({
+const Removed = z.object({
   removed: z.int(),
   undo: z.union([Action, z.null()]).describe("The action that brings them back, if they are kept."),
 });
@@ -31,78 +29,59 @@ function restore(tab: Tab, ticket: string): number {
 }
 
 export const removalRoutes = [
-  route(
+  changeRoute(
+    "delete /tabs/{tab}/items/{id}",
+    "Remove an item",
     {
-      at: "delete /tabs/{tab}/items/{id}",
-      summary: "Remove an item",
       params: AtItem,
       query: z.object({ if_revision: z.coerce.number().int().min(0).optional() }),
-      reply: Changed.extend({ undo: z.string().nullable().describe("A ticket for restore.") }),
+      reply: z.object({ undo: z.string().nullable().describe("A ticket for restore.") }),
     },
-    ({ params, query }) =>
-      change(params.tab, (tab) => {
-        const { id } = tab.item(params.id);
-        tab.act({ verb: "remove", item: id, revision: query.if_revision });
-        return { undo: tab.status().undoable > 0 ? ticketFor(tab, id) : null };
-      }),
+    (tab, { params, query }) => {
+      const { id } = tab.item(params.id);
+      tab.act({ verb: "remove", item: id, revision: query.if_revision });
+      return { undo: tab.status().undoable > 0 ? ticketFor(tab, id) : null };
+    },
   ),
 
-  route(
-    {
-      at: "post /tabs/{tab}/remove",
-      summary: "Remove items, as one removal",
-      params: InTab,
-      body: Selection,
-      reply: Removed,
+  changeRoute(
+    "post /tabs/{tab}/remove",
+    "Remove items, as one removal",
+    { body: Selection, reply: Removed },
+    (tab, { body }) => {
+      checkUnchanged(tab, body);
+      return afterRemoval(tab, tab.remove(body.ids));
     },
-    ({ params, body }) =>
-      change(params.tab, (tab) => {
-        checkUnchanged(tab, body);
-        return afterRemoval(tab, tab.remove(body.ids));
-      }),
   ),
 
-  route(
-    {
-      at: "post /tabs/{tab}/clear",
-      summary: "Remove all but the active and stopped items, unless the tab changed after if_revision",
-      params: InTab,
-      body: IfRevision,
-      reply: Removed,
+  changeRoute(
+    "post /tabs/{tab}/clear",
+    "Remove all but the active and stopped items, unless the tab changed after if_revision",
+    { body: IfRevision, reply: Removed },
+    (tab, { body: { if_revision } }) => {
+      if (if_revision !== undefined && if_revision !== tab.status().revision)
+        throw new Refusal("conflict", "the queue has just changed; look at it, and clear it again");
+      return afterRemoval(tab, tab.clear());
     },
-    ({ params, body: { if_revision } }) =>
-      change(params.tab, (tab) => {
-        if (if_revision !== undefined && if_revision !== tab.status().revision)
-          throw new Refusal("conflict", "the queue has just changed; look at it, and clear it again");
-        return afterRemoval(tab, tab.clear());
-      }),
   ),
 
-  route(
-    {
-      at: "post /tabs/{tab}/undo",
-      summary: "Bring back the last removal, with its ids, places and terms",
-      params: InTab,
-      reply: Changed.extend({ restored: z.int() }),
-    },
-    ({ params }) => change(params.tab, (tab) => ({ restored: tab.undo() })),
+  changeRoute(
+    "post /tabs/{tab}/undo",
+    "Bring back the last removal, with its ids, places and terms",
+    { reply: z.object({ restored: z.int() }) },
+    (tab) => ({ restored: tab.undo() }),
   ),
 
-  route(
-    {
-      at: "post /tabs/{tab}/restore",
-      summary: "Undo the removal that a ticket names",
-      params: InTab,
-      body: z.strictObject({ undo: z.string(), position: Position.optional() }),
-      reply: ChangedItem,
+  changeRoute(
+    "post /tabs/{tab}/restore",
+    "Undo the removal that a ticket names",
+    { body: z.strictObject({ undo: z.string(), position: Position.optional() }), reply: WithId },
+    (tab, { body: { undo, position } }) => {
+      const id = restore(tab, undo);
+      // The agent may have taken it already.
+      if (position)
+        unless(["conflict", "not-found"], () => tab.move(id, Math.min(position, tab.status().items)));
+      return { id };
     },
-    ({ params, body: { undo, position } }) =>
-      change(params.tab, (tab) => {
-        const id = restore(tab, undo);
-        // The agent may have taken it already.
-        if (position)
-          unless(["conflict", "not-found"], () => tab.move(id, Math.min(position, tab.status().items)));
-        return { id };
-      }),
   ),
 ];

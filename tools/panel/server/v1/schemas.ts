@@ -30,7 +30,7 @@ export const Paging = Span.extend({
     "Cuts each text and attribute to its first 1,000 characters, and a detail to its last.",
   ),
 });
-export const nextOffset = z.int().nullable().describe("Where the next page starts, or null after the last.");
+const nextOffset = z.int().nullable().describe("Where the next page starts, or null after the last.");
 
 export const Action = z
   .object({
@@ -127,11 +127,11 @@ export const ImportPreview = z.object({
 });
 
 export const Changed = z.object({ revision: Revision });
-export const ChangedItem = Changed.extend({ id: Id });
+export const WithId = z.object({ id: Id });
 export const Failure = z.object({ error: z.string(), code: z.string() }).meta({ id: "Failure" });
 
 export type Action = z.output<typeof Action>;
-export type WholeStatus = z.output<typeof WholeStatus>;
+export type Selection = z.output<typeof Selection>;
 export type Status = z.output<typeof Status>;
 export type Overview = z.output<typeof Overview>;
 export type Item = z.output<typeof Item>;

@@ -55,19 +55,19 @@ export const snapshotSocket: Endpoint = async (query) => {
       shared(JSON.stringify([choice.tab, choice.offset, choice.limit]), () => snapshot(choice)),
     );
 
-    let letGo: (() => void) | undefined;
+    let endHold: (() => void) | undefined;
     let lapse: NodeJS.Timeout | undefined;
     function release() {
       clearTimeout(lapse);
-      letGo?.();
-      letGo = undefined;
+      endHold?.();
+      endHold = undefined;
     }
     function hold(name: string) {
       const tab = openedTab(name);
       // Take the new hold before releasing the old one, so that there is no gap.
       const next = tab && holdForEditing(tab);
       release();
-      letGo = next;
+      endHold = next;
       lapse = setTimeout(release, editingMs);
     }
 
