@@ -1,51 +1,18 @@
+/** The whole page: the list of tabs, the tab that the address names, and any trouble with the connection. */
 import { useEffect, useState } from "react";
-import { hasEarlierToken, linkedTab, tabLink, takeToken } from "./lib/api";
+import { hasEarlierToken, linkedTab, tabLink } from "./lib/api";
 import { clock } from "./lib/format";
-import { connect, show, useLive } from "./lib/live";
+import { show, useLive } from "./lib/live";
+import { useRead } from "./lib/shared";
 import { Sidebar } from "./Sidebar";
 import { TabView } from "./TabView";
-import { Toasts, undo } from "./controls/Toasts";
-
-function onKey(event: KeyboardEvent): void {
-  if ((event.target as Element).closest("input:not([type=checkbox]), textarea, select, dialog")) return;
-  if (event.key === "z" && (event.ctrlKey || event.metaKey)) void undo();
-  else if (event.key === "/") document.getElementById("prompt")?.focus();
-  else return;
-  event.preventDefault();
-}
-
-function Welcome({ missing }: { missing?: string }) {
-  return (
-    <div className="blank">
-      <h1>{missing ?? "No tabs yet"}</h1>
-      <p>Start your agent under tabq, and its queue appears here.</p>
-      <pre>tabq run -- claude</pre>
-    </div>
-  );
-}
+import { Toasts } from "./controls/Toasts";
 
 export function App() {
   const { snapshot, trouble } = useLive();
-  const [linked, setLinked] = useState(linkedTab);
+  const linked = useRead(linkedTab);
   const [place, setPlace] = useState({ tab: linked, offset: 0 });
   const offset = place.tab === linked ? place.offset : 0;
-
-  useEffect(() => {
-    function follow() {
-      const hadToken = location.hash.includes("token=");
-      takeToken();
-      setLinked(linkedTab());
-      if (hadToken) connect();
-    }
-    takeToken();
-    connect();
-    addEventListener("hashchange", follow);
-    addEventListener("keydown", onKey);
-    return () => {
-      removeEventListener("hashchange", follow);
-      removeEventListener("keydown", onKey);
-    };
-  }, []);
 
   useEffect(() => show(linked ?? undefined, offset), [linked, offset]);
 
@@ -97,7 +64,11 @@ export function App() {
         )}
         {broken && <p className="blank">{broken.error}</p>}
         {absent && !broken && !view && (
-          <Welcome missing={linked ? `There is no tab “${linked}”` : undefined} />
+          <div className="blank">
+            <h1>{linked ? `There is no tab “${linked}”` : "No tabs yet"}</h1>
+            <p>Start your agent under tabq, and its queue appears here.</p>
+            <pre>tabq run -- claude</pre>
+          </div>
         )}
       </main>
       <Toasts />

@@ -6,10 +6,11 @@ import { clock, span, tone, withLocalTimes, spaced } from "./lib/format";
 import { useCountdown, useNow } from "./lib/live";
 import { Output } from "./Output";
 
+const noHold = "Nothing holds this tab. The next item goes as soon as there is one.";
+
 /** Renders the text between backticks as code. */
-function Sentence({ text }: { text: string }) {
-  return text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
-}
+const withCode = (text: string) =>
+  text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 function Countdown({ deadline, totalMs }: { deadline: string; totalMs: number }) {
   const { leftMs, text } = useCountdown(deadline);
@@ -38,17 +39,9 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
           {ends_at && !deadline && <small>until {clock(ends_at)}</small>}
           {view.paused && hold !== "paused" && <span className="chip wait">paused</span>}
         </h2>
-        <p>
-          {withLocalTimes(
-            view.reason ?? "Nothing holds this tab. The next item goes as soon as there is one.",
-          )}
-        </p>
+        <p>{withLocalTimes(view.reason ?? noHold)}</p>
         {view.notice && hold !== "paused" && <p>{withLocalTimes(view.notice)}</p>}
-        {view.fix && (
-          <p className="fix">
-            <Sentence text={withLocalTimes(view.fix)} />
-          </p>
-        )}
+        {view.fix && <p className="fix">{withCode(withLocalTimes(view.fix))}</p>}
       </div>
       {deadline && <Countdown deadline={deadline} totalMs={view.countdown_ms} />}
       <div className="ways">

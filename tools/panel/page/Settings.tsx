@@ -1,4 +1,4 @@
-import type { FormEvent } from "react";
+/** The pane of a tab's settings. Each setting is a form of its own. */
 import type { Setting, View } from "../server/v1/schemas";
 import { call, tabPath } from "./lib/api";
 import { count } from "./lib/format";
@@ -13,15 +13,8 @@ export const useUnsavedSettings = unsaved.useValue;
 /** A time is converted here, as the server would read it in its own time zone. */
 const isTime = (name: string, value: string) => name === "stop_at" && !/^(off|default)$/.test(value);
 
-function Field({
-  tab,
-  setting: { name, value, help },
-  draft,
-}: {
-  tab: string;
-  setting: Setting;
-  draft?: string;
-}) {
+function Field({ tab, name, value, help }: Setting & { tab: string }) {
+  const draft = useUnsavedSettings(tab)[name];
   const setDraft = (text?: string) => unsaved.update(tab, (all) => withEntry(all, name, text));
   const saved = isTime(name, value) ? localTime(value).replace("T", " ") : value;
 
@@ -32,15 +25,15 @@ function Field({
     // Keep the draft if more was typed while it was being saved.
     if (unsaved.get(tab)[name] === typed) setDraft();
   }
-  function submit(event: FormEvent) {
-    event.preventDefault();
-    if (draft !== undefined) void attempt(save(draft));
-  }
 
   // An input would drop the newlines of a prompt.
   const Box = /^(canned|prefix$|fallback$)/.test(name) ? "textarea" : "input";
   return (
-    <form className="field" aria-label={name} onSubmit={submit}>
+    <form
+      className="field"
+      aria-label={name}
+      onSubmit={() => draft !== undefined && void attempt(save(draft))}
+    >
       <label htmlFor={name}>{name}</label>
       <Box
         id={name}
@@ -78,7 +71,7 @@ export function Settings({ view: { tab, settings, owner_pid, item_count } }: { v
   return (
     <div className="settings">
       {shown.map((setting) => (
-        <Field key={setting.name} {...{ tab, setting }} draft={drafts[setting.name]} />
+        <Field key={setting.name} tab={tab} {...setting} />
       ))}
       <p className="hints">
         An empty value goes back to the default. Settings that run a command are left to <code>tabq set</code>

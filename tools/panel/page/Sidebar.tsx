@@ -1,5 +1,5 @@
 import { Plus } from "lucide-react";
-import { type FormEvent, type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { Overview, Status } from "../server/v1/schemas";
 import { call, tabLink, tabPath } from "./lib/api";
 import { span, tone, visible, spaced } from "./lib/format";
@@ -19,14 +19,13 @@ function summary({ hold, hold_since, deadline, paused }: Status, now: number): R
 
 function NewTab({ close }: { close: () => void }) {
   const [name, setName] = useState("");
-  async function submit(event: FormEvent) {
-    event.preventDefault();
+  async function submit() {
     if (!(await attempt(call("PUT", tabPath(name.trim()))))) return;
     location.hash = tabLink(name.trim());
     close();
   }
   return (
-    <form onSubmit={(event) => void submit(event)}>
+    <form onSubmit={() => void submit()}>
       <input
         autoFocus
         required

@@ -1,10 +1,10 @@
 import { useState, useSyncExternalStore } from "react";
-import type { View } from "../server/v1/schemas";
 import { ActionButton, isPauseSwitch } from "./controls/ActionButton";
 import { Composer } from "./queue/Composer";
 import { visible } from "./lib/format";
 import { HoldCard } from "./HoldCard";
 import { DropZone } from "./queue/Import";
+import type { PagedProps } from "./queue/Pager";
 import { Queue } from "./queue/Queue";
 import { Settings, useUnsavedSettings } from "./Settings";
 import { Terminal } from "./Terminal";
@@ -18,7 +18,7 @@ function onResize(listener: () => void) {
   return () => twoColumns.removeEventListener("change", listener);
 }
 
-export function TabView({ view, turnTo }: { view: View; turnTo: (offset: number) => void }) {
+export function TabView({ view, turnTo }: PagedProps) {
   const wide = useSyncExternalStore(onResize, () => twoColumns.matches);
   const [chosen, choose] = useState<(typeof panes)[number]>("Queue");
   // A wide window always shows the queue, and another pane beside it.

@@ -23,15 +23,9 @@ function labelOf({ verb, item }: Action, { undoable }: Status): string {
   return labels[verb] ?? spaced(verb);
 }
 
-export function ActionButton({
-  action,
-  status,
-  className,
-}: {
-  action: Action;
-  status: Status;
-  className?: string;
-}) {
+type Props = { action: Action; status: Status; className?: string };
+
+export function ActionButton({ action, status, className }: Props) {
   const Icon = icons[action.verb];
   return (
     <button

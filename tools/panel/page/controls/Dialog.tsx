@@ -1,15 +1,7 @@
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type PropsWithChildren, useId, useLayoutEffect, useRef } from "react";
 
 /** A modal dialog, open for as long as it is rendered. Esc calls `close`. */
-export function Dialog({
-  title,
-  close,
-  children,
-}: {
-  title: string;
-  close: () => void;
-  children: ReactNode;
-}) {
+export function Dialog({ title, close, children }: PropsWithChildren<{ title: string; close: () => void }>) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -25,3 +17,6 @@ export function Dialog({
     </dialog>
   );
 }
+
+/** Says why a dialog's request failed. */
+export const Problem = (props: PropsWithChildren) => <div className="problem" role="alert" {...props} />;

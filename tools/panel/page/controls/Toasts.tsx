@@ -1,7 +1,7 @@
 /** Short messages: what failed, and what can be undone. */
 import { X } from "lucide-react";
 import { IconButton } from "./IconButton";
-import { sharedState } from "../lib/shared";
+import { changed, useRead } from "../lib/shared";
 
 interface Toast {
   id: number;
@@ -12,7 +12,6 @@ interface Toast {
 
 let toasts: Toast[] = [];
 let lastId = 0;
-const { changed, useRead } = sharedState();
 
 function dismiss(id: number): void {
   toasts = toasts.filter((each) => each.id !== id);

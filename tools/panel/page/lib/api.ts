@@ -5,15 +5,16 @@ const fragment = () => new URLSearchParams(location.hash.slice(1));
 /** The token of the link that opened this page. It is stored for other windows only once the server has accepted it. */
 let linkToken: string | undefined;
 
-/** Moves the link's token out of the address bar, where it would be seen and copied. */
-export function takeToken(): void {
+/** Moves the link's token out of the address bar, where it would be seen and copied. Returns whether there was one. */
+export function takeToken(): boolean {
   const fields = fragment();
   const given = fields.get("token");
-  if (given === null) return;
+  if (given === null) return false;
   // A real token is printable ASCII, and fetch() would throw for some other characters.
   linkToken = given.replace(/[^!-~]/g, "?");
   fields.delete("token");
   history.replaceState(null, "", `#${fields.toString()}`);
+  return true;
 }
 
 export function keepAcceptedToken(): void {
@@ -43,15 +44,11 @@ export class Failure extends Error {
   }
 }
 
-export async function call<T = object>(
-  method: string,
-  path: string,
-  body?: object,
-  headers = {},
-): Promise<T> {
+/** Calls /api/v1 and resolves to its reply. `key` is an idempotency key. */
+export async function call<T = object>(method: string, path: string, body?: object, key?: string) {
   const response = await fetch(`/api/v1${path}`, {
     method,
-    headers: { Authorization: `Bearer ${token()}`, ...headers },
+    headers: { Authorization: `Bearer ${token()}`, ...(key && { "Idempotency-Key": key }) },
     body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw new Failure("offline", "tabq web does not answer. Is it still running?");

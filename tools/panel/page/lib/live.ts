@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import type { Snapshot } from "../../server/v1/schemas";
 import { call, type Failure, keepAcceptedToken, openSocket } from "./api";
 import { span } from "./format";
-import { sharedState } from "./shared";
+import { changed, useRead } from "./shared";
 
 export const pageSize = 100;
 /** Reconnect after this long with no message. The server sends one at least every 5 s. */
@@ -20,7 +20,6 @@ let view: { tab?: string; offset: number } = { offset: 0 };
 let skewMs = 0;
 let failures = 0;
 let timer: number | undefined;
-const { changed, useRead } = sharedState();
 
 function publish(next: Live): void {
   live = next;
@@ -36,15 +35,15 @@ function after(delayMs: number, action: () => void): void {
   timer = window.setTimeout(action, delayMs);
 }
 
-function hangUp(): void {
+function disconnect(): void {
   if (!socket) return;
   socket.onclose = socket.onmessage = null;
   socket.close();
   socket = undefined;
 }
 
-function lose(): void {
-  hangUp();
+function onConnectionLost(): void {
+  disconnect();
   publish({ ...live, trouble: live.trouble ?? { code: "offline", message: "tabq web does not answer." } });
   after(Math.min(250 * 2 ** failures++, 3000), connect);
   // A browser does not say why a WebSocket was refused, so ask over HTTP.
@@ -52,15 +51,15 @@ function lose(): void {
 }
 
 export function connect(): void {
-  hangUp();
+  disconnect();
   socket = openSocket("snapshots", view.tab ? { tab: view.tab, offset: String(view.offset) } : {});
   socket.onopen = () => {
     keepAcceptedToken();
     show(view.tab, view.offset);
   };
-  socket.onclose = lose;
+  socket.onclose = onConnectionLost;
   socket.onmessage = ({ data }: MessageEvent<string>) => {
-    after(silenceMs, lose);
+    after(silenceMs, onConnectionLost);
     failures = 0;
     const message = JSON.parse(data) as Snapshot | { type: "error"; code: string; error: string };
     if (message.type === "error")
@@ -68,7 +67,7 @@ export function connect(): void {
     skewMs = Date.parse(message.now) - Date.now();
     publish({ snapshot: message });
   };
-  after(silenceMs, lose);
+  after(silenceMs, onConnectionLost);
 }
 
 export function show(tab: string | undefined, offset: number): void {

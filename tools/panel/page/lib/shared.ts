@@ -1,14 +1,13 @@
+/** Lets components read state that is kept outside React. */
 import { useSyncExternalStore } from "react";
 
-/** For state kept outside React. A component reads it with `useRead`, and `changed` renders those again. */
-export function sharedState() {
-  const readers = new Set<() => void>();
-  function subscribe(reader: () => void) {
-    readers.add(reader);
-    return () => readers.delete(reader);
-  }
-  return {
-    changed: () => readers.forEach((reader) => reader()),
-    useRead: <T>(read: () => T): T => useSyncExternalStore(subscribe, read),
-  };
+const readers = new Set<() => void>();
+
+function subscribe(reader: () => void) {
+  readers.add(reader);
+  return () => readers.delete(reader);
 }
+
+/** Call it after any such state has changed. It renders each component whose `read` now gives another value. */
+export const changed = () => readers.forEach((reader) => reader());
+export const useRead = <T>(read: () => T): T => useSyncExternalStore(subscribe, read);

@@ -1,5 +1,5 @@
 /** Keeps unsent text in localStorage, so that it outlives the window and all windows share it. */
-import { sharedState } from "./shared";
+import { changed, useRead } from "./shared";
 
 /** The entries that were over the browser's quota, and so are lost when the page closes. */
 const inMemoryOnly = new Set<string>();
@@ -8,7 +8,6 @@ addEventListener("beforeunload", (event) => inMemoryOnly.size > 0 && event.preve
 /** One value of `kind` for each tab. `atLoad` adjusts a value that an earlier page left. */
 export function storedByTab<T>(kind: string, empty: T, atLoad = (value: T) => value) {
   const values = new Map<string, T>();
-  const { changed, useRead } = sharedState();
   const keyOf = (tab: string) => `${kind}:${tab}`;
   const parse = (json: string | null) => (json === null ? empty : (JSON.parse(json) as T));
 

@@ -1,4 +1,4 @@
-import type { FormEvent } from "react";
+/** The form for a new prompt, the prompts that could not be added, and the canned prompts. */
 import type { View } from "../../server/v1/schemas";
 import { call, tabPath } from "../lib/api";
 import { discardReturned, type Draft, sendDraft, setDraft, swapIntoBox, useDrafts } from "./drafts";
@@ -15,7 +15,7 @@ async function add(tab: string, { text, key, ...placement }: Draft): Promise<voi
     placement.mode === "every"
       ? ["repeats", { every: placement.when }]
       : ["items", placementFields(placement)];
-  await call("POST", `${tabPath(tab)}/${path}`, { text, ...fields }, { "Idempotency-Key": key });
+  await call("POST", `${tabPath(tab)}/${path}`, { text, ...fields }, key);
 }
 
 function Canned({ view: { tab, settings } }: { view: View }) {
@@ -42,8 +42,7 @@ export function Composer({ view }: { view: View }) {
   const { tab } = view;
   const { box, returned } = useDrafts(tab);
 
-  async function submit(event: FormEvent) {
-    event.preventDefault();
+  async function submit() {
     if (box.text.trim() === "") return;
     await sendDraft(tab, (draft) => attempt(add(tab, draft)));
     setEditing(false);
@@ -53,7 +52,7 @@ export function Composer({ view }: { view: View }) {
     <>
       <form
         className="composer"
-        onSubmit={(event) => void submit(event)}
+        onSubmit={() => void submit()}
         onBlur={({ currentTarget, relatedTarget }) =>
           currentTarget.contains(relatedTarget) || setEditing(false)
         }

@@ -1,8 +1,8 @@
 /** Edits one item. The person's text is stored apart from the item, so it outlives the item, Esc and the page. */
-import { type FormEvent, useEffect, useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Item } from "../../server/v1/schemas";
 import { call, type Failure, newKey, tabPath } from "../lib/api";
-import { Dialog } from "../controls/Dialog";
+import { Dialog, Problem } from "../controls/Dialog";
 import { type Edit, keepEdit, keptEdit } from "./edits";
 import { visible } from "../lib/format";
 import { setEditing } from "../lib/live";
@@ -23,10 +23,9 @@ const dueTime = ({ due }: Edit) => (due === undefined ? undefined : due ? future
 
 function addAsNew(tab: string, edit: Edit, gone: boolean): Promise<unknown> {
   const { item, text, key } = edit;
-  const headers = { "Idempotency-Key": key };
   const park = item.state === "parked" || item.state === "stopped";
   const at = dueTime(edit);
-  if (!gone) return call("POST", `${tabPath(tab)}/items/${item.id}/copy`, { text, park, at }, headers);
+  if (!gone) return call("POST", `${tabPath(tab)}/items/${item.id}/copy`, { text, park, at }, key);
   const meta = Object.entries(item.attributes).flatMap(([tag, value]) =>
     tag.startsWith("meta.") ? [[tag.slice("meta.".length), value]] : [],
   );
@@ -38,7 +37,7 @@ function addAsNew(tab: string, edit: Edit, gone: boolean): Promise<unknown> {
     as_file: "as_file" in item.attributes,
     meta: Object.fromEntries(meta) as object,
   };
-  return call("POST", `${tabPath(tab)}/items`, body, headers);
+  return call("POST", `${tabPath(tab)}/items`, body, key);
 }
 
 export function discardEdit(tab: string, id: number): void {
@@ -50,13 +49,13 @@ export function discardEdit(tab: string, id: number): void {
 function ClashNote({ clash, item }: { clash: Clash; item: Item }) {
   const lost = clash.kind === "gone" ? lostTerms(item) : [];
   return (
-    <div className="problem" role="alert">
+    <Problem>
       {clash.kind === "changed"
         ? "This item was changed elsewhere. Your text is kept. The item now reads:"
         : "This item was sent or removed meanwhile. Your text is kept."}
       {lost.length > 0 && ` A new item cannot have its “${lost.join("” and “")}”, and so is added parked.`}
       {clash.kind === "changed" && <pre className="output">{visible(clash.now.item.text)}</pre>}
-    </div>
+    </Problem>
   );
 }
 
@@ -119,17 +118,18 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
     }
   }
 
+  function cancel() {
+    discardEdit(tab, id);
+    close();
+  }
+
   const onlyAsNew = clash !== undefined && clash.kind !== "changed";
   // A clash changes what the buttons do, so it changes their target, and clickGuard blocks them for a moment.
   const target = clash && `${clash.kind} ${clash.kind === "changed" ? clash.now.revision : ""}`;
-  function submit(event: FormEvent) {
-    event.preventDefault();
-    if (edit) void save(edit, onlyAsNew);
-  }
 
   return (
     <Dialog title={`Edit item #${id}`} close={close}>
-      <form onSubmit={submit}>
+      <form onSubmit={() => edit && void save(edit, onlyAsNew)}>
         {edit && (
           <>
             <PromptBox
@@ -139,7 +139,7 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
               value={edit.text}
               onText={(text) => change({ ...edit, text })}
             />
-            <label className="due">
+            <label className="bar">
               Due
               <input
                 type="datetime-local"
@@ -152,20 +152,9 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
           </>
         )}
         {clash && edit && <ClashNote clash={clash} item={edit.item} />}
-        {problem && (
-          <p className="problem" role="alert">
-            {problem}
-          </p>
-        )}
+        {problem && <Problem>{problem}</Problem>}
         <div className="bar">
-          <button
-            type="button"
-            data-target={target}
-            onClick={() => {
-              discardEdit(tab, id);
-              close();
-            }}
-          >
+          <button type="button" data-target={target} onClick={cancel}>
             Cancel
           </button>
           {edit && clash?.kind === "changed" && (

@@ -1,8 +1,8 @@
 /** Shows a file's items, and adds them only when asked, at the place or time that is chosen for the prompt box. */
-import { type FormEvent, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import type { ImportPreview } from "../../server/v1/schemas";
 import { call, tabPath } from "../lib/api";
-import { Dialog } from "../controls/Dialog";
+import { Dialog, Problem } from "../controls/Dialog";
 import { setDraft, useDrafts } from "./drafts";
 import { count, visible } from "../lib/format";
 import { atTheEnd, type Placement, PlacementFields, placementFields } from "./Placement";
@@ -48,42 +48,37 @@ export function ImportDialog({ tab, upload: { name, bytes }, last, close }: Prop
   const [placement, setPlacement] = useState<Placement>(box);
   const [split, setSplit] = useState("");
   const [preamble, setPreamble] = useState(false);
-  const [answer, setAnswer] = useState<{ reading: string; preview?: ImportPreview }>();
+  const [answer, setAnswer] = useState<{ query: string; preview?: ImportPreview }>();
   const [problem, setProblem] = useState("");
   const [adding, setAdding] = useState(false);
-  const reading = new URLSearchParams({
-    name,
-    preamble: String(preamble),
-    ...(split && { split }),
-  }).toString();
+  const query = String(new URLSearchParams({ name, preamble: String(preamble), ...(split && { split }) }));
   const preview = answer?.preview;
-  const upToDate = answer?.reading === reading;
+  const upToDate = answer?.query === query;
 
   useEffect(() => {
     let wanted = true;
     function show(found: ImportPreview | undefined, trouble: string) {
       if (!wanted) return;
-      setAnswer({ reading, preview: found });
+      setAnswer({ query, preview: found });
       setProblem(trouble);
     }
-    call<ImportPreview>("POST", `${tabPath(tab)}/import/preview?${reading}`, bytes).then(
+    call<ImportPreview>("POST", `${tabPath(tab)}/import/preview?${query}`, bytes).then(
       (found) => show(found, ""),
       (error: Error) => show(undefined, error.message),
     );
     return () => void (wanted = false);
-  }, [tab, reading, bytes]);
+  }, [tab, query, bytes]);
 
   async function add() {
     const fields = Object.entries(placementFields(placement)).map(([field, value]) => [field, String(value)]);
-    const path = `${tabPath(tab)}/import?${reading}&${new URLSearchParams(fields).toString()}`;
+    const path = `${tabPath(tab)}/import?${query}&${new URLSearchParams(fields).toString()}`;
     const { ids } = await call<{ ids: number[] }>("POST", path, bytes);
     toast(`Imported ${count(ids.length, "item")} from ${name}`);
     // If the prompt box is empty, its placement was chosen only for this import, so reset it.
     if (last && !box.text) setDraft(tab, atTheEnd);
     close();
   }
-  function submit(event: FormEvent) {
-    event.preventDefault();
+  function submit() {
     setAdding(true);
     add().catch((error: Error) => {
       setProblem(error.message);
@@ -116,18 +111,14 @@ export function ImportDialog({ tab, upload: { name, bytes }, last, close }: Prop
             {preview?.preamble && <pre className="output preamble">{visible(preview.preamble)}</pre>}
           </div>
         )}
-        {problem && (
-          <p className="problem" role="alert">
-            {problem}
-          </p>
-        )}
+        {problem && <Problem>{problem}</Problem>}
         <div className="bar">
           <button type="button" onClick={close}>
             Cancel
           </button>
           <button
             className="primary"
-            data-target={answer?.reading ?? ""}
+            data-target={answer?.query ?? ""}
             disabled={!upToDate || !preview?.count || adding}
           >
             {preview ? `Add ${count(preview.count, "item")}` : "Add"}

@@ -1,19 +1,15 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, type LucideIcon } from "lucide-react";
+import type { View } from "../../server/v1/schemas";
 import { IconButton } from "../controls/IconButton";
 import { pageSize } from "../lib/live";
 
-/** The offset of the page that holds `position`. */
+/** `turnTo` asks for the page of items that starts at `offset`. */
+export type PagedProps = { view: View; turnTo: (offset: number) => void };
+
+/** The offset of the page that contains `position`. */
 export const pageOf = (position: number) => Math.floor(Math.max(0, position - 1) / pageSize) * pageSize;
 
-export function Pager({
-  offset,
-  total,
-  turnTo,
-}: {
-  offset: number;
-  total: number;
-  turnTo: (offset: number) => void;
-}) {
+export function Pager({ view: { offset, item_count: total }, turnTo }: PagedProps) {
   const button = (label: string, icon: LucideIcon, position: number) => {
     const to = pageOf(Math.min(position, total));
     // Not `disabled`, which would drop the keyboard's focus on the last page.

@@ -29,13 +29,9 @@ export function placementFields({ mode, when }: Placement): Record<string, strin
   return mode === "last" ? {} : { [mode]: true };
 }
 
-export function PlacementFields({
-  value: { mode, when },
-  onChange,
-}: {
-  value: Placement;
-  onChange: (placement: Placement) => void;
-}) {
+type Props = { value: Placement; onChange: (placement: Placement) => void };
+
+export function PlacementFields({ value: { mode, when }, onChange }: Props) {
   return (
     <>
       <select

@@ -2,7 +2,7 @@
 import { closestCenter, DndContext, PointerSensor, useSensor, useSensors } from "@dnd-kit/core";
 import { SortableContext, verticalListSortingStrategy } from "@dnd-kit/sortable";
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
-import type { Item, View } from "../../server/v1/schemas";
+import type { Item } from "../../server/v1/schemas";
 import { ActionButton, isUndo } from "../controls/ActionButton";
 import { actionsOn, waits } from "../controls/actions";
 import { guardMs } from "../lib/clickGuard";
@@ -10,7 +10,7 @@ import { discardEdit, Editor } from "./Editor";
 import { useEdits } from "./edits";
 import { count } from "../lib/format";
 import { pageSize } from "../lib/live";
-import { Pager, pageOf } from "./Pager";
+import { type PagedProps, Pager, pageOf } from "./Pager";
 import { Repeats } from "./Repeats";
 import { type Command, Row } from "./Row";
 import { Unsaved } from "./Unsaved";
@@ -28,7 +28,7 @@ const hints = Object.entries({
 });
 const focusRow = (id: number | undefined) => document.getElementById(`item-${id}`)?.focus();
 
-export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) => void }) {
+export function Queue({ view, turnTo }: PagedProps) {
   const { items, item_count: total, offset } = view;
   const actions = actionsOn(view);
   const sensors = useSensors(useSensor(PointerSensor, dragOptions));
@@ -39,10 +39,8 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
   const undo = view.actions.find(isUndo);
   const selection = items.filter((item) => waits(item) && ticked.includes(item.id));
   const target = selection.map(({ id, revision }) => `${id}@${revision}`).join();
-  const index = Math.max(
-    0,
-    items.findIndex(({ id }) => id === focused),
-  );
+  const focusedItem = items.find(({ id }) => id === focused);
+  const index = focusedItem ? items.indexOf(focusedItem) : 0;
 
   // When a key moves an item to another page of the list, the view and the focus follow it.
   const moved = useRef<{ id: number; offset: number }>(undefined);
@@ -136,7 +134,7 @@ export function Queue({ view, turnTo }: { view: View; turnTo: (offset: number) =
             Clear
           </button>
         )}
-        {total > pageSize && <Pager {...{ offset, total, turnTo }} />}
+        {total > pageSize && <Pager view={view} turnTo={turnTo} />}
       </div>
       {total === 0 && (
         <p className="empty">The queue is empty. Write a prompt above, or drop a checklist here.</p>

@@ -1,14 +1,7 @@
 import { useSortable } from "@dnd-kit/sortable";
 import { CSS } from "@dnd-kit/utilities";
-import {
-  CircleParking,
-  GripVertical,
-  type LucideIcon,
-  Pencil,
-  SendHorizontal,
-  Trash2,
-  Undo2,
-} from "lucide-react";
+import { CircleParking, GripVertical, Pencil, SendHorizontal, Trash2, Undo2 } from "lucide-react";
+import type { LucideIcon } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import type { Item } from "../../server/v1/schemas";
 import { waits } from "../controls/actions";
