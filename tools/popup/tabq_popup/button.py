@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import Qt, QTimer
+import tabq
+from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QCursor, QMoveEvent, QShowEvent
 from PyQt6.QtWidgets import QPushButton, QSizePolicy
 
+from .tab_access import TabAccess
 from .theme import set_style_property
-from .widgets import as_slot, shortcut
+from .widgets import shortcut, single_shot
 
 # The usual limit of a double click, and about the time that it takes to notice a change.
 GUARD_MS = 500
@@ -30,13 +32,11 @@ class Button(QPushButton):
         self.setAutoDefault(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.clicked.connect(as_slot(self.activate))
+        self.clicked.connect(self.activate)
         shortcut(self, keys, self.activate, repeats)
         self._action = action
         self._target: object = None
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self.unblock)
+        self._timer = single_shot(self, self.unblock)
 
     def block(self) -> None:
         self._timer.start(GUARD_MS)
@@ -69,3 +69,27 @@ class Button(QPushButton):
     def _under_pointer(self) -> bool:
         """underMouse() knows only the place that the button had at the pointer's last move."""
         return self.rect().contains(self.mapFromGlobal(QCursor.pos()))
+
+
+class ActionButton(Button):
+    """Performs the status's action whose verb is a key of `texts`, and is hidden while there is none."""
+
+    def __init__(self, access: TabAccess, keys: str, texts: dict[str, str], way_out: bool = True) -> None:
+        super().__init__("", keys, self._perform)
+        self._access = access
+        self._texts = texts
+        self._way_out = way_out
+        self._shown: tabq.Action | None = None
+        access.changed.connect(self._show)
+
+    def _perform(self) -> None:
+        if action := self._shown:
+            self._access.change(lambda: self._access.tab.act(action))
+
+    def _show(self, status: tabq.Status) -> None:
+        self._shown = action = next((each for each in status.actions if each.verb in self._texts), None)
+        if action:
+            self.setText(self._texts[action.verb].format(item=action.item))
+            self.set_target(action)
+            set_style_property(self, "main", self._way_out and action == status.actions[0])
+        self.setVisible(action is not None)

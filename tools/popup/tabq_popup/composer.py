@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
 
 import tabq
 from PyQt6.QtCore import QSignalBlocker, pyqtSignal
 from PyQt6.QtGui import QHideEvent, QShowEvent, QTextCursor
-from PyQt6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from . import formats
 from .button import Button
-from .due_field import DueField, due_text, parse_due
 from .tab_access import TabAccess
-from .widgets import label, row, shortcut
+from .widgets import column, label, row, shortcut
 
 # The attributes that say how and when an item is sent. The others describe one item, or its turn.
 _TERMS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
@@ -48,7 +46,10 @@ class Composer(QWidget):
         self.editor.setTabChangesFocus(True)
         self.editor.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 20)
         self.editor.textChanged.connect(self._update)
-        self.due = DueField()
+        self.due = QLineEdit()
+        self.due.setAccessibleName("Due time")
+        self.due.setPlaceholderText("Due, such as 23:30 or 2030-01-31 23:30")
+        self.due.setToolTip("Alt+D")
         self.due.textEdited.connect(self._set_due)
         shortcut(self.due, "Alt+D", self.due.setFocus)
         self._mode = label("mode")
@@ -56,12 +57,8 @@ class Composer(QWidget):
         self._next = Button("Send next", "Ctrl+Return", self._send_next)
         self._cancel = Button("Cancel", "", self._discard)
         self._save = Button("Queue", "Alt+Return", self._save_text, main=True)
-
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.editor)
-        layout.addWidget(self.due)
-        layout.addLayout(row(self._mode, None, self._resume, self._next, self._cancel, self._save))
+        buttons = row(self._mode, None, self._resume, self._next, self._cancel, self._save)
+        column(self, self.editor, self.due, buttons)
         self._update()
 
     def text(self) -> str:
@@ -91,7 +88,7 @@ class Composer(QWidget):
                     self._set_aside = self.text()
                 self._edit = edit
                 self._set_text(edit.text)
-                self.due.setText(due_text(edit.item) if edit.due is None else edit.due)
+                self.due.setText(formats.due_text(edit.item) if edit.due is None else edit.due)
             self.editor.setFocus()
         self._update()
 
@@ -155,9 +152,11 @@ class Composer(QWidget):
         if edit is None:
             self._tab.push(prompt)
             return
-        due_at = edit.item.due_at if edit.due is None else parse_due(edit.due)
+        due_at = edit.item.due_at if edit.due is None else formats.parse_due(edit.due)
         if edit.gone:
-            self._push_like(edit.item, prompt, due_at)
+            tags = edit.item.attributes
+            terms = {tag: tags[tag] for tag in tags if tag in _TERMS or tag.startswith("meta.")}
+            self._tab.push(prompt, park=edit.item.state != "queued", due_at=due_at, attributes=terms)
             return
         # Change the text before the time, or an item that falls due could be sent with the old one.
         if edit.text != edit.item.text:
@@ -169,29 +168,20 @@ class Composer(QWidget):
         id = edit.item.id
         try:
             self._tab.edit(id, prompt, edit.item.revision)
+            return
         except tabq.NotFound:
-            edit.gone = True
-            raise tabq.Conflict(
-                f"Item {id} has gone meanwhile. Queue adds your text as a new item."
-            ) from None
+            present = None
         except tabq.Conflict:
             present = self._tab.item(id)
-            if present.state == "active":
-                edit.gone = True
-                raise tabq.Conflict(
-                    f"Item {id} was sent meanwhile. Queue adds your text as a new item."
-                ) from None
-            edit.item = present
-            raise tabq.Conflict(
-                f"Item {id} was changed meanwhile. Save replaces it with your text. It now reads:\n"
-                + formats.preview(present.data)
-            ) from None
-
-    def _push_like(self, item: tabq.Item, prompt: str, due_at: datetime | None) -> None:
-        terms = {
-            tag: value for tag, value in item.attributes.items() if tag in _TERMS or tag.startswith("meta.")
-        }
-        self._tab.push(prompt, park=item.state != "queued", due_at=due_at, attributes=terms)
+        if present is None or present.state == "active":
+            edit.gone = True
+            fate = "has gone" if present is None else "was sent"
+            raise tabq.Conflict(f"Item {id} {fate} meanwhile. Queue adds your text as a new item.")
+        edit.item = present
+        raise tabq.Conflict(
+            f"Item {id} was changed meanwhile. Save replaces it with your text. It now reads:\n"
+            + formats.preview(present.data)
+        )
 
     def _finish(self) -> None:
         text, self._set_aside, self._edit = self._set_aside, "", None

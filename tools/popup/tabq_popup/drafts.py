@@ -38,7 +38,9 @@ class DraftFile:
 
     def write(self, texts: list[str]) -> None:
         if not texts:
-            self._remove()
+            if self._lock is not None:
+                _delete(self._path, self._lock)
+                self._lock = None
             return
         if self._lock is None:
             self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -61,11 +63,6 @@ class DraftFile:
             count += len(texts)
             _delete(path, lock)
         return count
-
-    def _remove(self) -> None:
-        if self._lock is not None:
-            _delete(self._path, self._lock)
-            self._lock = None
 
 
 def _take_lock(path: Path) -> int:

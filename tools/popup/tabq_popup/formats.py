@@ -1,4 +1,4 @@
-"""Short texts for a status and for an item."""
+"""Short texts for a status and for an item. Times are written and read in the local zone."""
 
 from __future__ import annotations
 
@@ -75,8 +75,26 @@ def facts(item: tabq.Item) -> list[str]:
     found = []
     if (lines := item.data.count(b"\n") + 1) > 1:
         found.append(f"{lines} lines")
-    if item.due_at and item.due_at > datetime.now(timezone.utc):
-        found.append(f"due {short_time(item.due_at)}")
+    if due := due_text(item):
+        found.append(f"due {due}")
     if "after" in tags and "after_met" not in tags:
         found.append(f"after {first_line(tags['after'].encode(errors='replace'))}")
     return found + [tag for tag in ("fresh", "if", "check", "raw", "compact", "fallback") if tag in tags]
+
+
+def due_text(item: tabq.Item) -> str:
+    """The item's due time, or "" unless that is still to come."""
+    return short_time(item.due_at) if item.due_at and item.due_at > datetime.now(timezone.utc) else ""
+
+
+def parse_due(text: str) -> datetime | None:
+    """Reads a due time, or None from an empty text. Raises Invalid unless the time is still to come."""
+    if not (text := text.strip()):
+        return None
+    try:
+        time = datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError):
+        time = tabq.parse_time(text)
+    if time <= datetime.now(timezone.utc):
+        raise tabq.Invalid(f"{text} has passed. Choose a later time, or none.")
+    return time

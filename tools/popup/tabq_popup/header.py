@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import tabq
-from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QShowEvent
-from PyQt6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QProgressBar, QWidget
 
 from . import formats
-from .action_button import ActionButton
+from .button import ActionButton
 from .excerpt import Excerpt
 from .tab_access import TabAccess
 from .theme import set_style_property
-from .widgets import label, row, show_text
+from .widgets import column, label, row, show_text, single_shot
 
 _BAR_STEPS = 1000
 
@@ -34,15 +33,8 @@ class Header(QWidget):
         self._bar = QProgressBar()
         self._bar.setTextVisible(False)
         self._bar.setMaximum(_BAR_STEPS)
-        self._tick = QTimer(self)
-        self._tick.setSingleShot(True)
-        self._tick.timeout.connect(access.refresh)
+        self._tick = single_shot(self, access.refresh)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(self._name, self._agent, None, self._hold, pause))
-        layout.addWidget(self._reason)
-        layout.addWidget(Excerpt(access))
         way_out = row(self._timer, None, *ways_out)
         way_out.insertWidget(0, self._fix, 1)
         # The list must not move under the mouse as holds come and go.
@@ -50,8 +42,8 @@ class Header(QWidget):
         policy = self._bar.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self._bar.setSizePolicy(policy)
-        layout.addLayout(way_out)
-        layout.addWidget(self._bar)
+        title = row(self._name, self._agent, None, self._hold, pause)
+        column(self, title, self._reason, Excerpt(access), way_out, self._bar)
         access.changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent | None) -> None:
@@ -60,7 +52,10 @@ class Header(QWidget):
     def _show(self, status: tabq.Status) -> None:
         self._name.setText(tabq.printable(status.tab))
         self._agent.setText(status.agent)
-        self._show_hold(status)
+        # Beside the time left, the countdown's age would read as a second countdown.
+        aged = status.hold and not status.deadline
+        self._hold.setText(f"{status.hold} for {formats.age(status)}" if aged else status.hold or "ready")
+        set_style_property(self._hold, "severity", status.severity)
         reason = status.reason or "Nothing holds the next item."
         if status.paused and status.hold != "paused":
             reason += f" The tab is also paused. {status.notice}"
@@ -74,9 +69,3 @@ class Header(QWidget):
             self._bar.setValue(min(round(_BAR_STEPS * left / status.timings.countdown), _BAR_STEPS))
         if status.hold and self.isVisible():
             self._tick.start(1000 if left is None else 100)
-
-    def _show_hold(self, status: tabq.Status) -> None:
-        # Beside the time left, the countdown's age would read as a second countdown.
-        aged = status.hold and not status.deadline
-        self._hold.setText(f"{status.hold} for {formats.age(status)}" if aged else status.hold or "ready")
-        set_style_property(self._hold, "severity", status.severity)

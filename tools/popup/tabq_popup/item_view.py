@@ -59,10 +59,10 @@ class ItemView(QTableView):
         self.setCurrentIndex(self.items.index(min(row, self.items.rowCount() - 1)))
 
     def _on_status(self, status: tabq.Status) -> None:
-        essence = status.revision, status.current, status.outcome, status.hold == "scheduled"
-        if essence == self._shown:
+        state_key = status.revision, status.current, status.outcome, status.hold == "scheduled"
+        if state_key == self._shown:
             return
-        self._shown = essence
+        self._shown = state_key
         chosen, current = self.chosen(), self.items.item(self.currentIndex().row())
         self.selection.clearSelection()
         self.items.reload(status.items)

@@ -6,13 +6,12 @@ from collections.abc import Callable
 
 import tabq
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QWidget
 
-from .action_button import ActionButton
-from .button import Button
+from .button import ActionButton, Button
 from .item_view import ItemView
 from .tab_access import TabAccess
-from .widgets import row
+from .widgets import column, row
 
 
 class QueuePane(QWidget):
@@ -37,14 +36,8 @@ class QueuePane(QWidget):
         self._up.setAccessibleName("Move up")
         self._down.setAccessibleName("Move down")
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.view)
-        layout.addLayout(
-            row(
-                self._now, self._edit, self._park, self._merge, self._up, self._down, None, undo, self._remove
-            )
-        )
+        buttons = self._now, self._edit, self._park, self._merge, self._up, self._down
+        column(self, self.view, row(*buttons, None, undo, self._remove))
         self.view.dropped.connect(self._move)
         self.view.edit_asked.connect(self._ask_to_edit)
         self.view.removal_asked.connect(self._remove.activate)
@@ -88,7 +81,7 @@ class QueuePane(QWidget):
             each.unblock()
 
     def _change(self, pressed: Button, action: Callable[[], object]) -> bool:
-        """Makes a change and blocks the buttons, so that a double click does not act on another item."""
+        """Makes a change and blocks the button, so that a double click does not act on another item."""
         changed = self._access.change(action)
         pressed.block()
         return changed

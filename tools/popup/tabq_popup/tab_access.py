@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import tabq
-from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, pyqtSignal
 from tabq.qt import Notifier
+
+from .widgets import single_shot
 
 SYNC_TIMEOUT_S = 10
 # The least time between two redraws, as a tab may change a million times a second.
@@ -25,9 +27,7 @@ class TabAccess(QObject):
         super().__init__(parent)
         self.tab = tab
         self.notifier = Notifier(tab, self)
-        self._soon = QTimer(self)
-        self._soon.setSingleShot(True)
-        self._soon.timeout.connect(self.refresh)
+        self._soon = single_shot(self, self.refresh)
         self.notifier.changed.connect(self._refresh_soon)
         self.notifier.failed.connect(self._refresh_soon)
 

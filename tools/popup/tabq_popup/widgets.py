@@ -1,12 +1,12 @@
-"""Helpers that make the window's labels, shortcuts and rows."""
+"""Helpers that make the window's labels, timers, shortcuts and layouts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QObject, Qt, QTimer
 from PyQt6.QtGui import QKeySequence, QShortcut
-from PyQt6.QtWidgets import QHBoxLayout, QLabel, QWidget
+from PyQt6.QtWidgets import QHBoxLayout, QLabel, QLayout, QVBoxLayout, QWidget
 
 
 def label(name: str, wrap: bool = False) -> QLabel:
@@ -27,19 +27,20 @@ def show_text(widget: QLabel, text: str) -> None:
     widget.setVisible(bool(text))
 
 
-def as_slot(action: Callable[[], object]) -> Callable[[], None]:
-    def slot() -> None:
-        action()
+def single_shot(owner: QObject, action: Callable[[], None] = lambda: None) -> QTimer:
+    """A timer that calls `action` once after each start()."""
+    timer = QTimer(owner)
+    timer.setSingleShot(True)
+    timer.timeout.connect(action)
+    return timer
 
-    return slot
 
-
-def shortcut(owner: QWidget, keys: str, action: Callable[[], object], repeats: bool = False) -> None:
+def shortcut(owner: QWidget, keys: str, action: Callable[[], None], repeats: bool = False) -> None:
     """Unless it `repeats`, a key that is held down counts once."""
     made = QShortcut(owner)
     made.setAutoRepeat(repeats)
     made.setKeys([QKeySequence(each) for each in {keys, keys.replace("Return", "Enter")}])
-    made.activated.connect(as_slot(action))
+    made.activated.connect(action)
 
 
 def row(*widgets: QWidget | None) -> QHBoxLayout:
@@ -51,4 +52,16 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
             layout.addStretch()
         else:
             layout.addWidget(widget, 0, Qt.AlignmentFlag.AlignVCenter)
+    return layout
+
+
+def column(owner: QWidget, *parts: QWidget | QLayout) -> QVBoxLayout:
+    """Lays the parts out in `owner` from top to bottom, with no margin."""
+    layout = QVBoxLayout(owner)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        if isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
     return layout

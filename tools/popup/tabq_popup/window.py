@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import tabq
-from PyQt6.QtCore import QEvent, Qt, QTimer
-from PyQt6.QtWidgets import QApplication, QVBoxLayout, QWidget
+from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtWidgets import QApplication, QWidget
 
 from . import formats, theme
 from .button import GUARD_MS
@@ -14,7 +14,7 @@ from .drafts import DraftFile, park
 from .header import Header
 from .queue_pane import QueuePane
 from .tab_access import TabAccess
-from .widgets import label, shortcut, show_text
+from .widgets import column, label, shortcut, show_text, single_shot
 
 
 class Window(QWidget):
@@ -28,13 +28,12 @@ class Window(QWidget):
         self._error = label("error", wrap=True)
         self.composer = Composer(self.access)
 
-        layout = QVBoxLayout(self)
+        layout = column(
+            self, Header(self.access), self._queue, Canned(self.access), self._error, self.composer
+        )
         layout.setContentsMargins(14, 12, 14, 12)
         layout.setSpacing(10)
-        layout.addWidget(Header(self.access))
-        layout.addWidget(self._queue, 1)
-        for widget in (Canned(self.access), self._error, self.composer):
-            layout.addWidget(widget)
+        layout.setStretchFactor(self._queue, 1)
         self.resize(560, 580)
 
         self._queue.edit_asked.connect(self.composer.edit)
@@ -44,8 +43,7 @@ class Window(QWidget):
         shortcut(self, "Ctrl+Q", QApplication.quit)
         shortcut(self, "Alt+L", self._queue.view.setFocus)
         shortcut(self, "Alt+W", self.composer.editor.setFocus)
-        self._just_escaped = QTimer(self)
-        self._just_escaped.setSingleShot(True)
+        self._just_escaped = single_shot(self)
         self._error.hide()
         self._apply_theme()
         self.access.refresh()
