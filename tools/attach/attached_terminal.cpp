@@ -25,7 +25,7 @@ class AttachedTerminal {
     if (!result_.exit && !modes_.alternate_screen()) terminal_.show("\x1b[999H\n");
   }
 
-  Attached run() {
+  AttachResult run() {
     for (Poller poller; connection_.serve(poller);) {
       while (const auto frame = next_frame(connection_)) on_frame(*frame);
       if (poller.readable(STDIN_FILENO)) read_keys();
@@ -83,12 +83,12 @@ class AttachedTerminal {
   term::Modes modes_;
   term::KeyDecoder decoder_;
   Instant typed_at_;
-  Attached result_;
+  AttachResult result_;
 };
 
 }  // namespace
 
-Attached attach(FrameSocket& connection, std::string_view detach_key) {
+AttachResult attach(FrameSocket& connection, std::string_view detach_key) {
   return AttachedTerminal(connection, detach_key).run();
 }
 

@@ -19,13 +19,13 @@ bool read_frames(FrameSocket& connection, std::optional<Millis> timeout,
 std::optional<Frame> next_frame(FrameSocket& connection);
 
 /// Why attach() returned. If neither field is set, the runner closed the socket without an exit frame.
-struct Attached {
+struct AttachResult {
   bool detached = false;  ///< By the detach key, a signal or a hangup.
   std::optional<ExitStatus> exit;
 };
 
 /// Shows the program on this terminal until it exits or the user detaches. `detach_key` is a Key::name.
-Attached attach(FrameSocket& connection, std::string_view detach_key);
+AttachResult attach(FrameSocket& connection, std::string_view detach_key);
 
 /// Ends the tab's program and its descendants, and calls RunRecord::mark_killed(). Returns false if none ran.
 bool kill_agent(Tab& tab);

@@ -46,7 +46,7 @@ void ViewerSession::notify(const std::string& notice) {
 }
 
 void ViewerSession::on_input(std::string_view bytes, Instant now) {
-  if (!options.controls) return;
+  if (!options.may_type) return;
   route_keys(decoder_.feed(bytes), now);
   flush_at_ = decoder_.unfinished() ? now + term::escape_time : no_deadline;
 }

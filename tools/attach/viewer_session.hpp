@@ -38,7 +38,7 @@ class ViewerSession {
 
   struct Options {
     std::optional<term::Size> size;
-    bool controls = false;  ///< The viewer may type.
+    bool may_type = false;  ///< The viewer may type.
     bool fixed = false;     ///< The viewer cannot be resized to match the program's screen.
     bool local = false;     ///< The runner's own terminal, which has seen all output and answers queries.
   };

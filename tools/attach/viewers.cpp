@@ -6,7 +6,7 @@ namespace tabq::attach {
 
 Viewers::Viewers(ViewedProgram& program, std::string tab, Listener& listener, bool on_terminal)
     : context_{program, std::move(tab)}, listener_(listener) {
-  const ViewerSession::Options local{.controls = true, .fixed = true, .local = true};
+  const ViewerSession::Options local{.may_type = true, .fixed = true, .local = true};
   if (on_terminal) local_.emplace(context_, terminal_, local);
   enter_terminal();
 }
@@ -101,14 +101,14 @@ std::optional<term::Size> Viewers::size() {
   std::optional<term::Size> fits;
   for (const auto* session : sessions()) {
     const auto& own = session->options.size;
-    if (!session->options.controls || !own) continue;
+    if (!session->options.may_type || !own) continue;
     fits = fits ? term::Size{std::min(fits->columns, own->columns), std::min(fits->rows, own->rows)} : *own;
   }
   return fits;
 }
 
-bool Viewers::controlled() {
-  return std::ranges::any_of(sessions(), [](const auto* session) { return session->options.controls; });
+bool Viewers::any_may_type() {
+  return std::ranges::any_of(sessions(), [](const auto* session) { return session->options.may_type; });
 }
 
 void send_exit(std::vector<FrameSocket> sockets, ExitStatus exit) {

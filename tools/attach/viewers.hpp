@@ -46,7 +46,7 @@ class Viewers {
   /// Returns the largest screen that fits every viewer who may type, or nullopt if none of them has a size.
   [[nodiscard]] std::optional<term::Size> size();
   /// Whether any viewer may type.
-  [[nodiscard]] bool controlled();
+  [[nodiscard]] bool any_may_type();
 
  private:
   std::vector<ViewerSession*> sessions();

@@ -20,12 +20,13 @@ struct Option {
   std::string_view value;  ///< The placeholder for the value in the help, such as "TAB". Empty for a flag.
   std::string_view help;
   char letter = 0;
-  bool repeats = false;  ///< May be given more than once.
+  bool repeatable = false;  ///< May be given more than once.
 };
 
 inline constexpr Option tab_option{"tab", "TAB", "The tab (default: TABQ_TAB, or this checkout's)", 't'};
 /// -t, for a verb that otherwise acts on every tab.
-inline constexpr Option only_option{tab_option.name, tab_option.value, "Only this tab", tab_option.letter};
+inline constexpr Option only_tab_option{tab_option.name, tab_option.value, "Only this tab",
+                                        tab_option.letter};
 inline constexpr Option json_option{"json", "", "Print JSON"};
 inline constexpr Option profile_option{"profile", "PROFILE",
                                        "Which kind of agent it is; see tabq profile list"};

@@ -91,16 +91,16 @@ toml::table parse_toml(const TextFile& source) {
 
 /// Resolves `stop_at` to a time. An earlier result is reused until it passes, so that a verb run in another
 /// time zone does not move it. A past date gives "off", or every `tabq add` would pause the tab again.
-std::string next_stop(const std::string& spelt, const std::string& last_reading) {
-  const auto is_to_come = [](const std::string& text) {
+std::string resolve_stop_at(const std::string& written, const std::string& last_resolved) {
+  const auto is_future = [](const std::string& text) {
     auto time = parse_time(text);
     return time.ok() && time.value() > clock::utc();
   };
-  if (last_reading.starts_with(spelt + '\n')) {
-    if (auto armed = last_reading.substr(spelt.size() + 1); is_to_come(armed)) return armed;
+  if (last_resolved.starts_with(written + '\n')) {
+    if (auto previous = last_resolved.substr(written.size() + 1); is_future(previous)) return previous;
   }
-  auto fresh = check_setting("stop_at", spelt).value();
-  return is_to_come(fresh) ? fresh : "off";
+  auto fresh = check_setting("stop_at", written).value();
+  return is_future(fresh) ? fresh : "off";
 }
 
 }  // namespace
@@ -155,11 +155,11 @@ void Config::apply(Tab& tab, OtherFile other) const {
   if (!overrides(tab, source, other)) return;
 
   auto defaults = defaults_for(tab.name());
-  std::optional<std::string> stop_reading;
+  std::optional<std::string> resolved;
   if (const auto stop = defaults.find("stop_at"); stop != defaults.end()) {
-    const std::string spelt = stop->second;
-    stop->second = next_stop(spelt, other == OtherFile::keep ? noted[std::string(config_stop_tag)] : "");
-    stop_reading = spelt + '\n' + stop->second;
+    const std::string raw = stop->second;
+    stop->second = resolve_stop_at(raw, other == OtherFile::keep ? noted[std::string(config_stop_tag)] : "");
+    resolved = raw + '\n' + stop->second;
     // Reading the status applies a `stop_at` that is due, before tomorrow's time replaces it.
     tab.status().value();
   }
@@ -167,7 +167,7 @@ void Config::apply(Tab& tab, OtherFile other) const {
   std::string names;
   for (const auto& [name, value] : defaults) names += name + ' ';
   tab.set_attribute(config_names_tag, names.empty() ? std::nullopt : std::optional(names)).value();
-  tab.set_attribute(config_stop_tag, stop_reading).value();
+  tab.set_attribute(config_stop_tag, resolved).value();
   tab.set_defaults(defaults).value();
 }
 

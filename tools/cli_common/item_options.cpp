@@ -12,7 +12,7 @@ namespace {
 using Kind = ItemOption::Kind;
 
 constexpr std::size_t summary_value_columns = 20;
-constexpr std::uint64_t most_repairs = 1000;
+constexpr std::uint64_t max_repairs = 1000;
 
 constexpr auto table = std::to_array<ItemOption>({
     {{"front", "", "Put it ahead of the other queued items"}, Kind::front},
@@ -43,7 +43,7 @@ constexpr auto table = std::to_array<ItemOption>({
 
 std::string as_count(const std::string& value) {
   const auto count = parse_number(value, "a count");
-  if (count > most_repairs) refuse("it is over the limit of " + std::to_string(most_repairs));
+  if (count > max_repairs) refuse("it is over the limit of " + std::to_string(max_repairs));
   return std::to_string(count);
 }
 

@@ -18,7 +18,7 @@
 namespace tabq::cli {
 namespace {
 
-constexpr std::chrono::seconds start_time{60};
+constexpr std::chrono::seconds start_timeout{60};
 
 /// Whether to pass a variable to the login shell. The rest, API keys included, are withheld: the broker got
 /// them from whichever terminal happened to start it.
@@ -65,14 +65,14 @@ bool start_agent(const std::string& tab, Environment environment) {
   program.errors = errors.get();
   const pid_t pid = spawn(program);
   auto ended = std::async(std::launch::async, wait_exit, pid);
-  if (ended.wait_for(start_time) == std::future_status::timeout) {
+  if (ended.wait_for(start_timeout) == std::future_status::timeout) {
     killpg(pid, SIGKILL);
     throw Failure(Code::timeout, "it had not started after a minute; see whether a login script waits");
   }
   const int status = ended.get().value_or(0);
   if (status == 0 || status == static_cast<int>(Exit::conflict)) return status == 0;
-  const auto said = last_line(errors);
-  throw Failure(Code::system, said.empty() ? "its start ended with status " + std::to_string(status) : said);
+  const auto text = last_line(errors);
+  throw Failure(Code::system, text.empty() ? "its start ended with status " + std::to_string(status) : text);
 }
 
 }  // namespace tabq::cli

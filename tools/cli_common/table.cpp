@@ -10,7 +10,7 @@ namespace tabq::cli {
 namespace {
 
 constexpr std::size_t gap_columns = 2;
-constexpr std::size_t least_last_columns = 16;
+constexpr std::size_t min_last_columns = 16;
 constexpr std::size_t preview_bytes = 4096;
 
 void print_row(const Row& row, const std::vector<std::size_t>& widths, std::size_t columns) {
@@ -22,7 +22,7 @@ void print_row(const Row& row, const std::vector<std::size_t>& widths, std::size
     used += widths[i] + gap_columns;
   }
   const auto& last = row.back();
-  line += styled(fit(last.text, std::max(columns, used + least_last_columns) - used), last.style);
+  line += styled(fit(last.text, std::max(columns, used + min_last_columns) - used), last.style);
   if (!last.suffix.empty()) line += styled(last.suffix, Style::dim);
   line.erase(line.find_last_not_of(' ') + 1);
   print(line + '\n');

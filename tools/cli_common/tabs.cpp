@@ -41,12 +41,12 @@ Tab open_tab(const Args& args) {
 
 Tab open_or_create_tab(const Args& args) {
   Config::get();
-  auto tab = open_or_create_bare_tab(args);
+  auto tab = open_or_create_tab_without_config(args);
   Config::get().apply(tab);
   return tab;
 }
 
-Tab open_or_create_bare_tab(const Args& args) {
+Tab open_or_create_tab_without_config(const Args& args) {
   auto tab = open(args, true).value();
   if (named_tab(args)) bind_here(tab);
   return tab;

@@ -16,7 +16,7 @@ Tab open_tab(const Args& args);
 /// Like open_tab(), but creates a missing tab and applies config.toml. A bad file throws before either.
 Tab open_or_create_tab(const Args& args);
 /// Like open_or_create_tab(), but does not read config.toml, so a bad file cannot stop the verb.
-Tab open_or_create_bare_tab(const Args& args);
+Tab open_or_create_tab_without_config(const Args& args);
 /// Like open_tab(), but returns nullopt if the tab does not exist.
 std::optional<Tab> find_tab(const Args& args);
 

@@ -15,9 +15,9 @@
 namespace tabq::cli {
 namespace {
 
-constexpr std::size_t most_bytes = std::size_t{256} << 20;
+constexpr std::size_t max_bytes = std::size_t{256} << 20;
 constexpr std::size_t part_bytes = 65536;
-constexpr std::size_t most_lines = 5'000'000;
+constexpr std::size_t max_lines = 5'000'000;
 constexpr std::string_view bom = "\xEF\xBB\xBF";
 
 std::string name_of(const std::string& path) { return path == "-" ? "standard input" : printable(path); }
@@ -29,8 +29,8 @@ std::string read_path(const std::string& path) {
     const auto part = file ? read_all(file.get(), part_bytes) : std::nullopt;
     if (!part) fail_errno("read", name_of(path), Code::invalid);
     bytes += *part;
-    if (bytes.size() > most_bytes)
-      refuse(fmt::format("{} is over the limit of {} MiB", name_of(path), most_bytes >> 20));
+    if (bytes.size() > max_bytes)
+      refuse(fmt::format("{} is over the limit of {} MiB", name_of(path), max_bytes >> 20));
     if (part->size() < part_bytes || part->find('\0') != std::string::npos) return bytes;
   }
 }
@@ -66,7 +66,7 @@ void TextFile::index_lines() {
     std::memmove(to, from, size);
     to[size] = '\n';
     starts_.push_back(starts_.back() + size + 1);
-    if (lines() > most_lines) refuse(fmt::format("{} is over the limit of {} lines", name_, most_lines));
+    if (lines() > max_lines) refuse(fmt::format("{} is over the limit of {} lines", name_, max_lines));
   }
   text_.resize(starts_.back());
   if (const auto nul = text_.find('\0'); nul != std::string::npos) {

@@ -21,7 +21,7 @@ using agents::AgentSession;
 using agents::SessionEvent;
 
 constexpr Millis sync_timeout{5000};
-constexpr Millis park_timeout{1000};
+constexpr Millis block_timeout{1000};
 constexpr int max_waiting_notices = 64;
 
 /// A queue between threads, with a descriptor that push() and wake() make readable until the next take().
@@ -95,13 +95,13 @@ class TabThread {
     if (request == nullptr) return events_.push(std::move(event));
     // Blocks the tab's thread, after the earlier events, until `resume` is destroyed.
     std::promise<void> resume;
-    auto parked = std::make_shared<std::promise<void>>();
-    const auto is_parked = parked->get_future();
-    events_.push(agents::SuspendRequest{[parked, resumed = resume.get_future().share()] {
-      parked->set_value();
+    auto blocked = std::make_shared<std::promise<void>>();
+    const auto is_blocked = blocked->get_future();
+    events_.push(agents::SuspendRequest{[blocked, resumed = resume.get_future().share()] {
+      blocked->set_value();
       resumed.wait();
     }});
-    is_parked.wait_for(park_timeout);
+    is_blocked.wait_for(block_timeout);
     request->suspend();
   }
 
@@ -130,7 +130,7 @@ class TabThread {
       for (const int fd : scheduler_->fds()) poller.add(fd);
       poller.wait(wait ? Instant::clock::now() + clock::nap(*wait) : no_deadline);
     }
-    if (untouched_ != 0) (void)tab_.release(untouched_);
+    if (unchecked_item_ != 0) (void)tab_.release(unchecked_item_);
     scheduler_->end();
     (void)tab_.sync(sync_timeout);
   }
@@ -162,7 +162,7 @@ class TabThread {
   }
 
   void apply(const agents::CheckRequest& event) {
-    untouched_ = 0;
+    unchecked_item_ = 0;
     auto found = retry_while_busy([&] { return tab_.obstacle(); });
     std::optional<Hold> obstacle = found.ok() ? found.value() : Hold::no_agent;
     const auto mark_sent = [&] { return tab_.sent(event.id, *event.mark_sent); };
@@ -172,7 +172,7 @@ class TabThread {
   }
 
   void apply(const agents::ItemReleased& event) {
-    untouched_ = 0;
+    unchecked_item_ = 0;
     (void)retry_while_busy([&] { return tab_.release(event.id); });
   }
 
@@ -205,13 +205,13 @@ class TabThread {
         (void)tab_.report(last_report_->signal, last_report_->report);
       return Scheduler::retry_time;
     }
-    if (unsynced_ != 0 && (status.current != unsynced_ || status.outcome)) {
-      unsynced_ = 0;
+    if (unsynced_item_ != 0 && (status.current != unsynced_item_ || status.outcome)) {
+      unsynced_item_ = 0;
       (void)tab_.sync(sync_timeout);
       return Millis{0};
     }
     // An agent may resume a `stopped` item by itself, and then that turn's end must be synced too.
-    if (status.started) unsynced_ = status.current;
+    if (status.started) unsynced_item_ = status.current;
     auto item = delivering_ ? std::nullopt : scheduler_->take(status);
     if (!item) return scheduler_->next_update();
     sync_and_send(std::move(*item));
@@ -228,7 +228,7 @@ class TabThread {
       return;
     }
     delivering_ = true;
-    untouched_ = unsynced_ = item.id;
+    unchecked_item_ = unsynced_item_ = item.id;
     session_calls_.push([this, item = std::move(item), keys_seen = keys_applied_]() mutable {
       session_.send(std::move(item));
       // If the user typed while the claim was being synced, Tab::next() chose the item without knowing that.
@@ -253,8 +253,8 @@ class TabThread {
   std::optional<Watch> watch_;
   std::optional<Scheduler> scheduler_;
   bool delivering_ = false;
-  Id untouched_ = 0;  ///< A claimed item that the session has not yet checked or released, or 0.
-  Id unsynced_ = 0;   ///< The item whose end must be synced before the next claim, or 0.
+  Id unchecked_item_ = 0;  ///< A claimed item that the session has not yet checked or released, or 0.
+  Id unsynced_item_ = 0;   ///< The item whose end must be synced before the next claim, or 0.
   std::uint64_t keys_applied_ = 0;
 
   std::thread thread_;

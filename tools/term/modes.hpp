@@ -16,7 +16,7 @@ class Modes {
 
   [[nodiscard]] bool bracketed_paste() const { return changed_modes_.contains(2004); }
   /// Whether a synchronized update has begun and not ended, so that the screen may be half drawn.
-  [[nodiscard]] bool in_frame() const { return changed_modes_.contains(2026); }
+  [[nodiscard]] bool in_synchronized_update() const { return changed_modes_.contains(2026); }
   [[nodiscard]] bool cursor_visible() const { return !changed_modes_.contains(25); }
   [[nodiscard]] bool wraps() const { return !changed_modes_.contains(7); }
   [[nodiscard]] bool alternate_screen() const { return alternate_screen_ != 0; }

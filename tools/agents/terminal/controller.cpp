@@ -12,10 +12,10 @@ namespace tabq::agents {
 namespace {
 
 // The screen is classified once output has paused for pause_time, or has streamed for stream_time. Inside a
-// synchronized update (DEC mode 2026) the wait is frame_time.
+// synchronized update (DEC mode 2026) the wait is synchronized_update_time.
 constexpr Millis pause_time{10};
 constexpr Millis stream_time{100};
-constexpr Millis frame_time{1000};
+constexpr Millis synchronized_update_time{1000};
 
 /// Limits the buffered replies to an agent that sends queries but never reads. Exceeds the largest paste.
 constexpr std::size_t max_unwritten = std::size_t{4} << 20;
@@ -45,7 +45,8 @@ void Controller::on_output(std::string_view bytes, bool headless, Instant now) {
 
 void Controller::on_keys(const std::vector<term::Key>& keys, Instant now) {
   // KeyTracker ends a draft when the box looks as it did before the first key, so show it the box first.
-  if (profile_.box.find == Profile::Box::Find::keys && !emulator_.modes().in_frame()) classify(now);
+  if (profile_.box.find == Profile::Box::Find::keys && !emulator_.modes().in_synchronized_update())
+    classify(now);
   std::vector<term::Key> passing;
   for (const auto& key : keys) {
     // The emulator has already answered the status query, so the real terminal's answer is dropped.
@@ -72,7 +73,7 @@ void Controller::forward(const std::vector<term::Key>& keys, Instant now) {
     typed_since_paste_ = true;
     if (key.kind == term::Key::Kind::enter && !working()) detect_switch(now);
     // Until the agent has reported a status, Enter answers its start-up questions and begins no turn.
-    if (!status_.signal() && !tab_.signal) meaning = Keys::typed;
+    if (!status_.signal() && !tab_status_.signal) meaning = Keys::typed;
     if (meaning == Keys::submitted) {
       status_.on_user_submit();
       emulator_.retain_alternate();
@@ -84,10 +85,10 @@ void Controller::forward(const std::vector<term::Key>& keys, Instant now) {
 
 void Controller::send(Item item, Instant now) {
   // The status that shows this claim arrives only later, so update the local copy now.
-  tab_.current = item.id;
-  tab_.started = false;
-  tab_.outcome.reset();
-  unverified_ = false;
+  tab_status_.current = item.id;
+  tab_status_.started = false;
+  tab_status_.outcome.reset();
+  prompt_unverified_ = false;
   delivery_.begin(std::move(item), now);
   if (!running_) cancel(now);
 }
@@ -103,9 +104,9 @@ void Controller::on_hook(const HookEvent& event, Instant now) {
 void Controller::verify_prompt(const std::string& received) {
   const auto& item = delivery_.item();
   // With the `guard_expiry` setting, an item may be typed after an old draft, and the agent gets both.
-  const bool allow_extra = profile_.status.adds_text || tab_.timings.guard_expiry != Millis{0};
+  const bool allow_extra = profile_.status.adds_text || tab_status_.timings.guard_expiry != Millis{0};
   const auto rewritten = [&](const std::string& sign) { return contains(received, sign); };
-  if (std::exchange(unverified_, false) && !prompt_matches(item.data, received, allow_extra) &&
+  if (std::exchange(prompt_unverified_, false) && !prompt_matches(item.data, received, allow_extra) &&
       std::ranges::none_of(profile_.status.rewritten, rewritten)) {
     emit_(ItemEnded{item.id, Outcome::error, "the agent took other text than was sent: " + received});
   }
@@ -123,7 +124,7 @@ void Controller::detect_switch(Instant now) {
 
 /// Pauses the tab, unless no item is waiting or an item itself asked for the switch.
 void Controller::pause_for_switch(Instant now) {
-  if (tab_.items <= tab_.parked || delivery_.command_running()) return;
+  if (tab_status_.items <= tab_status_.parked || delivery_.command_running()) return;
   emit_(PauseRequest{
       "The agent has switched to another conversation, which these items may not be meant for."});
   if (delivery_.awaits_paste()) cancel(now);
@@ -162,7 +163,7 @@ void Controller::resize(term::Size size) {
 
 Instant Controller::screen_stable_at() const {
   if (!unclassified_since_) return {};
-  if (emulator_.modes().in_frame()) return *unclassified_since_ + frame_time;
+  if (emulator_.modes().in_synchronized_update()) return *unclassified_since_ + synchronized_update_time;
   return std::min(last_output_at_ + pause_time, *unclassified_since_ + stream_time);
 }
 
@@ -173,7 +174,7 @@ Instant Controller::advance(Instant now) {
   report_screen();
   const bool unsent =
       delivery_.owns_box() && shows_paste(profile_, delivery_.item().data, observe(now).input);
-  status_.advance({.started = tab_.started,
+  status_.advance({.started = tab_status_.started,
                    .empty_box = verdict_.screen == Screen::empty && !unsent,
                    .typing = delivery_.owns_box() || keys_.deadline(now) != no_deadline},
                   now);
@@ -193,7 +194,7 @@ Instant Controller::advance(Instant now) {
 void Controller::classify(Instant now) {
   if (!running_) {
     verdict_ = {.why = "the agent is stopped"};
-  } else if (emulator_.modes().in_frame()) {
+  } else if (emulator_.modes().in_synchronized_update()) {
     verdict_ = {.why = "the agent has not finished drawing"};
   } else if (user_pasting_) {
     verdict_ = {at_dialog() ? Screen::dialog : Screen::draft, "a paste of yours has not ended"};
@@ -245,10 +246,10 @@ void Controller::report_screen() {
 }
 
 bool Controller::working() const {
-  return (status_.signal() ? status_.signal() : tab_.signal) == Signal::working;
+  return (status_.signal() ? status_.signal() : tab_status_.signal) == Signal::working;
 }
 bool Controller::blocked() const {
-  return status_.signal() == Signal::blocked || tab_.signal == Signal::blocked;
+  return status_.signal() == Signal::blocked || tab_status_.signal == Signal::blocked;
 }
 
 Observation Controller::observe(Instant now) const {
@@ -264,9 +265,9 @@ Observation Controller::observe(Instant now) const {
           .writing = process_.unwritten() > 0,
           .keys_waiting = !deferred_keys_.empty(),
           .typed = typed_since_paste_,
-          .current = tab_.outcome ? 0 : tab_.current,
-          .started = tab_.started,
-          .confirm_timeout = tab_.timings.confirm_timeout};
+          .current = tab_status_.outcome ? 0 : tab_status_.current,
+          .started = tab_status_.started,
+          .confirm_timeout = tab_status_.timings.confirm_timeout};
 }
 
 void Controller::perform(const std::vector<DeliveryStep>& steps, Instant now) {
@@ -287,7 +288,7 @@ void Controller::perform(const std::vector<DeliveryStep>& steps, Instant now) {
       case DeliveryStep::enter:
         if (delivery_.kind() == Sent::prompt) status_.on_item_submit(item.data, now);
         // An agent expands commands, so the text that it reports for one cannot be compared.
-        unverified_ = !looks_like_command(item.data) && !item.attributes.contains(tag::raw);
+        prompt_unverified_ = !looks_like_command(item.data) && !item.attributes.contains(tag::raw);
         keys_.on_submit(item.data, now);
         process_.write("\r");
         line_editor_.on_enter(process_.input_bytes());

@@ -35,7 +35,7 @@ class Controller final : public attach::ViewedProgram {
   void send(Item item, Instant now);
   void on_check_result(std::optional<Hold> obstacle) { delivery_.on_check_result(obstacle); }
   void cancel(Instant now) { perform(delivery_.cancel(), now); }
-  void on_tab_status(const Status& status) { tab_ = status; }
+  void on_tab_status(const Status& status) { tab_status_ = status; }
 
   /// Does the work that is due. Call after any of the above, and again at the returned time.
   Instant advance(Instant now);
@@ -72,10 +72,10 @@ class Controller final : public attach::ViewedProgram {
   LineEditorTracker line_editor_;
   Delivery delivery_;
 
-  Status tab_;
+  Status tab_status_;
   ScreenVerdict verdict_;
   ScreenReport reported_{Screen::unknown};
-  bool unverified_ = false;  ///< The item was submitted, and the agent has not yet said what text it got.
+  bool prompt_unverified_ = false;  ///< The agent has not yet said what text it got for the submitted item.
   bool running_ = true;
   bool terminating_ = false;
 

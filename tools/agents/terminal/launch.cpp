@@ -71,9 +71,9 @@ Strings variables(const Profile& profile, const std::string& folder, const std::
       all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
     }
   }
-  for (const auto& [name, ours] : profile.launch.json_env) {
-    const auto theirs = users_value(name, command, line);
-    const auto joined = merge_json_env(theirs.empty() ? "{}" : theirs, ours, folder);
+  for (const auto& [name, profile_json] : profile.launch.json_env) {
+    const auto user_json = users_value(name, command, line);
+    const auto joined = merge_json_env(user_json.empty() ? "{}" : user_json, profile_json, folder);
     if (!joined)
       fail(Code::invalid, "the profile {} adds to {}, but yours is no JSON object", profile.name, name);
     all.push_back(name + "=" + *joined);

@@ -30,7 +30,7 @@ struct PtyCommand {
 class PtyProcess {
  public:
   struct Change {
-    enum Kind : std::uint8_t { stopped, continued, exited } kind;
+    enum Kind : std::uint8_t { stopped, continued, exited } kind;  ///< `stopped`: suspended, as by Ctrl-Z.
     int status = 0;  ///< For `exited`: the exit code, or 128 plus the signal.
   };
 

@@ -129,12 +129,12 @@ class TerminalSession final : public AgentSession {
       read_output(reads_to_drain);
       controller_->set_running(change.kind == PtyProcess::Change::continued, now());
       if (change.kind == PtyProcess::Change::exited) return finish(change.status);
-      stopped_ = change.kind == PtyProcess::Change::stopped;
-      if (stopped_ && viewers_->on_terminal() && !process_->killing()) suspend();
+      agent_suspended_ = change.kind == PtyProcess::Change::stopped;
+      if (agent_suspended_ && viewers_->on_terminal() && !process_->killing()) suspend();
     }
     // An attached viewer has no shell that could continue the agent after Ctrl-Z.
-    if (stopped_ && viewers_->controlled()) {
-      stopped_ = false;
+    if (agent_suspended_ && viewers_->any_may_type()) {
+      agent_suspended_ = false;
       process_->signal(SIGCONT);
     }
     return {};
@@ -225,7 +225,7 @@ class TerminalSession final : public AgentSession {
   std::optional<Recorder> recorder_;
   std::optional<attach::Viewers> viewers_;
   term::Size default_size_;  ///< The agent's size while no viewer sets one.
-  bool stopped_ = false;
+  bool agent_suspended_ = false;
 
   // Set by finish().
   attach::ExitStatus exit_;

@@ -16,7 +16,7 @@ namespace tabq::cli {
 namespace {
 
 /// Keeps completion fast on a large tab.
-constexpr std::size_t most_items = 500;
+constexpr std::size_t max_items = 500;
 constexpr std::size_t help_columns = 72;
 
 /// Splits "a|b|c" into its choices, without brackets or dots.
@@ -125,7 +125,7 @@ class CandidateFinder {
       return values_of(*option, typed.substr(0, equals + 1));
     }
     for (const auto& option : verb_.options) {
-      if (option.repeats || !args_.has(option)) offer("--" + std::string(option.name), option.help);
+      if (option.repeatable || !args_.has(option)) offer("--" + std::string(option.name), option.help);
     }
     offer("--help", "Print this help");
   }
@@ -174,7 +174,7 @@ class CandidateFinder {
         offer(std::to_string(repeat.id), preview(repeat.text).text);
       return;
     }
-    const auto listing = tab->items({.limit = most_items}).value();
+    const auto listing = tab->items({.limit = max_items}).value();
     for (const auto& item : listing.items) {
       const auto id = std::to_string(item.id);
       if (std::ranges::count(args_.operands, id) == 0) offer(id, preview(item.data, item.attributes).text);

@@ -68,7 +68,7 @@ Args parse_options(const VerbSpec& verb, std::span<const std::string> words) {
     if (values.empty()) continue;
     auto& kept = args.options[option.name];
     if (!option.value.empty()) kept = values;
-    if (kept.size() > 1 && !option.repeats) {
+    if (kept.size() > 1 && !option.repeatable) {
       misuse(verb, fmt::format("--{} was given {} times; give it once{}", option.name, kept.size(),
                                option.value == "CMD" ? ", joining the commands with &&" : ""));
     }

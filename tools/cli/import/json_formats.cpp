@@ -62,7 +62,7 @@ class JsonPlanBuilder {
       entries_.set_options(index, options);
       entries_.set_after(index, found->second);
     }
-    refuse_circles();
+    refuse_cycles();
     Plan plan;
     plan.batches.push_back({.entries = std::move(entries_)});
     return plan;
@@ -103,7 +103,7 @@ class JsonPlanBuilder {
     }
   }
 
-  void refuse_circles() const {
+  void refuse_cycles() const {
     std::vector<std::size_t> reached_from(entries_.size(), SIZE_MAX);
     for (std::size_t start = 0; start < entries_.size(); ++start) {
       std::optional<std::size_t> at = start;

@@ -15,7 +15,7 @@ using Event = Json::parse_event_t;
 
 constexpr std::size_t message_columns = 160;
 /// The limit on nesting. Copying and printing a value recurse, and could overflow the stack.
-constexpr std::size_t deepest = 64;
+constexpr std::size_t max_depth = 64;
 
 bool nests_within(const Json& json, std::size_t depth) {
   if (!json.is_structured()) return true;
@@ -57,8 +57,8 @@ std::size_t line_in(const TextFile& source, Range lines, std::size_t offset) {
 }
 
 void check_depth(const Json& json, const TextFile& source, Range lines) {
-  if (!nests_within(json, deepest))
-    source.fail(lines.first, fmt::format("the JSON nests over {} deep", deepest));
+  if (!nests_within(json, max_depth))
+    source.fail(lines.first, fmt::format("the JSON nests over {} deep", max_depth));
 }
 
 Json parse_lines(const TextFile& source, Range lines, const Json::parser_callback_t& keep) {
@@ -143,8 +143,8 @@ void JsonValue::fail(const std::string& problem) const {
                path.empty() ? problem : fmt::format("at /{}: {}", place, problem));
 }
 
-void JsonValue::expect(bool holds, std::string_view type) const {
-  if (!holds) fail(fmt::format("it must be {}, not a JSON {}", type, json_.type_name()));
+void JsonValue::expect(bool matches, std::string_view type) const {
+  if (!matches) fail(fmt::format("it must be {}, not a JSON {}", type, json_.type_name()));
 }
 
 }  // namespace tabq::cli

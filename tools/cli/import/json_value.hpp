@@ -41,7 +41,7 @@ class JsonValue {
   /// Returns the value's line, or 0 if finding it would take a second parse.
   [[nodiscard]] std::size_t known_line() const { return lines_.first == lines_.last ? lines_.first : 0; }
   [[noreturn]] void fail(const std::string& problem) const;
-  void expect(bool holds, std::string_view type) const;
+  void expect(bool matches, std::string_view type) const;
 
  private:
   JsonValue(const Json& json, const JsonValue& parent, std::string key)

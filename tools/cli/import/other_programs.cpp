@@ -110,7 +110,7 @@ Plan read_devhost(const ImportRequest& request, const JsonValue& root) {
   const auto queues = root["queues"];
   for (const auto& queue : queues.elements()) {
     Batch batch{.tab = tab_name(queue, queue["queueId"].string()),
-                .pause = "It was imported from devhost, which may have begun its first item."};
+                .pause_notice = "It was imported from devhost, which may have begun its first item."};
     const auto add = [&](const JsonValue& entry) {
       batch.entries.add(devhost_entry(request, entry));
       const auto action = entry.has("actionId") ? entry["actionId"].string() : "agent";

@@ -15,8 +15,8 @@ namespace {
 
 /// An entry that waits for another entry is added parked, with this as its --after, until ids are known.
 constexpr std::string_view unknown_id = "0";
-constexpr std::size_t most_quoted_lines = 20;
-constexpr std::size_t most_quoted_columns = 500;
+constexpr std::size_t max_quoted_lines = 20;
+constexpr std::size_t max_quoted_columns = 500;
 
 Args args_for(const Batch& batch, const Args& args) {
   return batch.tab.empty() ? args : Args{.options = {{tab_option.name, {batch.tab}}}};
@@ -25,15 +25,15 @@ Args args_for(const Batch& batch, const Args& args) {
 /// A tab that gets a batch, and what is needed to undo the import.
 struct Target {
   Tab tab;
-  bool made = false;
+  bool created = false;
   bool paused = false;
   std::vector<Id> ids;
 };
 
 void add_batch(const Batch& batch, Target& target) {
   Tab& tab = target.tab;
-  if (!batch.pause.empty() && !tab.status().value().paused) {
-    tab.pause(batch.pause).value();
+  if (!batch.pause_notice.empty() && !tab.status().value().paused) {
+    tab.pause(batch.pause_notice).value();
     target.paused = true;
   }
   for (const auto& [name, value] : batch.attributes) tab.set_attribute(name, value).value();
@@ -66,7 +66,7 @@ void link_entries(const Batch& batch, Target& target) {
 void undo(Target& target) {
   if (!target.ids.empty()) (void)target.tab.remove(target.ids);
   if (target.paused) (void)target.tab.resume();
-  if (target.made) (void)drop_tab(target.tab.name(), false);
+  if (target.created) (void)drop_tab(target.tab.name(), false);
 }
 
 std::vector<Target> add_batches(const Plan& plan, const Args& args) {
@@ -74,8 +74,8 @@ std::vector<Target> add_batches(const Plan& plan, const Args& args) {
   try {
     for (const auto& batch : plan.batches) {
       const auto named = args_for(batch, args);
-      const bool made = !find_tab(named);
-      targets.push_back({open_or_create_tab(named), made});
+      const bool created = !find_tab(named);
+      targets.push_back({open_or_create_tab(named), created});
     }
     for (std::size_t i = 0; i < targets.size(); ++i) add_batch(plan.batches[i], targets[i]);
   } catch (const Failure&) {
@@ -108,7 +108,8 @@ void check_dependencies(Plan& plan, const TextFile& source, const Args& args) {
 void print_plan(const Plan& plan) {
   for (const auto& batch : plan.batches) {
     if (!batch.tab.empty()) {
-      print(styled("Tab " + in_quotes(batch.tab) + (batch.pause.empty() ? ":" : ", paused:"), Style::bold) +
+      print(styled("Tab " + in_quotes(batch.tab) + (batch.pause_notice.empty() ? ":" : ", paused:"),
+                   Style::bold) +
             '\n');
     }
     const std::size_t width = std::to_string(batch.entries.size()).size();
@@ -130,9 +131,9 @@ void print_plan(const Plan& plan) {
 void note_preamble(const Plan& plan) {
   std::string quoted;
   std::string_view rest = plan.preamble;
-  for (std::size_t lines = 0; !rest.empty() && lines < most_quoted_lines; ++lines) {
+  for (std::size_t lines = 0; !rest.empty() && lines < max_quoted_lines; ++lines) {
     const auto line = rest.substr(0, rest.find('\n'));
-    quoted += line.empty() ? "\n  >" : "\n  > " + fit(printable(line, true), most_quoted_columns);
+    quoted += line.empty() ? "\n  >" : "\n  > " + fit(printable(line, true), max_quoted_columns);
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
   if (!rest.empty()) quoted += "\n  and " + counted(std::ranges::count(rest, '\n') + 1, "more line");
@@ -146,14 +147,14 @@ void apply_plan(const Plan& plan, const Args& args) {
     sync_tab(targets[i].tab);
   }
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    auto& [tab, made, paused, ids] = targets[i];
+    auto& [tab, created, paused, ids] = targets[i];
     for (const Id id : ids) print(std::to_string(id) + '\n');
     flush();
     if (plan.batches[i].tab.empty()) {
       note_missing_agent(tab);
     } else {
       note(fmt::format("added {} to tab {}{}", counted(ids.size(), "item"), in_quotes(tab.name()),
-                       plan.batches[i].pause.empty() ? "" : ", which is paused"));
+                       plan.batches[i].pause_notice.empty() ? "" : ", which is paused"));
     }
   }
 }

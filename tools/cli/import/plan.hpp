@@ -27,8 +27,8 @@ inline std::optional<Format> format_named(std::string_view word) {
 
 /// The entries for one tab.
 struct Batch {
-  std::string tab;    ///< If empty, the tab of -t, or else the default tab.
-  std::string pause;  ///< If not empty, the tab is paused with this notice.
+  std::string tab;           ///< If empty, the tab of -t, or else the default tab.
+  std::string pause_notice;  ///< If not empty, the tab is paused with this notice.
   Attributes attributes;
   Entries entries;
 };

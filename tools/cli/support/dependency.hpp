@@ -13,8 +13,8 @@ namespace tabq::cli {
 /// Checks the --after of many items, reading each tab's log only once.
 class Dependencies {
  public:
-  /// `own` finds the tab that gets the items, and is called only for an --after that names no tab.
-  explicit Dependencies(std::function<std::optional<Tab>()> own) : own_(std::move(own)) {}
+  /// `find_tab` finds the tab that gets the items, and is called only for an --after that names no tab.
+  explicit Dependencies(std::function<std::optional<Tab>()> find_tab) : find_tab_(std::move(find_tab)) {}
 
   /// Throws for an `after` that can never be met, and marks one that is met already.
   void check(Attributes& attributes);
@@ -27,7 +27,7 @@ class Dependencies {
   };
   OpenTab& open(const std::string& name);
 
-  std::function<std::optional<Tab>()> own_;
+  std::function<std::optional<Tab>()> find_tab_;
   std::map<std::string, OpenTab> tabs_;  ///< By name; "" is the tab that gets the items.
 };
 

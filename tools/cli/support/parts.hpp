@@ -12,12 +12,12 @@
 
 namespace tabq::cli {
 
-inline std::filesystem::path own_folder() { return std::filesystem::path(own_program()).parent_path(); }
+inline std::filesystem::path program_folder() { return std::filesystem::path(own_program()).parent_path(); }
 
 /// Returns the first of `places` that exists, relative to the build folder or the install prefix.
 inline std::optional<std::string> find_part(std::initializer_list<std::string_view> places) {
   for (const auto place : places) {
-    const auto path = own_folder().parent_path() / place;
+    const auto path = program_folder().parent_path() / place;
     if (access(path.c_str(), F_OK) == 0) return path.string();
   }
   return {};

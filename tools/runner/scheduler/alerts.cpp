@@ -9,7 +9,7 @@
 namespace tabq::runner {
 namespace {
 
-Id stopped_for_good(const Status& status) {
+Id item_needing_user(const Status& status) {
   return status.outcome && !status.follow_up_at ? status.current : 0;
 }
 
@@ -32,19 +32,19 @@ bool alerts_when_old(const Status& status) {
 
 }  // namespace
 
-Alerts::Alerts(const Status& initial) : stopped_(stopped_for_good(initial)), notice_(initial.notice) {}
+Alerts::Alerts(const Status& initial) : stopped_item_(item_needing_user(initial)), notice_(initial.notice) {}
 
 void Alerts::on_sending(const Item& item) {
-  stopped_ = 0;
-  worked_ |= !item.attributes.contains(tag::fallback) && !item.attributes.contains(tag::compact);
+  stopped_item_ = 0;
+  sent_since_drain_ |= !item.attributes.contains(tag::fallback) && !item.attributes.contains(tag::compact);
 }
 
 std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> notify_after) {
   std::vector<Alert> alerts;
   const auto becomes = [](auto& state, const auto& now) { return std::exchange(state, now) != now; };
-  if (becomes(stopped_, stopped_for_good(status)) && stopped_ != 0)
-    alerts.push_back({"stopped", status.reason, status.fix, stopped_});
-  if (becomes(dialog_, shows_dialog(status)) && dialog_)
+  if (becomes(stopped_item_, item_needing_user(status)) && stopped_item_ != 0)
+    alerts.push_back({"stopped", status.reason, status.fix, stopped_item_});
+  if (becomes(dialog_shown_, shows_dialog(status)) && dialog_shown_)
     alerts.push_back({"dialog", "The agent is waiting for an answer.",
                       fmt::format("Answer it in its terminal, or through {}.", hint("attach", status.tab)),
                       status.current});
@@ -53,7 +53,7 @@ std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> no
   if (becomes(notice_, status.notice) && !notice_.empty())
     alerts.push_back({"paused", "The tab is paused. " + notice_,
                       status.hold == Hold::paused ? status.fix : "Run " + hint("resume", status.tab) + '.'});
-  if (status.items == status.parked && std::exchange(worked_, false))
+  if (status.items == status.parked && std::exchange(sent_since_drain_, false))
     alerts.push_back({"drained", "The queue has drained."});
   if (const auto due = due_in(status, notify_after); due && *due <= Millis(0)) {
     reported_old_ = {status.hold, status.hold_since};

@@ -31,9 +31,9 @@ class Alerts {
   static Alert stuck(const Dependent& item, std::string_view tab);
 
  private:
-  bool worked_ = false;  ///< A user's item was sent since the queue last drained.
-  bool dialog_ = false;
-  Id stopped_ = 0;
+  bool sent_since_drain_ = false;  ///< A user's item was sent since the queue last drained.
+  bool dialog_shown_ = false;
+  Id stopped_item_ = 0;
   std::optional<Hold> hold_;
   std::string notice_;
   std::pair<std::optional<Hold>, Time> reported_old_;  ///< The last hold reported as old, and its start.

@@ -23,27 +23,27 @@ namespace {
 /// The time from SIGTERM to SIGKILL. It is short because the runner's exit waits for it.
 constexpr int grace_ms = 300;
 /// In case the runner dies or is suspended, timeout(1) also kills the command, this long after the limit.
-constexpr std::chrono::seconds backstop{5};
+constexpr std::chrono::seconds fallback_kill_delay{5};
 
 /// A script that writes a NUL, and then execs the user's command. If the output has no NUL, the shell never
 /// started, and the exit status comes from timeout(1) or the loader.
-constexpr const char* announcing_shell = R"(printf '\0'; exec /bin/sh -c "$0")";
+constexpr const char* start_marker_script = R"(printf '\0'; exec /bin/sh -c "$0")";
 
 /// The last `output_bytes` that a command has printed, without the NUL that marks its start.
 class OutputTail {
  public:
   void append(std::string_view bytes) {
     text_ += bytes;
-    if (const auto mark = announced_ ? text_.npos : text_.find('\0'); mark != text_.npos) {
+    if (const auto mark = shell_started_ ? text_.npos : text_.find('\0'); mark != text_.npos) {
       text_.erase(mark, 1);
-      announced_ = true;
+      shell_started_ = true;
     }
     const std::size_t excess = text_.size() - std::min(text_.size(), Command::output_bytes);
     text_.erase(0, excess);
     cut_bytes_ += excess;
   }
 
-  [[nodiscard]] bool announced() const { return announced_; }
+  [[nodiscard]] bool shell_started() const { return shell_started_; }
   [[nodiscard]] std::string text() const {
     return cut_bytes_ == 0 ? text_ : fmt::format("(the first {} bytes are left out)\n{}", cut_bytes_, text_);
   }
@@ -51,7 +51,7 @@ class OutputTail {
  private:
   std::string text_;
   std::size_t cut_bytes_ = 0;
-  bool announced_ = false;
+  bool shell_started_ = false;
 };
 
 /// Returns why the working directory is unusable, or nullopt. A shell would start even in a deleted
@@ -82,9 +82,9 @@ Fd as_input(std::string_view bytes) {
 }
 
 Process start(const Command::Spec& spec) {
-  if (const auto problem = directory_problem(); problem && !spec.independent)
+  if (const auto problem = directory_problem(); problem && !spec.detached)
     throw Failure(Code::system, *problem);
-  const auto backstop_s = std::chrono::ceil<std::chrono::seconds>(spec.limit) + backstop;
+  const auto fallback_limit_s = std::chrono::ceil<std::chrono::seconds>(spec.limit) + fallback_kill_delay;
   const Fd input = as_input(spec.input);
   Pipe output;
   fcntl(output.read_end.get(), F_SETFL, O_NONBLOCK);
@@ -93,10 +93,10 @@ Process start(const Command::Spec& spec) {
   for (const std::string_view variable : spec.env) names.push_back(variable.substr(0, variable.find('=')));
   auto env = environment_without(names);
   env.insert(env.end(), spec.env.begin(), spec.env.end());
-  const int sink = spec.independent ? -1 : output.write_end.get();
+  const int sink = spec.detached ? -1 : output.write_end.get();
   const pid_t pid = spawn({.path = "timeout",
-                           .argv = {"timeout", "--signal=KILL", std::to_string(backstop_s.count()), "/bin/sh",
-                                    "-c", announcing_shell, spec.script},
+                           .argv = {"timeout", "--signal=KILL", std::to_string(fallback_limit_s.count()),
+                                    "/bin/sh", "-c", start_marker_script, spec.script},
                            .env = std::move(env),
                            .input = input.get(),
                            .output = sink,
@@ -108,14 +108,14 @@ Process start(const Command::Spec& spec) {
 }
 
 void read_output(Process& process, OutputTail& tail) {
-  std::array<char, std::size_t{64} << 10> buffer;  // As much as a pipe holds.
+  std::array<char, std::size_t{64} << 10> buffer;  // A pipe's capacity.
   const auto count = read(process.output.get(), buffer.data(), buffer.size());
   if (count == 0) process.output = Fd();
   if (count > 0) tail.append({buffer.data(), static_cast<std::size_t>(count)});
 }
 
 /// Kills the process group. The leader is reaped last, so that its pid cannot be reused before the SIGKILL.
-void end_group(const Process& process) {
+void kill_group(const Process& process) {
   for (const int signal : {SIGTERM, SIGKILL}) {
     killpg(process.pid, signal);
     pollfd exit{process.exit.get(), POLLIN};
@@ -124,29 +124,29 @@ void end_group(const Process& process) {
   waitpid(process.pid, nullptr, WNOHANG);
 }
 
-Command::Ending reap(const Process& process, const OutputTail& output, bool independent) {
+Command::Ending reap(const Process& process, const OutputTail& output, bool detached) {
   const auto status = wait_exit(process.pid);
   if (!status) return {{}, "its exit status was lost", output.text(), false};
   const int code = *status;
-  if (!independent && !output.announced()) return {{}, "its shell did not start", output.text(), false};
-  if (const auto problem = directory_problem(); problem && !independent && code != 0)
+  if (!detached && !output.shell_started()) return {{}, "its shell did not start", output.text(), false};
+  if (const auto problem = directory_problem(); problem && !detached && code != 0)
     return {{}, *problem, output.text(), false};
   return {code, fmt::format("exit status {}", code), output.text()};
 }
 
 /// Waits for the shell to exit, and not for the end of the output: a server that the shell started may keep
 /// the pipe open for ever.
-Command::Ending watch(Process process, int stop, Millis limit, Millis deadline, bool independent) {
+Command::Ending watch(Process process, int stop, Millis limit, Millis deadline, bool detached) {
   OutputTail output;
   for (;;) {
     std::array<pollfd, 3> events{
         {{process.exit.get(), POLLIN}, {stop, POLLIN}, {process.output.get(), POLLIN}}};
     poll(events.data(), events.size(), static_cast<int>(clock::nap(deadline - clock::monotonic()).count()));
     read_output(process, output);
-    if (events[0].revents != 0) return reap(process, output, independent);
-    if (events[1].revents != 0 && independent) return {};
+    if (events[0].revents != 0) return reap(process, output, detached);
+    if (events[1].revents != 0 && detached) return {};
     if (events[1].revents != 0 || clock::monotonic() >= deadline) {
-      end_group(process);
+      kill_group(process);
       return {{}, "timed out after " + format_duration(limit), output.text()};
     }
   }
@@ -161,8 +161,8 @@ Command::Command(const Spec& spec, const Wake& wake) {
   try {
     stop_ = Fd(checked(eventfd(0, EFD_CLOEXEC), "make an eventfd"));
     watcher_ = std::thread([=, process = start(spec), stop = stop_.get(), limit = spec.limit,
-                            independent = spec.independent]() mutable {
-      ended->set_value(watch(std::move(process), stop, limit, deadline, independent));
+                            detached = spec.detached]() mutable {
+      ended->set_value(watch(std::move(process), stop, limit, deadline, detached));
       wake();
     });
   } catch (const std::runtime_error& failure) {

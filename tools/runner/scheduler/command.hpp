@@ -21,17 +21,17 @@ using Wake = std::function<void()>;
 
 class Command {
  public:
-  /// How much of the end of the output is kept. This leaves room for a prefix in Item::detail's 64 KiB.
+  /// How much of the end of the output is kept. This leaves room for a prefix in Turn::detail's 64 KiB.
   static constexpr std::size_t output_bytes = std::size_t{60} << 10;
 
   struct Spec {
     std::string script;
     std::string input;             ///< The bytes for stdin.
     std::vector<std::string> env;  ///< NAME=VALUE entries, which override the runner's environment.
-    Millis limit;                  ///< Measured by clock::monotonic(), which tests can advance.
+    Millis limit;                  ///< Measured by clock::monotonic(): real time, unless a test drives it.
     /// If true, the output is discarded, the command keeps running after this object is destroyed, and it
     /// starts even if the working directory was deleted. Notifications use this.
-    bool independent = false;
+    bool detached = false;
   };
 
   struct Ending {
@@ -44,7 +44,7 @@ class Command {
 
   /// Starts the command. If that fails, ending() says so at once.
   Command(const Spec& spec, const Wake& wake);
-  /// Kills the command, unless it is independent.
+  /// Kills the command, unless it is detached.
   ~Command();
 
   /// Returns nullopt while the command runs.

@@ -8,7 +8,7 @@
 namespace tabq::runner {
 namespace {
 
-constexpr Millis desktop_time = std::chrono::seconds(10);
+constexpr Millis desktop_timeout = std::chrono::seconds(10);
 
 /// The arguments of Notify: the application, an id to replace, an icon, the title, the body, the counts of
 /// actions and hints, and the expiry, where -1 is the server's default.
@@ -39,8 +39,8 @@ std::optional<Command::Spec> desktop_notification(std::string_view title, std::s
   if (!has_session_bus()) return {};
   return Command::Spec{.script = std::string(notify_call),
                        .env = {"TABQ_TITLE=" + std::string(title), "TABQ_BODY=" + as_markup(text)},
-                       .limit = desktop_time,
-                       .independent = true};
+                       .limit = desktop_timeout,
+                       .detached = true};
 }
 
 }  // namespace tabq::runner

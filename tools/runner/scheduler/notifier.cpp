@@ -10,7 +10,7 @@
 namespace tabq::runner {
 namespace {
 
-constexpr Millis notify_time = std::chrono::minutes(1);
+constexpr Millis notify_timeout = std::chrono::minutes(1);
 constexpr std::size_t max_running = 16;
 
 Status status_or_blank(Tab& tab) {
@@ -55,8 +55,8 @@ void Notifier::send(const Alert& alert, const Status& status) {
   running_.emplace_back(Command::Spec{.script = script,
                                       .input = to_json(alert, status),
                                       .env = command_env(tab_, alert.item),
-                                      .limit = notify_time,
-                                      .independent = true},
+                                      .limit = notify_timeout,
+                                      .detached = true},
                         wake_);
 }
 

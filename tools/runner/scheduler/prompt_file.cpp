@@ -47,7 +47,7 @@ bool has_unfinished_item(const std::string& file_name) {
 }  // namespace
 
 Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string_view text) {
-  sweep_prompt_files();
+  remove_old_prompt_files();
   try {
     const fs::path path = folder() / fmt::format("{}{}.md", file_prefix(tab), id);
 
@@ -60,7 +60,7 @@ Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string
   }
 }
 
-void sweep_prompt_files() {
+void remove_old_prompt_files() {
   try {
     for (const auto& file : fs::directory_iterator(folder())) {
       if (!is_prompt_file(file)) continue;

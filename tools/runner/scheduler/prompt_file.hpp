@@ -11,6 +11,6 @@ namespace tabq::runner {
 Result<std::string> write_prompt_file(const std::string& tab, Id id, std::string_view text);
 
 /// Deletes the prompt files, of every tab, that are two weeks old and whose item has left its queue.
-void sweep_prompt_files();
+void remove_old_prompt_files();
 
 }  // namespace tabq::runner

@@ -17,9 +17,9 @@ using namespace std::chrono_literals;
 /// Only this much of a message is read, as std::regex recurses once for each character.
 constexpr std::size_t message_bytes = 2000;
 /// A monthly quota is the longest that agents have.
-constexpr std::chrono::days longest_wait{32};
+constexpr std::chrono::days max_wait{32};
 /// A time of day that passed less than this long ago means that the reset is late, not that it is tomorrow.
-constexpr auto lately = 1h;
+constexpr auto late_reset_grace = 1h;
 
 constexpr std::string_view months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
 constexpr std::string_view weekdays = "mon|tue|wed|thu|fri|sat|sun";
@@ -52,7 +52,7 @@ Time to_time(absl::Time time) { return Time(Millis(absl::ToUnixMillis(time))); }
 int number(const std::ssub_match& digits) { return digits.matched ? std::stoi(digits) : 0; }
 
 /// Parses "try again in 2 days 3 hours", "reset after 1h5m3s", "retry in 34.07s" or "again in ~42 min".
-std::optional<Time> after_a_wait(const std::string& message, Time now) {
+std::optional<Time> parse_relative_reset(const std::string& message, Time now) {
   static const auto opening = pattern(R"((?:resets?|again|retry|retrying) (?:in|after) (?:about |~)?)");
   static const auto part = pattern(
       R"((?:,? and |,? )?(\d+(?:\.\d+)?) ?(?:(ms)|(d)(?:ays?)?|(h)(?:(?:ou)?rs?)?|(m)(?:in(?:ute)?s?)?|(s)(?:ec(?:ond)?s?)?)(?![a-z]))");
@@ -103,7 +103,7 @@ int index_in(std::string_view names, const std::string& name) {
 
 /// Parses "resets 8:30pm (Asia/Tokyo)", "resets Mon 12:00am", "resets Feb 16, 11am (UTC)" or "try again at
 /// Feb 3rd, 2027 3:04 PM".
-std::optional<Time> at_a_time(const std::string& message, Time now) {
+std::optional<Time> parse_absolute_reset(const std::string& message, Time now) {
   static const auto form = pattern("(?:resets?|again)(?: at| on)? (?:(" + std::string(weekdays) +
                                    ")[a-z]*(?:,| at)? )?(?:(" + std::string(months) +
                                    R"()[a-z]* (\d\d?)(?:st|nd|rd|th)?(?:, (\d{4}))?(?:,| at)? )?)"
@@ -131,7 +131,7 @@ std::optional<Time> at_a_time(const std::string& message, Time now) {
     for (const auto instant : {to_time(instants.pre), to_time(instants.post)}) {
       if (instant + 1min > now) return instant + 1min;
     }
-    if (to_time(instants.post) + lately > now) return {};
+    if (to_time(instants.post) + late_reset_grace > now) return {};
   }
   return {};
 }
@@ -142,9 +142,9 @@ std::optional<Time> reset_time(std::string_view message, Time now) {
   // Locales put a no-break space before AM, and a screen may have wrapped the line.
   static const std::regex spaces("(?:\\s|\u00a0|\u202f)+");
   const auto text = std::regex_replace(std::string(message.substr(0, message_bytes)), spaces, " ");
-  auto time = at_a_time(text, now);
-  if (!time) time = after_a_wait(text, now);
-  return time && *time <= now + longest_wait ? time : std::nullopt;
+  auto time = parse_absolute_reset(text, now);
+  if (!time) time = parse_relative_reset(text, now);
+  return time && *time <= now + max_wait ? time : std::nullopt;
 }
 
 }  // namespace tabq::runner

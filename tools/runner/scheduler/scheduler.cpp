@@ -16,7 +16,7 @@ constexpr Id no_item = ~Id{0};
 
 Scheduler::Scheduler(Tab& tab, Notifier::Show show, const Wake& wake)
     : tab_(tab), commands_(tab, wake), dependencies_(tab), notifier_(tab, std::move(show), wake) {
-  sweep_prompt_files();
+  remove_old_prompt_files();
 }
 
 void Scheduler::update_within(std::optional<Millis> time) {

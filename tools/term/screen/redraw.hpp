@@ -5,7 +5,6 @@
 
 namespace tabq::term {
 
-/// Returns the sequence that moves a terminal's cursor.
 std::string move_to(Position at);
 
 /// Returns bytes that give a terminal of the same size, in its default modes, the emulator's whole state,

@@ -28,14 +28,14 @@ class Scrollback {
 
   /// Puts the lines of an earlier run in front, where they are never dropped. Call before any push.
   void prepend(std::string_view lines) {
-    for (const char byte : lines) earlier_.append(byte == '\n' ? "\r" : "") += byte;
-    line_start_ = begin_ = earlier_.size();
+    for (const char byte : lines) previous_run_.append(byte == '\n' ? "\r" : "") += byte;
+    line_start_ = begin_ = previous_run_.size();
   }
 
   void clear() {
     line_start_ = begin_ = end();
     bytes_.clear();
-    older_ = 0;
+    bytes_to_drop_ = 0;
   }
 
   [[nodiscard]] Offset end() const { return begin_ + bytes_.size(); }
@@ -43,7 +43,7 @@ class Scrollback {
   [[nodiscard]] Offset line_start() const { return line_start_; }
   /// Returns the bytes from `offset` on, without any that have been dropped.
   [[nodiscard]] std::string since(Offset offset) const {
-    return earlier_.substr(std::min<Offset>(offset, earlier_.size()))
+    return previous_run_.substr(std::min<Offset>(offset, previous_run_.size()))
         .append(bytes_, std::max(offset, begin_) - begin_);
   }
 
@@ -53,16 +53,16 @@ class Scrollback {
       bytes_ += "\r\n";
       line_start_ = end();
     }
-    if (bytes_.size() - older_ < kept_bytes) return;
-    bytes_.erase(0, older_);
-    begin_ += older_;
-    older_ = bytes_.size();
+    if (bytes_.size() - bytes_to_drop_ < kept_bytes) return;
+    bytes_.erase(0, bytes_to_drop_);
+    begin_ += bytes_to_drop_;
+    bytes_to_drop_ = bytes_.size();
   }
 
-  std::string earlier_;  ///< The lines of an earlier run.
+  std::string previous_run_;  ///< The lines of an earlier run.
   std::string bytes_;
-  std::size_t older_ = 0;  ///< How many bytes to drop next: always whole rows.
-  Offset begin_ = 0;       ///< The offset of bytes_[0].
+  std::size_t bytes_to_drop_ = 0;  ///< How many bytes to drop next: always whole rows.
+  Offset begin_ = 0;               ///< The offset of bytes_[0].
   Offset line_start_ = 0;
 };
 

@@ -37,10 +37,10 @@ void TurnOutcome::add_event(const HookEvent& event) {
     if (!turn_.reply || !trimmed(event.text).empty()) turn_.reply = event.text;
   } else if (event.word == HookEvent::try_tool) {
     ++turn_.unrun_calls[event.text];
-    turn_.ran_last = false;
+    turn_.last_call_ran = false;
   } else if (event.word == HookEvent::tool) {
     if (--turn_.unrun_calls[event.text] <= 0) turn_.unrun_calls.erase(event.text);
-    turn_.acted = turn_.ran_last = true;
+    turn_.acted = turn_.last_call_ran = true;
     // A slash command may leave all its work to a subagent, and then there is no reply.
     if (turn_.is_command) turn_.expects_reply = false;
   }
@@ -144,7 +144,7 @@ void TurnOutcome::verify_done(StatusReport& done, Instant now) const {
     std::string denied;
     for (const auto& [tool, count] : turn_.unrun_calls) denied += (denied.empty() ? "" : ", ") + tool;
     const auto reply = trimmed(detail).empty() ? "" : "\n\n" + detail;
-    const bool failed = is_item && !turn_.ran_last;
+    const bool failed = is_item && !turn_.last_call_ran;
     if (failed) done.signal = Signal::error;
     detail = failed ? "the agent was denied " + denied + ", and ran no tool after that" + reply
                     : "Denied: " + denied + "." + reply;

@@ -58,7 +58,7 @@ class TurnOutcome {
     bool acted = false;       ///< The agent ran a tool or asked a question.
     std::optional<std::string> reply;
     std::map<std::string, int> unrun_calls;  ///< By tool, how many calls were requested and have not run.
-    bool ran_last = false;                   ///< A tool has run since the last request.
+    bool last_call_ran = false;              ///< A tool has run since the last request.
   };
 
   [[nodiscard]] bool has_session() const { return profile_.status.session != Profile::Status::Session::none; }

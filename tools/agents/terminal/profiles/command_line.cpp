@@ -13,8 +13,8 @@ namespace fs = std::filesystem;
 
 struct Launcher {
   std::string_view name;
-  std::string_view verb;    ///< The subcommand that must follow the name, or empty.
-  std::string_view valued;  ///< The options that take a value in the next word.
+  std::string_view verb;           ///< The subcommand that must follow the name, or empty.
+  std::string_view value_options;  ///< The options that take a value in the next word.
 };
 
 constexpr Launcher launchers[] = {
@@ -31,11 +31,11 @@ constexpr Launcher launchers[] = {
 
 /// Returns the index of the first word, from `at` on, that is not one of the launcher's options.
 std::size_t skip_options(const Launcher& launcher, const Strings& command, std::size_t at) {
-  const auto valued = split(launcher.valued, ' ');
+  const auto value_options = split(launcher.value_options, ' ');
   for (; at < command.size(); ++at) {
     const auto& word = command[at];
     if (!word.starts_with('-') && (launcher.name != "env" || word.find('=') == word.npos)) break;
-    if (std::ranges::count(valued, word) > 0) ++at;
+    if (std::ranges::count(value_options, word) > 0) ++at;
   }
   return at;
 }

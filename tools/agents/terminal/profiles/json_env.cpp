@@ -11,14 +11,14 @@ using Json = nlohmann::ordered_json;
 Json parse(const std::string& text) { return Json::parse(text, nullptr, false, true); }
 std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-void join(Json& theirs, const Json& ours) {
-  if (theirs.is_null()) {
-    theirs = ours;
-  } else if (theirs.is_object() && ours.is_object()) {
-    for (const auto& [name, value] : ours.items()) join(theirs[name], value);
-  } else if (theirs.is_array() && ours.is_array()) {
-    for (const auto& value : ours) {
-      if (std::find(theirs.begin(), theirs.end(), value) == theirs.end()) theirs.push_back(value);
+void join(Json& target, const Json& added) {
+  if (target.is_null()) {
+    target = added;
+  } else if (target.is_object() && added.is_object()) {
+    for (const auto& [name, value] : added.items()) join(target[name], value);
+  } else if (target.is_array() && added.is_array()) {
+    for (const auto& value : added) {
+      if (std::find(target.begin(), target.end(), value) == target.end()) target.push_back(value);
     }
   }
 }

@@ -78,7 +78,7 @@ std::string box_text(const term::Emulator& screen, int top) {
 
 ScreenVerdict classify_screen(const Box& box, const term::Emulator& screen) {
   if (box.find == Box::Find::keys) return {.why = "box.find is \"keys\", which reads no screen"};
-  if (screen.modes().in_frame()) return {.why = "the agent has not finished drawing"};
+  if (screen.modes().in_synchronized_update()) return {.why = "the agent has not finished drawing"};
   auto verdict = find_box(box, screen);
   // Without the cursor, an old prompt in the transcript can be mistaken for a draft.
   const bool doubtful = verdict.screen == Screen::draft && verdict.cursorless;

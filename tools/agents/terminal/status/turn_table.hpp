@@ -17,10 +17,10 @@ namespace tabq::agents::turn_table {
 enum State : std::uint16_t {
   stay = 0,  ///< As a row's target: keep the state, and the timer too unless the row sets it.
   // The start stage.
-  no_submit = 1 << 0,
-  prompt_sent = 1 << 1,   ///< Enter was pressed, and no signal has come since.
-  command_sent = 1 << 2,  ///< The same, for text that looks like a slash command.
-  maybe_working = 1 << 3,
+  no_submit = 1 << 0,      ///< Nothing was submitted since the last signal.
+  prompt_sent = 1 << 1,    ///< Enter was pressed, and no signal has come since.
+  command_sent = 1 << 2,   ///< The same, for text that looks like a slash command.
+  maybe_working = 1 << 3,  ///< A `working` after a command, which may be only a flicker.
   // The end stage.
   between_turns = 1 << 4,
   running = 1 << 5,
@@ -42,7 +42,7 @@ enum Event : std::uint16_t {
   submit_prompt = 1 << 7,
   submit_command = 1 << 8,
   start_confirmed = 1 << 9,  ///< The tab knows, as from a hook, that its item's turn has started.
-  evidence_ready = 1 << 10,
+  evidence_ready = 1 << 10,  ///< These three are the results of TurnOutcome::check_evidence().
   evidence_missing = 1 << 11,
   screen_busy = 1 << 12,
   agent_gone = 1 << 13,  ///< The agent is suspended or has exited.
@@ -68,9 +68,9 @@ enum Action : std::uint8_t {
   send_working,
   send_blocked,
   send_idle,
-  retry,          ///< Handle the same event again, in the new state.
-  reset_outcome,  ///< Forget the evidence so far.
-  note_activity,
+  retry,           ///< Handle the same event again, in the new state.
+  reset_outcome,   ///< Forget the evidence so far.
+  note_activity,   ///< Call TurnOutcome::on_activity().
   send_end,        ///< Send the signal on, as TurnOutcome corrects it.
   defer_end,       ///< Save the signal, and set the timer to the profile's transcript.delay.
   send_deferred,   ///< Send the saved signal on, as TurnOutcome corrects it.

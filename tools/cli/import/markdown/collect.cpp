@@ -13,14 +13,14 @@ namespace {
 
 constexpr std::size_t short_opening_bytes = 500;
 constexpr std::size_t stray_prose_bytes = 80;
-constexpr std::size_t most_named_sections = 8;
+constexpr std::size_t max_named_sections = 8;
 constexpr std::size_t section_name_columns = 40;
 
 /// Returns, for each block, whether it belongs to the preamble: it comes before the first item, and is not
 /// under a heading that covers only some of the items.
 std::vector<bool> opening_blocks(const Document& document, const Selection& selection) {
   const auto& blocks = document.blocks();
-  const auto used = [](Use use) { return use != Use::passed; };
+  const auto used = [](Use use) { return use != Use::unused; };
   const std::size_t first = std::ranges::find_if(selection.uses, used) - selection.uses.begin();
   std::vector<bool> opening(blocks.size());
   if (first == blocks.size()) return opening;
@@ -63,7 +63,7 @@ std::vector<Range> open_children(const Document& document, const Block& block) {
 
 std::string_view noun_for(const Block& block) {
   if (block.is_heading()) return "title";
-  if (block.is_task()) return block.box == Checkbox::checked ? "checked task" : "checklist item";
+  if (block.is_task()) return block.checkbox == Checkbox::checked ? "checked task" : "checklist item";
   return block.is_list_item() ? "plain list item" : "prose block";
 }
 
@@ -79,9 +79,9 @@ class Collector {
     if (document_.first_line() > 1) builder_.pass_over("YAML header");
     builder_.set_preamble(opening_text(document_, opening));
     for (std::size_t i = 0; i < blocks_.size(); ++i) {
-      if (uses_[i] == Use::starts) add_item(i);
-      if (uses_[i] == Use::finished) add_open_children(blocks_[i]);
-      if (uses_[i] == Use::passed && !opening[i]) pass_over(blocks_[i]);
+      if (uses_[i] == Use::item_start) add_item(i);
+      if (uses_[i] == Use::finished_start) add_open_children(blocks_[i]);
+      if (uses_[i] == Use::unused && !opening[i]) pass_over(blocks_[i]);
     }
     Plan plan = builder_.finish();
     if (!section_names_.empty()) {
@@ -106,7 +106,7 @@ class Collector {
 
   void add_item(std::size_t first) {
     std::size_t last = first;
-    while (last + 1 < blocks_.size() && uses_[last + 1] == Use::continues) ++last;
+    while (last + 1 < blocks_.size() && uses_[last + 1] == Use::item_rest) ++last;
     while (blocks_[last].kind == Block::Kind::comment) --last;
     const TextFile& source = document_.source();
     const Block& block = blocks_[first];
@@ -131,7 +131,7 @@ class Collector {
     builder_.pass_over(noun_for(block));
     if (block.is_heading() || block.heading == Block::no_heading || block.heading == passed_heading_) return;
     passed_heading_ = block.heading;
-    if (++sections_passed_ > most_named_sections) return;
+    if (++sections_passed_ > max_named_sections) return;
     section_names_.push_back(fmt::format(
         "\"{}\" (line {})", fit(printable(name_of(block.heading)), section_name_columns), block.lines.first));
   }
@@ -164,11 +164,12 @@ std::optional<std::size_t> share_passed_over(const ImportRequest& request, const
     const Block& block = blocks[i];
     const Use use = selection.uses[i];
     const std::size_t bytes = document.text(block).size();
-    if (use == Use::starts || use == Use::continues || (use != Use::passed && selection.numbered)) {
+    if (use == Use::item_start || use == Use::item_rest || (use != Use::unused && selection.numbered)) {
       taken += bytes;
-    } else if (use == Use::finished) {
+    } else if (use == Use::finished_start) {
       for (const Range& child : open_children(document, block)) taken += document.source().text(child).size();
-    } else if (use == Use::passed && block.is_text() && !block.finished && block.box != Checkbox::checked) {
+    } else if (use == Use::unused && block.is_text() && !block.finished &&
+               block.checkbox != Checkbox::checked) {
       const bool footer = i + 1 == blocks.size() && !block.is_list_item() && is_footer(document.text(block));
       const bool work = block.is_list_item() && block.topic != Topic::notes && block.topic != Topic::criteria;
       const bool is_opening = opening[i] && (!work || request.preamble || selection.numbered);

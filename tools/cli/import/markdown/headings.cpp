@@ -13,9 +13,9 @@ namespace {
 
 using Phrases = std::initializer_list<std::string_view>;
 
-constexpr std::size_t most_label_words = 5;
-constexpr std::size_t most_label_bytes = 60;
-constexpr std::size_t most_footer_bytes = 300;
+constexpr std::size_t max_label_words = 5;
+constexpr std::size_t max_label_bytes = 60;
+constexpr std::size_t max_footer_bytes = 300;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -62,7 +62,7 @@ bool starts_with_tick(std::string_view text) { return starts_with_any(text, {"�
 
 bool ends_with_done_note(std::string_view text) {
   return ends_with_any(
-      boost::to_lower_copy(std::string(text.substr(text.size() - std::min(text.size(), most_label_bytes)))),
+      boost::to_lower_copy(std::string(text.substr(text.size() - std::min(text.size(), max_label_bytes)))),
       {"(done)", "[done]", "- done", "— done", "✅ done", "(complete)", "✅ complete", "(completed)",
        "[completed]", "✅ completed", "(fixed)", "[fixed]"});
 }
@@ -146,14 +146,14 @@ bool starts_with_task_number(std::string_view text) {
 }
 
 bool is_list_title(std::string_view line) {
-  return line.size() <= most_label_bytes &&
+  return line.size() <= max_label_bytes &&
          is_any(words_of(line), {"todo", "todos", "to do", "todo list", "to do list", "tasks", "task list"});
 }
 
 bool is_short_phrase(std::string_view line) {
   line = trimmed(line);
-  return line.size() <= most_label_bytes && line.find('\n') == std::string::npos && !line.ends_with('.') &&
-         std::ranges::count(line, ' ') < std::ptrdiff_t{most_label_words};
+  return line.size() <= max_label_bytes && line.find('\n') == std::string::npos && !line.ends_with('.') &&
+         std::ranges::count(line, ' ') < std::ptrdiff_t{max_label_words};
 }
 
 bool is_label(std::string_view line) {
@@ -167,7 +167,7 @@ bool is_label(std::string_view line) {
 
 bool is_footer(std::string_view text) {
   text = trimmed(text);
-  if (text.size() > most_footer_bytes) return false;
+  if (text.size() > max_footer_bytes) return false;
   return text.starts_with("©") || is_wrapped_in(text, "*") || is_wrapped_in(text, "_") ||
          starts_with_any(words_of(text),
                          {"last update", "last modified ", "last edited ", "last reviewed ", "updated ",

@@ -31,7 +31,7 @@ std::size_t common_indent(std::string_view text, std::size_t least) {
 }
 
 /// Classifies the text between square brackets. Other marks, as in `[P]` or `[1]`, are not checkboxes.
-Checkbox box_with(std::string_view mark) {
+Checkbox checkbox_for(std::string_view mark) {
   if (is_blank(mark)) return Checkbox::unchecked;
   for (const auto* in_progress : {"-", "~", "/", ">", "!", "?", "."}) {
     if (mark == in_progress) return Checkbox::unchecked;
@@ -59,14 +59,14 @@ ItemStart parse_item_start(std::string_view line) {
 
   const auto close = line.find(']');
   if (!line.starts_with('[') || close == std::string::npos) return head;
-  const Checkbox box = box_with(trimmed(line.substr(1, close - 1)));
+  const Checkbox checkbox = checkbox_for(trimmed(line.substr(1, close - 1)));
   auto rest = line.substr(close + 1);
   const bool link = rest.starts_with('(') || rest.starts_with('[');
-  if (link || box == Checkbox::none) return head;
+  if (link || checkbox == Checkbox::none) return head;
   // Kiro's plans mark an optional task with a star, which Markdown formatters escape.
   if (rest.starts_with("* ") || rest.starts_with("\\* ")) rest.remove_prefix(rest.find(' '));
   if (rest.starts_with(no_break_space)) rest.remove_prefix(no_break_space.size());
-  return {head.content_column, box, rest, head.marker};
+  return {head.content_column, checkbox, rest, head.marker};
 }
 
 std::size_t indent_of(std::string_view line) { return skip_space(line); }

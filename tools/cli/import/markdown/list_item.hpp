@@ -13,8 +13,8 @@ enum class Checkbox : std::uint8_t { none, unchecked, checked };
 
 /// The first line of a list item.
 struct ItemStart {
-  std::size_t content_column = 0;  ///< The indent at which CommonMark nests a line under the item.
-  Checkbox box = Checkbox::none;   ///< A task in progress, such as [-], counts as unchecked.
+  std::size_t content_column = 0;      ///< The indent at which CommonMark nests a line under the item.
+  Checkbox checkbox = Checkbox::none;  ///< A task in progress, such as [-], counts as unchecked.
   std::string_view text;
   char marker = 0;  ///< One of `-+*`, or the `.` or `)` after a number. 0 if the line is no list item.
 };

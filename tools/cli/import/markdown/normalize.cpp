@@ -30,12 +30,12 @@ std::optional<std::string> as_plain_task(std::string_view given) {
        {std::pair<std::string_view, const char*>("☐", "[ ]"), {"☑", "[x]"}, {"☒", "[x]"}}) {
     if (rest.starts_with(sign)) box.replace(0, sign.size(), plain);
   }
-  if (box.starts_with('[') && parse_item_start(given).box == Checkbox::none) {
+  if (box.starts_with('[') && parse_item_start(given).checkbox == Checkbox::none) {
     auto task = indent + (marker.empty() ? "-" : std::string(marker)) + ' ' + box;
     const ItemStart head = parse_item_start(task);
     // A legend has lines such as "[x] = finished", and "[]" alone may be code.
     const bool bare_sign = marker.empty() && (is_blank(head.text) || trimmed(head.text).starts_with('='));
-    if (head.box != Checkbox::none && !bare_sign) return task;
+    if (head.checkbox != Checkbox::none && !bare_sign) return task;
   }
   return given.starts_with(indent) ? std::nullopt : std::optional(indent + std::string(line));
 }
@@ -73,7 +73,7 @@ Rewrite task_rewrite() {
   return [under_task = false](std::string_view line) mutable -> std::optional<std::string> {
     if (line.empty()) return {};
     if (indent_of(line) < 2) {
-      under_task = parse_item_start(line).box == Checkbox::unchecked;
+      under_task = parse_item_start(line).checkbox == Checkbox::unchecked;
     } else if (under_task) {
       return {};
     }

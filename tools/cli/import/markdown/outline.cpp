@@ -78,12 +78,13 @@ void mark_fenced(const TextFile& source, cmark_node* node, Range lines, Outline&
 }
 
 void note_nested_item(const TextFile& source, Range lines, Outline& outline) {
-  const Checkbox box = parse_item_start(source.line(lines.first)).box;
+  const Checkbox checkbox = parse_item_start(source.line(lines.first)).checkbox;
   Block& top = outline.blocks.back();
-  if (box == Checkbox::none || !top.is_list_item() || lines.first == top.lines.first) return;
-  if (box == Checkbox::unchecked) outline.nested_open.push_back(lines);
-  if (top.box != Checkbox::unchecked && parse_item_start(source.line(top.lines.first)).box == Checkbox::none)
-    top.box = box;
+  if (checkbox == Checkbox::none || !top.is_list_item() || lines.first == top.lines.first) return;
+  if (checkbox == Checkbox::unchecked) outline.nested_open.push_back(lines);
+  if (top.checkbox != Checkbox::unchecked &&
+      parse_item_start(source.line(top.lines.first)).checkbox == Checkbox::none)
+    top.checkbox = checkbox;
 }
 
 /// Appends the blocks of `window` to `outline`. The lines in `hidden` get a "." as their first byte, so that
@@ -110,9 +111,9 @@ void parse_window(const TextFile& source, Range window, std::span<const std::siz
     cmark_node* parent = cmark_node_parent(node);
     if ((type == CMARK_NODE_ITEM ? cmark_node_parent(parent) : parent) == document.get()) {
       const auto opening = source.line(lines.first);
-      outline.blocks.push_back({lines, kind_of(type, opening),
-                                static_cast<std::uint8_t>(cmark_node_get_heading_level(node)),
-                                type == CMARK_NODE_ITEM ? parse_item_start(opening).box : Checkbox::none});
+      outline.blocks.push_back(
+          {lines, kind_of(type, opening), static_cast<std::uint8_t>(cmark_node_get_heading_level(node)),
+           type == CMARK_NODE_ITEM ? parse_item_start(opening).checkbox : Checkbox::none});
     } else if (type == CMARK_NODE_ITEM) {
       note_nested_item(source, lines, outline);
     }

@@ -23,7 +23,7 @@ struct Block {
   std::uint8_t level = 0;  ///< For a heading: 1 to 6, or label_level.
   /// For a list item. An item with no checkbox of its own is unchecked if any task nested in it is unchecked,
   /// and checked if all of them are checked.
-  Checkbox box = Checkbox::none;
+  Checkbox checkbox = Checkbox::none;
 
   // A Document sets these.
   Topic topic = Topic::other;          ///< The topic of this heading, or else of the headings above.
@@ -32,7 +32,7 @@ struct Block {
 
   [[nodiscard]] bool is_heading() const { return kind == Kind::heading; }
   [[nodiscard]] bool is_list_item() const { return kind == Kind::list_item; }
-  [[nodiscard]] bool is_task() const { return box != Checkbox::none; }
+  [[nodiscard]] bool is_task() const { return checkbox != Checkbox::none; }
   /// Whether the block has content that could go in an item.
   [[nodiscard]] bool is_text() const { return !is_heading() && kind != Kind::rule && kind != Kind::comment; }
 };

@@ -10,8 +10,8 @@ namespace tabq::cli {
 namespace {
 
 /// The widths at which people and editors wrap prose.
-constexpr std::size_t least_wrap_bytes = 55;
-constexpr std::size_t most_wrap_bytes = 100;
+constexpr std::size_t min_wrap_bytes = 55;
+constexpr std::size_t max_wrap_bytes = 100;
 
 bool ends_sentence(std::string_view line) {
   return !line.empty() && std::string_view(".!?:").find(line.back()) != std::string::npos;
@@ -23,7 +23,7 @@ std::size_t wrapped_line(const TextFile& source, Range paragraph) {
   for (std::size_t number = paragraph.first; number < paragraph.last; ++number) {
     const auto line = trimmed(source.line(number));
     const auto next = trimmed(source.line(number + 1));
-    if (line.size() < least_wrap_bytes || line.size() > most_wrap_bytes || ends_sentence(line)) continue;
+    if (line.size() < min_wrap_bytes || line.size() > max_wrap_bytes || ends_sentence(line)) continue;
     if (indent_of(source.line(number + 1)) > indent_of(source.line(number))) continue;
     if (!next.empty() && next[0] >= 'a' && next[0] <= 'z') return number;
   }
@@ -31,7 +31,7 @@ std::size_t wrapped_line(const TextFile& source, Range paragraph) {
 }
 
 /// Whether the line is a heading for the lines after it, as `TODO` and `Later:` are.
-bool heads_lines(const TextFile& source, std::size_t number) {
+bool is_plain_heading(const TextFile& source, std::size_t number) {
   const auto line = trimmed(source.line(number));
   if (!is_short_phrase(line) || number == source.lines()) return false;
   const bool after_gap = number == 1 || is_blank(source.line(number - 1));
@@ -81,7 +81,7 @@ Plan read_plain_lines(const ImportRequest& request, const Document& document) {
     // Only the line directly above an underline is the heading.
     const bool heading =
         block != document.blocks().end() && block->is_heading() && number + 1 >= block->lines.last;
-    if (heading || heads_lines(source, number)) {
+    if (heading || is_plain_heading(source, number)) {
       start_heading(line);
       continue;
     }

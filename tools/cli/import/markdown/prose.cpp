@@ -39,8 +39,8 @@ bool has_sections(const Document& document) {
                      document.source().name(), reason, choices));
 }
 
-Plan collect_most(const ImportRequest& request, const Document& document, const Selection& selection,
-                  std::string_view items) {
+Plan collect_if_mostly_items(const ImportRequest& request, const Document& document,
+                             const Selection& selection, std::string_view items) {
   if (const auto share = share_passed_over(request, document, selection)) {
     refuse_to_guess(document, fmt::format("has {}% of its open text outside its {}", *share, items));
   }
@@ -62,7 +62,7 @@ bool sections_explain_lists(const Document& document, const Selection& selection
     if (!blocks[i].is_text() || heading == Block::no_heading || document.is_title(heading)) continue;
     if (std::exchange(counted, heading) != heading) ++sections;
     const bool prose =
-        selection.uses[i] == Use::passed && !blocks[i].finished && !is_footer(document.text(blocks[i]));
+        selection.uses[i] == Use::unused && !blocks[i].finished && !is_footer(document.text(blocks[i]));
     if (prose && std::exchange(counted_for_prose, heading) != heading) ++with_prose;
   }
   return with_prose >= 2 && 3 * with_prose >= sections;
@@ -72,7 +72,7 @@ bool sections_explain_lists(const Document& document, const Selection& selection
 bool has_unmarked_list(const Document& document, const Selection& selection) {
   for (std::size_t i = 0; i < document.blocks().size(); ++i) {
     const Block& block = document.blocks()[i];
-    if (selection.uses[i] != Use::passed || block.kind != Block::Kind::paragraph || block.finished) continue;
+    if (selection.uses[i] != Use::unused || block.kind != Block::Kind::paragraph || block.finished) continue;
     const auto text = document.text(block);
     const bool marked_up = text.starts_with("**") || text.starts_with('|');
     const bool sentences = text.ends_with('.') || text.ends_with(':');
@@ -128,10 +128,10 @@ Plan read_split(const ImportRequest& request, Split split) {
 Plan read_prose(const ImportRequest& request, bool may_be_plain) {
   const Document document(request.source);
   if (const auto sections = select_task_sections(document))
-    return collect_most(request, document, *sections, "task sections");
+    return collect_if_mostly_items(request, document, *sections, "task sections");
   if (document.outline().has_tasks()) {
     if (only_criteria_have_boxes(document)) refuse_to_guess(document, "has boxes only for its criteria");
-    return collect_most(request, document, select_tasks(document), "tasks");
+    return collect_if_mostly_items(request, document, select_tasks(document), "tasks");
   }
   const RuleRole rules = role_of_rules(document);
   if (rules == RuleRole::cut_items) return read_between_rules(request, document);
@@ -146,7 +146,7 @@ Plan read_prose(const ImportRequest& request, bool may_be_plain) {
     if (has_unmarked_list(document, items)) refuse_to_guess(document, "has plain lines as well as lists");
     if (has_sections(document) && lists_are_empty(document))
       refuse_to_guess(document, "has only empty lists under its headings");
-    return collect_most(request, document, items, "lists");
+    return collect_if_mostly_items(request, document, items, "lists");
   }
   if (document.blocks().empty()) return PlanBuilder(request, request.source).finish();
   if (!may_be_plain) refuse_to_guess(document, "has no tasks (- [ ]), rules (---) or list items");

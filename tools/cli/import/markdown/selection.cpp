@@ -11,7 +11,7 @@ namespace {
 bool is_ordered(const ItemStart& head) { return head.marker == '.' || head.marker == ')'; }
 
 bool is_finished_item(const Document& document, const Block& block) {
-  if (block.is_task()) return block.box == Checkbox::checked;
+  if (block.is_task()) return block.checkbox == Checkbox::checked;
   return block.finished || item_is_finished(document.head(block).text);
 }
 
@@ -23,8 +23,8 @@ bool states_criteria(std::string_view line) {
 
 /// Returns the Use of a block that continues a block with `use`.
 Use continuation_of(Use use) {
-  if (use == Use::starts || use == Use::continues) return Use::continues;
-  return use == Use::passed ? Use::passed : Use::closed;
+  if (use == Use::item_start || use == Use::item_rest) return Use::item_rest;
+  return use == Use::unused ? Use::unused : Use::finished_rest;
 }
 
 /// Returns which blocks are tasks: those with a checkbox, and plain items in the same list. A blank line ends
@@ -47,7 +47,7 @@ std::vector<bool> task_blocks(const Document& document) {
 }
 
 /// Whether a task is only the title of the next, as "3. Forms" is of "3.1 Login form" in Kiro's plans.
-bool titles_next_task(const Document& document, std::size_t index) {
+bool is_title_of_next_task(const Document& document, std::size_t index) {
   const auto& blocks = document.blocks();
   const Block& block = blocks[index];
   // tabq's own export has no headings, and every task in an export must be imported.
@@ -63,7 +63,7 @@ bool titles_next_task(const Document& document, std::size_t index) {
 /// Selects the outermost sections whose heading `wanted` accepts.
 Selection sections_where(const Document& document, const std::function<bool(const Block&)>& wanted) {
   const auto& blocks = document.blocks();
-  Selection selection{std::vector(blocks.size(), Use::passed)};
+  Selection selection{std::vector(blocks.size(), Use::unused)};
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     if (!blocks[i].is_heading() || document.is_title(i) || !wanted(blocks[i])) continue;
     auto section = std::span(blocks).subspan(i, document.section_end(i) - i);
@@ -74,10 +74,10 @@ Selection sections_where(const Document& document, const std::function<bool(cons
     }
     while (section.back().kind == Block::Kind::rule) section = section.first(section.size() - 1);
     const bool open = std::ranges::any_of(section, [&](const Block& block) {
-      return block.box == Checkbox::unchecked || !document.outline().open_tasks_in(block).empty();
+      return block.checkbox == Checkbox::unchecked || !document.outline().open_tasks_in(block).empty();
     });
     const bool finished = !open && (blocks[i].finished || std::ranges::any_of(section, &Block::is_task));
-    selection.uses[i] = finished ? Use::finished : Use::starts;
+    selection.uses[i] = finished ? Use::finished_start : Use::item_start;
     std::ranges::fill(std::span(selection.uses).subspan(i + 1, section.size() - 1),
                       continuation_of(selection.uses[i]));
     i += section.size() - 1;
@@ -109,15 +109,15 @@ void extend_over_tasks(const Document& document, std::vector<Use>& uses) {
   std::size_t gap = 0;  // The first block after an unfinished section, or 0.
   std::size_t end = 0;  // The end of the blocks from `gap` on that the section gets.
   for (std::size_t i = 0; i < blocks.size(); ++i) {
-    if (uses[i] == Use::passed) {
+    if (uses[i] == Use::unused) {
       // Badly nested fences can hide a section's last steps in what looks like code.
-      const bool has_task = blocks[i].box == Checkbox::unchecked ||
+      const bool has_task = blocks[i].checkbox == Checkbox::unchecked ||
                             document.text(blocks[i]).find("\n- [ ] ") != std::string::npos;
       if (has_task || (end == i && end > gap && blocks[i].is_text())) end = i + 1;
       continue;
     }
-    if (gap != 0) std::ranges::fill(std::span(uses).subspan(gap, end - gap), Use::continues);
-    gap = continuation_of(uses[i]) == Use::continues ? i + 1 : 0;
+    if (gap != 0) std::ranges::fill(std::span(uses).subspan(gap, end - gap), Use::item_rest);
+    gap = continuation_of(uses[i]) == Use::item_rest ? i + 1 : 0;
     end = gap;
   }
 }
@@ -134,27 +134,27 @@ Selection select_tasks(const Document& document) {
   const bool skip_criteria = !only_criteria_have_boxes(document);
   const auto& blocks = document.blocks();
   const auto tasks = task_blocks(document);
-  Selection selection{std::vector(blocks.size(), Use::passed)};
+  Selection selection{std::vector(blocks.size(), Use::unused)};
   std::size_t numbered = 0;
   std::size_t count = 0;
-  Use use = Use::passed;
+  Use use = Use::unused;
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     const Block& block = blocks[i];
     const bool criteria = skip_criteria && block.topic == Topic::criteria;
     // Criteria under a label belong to the previous task. Under a real heading, they are the whole plan's.
     const bool label = block.level == Block::label_level;
     if (tasks[i] && !criteria) {
-      use = is_finished_item(document, block) ? Use::finished : Use::starts;
-      if (use == Use::starts && titles_next_task(document, i)) use = Use::passed;
+      use = is_finished_item(document, block) ? Use::finished_start : Use::item_start;
+      if (use == Use::item_start && is_title_of_next_task(document, i)) use = Use::unused;
       ++count;
       numbered += starts_with_task_number(document.head(block).text) ? 1 : 0;
     } else if (block.kind == Block::Kind::rule || (block.is_heading() && !(label && criteria))) {
-      use = Use::passed;
+      use = Use::unused;
     } else {
       use = continuation_of(use);
     }
     // A plain list after a finished task may be what is left to do, so it must count as passed over.
-    selection.uses[i] = use == Use::closed && block.is_list_item() && !criteria ? Use::passed : use;
+    selection.uses[i] = use == Use::finished_rest && block.is_list_item() && !criteria ? Use::unused : use;
   }
   selection.numbered = numbered >= 3 && 2 * numbered > count;
   return selection;
@@ -166,11 +166,11 @@ Selection select_list_items(const Document& document) {
     return block.is_list_item() && block.topic != Topic::notes && block.topic != Topic::criteria;
   };
   const bool any_work = std::ranges::any_of(blocks, is_work);
-  Selection selection{std::vector(blocks.size(), Use::passed)};
+  Selection selection{std::vector(blocks.size(), Use::unused)};
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     if (any_work ? !is_work(blocks[i]) : !blocks[i].is_list_item()) continue;
-    Use use = is_finished_item(document, blocks[i]) ? Use::finished : Use::starts;
-    if (i > 0 && selection.uses[i - 1] != Use::passed && states_criteria(document.head(blocks[i]).text))
+    Use use = is_finished_item(document, blocks[i]) ? Use::finished_start : Use::item_start;
+    if (i > 0 && selection.uses[i - 1] != Use::unused && states_criteria(document.head(blocks[i]).text))
       use = continuation_of(selection.uses[i - 1]);
     selection.uses[i] = use;
     for (const std::size_t end = end_of_list_item(document, i); i + 1 < end;)
@@ -189,7 +189,7 @@ std::optional<Selection> select_task_sections(const Document& document) {
     std::size_t other_task_bytes = 0;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
       const std::size_t bytes = document.text(blocks[i]).size();
-      if (selection.uses[i] != Use::passed) {
+      if (selection.uses[i] != Use::unused) {
         inside_bytes += bytes;
       } else if (blocks[i].is_task() && blocks[i].topic != Topic::criteria) {
         other_task_bytes += bytes;

@@ -10,11 +10,11 @@
 namespace tabq::cli {
 
 enum class Use : std::uint8_t {
-  passed,     ///< In no item.
-  starts,     ///< The first block of an item.
-  continues,  ///< A later block of that item.
-  finished,   ///< The first block of work that is done. Open tasks nested in it are items.
-  closed,     ///< A later block of that finished work.
+  unused,          ///< In no item.
+  item_start,      ///< The first block of an item.
+  item_rest,       ///< A later block of that item.
+  finished_start,  ///< The first block of work that is done. Open tasks nested in it are items.
+  finished_rest,   ///< A later block of that finished work.
 };
 
 struct Selection {

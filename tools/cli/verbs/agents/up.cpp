@@ -92,7 +92,8 @@ void restart_agent(const std::string& name, Environment environment) {
 Exit run(const Args& args) {
   if (args.has(autostart_option)) return autostart(args);
   Exit exit = Exit::done;
-  for (const auto& name : args.has(only_option) ? std::vector{open_tab(args).name()} : list_tabs().value()) {
+  for (const auto& name :
+       args.has(only_tab_option) ? std::vector{open_tab(args).name()} : list_tabs().value()) {
     try {
       restart_agent(name, args.has(login_option) ? Environment::login : Environment::callers);
     } catch (const Failure& failure) {
@@ -106,7 +107,7 @@ Exit run(const Args& args) {
 const Registration verb(
     "up", {Group::agents, 40}, run,
     {.summary = "Restart the agent of every tab whose setting replay is true",
-     .options = {only_option, login_option, autostart_option},
+     .options = {only_tab_option, login_option, autostart_option},
      .details =
          "Prints the names of the tabs that it started. An item that was cut off is sent again, so the\n"
          "agent may get it twice. An agent that tabq kill ended is not restarted. One that keeps\n"

@@ -14,7 +14,7 @@ using agents::ProfileEntry;
 struct Loaded {
   ProfileEntry entry;
   agents::Profile profile;
-  std::string fault;  ///< Why the profile could not be loaded, or empty.
+  std::string error;  ///< Why the profile could not be loaded, or empty.
 };
 
 Loaded load(const ProfileEntry& entry) {
@@ -29,7 +29,7 @@ Json json_of(const Loaded& each) {
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   return {{"name", each.entry.name},           {"description", each.profile.description},
           {"programs", each.profile.programs}, {"builtin", !each.entry.builtin.empty()},
-          {"file", or_null(each.entry.file)},  {"error", or_null(each.fault)}};
+          {"file", or_null(each.entry.file)},  {"error", or_null(each.error)}};
 }
 
 Row row_of(const Loaded& each) {
@@ -37,23 +37,23 @@ Row row_of(const Loaded& each) {
                      : each.entry.builtin.empty() ? "yours"
                                                   : "overridden";
   const Cell about =
-      each.fault.empty() ? Cell{printable(each.profile.description)} : Cell{each.fault, Style::red};
+      each.error.empty() ? Cell{printable(each.profile.description)} : Cell{each.error, Style::red};
   return {{printable(each.entry.name)}, {from}, about};
 }
 
 Exit list_or_check(const Args& args, bool checking) {
   Json all = Json::array();
   std::vector<Row> rows;
-  bool sound = true;
+  bool all_valid = true;
   const bool one = args.operands.size() > 1;
   for (const auto& entry :
        one ? std::vector{agents::find_profile(args.operands[1])} : agents::list_profiles()) {
     const auto each = load(entry);
     all.push_back(json_of(each));
-    rows.push_back(checking ? Row{{printable(entry.name)}, {each.fault.empty() ? "ok" : "faulty"}}
+    rows.push_back(checking ? Row{{printable(entry.name)}, {each.error.empty() ? "ok" : "faulty"}}
                             : row_of(each));
-    sound &= each.fault.empty();
-    if (checking && !each.fault.empty()) note(each.fault);
+    all_valid &= each.error.empty();
+    if (checking && !each.error.empty()) note(each.error);
   }
   if (args.has(json_option)) {
     print(dump_json(all) + '\n');
@@ -62,7 +62,7 @@ Exit list_or_check(const Args& args, bool checking) {
   } else {
     print_table({"PROFILE", "FROM", "FOR"}, rows);
   }
-  return sound || !checking ? Exit::done : Exit::usage;
+  return all_valid || !checking ? Exit::done : Exit::usage;
 }
 
 Exit show_profile(const Args& args) {

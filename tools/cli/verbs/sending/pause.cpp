@@ -5,7 +5,7 @@
 namespace tabq::cli::pause_verb {
 
 Exit run(const Args& args) {
-  return change_tabs(args, open_or_create_bare_tab, [](Tab& tab) { tab.pause().value(); });
+  return change_tabs(args, open_or_create_tab_without_config, [](Tab& tab) { tab.pause().value(); });
 }
 
 const Registration verb("pause", {Group::sending, 20}, run,

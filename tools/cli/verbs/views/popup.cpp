@@ -9,7 +9,7 @@ constexpr Option theme_option{"theme", "light|dark", "The colours (default: the 
 
 /// Returns the first Python that has PyQt6. Often the python3 on PATH lacks PyQt6 but the system's has it.
 std::string python_with_qt() {
-  std::vector<std::string> pythons{own_folder() / "python3", "python3", "/usr/bin/python3"};
+  std::vector<std::string> pythons{program_folder() / "python3", "python3", "/usr/bin/python3"};
   if (const auto chosen = environment("TABQ_PYTHON"); !chosen.empty()) pythons = {chosen};
   const char* probe = "import sys; sys.path = [f for f in sys.path if f]; import PyQt6";
   for (const auto& python : pythons) {

@@ -13,7 +13,7 @@ constexpr Option line_option{"line", "", "Print one short line, for a status bar
 constexpr std::size_t tabs_in_line = 6;
 
 std::vector<TabStatus> read_tabs(const Args& args) {
-  if (args.has(only_option)) {
+  if (args.has(only_tab_option)) {
     auto tab = open_tab(args);
     return {{tab.name(), tab.status()}};
   }
@@ -79,7 +79,7 @@ Exit run(const Args& args) {
   if (args.has(json_option)) {
     print(to_json(tabs));
   } else if (args.has(line_option)) {
-    print(one_line(tabs, args.has(only_option)));
+    print(one_line(tabs, args.has(only_tab_option)));
   } else {
     std::vector<Row> rows(tabs.size());
     std::ranges::transform(tabs, rows.begin(), row_for);
@@ -97,7 +97,7 @@ const Registration verb(
     "status", {Group::views, 10}, run,
     {.summary = "List all tabs, and what each is waiting for",
      .synonyms = {"tabs", "ps"},
-     .options = {only_option, json_option, line_option},
+     .options = {only_tab_option, json_option, line_option},
      .details =
          "Tabs that need you come first. --line marks them with !, and leaves out tabs that have\n"
          "neither an agent nor work. A tab that cannot be read is listed with its error, and the exit\n"
