@@ -28,7 +28,6 @@ class Viewers {
     bool hung_up = false;  ///< The local terminal has closed.
     bool kill = false;     ///< A client asks for the program to be killed.
   };
-  /// Handles whatever `poller` found ready.
   Events serve(const Poller& poller, Instant now);
   /// Brings each viewer up to date. Call after any of the above, and again at the returned time.
   Instant refresh(Instant now);
@@ -45,7 +44,6 @@ class Viewers {
   [[nodiscard]] bool headless() const { return !local_ || !local_->direct(); }
   /// Returns the largest screen that fits every viewer who may type, or nullopt if none of them has a size.
   [[nodiscard]] std::optional<term::Size> size();
-  /// Whether any viewer may type.
   [[nodiscard]] bool any_may_type();
 
  private:

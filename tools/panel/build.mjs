@@ -12,7 +12,7 @@ await vite.build({
   root: join(here, "page"),
   configFile: false,
   logLevel: "error",
-  // The server puts a fresh one in its place.
+  // The server replaces this placeholder with a fresh nonce for each request.
   html: { cspNonce: "NONCE" },
   // The content security policy allows no data: URL.
   build: { outDir: join(out, "page"), emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
@@ -27,7 +27,7 @@ const notices = Object.keys(packages)
   .map((file) => `${file}\n\n${readFileSync(join(here, file), "utf8")}`);
 writeFileSync(join(out, "NOTICES.txt"), notices.join("\n\n"));
 
-// Last, as CMake takes this file's time for that of the whole build.
+// The server is built last, since CMake takes this file's time for that of the whole build.
 await esbuild.build({
   entryPoints: [join(here, "server/main.ts")],
   outfile: join(out, "server.cjs"),

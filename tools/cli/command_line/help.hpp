@@ -32,7 +32,6 @@ std::string overview();
 std::string man_page();
 /// Returns Markdown with an index of the verbs, and a section for each.
 std::string verbs_markdown();
-/// Returns a Markdown table of the settings.
 std::string settings_markdown();
 
 }  // namespace tabq::cli

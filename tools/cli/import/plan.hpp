@@ -16,7 +16,6 @@ namespace tabq::cli {
 /// The file formats. `text_or_md` is a .txt file, which is read as Markdown if it contains a list.
 enum class Format : std::uint8_t { md, text, text_or_md, jsonl, json };
 
-/// Returns the format with this name or file extension, if any.
 inline std::optional<Format> format_named(std::string_view word) {
   const auto name = normalize_key(word);
   if (name == "md" || name == "markdown") return Format::md;
@@ -50,7 +49,6 @@ struct ImportRequest {
 
 /// Throws for an --after that can never be met. Creates no tab.
 void check_dependencies(Plan& plan, const TextFile& source, const Args& args);
-/// Prints each entry in full.
 void print_plan(const Plan& plan);
 /// Quotes Plan::preamble on standard error, and says that --preamble would keep it.
 void note_preamble(const Plan& plan);

@@ -1,4 +1,4 @@
-/** The whole page: the list of tabs, the tab that the address names, and any trouble with the connection. */
+/** The whole page: the list of tabs, the tab that the URL names, and any connection error. */
 import { useEffect, useState } from "react";
 import { hasEarlierToken, linkedTab, tabLink } from "./lib/api";
 import { clock } from "./lib/format";

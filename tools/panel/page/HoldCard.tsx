@@ -1,4 +1,4 @@
-/** The hold, its age and its way out. The countdown is only shown here: at zero the page does nothing. */
+/** Shows why a tab is not sending (its hold), and what ends that. The runner, not the page, runs the countdown. */
 import type { View } from "../server/v1/schemas";
 import { ActionButton, isPauseSwitch, isUndo } from "./controls/ActionButton";
 import { tabPath } from "./lib/api";

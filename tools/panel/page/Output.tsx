@@ -1,4 +1,4 @@
-/** The end of what a check printed or an agent said, with a way to all of it. */
+/** Shows the end of a check's output or an agent's reply, with a button that shows all of it. */
 import { useEffect, useRef, useState } from "react";
 import { call } from "./lib/api";
 import { Dialog } from "./controls/Dialog";

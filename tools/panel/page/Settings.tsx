@@ -26,7 +26,7 @@ function Field({ tab, name, value, help }: Setting & { tab: string }) {
     if (unsaved.get(tab)[name] === typed) setDraft();
   }
 
-  // An input would drop the newlines of a prompt.
+  // An <input> would drop the newlines of a prompt.
   const Box = /^(canned|prefix$|fallback$)/.test(name) ? "textarea" : "input";
   return (
     <form

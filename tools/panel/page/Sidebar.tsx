@@ -1,3 +1,4 @@
+/** The list of tabs, with each tab's hold, and the form for a new tab. */
 import { Plus } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Overview, Status } from "../server/v1/schemas";

@@ -1,3 +1,4 @@
+/** One tab: its title, hold and queue, and a switcher between the other panes. */
 import { useState, useSyncExternalStore } from "react";
 import { ActionButton, isPauseSwitch } from "./controls/ActionButton";
 import { Composer } from "./queue/Composer";

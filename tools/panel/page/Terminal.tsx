@@ -1,3 +1,4 @@
+/** The pane that shows the agent's terminal, read-only until the user takes control. */
 import { useEffect, useRef, useState } from "react";
 import type { View } from "../server/v1/schemas";
 import { openScreen } from "./screen";

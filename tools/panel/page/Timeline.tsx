@@ -1,3 +1,4 @@
+/** The pane of a tab's finished turns, newest first. */
 import { useEffect, useState } from "react";
 import type { Log, Turn, View } from "../server/v1/schemas";
 import { call, tabPath } from "./lib/api";

@@ -1,7 +1,5 @@
-/**
- * Lets xterm.js draw under a policy with no 'unsafe-inline'. It makes style sheets, which need the nonce, and
- * sets its spans' style attribute, which the policy allows only through the object model.
- */
+// Lets xterm.js draw under a Content Security Policy with no 'unsafe-inline'. Its <style> elements get the
+// nonce, and its spans' style attributes are set through the CSSOM, which the policy allows.
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce;
 const createElement = document.createElement.bind(document);
 

@@ -1,3 +1,4 @@
+/** The page's entry point: installs the global listeners, connects, and renders the App. */
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { undo } from "./controls/Toasts";

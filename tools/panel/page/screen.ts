@@ -14,7 +14,7 @@ const scrollbarPx = 16;
 export interface Options {
   tab: string;
   control: boolean;
-  /** Says why there is no live output, or with "" that there is. */
+  /** Called with the reason that there is no live output, or with "" when there is. */
   onNote: (note: string) => void;
   onRelease: () => void;
 }
@@ -33,7 +33,7 @@ export function openScreen(parent: HTMLElement, { tab, control, onNote, onReleas
     fontFamily: getComputedStyle(parent).fontFamily,
     scrollback: 5000,
     theme: { background: "#12141a" },
-    // The agent's output stays text: its links lead nowhere.
+    // Links in the agent's output do nothing when clicked.
     linkHandler: { activate: () => undefined },
   });
   const fit = new FitAddon();
@@ -85,7 +85,7 @@ export function openScreen(parent: HTMLElement, { tab, control, onNote, onReleas
 
   terminal.onData((keys) => send(new TextEncoder().encode(keys)));
   terminal.onBinary((keys) => send(Uint8Array.from(keys, (char) => char.charCodeAt(0))));
-  // The Tab key moves the focus out of a read-only terminal, and one key chord moves it out of any.
+  // The Tab key moves the focus out of a read-only terminal, and Shift+Esc out of any.
   terminal.attachCustomKeyEventHandler((event) => {
     if (event.key !== "Escape" || !event.shiftKey) return control;
     if (event.type === "keydown") onRelease();

@@ -1,4 +1,4 @@
-/** FleetCrown's routes. Its queue is the texts of a tab's queued items: not those in flight, stopped or parked. */
+/** The queue API of FleetCrown, another program. Its queue is the texts of a tab's items in the state `queued`. */
 import type { Item, Tab } from "tabq";
 import { z } from "zod";
 import { holdForEditing } from "./core/editing";
@@ -43,7 +43,7 @@ function wasSent(tab: Tab, items: Item[], texts: Set<string>): boolean {
   return sent.some(({ id, text }) => served?.has(id) && texts.has(text));
 }
 
-/** Moves the items `wanted` so that they come in that order, in the places that they have among the others. */
+/** Moves the items `wanted` into that order, using only the positions that those items already have. */
 function reorder(tab: Tab, wanted: number[]): void {
   const order = tab.items().map(({ id }) => id);
   const [present, chosen] = [new Set(order), new Set(wanted)];
@@ -51,15 +51,15 @@ function reorder(tab: Tab, wanted: number[]): void {
   const target = order.map((id) => (chosen.has(id) ? (next.next().value as number) : id));
   for (const [index, id] of target.entries()) {
     if (order[index] === id) continue;
-    // Another consumer may have taken it.
+    // Another consumer may have taken the item.
     unless(["conflict", "not-found", "invalid"], () => tab.move(id, index + 1));
     order.splice(index, 0, ...order.splice(order.indexOf(id, index), 1));
   }
 }
 
 /**
- * Replaces the queue's texts, by adding, removing and moving only what differs. So a text that stays keeps its id and options, and a parked item
- * its place, none of which FleetCrown can see.
+ * Replaces the queue's texts, by adding, removing and moving only what differs. So an unchanged text keeps
+ * its id and options, and a parked item keeps its place, none of which FleetCrown can see.
  */
 function rewrite(tab: Tab, queue: string[], mayBeStale: boolean): void {
   const items = tab.items();
@@ -85,7 +85,7 @@ function replace(tab: Tab, queue: string[], expected: number | undefined): void 
   if (expected !== undefined && expected !== status.revision) throw conflict(tab);
   const queued = items.filter(isQueued);
   if (queued.length === queue.length && queued.every((item, index) => item.text === queue[index])) return;
-  // The hold keeps the runner from a list that is half changed. The runner may have taken an item just before it.
+  // The hold stops the runner from using a half-changed list. An item taken just before it is a conflict.
   const release = holdForEditing(tab);
   try {
     if (expected !== undefined && tab.status().current !== status.current) throw conflict(tab);
@@ -95,14 +95,14 @@ function replace(tab: Tab, queue: string[], expected: number | undefined): void 
   }
 }
 
-/** Removes the first item with this text. If another consumer takes that one first, it tries the next. */
+/** Removes the first queued item with this text. If another consumer takes that item first, tries the next. */
 function consume(tab: Tab, text: string): boolean {
   return tab
     .items()
     .some((item) => isQueued(item) && item.text === text && unless(["conflict"], () => tab.remove(item.id)));
 }
 
-/** resume() would also lift a bad turn or a question, which FleetCrown does not show. */
+/** Ends only a pause. resume() would also end the holds `bad-turn` and `question`, which FleetCrown cannot show. */
 function liftPause(tab: Tab): void {
   if (tab.status().paused) unless(["conflict"], () => tab.act({ verb: "resume" }));
 }
@@ -141,7 +141,7 @@ export const fleetcrownRoutes = [
     { body: AutoContinue },
     async ({ body: { tab: name, enabled, all } }) => {
       const apply = (tab: Tab) => commit(tab, () => (enabled ? liftPause(tab) : tab.pause()));
-      // A tab that cannot be opened is reported, but keeps no other from changing.
+      // A tab that cannot be opened is reported, but the other tabs are still changed.
       const failures: Refusal[] = [];
       if (all) await openAllTabs();
       if (all) await Promise.all(eachTab(apply, (_name, failure) => failures.push(failure)));

@@ -1,4 +1,4 @@
-/** `tabq web` runs this file. */
+/** The server's entry point, which `tabq web` runs. */
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";

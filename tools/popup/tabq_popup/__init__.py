@@ -1,1 +1,1 @@
-"""The desktop view of one tab. It keeps no copy of the queue, and never sends an item itself."""
+"""The desktop view of one tab. Keeps no copy of the queue, and never sends an item itself."""

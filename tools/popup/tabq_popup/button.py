@@ -40,7 +40,7 @@ class Button(QPushButton):
 
     def block(self) -> None:
         self._timer.start(GUARD_MS)
-        # A press that began before the change was not meant for it either.
+        # A press that began before the change was not meant for the new target either.
         self.setDown(False)
         set_style_property(self, "blocked", True)
 
@@ -49,7 +49,7 @@ class Button(QPushButton):
         set_style_property(self, "blocked", False)
 
     def set_target(self, target: object) -> None:
-        """`target` is what a click would act on. A new one blocks the button, unless it is None."""
+        """Sets what a click would act on. A new target blocks the button, unless the target is None."""
         if target != self._target and target is not None:
             self.block()
         self._target = target
@@ -67,7 +67,7 @@ class Button(QPushButton):
             self.block()
 
     def _under_pointer(self) -> bool:
-        """underMouse() knows only the place that the button had at the pointer's last move."""
+        """Used in place of underMouse(), which knows only where the button was at the pointer's last move."""
         return self.rect().contains(self.mapFromGlobal(QCursor.pos()))
 
 

@@ -1,4 +1,4 @@
-"""The box in which a prompt is written or an item is edited. While in use, it holds the tab as `editing`."""
+"""The box in which a prompt is written or an item is edited. While in use, the tab's hold is `editing`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .button import Button
 from .tab_access import TabAccess
 from .widgets import column, label, row, shortcut
 
-# The attributes that say how and when an item is sent. The others describe one item, or its turn.
+# The attributes that say how and when an item is sent, and so belong to a copy too.
 _TERMS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
 
 
@@ -93,7 +93,7 @@ class Composer(QWidget):
         self._update()
 
     def escape(self) -> bool:
-        """Leaves an edit and keeps it, or else clears the text so that Ctrl+Z brings it back."""
+        """Leaves and keeps an edit, or else clears the text undoably. Returns whether the box was in use."""
         in_use = self.in_use()
         if self._edit:
             self._keep(self._edit)
@@ -124,7 +124,7 @@ class Composer(QWidget):
             self._edit.due = text
 
     def _discard(self) -> None:
-        """Ctrl+Z brings the text back, as a new prompt."""
+        """Cancels the edit. Ctrl+Z brings its text back, as a new prompt."""
         text, self._set_aside, self._edit = self._set_aside, "", None
         self._replace_text(text)
         self._access.error_changed.emit("")
@@ -132,7 +132,7 @@ class Composer(QWidget):
 
     def _send_next(self) -> None:
         def push() -> None:
-            # It is added parked, so that no runner takes it before now() has marked it.
+            # The item is added parked, so that no runner takes it before now() has marked it.
             self._tab.now(self._tab.push(tabq.clean_prompt(self.text()), park=True))
 
         if self._access.change(push):

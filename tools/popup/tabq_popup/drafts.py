@@ -27,7 +27,7 @@ def park(tab: tabq.Tab, texts: list[str]) -> None:
 
 
 class DraftFile:
-    """One window's file. A lock file beside it tells other windows that this one still runs."""
+    """One window's file. A lock file beside it tells other windows that this window still runs."""
 
     def __init__(self, tab: tabq.Tab) -> None:
         self._tab = tab
@@ -57,7 +57,7 @@ class DraftFile:
                 lock = _take_lock(path)
             except BlockingIOError:
                 continue
-            # Another window may just have taken them, and a power cut may leave a file empty.
+            # Another window may just have parked this file's texts, and a power cut may leave it empty.
             texts = json.loads(path.exists() and path.read_text() or "[]")
             park(self._tab, texts)
             count += len(texts)

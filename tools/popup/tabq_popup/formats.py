@@ -13,7 +13,7 @@ _UTC_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 
 
 def short_time(time: datetime) -> str:
-    """In the local zone, with no date if it is today."""
+    """Formats a time in the local zone, with no date if it is today."""
     try:
         local = time.astimezone()
     except (OverflowError, ValueError):

@@ -33,7 +33,7 @@ class ItemModel(QAbstractListModel):
         return page[index] if index < len(page) else None
 
     def rows_near(self, rows: Iterable[int]) -> dict[int, int]:
-        """The row of each id in the pages around `rows`, and in the first."""
+        """Returns the row of each item id in the pages around `rows`, and in the first page."""
         numbers = {0} | {row // _PAGE + step for row in rows for step in (-1, 0, 1)}
         near = (row for number in numbers for row in range(number * _PAGE, (number + 1) * _PAGE))
         return {item.id: row for row in near if (item := self.item(row))}
@@ -54,7 +54,7 @@ class ItemModel(QAbstractListModel):
         return 0 if parent.isValid() else self._count
 
     def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        """For screen readers and the search by typing. There is no tool tip, as Qt reads those as HTML."""
+        """Returns text for screen readers and type-ahead search. No tool tip, as Qt reads those as HTML."""
         if role != Qt.ItemDataRole.DisplayRole or (item := self.item(index.row())) is None:
             return None
         return " · ".join([formats.title(item), f"#{item.id}", formats.state(item), *formats.facts(item)])

@@ -1,4 +1,4 @@
-"""The list of items. Its selection follows the items, and not their rows."""
+"""The list of items. The selection follows the items when they move to other rows."""
 
 from __future__ import annotations
 

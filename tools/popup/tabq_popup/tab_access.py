@@ -1,4 +1,4 @@
-"""All of the window's access to its tab. It signals the tab's changes, and syncs the window's own."""
+"""All of the window's access to its tab: signals the tab's changes, and syncs those that the window makes."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class TabAccess(QObject):
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """PyQt ends the process if a slot raises, so an Error in this block is shown instead."""
+        """Shows any tabq.Error raised in the block, since PyQt ends the process if a slot raises."""
         try:
             yield
         except tabq.Error as error:

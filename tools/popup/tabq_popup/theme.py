@@ -83,7 +83,7 @@ QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 def set_style_property(widget: QWidget, name: str, value: object) -> None:
     if widget.property(name) != value:
         widget.setProperty(name, value)
-        # A style sheet reads properties only when it is set.
+        # A style sheet reads properties only when it is set, so set an empty one.
         widget.setStyleSheet("/**/")
 
 

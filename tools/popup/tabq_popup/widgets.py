@@ -36,7 +36,7 @@ def single_shot(owner: QObject, action: Callable[[], None] = lambda: None) -> QT
 
 
 def shortcut(owner: QWidget, keys: str, action: Callable[[], None], repeats: bool = False) -> None:
-    """Unless it `repeats`, a key that is held down counts once."""
+    """Binds `keys` to `action`. Unless `repeats` is set, a key that is held down counts once."""
     made = QShortcut(owner)
     made.setAutoRepeat(repeats)
     made.setKeys([QKeySequence(each) for each in {keys, keys.replace("Return", "Enter")}])
@@ -44,7 +44,7 @@ def shortcut(owner: QWidget, keys: str, action: Callable[[], None], repeats: boo
 
 
 def row(*widgets: QWidget | None) -> QHBoxLayout:
-    """None is a gap that takes the spare width."""
+    """Lays the widgets out from left to right. None is a gap that takes the spare width."""
     layout = QHBoxLayout()
     layout.setSpacing(6)
     for widget in widgets:

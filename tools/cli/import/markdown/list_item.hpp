@@ -23,7 +23,6 @@ ItemStart parse_item_start(std::string_view line);
 
 /// Returns the indent in columns, with tabs expanded.
 std::size_t indent_of(std::string_view line);
-/// Removes up to `columns` of indent.
 std::string dedented(std::string_view line, std::size_t columns);
 
 /// Returns the item without its marker or checkbox, and with its later lines dedented. Does not trim it.

@@ -47,7 +47,6 @@ struct Outline {
   [[nodiscard]] std::span<const Range> open_tasks_in(const Block& block) const;
 };
 
-/// Parses `source`, starting at line `first`.
 Outline outline_of(const TextFile& source, std::size_t first = 1);
 
 /// Whether the line is three or more dashes, outside code.

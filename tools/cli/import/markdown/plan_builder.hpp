@@ -15,7 +15,6 @@ class PlanBuilder {
   /// Call before add(), which may put the preamble in each entry.
   void set_preamble(std::string text) { plan_.preamble = std::move(text); }
   void start_heading(std::string_view heading) { entries_.start_heading(heading); }
-  /// Adds an entry with `text`, which came from `lines`.
   void add(Range lines, std::string_view text);
   /// Splits `lines` at each line for which `cuts` is true, and adds the parts that are not blank.
   void add_between(Range lines, const std::function<bool(std::size_t)>& cuts);

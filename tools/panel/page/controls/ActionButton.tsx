@@ -1,4 +1,4 @@
-/** Draws one of a status's actions. The tab decides which apply, and refuses one that no longer does. */
+/** A button for one of Status.actions. The tab decides which apply, and rejects one that no longer does. */
 import { type LucideIcon, Pause, Play, Undo2 } from "lucide-react";
 import type { Action, Status } from "../../server/v1/schemas";
 import { perform } from "./actions";
@@ -39,6 +39,6 @@ export function ActionButton({ action, status, className }: Props) {
   );
 }
 
-/** The actions that have a place of their own on the page. The others are shown beside the hold that they end. */
+/** These actions have buttons of their own. The others are shown beside the hold that they end. */
 export const isPauseSwitch = ({ verb }: Action) => verb === "pause" || verb === "resume";
 export const isUndo = ({ verb }: Action) => verb === "undo";

@@ -1,13 +1,13 @@
+/** A modal dialog, open for as long as it is rendered. Esc calls `close`. */
 import { type PropsWithChildren, useId, useLayoutEffect, useRef } from "react";
 
-/** A modal dialog, open for as long as it is rendered. Esc calls `close`. */
 export function Dialog({ title, close, children }: PropsWithChildren<{ title: string; close: () => void }>) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
     const shown = dialog.current;
     shown?.showModal();
-    // Closing it, and not only removing it, gives the focus back.
+    // close() gives the focus back, which merely removing the element would not.
     return () => shown?.close();
   }, []);
   return (
@@ -18,5 +18,4 @@ export function Dialog({ title, close, children }: PropsWithChildren<{ title: st
   );
 }
 
-/** Says why a dialog's request failed. */
 export const Problem = (props: PropsWithChildren) => <div className="problem" role="alert" {...props} />;

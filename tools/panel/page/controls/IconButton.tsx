@@ -1,3 +1,4 @@
+/** A button with an icon, whose label shows as a tooltip. */
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 

@@ -1,8 +1,8 @@
+/** A textarea for a prompt. Alt+Enter submits its form. */
 import type { ComponentProps } from "react";
 
 type Props = { onText: (text: string) => void } & ComponentProps<"textarea">;
 
-/** A box in a form, which Alt+Enter submits. */
 export function PromptBox({ onText, ...rest }: Props) {
   return (
     <textarea

@@ -25,7 +25,7 @@ export function toast(text: string, options: Pick<Toast, "bad" | "undo"> = {}): 
   setTimeout(() => dismiss(id), options.undo ? 30_000 : 10_000);
 }
 
-/** Resolves to whether the work succeeded, and shows why if it did not. */
+/** Resolves to whether `work` succeeded. A failure is shown as a toast. */
 export function attempt(work: Promise<unknown>): Promise<boolean> {
   return work.then(
     () => true,

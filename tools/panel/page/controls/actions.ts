@@ -1,13 +1,11 @@
-/**
- * What the queue's buttons and keys do. Each names the items and the revision that were shown, and the next
- * snapshot shows the result.
- */
+// What the queue's buttons and keys do. Each request names the items and the revision that were shown, so
+// that a stale one conflicts. The next snapshot from the server shows the result.
 import type { Action, Item, View } from "../../server/v1/schemas";
 import { call, tabPath } from "../lib/api";
 import { count } from "../lib/format";
 import { attempt, toast } from "./Toasts";
 
-/** Neither in a turn nor stopped. */
+/** Whether the item is waiting: neither in a turn nor `stopped`. */
 export const waits = ({ state }: Item) => state === "queued" || state === "parked";
 
 export const perform = (action: Action) => call("POST", `${tabPath(action.tab)}/actions`, action);

@@ -2,7 +2,7 @@
 
 const fragment = () => new URLSearchParams(location.hash.slice(1));
 
-/** The token of the link that opened this page. It is stored for other windows only once the server has accepted it. */
+/** The token in the link that opened this page. Stored for other windows only once the server accepts it. */
 let linkToken: string | undefined;
 
 /** Moves the link's token out of the address bar, where it would be seen and copied. Returns whether there was one. */
@@ -22,13 +22,13 @@ export function keepAcceptedToken(): void {
   linkToken = undefined;
 }
 
-/** Whether this page uses its link's token, though an earlier link left another. */
+/** Whether this page uses its link's token, while an earlier link has stored a different one. */
 export const hasEarlierToken = () =>
   linkToken !== undefined && (localStorage.getItem("token") ?? linkToken) !== linkToken;
 
 const token = () => linkToken ?? localStorage.getItem("token") ?? "";
 
-/** An idempotency key. crypto.randomUUID() is missing from a page that a proxy serves over plain HTTP. */
+/** Returns an idempotency key. crypto.randomUUID() is missing when a proxy serves the page over plain HTTP. */
 export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join();
 
 export const linkedTab = () => fragment().get("tab");
@@ -59,7 +59,7 @@ export async function call<T = object>(method: string, path: string, body?: obje
   throw new Failure(code, error);
 }
 
-/** The token goes as a subprotocol, as browsers and proxies log addresses. */
+/** Opens a WebSocket. The token is sent as a subprotocol, since browsers and proxies log URLs. */
 export function openSocket(name: string, query: Record<string, string>): WebSocket {
   const hex = [...new TextEncoder().encode(token())]
     .map((byte) => byte.toString(16).padStart(2, "0"))

@@ -20,7 +20,7 @@ function block(control: HTMLElement): void {
   );
 }
 
-/** Where a control is. It uses offsets, so that the person's own scrolling or dragging does not count as a move. */
+/** Returns a control's position. Uses offsets, so that scrolling or dragging does not count as a move. */
 function placeOf(control: HTMLElement): string {
   let [left, top] = [0, 0];
   for (let at: Element | null = control; at instanceof HTMLElement; at = at.offsetParent) {

@@ -1,3 +1,4 @@
+/** Formats counts, times and untrusted text for display. */
 import type { Status } from "../../server/v1/schemas";
 
 export const count = (number: number, noun: string) =>
@@ -28,7 +29,7 @@ export function clock(time: string): string {
   });
 }
 
-/** Controls and direction overrides are spelled out, so that a row shows what the agent will get. */
+/** Escapes control characters and direction overrides, so that a row shows what the agent will get. */
 export const visible = (text: string) =>
   text.replace(
     /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
@@ -37,7 +38,7 @@ export const visible = (text: string) =>
 
 export const spaced = (name: string) => name.replaceAll("-", " ");
 
-/** The server's sentences give times in UTC. */
+/** Replaces the UTC times in a sentence from the server with local times. */
 export const withLocalTimes = (sentence: string) =>
   sentence.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g, clock);
 

@@ -75,12 +75,12 @@ export function show(tab: string | undefined, offset: number): void {
   send({ type: "view", ...view, limit: pageSize });
 }
 
-/** Holds the shown tab while the person types. The server ends the hold after a minute with no key. */
+/** Starts or ends the shown tab's `editing` hold. The server also ends it after a minute with no key. */
 export const setEditing = (on: boolean) => send({ type: "editing", on });
 
 export const useLive = () => useRead(() => live);
 
-/** The time on the server's clock, so that a phone counts down to the same moment. */
+/** The time on the server's clock, so that a device with a wrong clock counts down to the same moment. */
 export const serverNow = () => Date.now() + skewMs;
 
 export function useNow(periodMs: number): number {

@@ -8,6 +8,6 @@ function subscribe(reader: () => void) {
   return () => readers.delete(reader);
 }
 
-/** Call it after any such state has changed. It renders each component whose `read` now gives another value. */
+/** Call after any such state has changed. Renders each component whose `read` now gives another value. */
 export const changed = () => readers.forEach((reader) => reader());
 export const useRead = <T>(read: () => T): T => useSyncExternalStore(subscribe, read);

@@ -5,7 +5,7 @@ import { changed, useRead } from "./shared";
 const inMemoryOnly = new Set<string>();
 addEventListener("beforeunload", (event) => inMemoryOnly.size > 0 && event.preventDefault());
 
-/** One value of `kind` for each tab. `atLoad` adjusts a value that an earlier page left. */
+/** Stores one value of `kind` for each tab. `atLoad` adjusts a value that an earlier page left. */
 export function storedByTab<T>(kind: string, empty: T, atLoad = (value: T) => value) {
   const values = new Map<string, T>();
   const keyOf = (tab: string) => `${kind}:${tab}`;
@@ -32,7 +32,7 @@ export function storedByTab<T>(kind: string, empty: T, atLoad = (value: T) => va
       if (json === JSON.stringify(empty)) localStorage.removeItem(key);
       else localStorage.setItem(key, json);
     } catch {
-      // The old value must go, or a prompt that has been queued since could come back.
+      // Over quota. Remove the old value, or a prompt that has since been queued could come back.
       localStorage.removeItem(key);
       inMemoryOnly.add(key);
     }
@@ -42,7 +42,7 @@ export function storedByTab<T>(kind: string, empty: T, atLoad = (value: T) => va
   return { get, update, useValue: (tab: string) => useRead(() => get(tab)) };
 }
 
-/** `record` with `key` set to `value`, or without it if that is undefined. */
+/** Returns a copy of `record` with `key` set to `value`, or without `key` if `value` is undefined. */
 export function withEntry<T>(record: Record<string, T>, key: string | number, value: T | undefined) {
   const others = Object.entries(record).filter(([each]) => each !== String(key));
   return Object.fromEntries(value === undefined ? others : [...others, [key, value]]) as Record<string, T>;

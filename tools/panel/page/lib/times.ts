@@ -1,4 +1,4 @@
-/** Times as a person types them. Like all times on the page, they are in the browser's zone. */
+/** Parses and formats times that a person types. Like all times on the page, they are in the browser's zone. */
 import { clock } from "./format";
 import { serverNow } from "./live";
 
@@ -30,7 +30,7 @@ function dateAndTime(text: string): Date | undefined {
   return Number.isNaN(date.getTime()) ? undefined : date;
 }
 
-/** A time of day, or a date with one, as RFC 3339. Throws unless it is still to come. */
+/** Converts a time of day, or a date and time, to RFC 3339. Throws unless the time is in the future. */
 export function futureTime(text: string): string {
   const date = nextTimeOfDay(text) ?? dateAndTime(text);
   if (!date) throw new Error(`“${text}” is not a time. Write it like 07:00 or 2030-01-31 07:00.`);

@@ -1,4 +1,4 @@
-/** Edits one item. The person's text is stored apart from the item, so it outlives the item, Esc and the page. */
+/** Edits one item. The typed text is stored separately, so it survives the item's removal, Esc and a reload. */
 import { useEffect, useRef, useState } from "react";
 import type { Item } from "../../server/v1/schemas";
 import { call, type Failure, newKey, tabPath } from "../lib/api";
@@ -18,7 +18,7 @@ type Clash = { kind: "changed"; now: Read } | { kind: "sent" } | { kind: "gone" 
 const lostTerms = ({ attributes }: Item) =>
   ["if", "check", "after", "raw"].filter((tag) => tag in attributes);
 
-/** Undefined leaves the due time alone, and null takes it away. */
+/** Returns the new due time: undefined to leave it alone, or null to remove it. */
 const dueTime = ({ due }: Edit) => (due === undefined ? undefined : due ? futureTime(due) : null);
 
 function addAsNew(tab: string, edit: Edit, gone: boolean): Promise<unknown> {
@@ -76,7 +76,7 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
     );
   }, [path, loaded]);
 
-  // The hold lasts until the edit is saved, or an idle agent would take the old text first.
+  // The `editing` hold lasts until the edit is saved, or an idle agent would get the old text first.
   useEffect(() => setEditing(true), [edit]);
   useEffect(() => () => setEditing(false), []);
 

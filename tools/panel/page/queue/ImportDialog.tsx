@@ -1,4 +1,4 @@
-/** Shows a file's items, and adds them only when asked, at the place or time that is chosen for the prompt box. */
+/** Previews a file's items, and adds them when confirmed, with the placement chosen in the prompt box. */
 import { useEffect, useState } from "react";
 import type { ImportPreview } from "../../server/v1/schemas";
 import { call, tabPath } from "../lib/api";
@@ -38,7 +38,6 @@ function Items({ preview: { items, count: total, notes } }: { preview: ImportPre
 interface Props {
   tab: string;
   upload: Upload;
-  /** No other file waits to be shown. */
   last: boolean;
   close: () => void;
 }

@@ -1,3 +1,4 @@
+/** The buttons that page through a long queue. */
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, type LucideIcon } from "lucide-react";
 import type { View } from "../../server/v1/schemas";
 import { IconButton } from "../controls/IconButton";
@@ -6,7 +7,6 @@ import { pageSize } from "../lib/live";
 /** `turnTo` asks for the page of items that starts at `offset`. */
 export type PagedProps = { view: View; turnTo: (offset: number) => void };
 
-/** The offset of the page that contains `position`. */
 export const pageOf = (position: number) => Math.floor(Math.max(0, position - 1) / pageSize) * pageSize;
 
 export function Pager({ view: { offset, item_count: total }, turnTo }: PagedProps) {

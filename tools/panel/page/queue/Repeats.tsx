@@ -1,3 +1,4 @@
+/** The list of a tab's repeats: prompts that are queued periodically. */
 import { Repeat as RepeatIcon, Trash2 } from "lucide-react";
 import type { Repeat, View } from "../../server/v1/schemas";
 import { call, tabPath } from "../lib/api";

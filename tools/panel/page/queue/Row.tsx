@@ -1,3 +1,4 @@
+/** One item in the queue, with its buttons and keys. */
 import { useSortable } from "@dnd-kit/sortable";
 import { CSS } from "@dnd-kit/utilities";
 import { CircleParking, GripVertical, Pencil, SendHorizontal, Trash2, Undo2 } from "lucide-react";

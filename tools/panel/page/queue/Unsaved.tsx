@@ -1,3 +1,4 @@
+/** Shows typed text that is neither in an input box nor queued, with buttons to reopen or discard it. */
 import { visible } from "../lib/format";
 
 interface Props {
@@ -7,7 +8,6 @@ interface Props {
   discard: () => void;
 }
 
-/** Shows text that the person typed but that is neither in an input box nor queued, to reopen or discard. */
 export function Unsaved({ title, text, open, discard }: Props) {
   return (
     <div className="unsaved wait" role="group" aria-label={title}>

@@ -5,7 +5,7 @@ import { storedByTab } from "../lib/stored";
 
 export interface Draft extends Placement {
   text: string;
-  /** The idempotency key of its last try. Trying it again unchanged cannot add it twice. */
+  /** The idempotency key of the last attempt to add this draft, so that a retry cannot add it twice. */
   key?: string;
 }
 
@@ -13,7 +13,7 @@ interface Drafts {
   box: Draft;
   /** Sent, with no answer yet. */
   pending: Draft[];
-  /** Failed to be added, and shown beside the prompt box because that now has other text. */
+  /** Failed to be added, and shown beside the prompt box because the box now has other text. */
   returned: Draft[];
 }
 
@@ -42,7 +42,7 @@ export function setDraft(tab: string, change: Partial<Draft>): void {
   store.update(tab, (drafts) => ({ ...drafts, box: { ...drafts.box, ...change, key: undefined } }));
 }
 
-/** Puts a returned prompt in the box, and what the box had among the returned ones. */
+/** Moves a returned prompt into the box. Any text that was in the box joins the returned prompts. */
 export function swapIntoBox(tab: string, draft: Draft): void {
   store.update(tab, ({ box, pending, returned }) => {
     const displaced = box.text ? [{ ...box, key: box.key ?? newKey() }] : [];

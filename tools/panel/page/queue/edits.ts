@@ -7,9 +7,9 @@ export interface Edit {
   item: Item;
   revision: number;
   text: string;
-  /** As a datetime-local field has it. Undefined while the due time is left alone. */
+  /** In the format of a datetime-local field. Undefined while the due time is unchanged. */
   due?: string;
-  /** The idempotency key for adding it as a new item. */
+  /** The idempotency key for adding the edit as a new item. */
   key: string;
 }
 

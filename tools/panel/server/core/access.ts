@@ -1,4 +1,4 @@
-/** Decides who may call. Whoever can add a prompt can run code as this user, so requests and WebSockets share these rules. */
+/** Decides who may call, for HTTP and WebSockets alike. Whoever can add a prompt can run code as this user. */
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Config } from "./config";

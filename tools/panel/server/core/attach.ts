@@ -1,4 +1,4 @@
-/** A client of a runner's attach socket, as docs/attach-socket.md gives it. */
+/** A client of a runner's attach socket, which docs/attach-socket.md specifies. */
 import { once } from "node:events";
 import { open } from "node:fs/promises";
 import { connect, type Socket } from "node:net";
@@ -36,7 +36,7 @@ function absent(error: NodeJS.ErrnoException): undefined {
   return undefined;
 }
 
-/** Undefined if no runner listens. It connects through /proc/self/fd, since a socket's path has a short limit. */
+/** Returns undefined if no runner listens. Connects through /proc/self/fd, since socket paths must be short. */
 export async function attach(runId: string): Promise<Socket | undefined> {
   const folder = await open(join(stateDir(), "runs")).catch(absent);
   if (!folder) return undefined;

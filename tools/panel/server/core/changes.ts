@@ -6,7 +6,7 @@ const gapMs = 10;
 export const listeners = new Set<() => void>();
 let gap: NodeJS.Timeout | undefined;
 let missed = false;
-/** Rises with each change. What was read under an earlier value may be out of date. */
+/** Increases with each change, so a value cached under an earlier count may be out of date. */
 export let changeCount = 0;
 
 export function notifyChange(): void {

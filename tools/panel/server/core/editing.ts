@@ -1,3 +1,4 @@
+/** Counts the users of a tab's `editing` hold, since they all share one handle. */
 import type { Tab } from "tabq";
 
 const counts = new WeakMap<Tab, number>();
@@ -13,7 +14,7 @@ export function holdForEditing(tab: Tab): () => void {
     try {
       tab.editing(false);
     } catch {
-      // Closing ends the hold too. The server then opens the tab anew, if it still exists.
+      // Closing the handle ends the hold too. The server then reopens the tab, if it still exists.
       tab.close();
     }
   };

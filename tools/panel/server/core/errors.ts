@@ -58,7 +58,7 @@ export function toRefusal(error: unknown): Refusal {
   return new Refusal(status < 500 ? "invalid" : "system", message);
 }
 
-/** The result of `action`, or undefined if it fails with one of `codes`. */
+/** Returns the result of `action`, or undefined if that fails with one of `codes`. */
 export function unless<T>(codes: string[], action: () => T): T | undefined {
   try {
     return action();

@@ -1,12 +1,13 @@
+/** Streams snapshots to a WebSocket, without letting a slow reader fall far behind. */
 import type { WebSocket } from "ws";
 import { subscribe } from "./monitor";
 import { changeCount } from "./changes";
 import { guarded } from "./sockets";
 
-/** How often to read the tabs anyway, for changes that raise no event, such as an owner's death while the broker is down. */
+/** How often to read the tabs anyway. Some changes raise no event, as when a runner dies with the broker down. */
 const heartbeatMs = 5000;
 
-/** Readers of one view share a rendered snapshot for this long. It contains the time, so it soon goes stale. */
+/** Readers of one view share a rendered snapshot for this long. Short, since a snapshot contains the time. */
 const sharedMs = 50;
 const rendered = new Map<string, { text: Buffer; changeCount: number }>();
 
@@ -22,8 +23,8 @@ export function shared(key: string, render: () => object): Buffer {
 /**
  * Sends the result of `render` on a WebSocket, at the start and whenever it changes. Returns a function that renders again.
  *
- * A ping follows each snapshot, and the next waits for its pong. So a reader that falls behind finds one old
- * snapshot and then the newest, where the kernel's buffers would have held thousands.
+ * A ping follows each snapshot, and the next snapshot waits for the pong. So a slow reader gets one old
+ * snapshot and then the newest, and not thousands from the kernel's buffers.
  */
 export function feed(socket: WebSocket, render: () => Buffer): () => void {
   let last: Buffer | undefined;

@@ -49,7 +49,7 @@ function start() {
   return { opened: ask(openAllTabs()), stop };
 }
 
-/** Calls `listener` once the tabs are open, and then when one is made, changed or dropped. */
+/** Calls `listener` once the tabs are open, and then when one is created, changed or dropped. */
 export function subscribe(listener: () => void): () => void {
   let opened = false;
   const tell = () => opened && listener();

@@ -1,8 +1,8 @@
+/** Pops an item and syncs. If the sync fails, the caller gets only an error, so the item is put back. */
 import type { Item, Tab } from "tabq";
 import { toRefusal } from "./errors";
 import { commit } from "./tabs";
 
-/** Pops an item for a caller. If that cannot be synced, the caller gets only an error, so the item is put back. */
 export async function popDurably(tab: Tab): Promise<Item | null> {
   const item = tab.pop();
   try {

@@ -37,7 +37,7 @@ export function route<S extends Spec>(
   return { method, path, spec: spec as Spec, answer };
 }
 
-// The token is never a cookie, so no content type needs to be demanded, and `curl -d` works as it is.
+// The token is never a cookie, so CSRF needs no check of the content type, and plain `curl -d` works.
 const anyType = { limit: bodyLimit, type: () => true };
 const readFile = express.raw(anyType);
 const readJson = express.json({

@@ -1,20 +1,20 @@
-/** Admits WebSockets, and hands each to the part that serves its path. */
+/** Checks each WebSocket's access, and hands it to the Endpoint for its path. */
 import { type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Access } from "./access";
 import { bodyLimit, toRefusal } from "./errors";
 import { noRoute } from "./route";
 
-/** Checks the query before the socket opens, and throws to refuse it. Returns the function that serves it. */
+/** Checks the query before the socket opens, and throws to refuse. Returns the function that serves the socket. */
 export type Endpoint = (query: Record<string, string>) => Serve | Promise<Serve>;
 type Serve = (socket: WebSocket) => void;
 
-/** Tells the reader of a failure. The socket stays open. */
+/** Sends an error message to the client. The socket stays open. */
 export function sendFailure(socket: WebSocket, error: unknown): void {
   socket.send(JSON.stringify({ type: "error", ...toRefusal(error).body }));
 }
 
-/** Returns whether `action` succeeded, and tells the reader if it did not. */
+/** Returns whether `action` succeeded. A failure is sent to the client. */
 export function guarded(socket: WebSocket, action: () => void): boolean {
   try {
     action();

@@ -1,9 +1,9 @@
 /**
- * The server's handles on tabs. It caches none of a tab's contents.
+ * The server's handles on tabs. No contents of a tab are cached.
  *
  * One event loop serves all tabs, so it must never wait for the broker. Tabs are opened on other threads, and
- * an open handle needs only shared memory. If a stopped process has a tab locked, its handle fails once, and is then not
- * used again: another thread opens that tab anew.
+ * an open handle needs only shared memory. If a suspended process has a tab locked, one call on that tab's
+ * handle times out. The handle is then set aside, and another thread reopens the tab.
  */
 import { promises as broker, type Tab } from "tabq";
 import { type Refusal, toRefusal } from "./errors";
@@ -15,7 +15,7 @@ const lockTimeoutMs = 1000;
 interface Unreadable {
   name: string;
   refusal: Refusal;
-  /** The handle that failed. Closing takes the tab's lock, so it stays open until that is free. */
+  /** The handle that failed. Closing needs the tab's lock, so the handle stays open until the tab reopens or goes. */
   handle?: Tab;
 }
 
@@ -60,7 +60,7 @@ async function watch(tab: Tab): Promise<void> {
   }
 }
 
-/** Starts or stops notifying of the changes of every open tab. */
+/** Starts or stops calling notifyChange() for the changes of every open tab. */
 export function watchTabs(on: boolean): void {
   watching = on;
   for (const each of watches.values()) each.abort();
@@ -68,7 +68,7 @@ export function watchTabs(on: boolean): void {
   if (on) for (const tab of handles.values()) void watch(tab);
 }
 
-/** The handle on a tab, if it is open and can be read. */
+/** Returns a tab's handle if it is open and can be read. A handle that fails is set aside, or closed. */
 export function openedTab(name: string): Tab | undefined {
   const tab = handles.get(keyOf(name));
   if (!tab) return undefined;
@@ -90,7 +90,7 @@ async function open(name: string, create: boolean): Promise<Tab> {
     if (watching) void watch(tab);
     return tab;
   } catch (error) {
-    // A name that a caller made up must not appear among the tabs.
+    // Record a failure only for a known tab, or any name that a caller tried would be listed as broken.
     if (unreadable.has(key)) noteFailure(name, error);
     throw error;
   } finally {
@@ -125,13 +125,13 @@ export async function openAllTabs(): Promise<void> {
 
 export async function dropTab(name: string, force = false): Promise<void> {
   await broker.dropTab(name, { force });
-  // For a dropped tab this closes the handle, which would otherwise keep the tab's memory.
+  // Called for its effect: the handle now fails with "not-found" and is closed, which frees the tab's memory.
   openedTab(name);
 }
 
 export const hasUnreadableTabs = () => unreadable.size > 0;
 
-/** Calls `read` on each open tab, in the order of their names. For one that cannot be read, it calls `broken`. */
+/** Calls `read` on each open tab, in the order of their names, and `broken` on each that cannot be read. */
 export function eachTab<T>(read: (tab: Tab) => T, broken?: (name: string, refusal: Refusal) => void): T[] {
   const results = [...handles]
     .sort(([a], [b]) => (a < b ? -1 : 1))

@@ -3,7 +3,7 @@ import { checkName, cleanPrompt, parseDuration, parseTime } from "tabq";
 import { z } from "zod";
 import { toRefusal } from "./errors";
 
-/** JSON can spell half a surrogate pair, which would reach the ring as U+FFFD. */
+/** JSON can encode half a surrogate pair, which would be stored as U+FFFD, so that is rejected. */
 export const Text = z
   .string()
   .refine((text) => !/\p{Surrogate}/u.test(text), "the text is not valid Unicode");

@@ -1,3 +1,4 @@
+/** The access token: from TABQ_WEB_TOKEN, or else from a file that is created on first use. */
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -21,7 +22,7 @@ function create(file: string): void {
   }
 }
 
-/** Reads the token and removes it from the environment. Call it first, so that no broker or agent inherits it. */
+/** Takes the token out of the environment. Call this first, so that no broker or agent inherits the token. */
 export function takeGivenToken(): string | undefined {
   const given = process.env.TABQ_WEB_TOKEN;
   delete process.env.TABQ_WEB_TOKEN;

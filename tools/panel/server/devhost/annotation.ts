@@ -1,4 +1,4 @@
-/** An annotation is a comment on an element of a web page, sent by devhost's front end. This turns one into a prompt. */
+/** Turns an annotation into a prompt. An annotation is a comment on a web page, sent by the program devhost. */
 import { cleanPrompt, printable } from "tabq";
 import { z } from "zod";
 import { Prompt } from "../core/text";
@@ -19,10 +19,10 @@ export type Annotation = z.output<typeof Annotation>;
 
 export const NewAnnotation = Annotation.extend({ comment: Prompt });
 
-/** These fields are left out of the prompt, as they are long and repeat others. */
+/** Marker fields that are left out of the prompt, as they are long or repeat other fields. */
 const redundant = ["markerNumber", "computedStylesObj"];
 
-/** One line for each field. Text from the page stays on its line, so that it cannot pose as the user's request. */
+/** Returns one line for each field. Text from the page stays on its line, so it cannot pose as the request. */
 function facts(fields: object): string[] {
   return Object.entries(fields)
     .filter(([name, value]) => value !== "" && value !== null && !redundant.includes(name))

@@ -1,4 +1,4 @@
-/** Starts the actions of config.toml. A request picks one by its id, and adds no word to its command line. */
+/** Starts the [actions] of config.toml. A request picks one by id, and cannot add to its command line. */
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stateDir, type Tab } from "tabq";
@@ -46,7 +46,7 @@ export class Launcher {
       : cli("run", tab.name, ["--detach"]);
     const launch = run
       .catch((error: unknown) => {
-        // Someone else has just started it.
+        // A conflict means that another client has just started the agent.
         if (toRefusal(error).code !== "conflict") throw error;
       })
       .finally(() => {
@@ -57,7 +57,7 @@ export class Launcher {
     await launch;
   }
 
-  /** Resumes a queue. If its agent has exited, starts a new one, which gets the cut-off item if `replay` is set. */
+  /** Syncs a queue, and starts its agent if none runs. Turns `replay` on by default, to resend a cut-off item. */
   async revive(tab: Tab): Promise<void> {
     const { ownerPid, outcome } = tab.status();
     const cutOff = !ownerPid && (outcome === "exited" || outcome === "unconfirmed");
@@ -122,7 +122,7 @@ export class Launcher {
         ...action.env,
       },
     }).catch((error: Refusal) => {
-      // A command that cannot run is the configuration's fault, and not the caller's.
+      // A command that cannot run is the configuration's fault, so it is reported as a server error.
       throw error.code === "conflict" ? error : failure(error.message);
     });
   }

@@ -37,7 +37,7 @@ export function sessionId(tab: Tab): string {
   return idIn(tab, tab.status().ownerPid ?? Number(tab.attributes()["run.pid"] ?? 0));
 }
 
-/** An item as a devhost entry. One that was not added through devhost shows as a comment with no page. */
+/** Returns an item as a devhost entry. An item not added through devhost shows as a comment with no page. */
 export function entryOf(tab: Tab, item: Item): Entry {
   const at = item.addedAt.getTime();
   return (

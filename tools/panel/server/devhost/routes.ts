@@ -55,7 +55,7 @@ function editComment(tab: Tab, item: Item, entry: Entry, comment: string): void 
   if (stored === undefined) return tab.edit(item.id, comment);
   const annotation = { ...entry.annotation, comment };
   const prompt = renderPrompt(annotation);
-  // Change the entry before the text, as its size limit is lower. It is restored if the item has just been sent.
+  // Change the entry first, as its size limit is lower than the text's. If the edit fails, restore the entry.
   tab.annotate(item.id, entryTag, JSON.stringify({ ...entry, annotation, updatedAt: Date.now() }));
   try {
     tab.edit(item.id, prompt);

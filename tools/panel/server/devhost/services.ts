@@ -1,3 +1,4 @@
+/** Matches a URL to one of the [services] of config.toml. */
 import type { Config } from "../core/config";
 
 /** `/api`, `/api/` and `/api/*` all match /api and every path under it. */

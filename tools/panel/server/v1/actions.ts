@@ -1,4 +1,4 @@
-/** The routes that control a tab, such as pause and retry. Each can name what the caller saw, and conflicts if that has changed. */
+/** The routes that control a tab, such as pause and retry. A request with a stale item or revision conflicts. */
 import { z } from "zod";
 import type { Launcher } from "../devhost/launcher";
 import { change, changeRoute, tabRoute } from "./route";

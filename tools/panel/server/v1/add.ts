@@ -14,9 +14,9 @@ type Headers = z.output<typeof Idempotent>;
 type Add = (mark: string) => number;
 type Entry = [mark: string, id: number];
 
-/** An item's attribute, kept in the log too. Its value, the mark, is the hashes of the idempotency key and the text. */
+/** An item attribute, kept in the log too. Its value, the "mark", is the hashes of the idempotency key and text. */
 const markTag = "web.once";
-/** A tab's attribute, the ledger: the latest marks with their ids. It covers items that leave without being logged. */
+/** A tab attribute, the "ledger": the latest marks with their ids. Covers items that leave without being logged. */
 const ledgerTag = "web.added";
 const ledgerLength = 1000;
 

@@ -6,10 +6,10 @@ import type { Listing, Log, Overview, Paging, Setting } from "./schemas";
 import { Item, Repeat, Status, Turn } from "./schemas";
 
 const previewChars = 1000;
-/** A page of items ends with the first that takes its size past this. */
+/** A page of items ends with the first item that takes its size past this. */
 const pageBytes = 4 << 20;
 
-/** The only settings that the API exposes. None may be a command, or start an agent. */
+/** The only settings that the API exposes. Never add one that is a command, or that starts an agent. */
 export const openSettings = [
   ...["countdown", "spacing", "boot_grace", "confirm_timeout", "settle", "guard_expiry", "prefix"],
   ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => `canned.${number}`),
@@ -55,7 +55,7 @@ export function overview(): Overview {
   return { tabs: tabs.sort((a, b) => Number(b.needs_person) - Number(a.needs_person)), broken };
 }
 
-/** Large items are read a few at a time. The status is that of the first read, so its revision is never too new. */
+/** Reads a page of items, a few at a time if large. The status is from the first read, so it is never too new. */
 export function listing(tab: tabq.Tab, { offset, limit, preview }: Paging): Listing {
   const size = tab.status();
   const step = Math.ceil(pageBytes / (size.bytes / (size.items || 1) + 1));

@@ -7,7 +7,7 @@ type Snake<Name> = Name extends `${infer First}${infer Rest}`
   ? `${First extends Lowercase<First> ? "" : "_"}${Lowercase<First>}${Snake<Rest>}`
   : "";
 type Suffix<T> = T extends number ? ("unit" extends keyof T ? "_ms" : "") : "";
-/** Is `never` only for plain `string`, and not for a set of names. */
+/** `never` for plain `string`, but not for a union of string literals. */
 type Narrowed<T> = T extends unknown ? (string extends T ? never : T) : never;
 type JsonValue<T> = [Narrowed<T>] extends [never] ? string | null : T extends Date | string ? string : T;
 type Shape<R> = {
@@ -25,7 +25,7 @@ function fieldSchema({ type, record }: Field): z.ZodType {
   return type === "bool" ? z.boolean() : type === "time" ? z.iso.datetime() : z.string();
 }
 
-/** `R` is the record's type in the Node client, less the fields that JSON omits. */
+/** Returns the schema of the record type named `record`. `R` is its Node type, without fields that JSON omits. */
 export function schemaOf<R>(record: string) {
   const entries = jsonFields(record).map((field) => {
     const nullable = field.optional || field.type === "string" || field.type === "text";
@@ -40,7 +40,7 @@ function valueToJson(value: unknown, record: string | null): unknown {
   return value instanceof Date ? value.toISOString() : value === "" ? null : value;
 }
 
-/** Converts the fields that `schema` has, or else all. The caller adds an item's text, and any extra field. */
+/** Converts the fields that `schema` has, or else all. `record` is the type's name. Item data is left out. */
 export function toJson<S extends z.ZodObject>(record: string, value: object, schema?: S) {
   const entries = jsonFields(record)
     .filter(({ json, type }) => type !== "data" && (!schema || json in schema.shape))

@@ -14,7 +14,7 @@ const Edit = IfRevision.extend({ text: Prompt.optional(), at: Due }).refine(
 );
 const Copy = z.strictObject({ text: Prompt, at: Due, park: z.boolean().optional() });
 
-/** The attributes that say how and when an item is sent. The others describe one item, or its turn. */
+/** Whether the attribute is an option, which says how and when an item is sent and so belongs to a copy too. */
 const isTerm = (tag: string) => /^(if|check|repair|after|after_met|fresh|as_file|raw|meta\..*)$/s.test(tag);
 const termsOf = ({ attributes }: QueuedItem) =>
   Object.fromEntries(Object.entries(attributes).filter(([tag]) => isTerm(tag)));

@@ -15,7 +15,7 @@ function afterRemoval(tab: Tab, removed: number) {
   return { removed, undo: undo ?? null };
 }
 
-/** The token that a caller gives to undo a removal. It only names the item; the tab keeps the item's contents. */
+/** The ticket with which a caller undoes a removal. Only names the item; the tab keeps the item's contents. */
 const ticketFor = (tab: Tab, id: number) => `${id}@${tab.name}`;
 
 /** Brings a removed item back and returns its id. Repeating the call is harmless. */
@@ -78,7 +78,7 @@ export const removalRoutes = [
     { body: z.strictObject({ undo: z.string(), position: Position.optional() }), reply: WithId },
     (tab, { body: { undo, position } }) => {
       const id = restore(tab, undo);
-      // The agent may have taken it already.
+      // The agent may have taken the item already.
       if (position)
         unless(["conflict", "not-found"], () => tab.move(id, Math.min(position, tab.status().items)));
       return { id };

@@ -21,7 +21,7 @@ export const tabRoute = <S extends TabSpec>(
     handle(await openTab((input.params as { tab: string }).tab, spec.create), input as Input<S>),
   );
 
-/** Changes a tab. Once that is on disk, resolves to what `action` returned, with the revision that it led to. */
+/** Changes a tab. Once the change is on disk, resolves to what `action` returned, plus the new revision. */
 export const change = <T>(tab: Tab, action: () => T) =>
   commit(tab, () => ({ ...action(), revision: tab.status().revision }));
 

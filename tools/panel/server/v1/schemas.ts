@@ -1,4 +1,4 @@
-/** What /api/v1 gives and takes. Names follow the CLI's JSON. The page imports the types. */
+/** The schemas of /api/v1's requests and replies. Names follow the CLI's JSON. The page imports the types. */
 import type * as tabq from "tabq";
 import { z } from "zod";
 import { Duration, InTab, Prompt, Text, When } from "../core/text";
@@ -93,7 +93,7 @@ export const Snapshot = Overview.extend({
   }).nullable(),
 }).meta({ id: "Snapshot" });
 
-/** Strict, and with no free attributes, so that no command can come in. */
+/** Strict, and with no arbitrary attributes, so that a request cannot set a shell command such as `check`. */
 export const NewItem = z
   .strictObject({
     text: Prompt,

@@ -10,7 +10,7 @@ import { describeStatus, describeTurn, log, overview } from "./describe";
 import { tabRoute } from "./route";
 import { AtItem, Flag, Log, Overview, Paging, Status, Turn, WholeStatus } from "./schemas";
 
-/** Looks the tab up again, as its handle may have been replaced during a wait. */
+/** Looks the tab up again, as its handle may have been replaced during an await. */
 const statusNow = async (name: string) => describeStatus((await openTab(name)).status());
 
 const Force = z.object({ force: Flag.describe("Even if it has items.") });

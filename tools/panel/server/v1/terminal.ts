@@ -22,7 +22,7 @@ export type TerminalEvent =
   | { type: "error"; error: string };
 
 async function relay(socket: WebSocket, runId: string | undefined, control: boolean): Promise<void> {
-  // Each send is awaited, so a slow page falls behind at the runner, which then redraws for it.
+  // Each send is awaited, so a slow page falls behind at the runner, which then sends it a redraw.
   const send = (data: Buffer | object) =>
     new Promise((resolve) => socket.send(Buffer.isBuffer(data) ? data : JSON.stringify(data), resolve));
 
