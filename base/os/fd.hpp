@@ -64,7 +64,6 @@ bool write_all(int fd, std::string_view bytes);
 /// Reads up to the end of the file, or `max_bytes`. Returns nullopt, with errno set, on failure.
 std::optional<std::string> read_all(int fd, std::size_t max_bytes = SIZE_MAX);
 
-/// Opens `path` and calls read_all().
 std::optional<std::string> read_file(const std::string& path, std::size_t max_bytes = SIZE_MAX);
 
 /// Returns the first line of a small file, without its LF, or "" if the file cannot be read.

@@ -41,7 +41,7 @@ std::optional<ProcessStat> process_stat(pid_t pid) {
   return stat;
 }
 
-bool is_stopped(pid_t pid) { return process_stat(pid).value_or(ProcessStat{}).state == 'T'; }
+bool is_suspended(pid_t pid) { return process_stat(pid).value_or(ProcessStat{}).state == 'T'; }
 
 pid_t process_of(pid_t thread) {
   const std::string group = process_status(thread, "Tgid");

@@ -10,7 +10,6 @@
 
 namespace tabq {
 
-/// Returns "/proc/PID/FILE".
 std::string proc_path(pid_t pid, std::string_view file);
 
 /// Returns a path that reopens this process's descriptor `fd`.
@@ -34,7 +33,7 @@ struct ProcessStat {
 std::optional<ProcessStat> process_stat(pid_t pid);
 
 /// Whether a signal, such as SIGSTOP, has suspended the process.
-bool is_stopped(pid_t pid);
+bool is_suspended(pid_t pid);
 
 /// Returns the process that a thread belongs to, or `thread` itself if that cannot be read.
 pid_t process_of(pid_t thread);

@@ -51,9 +51,9 @@ Finding inspect_ring(const std::string& path) {
   const queue::Txn t(*segment, ring::slot_count);
   queue::check(t);
   if (const int error = t.h.disk_errno.load()) {
-    const auto [cause, way_out] = ring::describe_journal_fault(error);
+    const auto [cause, fix] = ring::describe_journal_fault(error);
     return {Level::warning, "ring", "its changes cannot be written to the journal: " + cause,
-            way_out + "; the broker then goes on by itself"};
+            fix + "; the broker then goes on by itself"};
   }
   std::string text = fmt::format("layout version {}, {}, {}", ring::layout_version,
                                  counted(queue::item_count(t), "item"), counted(t.q.clients, "client"));

@@ -30,7 +30,7 @@ constexpr Millis answer_timeout = 60s;  // Opening a tab may rebuild a gigabyte.
 constexpr Millis brief_start_timeout = 1s;
 constexpr Millis stop_check_period = 50ms;
 /// A broker that is suspended for less than this, as by a tracer, is simply waited for.
-constexpr Millis stop_grace = 1s;
+constexpr Millis suspend_grace = 1s;
 constexpr std::size_t reply_bytes = 4 << 20;
 constexpr std::size_t output_line_bytes = 64 << 20;
 constexpr int tries_per_request = 8;
@@ -59,7 +59,7 @@ Fd make_socket(int type) {
 
 /// Returns how long a suspended process is known to have been suspended. All handles share the record, so a
 /// program with many tabs waits for the grace period only once.
-Millis time_stopped(int pid) {
+Millis time_suspended(int pid) {
   static std::atomic<std::uint64_t> noted_stop{0};
   static std::atomic<ring::Steady::time_point> since;
   // The count of context switches changes if the process has run since the last call.
@@ -122,16 +122,16 @@ int BrokerClient::broker_pid() const {
   return state_.broker_lock_owner().value_or(StateDir::LockOwner{}).pid;
 }
 
-bool is_stopped_or_traced(int pid) {
+bool is_suspended_or_traced(int pid) {
   const char state = process_stat(pid).value_or(ProcessStat{}).state;
   return state == 'T' || state == 't';
 }
 
-void BrokerClient::fail_if_stopped() const {
+void BrokerClient::fail_if_suspended() const {
   const int pid = broker_pid();
-  if (!is_stopped_or_traced(pid) || time_stopped(pid) < stop_grace) return;
-  const auto [cause, way_out] = ring::describe_journal_fault(ring::broker_is_stopped(pid));
-  fail(Code::busy, "{}; {}, or end it with `kill -KILL {}`, which loses nothing", cause, way_out, pid);
+  if (!is_suspended_or_traced(pid) || time_suspended(pid) < suspend_grace) return;
+  const auto [cause, fix] = ring::describe_journal_fault(ring::broker_suspended(pid));
+  fail(Code::busy, "{}; {}, or end it with `kill -KILL {}`, which loses nothing", cause, fix, pid);
 }
 
 Fd BrokerClient::connect(bool start, Millis max_wait) const {
@@ -157,7 +157,7 @@ Fd BrokerClient::connect(bool start, Millis max_wait) const {
     if (!owner && !start) fail(Code::no_broker, "no broker runs for {}", state_.path());
     if (state_.fd().stat().st_nlink == 0)
       fail(Code::no_broker, "the state directory {} was deleted", state_.path());
-    if (owner) fail_if_stopped();
+    if (owner) fail_if_suspended();
     if (owner ? waited > std::min(max_wait, connect_timeout) : waited > connect_timeout) {
       fail(Code::timeout, "the broker of {} (pid {}) takes no connection", state_.path(), broker_pid());
     }
@@ -170,7 +170,7 @@ std::optional<std::string> BrokerClient::receive(const Fd& connection, Millis ma
   max_wait = std::min(max_wait, answer_timeout);
   const auto deadline = std::chrono::steady_clock::now() + max_wait;
   for (Millis slice = 2ms; !await_input(connection, slice); slice = stop_check_period) {
-    fail_if_stopped();
+    fail_if_suspended();
     if (std::chrono::steady_clock::now() < deadline) continue;
     fail(Code::timeout, "the broker (pid {}) gave no answer within {}; its disk may hang: see tabq doctor",
          broker_pid(), format_duration(max_wait));

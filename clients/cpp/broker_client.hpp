@@ -54,7 +54,7 @@ class BrokerClient {
   [[nodiscard]] Fd connect(bool start, Millis max_wait) const;
   /// Reads a reply. Returns nothing if the broker closes the connection.
   [[nodiscard]] std::optional<std::string> receive(const Fd& connection, Millis max_wait) const;
-  void fail_if_stopped() const;
+  void fail_if_suspended() const;
 
   StateDir state_;
   BrokerProgram program_;
@@ -63,6 +63,6 @@ class BrokerClient {
 };
 
 /// Whether a signal or a debugger has suspended the process.
-bool is_stopped_or_traced(int pid);
+bool is_suspended_or_traced(int pid);
 
 }  // namespace tabq::client

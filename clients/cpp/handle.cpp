@@ -42,9 +42,9 @@ bool is_damaged(const Attachment& attachment) {
 }
 
 /// Sets the `disk` hold if the broker is suspended, since the broker cannot do that itself.
-void hold_if_stopped(Attachment& on, int broker, const Error& error) {
-  if (error.code != Code::busy || !is_stopped_or_traced(broker)) return;
-  if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_is_stopped(broker)))
+void hold_if_suspended(Attachment& on, int broker, const Error& error) {
+  if (error.code != Code::busy || !is_suspended_or_traced(broker)) return;
+  if (std::int32_t none = 0; on.h.disk_errno.compare_exchange_strong(none, ring::broker_suspended(broker)))
     (void)attempt([&] { Txn(*on.segment, on.slot).wake_watchers(); });
 }
 
@@ -257,7 +257,7 @@ void Handle::sync(Millis timeout) {
       if (no_listener || now >= next_check) {
         const Millis max_wait = std::max(std::chrono::ceil<Millis>(deadline - now), check_period);
         const Result<> ensured = attempt([&] { ensure_broker(*on, max_wait); });
-        if (!ensured.ok()) hold_if_stopped(*on, broker->broker_pid(), ensured.error());
+        if (!ensured.ok()) hold_if_suspended(*on, broker->broker_pid(), ensured.error());
         ensured.value();
         next_check = Steady::now() + check_period;
       }

@@ -72,7 +72,7 @@ std::string excerpt(const Status& status) {
 
 /// A sentence on why the item gets no resume or repair although its options ask for one, or empty.
 std::string no_follow_up(const Txn& t, const Status& status, const Record& item) {
-  if (status.outcome == Outcome::limit && t.q.agent.limits >= limits::continues)
+  if (status.outcome == Outcome::limit && t.q.agent.resumes >= limits::continues)
     return fmt::format(" It was told to continue {} times.", limits::continues);
   const bool repairable = status.outcome == Outcome::check_failed && item_tag(t, item, tag::repair);
   return repairable && is_shell(t.q.agent) ? " A shell is sent no repair." : "";
@@ -89,7 +89,7 @@ Explanation explain_stop(const Txn& t, const Status& status) {
     return {fmt::format("{} It goes on at {}.", what, format_time(*status.follow_up_at)),
             fmt::format("Wait, or run {} to send it again now, or {} to log it and go on.", retry, skip)};
   }
-  const bool goes_on = (outcome == Outcome::interrupted || outcome == Outcome::limit) && t.q.unsent == 0;
+  const bool goes_on = (outcome == Outcome::interrupted || outcome == Outcome::limit) && t.q.never_sent == 0;
   std::string more = goes_on ? " A turn of your own that ends well also goes on." : "";
   if (outcome == Outcome::exited && tab_attribute(t, last_command_tag))
     more = fmt::format(" {} shows the agent's last output.", hint("tail", status.tab));
@@ -157,9 +157,9 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
     case Hold::no_agent:
       return {"No agent runs in this tab.", fmt::format("Start one with {}.", command("run", "-- AGENT"))};
     case Hold::disk: {
-      const auto [cause, way_out] = ring::describe_journal_fault(t.h.disk_errno);
+      const auto [cause, fix] = ring::describe_journal_fault(t.h.disk_errno);
       return {fmt::format("The journal cannot be written: {}.", cause),
-              fmt::format("The queue goes on by itself when that ends: {}.", way_out)};
+              fmt::format("The queue goes on by itself when that ends: {}.", fix)};
     }
     case Hold::booting:
       if (agent.booted != 0) return {"The agent has just started.", wait("boot_grace")};

@@ -70,7 +70,7 @@ Result<> Tab::park(Id id) { return call(*handle_, queue::park, id, true); }
 Result<> Tab::unpark(Id id) { return call(*handle_, queue::park, id, false); }
 Result<> Tab::now(Id id) { return call(*handle_, queue::make_urgent, id); }
 Result<> Tab::pause(std::string_view notice) { return call(*handle_, queue::pause, notice); }
-Result<> Tab::resume() { return call(*handle_, queue::resume, queue::Lift::both); }
+Result<> Tab::resume() { return call(*handle_, queue::resume, queue::ResumeScope::both); }
 Result<Id> Tab::retry() { return call(*handle_, queue::retry); }
 Result<Id> Tab::skip() { return call(*handle_, queue::skip); }
 

@@ -14,7 +14,7 @@ std::optional<std::string_view> tab_attribute(const Txn& t, std::string_view tag
 void set_tab_attribute(Txn& t, std::string_view tag, std::optional<std::string_view> value) {
   if (tab_attribute(t, tag) == value) return;
   const std::string changed = with_tag(text_of(t.segment, t.q.attributes), tag, value);
-  t.bump();
+  t.next_revision();
   if (!set_text(t, t.q.attributes, changed)) ring::pool::fail_no_space(t);
   t.commit();
 }

@@ -24,7 +24,7 @@ void clear_items(Txn& t) {
 }
 
 /// Clears Record::urgent on every item, including the current one, which is in no tree.
-void cancel_now(Txn& t) {
+void clear_urgent(Txn& t) {
   const auto unmark = [&](Found item) {
     item.revision = t.h.revision;
     item.urgent = 0;
@@ -52,7 +52,7 @@ void restore_staged(Txn& t, const Staged& staged) {
 void finish_bulk_change(Txn& t, std::vector<Id>* ids) {
   BulkChange& bulk = t.q.bulk;
   if ((bulk.steps & BulkChange::clear) != 0) clear_items(t);
-  if (bulk.steps == BulkChange::cancel_now) cancel_now(t);
+  if (bulk.steps == BulkChange::clear_urgent) clear_urgent(t);
   if (bulk.steps == 0) return;
   for (List& list = bulk.list; list.done < list.count;) {
     if (bulk.steps == BulkChange::add) {

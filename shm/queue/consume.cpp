@@ -18,7 +18,7 @@ void check_claimer(const Txn& t, const Found& item) {
 }
 
 void requeue(Txn& t, Found item) {
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   item.state = State::queued;
   item.claimer = 0;
   if (t.q.paused != 0) item.urgent = 0;
@@ -44,7 +44,7 @@ Taken copy_or_pin(Txn& t, const Record& record, Item& into) {
 Taken pop(Txn& t, Item& into) {
   const auto item = first_due(t);
   if (!item) return {};
-  t.bump();
+  t.next_revision();
   const Taken taken = copy_or_pin(t, *item, into);
   erase(t, *item);
   t.commit();
@@ -54,7 +54,7 @@ Taken pop(Txn& t, Item& into) {
 Taken claim(Txn& t, Item& into) {
   auto item = first_due(t);
   if (!item) return {};
-  item->revision = t.bump();
+  item->revision = t.next_revision();
   item->state = State::active;
   item->claimer = t.slot;
   update(t, *item);
@@ -68,7 +68,7 @@ Taken view(Txn& t, bool remove) {
   if (!item) return {};
   const Taken taken{true, true, ring::pin(t, t.slot, item->body(), false), *item};
   if (remove) {
-    t.bump();
+    t.next_revision();
     erase(t, *item);
   }
   t.commit();
@@ -79,7 +79,7 @@ bool ack(Txn& t, Id id) {
   const auto item = find(t, id);
   if (!item) return false;
   check_claimer(t, *item);
-  t.bump();
+  t.next_revision();
   erase(t, *item);
   t.commit();
   return true;

@@ -20,7 +20,7 @@ void fail_if_active(const Txn& t, const Record& item, std::string_view verb) {
 
 Block rewrite(Txn& t, Found item, std::string_view data, std::string_view tags) {
   const Block old = item.body();
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   const bool same_text = data == data_of(t.segment, item);
   if (!same_text) restart_delivery(t, item.id);  // Run --if again for the new text.
   item.text_age = same_text ? std::min<Revision>(item.revision - item.text_revision(), ~u32{0}) : 0;
@@ -76,7 +76,7 @@ void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revis
   if (item.state == State::stopped && data != data_of(t.segment, item)) {
     // Cancel any planned resume or repair, which would finish the old text and log the new one as done.
     t.set(t.q.agent.follow_up_utc_ms, 0);
-    t.set(t.q.unsent, 1);
+    t.set(t.q.never_sent, 1);
   }
   if (data.size() > item.size) check_room(t, 0, data.size() - item.size);
   ring::release_block(t, rewrite(t, item, data, tags_of(t.segment, item)));
@@ -101,7 +101,7 @@ std::size_t remove(Txn& t, std::span<const Id> ids) {
     return !item;
   });
   if (present.empty()) return 0;
-  t.bump();
+  t.next_revision();
   // One item needs no BulkChange, whose list takes space, so it can be removed when the pool is full.
   if (present.size() > 1) plan_removal(t, present);
   save_for_undo(t, present);
@@ -114,7 +114,7 @@ std::size_t remove(Txn& t, std::span<const Id> ids) {
 std::size_t clear(Txn& t) {
   const u64 count = item_count(t) - active_or_stopped_totals(t).items;
   if (count == 0) return 0;
-  t.bump();
+  t.next_revision();
   save_pending_for_undo(t);
   t.set(t.q.bulk.steps, BulkChange::clear);
   t.commit();
@@ -127,7 +127,7 @@ void park(Txn& t, Id id, bool parked) {
   const State state = parked ? State::parked : State::queued;
   if (item.state == state) return;
   restart_delivery(t, id);
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   item.state = state;
   item.urgent = 0;
   update(t, item);
@@ -140,7 +140,7 @@ void make_urgent(Txn& t, Id id) {
     fail(Code::conflict, "cannot send item {} of tab \"{}\" now: it waits for {} to end ok", id, t.tab(),
          item_tag(t, item, tag::after).value_or(""));
   }
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   item.state = State::queued;
   item.due_ms = 0;
   item.urgent = 1;
@@ -151,7 +151,7 @@ void make_urgent(Txn& t, Id id) {
 
 void reschedule(Txn& t, Id id, std::optional<Time> due_at) {
   Found item = get_pending(t, id, "reschedule");
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   item.due_ms = due_ms_of(due_at);
   update(t, item);
   t.commit();

@@ -3,7 +3,7 @@
 namespace tabq::queue {
 namespace {
 
-u64 weight(const TurnRecord& turn) { return u64{turn.body.size} + turn.detail.size; }
+u64 turn_bytes(const TurnRecord& turn) { return u64{turn.body.size} + turn.detail.size; }
 
 }  // namespace
 
@@ -41,11 +41,11 @@ void add_turn(Txn& t, Ref node, const TurnRecord& turn) {
   t.set(t.at<TurnRecord>(node), turn);
   t.set(turn_ref(q, q.next_turn), node);
   t.set(q.next_turn, q.next_turn + 1);
-  u64 bytes = q.history_bytes + weight(turn);
+  u64 bytes = q.history_bytes + turn_bytes(turn);
   u64 first = q.first_turn;
   while (first < q.next_turn &&
          (q.next_turn - first > limits::history_turns || bytes > limits::history_bytes)) {
-    bytes -= weight(t.at<TurnRecord>(turn_ref(q, first++)));
+    bytes -= turn_bytes(t.at<TurnRecord>(turn_ref(q, first++)));
   }
   t.set(q.history_bytes, bytes);
   t.set(q.first_turn, first);

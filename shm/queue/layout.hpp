@@ -104,7 +104,7 @@ struct List {
 /// A change that is too big for one transaction. One commit records it here, and it then runs in steps that
 /// cannot fail. If its process dies, the next Txn finishes it first, so nobody sees it half done.
 struct BulkChange {
-  enum Step : u32 { clear = 1, add = 2, remove = 4, restore = 8, cancel_now = 16 };
+  enum Step : u32 { clear = 1, add = 2, remove = 4, restore = 8, clear_urgent = 16 };
   u32 steps;  ///< The Steps that remain, or 0 if no change is under way.
   u32 added_s;
   i64 first_front;  ///< Element N of `list`, if it goes to the front, gets this Rank::major plus N.
@@ -134,7 +134,7 @@ struct Root {
   u32 editors;
   Revision pause_revision;  ///< When `paused` last changed.
   /// Nonzero if the stopped item's present text was never sent as a prompt, so there is no work to resume.
-  u64 unsent;
+  u64 never_sent;
 
   // Journaled, with the items and the history.
   u64 paused;

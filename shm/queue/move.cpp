@@ -40,7 +40,7 @@ void spread(Txn& t, std::vector<Found> nodes) {
     const u64 minor = (i + 1) * widest_step;
     if (minor == nodes[i].rank.minor || (minor < nodes[i].rank.minor) != down) return;
     nodes[i].rank.minor = minor;
-    t.bump();
+    t.next_revision();
     update(t, nodes[i]);
     t.commit();
   };
@@ -75,7 +75,7 @@ void move(Txn& t, Id id, std::size_t position) {
   const u64 active = active_or_stopped_totals(t).items;
   const Rank rank = rank_behind(t, id, position > active ? position - active - 1 : 0);
   Found item = get(t, id);
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   item.rank = rank;
   item.urgent = 0;
   update(t, item);

@@ -21,7 +21,7 @@ constexpr u64 evictions_per_page = u64{4} * ring::fifo_page_entries;
 /// otherwise let the gaps behind it fill the FIFO.
 void evict_old_entries(Txn& t) {
   for (u64 n = 0; n < evictions_per_page && t.h.gaps > fifo::count(t.h) + gap_allowance; ++n) {
-    t.bump();
+    t.next_revision();
     update(t, get(t, t.h.head));
     t.commit();
   }
@@ -118,7 +118,7 @@ void prepare_ids(Txn& t, u64 count) {
 
 Id push_small(Txn& t, std::string_view data) {
   prepare_plain(t, 1, data.size());
-  t.bump();
+  t.next_revision();
   const Id id = extend(t, write_entry(t, t.h.tail, copy_in(t, data), seconds_now()), 1, data.size());
   t.commit();
   return id;
@@ -133,7 +133,7 @@ Id push_small_batch(Txn& t, std::span<const std::string_view> batch) {
   }
   if (batch.size() > 256 || bytes > 4 * locked_copy_bytes || largest > pool::small_bytes) return 0;
   prepare_plain(t, batch.size(), bytes);
-  const Revision revision = t.bump();
+  const Revision revision = t.next_revision();
   const u32 added_s = seconds_now();
   char* const base = t.base();
   Id id = t.h.tail;
@@ -165,10 +165,10 @@ Staged stage_node(Txn& t, std::string_view data, std::string_view tags) {
           pool::allocate(t, sizeof(Node))};
 }
 
-Found add_own_item(Txn& t, std::string_view data, std::string_view tags) {
+Found add_generated_item(Txn& t, std::string_view data, std::string_view tags) {
   check_room(t, 1, data.size() + tags.size());
   prepare_ids(t, 1);
-  t.bump();
+  t.next_revision();
   const Staged staged = stage_node(t, data, tags);
   const Record record = record_of(t.h.tail, write_entry(t, t.h.tail, staged, seconds_now()));
   fifo::append_gap(t);
@@ -187,7 +187,7 @@ Pinned borrow(Txn& t, std::size_t size) {
 Id publish_loan(Txn& t, u32 pin) {
   const u32 size = t.at<ring::PinTable>(t.h.slots[t.slot].pins).pins[pin].size;
   prepare_plain(t, 1, size);
-  t.bump();
+  t.next_revision();
   const Block block = ring::take_pin(t, t.slot, pin);
   const Id id = extend(t, write_entry(t, t.h.tail, {block.ref, size}, seconds_now()), 1, size);
   t.commit();
@@ -275,7 +275,7 @@ std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> i
   ids.reserve(sizes_.size());
   prepare_ids(t, sizes_.size());
 
-  t.bump();
+  t.next_revision();
   if (replacing) save_pending_for_undo(t);
   List& list = t.q.client[t.slot].stage;
   if (any_front_) t.set(t.q.front, t.q.front - list.count);

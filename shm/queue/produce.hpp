@@ -23,7 +23,7 @@ Id push_small(Txn& t, std::string_view data);
 Id push_small_batch(Txn& t, std::span<const std::string_view> batch);
 
 /// Adds an item that tabq itself makes, such as a repeat, as a node. Does not commit.
-Found add_own_item(Txn& t, std::string_view data, std::string_view tags);
+Found add_generated_item(Txn& t, std::string_view data, std::string_view tags);
 
 /// A loan: a block that the client fills in place and then publishes, and the index of its pin.
 struct Pinned {

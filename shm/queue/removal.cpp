@@ -148,7 +148,7 @@ void restore_removed(Txn& t, const std::vector<RemovedItem>& items, std::string_
   unstage(t, t.slot);
   try {
     stage_removed(t, items);
-    t.bump();
+    t.next_revision();
     if (!store_removals(t, others)) ring::pool::fail_no_space(t);
   } catch (const Failure&) {
     t.abort();

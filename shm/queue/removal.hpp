@@ -14,9 +14,9 @@ struct Removal {
   u32 items = 0;
 };
 
-/// These save the given items, or all queued and parked ones. Call them after Txn::bump() and before erasing
-/// the items. If the removal exceeds limits::undo_bytes or the free space, it is not saved and the earlier
-/// ones are discarded. They do not commit, and they free a block: see the rule on that in ring/guard.hpp.
+/// These save the given items, or all queued and parked ones. Call them after Txn::next_revision() and before
+/// erasing the items. If the removal exceeds limits::undo_bytes or the free space, it is not saved and the
+/// earlier ones are discarded. They do not commit, and they free a block: see ring/guard.hpp's rule.
 void save_for_undo(Txn& t, std::span<const Id> ids);
 void save_pending_for_undo(Txn& t);
 

@@ -1,5 +1,5 @@
 /// Finding and storing items, whether they are in the FIFO or in nodes. Nothing here commits unless it says
-/// so. A change must follow a Txn::bump() in the same transaction, or be a step of a BulkChange.
+/// so. A change must follow a Txn::next_revision() in the same transaction, or be a step of a BulkChange.
 #pragma once
 
 #include <optional>
@@ -87,7 +87,7 @@ Block store_body(Txn& t, std::string_view data, std::string_view tags = {});
 
 /// Makes an item start over: its --if runs again and, for --fresh, the agent's clear command is sent again.
 inline void restart_delivery(Txn& t, Id id) {
-  if (t.q.agent.cleared_for == id) t.set(t.q.agent.cleared_for, 0);
+  if (t.q.agent.clear_sent_for == id) t.set(t.q.agent.clear_sent_for, 0);
 }
 
 /// Replaces a small block of text. Returns false, having changed nothing, if there is no space.

@@ -136,13 +136,13 @@ class Guard {
   [[nodiscard]] u64 room() const { return undo_.records.size() - logged_; }
 
   /// Raises the revision and returns it. Every change that must be journaled starts with this.
-  [[gnu::always_inline]] Revision bump() {
+  [[gnu::always_inline]] Revision next_revision() {
     set(h.revision, h.revision + 1);
     mark_changed();
     return h.revision;
   }
 
-  /// The rest of bump(), for a caller that has raised the revision itself.
+  /// The rest of next_revision(), for a caller that has raised the revision itself.
   [[gnu::always_inline]] void mark_changed() {
     if (h.dirty.load(std::memory_order_relaxed) == 0) [[unlikely]] {
       next_store();

@@ -13,12 +13,12 @@ namespace tabq::ring {
 inline constexpr std::int32_t disk_hangs = ETIME;
 
 /// Stored by a client that finds the broker suspended. The broker clears it when it next writes.
-constexpr std::int32_t broker_is_stopped(int pid) { return -pid; }
+constexpr std::int32_t broker_suspended(int pid) { return -pid; }
 
 /// Two phrases for an error message: what is wrong, and what to do.
 struct JournalFault {
   std::string cause;
-  std::string way_out;
+  std::string fix;
 };
 
 inline JournalFault describe_journal_fault(std::int32_t value) {

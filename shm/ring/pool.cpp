@@ -34,14 +34,14 @@ void each_word(u32 first, u32 count, Visit visit) {
 
 /// Makes sure that the file has memory for these pages. Header::backed needs no undo log, because a bit is
 /// set only after the memory came, and cleared before it goes. Segment::map_growth() reads it unlocked.
-bool back(Guard& g, u32 first_page, u32 pages) {
+bool reserve_memory(Guard& g, u32 first_page, u32 pages) {
   const u32 first = first_page / slab_pages;
   u32 end = (first_page + pages + slab_pages - 1) / slab_pages;
   bool missing = false;
   each_word(first, end - first, [&](u32 word, u64 mask) { missing |= (g.h.backed[word] & mask) != mask; });
   if (!missing) return true;
   if (end > 32) end = (end + growth_slabs - 1) / growth_slabs * growth_slabs;
-  if (g.segment.back(u64{first} * slab_bytes, u64{end - first} * slab_bytes) != 0) return false;
+  if (g.segment.reserve_memory(u64{first} * slab_bytes, u64{end - first} * slab_bytes) != 0) return false;
   each_word(first, end - first, [&](u32 word, u64 mask) {
     next_store();
     __atomic_fetch_or(&g.h.backed[word], mask, __ATOMIC_RELAXED);
@@ -50,7 +50,7 @@ bool back(Guard& g, u32 first_page, u32 pages) {
 }
 
 Ref take_pages(Guard& g, u32 first, u32 pages) {
-  if (!back(g, first, pages)) return 0;
+  if (!reserve_memory(g, first, pages)) return 0;
   each_word(first, pages,
             [&](u32 word, u64 mask) { g.set(g.h.used_pages[word], g.h.used_pages[word] | mask); });
   return first * page_bytes;

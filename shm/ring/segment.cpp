@@ -82,7 +82,7 @@ Segment::~Segment() = default;
 
 std::unique_ptr<Segment> Segment::create(const std::string& path, std::string_view name, Id first_id) {
   std::unique_ptr<Segment> segment(new Segment(Fd::open(path, O_RDWR | O_CREAT | O_EXCL)));
-  if (const int error = segment->back(0, pool_start)) {
+  if (const int error = segment->reserve_memory(0, pool_start)) {
     ::unlink(path.c_str());
     fail(Code::no_space, "cannot make the segment {}: {}", path, errno_text(error));
   }
@@ -176,7 +176,7 @@ void Segment::check_range(Ref ref, u64 size) const {
   if (ref < pool_start || ref + size > file_size) damaged("an offset outside the pool");
 }
 
-int Segment::back(u64 offset, u64 size) const {
+int Segment::reserve_memory(u64 offset, u64 size) const {
   int error = EINTR;
   while (error == EINTR)
     error = ::posix_fallocate(file_.get(), static_cast<off_t>(offset), static_cast<off_t>(size));

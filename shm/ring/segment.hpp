@@ -73,7 +73,7 @@ class Segment {
   void invalidate(SegmentState state) const;
 
   /// Allocates the file's memory for a range, so that using it raises no SIGBUS. Returns 0 or an errno.
-  [[nodiscard]] int back(u64 offset, u64 size) const;
+  [[nodiscard]] int reserve_memory(u64 offset, u64 size) const;
   void release_memory(u64 offset, u64 size) const;
 
   /// Called with the lock free when a change sets Header::dirty. Must not throw.

@@ -26,10 +26,10 @@ QueueFacts gather_facts(Txn& t) {
                    .disk_failed = t.h.disk_errno.load() != 0,
                    .paused = t.q.paused != 0,
                    .editing = t.q.editors != 0,
-                   .question = agent.asked != 0 && text_setting(t, "hold_on_question") == "true",
+                   .question = agent.asked_question != 0 && text_setting(t, "hold_on_question") == "true",
                    .needs_runner = first && !unrun_command(t, *first).empty(),
                    .dependents = t.q.dependent.first != 0,
-                   .follows = follow_up_due || (first && first->id == agent.cleared_for),
+                   .later_step = follow_up_due || (first && first->id == agent.clear_sent_for),
                    .eligible = first || fallback_due(t),
                    .urgent = first && first->urgent != 0};
   if (const auto item = next_due(t)) facts.due_in = Time(Millis(item->due_ms)) - clock::utc();
@@ -46,7 +46,7 @@ std::optional<Time> stop_time(const Txn& t) {
 
 void apply_run_limits(Txn& t) {
   if (const u32 most = count_setting(t, "max_turns"); most != 0 && t.q.counts.turns >= most) {
-    t.bump();
+    t.next_revision();
     t.set(t.q.counts.turns, 0);
     pause(t, fmt::format(stored_text::max_turns, most));
   }

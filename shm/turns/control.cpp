@@ -53,7 +53,7 @@ Id retry(Txn& t) {
 Id skip(Txn& t) {
   sweep_history(t);
   const Found item = stopped_item(t);
-  t.bump();
+  t.next_revision();
   log_current(t, static_cast<Outcome>(item.outcome), t.q.ended_ms);
   t.set(t.q.agent.bad_turn, 0);
   t.commit();
@@ -64,29 +64,30 @@ void pause(Txn& t, std::string_view notice) {
   const bool changes = t.q.paused == 0 || !notice.empty();
   const bool urgent = t.q.urgent.first != 0 || find(t, t.q.current).value_or(Found{}).urgent != 0;
   if (!changes && !urgent) return;
-  t.set(t.q.pause_revision, t.bump());
+  t.set(t.q.pause_revision, t.next_revision());
   if (changes) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
   t.set(t.q.paused, 1);
   // If a --fresh item has had the agent's clear command but not its prompt, restart it to rerun its --if.
-  if (const auto cleared = find(t, t.q.agent.cleared_for); cleared && item_tag(t, *cleared, tag::condition))
-    t.set(t.q.agent.cleared_for, 0);
+  if (const auto cleared = find(t, t.q.agent.clear_sent_for);
+      cleared && item_tag(t, *cleared, tag::condition))
+    t.set(t.q.agent.clear_sent_for, 0);
   if (urgent) {
-    t.set(t.q.bulk.steps, BulkChange::cancel_now);
+    t.set(t.q.bulk.steps, BulkChange::clear_urgent);
     t.wake_consumers();  // If this client dies after the commit, a woken consumer finishes the change.
   }
   t.commit();
   finish_bulk_change(t);
 }
 
-void resume(Txn& t, Lift lift) {
-  if (lift != Lift::turn && t.q.paused != 0) {
-    t.set(t.q.pause_revision, t.bump());
+void resume(Txn& t, ResumeScope scope) {
+  if (scope != ResumeScope::turn_holds && t.q.paused != 0) {
+    t.set(t.q.pause_revision, t.next_revision());
     set_text(t, t.q.notice, {});
     t.set(t.q.paused, 0);
   }
-  if (lift != Lift::pause && (t.q.agent.bad_turn != 0 || t.q.agent.asked != 0)) {
+  if (scope != ResumeScope::pause && (t.q.agent.bad_turn != 0 || t.q.agent.asked_question != 0)) {
     t.wake_watchers();
-    t.set(t.q.agent.asked, 0);
+    t.set(t.q.agent.asked_question, 0);
     t.set(t.q.agent.bad_turn, 0);
   }
   t.commit();
@@ -96,7 +97,7 @@ Id push_canned(Txn& t, int number) {
   if (number < 1 || number > 9) fail(Code::invalid, "canned prompts are numbered 1 to 9, not {}", number);
   const std::string text(text_setting(t, fmt::format("canned.{}", number)));
   if (text.empty()) fail(Code::not_found, "tab \"{}\" has no canned prompt {}", t.tab(), number);
-  Found item = add_own_item(t, text, {});
+  Found item = add_generated_item(t, text, {});
   item.urgent = t.q.paused == 0 ? 1 : 0;  // Skip the countdown, but not a pause.
   item.rank = next_front_rank(t);
   update(t, item);
@@ -133,13 +134,13 @@ u64 act(Txn& t, const Action& action) {
       remove(t, std::array{shown_item(t, action)});
       return action.item;
     case Verb::go_on:
-      if (t.q.agent.bad_turn == 0 && t.q.agent.asked == 0)
+      if (t.q.agent.bad_turn == 0 && t.q.agent.asked_question == 0)
         fail(Code::conflict, "no bad turn or question holds tab \"{}\"", t.tab());
-      resume(t, Lift::turn);
+      resume(t, ResumeScope::turn_holds);
       return 0;
     case Verb::resume:
       if (action.revision != 0) check_unchanged(t, "the pause", t.q.pause_revision, action.revision);
-      resume(t, Lift::pause);
+      resume(t, ResumeScope::pause);
       return 0;
     case Verb::pause:
       pause(t);

@@ -31,7 +31,7 @@ void apply(Txn& t, const Effect& effect, std::string_view detail) {
     return end_step(t, *active, *effect.item, detail);
   }
   if (effect.user_ok && t.q.counts.fallbacks != 0) {
-    t.bump();
+    t.next_revision();
     t.set(t.q.counts.fallbacks, 0);
   }
   const auto stopped = current_in(t, State::stopped);
@@ -50,7 +50,7 @@ std::optional<Found> waiting_for_limit(const Txn& t) {
   const auto stopped = current_in(t, State::stopped);
   const bool user_sent = monotonic_ms() < t.q.agent.submitted_ms + timings(t).confirm_timeout.count();
   const bool waits = follow_up_at(t) && static_cast<Outcome>(stopped->outcome) == Outcome::limit;
-  return waits && t.q.unsent == 0 && !user_sent && t.q.agent.in_turn == 0 ? stopped : std::nullopt;
+  return waits && t.q.never_sent == 0 && !user_sent && t.q.agent.in_turn == 0 ? stopped : std::nullopt;
 }
 
 void store_agent(Txn& t, const Agent& agent) {
@@ -116,7 +116,8 @@ bool report(Txn& t, Signal signal, const Report& report) {
   Agent agent = t.q.agent;
   const Effect effect =
       on_signal(agent, signal, agent.owner == t.slot ? report.source : Source::hook, monotonic_ms());
-  if (effect.item == Outcome::ok || effect.user_ok) agent.asked = ends_with_question(report.detail) ? 1 : 0;
+  if (effect.item == Outcome::ok || effect.user_ok)
+    agent.asked_question = ends_with_question(report.detail) ? 1 : 0;
   store_agent(t, agent);
   if (waiting && agent.in_turn != 0) resume_by_agent(t, *waiting);
   apply(t, effect, report.detail);
@@ -150,7 +151,7 @@ Next next(Txn& t, const NextOptions& options, Uncopied* uncopied) {
   if (decision.hold == Hold::editing) result.recheck = editor_check_period;
   if (decision.hold || options.expect.value_or(result.candidate) != result.candidate) return result;
   if (!item && fallback_due(t)) {
-    item = add_own_item(t, fallback_text(t), encode_tags({{std::string(tag::fallback), ""}}));
+    item = add_generated_item(t, fallback_text(t), encode_tags({{std::string(tag::fallback), ""}}));
     result.candidate = item->id;
   }
   if (!item) return result;

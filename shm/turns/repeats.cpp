@@ -27,10 +27,10 @@ void store_repeat(Txn& t, const Repeat& repeat) {
 
 void queue_once(Txn& t, const Repeat& repeat) {
   const std::string key = repeat_tag(repeat.id);
-  if (find_key(t, key) != 0 || (repeat.compact && t.q.agent.worked == 0)) return;
+  if (find_key(t, key) != 0 || (repeat.compact && t.q.agent.turn_since_compact == 0)) return;
   Attributes tags{{std::string(tag::key), key}};
   if (repeat.compact) tags.emplace(tag::compact, "");
-  add_own_item(t, repeat.compact ? compact_text : repeat.text, encode_tags(tags));
+  add_generated_item(t, repeat.compact ? compact_text : repeat.text, encode_tags(tags));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ enum TurnState : u8 {
   item_running,  ///< The turn of the current item had started.
   item_command,  ///< The current item was sent as a slash command, which may start no turn.
   item_sent,     ///< The current item was sent, and no turn has started.
-  item_behind,   ///< The current item was sent, but a turn of the user's was running already.
+  item_waiting,  ///< The current item was sent, but a turn of the user's was running already.
   user_running,  ///< A turn that did not come from the queue was running.
   no_turn,       ///< No turn was running.
 };
@@ -35,7 +35,7 @@ constexpr Transition turn_endings[][4] = {
     /* item_running */ {end_item, end_item,    end_item, end_item},
     /* item_command */ {ignore,   ignore,      end_item, end_item},
     /* item_sent    */ {ignore,   ignore,      end_item, end_item},
-    /* item_behind  */ {user_ok,  user_bad,    end_item, end_item},
+    /* item_waiting */ {user_ok,  user_bad,    end_item, end_item},
     /* user_running */ {user_ok,  user_bad,    user_bad, user_bad},
     /* no_turn      */ {ignore,   ignore,      late_bad, late_bad},
 };
@@ -46,7 +46,7 @@ static_assert(Outcome::ok == Outcome{1} && Outcome::interrupted == Outcome{2} &&
 TurnState turn_state(const Agent& agent) {
   if (agent.phase == Phase::started) return item_running;
   if (agent.phase == Phase::command) return item_command;
-  if (agent.phase == Phase::sent) return agent.in_turn != 0 ? item_behind : item_sent;
+  if (agent.phase == Phase::sent) return agent.in_turn != 0 ? item_waiting : item_sent;
   return agent.in_turn != 0 ? user_running : no_turn;
 }
 
@@ -58,10 +58,10 @@ Outcome outcome_of(Signal signal) {
 
 Effect end_turn(Agent& agent, Outcome outcome, bool repeated) {
   const TurnState state = turn_state(agent);
-  const auto refined = std::exchange(agent.refined, 0);
+  const auto other = std::exchange(agent.other_outcome, 0);
   if (std::exchange(agent.in_turn, 0) != 0) {
-    if (refined != 0 && outcome != Outcome::limit) outcome = static_cast<Outcome>(refined);
-    if (state != item_command && agent.user_command == 0) agent.worked = 1;
+    if (other != 0 && outcome != Outcome::limit) outcome = static_cast<Outcome>(other);
+    if (state != item_command && agent.user_command == 0) agent.turn_since_compact = 1;
   }
   const Transition transition = turn_endings[state][static_cast<int>(outcome) - 1];
   if (transition == ignore || (transition == late_bad && repeated)) return {};
@@ -86,10 +86,10 @@ bool is_authority(Agent& agent, Source source) {
 
 void start_turn(Agent& agent) {
   if (agent.phase == Phase::sent) agent.phase = Phase::started;
-  if (agent.in_turn == 0) agent.refined = 0;
+  if (agent.in_turn == 0) agent.other_outcome = 0;
   agent.in_turn = 1;
-  agent.asked = 0;
-  if (agent.phase != Phase::command) agent.cleared_for = 0;
+  agent.asked_question = 0;
+  if (agent.phase != Phase::command) agent.clear_sent_for = 0;
   agent.submitted_ms = long_ago_ms;
 }
 
@@ -103,7 +103,8 @@ Effect on_secondary_signal(Agent& agent, Signal signal) {
   if (signal == Signal::working && agent.phase == Phase::sent) start_turn(agent);
   if (signal != Signal::error && signal != Signal::limit) return {};
   if (agent.in_turn == 0) return {.limit = signal == Signal::limit};
-  if (agent.refined != static_cast<u8>(Outcome::limit)) agent.refined = static_cast<u8>(outcome_of(signal));
+  if (agent.other_outcome != static_cast<u8>(Outcome::limit))
+    agent.other_outcome = static_cast<u8>(outcome_of(signal));
   return {};
 }
 

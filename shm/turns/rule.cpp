@@ -54,7 +54,7 @@ Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
   if (!facts.eligible && facts.due_in) return {Hold::scheduled, now_ms + facts.due_in->count()};
   if (!facts.eligible) return facts.dependents ? Decision{Hold::scheduled} : Decision{};
   const i64 deadline_ms = facts.countdown_ms.value_or(now_ms) + timings.countdown.count();
-  if (now_ms < deadline_ms && !facts.urgent && !facts.follows) return {Hold::countdown, deadline_ms, true};
+  if (now_ms < deadline_ms && !facts.urgent && !facts.later_step) return {Hold::countdown, deadline_ms, true};
   return {.counting = true};
 }
 

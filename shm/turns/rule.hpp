@@ -18,7 +18,7 @@ struct QueueFacts {
   bool question = false;            ///< The agent ended with a question, and hold_on_question is set.
   bool needs_runner = false;        ///< The next item has a command that the owner would not run.
   bool dependents = false;          ///< Some item waits for another, by --after.
-  bool follows = false;             ///< What goes next is a later step of an item, which has no countdown.
+  bool later_step = false;          ///< What goes next is a later step of an item, which has no countdown.
   bool eligible = false;            ///< There is an item that could be sent.
   bool urgent = false;              ///< That item is urgent, so it skips the pause and the countdown.
   std::optional<Millis> due_in;     ///< Until the next scheduled item.

@@ -10,7 +10,7 @@ constexpr std::string_view defaults_tag = "defaults";
 /// Does not commit.
 void restart_turn_count(Txn& t) {
   if (t.q.counts.turns == 0) return;
-  t.bump();
+  t.next_revision();
   t.set(t.q.counts.turns, 0);
 }
 

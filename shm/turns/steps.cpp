@@ -44,7 +44,7 @@ std::string step_text(const Txn& t, const Record& item, Step step) {
 
 /// Only a stopped item has an outcome.
 void set_item_state(Txn& t, Found& item, State state, Outcome outcome = {}) {
-  item.revision = t.bump();
+  item.revision = t.next_revision();
   item.state = state;
   item.outcome = static_cast<u8>(outcome);
   update(t, item);
@@ -54,8 +54,8 @@ void activate(Txn& t, Found item, Step step) {
   set_item_state(t, item, State::active);
   t.set(t.q.agent.step, step);
   t.set(t.q.agent.follow_up_utc_ms, 0);
-  t.set(t.q.agent.before_check, 0);
-  t.set(t.q.unsent, 0);
+  t.set(t.q.agent.outcome_to_log, 0);
+  t.set(t.q.never_sent, 0);
 }
 
 /// Why the step cannot be typed into this agent, or empty.
@@ -74,13 +74,13 @@ i64 plan_follow_up(const Txn& t, const Record& item, Outcome outcome) {
     const auto allowed = parse_count<u32>(item_tag(t, item, tag::repair).value_or(""));
     return agent.repairs < allowed.value_or(0) ? utc_now_ms() : 0;
   }
-  if (outcome != Outcome::limit || agent.limits >= limits::continues ||
+  if (outcome != Outcome::limit || agent.resumes >= limits::continues ||
       text_setting(t, "on_limit", default_on_limit) != "wait")
     return 0;
   auto first = parse_duration(text_setting(t, "limit_backoff", default_limit_backoff));
   const Millis wait = first.ok() ? first.value() : longest_backoff;
   return utc_now_ms() +
-         std::min(wait * (1 << std::min(agent.limits, 16U)), std::max(wait, longest_backoff)).count();
+         std::min(wait * (1 << std::min(agent.resumes, 16U)), std::max(wait, longest_backoff)).count();
 }
 
 }  // namespace
@@ -122,17 +122,17 @@ void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
   if (item.state == State::stopped) {
     const bool repairs = static_cast<Outcome>(item.outcome) == Outcome::check_failed;
     // If the usage limit hit a slash command, there is nothing to continue, so send the command again.
-    const Step after_limit = t.q.unsent != 0 ? agent.step : Step::resume;
+    const Step after_limit = t.q.never_sent != 0 ? agent.step : Step::resume;
     next.step = repairs ? Step::repair : after_limit;
-    u32& count = repairs ? agent.repairs : agent.limits;
+    u32& count = repairs ? agent.repairs : agent.resumes;
     t.set(count, count + 1);
   } else {
-    next.begins = agent.cleared_for != item.id;
+    next.begins = agent.clear_sent_for != item.id;
     next.step = next.begins && item_tag(t, item, tag::fresh) ? Step::clear : Step::prompt;
     t.set(agent.repairs, 0);
-    t.set(agent.limits, 0);
+    t.set(agent.resumes, 0);
     t.set(t.q.counts.fallbacks, item_tag(t, item, tag::fallback) ? t.q.counts.fallbacks + 1 : 0);
-    if (next.begins) t.set(agent.cleared_for, 0);
+    if (next.begins) t.set(agent.clear_sent_for, 0);
     t.set(t.q.current, item.id);
     t.set(t.q.started_ms, utc_now_ms());
   }
@@ -153,19 +153,19 @@ void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
 
 void resume_by_agent(Txn& t, const Found& stopped) {
   activate(t, stopped, Step::resume);
-  t.set(t.q.agent.limits, t.q.agent.limits + 1);
+  t.set(t.q.agent.resumes, t.q.agent.resumes + 1);
   t.set(t.q.agent.phase, Phase::started);
 }
 
 void finish_by_user(Txn& t, const Found& stopped) {
   const auto outcome = static_cast<Outcome>(stopped.outcome);
-  if ((outcome != Outcome::interrupted && outcome != Outcome::limit) || t.q.unsent != 0) return;
+  if ((outcome != Outcome::interrupted && outcome != Outcome::limit) || t.q.never_sent != 0) return;
   if (!item_tag(t, stopped, tag::check)) {
-    t.bump();
+    t.next_revision();
     log_current(t, outcome, t.q.ended_ms);
   } else if (t.q.agent.runs_checks != 0) {
     activate(t, stopped, Step::resume);
-    t.set(t.q.agent.before_check, stopped.outcome);
+    t.set(t.q.agent.outcome_to_log, stopped.outcome);
     t.set(t.q.agent.phase, Phase::checking);
   }
 }
@@ -173,12 +173,12 @@ void finish_by_user(Txn& t, const Found& stopped) {
 void undo_step(Txn& t, Found item) {
   Agent& agent = t.q.agent;
   if (agent.step == Step::repair || agent.step == Step::resume) {
-    u32& count = agent.step == Step::repair ? agent.repairs : agent.limits;
+    u32& count = agent.step == Step::repair ? agent.repairs : agent.resumes;
     t.set(count, count - 1);
     stop(t, item, agent.step == Step::repair ? Outcome::check_failed : Outcome::limit);
     t.set(agent.follow_up_utc_ms, utc_now_ms());
   } else if (item_tag(t, item, tag::fallback) && item.attempts == 0) {
-    t.bump();
+    t.next_revision();
     erase(t, item);
     t.set(t.q.counts.fallbacks, std::max(t.q.counts.fallbacks, 1U) - 1);
     t.set(agent.phase, Phase::none);
@@ -191,25 +191,24 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
   Agent& agent = t.q.agent;
   const bool checked = agent.phase == Phase::checking;
   const bool ok = outcome == Outcome::ok;
-  t.set(agent.cleared_for, ok && agent.step == Step::clear ? item.id : 0);
-  if (agent.cleared_for != 0) return requeue_current(t, item);
+  t.set(agent.clear_sent_for, ok && agent.step == Step::clear ? item.id : 0);
+  if (agent.clear_sent_for != 0) return requeue_current(t, item);
   if (agent.phase == Phase::started && count_setting(t, "max_turns") != 0)
     t.set(t.q.counts.turns, t.q.counts.turns + 1);
-  if (ok && item_tag(t, item, tag::compact)) t.set(agent.worked, 0);
+  if (ok && item_tag(t, item, tag::compact)) t.set(agent.turn_since_compact, 0);
 
-  t.bump();
+  t.next_revision();
   if (!ok || !checked) set_detail(t, detail);
-  // The item goes on to its check, or is logged, or stops.
   if (ok && !checked && agent.runs_checks != 0 && item_tag(t, item, tag::check)) {
     t.set(agent.phase, Phase::checking);
   } else if (ok || outcome == Outcome::dropped) {
     t.set(agent.phase, Phase::none);
-    log_current(t, agent.before_check != 0 ? static_cast<Outcome>(agent.before_check) : outcome,
+    log_current(t, agent.outcome_to_log != 0 ? static_cast<Outcome>(agent.outcome_to_log) : outcome,
                 utc_now_ms());
   } else {
     const bool command =
         agent.phase == Phase::command || agent.step == Step::clear || item_tag(t, item, tag::compact);
-    t.set(t.q.unsent, command ? 1 : 0);
+    t.set(t.q.never_sent, command ? 1 : 0);
     t.set(t.q.ended_ms, utc_now_ms());
     stop(t, item, outcome);
   }

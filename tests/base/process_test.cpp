@@ -107,10 +107,10 @@ TEST(Proc, DescribesAChild) {
   EXPECT_EQ(stat.session, child.pid);
   EXPECT_EQ(stat.terminal, 0);
   EXPECT_EQ(proc_records(child.pid, "cmdline"), (std::vector<std::string>{"cat", "", "-"}));
-  EXPECT_FALSE(is_stopped(child.pid));
+  EXPECT_FALSE(is_suspended(child.pid));
   kill(child.pid, SIGSTOP);
   waitpid(child.pid, nullptr, WUNTRACED);
-  EXPECT_TRUE(is_stopped(child.pid));
+  EXPECT_TRUE(is_suspended(child.pid));
 }
 
 TEST(Proc, ReadsANameThatLooksLikeMoreFields) {
@@ -125,7 +125,7 @@ TEST(Proc, ReadsANameThatLooksLikeMoreFields) {
 
 TEST(Proc, AMissingProcessIsNoError) {
   EXPECT_FALSE(process_stat(0));
-  EXPECT_FALSE(is_stopped(0));
+  EXPECT_FALSE(is_suspended(0));
   EXPECT_EQ(process_status(0, "State"), "");
   EXPECT_TRUE(proc_records(0, "environ").empty());
 }

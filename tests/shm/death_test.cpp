@@ -40,7 +40,7 @@ void with_hook(std::function<void()> hook, const Work& work) {
 
 void copy_as_if_killed(const Segment& from, Segment& to) {
   const auto size = static_cast<std::size_t>(from.file().stat().st_size);
-  if (to.file().stat().st_size < static_cast<off_t>(size) && to.back(0, size) != 0)
+  if (to.file().stat().st_size < static_cast<off_t>(size) && to.reserve_memory(0, size) != 0)
     fail_errno("grow", "a copy");
   constexpr std::size_t start = sizeof(ring::Identity);
   std::memcpy(to.base() + start, from.base() + start, size - start);

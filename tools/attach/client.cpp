@@ -58,7 +58,7 @@ bool kill_agent(Tab& tab) {
   const pid_t runner = tab.status().value().owner_pid;
   auto connection = connect_to_runner(tab, {Role::kill});
   if (!connection) return listens;
-  if (!is_stopped(runner) && read_frames(*connection, kill_reply_time, [](const Frame&) {})) return true;
+  if (!is_suspended(runner) && read_frames(*connection, kill_reply_time, [](const Frame&) {})) return true;
 
   // The runner is suspended or stuck, so kill its processes from here. Its direct child is spared: that child
   // is a subreaper, under which orphaned descendants can still be found.

@@ -20,7 +20,7 @@ inline constexpr Millis retry_period{10};
 struct Route {
   std::string name;  ///< SERVICE/INSTANCE/EVENT
   iox::capro::ServiceDescription topic;
-  bool push_back = false;  ///< Make publishers wait when the tab is full, so that nothing is lost.
+  bool backpressure = false;  ///< Make publishers wait when the tab is full, so that nothing is lost.
   std::optional<std::size_t> max_items;
 };
 

@@ -52,7 +52,7 @@ Request parse(int argc, char** argv) {
   for (int letter = 0; (letter = getopt_long(argc, argv, "", options.data(), nullptr)) != -1;) {
     if (letter == '?') refuse("bad usage");
     if (letter == 't') request.tab = optarg;
-    if (letter == 'p') request.route.push_back = true;
+    if (letter == 'p') request.route.backpressure = true;
     if (letter == 'm') request.route.max_items = std::stoull(optarg);
     if (letter == 'p' || letter == 'm') request.has_from_option = true;
     if (letter == 'f' || letter == 'o') {

@@ -26,9 +26,9 @@ class TopicToTab {
         tab_(tab),
         roudi_(roudi),
         subscriber_(route.topic,
-                    {.queueFullPolicy = route.push_back ? QueueFullPolicy::BLOCK_PRODUCER
-                                                        : QueueFullPolicy::DISCARD_OLDEST_DATA}) {
-    if (route.push_back) probe_.emplace(route.topic, iox::popo::SubscriberOptions{.queueCapacity = 1});
+                    {.queueFullPolicy = route.backpressure ? QueueFullPolicy::BLOCK_PRODUCER
+                                                           : QueueFullPolicy::DISCARD_OLDEST_DATA}) {
+    if (route.backpressure) probe_.emplace(route.topic, iox::popo::SubscriberOptions{.queueCapacity = 1});
     if (wait_set_.attachState(subscriber_, iox::popo::SubscriberState::HAS_DATA).has_error()) {
       throw Failure(Code::system, "iceoryx cannot wait on the topic");
     }

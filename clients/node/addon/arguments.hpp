@@ -157,7 +157,7 @@ struct Call {
   const Napi::CallbackInfo& info;
   Napi::Env env = info.Env();
 
-  Argument operator()(std::size_t index, const char* what) const { return {info[index], what}; }
+  Argument arg(std::size_t index, const char* what) const { return {info[index], what}; }
 };
 
 using C = const Call&;

@@ -15,17 +15,17 @@ struct NewItem {
 };
 
 tabq_id push(const Call& c) {
-  const Bytes data = c(1, "an item's data").bytes();
+  const Bytes data = c.arg(1, "an item's data").bytes();
   return check(LIB(push)(tab_of(c), data.data(), data.size()));
 }
 
 /// Calls `add(tab, items, count, extra..., ids)` for an array of data and an array of options, and returns
 /// the ids. Options are read first, because a getter could detach a Uint8Array whose bytes are in use.
 Napi::Value add_all(const Call& c, auto add, auto... extra) {
-  const auto all_data = c(1, "an item's data").elements();
+  const auto all_data = c.arg(1, "an item's data").elements();
   std::vector<NewItem> kept;
   std::vector<tabq_new_item> items;
-  for (const Argument& options : c(2, "an item's options").elements()) {
+  for (const Argument& options : c.arg(2, "an item's options").elements()) {
     kept.push_back({options["key"].text_or_null(), Attributes(options["attributes"])});
     items.push_back({.size = sizeof(tabq_new_item),
                      .due_at = options["dueAt"].time(),
@@ -76,12 +76,12 @@ const std::vector<Export> push_pop_exports = {
     {"pushAll", [](C c) { return add_all(c, LIB(push_all)); }},
     {"replace",
      [](C c) {
-       return add_all(c, LIB(replace), c(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION));
+       return add_all(c, LIB(replace), c.arg(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION));
      }},
     {"pop", [](C c) { return get_record(c, "Item", LIB(pop), tab_of(c), 0); }},
     {"claim", [](C c) { return get_record(c, "Item", LIB(claim), tab_of(c), 0); }, 0},
     {"popBatch",
-     [](C c) { return get_records(c, "Item", LIB(pop_batch), tab_of(c), c(1, "limit").number(), 0); }, 1},
+     [](C c) { return get_records(c, "Item", LIB(pop_batch), tab_of(c), c.arg(1, "limit").number(), 0); }, 1},
     {"peek", [](C c) { return take_view(c, LIB(peek)); }},
     {"popView", [](C c) { return take_view(c, LIB(pop_view)); }},
     {"unpin", unpin},

@@ -9,11 +9,11 @@ tabq_result on_tab(const Call& c, auto function, const auto&... arguments) {
   return check(function(tab_of(c), arguments...));
 }
 
-tabq_id id(const Call& c) { return c(1, "an id").number(); }
+tabq_id id(const Call& c) { return c.arg(1, "an id").number(); }
 
 tabq_result on_ids(const Call& c, decltype(&tabq_remove) function) {
   std::vector<tabq_id> ids;
-  for (const Argument& each : c(1, "an id").elements()) ids.push_back(each.number());
+  for (const Argument& each : c.arg(1, "an id").elements()) ids.push_back(each.number());
   return on_tab(c, function, ids.data(), ids.size());
 }
 
@@ -25,7 +25,7 @@ tabq_result on_value(const Call& c, const Argument& given, auto function, const 
 }
 
 Napi::Value list(const Call& c) {
-  const Argument page = c(1, "the page");
+  const Argument page = c.arg(1, "the page");
   const auto offset = page["offset"].number_or(0), limit = page["limit"].number_or(INT64_MAX);
   tabq_list* listed = nullptr;
   const auto status = fetch(LIB(list_items), tab_of(c), offset, limit, &listed);
@@ -44,13 +44,13 @@ Napi::Value attributes(const Call& c) {
 }
 
 void edit(const Call& c) {
-  const auto revision = c(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION);
-  const Bytes data = c(2, "an item's data").bytes();
+  const auto revision = c.arg(3, "the options")["ifRevision"].number_or(TABQ_ANY_REVISION);
+  const Bytes data = c.arg(2, "an item's data").bytes();
   on_tab(c, LIB(edit), id(c), data.data(), data.size(), revision);
 }
 
 tabq_result add_repeat(const Call& c) {
-  const Argument given = c(1, "the repeat");
+  const Argument given = c.arg(1, "the repeat");
   const std::string text = given["text"].text_or_null().value.value_or("");
   const tabq_repeat repeat{.size = sizeof repeat,
                            .period_ms = given["period"].number(),
@@ -60,7 +60,7 @@ tabq_result add_repeat(const Call& c) {
 }
 
 tabq_result act(const Call& c) {
-  const Argument given = c(1, "the action");
+  const Argument given = c.arg(1, "the action");
   const CString verb = given["verb"].text();
   const CString tab = given["tab"].text_or_null();
   const tabq_action action{sizeof action, verb, tab, given["item"].number_or(0),
@@ -69,8 +69,8 @@ tabq_result act(const Call& c) {
 }
 
 void own(const Call& c) {
-  const Argument given = c(1, "the options");
-  const Attributes defaults(c(2, "defaults"));
+  const Argument given = c.arg(1, "the options");
+  const Attributes defaults(c.arg(2, "defaults"));
   const CString agent = given["agent"].text_or_null();
   const CString authority = given["authority"].text_or_null();
   const CString screen = given["screen"].text_or_null();
@@ -85,14 +85,14 @@ void own(const Call& c) {
 }
 
 Napi::Value next(const Call& c) {
-  const Argument given = c(1, "the options");
+  const Argument given = c.arg(1, "the options");
   const tabq_next_options options{sizeof options, given["expect"].number_or(0), given["stepwise"].boolean()};
   return get_record(c, "Next", LIB(next), tab_of(c), &options);
 }
 
 bool report(const Call& c) {
-  const Argument given = c(2, "the options");
-  return on_tab(c, LIB(report), c(1, "a signal").text(), given["source"].text_or_null(),
+  const Argument given = c.arg(2, "the options");
+  return on_tab(c, LIB(report), c.arg(1, "a signal").text(), given["source"].text_or_null(),
                 given["detail"].text_or_null());
 }
 
@@ -103,7 +103,7 @@ Napi::Value obstacle(const Call& c) {
 }
 
 void set_defaults(const Call& c) {
-  const Attributes defaults(c(1, "the defaults"));
+  const Attributes defaults(c.arg(1, "the defaults"));
   on_tab(c, LIB(set_defaults), defaults.data(), defaults.size());
 }
 
@@ -120,29 +120,29 @@ const std::vector<Export> tab_exports = {
     {"history", [](C c) { return get_records(c, "Turn", LIB(list_history), tab_of(c)); }, 0},
 
     {"edit", edit, 2},
-    {"annotate", [](C c) { on_value(c, c(3, "a value"), LIB(annotate), id(c), c(2, "a tag").text()); }, 3},
-    {"move", [](C c) { on_tab(c, LIB(move), id(c), c(2, "a position").number()); }, 2},
+    {"annotate", [](C c) { on_value(c, c.arg(3, "a value"), LIB(annotate), id(c), c.arg(2, "a tag").text()); }, 3},
+    {"move", [](C c) { on_tab(c, LIB(move), id(c), c.arg(2, "a position").number()); }, 2},
     {"remove", [](C c) { return on_ids(c, LIB(remove)); }},
     {"merge", [](C c) { return on_ids(c, LIB(merge)); }},
     {"clear", [](C c) { return on_tab(c, LIB(clear)); }, 0},
     {"undo", [](C c) { return on_tab(c, LIB(undo)); }, 0},
-    {"reschedule", [](C c) { on_tab(c, LIB(reschedule), id(c), c(2, "a time").time()); }, 2},
+    {"reschedule", [](C c) { on_tab(c, LIB(reschedule), id(c), c.arg(2, "a time").time()); }, 2},
     {"park", [](C c) { on_tab(c, LIB(park), id(c)); }, 1},
     {"unpark", [](C c) { on_tab(c, LIB(unpark), id(c)); }, 1},
 
     {"now", [](C c) { on_tab(c, LIB(now), id(c)); }, 1},
-    {"pause", [](C c) { on_tab(c, LIB(pause), c(1, "a notice").text_or_null()); }, 1},
+    {"pause", [](C c) { on_tab(c, LIB(pause), c.arg(1, "a notice").text_or_null()); }, 1},
     {"resume", [](C c) { on_tab(c, LIB(resume)); }, 0},
     {"act", act},
-    {"pushCanned", [](C c) { return on_tab(c, LIB(push_canned), c(1, "a number").number()); }, 1},
-    {"editing", [](C c) { on_tab(c, LIB(editing), c(1, "on").boolean()); }, 1},
+    {"pushCanned", [](C c) { return on_tab(c, LIB(push_canned), c.arg(1, "a number").number()); }, 1},
+    {"editing", [](C c) { on_tab(c, LIB(editing), c.arg(1, "on").boolean()); }, 1},
 
     {"settings", [](C c) { return get_records(c, "Setting", LIB(list_settings), tab_of(c)); }, 0},
-    {"setting", [](C c) { return get_text(c, LIB(get_setting), tab_of(c), c(1, "a name").text()); }, 1},
-    {"set", [](C c) { on_tab(c, LIB(set), c(1, "a name").text(), c(2, "a value").text()); }, 2},
+    {"setting", [](C c) { return get_text(c, LIB(get_setting), tab_of(c), c.arg(1, "a name").text()); }, 1},
+    {"set", [](C c) { on_tab(c, LIB(set), c.arg(1, "a name").text(), c.arg(2, "a value").text()); }, 2},
     {"setDefaults", set_defaults},
     {"attributes", attributes, 0},
-    {"setAttribute", [](C c) { on_value(c, c(2, "a value"), LIB(set_attribute), c(1, "a tag").text()); }, 2},
+    {"setAttribute", [](C c) { on_value(c, c.arg(2, "a value"), LIB(set_attribute), c.arg(1, "a tag").text()); }, 2},
     {"addRepeat", add_repeat, 0},
     {"repeats", [](C c) { return get_records(c, "Repeat", LIB(list_repeats), tab_of(c)); }, 0},
     {"removeRepeat", [](C c) { on_tab(c, LIB(remove_repeat), id(c)); }, 1},
@@ -151,14 +151,14 @@ const std::vector<Export> tab_exports = {
     {"disown", [](C c) { on_tab(c, LIB(disown)); }, 0},
     {"report", report, 1},
     {"reportScreen", [](C c) {
-       on_tab(c, LIB(report_screen), c(1, "a screen").text(), c(2, "a note").text_or_null()); }, 2},
-    {"reportKeys", [](C c) { on_tab(c, LIB(report_keys), c(1, "keys").text()); }, 1},
+       on_tab(c, LIB(report_screen), c.arg(1, "a screen").text(), c.arg(2, "a note").text_or_null()); }, 2},
+    {"reportKeys", [](C c) { on_tab(c, LIB(report_keys), c.arg(1, "keys").text()); }, 1},
     {"next", next, 0},
     {"obstacle", obstacle, 0},
-    {"sent", [](C c) { on_tab(c, LIB(sent), id(c), c(2, "as").text_or_null()); }, 2},
+    {"sent", [](C c) { on_tab(c, LIB(sent), id(c), c.arg(2, "as").text_or_null()); }, 2},
     {"settle", [](C c) {
-       on_tab(c, LIB(settle), id(c), c(2, "an outcome").text(), c(3, "a detail").text_or_null()); }, 3},
-    {"followUp", [](C c) -> bool { return on_tab(c, LIB(follow_up), id(c), c(2, "a time").time()); }, 2},
+       on_tab(c, LIB(settle), id(c), c.arg(2, "an outcome").text(), c.arg(3, "a detail").text_or_null()); }, 3},
+    {"followUp", [](C c) -> bool { return on_tab(c, LIB(follow_up), id(c), c.arg(2, "a time").time()); }, 2},
     {"dependents", [](C c) { return get_records(c, "Dependent", LIB(list_dependents), tab_of(c)); }, 0},
 };
 // clang-format on

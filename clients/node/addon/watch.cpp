@@ -63,7 +63,7 @@ class Watcher {
 const std::vector<Export> watch_exports = {
     {"watch",
      [](C c) {
-       const auto watcher = std::make_shared<Watcher>(tab_of(c), c(1, "the callback"));
+       const auto watcher = std::make_shared<Watcher>(tab_of(c), c.arg(1, "the callback"));
        watcher->start();
        return external(c.env, Wait{watcher->callback, watcher});
      }},
@@ -72,7 +72,7 @@ const std::vector<Export> watch_exports = {
        if (const auto& watcher = unwrap<Wait>(c).watcher) watcher->clear();
      }},
     {"endWatch", [](C c) { unwrap<Wait>(c).watcher.reset(); }},
-    {"keepAlive", [](C c) { unwrap<Wait>(c).callback->keep_alive(c.env, c(1, "on").boolean()); }},
+    {"keepAlive", [](C c) { unwrap<Wait>(c).callback->keep_alive(c.env, c.arg(1, "on").boolean()); }},
 };
 
 }  // namespace addon

@@ -17,7 +17,7 @@ namespace tabq::cli {
 /// Connects to the runner, or returns nullopt if there is none. Throws if the runner is suspended, and so
 /// would never answer.
 inline std::optional<attach::FrameSocket> connect_or_fail(Tab& tab, const attach::Hello& hello) {
-  if (is_stopped(tab.status().value().owner_pid)) {
+  if (is_suspended(tab.status().value().owner_pid)) {
     fail_on(tab, Code::busy, "the runner is suspended", "continue it with fg in its terminal");
   }
   return attach::connect_to_runner(tab, hello);
