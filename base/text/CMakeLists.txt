@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC ${tabq_fmt}
-            PRIVATE Boost::headers)
+tabq_folder(PUBLIC ${tabq_fmt} PRIVATE Boost::headers)

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC shm/tab
-            PRIVATE base/text base/os shm/ring broker/journal broker/tabs nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC shm/tab PRIVATE broker/tabs nlohmann_json::nlohmann_json)

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/text shm/ring shm/tab broker/tabs Threads::Threads
-            PRIVATE base/os shm/queue shm/turns broker/journal nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC broker/tabs PRIVATE shm/turns nlohmann_json::nlohmann_json)

@@ -1,6 +1,5 @@
 #include "listener.hpp"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/text base/os shm/types shm/ring shm/tab broker/journal
-            PRIVATE shm/queue shm/turns)
+tabq_folder(PUBLIC broker/journal PRIVATE shm/turns)

@@ -1,5 +1,4 @@
-tabq_folder(PUBLIC base/text clients/cpp
-            PRIVATE ${tabq_fmt})
+tabq_folder(PUBLIC clients/cpp)
 
 # Only the headers, for a user of fields.hpp that does not call the C library.
 add_library(tabq_c_fields INTERFACE)

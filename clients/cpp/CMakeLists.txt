@@ -1,5 +1,4 @@
-tabq_folder(PUBLIC base/text base/os shm/types shm/ring shm/queue shm/tab Threads::Threads
-            PRIVATE shm/turns ${CMAKE_DL_LIBS} Boost::headers nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC shm/tab PRIVATE shm/turns ${CMAKE_DL_LIBS} Boost::headers nlohmann_json::nlohmann_json)
 set_source_files_properties(push.cpp pop.cpp PROPERTIES COMPILE_OPTIONS "${tabq_hot_options}")
 
 # tabq::client is the library that is installed: this folder and all below it in one archive, with only the

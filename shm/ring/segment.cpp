@@ -8,7 +8,6 @@
 
 #include <boost/interprocess/mapped_region.hpp>
 #include <cerrno>
-#include <cstring>
 
 #include "base/os/proc.hpp"
 #include "base/text/fail.hpp"

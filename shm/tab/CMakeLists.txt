@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/os shm/ring shm/queue
-            PRIVATE base/text shm/types shm/turns)
+tabq_folder(PUBLIC shm/queue PRIVATE shm/turns)

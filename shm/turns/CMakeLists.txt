@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC shm/queue PRIVATE base/os Boost::headers)
+tabq_folder(PUBLIC shm/queue PRIVATE Boost::headers)

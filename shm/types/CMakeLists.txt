@@ -1,3 +1,2 @@
-tabq_folder(PUBLIC base/text base/os
-            PRIVATE Boost::headers)
+tabq_folder(PUBLIC base/os PRIVATE Boost::headers)
 target_include_directories(tabq_shm_types PUBLIC ${xxhash_INCLUDE_DIRS})

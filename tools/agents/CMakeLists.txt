@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC base/os shm/types)
+tabq_folder(PUBLIC shm/types)

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/os tools/term tools/term/screen tabq::client
-            PRIVATE base/text ${tabq_fmt} Threads::Threads nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC tools/term/screen tabq::client PRIVATE Threads::Threads nlohmann_json::nlohmann_json)

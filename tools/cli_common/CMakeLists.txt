@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/text base/os tabq::client
-            PRIVATE base/unicode ${tabq_fmt} Boost::headers tabq_toml)
+tabq_folder(PUBLIC base/os tabq::client PRIVATE base/unicode Boost::headers tabq_toml)

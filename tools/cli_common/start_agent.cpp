@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <functional>
 #include <future>
 
 #include "args.hpp"

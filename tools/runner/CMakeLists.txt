@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents tabq::client PRIVATE base/text base/os tools/runner/scheduler Threads::Threads)
+tabq_folder(PUBLIC tools/agents tabq::client PRIVATE tools/runner/scheduler)

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/os
-            PRIVATE base/text ${tabq_fmt} PkgConfig::utf8proc)
+tabq_folder(PUBLIC base/os PRIVATE PkgConfig::utf8proc)

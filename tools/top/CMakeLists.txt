@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/os tools/term tools/cli_common tabq::client
-            PRIVATE base/text base/unicode ${tabq_fmt} PkgConfig::ncurses)
+tabq_folder(PUBLIC tools/term tools/cli_common PRIVATE base/unicode PkgConfig::ncurses)

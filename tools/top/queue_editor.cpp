@@ -1,6 +1,5 @@
 #include "queue_editor.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "base/text/fail.hpp"

@@ -1,2 +1,1 @@
-tabq_folder(PUBLIC base/os tools/term
-            PRIVATE base/text base/unicode ${tabq_fmt} Boost::headers PkgConfig::vterm)
+tabq_folder(PUBLIC tools/term PRIVATE base/unicode Boost::headers PkgConfig::vterm)

@@ -1,2 +1,3 @@
-tabq_folder(PUBLIC base/os shm/types tools/term/screen tools/agents tools/agents/terminal/profiles
-            PRIVATE base/text tools/agents/terminal/screen_rules ${tabq_fmt} Boost::headers nlohmann_json::nlohmann_json PkgConfig::utf8proc)
+tabq_folder(PUBLIC tools/term/screen tools/agents tools/agents/terminal/profiles
+            PRIVATE tools/agents/terminal/screen_rules Boost::headers nlohmann_json::nlohmann_json
+                    PkgConfig::utf8proc)

@@ -2,7 +2,6 @@
 
 #include <utf8proc.h>
 
-#include <cstdlib>
 #include <memory>
 
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"

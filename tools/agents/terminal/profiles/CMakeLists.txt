@@ -1,4 +1,4 @@
-tabq_folder(PUBLIC base/text shm/types PRIVATE base/os ${tabq_fmt} Boost::headers nlohmann_json::nlohmann_json tabq_toml)
+tabq_folder(PUBLIC shm/types PRIVATE Boost::headers nlohmann_json::nlohmann_json tabq_toml)
 
 file(GLOB profiles CONFIGURE_DEPENDS builtin/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})

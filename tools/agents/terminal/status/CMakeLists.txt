@@ -1,2 +1,2 @@
-tabq_folder(PUBLIC base/os shm/types tools/term/screen tools/agents tools/agents/terminal/profiles tools/agents/terminal/outcome
-            PRIVATE base/text tools/agents/terminal/screen_rules PkgConfig::absl_strings)
+tabq_folder(PUBLIC tools/agents/terminal/outcome
+            PRIVATE tools/agents/terminal/screen_rules PkgConfig::absl_strings)
