@@ -22,10 +22,10 @@ export function App() {
     if (!linked && first) location.replace(tabLink(first));
   }, [linked, first]);
 
-  const needy = snapshot?.tabs.filter((tab) => tab.needs_person).length;
+  const needPerson = snapshot?.tabs.filter((tab) => tab.needs_person).length;
   useEffect(() => {
-    document.title = `${needy ? `(${needy}) ` : ""}${linked ? `${linked} · ` : ""}tabq`;
-  }, [needy, linked]);
+    document.title = `${needPerson ? `(${needPerson}) ` : ""}${linked ? `${linked} · ` : ""}tabq`;
+  }, [needPerson, linked]);
 
   if (trouble?.code === "unauthorized") {
     return (
@@ -60,7 +60,7 @@ export function App() {
       <Sidebar overview={snapshot} selected={view?.tab ?? linked} />
       <main>
         {view && (
-          <TabView key={view.tab} view={view} turnTo={(to) => setPlace({ tab: linked, offset: to })} />
+          <TabView key={view.tab} view={view} showPage={(to) => setPlace({ tab: linked, offset: to })} />
         )}
         {broken && <p className="blank">{broken.error}</p>}
         {absent && !broken && !view && (

@@ -2,7 +2,7 @@
 import type { View } from "../server/v1/schemas";
 import { ActionButton, isPauseSwitch, isUndo } from "./controls/ActionButton";
 import { tabPath } from "./lib/api";
-import { clock, span, tone, withLocalTimes, spaced } from "./lib/format";
+import { clock, duration, tone, withLocalTimes, spaced } from "./lib/format";
 import { useCountdown, useNow } from "./lib/live";
 import { Output } from "./Output";
 
@@ -35,7 +35,7 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
         <h2>
           <span className="dot" />
           <span role="status">{spaced(hold ?? "ready")}</span>
-          {hold_since && <small>for {span(now - Date.parse(hold_since))}</small>}
+          {hold_since && <small>for {duration(now - Date.parse(hold_since))}</small>}
           {ends_at && !deadline && <small>until {clock(ends_at)}</small>}
           {view.paused && hold !== "paused" && <span className="chip wait">paused</span>}
         </h2>

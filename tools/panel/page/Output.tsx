@@ -5,7 +5,7 @@ import { Dialog } from "./controls/Dialog";
 import { visible } from "./lib/format";
 import { attempt } from "./controls/Toasts";
 
-function Whole({ title, text, close }: { title: string; text: string; close: () => void }) {
+function FullText({ title, text, close }: { title: string; text: string; close: () => void }) {
   const box = useRef<HTMLPreElement>(null);
   useEffect(() => {
     box.current?.scrollTo(0, box.current.scrollHeight);
@@ -34,7 +34,7 @@ export function Output({ end, item, path }: { end: string; item: number | null; 
         Show all
       </button>
       {whole !== undefined && (
-        <Whole title={`The output of item #${item}`} text={whole} close={() => setWhole(undefined)} />
+        <FullText title={`The output of item #${item}`} text={whole} close={() => setWhole(undefined)} />
       )}
     </div>
   );

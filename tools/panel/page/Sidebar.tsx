@@ -3,7 +3,7 @@ import { Plus } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Overview, Status } from "../server/v1/schemas";
 import { call, tabLink, tabPath } from "./lib/api";
-import { span, tone, visible, spaced } from "./lib/format";
+import { duration, tone, visible, spaced } from "./lib/format";
 import { IconButton } from "./controls/IconButton";
 import { useCountdown, useNow } from "./lib/live";
 import { attempt } from "./controls/Toasts";
@@ -15,7 +15,7 @@ function NextIn({ deadline }: { deadline: string }) {
 function summary({ hold, hold_since, deadline, paused }: Status, now: number): ReactNode {
   if (deadline) return <NextIn deadline={deadline} />;
   if (!hold || !hold_since) return "ready";
-  return `${spaced(hold)} · ${span(now - Date.parse(hold_since))}${paused && hold !== "paused" ? " · paused" : ""}`;
+  return `${spaced(hold)} · ${duration(now - Date.parse(hold_since))}${paused && hold !== "paused" ? " · paused" : ""}`;
 }
 
 function NewTab({ close }: { close: () => void }) {

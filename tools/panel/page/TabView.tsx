@@ -19,7 +19,7 @@ function onResize(listener: () => void) {
   return () => twoColumns.removeEventListener("change", listener);
 }
 
-export function TabView({ view, turnTo }: PagedProps) {
+export function TabView({ view, showPage }: PagedProps) {
   const wide = useSyncExternalStore(onResize, () => twoColumns.matches);
   const [chosen, choose] = useState<(typeof panes)[number]>("Queue");
   // A wide window always shows the queue, and another pane beside it.
@@ -50,7 +50,7 @@ export function TabView({ view, turnTo }: PagedProps) {
       <div className={wide ? "columns" : undefined}>
         <section aria-label="Queue" hidden={!wide && pane !== "Queue"}>
           <Composer view={view} />
-          <Queue view={view} turnTo={turnTo} />
+          <Queue view={view} showPage={showPage} />
         </section>
         <div className="pane">
           {wide && switcher}

@@ -2,11 +2,11 @@
 import { useEffect, useState } from "react";
 import type { Log, Turn, View } from "../server/v1/schemas";
 import { call, tabPath } from "./lib/api";
-import { clock, span, visible, spaced } from "./lib/format";
+import { clock, duration, visible, spaced } from "./lib/format";
 import { Output } from "./Output";
 
 const step = 50;
-const lasted = (turn: Turn) => Date.parse(turn.ended_at) - Date.parse(turn.started_at);
+const msOf = (turn: Turn) => Date.parse(turn.ended_at) - Date.parse(turn.started_at);
 const shades: Record<string, string> = { ok: "good", dropped: "quiet", interrupted: "wait", limit: "wait" };
 
 /** Reads the log again as the tab changes, one request at a time. */
@@ -37,7 +37,7 @@ export function Timeline({ view: { tab, revision } }: { view: View }) {
   const log = useLog(tab, revision, limit);
   if (!log) return null;
   if (log.turns.length === 0) return <p className="empty">No turn has finished yet.</p>;
-  const longest = Math.max(1, ...log.turns.map(lasted));
+  const longest = Math.max(1, ...log.turns.map(msOf));
   return (
     <>
       <ol className="timeline" aria-label="Turns">
@@ -49,8 +49,8 @@ export function Timeline({ view: { tab, revision } }: { view: View }) {
             {turn.detail && <Detail tab={tab} id={turn.id} detail={turn.detail} />}
             <div className="marks">
               <span className="outcome">{spaced(turn.outcome)}</span>
-              <progress aria-hidden max={longest} value={lasted(turn)} />
-              <span className="lasted">{lasted(turn) < 1000 ? `${lasted(turn)}ms` : span(lasted(turn))}</span>
+              <progress aria-hidden max={longest} value={msOf(turn)} />
+              <span className="lasted">{msOf(turn) < 1000 ? `${msOf(turn)}ms` : duration(msOf(turn))}</span>
             </div>
           </li>
         ))}

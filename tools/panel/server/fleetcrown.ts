@@ -103,7 +103,7 @@ function consume(tab: Tab, text: string): boolean {
 }
 
 /** Ends only a pause. resume() would also end the holds `bad-turn` and `question`, which FleetCrown cannot show. */
-function liftPause(tab: Tab): void {
+function endPause(tab: Tab): void {
   if (tab.status().paused) unless(["conflict"], () => tab.act({ verb: "resume" }));
 }
 
@@ -140,7 +140,7 @@ export const fleetcrownRoutes = [
     "post /control/auto-continue",
     { body: AutoContinue },
     async ({ body: { tab: name, enabled, all } }) => {
-      const apply = (tab: Tab) => commit(tab, () => (enabled ? liftPause(tab) : tab.pause()));
+      const apply = (tab: Tab) => commit(tab, () => (enabled ? endPause(tab) : tab.pause()));
       // A tab that cannot be opened is reported, but the other tabs are still changed.
       const failures: Refusal[] = [];
       if (all) await openAllTabs();

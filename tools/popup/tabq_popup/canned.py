@@ -39,7 +39,7 @@ class Canned(QWidget):
     def _on_status(self, status: tabq.Status) -> None:
         if status.revision == self._revision:
             return
-        with self._access.reading():
+        with self._access.showing_errors():
             texts = {number: self._access.tab.setting(f"canned.{number}") for number in self._buttons}
             self._texts = {number: text for number, text in texts.items() if text}
             self._revision = status.revision

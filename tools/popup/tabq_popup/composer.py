@@ -15,7 +15,7 @@ from .tab_access import TabAccess
 from .widgets import column, label, row, shortcut
 
 # The attributes that say how and when an item is sent, and so belong to a copy too.
-_TERMS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
+_OPTION_TAGS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
 
 
 @dataclass
@@ -37,8 +37,8 @@ class Composer(QWidget):
         self._access = access
         self._tab = access.tab
         self._edit: _Edit | None = None
-        self._left: dict[int, _Edit] = {}  # Edits that were neither saved nor cancelled, by the item's id.
-        self._set_aside = ""  # The new prompt, while an item is edited.
+        self._kept_edits: dict[int, _Edit] = {}  # Neither saved nor cancelled, by the item's id.
+        self._new_prompt = ""  # Set aside while an item is edited.
         self._holding = False
         self.editor = QPlainTextEdit()
         self.editor.setAccessibleName("Prompt")
@@ -53,7 +53,7 @@ class Composer(QWidget):
         self.due.textEdited.connect(self._set_due)
         shortcut(self.due, "Alt+D", self.due.setFocus)
         self._mode = label("mode")
-        self._resume = Button("", "Alt+C", lambda: self.edit(next(reversed(self._left))))
+        self._resume = Button("", "Alt+C", lambda: self.edit(next(reversed(self._kept_edits))))
         self._next = Button("Send next", "Ctrl+Return", self._send_next)
         self._cancel = Button("Cancel", "", self._discard)
         self._save = Button("Queue", "Alt+Return", self._save_text, main=True)
@@ -72,20 +72,20 @@ class Composer(QWidget):
 
     def unsaved(self) -> list[str]:
         """All text that the person has typed here and that is not in the tab."""
-        edits = [*self._left.values(), *filter(None, [self._edit])]
+        edits = [*self._kept_edits.values(), *filter(None, [self._edit])]
         changed = [edit.text for edit in edits if edit.text != edit.item.text]
-        return [text for text in (*changed, self._set_aside if self._edit else self.text()) if text.strip()]
+        return [text for text in (*changed, self._new_prompt if self._edit else self.text()) if text.strip()]
 
     def edit(self, id: int) -> None:
-        with self._access.reading():
+        with self._access.showing_errors():
             # Take the hold first, so that the item is not sent between the read and the edit.
             self._hold(True)
             if self._edit is None or self._edit.item.id != id:
-                edit = self._left.pop(id, None) or self._new_edit(id)
+                edit = self._kept_edits.pop(id, None) or self._new_edit(id)
                 if self._edit:
                     self._keep(self._edit)
                 else:
-                    self._set_aside = self.text()
+                    self._new_prompt = self.text()
                 self._edit = edit
                 self._set_text(edit.text)
                 self.due.setText(formats.due_text(edit.item) if edit.due is None else edit.due)
@@ -117,7 +117,7 @@ class Composer(QWidget):
 
     def _keep(self, edit: _Edit) -> None:
         if edit.text != edit.item.text or edit.due is not None:
-            self._left[edit.item.id] = edit
+            self._kept_edits[edit.item.id] = edit
 
     def _set_due(self, text: str) -> None:
         if self._edit:
@@ -125,7 +125,7 @@ class Composer(QWidget):
 
     def _discard(self) -> None:
         """Cancels the edit. Ctrl+Z brings its text back, as a new prompt."""
-        text, self._set_aside, self._edit = self._set_aside, "", None
+        text, self._new_prompt, self._edit = self._new_prompt, "", None
         self._replace_text(text)
         self._access.error_changed.emit("")
         self._update()
@@ -155,8 +155,8 @@ class Composer(QWidget):
         due_at = edit.item.due_at if edit.due is None else formats.parse_due(edit.due)
         if edit.gone:
             tags = edit.item.attributes
-            terms = {tag: tags[tag] for tag in tags if tag in _TERMS or tag.startswith("meta.")}
-            self._tab.push(prompt, park=edit.item.state != "queued", due_at=due_at, attributes=terms)
+            options = {tag: tags[tag] for tag in tags if tag in _OPTION_TAGS or tag.startswith("meta.")}
+            self._tab.push(prompt, park=edit.item.state != "queued", due_at=due_at, attributes=options)
             return
         # Change the text before the time, or an item that falls due could be sent with the old one.
         if edit.text != edit.item.text:
@@ -184,7 +184,7 @@ class Composer(QWidget):
         )
 
     def _finish(self) -> None:
-        text, self._set_aside, self._edit = self._set_aside, "", None
+        text, self._new_prompt, self._edit = self._new_prompt, "", None
         self._set_text(text)
         self.editor.setFocus()
         self._update()
@@ -211,10 +211,10 @@ class Composer(QWidget):
         self._next.setVisible(edit is None)
         self._cancel.setVisible(edit is not None)
         self.due.setVisible(edit is not None and edit.item.state != "stopped")
-        self._resume.setText(f"Unsaved: #{next(reversed(self._left), '')}")
-        self._resume.setVisible(bool(self._left))
+        self._resume.setText(f"Unsaved: #{next(reversed(self._kept_edits), '')}")
+        self._resume.setVisible(bool(self._kept_edits))
         self.unsaved_changed.emit()
-        with self._access.reading():
+        with self._access.showing_errors():
             self._hold(self.in_use() and self.isVisible())
 
     def _hold(self, on: bool) -> None:

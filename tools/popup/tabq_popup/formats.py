@@ -69,7 +69,7 @@ def state(item: tabq.Item) -> str:
     return "now" if item.urgent and item.state == "queued" else item.state
 
 
-def facts(item: tabq.Item) -> list[str]:
+def notes(item: tabq.Item) -> list[str]:
     """The item's options, such as its due time and its check."""
     tags = item.attributes
     found = []

@@ -27,7 +27,7 @@ class ItemModel(QAbstractListModel):
         number, index = divmod(row, _PAGE)
         if number not in self._pages:
             self._pages[number] = []
-            with self._access.reading():
+            with self._access.showing_errors():
                 self._pages[number] = self._access.tab.items(number * _PAGE, _PAGE)
         page = self._pages[number]
         return page[index] if index < len(page) else None
@@ -57,7 +57,7 @@ class ItemModel(QAbstractListModel):
         """Returns text for screen readers and type-ahead search. No tool tip, as Qt reads those as HTML."""
         if role != Qt.ItemDataRole.DisplayRole or (item := self.item(index.row())) is None:
             return None
-        return " · ".join([formats.title(item), f"#{item.id}", formats.state(item), *formats.facts(item)])
+        return " · ".join([formats.title(item), f"#{item.id}", formats.state(item), *formats.notes(item)])
 
     def flags(self, index: QModelIndex) -> Qt.ItemFlag:
         if not index.isValid():

@@ -18,10 +18,10 @@ class ItemView(QTableView):
     dropped = pyqtSignal(int)
     """The selection was dragged to just before this row."""
 
-    edit_asked = pyqtSignal()
-    removal_asked = pyqtSignal()
+    edit_requested = pyqtSignal()
+    removal_requested = pyqtSignal()
     reloaded = pyqtSignal()
-    person_chose = pyqtSignal()
+    user_selected = pyqtSignal()
     """The person may have changed the selection. Not emitted when a change of the tab moves it."""
 
     def __init__(self, access: TabAccess) -> None:
@@ -47,7 +47,7 @@ class ItemView(QTableView):
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.setDragDropOverwriteMode(False)
-        self.doubleClicked.connect(self.edit_asked)
+        self.doubleClicked.connect(self.edit_requested)
         access.changed.connect(self._on_status)
 
     def chosen(self) -> dict[int, tabq.Item]:
@@ -82,20 +82,20 @@ class ItemView(QTableView):
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event is not None
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
-            self.edit_asked.emit()
+            self.edit_requested.emit()
         elif event.key() == Qt.Key.Key_Delete:
             if not event.isAutoRepeat():
-                self.removal_asked.emit()
+                self.removal_requested.emit()
         else:
             before = self.chosen().keys()
             self._select_by_key(event)
             if self.chosen().keys() != before:
-                self.person_chose.emit()
+                self.user_selected.emit()
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
         super().mousePressEvent(event)
-        self.person_chose.emit()
+        self.user_selected.emit()
 
     def _select_by_key(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):

@@ -20,11 +20,11 @@ class OnStop(QObject):
         self._item: int | None = None
         self._known: set[int] = set()  # Items whose turn was seen to run, or was already shown.
         self._owned_revision: int | None = None
-        with window.access.reading():
+        with window.access.showing_errors():
             self._known = self._ended(window.access.tab.status())
         self._linger = QTimer(self)
         self._linger.setInterval(_LINGER_MS)
-        self._linger.timeout.connect(self._leave)
+        self._linger.timeout.connect(self._hide_if_unused)
         window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         window.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         QApplication.setQuitOnLastWindowClosed(False)
@@ -42,7 +42,7 @@ class OnStop(QObject):
         missed: set[int] = set()
         # A tab with no agent has no turns, and may change far too often to read its history each time.
         if before != self._owned_revision:
-            with self._window.access.reading():
+            with self._window.access.showing_errors():
                 missed = self._ended(status) - self._known
         self._known |= missed
         return bool(missed)
@@ -62,7 +62,7 @@ class OnStop(QObject):
         if in_turn and self._window.isVisible() and not self._linger.isActive():
             self._linger.start()
 
-    def _leave(self) -> None:
+    def _hide_if_unused(self) -> None:
         window = self._window
         if not (window.isActiveWindow() or window.underMouse() or window.composer.in_use()):
             window.hide()

@@ -15,7 +15,7 @@ from .widgets import column, row
 
 
 class QueuePane(QWidget):
-    edit_asked = pyqtSignal(object)
+    edit_requested = pyqtSignal(object)
     """Emitted with the id of the item to edit."""
 
     def __init__(self, access: TabAccess) -> None:
@@ -39,9 +39,9 @@ class QueuePane(QWidget):
         buttons = self._now, self._edit, self._park, self._merge, self._up, self._down
         column(self, self.view, row(*buttons, None, undo, self._remove))
         self.view.dropped.connect(self._move)
-        self.view.edit_asked.connect(self._ask_to_edit)
-        self.view.removal_asked.connect(self._remove.activate)
-        self.view.person_chose.connect(self._unblock)
+        self.view.edit_requested.connect(self._ask_to_edit)
+        self.view.removal_requested.connect(self._remove.activate)
+        self.view.user_selected.connect(self._unblock)
         self.view.reloaded.connect(self._on_status)
         self.view.selection.selectionChanged.connect(self._enable)
         self._enable()
@@ -99,7 +99,7 @@ class QueuePane(QWidget):
 
     def _ask_to_edit(self) -> None:
         if ids := self._ids():
-            self.edit_asked.emit(ids[0])
+            self.edit_requested.emit(ids[0])
 
     def _toggle_park(self) -> None:
         self._act(self._park, "unpark" if self._all_parked() else "park", list(self.view.chosen().values()))

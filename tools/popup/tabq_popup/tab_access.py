@@ -27,20 +27,20 @@ class TabAccess(QObject):
         super().__init__(parent)
         self.tab = tab
         self.notifier = Notifier(tab, self)
-        self._soon = single_shot(self, self.refresh)
+        self._refresh_timer = single_shot(self, self.refresh)
         self.notifier.changed.connect(self._refresh_soon)
         self.notifier.failed.connect(self._refresh_soon)
 
     def _refresh_soon(self) -> None:
-        if not self._soon.isActive():
-            self._soon.start(_REDRAW_GAP_MS)
+        if not self._refresh_timer.isActive():
+            self._refresh_timer.start(_REDRAW_GAP_MS)
 
     def refresh(self) -> None:
-        with self.reading():
+        with self.showing_errors():
             self.changed.emit(self.tab.status())
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
+    def showing_errors(self) -> Iterator[None]:
         """Shows any tabq.Error raised in the block, since PyQt ends the process if a slot raises."""
         try:
             yield

@@ -36,7 +36,7 @@ class Window(QWidget):
         layout.setStretchFactor(self._queue, 1)
         self.resize(560, 580)
 
-        self._queue.edit_asked.connect(self.composer.edit)
+        self._queue.edit_requested.connect(self.composer.edit)
         self.access.error_changed.connect(lambda text: show_text(self._error, text))
         self.access.changed.connect(self._set_title)
         shortcut(self, "Esc", self._escape)
@@ -51,7 +51,7 @@ class Window(QWidget):
 
         self._drafts = DraftFile(tab)
         self.composer.unsaved_changed.connect(self._write_drafts)
-        with self.access.reading():
+        with self.access.showing_errors():
             if self._drafts.park_abandoned():
                 self.access.error_changed.emit(
                     "A popup ended with unsaved text, which is now parked in the list."

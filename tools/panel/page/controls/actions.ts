@@ -6,7 +6,7 @@ import { count } from "../lib/format";
 import { attempt, toast } from "./Toasts";
 
 /** Whether the item is waiting: neither in a turn nor `stopped`. */
-export const waits = ({ state }: Item) => state === "queued" || state === "parked";
+export const isWaiting = ({ state }: Item) => state === "queued" || state === "parked";
 
 export const perform = (action: Action) => call("POST", `${tabPath(action.tab)}/actions`, action);
 

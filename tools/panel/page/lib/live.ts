@@ -2,7 +2,7 @@
 import { useEffect, useState } from "react";
 import type { Snapshot } from "../../server/v1/schemas";
 import { call, type Failure, keepAcceptedToken, openSocket } from "./api";
-import { span } from "./format";
+import { duration } from "./format";
 import { changed, useRead } from "./shared";
 
 export const pageSize = 100;
@@ -94,5 +94,5 @@ export function useNow(periodMs: number): number {
 
 export function useCountdown(deadline: string) {
   const leftMs = Math.max(0, Date.parse(deadline) - useNow(100));
-  return { leftMs, text: span(Math.ceil(leftMs / 1000) * 1000) };
+  return { leftMs, text: duration(Math.ceil(leftMs / 1000) * 1000) };
 }

@@ -12,10 +12,10 @@ import { toast } from "../controls/Toasts";
 
 type Read = Pick<Edit, "item" | "revision">;
 /** What became of the item since the person saw it: it has another text, is in a turn, or has left the queue. */
-type Clash = { kind: "changed"; now: Read } | { kind: "sent" } | { kind: "gone" };
+type Conflict = { kind: "changed"; now: Read } | { kind: "sent" } | { kind: "gone" };
 
 /** The options that are lost if the text is added as a new item, since the API cannot set them. */
-const lostTerms = ({ attributes }: Item) =>
+const lostOptions = ({ attributes }: Item) =>
   ["if", "check", "after", "raw"].filter((tag) => tag in attributes);
 
 /** Returns the new due time: undefined to leave it alone, or null to remove it. */
@@ -31,7 +31,7 @@ function addAsNew(tab: string, edit: Edit, gone: boolean): Promise<unknown> {
   );
   const body = {
     text,
-    park: park || lostTerms(item).length > 0,
+    park: park || lostOptions(item).length > 0,
     at: (at === undefined ? item.due_at : at) ?? undefined,
     fresh: "fresh" in item.attributes,
     as_file: "as_file" in item.attributes,
@@ -46,15 +46,15 @@ export function discardEdit(tab: string, id: number): void {
   if (edit) toast(`Discarded your edit of #${id}`, { undo: () => keepEdit(tab, id, edit) });
 }
 
-function ClashNote({ clash, item }: { clash: Clash; item: Item }) {
-  const lost = clash.kind === "gone" ? lostTerms(item) : [];
+function ConflictNote({ conflict, item }: { conflict: Conflict; item: Item }) {
+  const lost = conflict.kind === "gone" ? lostOptions(item) : [];
   return (
     <Problem>
-      {clash.kind === "changed"
+      {conflict.kind === "changed"
         ? "This item was changed elsewhere. Your text is kept. The item now reads:"
         : "This item was sent or removed meanwhile. Your text is kept."}
       {lost.length > 0 && ` A new item cannot have its “${lost.join("” and “")}”, and so is added parked.`}
-      {clash.kind === "changed" && <pre className="output">{visible(clash.now.item.text)}</pre>}
+      {conflict.kind === "changed" && <pre className="output">{visible(conflict.now.item.text)}</pre>}
     </Problem>
   );
 }
@@ -63,7 +63,7 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
   const path = `${tabPath(tab)}/items/${id}`;
   const [edit, setEdit] = useState(() => keptEdit(tab, id));
   const [problem, setProblem] = useState("");
-  const [clash, setClash] = useState<Clash>();
+  const [conflict, setConflict] = useState<Conflict>();
   const [saving, setSaving] = useState(false);
   const box = useRef<HTMLTextAreaElement>(null);
   const loaded = edit !== undefined;
@@ -86,7 +86,7 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
     keepEdit(tab, id, keyed);
   }
 
-  async function findClash(error: Failure, { item }: Read): Promise<Clash | undefined> {
+  async function findConflict(error: Failure, { item }: Read): Promise<Conflict | undefined> {
     if (error.code !== "conflict" && error.code !== "not-found") return undefined;
     try {
       const now = await call<Read>("GET", path);
@@ -102,17 +102,17 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
   async function save(sent: Edit, asNew: boolean) {
     if (saving) return;
     setSaving(true);
-    const seen = clash?.kind === "changed" ? clash.now : sent;
+    const seen = conflict?.kind === "changed" ? conflict.now : sent;
     const text = sent.text === seen.item.text ? undefined : sent.text;
     try {
-      if (asNew) await addAsNew(tab, sent, clash?.kind === "gone");
+      if (asNew) await addAsNew(tab, sent, conflict?.kind === "gone");
       else if (text !== undefined || sent.due !== undefined)
         await call("PATCH", path, { text, at: dueTime(sent), if_revision: seen.revision });
       keepEdit(tab, id, undefined);
       close();
     } catch (error) {
-      const found = await findClash(error as Failure, seen);
-      setClash(found ?? clash);
+      const found = await findConflict(error as Failure, seen);
+      setConflict(found ?? conflict);
       setProblem(found ? "" : (error as Error).message);
       setSaving(false);
     }
@@ -123,9 +123,9 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
     close();
   }
 
-  const onlyAsNew = clash !== undefined && clash.kind !== "changed";
-  // A clash changes what the buttons do, so it changes their target, and clickGuard blocks them for a moment.
-  const target = clash && `${clash.kind} ${clash.kind === "changed" ? clash.now.revision : ""}`;
+  const onlyAsNew = conflict !== undefined && conflict.kind !== "changed";
+  // A conflict changes what the buttons do, so it changes their target, and clickGuard blocks them for a moment.
+  const target = conflict && `${conflict.kind} ${conflict.kind === "changed" ? conflict.now.revision : ""}`;
 
   return (
     <Dialog title={`Edit item #${id}`} close={close}>
@@ -151,13 +151,13 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
             </label>
           </>
         )}
-        {clash && edit && <ClashNote clash={clash} item={edit.item} />}
+        {conflict && edit && <ConflictNote conflict={conflict} item={edit.item} />}
         {problem && <Problem>{problem}</Problem>}
         <div className="bar">
           <button type="button" data-target={target} onClick={cancel}>
             Cancel
           </button>
-          {edit && clash?.kind === "changed" && (
+          {edit && conflict?.kind === "changed" && (
             <button
               type="button"
               data-target={target}
@@ -167,7 +167,7 @@ export function Editor({ tab, id, close }: { tab: string; id: number; close: () 
             </button>
           )}
           <button className="primary" data-target={target} disabled={!edit}>
-            {onlyAsNew ? "Add as a new item" : clash ? "Overwrite" : "Save"}
+            {onlyAsNew ? "Add as a new item" : conflict ? "Overwrite" : "Save"}
           </button>
         </div>
       </form>

@@ -5,15 +5,15 @@ import { IconButton } from "../controls/IconButton";
 import { pageSize } from "../lib/live";
 
 /** `turnTo` asks for the page of items that starts at `offset`. */
-export type PagedProps = { view: View; turnTo: (offset: number) => void };
+export type PagedProps = { view: View; showPage: (offset: number) => void };
 
 export const pageOf = (position: number) => Math.floor(Math.max(0, position - 1) / pageSize) * pageSize;
 
-export function Pager({ view: { offset, item_count: total }, turnTo }: PagedProps) {
+export function Pager({ view: { offset, item_count: total }, showPage }: PagedProps) {
   const button = (label: string, icon: LucideIcon, position: number) => {
     const to = pageOf(Math.min(position, total));
     // Not `disabled`, which would drop the keyboard's focus on the last page.
-    return <IconButton {...{ label, icon }} aria-disabled={to === offset} onClick={() => turnTo(to)} />;
+    return <IconButton {...{ label, icon }} aria-disabled={to === offset} onClick={() => showPage(to)} />;
   };
   return (
     <nav className="pager" aria-label="Pages">

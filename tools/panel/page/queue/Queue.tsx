@@ -4,7 +4,7 @@ import { SortableContext, verticalListSortingStrategy } from "@dnd-kit/sortable"
 import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import type { Item } from "../../server/v1/schemas";
 import { ActionButton, isUndo } from "../controls/ActionButton";
-import { actionsOn, waits } from "../controls/actions";
+import { actionsOn, isWaiting } from "../controls/actions";
 import { guardMs } from "../lib/clickGuard";
 import { discardEdit, Editor } from "./Editor";
 import { useEdits } from "./edits";
@@ -28,7 +28,7 @@ const hints = Object.entries({
 });
 const focusRow = (id: number | undefined) => document.getElementById(`item-${id}`)?.focus();
 
-export function Queue({ view, turnTo }: PagedProps) {
+export function Queue({ view, showPage }: PagedProps) {
   const { items, item_count: total, offset } = view;
   const actions = actionsOn(view);
   const sensors = useSensors(useSensor(PointerSensor, dragOptions));
@@ -37,7 +37,7 @@ export function Queue({ view, turnTo }: PagedProps) {
   const [editing, setEditing] = useState<number>();
   const edits = useEdits(view.tab);
   const undo = view.actions.find(isUndo);
-  const selection = items.filter((item) => waits(item) && ticked.includes(item.id));
+  const selection = items.filter((item) => isWaiting(item) && ticked.includes(item.id));
   const target = selection.map(({ id, revision }) => `${id}@${revision}`).join();
   const focusedItem = items.find(({ id }) => id === focused);
   const index = focusedItem ? items.indexOf(focusedItem) : 0;
@@ -51,15 +51,15 @@ export function Queue({ view, turnTo }: PagedProps) {
   }, [offset]);
 
   useEffect(() => {
-    if (offset > 0 && offset >= total) turnTo(pageOf(total));
-  }, [offset, total, turnTo]);
+    if (offset > 0 && offset >= total) showPage(pageOf(total));
+  }, [offset, total, showPage]);
 
   async function move(id: number, to: number) {
-    const first = offset === 0 ? items.findIndex(waits) + 1 : view.current ? 2 : 1;
+    const first = offset === 0 ? items.findIndex(isWaiting) + 1 : view.current ? 2 : 1;
     const position = Math.max(first, Math.min(to, total));
     if (!(await actions.move(id, position)) || pageOf(position) === offset) return;
     moved.current = { id, offset: pageOf(position) };
-    turnTo(pageOf(position));
+    showPage(pageOf(position));
   }
 
   const merge = () => actions.merge(selection).then((done) => done && setTicked([]));
@@ -134,7 +134,7 @@ export function Queue({ view, turnTo }: PagedProps) {
             Clear
           </button>
         )}
-        {total > pageSize && <Pager view={view} turnTo={turnTo} />}
+        {total > pageSize && <Pager view={view} showPage={showPage} />}
       </div>
       {total === 0 && (
         <p className="empty">The queue is empty. Write a prompt above, or drop a checklist here.</p>

@@ -2,7 +2,7 @@
 import { Repeat as RepeatIcon, Trash2 } from "lucide-react";
 import type { Repeat, View } from "../../server/v1/schemas";
 import { call, tabPath } from "../lib/api";
-import { clock, span, visible } from "../lib/format";
+import { clock, duration, visible } from "../lib/format";
 import { IconButton } from "../controls/IconButton";
 import { attempt, toast } from "../controls/Toasts";
 
@@ -21,7 +21,7 @@ export function Repeats({ view: { tab, repeats } }: { view: View }) {
           <RepeatIcon size={16} aria-hidden />
           <span className="text">{repeat.compact ? "Compact the context" : visible(repeat.text)}</span>
           <span className="chip">
-            every {span(repeat.period_ms)}, next {clock(repeat.next_at)}
+            every {duration(repeat.period_ms)}, next {clock(repeat.next_at)}
           </span>
           <IconButton
             label="End repeat"

@@ -5,7 +5,7 @@ import { CircleParking, GripVertical, Pencil, SendHorizontal, Trash2, Undo2 } fr
 import type { LucideIcon } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import type { Item } from "../../server/v1/schemas";
-import { waits } from "../controls/actions";
+import { isWaiting } from "../controls/actions";
 import { clock, visible, spaced } from "../lib/format";
 import { IconButton } from "../controls/IconButton";
 
@@ -58,7 +58,7 @@ function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } 
 }
 
 export function Row({ item, position, selected, current, onFocus, run }: Props) {
-  const waiting = waits(item);
+  const waiting = isWaiting(item);
   const { setNodeRef, listeners, transform, transition, isDragging } = useSortable({
     id: item.id,
     disabled: !waiting,

@@ -26,14 +26,14 @@ const forget = ({ box, pending, returned }: Drafts, draft: Draft): Drafts => ({
   returned: without(returned, draft),
 });
 
-function giveBack(drafts: Drafts, draft: Draft): Drafts {
+function putBack(drafts: Drafts, draft: Draft): Drafts {
   const rest = forget(drafts, draft);
   return rest.box.text ? { ...rest, returned: [...rest.returned, draft] } : { ...rest, box: draft };
 }
 
 // After a reload, no answer will come for a pending prompt, so it counts as returned.
 const store = storedByTab<Drafts>("drafts", { box: blank, pending: [], returned: [] }, (drafts) =>
-  drafts.pending.reduce(giveBack, drafts),
+  drafts.pending.reduce(putBack, drafts),
 );
 
 export const useDrafts = store.useValue;
@@ -53,7 +53,7 @@ export function swapIntoBox(tab: string, draft: Draft): void {
 /** Discards a returned prompt, and returns a function that undoes that. */
 export function discardReturned(tab: string, draft: Draft): () => void {
   store.update(tab, (drafts) => forget(drafts, draft));
-  return () => store.update(tab, (drafts) => giveBack(drafts, draft));
+  return () => store.update(tab, (drafts) => putBack(drafts, draft));
 }
 
 /** Sends the box's prompt. The box is reset at once, for the next one. If `add` fails, the prompt comes back. */
@@ -62,5 +62,5 @@ export async function sendDraft(tab: string, add: (draft: Draft) => Promise<bool
   const sent = { ...box, key: box.key ?? newKey() };
   store.update(tab, (drafts) => ({ ...drafts, box: blank, pending: [...drafts.pending, sent] }));
   const added = await add(sent);
-  store.update(tab, (drafts) => (added ? forget : giveBack)(drafts, sent));
+  store.update(tab, (drafts) => (added ? forget : putBack)(drafts, sent));
 }

@@ -17,8 +17,8 @@ export function cli(verb: string, tab: string, args: string[], options: Options 
       // `--tab=NAME` is one argument, so that no name is read as an option.
       [verb, `--tab=${tab}`, ...args],
       { cwd: options.cwd, env: { ...process.env, ...options.env }, maxBuffer: 32 << 20 },
-      (error, stdout, said) => {
-        const stderr = said.replace(/^tabq: /gm, "").trim();
+      (error, stdout, errors) => {
+        const stderr = errors.replace(/^tabq: /gm, "").trim();
         if (error) reject(new Refusal(codes[String(error.code)] ?? "system", stderr || error.message));
         else resolve({ stdout, stderr });
       },

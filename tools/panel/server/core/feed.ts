@@ -29,17 +29,17 @@ export function shared(key: string, render: () => object): Buffer {
 export function feed(socket: WebSocket, render: () => Buffer): () => void {
   let last: Buffer | undefined;
   let ready = false;
-  let unread = false;
+  let awaitingPong = false;
   let missed = false;
 
-  function offer() {
-    missed = unread;
-    if (unread || !ready) return;
+  function sendIfChanged() {
+    missed = awaitingPong;
+    if (awaitingPong || !ready) return;
     guarded(socket, () => {
       const text = render();
       if (last?.equals(text)) return;
       last = text;
-      unread = true;
+      awaitingPong = true;
       socket.send(text, { binary: false });
       socket.ping();
     });
@@ -47,16 +47,16 @@ export function feed(socket: WebSocket, render: () => Buffer): () => void {
 
   const unsubscribe = subscribe(() => {
     ready = true;
-    offer();
+    sendIfChanged();
   });
-  const heartbeat = setInterval(offer, heartbeatMs);
+  const heartbeat = setInterval(sendIfChanged, heartbeatMs);
   socket.on("pong", () => {
-    unread = false;
-    if (missed) offer();
+    awaitingPong = false;
+    if (missed) sendIfChanged();
   });
   socket.on("close", () => {
     unsubscribe();
     clearInterval(heartbeat);
   });
-  return offer;
+  return sendIfChanged;
 }

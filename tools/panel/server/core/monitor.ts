@@ -1,7 +1,7 @@
 /** While any socket listens, keeps every tab open and watched, and checks that the broker answers. */
 import { watch } from "node:fs";
 import { join } from "node:path";
-import { promises as broker, stateDir } from "tabq";
+import { promises, stateDir } from "tabq";
 import { toRefusal, warn } from "./errors";
 import { notifyChange, listeners } from "./changes";
 import { hasUnreadableTabs, openAllTabs, watchTabs } from "./tabs";
@@ -12,9 +12,9 @@ const checkPeriodMs = 1000;
 export let brokerError: string | null = null;
 let monitor: { opened: Promise<void>; stop: () => void } | undefined;
 
-async function ask(question: Promise<unknown>): Promise<void> {
+async function track(call: Promise<unknown>): Promise<void> {
   const before = brokerError;
-  brokerError = await question.then(
+  brokerError = await call.then(
     () => null,
     (error: unknown) => toRefusal(error).message,
   );
@@ -23,14 +23,14 @@ async function ask(question: Promise<unknown>): Promise<void> {
 
 /** A broker that is not running is not an error, as the next change starts one. */
 const ping = () =>
-  broker.brokerStatus().catch((error: unknown) => {
+  promises.brokerStatus().catch((error: unknown) => {
     if (toRefusal(error).code !== "no-broker") throw error;
   });
 
 function start() {
   // The broker sends no event for a new or dropped tab, so watch the folder of the tabs' lock files.
   const folder = watch(join(stateDir(), "tabs"), (event, file) => {
-    if (event === "rename" && file?.endsWith(".lock")) void ask(openAllTabs());
+    if (event === "rename" && file?.endsWith(".lock")) void track(openAllTabs());
   }).on("error", warn);
   watchTabs(true);
 
@@ -38,7 +38,7 @@ function start() {
   const timer = setInterval(() => {
     if (checking) return;
     checking = true;
-    void ask(brokerError || hasUnreadableTabs() ? openAllTabs() : ping()).then(() => (checking = false));
+    void track(brokerError || hasUnreadableTabs() ? openAllTabs() : ping()).then(() => (checking = false));
   }, checkPeriodMs);
 
   function stop() {
@@ -46,21 +46,21 @@ function start() {
     folder.close();
     watchTabs(false);
   }
-  return { opened: ask(openAllTabs()), stop };
+  return { opened: track(openAllTabs()), stop };
 }
 
 /** Calls `listener` once the tabs are open, and then when one is created, changed or dropped. */
 export function subscribe(listener: () => void): () => void {
   let opened = false;
-  const tell = () => opened && listener();
+  const notify = () => opened && listener();
   monitor ??= start();
-  listeners.add(tell);
+  listeners.add(notify);
   void monitor.opened.then(() => {
-    opened = listeners.has(tell);
-    tell();
+    opened = listeners.has(notify);
+    notify();
   });
   return () => {
-    listeners.delete(tell);
+    listeners.delete(notify);
     if (listeners.size > 0) return;
     monitor?.stop();
     monitor = undefined;

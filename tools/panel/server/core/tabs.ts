@@ -5,7 +5,7 @@
  * an open handle needs only shared memory. If a suspended process has a tab locked, one call on that tab's
  * handle times out. The handle is then set aside, and another thread reopens the tab.
  */
-import { promises as broker, type Tab } from "tabq";
+import { promises, type Tab } from "tabq";
 import { type Refusal, toRefusal } from "./errors";
 import { notifyChange } from "./changes";
 
@@ -84,7 +84,7 @@ export function openedTab(name: string): Tab | undefined {
 async function open(name: string, create: boolean): Promise<Tab> {
   const key = keyOf(name);
   try {
-    const tab = await broker.open(name, { create, lockTimeout: lockTimeoutMs });
+    const tab = await promises.open(name, { create, lockTimeout: lockTimeoutMs });
     clearFailure(key);
     handles.set(key, tab);
     if (watching) void watch(tab);
@@ -119,12 +119,13 @@ export const findTab = (name: string): Promise<Tab | undefined> =>
 
 /** Opens every tab that the broker lists, for eachTab(). */
 export async function openAllTabs(): Promise<void> {
-  const names = new Set([...(await broker.listTabs()), ...[...unreadable.values()].map(({ name }) => name)]);
+  const names = new Set(await promises.listTabs());
+  for (const { name } of unreadable.values()) names.add(name);
   await Promise.all([...names].map((name) => openTab(name).catch((error) => noteFailure(name, error))));
 }
 
 export async function dropTab(name: string, force = false): Promise<void> {
-  await broker.dropTab(name, { force });
+  await promises.dropTab(name, { force });
   // Called for its effect: the handle now fails with "not-found" and is closed, which frees the tab's memory.
   openedTab(name);
 }

@@ -23,7 +23,7 @@ export const NewAnnotation = Annotation.extend({ comment: Prompt });
 const redundant = ["markerNumber", "computedStylesObj"];
 
 /** Returns one line for each field. Text from the page stays on its line, so it cannot pose as the request. */
-function facts(fields: object): string[] {
+function fieldLines(fields: object): string[] {
   return Object.entries(fields)
     .filter(([name, value]) => value !== "" && value !== null && !redundant.includes(name))
     .map(([name, value]) => `- ${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
@@ -34,10 +34,10 @@ export function renderPrompt({ comment, url, title, stackName, markers }: Annota
   const sections = [
     ["Someone annotated a page of this project in their browser. Make the change that they ask for."],
     ["## Request", "", comment],
-    ["## Page", "", ...facts({ url, title, stack: stackName })],
+    ["## Page", "", ...fieldLines({ url, title, stack: stackName })],
     ...markers.map((marker, index) => {
       const number = typeof marker.markerNumber === "number" ? marker.markerNumber : index + 1;
-      return [`## Marker #${number}`, "", ...facts(marker)];
+      return [`## Marker #${number}`, "", ...fieldLines(marker)];
     }),
   ];
   return cleanPrompt(sections.map((lines) => lines.join("\n")).join("\n\n"));

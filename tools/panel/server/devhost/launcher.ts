@@ -58,7 +58,7 @@ export class Launcher {
   }
 
   /** Syncs a queue, and starts its agent if none runs. Turns `replay` on by default, to resend a cut-off item. */
-  async revive(tab: Tab): Promise<void> {
+  async resumeQueue(tab: Tab): Promise<void> {
     const { ownerPid, outcome } = tab.status();
     const cutOff = !ownerPid && (outcome === "exited" || outcome === "unconfirmed");
     await Promise.all([
@@ -77,7 +77,7 @@ export class Launcher {
     for (const { tab, tabStatus } of readQueues()) {
       const stoppedByPerson = tabStatus.paused || "run.killed" in tab.attributes();
       if (!tabStatus.ownerPid && !stoppedByPerson && tab.setting("replay") === "true")
-        this.revive(tab).catch(warn);
+        this.resumeQueue(tab).catch(warn);
     }
     await clearCommands();
   }

@@ -89,7 +89,7 @@ export const devhostRoutes = (launcher: Launcher) => [
     const tab = await chooseTab({ actionId, service }, body.targetSessionId);
     const attributes = { [entryTag]: JSON.stringify(entry), label: labelOf(annotation.comment), as_file: "" };
     tab.push(prompt, { attributes });
-    await launcher.revive(tab);
+    await launcher.resumeQueue(tab);
     return { sessionId: sessionId(tab) };
   }),
 
@@ -117,7 +117,7 @@ export const devhostRoutes = (launcher: Launcher) => [
     if (colorScheme) tab.annotate(head.item.id, entryTag, JSON.stringify({ ...head.entry, colorScheme }));
     unless(["not-found"], () => tab.retry());
     tab.resume();
-    await launcher.revive(tab);
+    await launcher.resumeQueue(tab);
     return { sessionId: sessionId(tab), ...success };
   }),
 ];

@@ -35,13 +35,13 @@ export function toAddition(item: z.output<typeof NewItem>): Addition {
 }
 
 /** Calls `add` with the request's mark, unless the ledger or `logged` has this key. Returns the id. */
-function once(tab: Tab, key: string, data: string | Buffer, add: Add, logged = (): Entry[] => []) {
+function addOnce(tab: Tab, key: string, data: string | Buffer, add: Add, logged = (): Entry[] => []) {
   const prefix = `${hash(key, 16)}.`;
   const mark = prefix + hash(data, 6);
   const ledger = JSON.parse(tab.attributes()[ledgerTag] ?? "[]") as Entry[];
-  const isOurs = ([each]: Entry) => each.startsWith(prefix);
+  const hasKey = ([each]: Entry) => each.startsWith(prefix);
 
-  const earlier = ledger.find(isOurs) ?? logged().find(isOurs);
+  const earlier = ledger.find(hasKey) ?? logged().find(hasKey);
   if (earlier?.[0] === mark) return earlier[1];
   if (earlier)
     throw new Refusal("conflict", `this idempotency key added item ${earlier[1]}, with another text`);
@@ -62,11 +62,11 @@ export function addItem(tab: Tab, { data, ...options }: Addition, headers: Heade
       attributes: { ...options.attributes, [markTag]: mark },
     });
   const logged = () => tab.history().map((turn): Entry => [turn.attributes[markTag] ?? "", turn.id]);
-  return once(tab, key, data, push, logged);
+  return addOnce(tab, key, data, push, logged);
 }
 
 export function addRepeat(tab: Tab, period: number, text: string, headers: Headers): number {
   const key = headers["idempotency-key"];
   const add = () => tab.addRepeat({ period, text });
-  return key === undefined ? add() : once(tab, key, `${period} ${text}`, add);
+  return key === undefined ? add() : addOnce(tab, key, `${period} ${text}`, add);
 }

@@ -10,7 +10,7 @@ const previewChars = 1000;
 const pageBytes = 4 << 20;
 
 /** The only settings that the API exposes. Never add one that is a command, or that starts an agent. */
-export const openSettings = [
+export const exposedSettings = [
   ...["countdown", "spacing", "boot_grace", "confirm_timeout", "settle", "guard_expiry", "prefix"],
   ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => `canned.${number}`),
   ...["fallback", "fallback_limit", "hold_on_question", "max_turns", "stop_at", "on_limit", "limit_backoff"],
@@ -85,7 +85,7 @@ export function log(tab: tabq.Tab, { offset, limit, preview }: Paging): Log {
 export const settings = (tab: tabq.Tab): Setting[] =>
   tab
     .settings()
-    .filter(({ name }) => openSettings.includes(name))
+    .filter(({ name }) => exposedSettings.includes(name))
     .map(({ name, value, isDefault, help }) => ({ name, value, is_default: isDefault, help }));
 
 export const repeats = (tab: tabq.Tab): Repeat[] =>

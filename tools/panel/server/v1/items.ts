@@ -15,9 +15,9 @@ const Edit = IfRevision.extend({ text: Prompt.optional(), at: Due }).refine(
 const Copy = z.strictObject({ text: Prompt, at: Due, park: z.boolean().optional() });
 
 /** Whether the attribute is an option, which says how and when an item is sent and so belongs to a copy too. */
-const isTerm = (tag: string) => /^(if|check|repair|after|after_met|fresh|as_file|raw|meta\..*)$/s.test(tag);
-const termsOf = ({ attributes }: QueuedItem) =>
-  Object.fromEntries(Object.entries(attributes).filter(([tag]) => isTerm(tag)));
+const isOption = (tag: string) => /^(if|check|repair|after|after_met|fresh|as_file|raw|meta\..*)$/s.test(tag);
+const optionsOf = ({ attributes }: QueuedItem) =>
+  Object.fromEntries(Object.entries(attributes).filter(([tag]) => isOption(tag)));
 
 const onItem = (verb: "park" | "unpark" | "now", summary: string) =>
   changeRoute(
@@ -55,7 +55,7 @@ export const itemRoutes = [
       const item = tab.item(params.id);
       const park = body.park === true || item.state === "parked" || item.state === "stopped";
       const dueAt = body.at === undefined ? item.dueAt : body.at;
-      return { id: addItem(tab, { data: body.text, park, dueAt, attributes: termsOf(item) }, headers) };
+      return { id: addItem(tab, { data: body.text, park, dueAt, attributes: optionsOf(item) }, headers) };
     },
   ),
 

@@ -2,12 +2,12 @@
 import { z } from "zod";
 import { Duration, InTab, Prompt, Text } from "../core/text";
 import { addRepeat, Idempotent } from "./add";
-import { openSettings, repeats, settings } from "./describe";
+import { exposedSettings, repeats, settings } from "./describe";
 import { changeRoute, tabRoute } from "./route";
 import { AtItem, Repeat, Setting, WithId } from "./schemas";
 
 const SettingName = z.enum(
-  openSettings,
+  exposedSettings,
   "this setting is unknown, or only tabq set and config.toml may change it",
 );
 

@@ -56,9 +56,9 @@ export const snapshotSocket: Endpoint = async (query) => {
     );
 
     let endHold: (() => void) | undefined;
-    let lapse: NodeJS.Timeout | undefined;
+    let expiry: NodeJS.Timeout | undefined;
     function release() {
-      clearTimeout(lapse);
+      clearTimeout(expiry);
       endHold?.();
       endHold = undefined;
     }
@@ -68,7 +68,7 @@ export const snapshotSocket: Endpoint = async (query) => {
       const next = tab && holdForEditing(tab);
       release();
       endHold = next;
-      lapse = setTimeout(release, editingMs);
+      expiry = setTimeout(release, editingMs);
     }
 
     socket.on("close", release);
