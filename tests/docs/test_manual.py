@@ -47,16 +47,14 @@ def test_a_table_explains_each_hold_and_outcome(enum, page):
 
 
 def test_each_message_that_troubleshooting_quotes_is_in_the_source():
-    files = [
-        path
-        for folder in ("shm", "broker", "clients/cpp", "tools/cli_common")
-        for path in (ROOT / folder).rglob("*.cpp")
-    ]
-    source = re.sub(r'"\s+"', "", "".join(path.read_text() for path in files))
+    folders = ("shm", "broker", "clients/cpp", "tools/cli_common")
+    source = "".join(path.read_text() for folder in folders for path in (ROOT / folder).rglob("*.?pp"))
+    # Without comments, and with adjacent string literals joined.
+    code = re.sub(r'//.*|"\s+"', "", source)
     headings = "".join(re.findall(r"^###.*", (DOCS / "troubleshooting.md").read_text(), re.M))
-    quoted = [part.strip() for quote in re.findall(r'"(.*?)"', headings) for part in quote.split("…")]
-    assert len(quoted) > 8
-    assert [part for part in quoted if part not in source] == []
+    quotes = re.findall(r'"(.*?)"', headings)
+    assert len(quotes) > 8
+    assert [quote for quote in quotes if not re.search(re.escape(quote).replace("…", "{}"), code)] == []
 
 
 def test_the_written_manual_stays_under_15000_words():
