@@ -49,7 +49,7 @@ struct Channel {
 
 /// Makes a channel whose ends are both opened by `open_end`, which also owns the queue.
 template <class F>
-Channel channel_of(F open_end) {
+Channel channel_of(const F& open_end) {
   return {open_end, open_end};
 }
 

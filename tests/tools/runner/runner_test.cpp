@@ -16,6 +16,10 @@ using Texts = std::vector<std::string>;
 
 /// An agent that finishes each turn at once. A test changes that by replacing the functions.
 struct ScriptedSession : AgentSession {
+  ScriptedSession() = default;
+  ScriptedSession(const ScriptedSession&) = delete;
+  ScriptedSession& operator=(const ScriptedSession&) = delete;
+
   std::function<void()> on_start = [this] { report(Signal::idle); };
   std::function<void()> deliver = [this] { request_check(); };
   std::function<void()> play_turn = [this] { report(Signal::working), report(Signal::done); };

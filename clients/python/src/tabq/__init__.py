@@ -13,13 +13,38 @@ Durations and timeouts are seconds, and a timeout of None waits for ever. Times 
 `tabq.aio` serves asyncio, and `tabq.qt` serves PyQt6.
 """
 
-# __all__ below lists the names of the star imports.
-# ruff: noqa: F403, F405
-from ._errors import *
+from ._errors import (
+    Busy,
+    Closed,
+    Conflict,
+    Damaged,
+    DiskError,
+    Error,
+    Full,
+    Invalid,
+    Lost,
+    NoBroker,
+    NoSpace,
+    NotFound,
+    Refused,
+    Timeout,
+)
 from ._native import lib as _lib
 from ._push import NewItem
 from ._read import Watch
-from ._records import *
+from ._records import (
+    Action,
+    BrokerInfo,
+    Dependent,
+    Item,
+    Listing,
+    Next,
+    Repeat,
+    Setting,
+    Status,
+    Timings,
+    Turn,
+)
 from ._tab import (
     Tab,
     broker_status,

@@ -30,7 +30,7 @@ Exit run(const Args& args) {
     }
     if (const auto& item = dependencies.first_stuck()) {
       const auto [reason, fix] = explain_stuck(*item, status.tab);
-      note(reason + ' ' + fix);
+      note(fmt::format("{} {}", reason, fix));
       return Exit::failed;
     }
     if (deadline.passed()) {
