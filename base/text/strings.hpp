@@ -28,4 +28,9 @@ inline std::size_t complete_utf8_size(std::string_view bytes) {
   return bytes.size();
 }
 
+/// Returns `text` without its trailing spaces, tabs, carriage returns and line feeds.
+constexpr std::string_view trim_end(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
 }  // namespace tabq

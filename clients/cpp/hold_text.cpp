@@ -42,7 +42,7 @@ std::string_view outcome_phrase(Outcome outcome) {
 
 /// The end of `text`: at most `lines` lines and `bytes` bytes.
 std::string_view text_end(std::string_view text, std::size_t lines, std::size_t bytes) {
-  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  text = trim_end(text);
   std::size_t start = text.size();
   while (start > 0 && text.size() - start < bytes && (text[start - 1] != '\n' || --lines > 0)) --start;
   while (start < text.size() && (text[start] & 0xC0) == 0x80) ++start;  // To a whole character.

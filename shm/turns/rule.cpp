@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text/strings.hpp"
+
 namespace tabq::queue {
 namespace {
 
@@ -69,7 +71,7 @@ bool unconfirmed(const Agent& agent, const Timings& timings, i64 now_ms) {
 }
 
 bool ends_with_question(std::string_view words) {
-  words = words.substr(0, words.find_last_not_of(" \t\r\n") + 1);
+  words = trim_end(words);
   if (const auto gap = words.rfind("\n\n"); gap != std::string_view::npos) words.remove_prefix(gap);
   if (words.find("？") != std::string_view::npos) return true;
   // A question mark in a URL or in code is followed by more than punctuation, and does not count.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text/fail.hpp"
+#include "base/text/strings.hpp"
 #include "rule.hpp"
 #include "settings.hpp"
 #include "shm/queue/history.hpp"
@@ -23,7 +24,7 @@ i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
 std::string repair_text(const Txn& t, const Record& item) {
   std::string_view output = text_of(t.segment, t.q.detail);
   if (output.size() > repair_output_bytes) output.remove_prefix(output.size() - repair_output_bytes);
-  output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
+  output = trim_end(output);
   return fmt::format(stored_text::repair, printable(item_tag(t, item, tag::check).value_or(""), true),
                      output.empty() ? "(none)" : printable(output, true));
 }

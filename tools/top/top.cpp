@@ -1,6 +1,7 @@
 // `tabq top`: a list of the tabs above, and the selected tab's hold and items below.
 #include <algorithm>
 
+#include "base/os/proc.hpp"
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
@@ -61,7 +62,7 @@ std::string run_attach(const std::string& tab) {
                                  .errors = errors.get(),
                                  .isolation = Isolation::signal_mask});
   if (child < 0) return "cannot run tabq attach: " + errno_text();
-  return wait_exit(child).value_or(0) == 0 ? "" : first_line(fmt::format("/proc/self/fd/{}", errors.get()));
+  return wait_exit(child).value_or(0) == 0 ? "" : first_line(fd_path(errors.get()));
 }
 
 class Top {

@@ -8,6 +8,7 @@
 #include <cctype>
 #include <utility>
 
+#include "base/text/strings.hpp"
 #include "base/unicode/width.hpp"
 #include "tools/agents/terminal/outcome/prompt_match.hpp"
 #include "tools/agents/terminal/screen_rules/screen_text.hpp"
@@ -72,7 +73,7 @@ std::u32string letters_of(std::string_view text) {
 
 /// Returns the last line that is not blank, cut to its last tail_bytes.
 std::string_view last_line_of(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  text = trim_end(text);
   text.remove_prefix(text.rfind('\n') + 1);
   text.remove_prefix(std::max(text.size(), tail_bytes) - tail_bytes);
   while (!text.empty() && (text[0] & 0xc0) == 0x80) text.remove_prefix(1);
@@ -150,7 +151,7 @@ bool shows_paste(const Profile& profile, std::string_view text, std::string_view
   if (may_overwrite(profile, text) && std::ranges::any_of(letters_of(last_line_of(text)), is_shown))
     return true;
   // Blank lines at the end push the text out of `shown`.
-  const auto blank_end = text.substr(text.find_last_not_of(" \t\r\n") + 1);
+  const auto blank_end = text.substr(trim_end(text).size());
   const auto is_text = [](char32_t code) { return properties(code).category != UTF8PROC_CATEGORY_SO; };
   if (contains(blank_end, "\n") && std::ranges::none_of(seen, is_text)) return true;
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/text/strings.hpp"
 #include "tabq/item_rules.hpp"
 
 namespace tabq::runner {
@@ -14,13 +15,9 @@ std::string_view tag_of(const Item& item, std::string_view tag) {
   return found != item.attributes.end() ? found->second : std::string_view();
 }
 
-std::string trimmed(const std::string& output) {
-  return output.substr(0, output.find_last_not_of(" \t\r\n") + 1);
-}
-
 /// Returns the `detail` for an item that stops: `what`, how the command ended, and the command's output.
 std::string command_failure(std::string_view what, const Command::Ending& ending) {
-  const std::string output = trimmed(ending.output);
+  const std::string_view output = trim_end(ending.output);
   return fmt::format("{}: {}{}{}", what, ending.how, output.empty() ? "" : ": ", output);
 }
 
@@ -45,7 +42,7 @@ ItemCommands::Condition ItemCommands::run_condition(const Item& item) {
   if (!ending) return Condition::running;
   const auto outcome = outcome_of_condition(ending->status);
   const std::string detail = outcome == Outcome::error ? command_failure("its --if command failed", *ending)
-                                                       : trimmed(ending->output);
+                                                       : std::string(trim_end(ending->output));
   if (outcome && !tab_.settle(item.id, *outcome, detail).ok()) return Condition::running;
   condition_.reset();
   return outcome ? Condition::item_ended : Condition::passed;
@@ -59,7 +56,7 @@ void ItemCommands::run_check(const Status& status) {
   const auto ending = check_ ? check_->ending() : std::nullopt;
   if (!ending) return;
   const Outcome outcome = outcome_of_check(ending->ran, ending->status);
-  const std::string output = trimmed(ending->output);
+  const std::string_view output = trim_end(ending->output);
   const std::string detail = ending->ran
                                  ? fmt::format("{}{}({})", output, output.empty() ? "" : "\n", ending->how)
                                  : command_failure("its check could not run", *ending);

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "base/text/strings.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli_common/item_options.hpp"
@@ -84,7 +85,7 @@ std::string_view detail_title(Outcome outcome) {
 }
 
 std::string quote_detail(Outcome outcome, std::string_view detail) {
-  detail = detail.substr(0, detail.find_last_not_of(" \t\r\n") + 1);
+  detail = trim_end(detail);
   return detail.empty() ? "" : fmt::format("\n{}:\n\n{}", detail_title(outcome), code_block(detail));
 }
 
