@@ -60,7 +60,12 @@ foreach(folder
     base/unicode tools/term tools/term/screen tools/attach
     tools/agents tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
+    tools/agents/drivers
     tools/runner/scheduler tools/runner
+    tools/runner/records
+    tools/runner/git
+    tools/runner/recovery
+    tools/runner/worker
     tools/cli_common tools/top
     tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown tools/cli/verbs tools/cli)
   add_subdirectory(${folder})

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "instant.hpp"
@@ -36,5 +37,10 @@ class Poller {
 
   std::vector<pollfd> watched_;
 };
+
+/// Stands in for Poller::wait() in code that blocks, so that its caller can serve descriptors of its own
+/// meanwhile, or throw to abandon the work. It may return early.
+using Wait = std::function<void(Poller& poller, Instant deadline)>;
+inline void plain_wait(Poller& poller, Instant deadline) { poller.wait(deadline); }
 
 }  // namespace tabq

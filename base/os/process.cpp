@@ -32,6 +32,8 @@ pid_t try_spawn(const Program& program) {
     if (source >= 0) posix_spawn_file_actions_adddup2(&actions, source, stream);
   }
 
+  if (!program.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, program.directory.c_str());
+
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;

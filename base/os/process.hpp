@@ -23,6 +23,7 @@ struct Program {
   std::string path;               ///< Searched for on PATH, unless it contains a slash.
   std::vector<std::string> argv;  ///< Starts with the program's name.
   std::vector<std::string> env = environment_without();
+  std::string directory;  ///< Where it starts. If empty, this process's working directory.
   /// Opened for each stream below that is -1. With Isolation::full, a PTY becomes the controlling terminal.
   std::string terminal = "/dev/null";
   /// Descriptors of this process that become the child's stdin, stdout and stderr.

@@ -17,6 +17,7 @@ inline constexpr std::string_view last_command_tag = "x.run.command";
 inline constexpr std::string_view default_fallback_limit = "3";
 inline constexpr std::string_view default_on_limit = "wait";
 inline constexpr std::string_view default_limit_backoff = "1m";
+inline constexpr std::string_view default_max_failures = "3";
 
 inline constexpr std::pair<std::string_view, Millis Timings::*> timing_settings[] = {
     {"countdown", &Timings::countdown},   {"spacing", &Timings::spacing},

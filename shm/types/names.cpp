@@ -21,9 +21,9 @@ std::string_view name(State state) {
 }
 
 std::string_view name(Outcome outcome) {
-  return pick(
-      std::array{"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped", "check-failed"},
-      outcome, Outcome::ok);
+  return pick(std::array{"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped",
+                         "check-failed", "timeout", "blocked", "conflict", "rejected"},
+              outcome, Outcome::ok);
 }
 
 std::string_view name(Hold hold) {
@@ -51,6 +51,12 @@ std::string_view name(Verb verb) {
   return pick(std::array{"retry", "skip", "go-on", "resume", "pause", "now", "park", "unpark", "remove",
                          "undo", "start", "attach"},
               verb, Verb::retry);
+}
+
+std::string_view name(Activity activity) {
+  return pick(
+      std::array{"idle", "preparing", "working", "asking", "checking", "landing", "limited", "waiting"},
+      activity, Activity::idle);
 }
 
 std::optional<Signal> parse_signal(std::string_view word) {

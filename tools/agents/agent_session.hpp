@@ -49,6 +49,8 @@ class AgentSession {
   virtual void on_check_result(std::optional<Hold> obstacle) = 0;
   /// Abandons the delivery in progress. ItemReleased or ItemEnded then says what became of the item.
   virtual void cancel() = 0;
+  /// Refuses a Question, and lets the turn go on. `reason` is for the agent.
+  virtual void deny(const Question& /*question*/, const std::string& /*reason*/) {}
 
   /// Gives the tab's status after each change, with those watched_settings() that could be read.
   virtual void on_tab_update(const Status& /*status*/, const Attributes& /*settings*/) {}

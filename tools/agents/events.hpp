@@ -14,6 +14,8 @@ namespace tabq::agents {
 struct StatusReport {
   Signal signal;
   Report report;
+  bool transient =
+      false;  ///< The error is a 5xx, an overload or a lost connection, so a later turn may work.
 };
 
 /// The agent's input area changed. A session with no input area never sends this.
@@ -55,9 +57,46 @@ struct SuspendRequest {
   std::function<void()> suspend;
 };
 
+/// A part of the conversation, for the item's transcript. Untrusted text.
+struct TranscriptEntry {
+  enum class Kind : std::uint8_t {
+    reply,
+    tool_call,
+    tool_result,
+    output,  ///< Raw bytes that the program printed, cut anywhere.
+    notice,  ///< From the agent or tabq, such as that a request is being retried.
+    prompt,
+    check,  ///< A check's command and output.
+  };
+  Kind kind;
+  std::string text;
+};
+
+/// What the agent has used since its last UsageReport. A figure that it does not report is empty.
+struct UsageReport {
+  std::optional<std::uint64_t> input_tokens;
+  std::optional<std::uint64_t> output_tokens;
+  std::optional<double> cost_usd;
+};
+
+/// The agent waits for a permission or an answer. See AgentSession::deny().
+struct Question {
+  std::string request;  ///< Identifies it within the session.
+  std::string text;     ///< For a person, such as "Bash: rm -rf build". Untrusted.
+};
+
+/// The agent was refused a tool, by its own settings or by deny(). Sent before the turn ends.
+struct ToolDenied {
+  std::string tool;  ///< One line, such as "Bash: rm -rf build". Untrusted.
+};
+
+/// The agent printed something for which there is no other event.
+struct SignOfLife {};
+
 /// A Keys event means that the user typed into the agent.
 using SessionEvent = std::variant<StatusReport, ScreenReport, Keys, CheckRequest, ItemReleased, ItemEnded,
-                                  DeliveryFinished, PauseRequest, SuspendRequest>;
+                                  DeliveryFinished, PauseRequest, SuspendRequest, TranscriptEntry,
+                                  UsageReport, Question, ToolDenied, SignOfLife>;
 using EventHandler = std::function<void(SessionEvent)>;
 
 }  // namespace tabq::agents

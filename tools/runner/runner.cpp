@@ -186,6 +186,8 @@ class TabThread {
 
   void apply(agents::DeliveryFinished /*event*/) { delivering_ = false; }
   static void apply(const agents::SuspendRequest& event) { event.suspend(); }
+  /// The other events are for workers: under `tabq run`, the user sees the agent's own screen.
+  static void apply(const auto& /*event*/) {}
 
   /// Sends the session the tab's status, runs the scheduler, and claims an item if one may be sent. Returns
   /// how soon to call again, or nullopt to wait for the next change.

@@ -1,6 +1,6 @@
 /// Runs a user's shell command in the background, watched by a thread of its own.
 ///
-/// The command gets the runner's directory and environment, and default signal handling. It runs in a new
+/// The command gets the runner's environment, and default signal handling. It runs in a new
 /// session, so it cannot reach the user's terminal, and its whole process group is killed at the time limit.
 #pragma once
 
@@ -32,6 +32,7 @@ class Command {
     /// If true, the output is discarded, the command keeps running after this object is destroyed, and it
     /// starts even if the working directory was deleted. Notifications use this.
     bool detached = false;
+    std::string directory;  ///< Where it runs. If empty, the runner's working directory.
   };
 
   struct Ending {

@@ -202,7 +202,7 @@ class Tab {
   /// result must fit limits::prompt_bytes, and gets the strictest of their options. If the options conflict,
   /// the merge is refused: see docs/queue.md.
   Result<Id> merge(std::span<const Id> ids);
-  /// Removes all but the active and stopped items, and returns how many.
+  /// Removes all but the items that are active, stopped or set aside, and returns how many.
   Result<std::size_t> clear();
   /// Restores what the last remove(), clear() or replace() took, with ids, positions and options, and returns
   /// how many items. Each call goes further back. Code::not_found if none is saved: see limits::undo_bytes.
@@ -214,7 +214,8 @@ class Tab {
   // Controlling what is sent.
 
   /// Performs an action from Status::actions, or on a listed item. Code::conflict if the state has changed
-  /// since the person saw it. Returns the item's id, or for an undo the count, or else 0.
+  /// since the person saw it. Returns the item's id, or for an undo the count, or else 0. Retry and skip also
+  /// take an item that is set aside.
   Result<std::uint64_t> act(const Action& action);
   /// Queues the setting `canned.NUMBER` first. It skips the countdown, but not a pause.
   Result<Id> push_canned(int number);
@@ -281,6 +282,33 @@ class Tab {
   Result<bool> follow_up(Id id, Time at);
   /// The queued items that wait for another, in no order. The owner sets tag::after_met with annotate().
   Result<std::vector<Dependent>> dependents();
+
+  // Working. Many clients may be workers, each with one item at a time, but not while the tab has an owner.
+  // A worker calls next(), settle() and release() as an owner does. Its settle() logs an item that is ok or
+  // dropped, and sets any other aside. If a worker ends first, its item is set aside as `exited`.
+
+  /// Makes this client a worker until it closes. A stopped item that an owner left is set aside.
+  Result<> join_workers(const WorkerOptions& options);
+  /// Sets this worker's Worker::activity, note and until. Going to Activity::working starts a turn. That
+  /// returns false, and changes nothing, for a turn after the item's first while the pause, max_turns or a
+  /// usage limit holds it.
+  Result<bool> report(Activity activity, std::string_view note = {}, std::optional<Time> until = {});
+  Result<WorkerOrders> orders();
+  /// Counts and returns the follow-up that this worker's item gets after a step that ended in `outcome`, if
+  /// it gets one. For a failed check, `detail` is its output.
+  Result<std::optional<FollowUp>> plan_follow_up(Outcome outcome, std::string_view detail);
+  /// Tells the worker that has the item to end it. Code::conflict if no worker has it.
+  Result<> cancel(Id id);
+  /// Tells every worker to quit, and returns how many there are.
+  Result<std::size_t> dismiss_workers();
+  /// Whether an item, or the fallback, could be taken now or when it is due, were the tab not held. Items
+  /// that wait for others do not count.
+  Result<bool> has_work();
+  /// Adds a turn to the history, as when a set-aside item is found to have landed, or a logged one is
+  /// rejected. If the item is in the queue, it leaves. Code::conflict if it is active or stopped.
+  Result<> log(const Turn& turn);
+  /// Queues a logged item again, under its old id. Code::conflict if that id is in the queue.
+  Result<> requeue(const Turn& turn);
 
   /// Returns once every change made before the call is on disk. Starts the broker if none runs.
   Result<> sync(Millis timeout = forever);

@@ -1,5 +1,6 @@
 /// The types of tabq's API. A tab is a named queue, and an item is one entry in it, usually a prompt. A tab's
-/// owner is the one client that sends its items to an agent. A turn is the agent's work on one prompt, and a
+/// owner is the one client that sends its items to an agent. In place of an owner it may have workers, each
+/// of which sends one item at a time to an agent of its own. A turn is the agent's work on one prompt, and a
 /// hold is the reason why no item is being sent.
 ///
 /// Enums and structs here may gain members in later releases. Existing numbers never change.
@@ -76,11 +77,31 @@ inline constexpr std::string_view after_met = "after_met";
 inline constexpr std::string_view after_failed = "after_failed";
 /// The ids of the items that were merged into this one, separated by spaces.
 inline constexpr std::string_view merged = "merged";
+
+/// The prefix of the tags below, which workers set. They describe the item's last attempt.
+inline constexpr std::string_view work = "work.";
+/// When a worker took the item, in UTC milliseconds.
+inline constexpr std::string_view started = "work.started";
+/// Why the item is set aside. Untrusted text, like Turn::detail.
+inline constexpr std::string_view detail = "work.detail";
+/// The checkout in which it ran, and the commit that it started from. Both are absent with --in-place.
+inline constexpr std::string_view workspace = "work.workspace";
+inline constexpr std::string_view base = "work.base";
+/// Its commit as it landed. A later `tabq reject` of another item may give that commit a new id.
+inline constexpr std::string_view commit = "work.commit";
+/// If present, it ended ok and changed nothing.
+inline constexpr std::string_view unchanged = "work.unchanged";
+/// The tools that the agent was denied, one on each line.
+inline constexpr std::string_view denied = "work.denied";
+/// What the agent reported, summed over all attempts, in decimal. Each is absent if it was not reported.
+inline constexpr std::string_view input_tokens = "work.input_tokens";
+inline constexpr std::string_view output_tokens = "work.output_tokens";
+inline constexpr std::string_view cost_usd = "work.cost_usd";
 }  // namespace tag
 
 enum class State : std::uint8_t {
   queued,
-  parked,   ///< Skipped until it is unparked.
+  parked,   ///< Skipped until it is unparked. With an outcome, it is set aside: a worker could not finish it.
   active,   ///< Claimed by a consumer, or in a turn. Cannot be edited or removed.
   stopped,  ///< The turn ended badly. The item stays first, and holds the tab until retry or skip.
 };
@@ -94,6 +115,10 @@ enum class Outcome : std::uint8_t {
   unconfirmed,
   dropped,  ///< Logged without being sent, because its tag::condition was false.
   check_failed,
+  timeout,   ///< A worker ended the turn at turn_timeout or idle_timeout.
+  blocked,   ///< The agent needed a permission or an answer, and nobody gave it.
+  conflict,  ///< Its commit conflicts with those that landed before it.
+  rejected,  ///< It had landed, and `tabq reject` took it off the branch.
 };
 
 /// Why no item is sent. When several apply, the one shown is the first that decide_hold() tests.
@@ -191,7 +216,7 @@ struct Item {
   Id id = 0;
   std::string data;
   State state = State::queued;
-  std::optional<Outcome> outcome;  ///< Of a stopped item.
+  std::optional<Outcome> outcome;  ///< Of an item that is stopped or set aside.
   Revision revision = 0;           ///< The tab's revision when this item last changed.
   std::uint32_t attempts = 0;      ///< How many times it was taken and then requeued.
   bool urgent = false;             ///< Set by now(): the item ignores the pause and the countdown.
@@ -244,6 +269,28 @@ struct Dependent {
   std::string failure;  ///< Its tag::after_failed, or empty.
 };
 
+/// What a worker is doing.
+enum class Activity : std::uint8_t {
+  idle,
+  preparing,  ///< Resetting its workspace, running `setup` or the item's --if, or starting the agent.
+  working,    ///< A turn runs.
+  asking,     ///< The agent has asked for a permission or an answer, which is in Worker::note.
+  checking,
+  landing,  ///< Committing, rebasing, or waiting for another worker to land.
+  limited,  ///< Waiting for a usage limit to lift. No worker of the same command takes an item meanwhile.
+  waiting,  ///< Backing off after a passing error, or held between two turns, as by the pause.
+};
+
+struct Worker {
+  int pid = 0;
+  std::string agent;  ///< WorkerOptions::agent. Safe to print, as is `note`.
+  Activity activity = Activity::idle;
+  Id item = 0;                ///< 0 while it is idle.
+  Time since;                 ///< When it took the item, or became idle.
+  std::optional<Time> until;  ///< When time alone ends the activity.
+  std::string note;           ///< A few words on the activity, such as the agent's question.
+};
+
 /// A tab's state at one moment. Every client computes the same one.
 struct Status {
   std::string tab;
@@ -284,6 +331,9 @@ struct Status {
   std::size_t undoable = 0;     ///< How many items undo() would bring back.
   /// The actions that end the hold, the usual one first; then pause or resume; then undo.
   std::vector<Action> actions;
+
+  std::vector<Worker> workers;
+  std::size_t set_aside = 0;  ///< How many of the parked items are set aside.
 };
 
 struct Listing {
@@ -312,6 +362,18 @@ struct OwnOptions {
   /// The agent executes what is typed, so it is sent no repair, no "continue" and no line that names a file.
   /// An agent whose authority is Source::osc133 counts as a shell too.
   bool shell = false;
+};
+
+struct WorkerOptions {
+  std::string agent;    ///< A short name to display, such as the program's.
+  std::string command;  ///< Workers that give the same text share a usage limit.
+  bool shell = false;   ///< As OwnOptions::shell.
+};
+
+/// What others have asked of a worker.
+struct WorkerOrders {
+  bool cancel = false;  ///< End the item's turn, and settle it as `interrupted`.
+  bool quit = false;    ///< The same, and then close the tab.
 };
 
 struct Report {
@@ -344,6 +406,12 @@ struct Next {
   Id candidate = 0;               ///< The item that is next in line, or 0.
 };
 
+/// What a worker sends next in the same conversation: a repair, or "continue" after a usage limit.
+struct FollowUp {
+  std::string text;
+  Time at;  ///< Not before this time.
+};
+
 /// How the agent will treat what was typed.
 enum class Sent : std::uint8_t {
   prompt,   ///< A turn must start within confirm_timeout. That turn's outcome is the item's.
@@ -359,6 +427,7 @@ std::string_view name(Screen screen);
 std::string_view name(Step step);
 std::string_view name(Severity severity);
 std::string_view name(Verb verb);
+std::string_view name(Activity activity);
 std::optional<Signal> parse_signal(std::string_view word);
 
 }  // namespace tabq

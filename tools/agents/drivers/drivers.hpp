@@ -1,0 +1,43 @@
+/// The drivers that `tabq work` can use, and the choice among them.
+///
+/// A worker makes one session for each item, and so one conversation. Such a session has no screen to guard,
+/// so it sends no CheckRequest, ScreenReport or Keys, and needs no on_tab_update():
+///
+///     worker                      session
+///     start(emit)             ->
+///                             <-  StatusReport: idle
+///     send(item)              ->
+///                             <-  StatusReport: working
+///                             <-  TranscriptEntry, Question, ToolDenied, UsageReport, SignOfLife
+///                             <-  one of the three ends below
+///
+/// - StatusReport with done, error or limit. Its detail is the agent's last words, or what went wrong. The
+///   worker may then send() more to the same conversation.
+/// - ItemEnded, if the turn ended otherwise, as when a signal killed the program.
+/// - PauseRequest and then ItemReleased, if no item can run: the login is refused, or the program cannot
+/// start.
+///
+/// Destroying the session ends the agent's own process. The worker ends what that process has started.
+#pragma once
+
+#include <memory>
+
+#include "tools/agents/agent_session.hpp"
+
+namespace tabq::agents {
+
+struct DriverOptions {
+  std::string driver;                ///< One of driver_names().
+  std::vector<std::string> command;  ///< The user's CMD. Its flags reach the agent unchanged.
+  std::string directory;             ///< Where the agent runs.
+  std::vector<std::string> env;      ///< NAME=VALUE entries, which override this process's environment.
+};
+
+std::vector<std::string_view> driver_names();
+std::string_view guess_driver(const std::vector<std::string>& command);
+
+/// Starts nothing, so own_options() can be read at no cost: it has the agent's name, and whether it is a
+/// shell. Throws Code::invalid for an unknown driver, or a command that the driver cannot use.
+std::unique_ptr<AgentSession> make_session(const DriverOptions& options);
+
+}  // namespace tabq::agents
