@@ -64,6 +64,7 @@ foreach(folder
     tools/runner/scheduler tools/runner
     tools/runner/records
     tools/runner/git
+    tools/runner/awaited_commits
     tools/runner/recovery
     tools/runner/worker
     tools/cli_common tools/top
