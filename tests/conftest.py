@@ -3,6 +3,7 @@
 import pytest
 
 from support.instance import Instance
+from support.work import Agent, Repository
 
 
 @pytest.fixture
@@ -11,3 +12,17 @@ def tabq(tmp_path):
     instance = Instance(tmp_path)
     yield instance
     instance.close()
+
+
+@pytest.fixture
+def repo(tabq):
+    """Makes the instance's working directory a git repository with one commit."""
+    return Repository(tabq)
+
+
+@pytest.fixture
+def agent(tabq):
+    """A scripted agent for `tabq work`."""
+    scripted = Agent(tabq)
+    yield scripted
+    scripted.close()

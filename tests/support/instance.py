@@ -48,6 +48,8 @@ class Instance:
             "TABQ_RUNTIME_DIR": str(self.runtime_dir),
             "TABQ_CONFIG": str(self.config),
             "TABQ_TAB": "test",
+            # No bus listens here, so `tabq work` never asks the machine's own logind to put off sleep.
+            "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={directory}/no-system-bus",
         }
         self._clock_path = directory / "clock"
         self._children = []

@@ -17,10 +17,16 @@ std::string list_verbs(Group group) {
 }  // namespace
 
 std::string_view title(Group group) {
-  constexpr std::array titles{
-      "Start here", "Change the queue",         "Queue many prompts", "Control what is sent",
-      "Views",      "Agents in the background", "For scripts",        "Support another agent",
-      "Maintenance"};
+  constexpr std::array titles{"Start here",
+                              "Work through a backlog unattended",
+                              "Change the queue",
+                              "Queue many prompts",
+                              "Control what is sent",
+                              "Views",
+                              "Agents in the background",
+                              "For scripts",
+                              "Support another agent",
+                              "Maintenance"};
   return titles.at(static_cast<std::size_t>(group));
 }
 

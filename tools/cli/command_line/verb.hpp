@@ -18,6 +18,7 @@ namespace tabq::cli {
 /// The sections of the help, in order. Each is a folder of tools/cli/verbs.
 enum class Group : std::uint8_t {
   basics,
+  work,
   queue,
   plans,
   sending,
