@@ -5,19 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "base/os/poller.hpp"
+#include "git_process.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::git {
 
 /// A commit's full id, in hexadecimal.
 using Commit = std::string;
-
-struct Output {
-  int status = 0;
-  std::string out;
-  std::string errors;
-};
 
 /// The name of a tab as it stands in refs: `tabq/NAME` is its branch. Different tabs get different names.
 std::string ref_name(std::string_view tab);
@@ -42,7 +36,13 @@ class Repository {
   std::string run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
   /// The commit that a revision names, or nothing.
   [[nodiscard]] std::optional<Commit> resolve(const std::string& revision) const;
+  /// Makes a change of the ref, such as "refs/heads/main", last through a power cut. git syncs the ref's
+  /// file, but not its folder.
+  void sync_ref(const std::string& ref) const;
 
+  /// Entries to add to `env` for a command that makes commits: an identity if the user has none, and what
+  /// stops signing from prompting.
+  [[nodiscard]] std::vector<std::string> commit_env() const;
   /// Throws, saying what to do, if no item could be committed with nobody present: there is no commit to
   /// start from, or signing would prompt. Returns warnings for the user, such as of uncommitted changes.
   [[nodiscard]] std::vector<std::string> check_ready() const;
