@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents)
+tabq_folder(PUBLIC tools/agents PRIVATE tools/agents/command)

@@ -15,7 +15,11 @@
 ///   worker may then send() more to the same conversation.
 /// - ItemEnded, if the turn ended otherwise, as when a signal killed the program.
 /// - PauseRequest and then ItemReleased, if no item can run: the login is refused, or the program cannot
-/// start.
+///   start.
+///
+/// The end of a process is one of these events too, so handle_ready() never returns a SessionExit. After
+/// cancel(), keep serving the session: within about a second it reports what the turn used, and ItemEnded.
+/// The session reaps the agent's own process, so the worker must not.
 ///
 /// Destroying the session ends the agent's own process. The worker ends what that process has started.
 #pragma once

@@ -111,7 +111,7 @@ OwnOptions own_options_for(const Profile& profile, const Strings& command) {
           .screen = Screen::unknown,
           .clear_command = profile.clear_command,
           .compact_command = profile.compact_command,
-          .shell = CommandLine(command).is_interactive_shell(command)};
+          .shell = CommandLine(command).executes_input(command)};
 }
 
 Launch prepare_launch(const Profile& profile, const Strings& command, const std::string& tab) {

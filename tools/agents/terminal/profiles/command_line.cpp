@@ -15,6 +15,7 @@ struct Launcher {
   std::string_view name;
   std::string_view verb;           ///< The subcommand that must follow the name, or empty.
   std::string_view value_options;  ///< The options that take a value in the next word.
+  std::size_t operands = 0;        ///< The words between its options and the program.
 };
 
 constexpr Launcher launchers[] = {
@@ -27,17 +28,65 @@ constexpr Launcher launchers[] = {
     {"yarn", "dlx", "-p --package"},
     {"node", "", "-r --require --import"},
     {"nice", "", "-n --adjustment"},
+    {"ionice", "", "-c --class -n --classdata"},
+    {"nohup", "", ""},
+    {"stdbuf", "", "-i -o -e"},
+    {"timeout", "", "-k --kill-after -s --signal", 1},
 };
 
-/// Returns the index of the first word, from `at` on, that is not one of the launcher's options.
+/// These run a program that is named somewhere among their arguments. They are no launchers, as that program
+/// may see other files and another environment.
+constexpr std::string_view wrappers =
+    "busybox toybox sudo doas setsid time flock chrt taskset chroot unshare nsenter bwrap firejail "
+    "systemd-run docker podman kubectl ssh nix direnv uv poetry";
+
+struct Interpreter {
+  std::string_view names;
+  std::string_view script_letters;  ///< The short options that give it a script.
+  std::string_view input_letters;   ///< Those that make it read its script from its input, whatever follows.
+  std::string_view value_letters;   ///< Those that take a value.
+  std::string_view value_options;   ///< The long options that take a value in the next word.
+};
+
+constexpr std::array interpreters{
+    Interpreter{"sh ash dash bash rbash zsh ksh mksh yash csh tcsh", "c", "s", "oO", "--rcfile --init-file"},
+    Interpreter{"fish", "c", "", "C", "--init-command"},
+    Interpreter{"nu pwsh", "", "", "", ""},
+    Interpreter{"python pypy", "cm", "", "WX", ""},
+    Interpreter{"node nodejs", "e", "", "r", "--require --import"},
+    Interpreter{"perl ruby", "e", "", "IMr", ""},
+};
+
+bool has_word(std::string_view words, std::string_view word) {
+  return !word.empty() && std::ranges::count(split(words, ' '), word) > 0;
+}
+
+/// Whether the interpreter's arguments, which start at `at`, name no script but its standard input.
+bool reads_script_from_input(const Interpreter& interpreter, const Strings& command, std::size_t at) {
+  for (; at < command.size(); ++at) {
+    const std::string& word = command[at];
+    if (word == "-" || word == "/dev/stdin") return true;
+    if (!word.starts_with('-') && !word.starts_with('+')) return false;
+    if (word.starts_with("--")) {
+      if (has_word(interpreter.value_options, word)) ++at;
+      continue;
+    }
+    const auto value_at = word.find_first_of(interpreter.value_letters);
+    if (word.find_first_of(interpreter.script_letters) < value_at) return false;
+    if (word.find_first_of(interpreter.input_letters) < value_at) return true;
+    if (value_at == word.size() - 1) ++at;
+  }
+  return true;
+}
+
+/// Returns the index of the first word, from `at` on, that is not the launcher's own.
 std::size_t skip_options(const Launcher& launcher, const Strings& command, std::size_t at) {
-  const auto value_options = split(launcher.value_options, ' ');
   for (; at < command.size(); ++at) {
     const auto& word = command[at];
     if (!word.starts_with('-') && (launcher.name != "env" || word.find('=') == word.npos)) break;
-    if (std::ranges::count(value_options, word) > 0) ++at;
+    if (has_word(launcher.value_options, word)) ++at;
   }
-  return at;
+  return at + launcher.operands;
 }
 
 bool lists_program(const Profile& profile, const std::string& word) {
@@ -75,20 +124,17 @@ bool CommandLine::runs(const Profile& profile) const {
          (program.find('/') != program.npos && lists_program(profile, fs::canonical(program, no_file)));
 }
 
-bool CommandLine::is_interactive_shell(const Strings& command) const {
-  constexpr std::array shells{"sh",   "ash",  "dash", "bash", "zsh", "ksh",
-                              "mksh", "fish", "csh",  "tcsh", "nu",  "pwsh"};
-  const std::string name = fs::path(program).filename();
-  if (std::ranges::find(shells, name) == shells.end()) return false;
-  for (std::size_t at = program_at + 1; at < command.size(); ++at) {
-    const std::string& word = command[at];
-    if (word == "--rcfile" || word == "--init-file" || word == "-o" || word == "-O") {
-      ++at;
-    } else if (!word.starts_with('-')) {
-      return false;
+bool CommandLine::executes_input(const Strings& command) const {
+  const bool wrapped = has_word(wrappers, fs::path(program).filename().string());
+  for (auto at = program_at; at < (wrapped ? command.size() : program_at + 1); ++at) {
+    std::string name = fs::path(command[at]).filename();
+    name.erase(name.find_last_not_of("0123456789.") + 1);  // Such as python3.12.
+    for (const auto& interpreter : interpreters) {
+      if (has_word(interpreter.names, name) && reads_script_from_input(interpreter, command, at + 1))
+        return true;
     }
   }
-  return true;
+  return false;
 }
 
 }  // namespace tabq::agents

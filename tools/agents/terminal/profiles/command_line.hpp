@@ -11,8 +11,8 @@ struct CommandLine {
   /// Whether `profile` lists the program: by base name, by npm package, by path, or by a symlink's target.
   [[nodiscard]] bool runs(const Profile& profile) const;
 
-  /// Whether `command` starts a shell that reads its commands from the terminal, and not from a script or -c.
-  [[nodiscard]] bool is_interactive_shell(const Strings& command) const;
+  /// Whether `command` starts a shell or another interpreter that executes its input, and not a script.
+  [[nodiscard]] bool executes_input(const Strings& command) const;
 
   std::size_t program_at = 0;             ///< The index of the first word that belongs to no launcher.
   std::optional<std::size_t> env_end_at;  ///< The index after the last `env`'s variables, if any.

@@ -1,5 +1,6 @@
 // Parsing profiles, and finding the one that a command line runs.
 #include "tools/agents/terminal/profiles/profile.hpp"
+#include "base/text/strings.hpp"
 
 #include <gtest/gtest.h>
 
@@ -62,6 +63,7 @@ TEST(Profile, AnOverrideReplacesListsAndAddsToTables) {
 TEST(CommandLine, TheAgentIsFoundBehindPathsAndLaunchers) {
   EXPECT_EQ(profiles_for({"/nowhere/claude", "-c"}), "claude");
   EXPECT_EQ(profiles_for({"env", "-u", "codex", "A=1", "nice", "-n", "5", "pi"}), "pi");
+  EXPECT_EQ(profiles_for({"nohup", "timeout", "-s", "INT", "8h", "claude"}), "claude");
   EXPECT_EQ(profiles_for({"npx", "-y", "@openai/codex@latest"}), "codex");
   EXPECT_EQ(profiles_for({"npm", "exec", "--", "opencode-ai"}), "opencode");
   EXPECT_EQ(profiles_for({"node", "/x/node_modules/@google/gemini-cli/index.js"}), "gemini");
@@ -73,13 +75,47 @@ TEST(CommandLine, OtherWrappersHideTheAgent) {
   EXPECT_EQ(profiles_for({"env", "-u", "claude"}), "");
 }
 
-TEST(CommandLine, AShellIsInteractiveUnlessItHasAScript) {
-  const auto interactive = [](const Strings& command) {
-    return CommandLine(command).is_interactive_shell(command);
-  };
-  EXPECT_TRUE(interactive({"env", "A=1", "/bin/bash", "--rcfile", "rc", "-i"}));
-  EXPECT_FALSE(interactive({"bash", "-c", "true"}));
-  EXPECT_FALSE(interactive({"python"}));
+bool executes_input(std::string_view line) {
+  const auto words = split(line, ' ');
+  const Strings command(words.begin(), words.end());
+  return CommandLine(command).executes_input(command);
+}
+
+TEST(CommandLine, AnInterpreterWithNoScriptExecutesItsInput) {
+  for (const auto* line : {"sh",
+                           "/bin/dash",
+                           "zsh -f",
+                           "fish",
+                           "env A=1 /bin/bash --rcfile rc -i",
+                           "sh -e",
+                           "sh +x",
+                           "sh -",
+                           "bash -s",
+                           "bash -es -- one two",
+                           "bash -euo pipefail",
+                           "sh /dev/stdin one",
+                           "busybox sh",
+                           "timeout -k 1 60 bash",
+                           "sudo -u sh bash",
+                           "docker exec -i box sh",
+                           "python",
+                           "python3.12 -u",
+                           "python3 -W error - one",
+                           "python3 -Xutf8mode",
+                           "node",
+                           "node -r fs",
+                           "perl -w"}) {
+    EXPECT_TRUE(executes_input(line)) << line;
+  }
+}
+
+TEST(CommandLine, AScriptOrAnotherProgramDoesNot) {
+  for (const auto* line :
+       {"sh script.sh", "sh -e script.sh -s", "sh -c cat", "bash -lc cat", "busybox cat",
+        "bash -o pipefail script.sh", "sudo sh script.sh", "python3 agent.py", "python3 -m agent",
+        "python3 -magent", "node agent.js", "node -e 0", "./agent.sh", "aider --shell bash", "cat", "./42"}) {
+    EXPECT_FALSE(executes_input(line)) << line;
+  }
 }
 
 TEST(JsonEnv, ArraysAreJoinedAndTheUsersValuesWin) {

@@ -1,0 +1,55 @@
+/// What every driver of an agent on pipes shares: taking an item, starting the program, and ending the turn
+/// exactly once. tools/agents/drivers/drivers.hpp has the contract.
+#pragma once
+
+#include "piped_process.hpp"
+#include "tools/agents/agent_session.hpp"
+
+namespace tabq::agents {
+
+class PipedSession : public AgentSession {
+ public:
+  void start(EventHandler emit) final;
+  void stop() final { emit_ = nullptr; }
+  void send(Item item) final { waiting_ = std::move(item); }
+  void on_check_result(std::optional<Hold> /*obstacle*/) final {}
+  void cancel() final;
+  Instant prepare_wait(Poller& poller) final;
+  std::optional<SessionExit> handle_ready(const Poller& poller) final;
+
+ protected:
+  explicit PipedSession(ProcessSpec spec) : spec_(std::move(spec)) {}
+
+  /// Gives the agent a prompt. A Failure means that the program cannot run.
+  virtual void begin_turn(std::string prompt) = 0;
+  virtual void on_printed(Stream stream, std::string_view bytes) = 0;
+  virtual void on_exit(const ProcessExit& exit) = 0;
+  /// Asks the agent to end its turn, which lets it report what it has used. Returns false if it cannot be
+  /// asked. Either way the turn ends as interrupted, and the process with it.
+  virtual bool interrupt() { return false; }
+
+  /// Starts the program, in place of any earlier process.
+  PipedProcess& launch() { return process_.emplace(spec_); }
+  /// Null before launch(), and after a cancel().
+  [[nodiscard]] PipedProcess* process() { return process_ ? &*process_ : nullptr; }
+  [[nodiscard]] bool in_turn() const { return turn_.has_value(); }
+  void emit(SessionEvent event) const;
+
+  /// The three ends of a turn. Each does nothing outside one.
+  void end_turn(StatusReport status);
+  void end_item(Outcome outcome, std::string detail);
+  void release_and_pause(std::string notice);
+
+ private:
+  /// Returns the turn's item, unless there is none or cancel() has decided how it ends.
+  std::optional<Id> take_turn();
+
+  ProcessSpec spec_;
+  EventHandler emit_;
+  std::optional<Item> waiting_;
+  std::optional<Id> turn_;
+  std::optional<Instant> cancel_at_;  ///< After cancel(): when to stop waiting for the agent.
+  std::optional<PipedProcess> process_;
+};
+
+}  // namespace tabq::agents

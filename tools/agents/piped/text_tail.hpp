@@ -1,0 +1,32 @@
+/// Keeps the end of what a program has printed, for a turn's detail.
+#pragma once
+
+#include <string>
+
+#include "base/text/strings.hpp"
+
+namespace tabq::agents {
+
+class TextTail {
+ public:
+  static constexpr std::size_t max_bytes = 4096;
+
+  void append(std::string_view bytes) {
+    text_ += bytes.substr(bytes.size() - std::min(bytes.size(), max_bytes + 1));
+    if (text_.size() <= max_bytes) return;
+    auto cut = text_.size() - max_bytes;
+    for (int step = 0; step < 3 && (text_[cut] & 0xC0) == 0x80; ++step) ++cut;  // Not within a character.
+    text_.erase(0, cut);
+  }
+
+  [[nodiscard]] std::string text() const { return std::string(trim_end(text_)); }
+  /// Returns `heading`, and after it the text if there is any.
+  [[nodiscard]] std::string after(const std::string& heading) const {
+    return text().empty() ? heading : heading + ": " + text();
+  }
+
+ private:
+  std::string text_;
+};
+
+}  // namespace tabq::agents
