@@ -36,12 +36,15 @@ struct stat Fd::stat() const {
 
 std::uint64_t Fd::size() const { return checked(::lseek(fd_, 0, SEEK_END), "measure an open file"); }
 
-bool Fd::try_lock(std::int64_t byte) const {
-  struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-  if (::fcntl(fd_, F_OFD_SETLK, &lock) == 0) return true;
+static bool try_lock_byte(int fd, short type, std::int64_t byte) {
+  struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+  if (::fcntl(fd, F_OFD_SETLK, &lock) == 0) return true;
   if (errno != EAGAIN && errno != EACCES) fail_errno("lock", "a file");
   return false;
 }
+
+bool Fd::try_lock(std::int64_t byte) const { return try_lock_byte(fd_, F_WRLCK, byte); }
+bool Fd::try_lock_shared(std::int64_t byte) const { return try_lock_byte(fd_, F_RDLCK, byte); }
 
 bool Fd::is_locked(std::int64_t byte, std::int64_t count) const {
   struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = count};

@@ -41,6 +41,8 @@ class Fd {
   /// Takes an open file description (OFD) lock on one byte. The lock lasts until every duplicate of this
   /// descriptor is closed, so it shows that a process is alive. Returns false if the byte is already locked.
   [[nodiscard]] bool try_lock(std::int64_t byte) const;
+  /// The same for a lock that any number of descriptions may have at once, and that excludes try_lock().
+  [[nodiscard]] bool try_lock_shared(std::int64_t byte) const;
   /// Whether another open file description locks any of `count` bytes from `byte` (0: all the rest).
   [[nodiscard]] bool is_locked(std::int64_t byte, std::int64_t count = 1) const;
 

@@ -63,8 +63,8 @@ std::size_t repair_ranks(Image& image) {
 std::size_t repair_outcomes(Image& image) {
   std::size_t repaired = 0;
   for (StoredItem& item : image.items) {
+    if (item.record.outcome_fits_state()) continue;
     const bool stopped = item.record.state == State::stopped;
-    if (stopped == (item.record.outcome != 0)) continue;
     item.record.outcome = stopped ? static_cast<std::uint8_t>(Outcome::unconfirmed) : 0;
     ++repaired;
   }

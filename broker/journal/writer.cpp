@@ -45,7 +45,7 @@ void validate(const queue::Record& item, const queue::TabState& state, std::uint
   expect(item.id != 0 && item.id < state.next_id &&
              std::max(item.revision, item.published) <= state.revision && item.rank.major >= state.front &&
              item.rank.major < static_cast<std::int64_t>(state.next_id) && item.due_ms >= 0 &&
-             item.state <= State::stopped && (item.outcome != 0) == (item.state == State::stopped),
+             item.state <= State::stopped && item.outcome_fits_state(),
          "an item is in range");
   expect(item.size <= limits::item_bytes && item.tags_size <= limits::attribute_bytes &&
              item.block >= ring::pool_start && std::uint64_t{item.block} + item.body().size <= segment_bytes,
@@ -68,22 +68,13 @@ void Writer::add(const queue::Snapshot& snapshot) {
     record(Kind::entry, {bytes_of(entry_of(item)), tags_of(segment_, item), data_of(segment_, item)});
     return true;
   });
-  // Removals come before item records, because an undo may have restored a removed id.
+  // Removals and turns come before item records, because an undo or a retry may have brought their id back.
   for (std::size_t i = 0; i < snapshot.removed.size();) {
     std::string ids;
     for (const std::size_t stop = std::min(i + removals_per_record, snapshot.removed.size()); i < stop; ++i) {
       ids += bytes_of(format::U64(snapshot.removed[i]));
     }
     record(Kind::removal, {ids});
-  }
-  for (const queue::Record& item : snapshot.nodes) {
-    validate(item, snapshot.state, segment_bytes);
-    const bool has_body = item.published > snapshot.since;
-    const format::Item fixed{entry_of(item), item.rank.major, item.rank.minor,
-                             item.due_ms,    item.attempts,   static_cast<std::uint8_t>(item.state),
-                             item.outcome,   item.urgent,     static_cast<std::uint8_t>(has_body)};
-    record(Kind::item, {bytes_of(fixed), has_body ? tags_of(segment_, item) : "",
-                        has_body ? data_of(segment_, item) : ""});
   }
   for (const queue::StoredTurn& turn : snapshot.turns) {
     const format::Turn fixed{turn.number,
@@ -94,6 +85,15 @@ void Writer::add(const queue::Snapshot& snapshot) {
                              static_cast<std::uint32_t>(turn.detail.size()),
                              turn.outcome};
     record(Kind::turn, {bytes_of(fixed), turn.tags, turn.detail, turn.data});
+  }
+  for (const queue::Record& item : snapshot.nodes) {
+    validate(item, snapshot.state, segment_bytes);
+    const bool has_body = item.published > snapshot.since;
+    const format::Item fixed{entry_of(item), item.rank.major, item.rank.minor,
+                             item.due_ms,    item.attempts,   static_cast<std::uint8_t>(item.state),
+                             item.outcome,   item.urgent,     static_cast<std::uint8_t>(has_body)};
+    record(Kind::item, {bytes_of(fixed), has_body ? tags_of(segment_, item) : "",
+                        has_body ? data_of(segment_, item) : ""});
   }
   const std::uint64_t attributes_hash = hash(snapshot.state.attributes);
   if (std::exchange(attributes_hash_, attributes_hash) != attributes_hash) {

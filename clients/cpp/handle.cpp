@@ -5,6 +5,7 @@
 #include "shm/ring/journal_fault.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/turns/owner.hpp"
+#include "shm/workers/workers.hpp"
 
 namespace tabq::client {
 namespace {
@@ -39,6 +40,11 @@ bool is_damaged(const Attachment& attachment) {
   const SegmentState state = attachment.h.state.load();
   return !attachment.segment->intact() ||
          (state != SegmentState::live && state != SegmentState::retired && state != SegmentState::dropped);
+}
+
+[[noreturn]] void fail_has_owner(const Txn& t) {
+  fail(Code::conflict, "tab \"{}\" already has a runner (pid {}); end it, or use another tab", t.tab(),
+       t.q.agent.pid);
 }
 
 /// Sets the `disk` hold if the broker is suspended, since the broker cannot do that itself.
@@ -118,6 +124,7 @@ Attachment* Handle::reattach(Attachment* stale) {
     editing_ = false;
     lost_until_ = 0;
     ownership_.reset();
+    worker_.reset();
   } else if (fresh->segment->id() == stale->segment->id()) {
     return stale;  // The broker has made the same segment live again.
   } else {
@@ -134,7 +141,7 @@ Attachment* Handle::reattach(Attachment* stale) {
   return newest_.get();
 }
 
-/// Moves the editing hold and the ownership to a rebuilt segment, and notes whether changes were lost.
+/// Moves the client's roles to a rebuilt segment, and notes whether changes were lost.
 void Handle::carry_over(const Attachment& from, Attachment& to) {
   Txn t(*to.segment, to.slot);
   const bool damaged = is_damaged(from);
@@ -145,13 +152,18 @@ void Handle::carry_over(const Attachment& from, Attachment& to) {
   if (from.written > kept) lost_until_ = loss_unreported;
   if (editing_) queue::set_editing(t, t.slot, true);
   if (!ownership_) return;
+  if (worker_) return queue::rejoin_workers(t, *worker_);
   const queue::Root& old = queue::root_of(*from.segment);
   queue::resume_run(t, damaged ? agent_ : old.agent, damaged ? current_item_ : old.current);
 }
 
 void Handle::update_owned_tab(Txn& t) noexcept {
   // The operation itself is committed. If the hold cannot be updated, the next call reports why.
-  if (!attempt([&] { queue::update_hold(t); }).ok() || t.q.agent.owner != t.slot) return;
+  const auto updated = attempt([&] {
+    queue::update_hold(t);
+    if (queue::is_worker(t)) worker_ = queue::own_worker(t);
+  });
+  if (!updated.ok() || t.q.agent.owner != t.slot) return;
   agent_ = t.q.agent;
   current_item_ = t.q.current;
 }
@@ -177,12 +189,27 @@ void Handle::own(const OwnOptions& own_options) {
     auto ownership = std::make_unique<LivenessFd>(on.lock_file_path);
     const bool free = ownership->fd().try_lock(0);
     run_on(on, [&](Txn& t) {
-      queue::reap_owner_and_editors(t);
-      if (!free || t.q.agent.owner != 0) {
-        fail(Code::conflict, "tab \"{}\" already has a runner (pid {}); end it, or use another tab", name,
-             t.q.agent.pid);
+      queue::reap_holders(t);
+      if (t.q.workers != 0) {
+        fail(Code::conflict, "tab \"{}\" has workers; end them with {}, or use another tab", name,
+             hint("kill", name));
       }
+      if (!free || t.q.agent.owner != 0) fail_has_owner(t);
       queue::own(t, own_options);
+    });
+    ownership_ = std::move(ownership);
+  });
+}
+
+void Handle::join_workers(const WorkerOptions& worker_options) {
+  attached([&](Attachment& on) {
+    const std::lock_guard lock(mutex_);
+    auto ownership = std::make_unique<LivenessFd>(on.lock_file_path);
+    const bool free = ownership->fd().try_lock_shared(0);
+    run_on(on, [&](Txn& t) {
+      queue::reap_holders(t);
+      if (!free || t.q.agent.owner != 0) fail_has_owner(t);
+      queue::join_workers(t, worker_options);
     });
     ownership_ = std::move(ownership);
   });

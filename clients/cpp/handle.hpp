@@ -69,6 +69,7 @@ class Handle {
 
   void own(const OwnOptions& own_options);
   void disown();
+  void join_workers(const WorkerOptions& worker_options);
   void set_editing(bool on);
   void sync(Millis timeout);
 
@@ -91,11 +92,11 @@ class Handle {
       if (t.uncommitted()) [[unlikely]]
         t.abort();
       if (t.h.revision != before) on.written.store(t.h.revision, std::memory_order_relaxed);
-      if (t.q.agent.owner != 0) handle.update_owned_tab(t);
+      if ((t.q.agent.owner | t.q.workers) != 0) handle.update_owned_tab(t);
     }
   };
 
-  /// Updates the hold of a tab that has an owner. If this client is that owner, it also saves `agent_`.
+  /// Updates the hold of a tab that has an owner or workers. If this client is one, it also saves its state.
   void update_owned_tab(queue::Txn& t) noexcept;
   std::shared_ptr<Attachment> attach(bool create) const;
   Attachment* reattach(Attachment* stale);
@@ -122,7 +123,8 @@ class Handle {
   std::atomic<ring::Steady::time_point> streak_until_{};
   ring::YieldingWait yielding_wait_;
   bool editing_ = false;
-  std::unique_ptr<LivenessFd> ownership_;
+  std::unique_ptr<LivenessFd> ownership_;     ///< Locks the tab's lock file, for an owner or a worker.
+  std::optional<queue::WorkerState> worker_;  ///< If this client is a worker: a copy of its record.
   /// If this client owns the tab: copies of Root::agent and current, to restore after damage to the segment.
   queue::Agent agent_;
   Id current_item_ = 0;

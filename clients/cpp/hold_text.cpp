@@ -1,5 +1,7 @@
 #include "hold_text.hpp"
 
+#include <fmt/ranges.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim_all.hpp>
 #include <tuple>
@@ -9,6 +11,7 @@
 #include "shm/ring/journal_fault.hpp"
 #include "shm/turns/dependency.hpp"
 #include "shm/turns/rule.hpp"
+#include "shm/turns/set_aside.hpp"
 #include "shm/turns/settings.hpp"
 #include "shm/turns/steps.hpp"
 #include "tabq/text.hpp"
@@ -35,6 +38,12 @@ std::string_view outcome_phrase(Outcome outcome) {
       return "is unconfirmed: the agent may or may not have got it";
     case Outcome::check_failed:
       return "failed its check";
+    case Outcome::timeout:
+      return "timed out";
+    case Outcome::blocked:
+      return "needed a permission or an answer";
+    case Outcome::conflict:
+      return "conflicts with other items";
     default:
       return "ended in an error";
   }
@@ -106,8 +115,10 @@ Explanation explain_schedule(const Txn& t) {
   const std::string waits = fmt::format("Item {} waits for {} to end ok", item.id,
                                         printable(item_tag(t, item, tag::after).value_or("")));
   if (const auto parked = parked_blocker(t)) {
-    return {fmt::format("{}, which cannot happen while item {} is parked.", waits, parked->id),
-            fmt::format("Run {}.", hint("unpark", t.tab(), std::to_string(parked->id)))};
+    const bool aside = parked->is_set_aside();
+    return {fmt::format("{}, which cannot happen while item {} is {}.", waits, parked->id,
+                        aside ? "set aside" : "parked"),
+            fmt::format("Run {}.", hint(aside ? "retry" : "unpark", t.tab(), std::to_string(parked->id)))};
   }
   const auto failure = item_tag(t, item, tag::after_failed);
   if (!failure) return {waits + ".", "Wait for that item, or add one for now."};
@@ -124,7 +135,43 @@ Explanation explain_unrun_command(const Txn& t) {
                       hint("run", t.tab(), "-- AGENT"), hint("park", t.tab(), std::to_string(item.id)))};
 }
 
+Explanation explain_workers(const Status& status) {
+  std::vector<Id> items;
+  std::optional<Time> lifts_at;
+  for (const Worker& worker : status.workers) {
+    const std::string cancel = hint("cancel", status.tab, std::to_string(worker.item));
+    if (worker.activity == Activity::asking) {
+      return {fmt::format("The agent of item {} asks: {}", worker.item, worker.note),
+              fmt::format("Wait: the request is denied after ask_timeout, and the turn goes on. Or run {}.",
+                          cancel)};
+    }
+    if (worker.item != 0) items.push_back(worker.item);
+    if (worker.activity == Activity::limited) lifts_at = std::max(lifts_at, worker.until);
+  }
+  std::ranges::sort(items);
+  return {fmt::format("{} {}.{}", items.size() == 1 ? "A worker has item" : "Workers have items",
+                      fmt::join(items, ", "),
+                      lifts_at ? fmt::format(" A usage limit lasts until {}.", format_time(*lifts_at)) : ""),
+          fmt::format("Wait, follow one with {}, or end one with {}.", hint("tail", status.tab, "-f ID"),
+                      hint("cancel", status.tab, "ID"))};
+}
+
+Explanation explain_no_agent(const Txn& t, const Status& status) {
+  const auto item = first_set_aside(t);
+  if (!item)
+    return {"No agent runs in this tab.",
+            fmt::format("Start one with {}.", hint("run", t.tab(), "-- AGENT"))};
+  const std::string id = std::to_string(item->id);
+  return {
+      fmt::format("No agent runs in this tab. Item {} {}, and is set aside{}.", id,
+                  outcome_phrase(static_cast<Outcome>(item->outcome)),
+                  status.set_aside > 1 ? fmt::format(" with {} more", status.set_aside - 1) : ""),
+      fmt::format("See {}. Then run {} and {}, or {}.", hint("review", t.tab()), hint("retry", t.tab(), id),
+                  hint("work", t.tab(), "-- AGENT"), hint("skip", t.tab(), id))};
+}
+
 Explanation explain_work(const Txn& t, const Status& status) {
+  if (!status.workers.empty()) return explain_workers(status);
   const auto item = current_in(t, State::active);
   if (status.checking) {
     return {fmt::format("The check of item {} is running.", status.current),
@@ -155,7 +202,7 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
     case Hold::stopped:
       return explain_stop(t, status);
     case Hold::no_agent:
-      return {"No agent runs in this tab.", fmt::format("Start one with {}.", command("run", "-- AGENT"))};
+      return explain_no_agent(t, status);
     case Hold::disk: {
       const auto [cause, fix] = ring::describe_journal_fault(t.h.disk_errno);
       return {fmt::format("The journal cannot be written: {}.", cause),
@@ -169,6 +216,7 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
               fmt::format("Look at its terminal. A program that sends no status needs a profile, or {}.",
                           command("report", "idle"))};
     case Hold::dialog:
+      if (!status.workers.empty()) return explain_workers(status);
       return {"The agent is waiting for an answer in a dialog.", "Answer it in the agent's terminal."};
     case Hold::working:
       return explain_work(t, status);

@@ -16,7 +16,7 @@ using queue::Snapshot;
 using queue::Txn;
 
 Status status_of(Txn& t) {
-  queue::reap_owner_and_editors(t);
+  queue::reap_holders(t);
   Status status = queue::status(t);
   queue::add_hold_text(t, status);
   return status;

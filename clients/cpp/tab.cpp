@@ -6,7 +6,9 @@
 #include "shm/tab/clients.hpp"
 #include "shm/turns/control.hpp"
 #include "shm/turns/owner.hpp"
+#include "shm/turns/set_aside.hpp"
 #include "shm/turns/settings.hpp"
+#include "shm/workers/workers.hpp"
 
 namespace tabq {
 
@@ -35,7 +37,11 @@ Tab::~Tab() {
 const std::string& Tab::name() const { return handle_->name; }
 
 Result<bool> Tab::ack(Id id) { return call(*handle_, queue::ack, id); }
-Result<> Tab::release(Id id) { return call(*handle_, queue::release, id); }
+
+Result<> Tab::release(Id id) {
+  return call<void>(
+      *handle_, [&](Txn& t) { queue::is_worker(t) ? queue::put_back_item(t, id) : queue::release(t, id); });
+}
 
 Result<> Tab::edit(Id id, std::string_view data, std::optional<Revision> if_revision) {
   return call(*handle_, queue::edit, id, data, if_revision);
@@ -101,8 +107,8 @@ Result<Next> Tab::next(const NextOptions& options) {
     return handle_->attached([&](client::Attachment& on) {
       queue::Uncopied rest;
       Next next = handle_->run_on(on, [&](Txn& t) {
-        queue::reap_owner_and_editors(t);
-        return queue::next(t, options, &(rest = {}));
+        queue::reap_holders(t);
+        return queue::is_worker(t) ? queue::take_item(t, options) : queue::next(t, options, &(rest = {}));
       });
       if (!next.item || !rest.item.pinned) return next;
       on.copy_if_pinned(rest.item, *next.item);
@@ -121,11 +127,32 @@ Result<std::optional<Hold>> Tab::obstacle() {
 Result<> Tab::sent(Id id, Sent as) { return call(*handle_, queue::mark_sent, id, as); }
 
 Result<> Tab::settle(Id id, Outcome outcome, std::string_view detail) {
-  return call(*handle_, queue::end_active_step, id, outcome, detail);
+  return call<void>(*handle_, [&](Txn& t) {
+    (queue::is_worker(t) ? queue::settle_item : queue::end_active_step)(t, id, outcome, detail);
+  });
 }
 
 Result<bool> Tab::follow_up(Id id, Time at) { return call(*handle_, queue::follow_up, id, at); }
 Result<std::vector<Dependent>> Tab::dependents() { return call(*handle_, queue::dependents); }
+
+Result<> Tab::join_workers(const WorkerOptions& options) {
+  return attempt([&] { handle_->join_workers(options); });
+}
+
+Result<bool> Tab::report(Activity activity, std::string_view note, std::optional<Time> until) {
+  return call(*handle_, queue::report_activity, activity, note, until);
+}
+
+Result<std::optional<FollowUp>> Tab::plan_follow_up(Outcome outcome, std::string_view detail) {
+  return call(*handle_, queue::plan_follow_up, outcome, detail);
+}
+
+Result<WorkerOrders> Tab::orders() { return call(*handle_, queue::orders); }
+Result<> Tab::cancel(Id id) { return call(*handle_, queue::cancel, id); }
+Result<std::size_t> Tab::dismiss_workers() { return call(*handle_, queue::dismiss_workers); }
+Result<bool> Tab::has_work() { return call(*handle_, queue::has_work); }
+Result<> Tab::log(const Turn& turn) { return call(*handle_, queue::log_turn, turn); }
+Result<> Tab::requeue(const Turn& turn) { return call(*handle_, queue::requeue_turn, turn); }
 
 Result<> Tab::sync(Millis timeout) {
   return attempt([&] { handle_->sync(timeout); });

@@ -4,11 +4,11 @@
 namespace tabq::queue {
 namespace {
 
-/// Removes all but the active and stopped items. The FIFO's items count as popped, and are freed later.
+/// Removes all but the items that outlive a clear. The FIFO's items count as popped, and are freed later.
 void clear_items(Txn& t) {
   u64 kept_bytes = 0;
   each_node(t, [&](Ref ref, const Node& node) {
-    if (node.record.active_or_stopped()) {
+    if (node.record.outlives_clear()) {
       kept_bytes += node.record.body().size;
     } else {
       erase(t, found_at(t, ref));
@@ -23,7 +23,8 @@ void clear_items(Txn& t) {
   t.commit();
 }
 
-/// Clears Record::urgent on every item, including the current one, which is in no tree.
+/// Clears Record::urgent on every item, including the current one and the workers', which are not in that
+/// tree.
 void clear_urgent(Txn& t) {
   const auto unmark = [&](Found item) {
     item.revision = t.h.revision;
@@ -32,7 +33,11 @@ void clear_urgent(Txn& t) {
     t.commit();
   };
   while (t.q.urgent.first != 0) unmark(found_at(t, t.q.urgent.first));
-  if (const auto current = find(t, t.q.current); current && current->urgent != 0) unmark(*current);
+  const auto unmark_taken = [&](Id id) {
+    if (const auto item = find(t, id); item && item->urgent != 0) unmark(*item);
+  };
+  unmark_taken(t.q.current);
+  each_worker(t, [&](u32, const WorkerState& worker) { unmark_taken(worker.item); });
   t.set(t.q.bulk.steps, 0);
   t.commit();
 }

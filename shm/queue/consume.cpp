@@ -12,7 +12,7 @@ std::optional<Found> first_due(Txn& t) {
 }
 
 void check_claimer(const Txn& t, const Found& item) {
-  if (item.claimer == t.slot) return;
+  if (item.claimer == t.slot && t.q.client[t.slot].worker == 0) return;
   fail(Code::conflict, "item {} of tab \"{}\" is {}, and not claimed by this client", item.id, t.tab(),
        name(item.state));
 }

@@ -53,11 +53,11 @@ Found get_pending(const Txn& t, Id id, std::string_view verb) {
        hint("retry", t.tab()), hint("skip", t.tab()));
 }
 
-Totals active_or_stopped_totals(const Txn& t) {
+Totals totals_after_clear(const Txn& t) {
   Totals totals;
-  if (t.q.claimed == 0 && t.q.current == 0) return totals;
+  if (t.q.claimed == 0 && t.q.current == 0 && t.q.set_aside_count == 0) return totals;
   each_node(t, [&](Ref, const Node& node) {
-    if (node.record.active_or_stopped()) totals = {totals.items + 1, totals.bytes + node.record.body().size};
+    if (node.record.outlives_clear()) totals = {totals.items + 1, totals.bytes + node.record.body().size};
     return true;
   });
   return totals;
@@ -112,7 +112,7 @@ std::size_t remove(Txn& t, std::span<const Id> ids) {
 }
 
 std::size_t clear(Txn& t) {
-  const u64 count = item_count(t) - active_or_stopped_totals(t).items;
+  const u64 count = item_count(t) - totals_after_clear(t).items;
   if (count == 0) return 0;
   t.next_revision();
   save_pending_for_undo(t);

@@ -31,6 +31,6 @@ struct Totals {
   u64 items = 0;
   u64 bytes = 0;
 };
-Totals active_or_stopped_totals(const Txn& t);
+Totals totals_after_clear(const Txn& t);
 
 }  // namespace tabq::queue

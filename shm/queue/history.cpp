@@ -5,6 +5,23 @@ namespace {
 
 u64 turn_bytes(const TurnRecord& turn) { return u64{turn.body.size} + turn.detail.size; }
 
+/// Appends a turn, reusing the memory of `node`.
+void add_turn(Txn& t, Ref node, const TurnRecord& turn) {
+  Root& q = t.q;
+  if (q.next_turn - q.swept_turn >= history_slots) t.segment.damaged("an overlong history");
+  t.set(t.at<TurnRecord>(node), turn);
+  t.set(turn_ref(q, q.next_turn), node);
+  t.set(q.next_turn, q.next_turn + 1);
+  u64 bytes = q.history_bytes + turn_bytes(turn);
+  u64 first = q.first_turn;
+  while (first < q.next_turn &&
+         (q.next_turn - first > limits::history_turns || bytes > limits::history_bytes)) {
+    bytes -= turn_bytes(t.at<TurnRecord>(turn_ref(q, first++)));
+  }
+  t.set(q.history_bytes, bytes);
+  t.set(q.first_turn, first);
+}
+
 }  // namespace
 
 StoredTurn stored_turn(const Txn& t, u64 number) {
@@ -35,29 +52,23 @@ void sweep_history(Txn& t) {
   }
 }
 
-void add_turn(Txn& t, Ref node, const TurnRecord& turn) {
-  Root& q = t.q;
-  if (q.next_turn - q.swept_turn >= history_slots) t.segment.damaged("an overlong history");
-  t.set(t.at<TurnRecord>(node), turn);
-  t.set(turn_ref(q, q.next_turn), node);
-  t.set(q.next_turn, q.next_turn + 1);
-  u64 bytes = q.history_bytes + turn_bytes(turn);
-  u64 first = q.first_turn;
-  while (first < q.next_turn &&
-         (q.next_turn - first > limits::history_turns || bytes > limits::history_bytes)) {
-    bytes -= turn_bytes(t.at<TurnRecord>(turn_ref(q, first++)));
-  }
-  t.set(q.history_bytes, bytes);
-  t.set(q.first_turn, first);
+void log_item(Txn& t, const Found& item, Outcome outcome, Block detail, i64 started_ms, i64 ended_ms) {
+  detach(t, item);
+  add_turn(t, item.node,
+           {item.id, item.body(), detail, started_ms, ended_ms, item.tags_size, static_cast<u32>(outcome)});
 }
 
 void log_current(Txn& t, Outcome outcome, i64 ended_ms) {
-  const Found item = get(t, t.q.current);
-  const TurnRecord turn{
-      item.id, item.body(), t.q.detail, t.q.started_ms, ended_ms, item.tags_size, static_cast<u32>(outcome)};
+  const Block detail = t.q.detail;
   t.set(t.q.detail, {});
-  detach(t, item);
-  add_turn(t, item.node, turn);
+  log_item(t, get(t, t.q.current), outcome, detail, t.q.started_ms, ended_ms);
+}
+
+void append_turn(Txn& t, const StoredTurn& turn) {
+  const Block detail = turn.detail.empty() ? Block{} : store_body(t, turn.detail);
+  add_turn(t, ring::pool::allocate(t, sizeof(Node)),
+           {turn.id, store_body(t, turn.data, turn.tags), detail, turn.started_ms, turn.ended_ms,
+            static_cast<u32>(turn.tags.size()), turn.outcome});
 }
 
 }  // namespace tabq::queue

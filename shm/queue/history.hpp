@@ -20,12 +20,14 @@ struct StoredTurn {
 };
 StoredTurn stored_turn(const Txn& t, u64 number);
 
-/// Frees the expired turns. Must be called before each add_turn() or log_current(). Commits.
+/// Frees the expired turns. Must be called before each turn is added. Commits.
 void sweep_history(Txn& t);
 
-/// Appends a turn, reusing the memory of `node`. Does not commit.
-void add_turn(Txn& t, Ref node, const TurnRecord& turn);
+/// Appends a copy of a turn, whatever its `number`. Does not commit.
+void append_turn(Txn& t, const StoredTurn& turn);
 
+/// Moves an item that has a node into the history, which takes over the block `detail`. Does not commit.
+void log_item(Txn& t, const Found& item, Outcome outcome, Block detail, i64 started_ms, i64 ended_ms);
 /// Moves Root::current into the history, with Root::detail. Does not commit.
 void log_current(Txn& t, Outcome outcome, i64 ended_ms);
 

@@ -21,8 +21,9 @@ struct Rank {
   friend auto operator<=>(const Rank&, const Rank&) = default;
 };
 
-/// Which tree a node is in, besides those of ids and keys. Parked items and Root::current are in none.
-enum class Place : u8 { none, ready, urgent, scheduled, dependent, claimed };
+/// Which tree a node is in, besides those of ids and keys. Root::current is in none, and so is a parked
+/// item unless it is set aside.
+enum class Place : u8 { none, ready, urgent, scheduled, dependent, claimed, set_aside };
 
 /// Whether an item waits for another (tag::after). `failed` means that the wait can never end.
 enum class Dependency : u8 { none, failed, unmet };
@@ -42,7 +43,7 @@ struct Record {
   u32 text_age = 0;  ///< `published` minus the revision of the data's last change, capped.
   u16 claimer = 0;   ///< The slot of the client that has claimed it, or 0.
   State state = State::queued;
-  u8 outcome = 0;  ///< The Outcome of a stopped item, or 0.
+  u8 outcome = 0;  ///< The Outcome of an item that is stopped or set aside, or 0.
   u8 urgent = 0;   ///< Goes first, and ignores the pause and the countdown. See Tab::now().
   Place place = Place::none;
   Dependency dependency = Dependency::none;  ///< Derived from its attributes.
@@ -51,6 +52,12 @@ struct Record {
   [[nodiscard]] Revision text_revision() const { return published - text_age; }
   /// Active and stopped items are listed before all others, whatever their rank.
   [[nodiscard]] bool active_or_stopped() const { return state == State::active || state == State::stopped; }
+  [[nodiscard]] bool is_set_aside() const { return state == State::parked && outcome != 0; }
+  [[nodiscard]] bool outlives_clear() const { return active_or_stopped() || is_set_aside(); }
+  /// A stopped item must have an outcome, a parked one may, and no other does.
+  [[nodiscard]] bool outcome_fits_state() const {
+    return state == State::parked || (outcome != 0) == (state == State::stopped);
+  }
   [[nodiscard]] bool before(const Record& other) const {
     return active_or_stopped() != other.active_or_stopped() ? active_or_stopped() : rank < other.rank;
   }
@@ -115,6 +122,7 @@ struct Client {
   List stage;  ///< Of Staged: the items that this client is about to add.
   Ref claims;  ///< The root of a tree of the nodes that it has claimed.
   u32 editing;
+  Ref worker;  ///< A WorkerState, if the client is a worker.
 };
 
 inline constexpr u32 index_roots = 1024;
@@ -127,11 +135,14 @@ struct Root {
   u64 queued_nodes;  ///< The nodes that are ready, urgent, scheduled or dependent.
   u64 claimed;
   u64 parked;
+  u64 set_aside_count;
 
   Agent agent;
   Shown shown;
   u32 clients;
   u32 editors;
+  u32 workers;
+  u32 failures;             ///< How many items in a row the workers have set aside.
   Revision pause_revision;  ///< When `paused` last changed.
   /// Nonzero if the stopped item's present text was never sent as a prompt, so there is no work to resume.
   u64 never_sent;
@@ -171,6 +182,7 @@ struct Root {
   Tree urgent;
   Tree scheduled;
   Tree dependent;
+  Tree set_aside;
   Ref oldest;
   Ref newest;
   std::array<Ref, index_roots> ids;

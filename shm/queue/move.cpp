@@ -72,7 +72,7 @@ Rank rank_behind(Txn& t, Id id, std::size_t ahead) {
 void move(Txn& t, Id id, std::size_t position) {
   if (position == 0) fail(Code::invalid, "positions count from 1");
   get_pending(t, id, "move");
-  const u64 active = active_or_stopped_totals(t).items;
+  const u64 active = totals_after_clear(t).items;
   const Rank rank = rank_behind(t, id, position > active ? position - active - 1 : 0);
   Found item = get(t, id);
   item.revision = t.next_revision();

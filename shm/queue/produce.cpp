@@ -269,7 +269,7 @@ std::vector<Id> Stage::publish(Txn& t, bool replacing, std::optional<Revision> i
       return {id};
     }
   }
-  const Totals kept = replacing ? active_or_stopped_totals(t) : Totals{item_count(t), t.h.bytes};
+  const Totals kept = replacing ? totals_after_clear(t) : Totals{item_count(t), t.h.bytes};
   check_limits(t.tab(), kept.items + sizes_.size(), kept.bytes + bytes_);
   std::vector<Id> ids;
   ids.reserve(sizes_.size());

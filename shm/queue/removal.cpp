@@ -31,7 +31,8 @@ struct RemovedHead {
   boost::endian::little_uint32_t attempts;
   boost::endian::little_uint32_t tags_size;
   boost::endian::little_uint32_t size;
-  boost::endian::little_uint8_t queued;
+  boost::endian::little_uint8_t
+      state;  ///< 1 if it is queued, 0 if parked, or 1 plus the outcome if set aside.
 };
 
 struct SavedRemoval {
@@ -67,7 +68,8 @@ std::vector<RemovedItem> removed_items(const SavedRemoval& removal) {
                     .due_ms = head.due_ms,
                     .added_s = head.added_s,
                     .attempts = head.attempts,
-                    .state = head.queued != 0 ? State::queued : State::parked},
+                    .state = head.state == 1 ? State::queued : State::parked,
+                    .outcome = static_cast<u8>(std::max(int{head.state}, 1) - 1)},
                    std::string(rest.substr(0, head.tags_size)),
                    rest.substr(head.tags_size, head.size)});
     rest.remove_prefix(u64{head.tags_size} + head.size);
@@ -86,9 +88,10 @@ bool store_removals(Txn& t, std::string_view bytes) {
 void save_records(Txn& t, const std::vector<Record>& items) {
   std::string bytes(sizeof(RemovalHead), '\0');
   for (const Record& item : items) {
-    bytes += bytes_of(RemovedHead{item.id, item.rank.major, item.rank.minor, item.due_ms, item.added_s,
-                                  item.attempts, item.tags_size, item.size,
-                                  static_cast<u8>(item.state == State::queued)});
+    bytes += bytes_of(RemovedHead{
+        item.id, item.rank.major, item.rank.minor, item.due_ms, item.added_s, item.attempts, item.tags_size,
+        item.size,
+        static_cast<u8>(item.state == State::queued || item.is_set_aside() ? 1 + item.outcome : 0)});
     bytes.append(tags_of(t.segment, item)).append(data_of(t.segment, item));
   }
   const RemovalHead head{t.h.revision, static_cast<u32>(items.size()),
@@ -176,7 +179,7 @@ void save_for_undo(Txn& t, std::span<const Id> ids) {
 }
 
 void save_pending_for_undo(Txn& t) {
-  const Totals active = active_or_stopped_totals(t);
+  const Totals active = totals_after_clear(t);
   if (item_count(t) == active.items) return;
   if (!fits_undo(item_count(t) - active.items, t.h.bytes - active.bytes)) return (void)store_removals(t, {});
   std::vector<Record> items;
@@ -185,7 +188,7 @@ void save_pending_for_undo(Txn& t) {
       items.push_back(record_of(id, entry));
   }
   each_node(t, [&](Ref, const Node& node) {
-    if (!node.record.active_or_stopped()) items.push_back(node.record);
+    if (!node.record.outlives_clear()) items.push_back(node.record);
     return true;
   });
   save_records(t, items);

@@ -11,7 +11,7 @@ namespace {
 
 Place place_for(const Record& record) {
   if (record.claimer != 0) return Place::claimed;
-  if (record.state != State::queued) return Place::none;
+  if (record.state != State::queued) return record.is_set_aside() ? Place::set_aside : Place::none;
   if (record.dependency != Dependency::none) return Place::dependent;
   if (record.due_ms != 0 && Time(Millis(record.due_ms)) > clock::utc()) return Place::scheduled;
   return record.urgent != 0 ? Place::urgent : Place::ready;
@@ -37,6 +37,8 @@ void update_index(Txn& t, Ref ref, bool in) {
       return apply(by_dependency, t.q.dependent, t.q.queued_nodes);
     case Place::claimed:
       return apply(by_claim, t.q.client[record.claimer].claims, t.q.claimed);
+    case Place::set_aside:
+      return apply(by_rank, t.q.set_aside, t.q.set_aside_count);
     case Place::none:
       return;
   }
@@ -44,6 +46,7 @@ void update_index(Txn& t, Ref ref, bool in) {
 
 void write_record(Txn& t, Ref ref, Record record) {
   record.dependency = dependency_of(tags_of(t.segment, record));
+  if (record.state == State::queued) record.outcome = 0;
   record.place = place_for(record);
   // A parked, scheduled or dependent item stops being urgent: pause() looks only in the urgent tree.
   if (record.place != Place::urgent && record.id != t.q.current && record.claimer == 0) record.urgent = 0;

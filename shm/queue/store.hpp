@@ -106,6 +106,14 @@ void each_node(const Txn& t, Visit visit) {
   }
 }
 
+/// Calls `visit(slot, state)` for each worker.
+template <class Visit>
+void each_worker(const Txn& t, Visit visit) {
+  for (u32 slot = 0; slot < ring::slot_count && t.q.workers != 0; ++slot) {
+    if (const Ref ref = t.q.client[slot].worker) visit(slot, t.at<WorkerState>(ref));
+  }
+}
+
 /// Sets all fields of `item` but its data and attributes.
 [[gnu::always_inline]] inline void describe(const Record& record, Item& item) {
   item.id = record.id;

@@ -45,8 +45,10 @@ bool in_its_place(const Txn& t, Ref ref, const Record& item) {
     case Place::claimed:
       return item.state == State::active && item.claimer < ring::slot_count &&
              t.h.slots[item.claimer].pid != 0 && in_tree(t, by_claim, t.q.client[item.claimer].claims, ref);
+    case Place::set_aside:
+      return item.is_set_aside() && in_tree(t, by_rank, t.q.set_aside.root, ref);
     case Place::none:
-      return item.claimer == 0 &&
+      return item.claimer == 0 && !item.is_set_aside() &&
              (item.state == State::parked || (item.active_or_stopped() && item.id == t.q.current));
   }
   return false;
@@ -60,6 +62,7 @@ void check_items(const Txn& t, BlockChecker& blocks) {
   u64 keyed = 0;
   u64 queued_nodes = 0;
   u64 claimed = 0;
+  u64 set_aside = 0;
   Ref newer = 0;
   each_node(t, [&](Ref ref, const Node& node) {
     const Record& item = node.record;
@@ -79,18 +82,20 @@ void check_items(const Txn& t, BlockChecker& blocks) {
     expect(item.dependency == dependency_of(tags_of(t.segment, item)),
            "an item's dependency follows from its tags");
     expect(in_its_place(t, ref, item), "an item is in the tree of its state");
-    expect((item.outcome != 0) == (item.state == State::stopped), "only a stopped item has an outcome");
+    expect(item.outcome_fits_state(), "an item's outcome fits its state");
     expect(item.rank.major >= q.front && item.rank.major < static_cast<i64>(t.h.tail), "a rank is in range");
     ranks.push_back(item.rank);
     bytes += item.body().size;
     parked += item.state == State::parked ? 1 : 0;
     claimed += item.place == Place::claimed ? 1 : 0;
+    set_aside += item.is_set_aside() ? 1 : 0;
     queued_nodes += item.state == State::queued ? 1 : 0;
     newer = ref;
     return true;
   });
   expect(newer == q.oldest && ranks.size() == q.nodes, "the count of nodes is right");
-  expect(parked == q.parked && queued_nodes == q.queued_nodes && claimed == q.claimed,
+  expect(parked == q.parked && queued_nodes == q.queued_nodes && claimed == q.claimed &&
+             set_aside == q.set_aside_count,
          "the counts of states are right");
 
   u64 in_ids = 0;
@@ -103,12 +108,13 @@ void check_items(const Txn& t, BlockChecker& blocks) {
   u64 in_queued = 0;
   for (const auto& [index, tree] :
        {std::pair(&by_rank, q.ready), std::pair(&by_rank, q.urgent), std::pair(&by_due, q.scheduled),
-        std::pair(&by_dependency, q.dependent)}) {
+        std::pair(&by_dependency, q.dependent), std::pair(&by_rank, q.set_aside)}) {
     in_queued += tree_size(t, *index, tree.root);
     expect(tree.first == index->least(t, tree.root), "each tree knows its first");
   }
-  expect(in_ids == q.nodes && in_keys == keyed && in_claims == claimed && in_queued == queued_nodes,
-         "the trees hold nothing else");
+  expect(
+      in_ids == q.nodes && in_keys == keyed && in_claims == claimed && in_queued == queued_nodes + set_aside,
+      "the trees hold nothing else");
 
   for (Id id = t.h.head; id < t.h.tail; ++id) {
     const ring::Entry& entry = ring::fifo::entry(t, id);
@@ -151,12 +157,20 @@ void check_turns(const Txn& t, BlockChecker& blocks) {
 void check_clients(const Txn& t, BlockChecker& blocks) {
   u64 clients = 0;
   u64 editors = 0;
+  u64 workers = 0;
   for (u32 slot = 0; slot < ring::slot_count; ++slot) {
     const Client& client = t.q.client[slot];
     const bool joined = t.h.slots[slot].pid != 0;
-    expect(joined || (client.editing == 0 && client.stage.ref == 0), "a free slot holds nothing");
+    expect(joined || (client.editing == 0 && client.stage.ref == 0 && client.worker == 0),
+           "a free slot holds nothing");
     clients += joined ? 1 : 0;
     editors += client.editing;
+    if (client.worker != 0) {
+      blocks.add(client.worker, sizeof(WorkerState));
+      const Id item = t.at<WorkerState>(client.worker).item;
+      expect(item == 0 || find(t, item).value_or(Found{}).claimer == slot, "a worker has claimed its item");
+      ++workers;
+    }
     if (client.stage.ref == 0) continue;
     blocks.add(client.stage.ref, client.stage.capacity_bytes);
     expect(client.stage.count * sizeof(Staged) <= client.stage.capacity_bytes, "a stage fits its list");
@@ -166,7 +180,9 @@ void check_clients(const Txn& t, BlockChecker& blocks) {
       if (staged.node != 0) blocks.add(staged.node, sizeof(Node));
     }
   }
-  expect(clients == t.q.clients && editors == t.q.editors, "the counts of clients are right");
+  expect(clients == t.q.clients && editors == t.q.editors && workers == t.q.workers,
+         "the counts of clients are right");
+  expect(workers == 0 || (t.q.agent.owner == 0 && t.q.current == 0), "a tab with workers has no owner");
 }
 
 }  // namespace

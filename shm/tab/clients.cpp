@@ -5,6 +5,7 @@
 #include "base/text/fail.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/turns/owner.hpp"
+#include "shm/workers/workers.hpp"
 
 namespace tabq::queue {
 namespace {
@@ -35,6 +36,7 @@ u32 join(Txn& t, const Fd& liveness) {
 }
 
 void release_roles(Txn& t, u32 slot) {
+  end_worker(t, slot);
   release_claims(t, slot);
   set_editing(t, slot, false);
   if (t.q.agent.owner == slot) end_run(t);
@@ -53,10 +55,10 @@ void reap(Txn& t) {
   for (u32 slot = first_client; slot < ring::slot_count; ++slot) reap_one(t, slot);
 }
 
-void reap_owner_and_editors(Txn& t) {
+void reap_holders(Txn& t) {
   if (t.q.agent.owner != 0) reap_one(t, t.q.agent.owner);
-  for (u32 slot = first_client; slot < ring::slot_count && t.q.editors != 0; ++slot) {
-    if (t.q.client[slot].editing != 0) reap_one(t, slot);
+  for (u32 slot = first_client; slot < ring::slot_count && (t.q.editors | t.q.workers) != 0; ++slot) {
+    if ((t.q.client[slot].editing | t.q.client[slot].worker) != 0) reap_one(t, slot);
   }
 }
 

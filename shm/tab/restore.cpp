@@ -4,6 +4,8 @@
 #include "shm/queue/history.hpp"
 #include "shm/queue/produce.hpp"
 #include "shm/turns/owner.hpp"
+#include "shm/turns/set_aside.hpp"
+#include "shm/types/stored_text.hpp"
 
 namespace tabq::queue {
 namespace fifo = ring::fifo;
@@ -11,6 +13,11 @@ namespace {
 
 bool fits_fifo(const StoredItem& item, const TabState& state) {
   return item.in_fifo && state.next_id - item.record.id < fifo::capacity / 2;
+}
+
+bool had_worker(const StoredItem& item, const TabState& state) {
+  return item.record.state == State::active && item.record.id != state.current &&
+         find_tag(item.tags, tag::started);
 }
 
 void fill_gaps(Txn& t, Id until) {
@@ -40,6 +47,9 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
   } else {
     if (record.active_or_stopped() && record.id == state.current) {
       t.set(t.q.current, record.id);
+    } else if (had_worker(item, state)) {
+      record.state = State::parked;
+      record.outcome = static_cast<u8>(Outcome::exited);
     } else if (record.active_or_stopped()) {
       record.state = State::queued;
       record.outcome = 0;
@@ -52,10 +62,7 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
 
 void restore_turn(Txn& t, const StoredTurn& turn) {
   sweep_history(t);
-  const Block detail = turn.detail.empty() ? Block{} : store_body(t, turn.detail);
-  add_turn(t, ring::pool::allocate(t, sizeof(Node)),
-           {turn.id, store_body(t, turn.data, turn.tags), detail, turn.started_ms, turn.ended_ms,
-            static_cast<u32>(turn.tags.size()), turn.outcome});
+  append_turn(t, turn);
   t.commit();
 }
 
@@ -89,6 +96,9 @@ std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& ima
   }
   set_text(t, q.removals, state.removals);
   t.commit();
+  for (const StoredItem& item : image.items) {
+    if (had_worker(item, state)) store_detail(t, item.record.id, stored_text::worker_exited);
+  }
   update_hold(t);
   return segment;
 }

@@ -27,8 +27,8 @@ struct Image {
 /// Each rebuild raises the revision by this much, so that no revision of a lost change is used again.
 inline constexpr Revision epoch_revisions = Revision{1} << 36;
 
-/// Makes the segment at `path`. Claimed items are requeued. An item that was in a turn stays active, because
-/// its owner may be alive. Throws Code::damaged if the image contradicts itself.
+/// Makes the segment at `path`. Claimed items are requeued, but a worker's is set aside. The owner's item
+/// stays active, because the owner may be alive. Throws Code::damaged if the image contradicts itself.
 std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& image);
 
 }  // namespace tabq::queue

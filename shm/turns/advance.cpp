@@ -31,7 +31,12 @@ QueueFacts gather_facts(Txn& t) {
                    .dependents = t.q.dependent.first != 0,
                    .later_step = follow_up_due || (first && first->id == agent.clear_sent_for),
                    .eligible = first || fallback_due(t),
-                   .urgent = first && first->urgent != 0};
+                   .urgent = first && first->urgent != 0,
+                   .workers = t.q.workers != 0};
+  each_worker(t, [&](u32, const WorkerState& worker) {
+    if (worker.item != 0 && facts.worker_hold != Hold::dialog)
+      facts.worker_hold = worker.activity == Activity::asking ? Hold::dialog : Hold::working;
+  });
   if (const auto item = next_due(t)) facts.due_in = Time(Millis(item->due_ms)) - clock::utc();
   return facts;
 }
@@ -39,7 +44,7 @@ QueueFacts gather_facts(Txn& t) {
 /// The setting stop_at. It applies only while an agent runs.
 std::optional<Time> stop_time(const Txn& t) {
   const std::string_view text = text_setting(t, "stop_at");
-  if (t.q.agent.owner == 0 || text.empty() || text == "off") return std::nullopt;
+  if ((t.q.agent.owner == 0 && t.q.workers == 0) || text.empty() || text == "off") return std::nullopt;
   auto time = parse_time(text);
   return time.ok() ? std::optional(time.value()) : std::nullopt;
 }

@@ -6,6 +6,9 @@
 
 namespace tabq::queue {
 
+/// How often to check that an editing client is alive. With no broker, its death would wake nobody.
+inline constexpr Millis editor_check_period{1000};
+
 /// Decides the hold, and stores its age and the countdown for front ends. Allocates nothing, so it works on a
 /// full tab.
 Decision update_hold(Txn& t);

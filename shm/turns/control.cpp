@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "base/text/fail.hpp"
+#include "set_aside.hpp"
 #include "settings.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/history.hpp"
@@ -17,16 +18,19 @@ constexpr std::size_t notice_bytes = 4096;
 
 Found stopped_item(const Txn& t) {
   if (const auto item = current_in(t, State::stopped)) return *item;
-  fail(Code::not_found, "tab \"{}\" has no stopped item", t.tab());
+  const auto aside = first_set_aside(t);
+  fail(Code::not_found, "tab \"{}\" has no stopped item{}", t.tab(),
+       aside ? fmt::format("; give the id of one that is set aside, such as {}", aside->id) : "");
 }
 
 /// Returns the item that the action names. Throws Code::conflict if it has changed since it was shown.
 Id shown_item(const Txn& t, const Action& action) {
-  const bool on_stopped = action.verb == Verb::retry || action.verb == Verb::skip;
+  const bool on_stopped = (action.verb == Verb::retry || action.verb == Verb::skip) &&
+                          !find(t, action.item).value_or(Found{}).is_set_aside();
   const auto stopped = current_in(t, State::stopped);
   if (on_stopped && action.item != 0 && (!stopped || stopped->id != action.item)) {
     fail(Code::conflict, "item {} of tab \"{}\" is not stopped{}", action.item, t.tab(),
-         stopped ? fmt::format("; item {} is", stopped->id) : "");
+         stopped ? fmt::format("; item {} is", stopped->id) : " or set aside");
   }
   if (!on_stopped && action.item == 0) fail(Code::invalid, "the action {} needs an item", name(action.verb));
   const auto item = on_stopped ? std::optional(stopped_item(t)) : find(t, action.item);
@@ -62,7 +66,9 @@ Id skip(Txn& t) {
 
 void pause(Txn& t, std::string_view notice) {
   const bool changes = t.q.paused == 0 || !notice.empty();
-  const bool urgent = t.q.urgent.first != 0 || find(t, t.q.current).value_or(Found{}).urgent != 0;
+  const auto is_urgent = [&](Id id) { return find(t, id).value_or(Found{}).urgent != 0; };
+  bool urgent = t.q.urgent.first != 0 || is_urgent(t.q.current);
+  each_worker(t, [&](u32, const WorkerState& worker) { urgent |= is_urgent(worker.item); });
   if (!changes && !urgent) return;
   t.set(t.q.pause_revision, t.next_revision());
   if (changes) set_text(t, t.q.notice, notice.substr(0, notice_bytes));
@@ -84,6 +90,7 @@ void resume(Txn& t, ResumeScope scope) {
     t.set(t.q.pause_revision, t.next_revision());
     set_text(t, t.q.notice, {});
     t.set(t.q.paused, 0);
+    t.set(t.q.failures, 0);
   }
   if (scope != ResumeScope::pause && (t.q.agent.bad_turn != 0 || t.q.agent.asked_question != 0)) {
     t.wake_watchers();
@@ -118,11 +125,12 @@ u64 act(Txn& t, const Action& action) {
     fail(Code::invalid, "this action is for tab \"{}\", not \"{}\"", action.tab, t.tab());
   switch (action.verb) {
     case Verb::retry:
-      shown_item(t, action);
-      return retry(t);
-    case Verb::skip:
-      shown_item(t, action);
-      return skip(t);
+    case Verb::skip: {
+      const Found item = get(t, shown_item(t, action));
+      if (!item.is_set_aside()) return action.verb == Verb::retry ? retry(t) : skip(t);
+      action.verb == Verb::retry ? retry_set_aside(t, item) : skip_set_aside(t, item);
+      return item.id;
+    }
     case Verb::now:
       make_urgent(t, shown_item(t, action));
       return action.item;

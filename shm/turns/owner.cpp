@@ -7,16 +7,12 @@
 #include "settings.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/history.hpp"
-#include "shm/queue/produce.hpp"
 #include "shm/types/stored_text.hpp"
 #include "steps.hpp"
 #include "tabq/clock.hpp"
 
 namespace tabq::queue {
 namespace {
-
-/// How often to check that an editing client is alive. With no broker, its death would wake nobody.
-constexpr Millis editor_check_period{1000};
 
 i64 monotonic_ms() { return clock::monotonic().count(); }
 
@@ -150,11 +146,9 @@ Next next(Txn& t, const NextOptions& options, Uncopied* uncopied) {
   Next result{.hold = decision.hold, .recheck = recheck(t, decision), .candidate = item ? item->id : 0};
   if (decision.hold == Hold::editing) result.recheck = editor_check_period;
   if (decision.hold || options.expect.value_or(result.candidate) != result.candidate) return result;
-  if (!item && fallback_due(t)) {
-    item = add_generated_item(t, fallback_text(t), encode_tags({{std::string(tag::fallback), ""}}));
-    result.candidate = item->id;
-  }
+  if (!item) item = queue_fallback(t);
   if (!item) return result;
+  result.candidate = item->id;
 
   begin_step(t, *item, result, uncopied);
   if (result.item) {

@@ -22,7 +22,7 @@ bool report(Txn& t, Signal signal, const Report& report);
 void report_screen(Txn& t, Screen screen, std::string_view note = {});
 void report_keys(Txn& t, Keys keys);
 
-/// Call reap_owner_and_editors() first, so that a dead client does not keep the hold `editing`.
+/// Call reap_holders() first, so that a dead client does not keep the hold `editing`.
 Next next(Txn& t, const NextOptions& options, Uncopied* uncopied = nullptr);
 void mark_sent(Txn& t, Id id, Sent as);
 /// Tab::settle().

@@ -19,19 +19,18 @@ Decision screen_hold(const Agent& agent, const Timings& timings, i64 now_ms) {
   return now_ms < expiry_ms ? Decision{hold, expiry_ms} : Decision{};
 }
 
-}  // namespace
-
-/// The order of these tests is the order in which holds are shown when several apply.
-Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
+/// The order of these tests is the order in which holds are shown when several apply. In a tab with workers,
+/// `agent` is blank but for `sent_ms`, so only the queue's own holds apply.
+Decision first_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
   const Timings& timings = facts.timings;
   if (facts.stopped) return {Hold::stopped};
-  if (agent.owner == 0) return {Hold::no_agent};
+  if (agent.owner == 0 && !facts.workers) return {Hold::no_agent};
 
   const auto confirm_by = agent.phase == Phase::sent
                               ? std::optional(agent.sent_ms + timings.confirm_timeout.count())
                               : std::nullopt;
   if (facts.disk_failed) return {Hold::disk, confirm_by};
-  if (agent.booted == 0) return {Hold::booting};
+  if (agent.booted == 0 && !facts.workers) return {Hold::booting};
   const i64 booted_ms = agent.booted_ms + timings.boot_grace.count();
   if (now_ms < booted_ms) return {Hold::booting, booted_ms};
   if (in_dialog(agent)) return {Hold::dialog, confirm_by};
@@ -55,9 +54,21 @@ Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
 
   if (!facts.eligible && facts.due_in) return {Hold::scheduled, now_ms + facts.due_in->count()};
   if (!facts.eligible) return facts.dependents ? Decision{Hold::scheduled} : Decision{};
+  if (facts.workers) return {};  // The countdown is for a person who is near.
   const i64 deadline_ms = facts.countdown_ms.value_or(now_ms) + timings.countdown.count();
   if (now_ms < deadline_ms && !facts.urgent && !facts.later_step) return {Hold::countdown, deadline_ms, true};
   return {.counting = true};
+}
+
+}  // namespace
+
+Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
+  Decision decision = first_hold(agent, facts, now_ms);
+  if (facts.worker_hold && decision.hold != Hold::disk) {
+    decision.holds_idle_workers = decision.hold.has_value();
+    decision.hold = facts.worker_hold;
+  }
+  return decision;
 }
 
 std::optional<Hold> obstacle(const Agent& agent, const Timings& timings, i64 now_ms) {

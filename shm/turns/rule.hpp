@@ -15,20 +15,24 @@ struct QueueFacts {
   bool disk_failed = false;
   bool paused = false;
   bool editing = false;
-  bool question = false;            ///< The agent ended with a question, and hold_on_question is set.
-  bool needs_runner = false;        ///< The next item has a command that the owner would not run.
-  bool dependents = false;          ///< Some item waits for another, by --after.
-  bool later_step = false;          ///< What goes next is a later step of an item, which has no countdown.
-  bool eligible = false;            ///< There is an item that could be sent.
-  bool urgent = false;              ///< That item is urgent, so it skips the pause and the countdown.
-  std::optional<Millis> due_in;     ///< Until the next scheduled item.
+  bool question = false;      ///< The agent ended with a question, and hold_on_question is set.
+  bool needs_runner = false;  ///< The next item has a command that the owner would not run.
+  bool dependents = false;    ///< Some item waits for another, by --after.
+  bool later_step = false;    ///< What goes next is a later step of an item, which has no countdown.
+  bool eligible = false;      ///< There is an item that could be sent.
+  bool urgent = false;        ///< That item is urgent, so it skips the pause and the countdown.
+  bool workers = false;       ///< The tab has workers, and so no owner.
+  std::optional<Hold>
+      worker_hold;               ///< `dialog` if a worker's agent asks, or else `working` if one has an item.
+  std::optional<Millis> due_in;  ///< Until the next scheduled item.
   std::optional<i64> countdown_ms;  ///< When the running countdown started.
 };
 
 struct Decision {
   std::optional<Hold> hold;
-  std::optional<i64> until_ms;  ///< When the hold may end with no other event.
-  bool counting = false;        ///< An item is eligible, and no hold applies but the countdown.
+  std::optional<i64> until_ms;     ///< When the hold may end with no other event.
+  bool counting = false;           ///< An item is eligible, and no hold applies but the countdown.
+  bool holds_idle_workers = true;  ///< False if `hold` only tells what other workers are doing.
 };
 
 Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms);

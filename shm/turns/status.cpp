@@ -2,6 +2,7 @@
 
 #include "advance.hpp"
 #include "dependency.hpp"
+#include "set_aside.hpp"
 #include "settings.hpp"
 #include "shm/queue/removal.hpp"
 #include "steps.hpp"
@@ -10,6 +11,21 @@
 
 namespace tabq::queue {
 namespace {
+
+std::vector<Worker> workers_of(const Txn& t) {
+  std::vector<Worker> all;
+  each_worker(t, [&](u32 slot, const WorkerState& worker) {
+    all.push_back({t.h.slots[slot].pid, printable(text_of(worker.name)), worker.activity, worker.item,
+                   Time(Millis(worker.since_utc_ms)),
+                   worker.until_utc_ms != 0 ? std::optional(Time(Millis(worker.until_utc_ms))) : std::nullopt,
+                   printable(text_of(worker.note))});
+  });
+  return all;
+}
+
+bool has_busy_worker(const Status& status) {
+  return std::ranges::any_of(status.workers, [](const Worker& worker) { return worker.item != 0; });
+}
 
 bool needs_person(const Txn& t, const Status& status) {
   switch (status.hold.value_or(Hold::working)) {
@@ -28,6 +44,7 @@ bool needs_person(const Txn& t, const Status& status) {
     case Hold::paused:
       return !status.notice.empty();
     case Hold::no_agent:
+      return status.items > status.parked || status.set_aside != 0;
     case Hold::picker:
     case Hold::draft:
     case Hold::unknown_screen:
@@ -50,7 +67,7 @@ std::optional<Time> end_of_hold(const Txn& t, const Status& status, const Decisi
   if (const auto item = next_due(t); item && status.hold == Hold::scheduled)
     return Time(Millis(item->due_ms));
   // Just after a send, `until_ms` is the confirm_timeout, and not the end of the hold.
-  if (!decision.until_ms || t.q.agent.phase == Phase::sent) return std::nullopt;
+  if (!decision.until_ms || t.q.agent.phase == Phase::sent || has_busy_worker(status)) return std::nullopt;
   return status.hold_since + Millis(*decision.until_ms - t.q.shown.since_ms);
 }
 
@@ -74,14 +91,16 @@ void add_hold_actions(const Txn& t, Status& status) {
     case Hold::picker:
     case Hold::draft:
     case Hold::unknown_screen:
-      return on_tab(Verb::attach);
+      if (status.workers.empty()) on_tab(Verb::attach);
+      return;
     case Hold::countdown:
       return on_item(Verb::now, first_eligible(t));
     case Hold::needs_runner:
       on_item(Verb::park, first_eligible(t));
       return on_item(Verb::remove, first_eligible(t));
     case Hold::scheduled:
-      on_item(Verb::unpark, parked_blocker(t));
+      if (const auto blocker = parked_blocker(t))
+        on_item(blocker->is_set_aside() ? Verb::retry : Verb::unpark, blocker);
       return first_failed_dependent(t) ? on_item(Verb::remove, first_failed_dependent(t))
                                        : on_item(Verb::now, next_due(t));
     default:
@@ -116,7 +135,9 @@ Status status(Txn& t) {
                 .agent = printable(text_of(agent.name)),
                 .screen = agent.screen,
                 .timings = timings(t),
-                .undoable = removal ? removal->items : 0};
+                .undoable = removal ? removal->items : 0,
+                .workers = workers_of(t),
+                .set_aside = t.q.set_aside_count};
   if (agent.signal != 0) result.signal = static_cast<Signal>(agent.signal);
   if (const auto stopped = current_in(t, State::stopped)) {
     result.outcome = static_cast<Outcome>(stopped->outcome);
@@ -129,7 +150,11 @@ Status status(Txn& t) {
   result.ends_at = end_of_hold(t, result, decision);
 
   add_hold_actions(t, result);
-  if (agent.pid == 0 && tab_attribute(t, last_command_tag))
+  if (const auto item = first_set_aside(t); item && result.actions.empty()) {
+    for (const Verb verb : {Verb::retry, Verb::skip})
+      result.actions.push_back({verb, result.tab, item->id, item->revision});
+  }
+  if (agent.pid == 0 && result.workers.empty() && tab_attribute(t, last_command_tag))
     result.actions.push_back({Verb::start, result.tab});
   result.actions.push_back(result.paused ? Action{Verb::resume, result.tab, 0, t.q.pause_revision}
                                          : Action{Verb::pause, result.tab});

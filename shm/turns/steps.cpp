@@ -7,6 +7,7 @@
 #include "rule.hpp"
 #include "settings.hpp"
 #include "shm/queue/history.hpp"
+#include "shm/queue/produce.hpp"
 #include "shm/types/stored_text.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
@@ -19,28 +20,13 @@ constexpr std::size_t detail_bytes = 65536;
 constexpr std::size_t repair_output_bytes = 8192;
 constexpr Millis longest_backoff = std::chrono::minutes(30);
 
-i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
-
-std::string repair_text(const Txn& t, const Record& item) {
-  std::string_view output = text_of(t.segment, t.q.detail);
-  if (output.size() > repair_output_bytes) output.remove_prefix(output.size() - repair_output_bytes);
-  output = trim_end(output);
-  return fmt::format(stored_text::repair, printable(item_tag(t, item, tag::check).value_or(""), true),
-                     output.empty() ? "(none)" : printable(output, true));
-}
-
-/// The text to type for a step. For a prompt, that is only what goes before the item's data: the tab's
-/// prefix, if it applies.
+/// The text to type for a step. For a prompt, that is only what goes before the item's data.
 std::string step_text(const Txn& t, const Record& item, Step step) {
   if (step == Step::clear) return std::string(text_of(t.q.agent.clear_command));
-  if (step == Step::repair) return repair_text(t, item);
+  if (step == Step::repair) return repair_text(t, item, text_of(t.segment, t.q.detail));
   if (step == Step::resume) return std::string(stored_text::resume);
   if (item_tag(t, item, tag::compact)) return std::string(text_of(t.q.agent.compact_command));
-  const std::string_view data = data_of(t.segment, item);
-  const std::string_view prefix = text_setting(t, "prefix");
-  const bool shell_escape = data.starts_with('!') && item_tag(t, item, tag::raw);
-  if (prefix.empty() || (data.starts_with('/') && looks_like_command(data)) || shell_escape) return {};
-  return fmt::format("{}\n\n", prefix);
+  return prompt_prefix(t, item);
 }
 
 /// Only a stopped item has an outcome.
@@ -67,24 +53,50 @@ std::string why_untypable(const Txn& t, const Record& item, const Next& next) {
   return {};
 }
 
-/// When an item that stops with `outcome` goes on by itself, in UTC milliseconds, or 0 if it does not.
-i64 plan_follow_up(const Txn& t, const Record& item, Outcome outcome) {
-  const Agent& agent = t.q.agent;
-  if (is_shell(agent)) return 0;
+}  // namespace
+
+std::string prompt_prefix(const Txn& t, const Record& item) {
+  const std::string_view data = data_of(t.segment, item);
+  const std::string_view prefix = text_setting(t, "prefix");
+  const bool shell_escape = data.starts_with('!') && item_tag(t, item, tag::raw);
+  if (prefix.empty() || (data.starts_with('/') && looks_like_command(data)) || shell_escape) return {};
+  return fmt::format("{}\n\n", prefix);
+}
+
+std::string repair_text(const Txn& t, const Record& item, std::string_view output) {
+  if (output.size() > repair_output_bytes) output.remove_prefix(output.size() - repair_output_bytes);
+  output = trim_end(output);
+  return fmt::format(stored_text::repair, printable(item_tag(t, item, tag::check).value_or(""), true),
+                     output.empty() ? "(none)" : printable(output, true));
+}
+
+i64 follow_up_time(const Txn& t, const Record& item, Outcome outcome, const FollowUps& had) {
+  if (had.shell) return 0;
   if (outcome == Outcome::check_failed) {
     const auto allowed = parse_count<u32>(item_tag(t, item, tag::repair).value_or(""));
-    return agent.repairs < allowed.value_or(0) ? utc_now_ms() : 0;
+    return had.repairs < allowed.value_or(0) ? utc_now_ms() : 0;
   }
-  if (outcome != Outcome::limit || agent.resumes >= limits::continues ||
+  if (outcome != Outcome::limit || had.resumes >= limits::continues ||
       text_setting(t, "on_limit", default_on_limit) != "wait")
     return 0;
   auto first = parse_duration(text_setting(t, "limit_backoff", default_limit_backoff));
   const Millis wait = first.ok() ? first.value() : longest_backoff;
   return utc_now_ms() +
-         std::min(wait * (1 << std::min(agent.resumes, 16U)), std::max(wait, longest_backoff)).count();
+         std::min(wait * (1 << std::min(had.resumes, 16U)), std::max(wait, longest_backoff)).count();
 }
 
-}  // namespace
+std::string_view bounded_detail(std::string_view detail, bool of_check) {
+  return detail.substr(of_check && detail.size() > detail_bytes ? detail.size() - detail_bytes : 0,
+                       detail_bytes);
+}
+
+void count_turn(Txn& t) {
+  if (count_setting(t, "max_turns") != 0) t.set(t.q.counts.turns, t.q.counts.turns + 1);
+}
+
+void count_fallback(Txn& t, const Record& item) {
+  t.set(t.q.counts.fallbacks, item_tag(t, item, tag::fallback) ? t.q.counts.fallbacks + 1 : 0);
+}
 
 std::optional<Found> current_in(const Txn& t, State state) {
   if (t.q.current == 0) return std::nullopt;
@@ -113,7 +125,13 @@ std::optional<Found> first_eligible(const Txn& t) {
   return t.q.urgent.first != 0 ? std::optional(found_at(t, t.q.urgent.first)) : first_ready(t);
 }
 
+std::optional<Found> queue_fallback(Txn& t) {
+  if (!fallback_due(t)) return std::nullopt;
+  return add_generated_item(t, fallback_text(t), encode_tags({{std::string(tag::fallback), ""}}));
+}
+
 std::string_view unrun_command(const Txn& t, const Record& item) {
+  if (t.q.workers != 0) return "";
   if (t.q.agent.runs_conditions == 0 && item_tag(t, item, tag::condition)) return "--if";
   return t.q.agent.runs_checks == 0 && item_tag(t, item, tag::check) ? "--check" : "";
 }
@@ -132,7 +150,7 @@ void begin_step(Txn& t, Found item, Next& next, Uncopied* uncopied) {
     next.step = next.begins && item_tag(t, item, tag::fresh) ? Step::clear : Step::prompt;
     t.set(agent.repairs, 0);
     t.set(agent.resumes, 0);
-    t.set(t.q.counts.fallbacks, item_tag(t, item, tag::fallback) ? t.q.counts.fallbacks + 1 : 0);
+    count_fallback(t, item);
     if (next.begins) t.set(agent.clear_sent_for, 0);
     t.set(t.q.current, item.id);
     t.set(t.q.started_ms, utc_now_ms());
@@ -194,8 +212,7 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
   const bool ok = outcome == Outcome::ok;
   t.set(agent.clear_sent_for, ok && agent.step == Step::clear ? item.id : 0);
   if (agent.clear_sent_for != 0) return requeue_current(t, item);
-  if (agent.phase == Phase::started && count_setting(t, "max_turns") != 0)
-    t.set(t.q.counts.turns, t.q.counts.turns + 1);
+  if (agent.phase == Phase::started) count_turn(t);
   if (ok && item_tag(t, item, tag::compact)) t.set(agent.turn_since_compact, 0);
 
   t.next_revision();
@@ -218,7 +235,8 @@ void end_step(Txn& t, Found item, Outcome outcome, std::string_view detail) {
 void stop(Txn& t, Found item, Outcome outcome) {
   set_item_state(t, item, State::stopped, outcome);
   t.set(t.q.agent.phase, Phase::none);
-  t.set(t.q.agent.follow_up_utc_ms, plan_follow_up(t, item, outcome));
+  const FollowUps had{t.q.agent.repairs, t.q.agent.resumes, is_shell(t.q.agent)};
+  t.set(t.q.agent.follow_up_utc_ms, follow_up_time(t, item, outcome, had));
 }
 
 void requeue_current(Txn& t, Found item) {
@@ -229,9 +247,7 @@ void requeue_current(Txn& t, Found item) {
 }
 
 void set_detail(Txn& t, std::string_view detail) {
-  // If `detail` is too long, keep the end of a check's output but the start of an agent's error.
-  const bool keep_end = t.q.agent.phase == Phase::checking && detail.size() > detail_bytes;
-  set_text(t, t.q.detail, detail.substr(keep_end ? detail.size() - detail_bytes : 0, detail_bytes));
+  set_text(t, t.q.detail, bounded_detail(detail, t.q.agent.phase == Phase::checking));
 }
 
 }  // namespace tabq::queue

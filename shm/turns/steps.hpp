@@ -10,8 +10,37 @@
 #pragma once
 
 #include "shm/queue/consume.hpp"
+#include "tabq/clock.hpp"
 
 namespace tabq::queue {
+
+inline i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
+
+// The rules that an owner and the workers share.
+
+/// What goes before the item's data in its prompt: the tab's prefix, if it applies.
+std::string prompt_prefix(const Txn& t, const Record& item);
+std::string repair_text(const Txn& t, const Record& item, std::string_view output);
+
+/// The follow-ups that one attempt at an item has had.
+struct FollowUps {
+  u32 repairs = 0;
+  u32 resumes = 0;
+  bool shell = false;  ///< The agent is a shell, which gets none.
+};
+/// When an item whose step ended in `outcome` goes on by itself, in UTC milliseconds, or 0 if it does not.
+i64 follow_up_time(const Txn& t, const Record& item, Outcome outcome, const FollowUps& had);
+
+/// As much of a detail as is stored: the end of a check's output, but the start of anything else.
+std::string_view bounded_detail(std::string_view detail, bool of_check);
+/// Counts a turn that has ended against max_turns.
+void count_turn(Txn& t);
+/// Counts an item that is being taken against fallback_limit.
+void count_fallback(Txn& t, const Record& item);
+/// Queues the fallback prompt and returns it, if it is due.
+std::optional<Found> queue_fallback(Txn& t);
+
+// The current item.
 
 /// The current item, if there is one and it is in that state.
 std::optional<Found> current_in(const Txn& t, State state);

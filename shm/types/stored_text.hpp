@@ -11,8 +11,9 @@ inline constexpr std::string_view resume = "continue";
 inline constexpr std::string_view repair =
     "The check `{}` failed after your last turn. Find the cause and fix it. Its output:\n\n{}";
 
-// Stored as a stopped item's Turn::detail.
+// Stored as the detail of an item that is stopped or set aside.
 inline constexpr std::string_view exited = "the agent, its runner or the machine ended during the turn";
+inline constexpr std::string_view worker_exited = "its worker or the machine ended before the item did";
 inline constexpr std::string_view unconfirmed = "no turn started within {} of its Enter";
 inline constexpr std::string_view no_command = "this agent's profile has no {} command";
 inline constexpr std::string_view file_in_shell =
@@ -20,6 +21,8 @@ inline constexpr std::string_view file_in_shell =
 
 // Stored as Status::notice, to say why tabq paused the tab. "It" is the tab.
 inline constexpr std::string_view max_turns = "It has run its max_turns of {}.";
+inline constexpr std::string_view max_failures =
+    "It has had its max_failures of {} items set aside in a row.";
 inline constexpr std::string_view stop_at = "It has reached its stop_at of {}.";
 
 }  // namespace tabq::stored_text

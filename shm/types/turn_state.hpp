@@ -59,6 +59,24 @@ struct Agent {
   std::array<char, 96> screen_note{};
 };
 
+/// One worker of `tabq work`. A u8 is a bool. Not journaled.
+struct WorkerState {
+  Id item = 0;           ///< The item that it has claimed, or 0.
+  u64 command_hash = 0;  ///< Of WorkerOptions::command.
+  i64 since_utc_ms = 0;
+  i64 until_utc_ms = 0;  ///< Worker::until, or 0.
+  u32 repairs = 0;       ///< These two are as in Agent.
+  u32 resumes = 0;
+  Activity activity = Activity::idle;
+  u8 shell = 0;
+  u8 turn_reserved = 0;  ///< Its running or coming turn will count against max_turns.
+  u8 cancel = 0;         ///< These two are the WorkerOrders.
+  u8 quit = 0;
+  std::array<u8, 3> unused{};
+  std::array<char, 32> name{};
+  std::array<char, 240> note{};
+};
+
 /// The last result of decide_hold(). Stored so that all front ends show the same age and countdown.
 struct Shown {
   u32 hold;      ///< A Hold, or 0.

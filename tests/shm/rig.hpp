@@ -245,7 +245,7 @@ class Rig {
       case Op::signal: queue::check_owner(t); queue::report(t, Signal{number}, {.detail = "why"}); break;
       case Op::screen: queue::report_screen(t, number != 0 ? Screen::draft : Screen::empty); break;
       case Op::keys: queue::report_keys(t, Keys::typed); break;
-      case Op::next: { queue::reap_owner_and_editors(t); const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
+      case Op::next: { queue::reap_holders(t); const Next next = queue::next(t, {}); return next.item ? text(*next.item) : ""; }
       case Op::sent: queue::mark_sent(t, id, Sent::prompt); break;
       case Op::settle: queue::end_active_step(t, id, Outcome{number}, "why"); break;
       case Op::retry: return std::to_string(queue::retry(t));

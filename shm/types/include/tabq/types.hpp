@@ -80,8 +80,9 @@ inline constexpr std::string_view merged = "merged";
 
 /// The prefix of the tags below, which workers set. They describe the item's last attempt.
 inline constexpr std::string_view work = "work.";
-/// When a worker took the item, in UTC milliseconds.
+/// When a worker took the item, and when it set it aside, in UTC milliseconds.
 inline constexpr std::string_view started = "work.started";
+inline constexpr std::string_view ended = "work.ended";
 /// Why the item is set aside. Untrusted text, like Turn::detail.
 inline constexpr std::string_view detail = "work.detail";
 /// The checkout in which it ran, and the commit that it started from. Both are absent with --in-place.

@@ -1,0 +1,99 @@
+#include "set_aside.hpp"
+
+#include "base/text/fail.hpp"
+#include "shm/queue/edit.hpp"
+#include "shm/queue/fast_path.hpp"
+#include "shm/queue/history.hpp"
+#include "steps.hpp"
+
+namespace tabq::queue {
+namespace {
+
+void check_old_item(const Txn& t, const Turn& turn) {
+  check_item_size(turn.data.size());
+  if (turn.id == 0 || turn.id >= t.h.tail)
+    fail(Code::not_found, "tab \"{}\" never had an item {}", t.tab(), turn.id);
+}
+
+}  // namespace
+
+void store_detail(Txn& t, Id id, std::string_view detail) {
+  try {
+    annotate(t, id, tag::detail, detail);
+  } catch (const Failure& failure) {
+    if (failure.code() == Code::damaged) throw;
+    t.abort();
+  }
+}
+
+void set_aside(Txn& t, Found item, Outcome outcome) {
+  item.revision = t.next_revision();
+  item.state = State::parked;
+  item.outcome = static_cast<u8>(outcome);
+  item.claimer = 0;
+  if (item.id == t.q.current) t.set(t.q.current, 0);
+  update(t, item);
+}
+
+std::optional<Found> first_set_aside(const Txn& t) {
+  return t.q.set_aside.first != 0 ? std::optional(found_at(t, t.q.set_aside.first)) : std::nullopt;
+}
+
+void log_worked_item(Txn& t, const Found& item, Outcome outcome, std::string_view detail) {
+  t.next_revision();
+  Block stored;
+  if (const Ref ref = detail.empty() ? 0 : ring::pool::try_allocate(t, detail.size())) {
+    write_body(t.segment, ref, detail, {});
+    stored = {ref, static_cast<u32>(detail.size()), t.h.revision};
+  }
+  const auto time_in = [&](std::string_view tag) {
+    return parse_count<i64>(item_tag(t, item, tag).value_or("")).value_or(utc_now_ms());
+  };
+  log_item(t, item, outcome, stored, time_in(tag::started), time_in(tag::ended));
+}
+
+void retry_set_aside(Txn& t, Found item) {
+  item.revision = t.next_revision();
+  item.state = State::queued;
+  ++item.attempts;
+  update(t, item);
+  t.commit();
+}
+
+void skip_set_aside(Txn& t, const Found& item) {
+  sweep_history(t);
+  log_worked_item(t, item, static_cast<Outcome>(item.outcome), item_tag(t, item, tag::detail).value_or(""));
+  t.commit();
+}
+
+void log_turn(Txn& t, const Turn& turn) {
+  check_old_item(t, turn);
+  const std::string tags = encode_tags(turn.attributes);
+  const auto item = find(t, turn.id) ? std::optional(get_pending(t, turn.id, "log")) : std::nullopt;
+  sweep_history(t);
+  t.next_revision();
+  append_turn(
+      t, {0, turn.id, static_cast<u8>(turn.outcome), turn.started_at.time_since_epoch().count(),
+          turn.ended_at.time_since_epoch().count(), turn.data, tags, bounded_detail(turn.detail, false)});
+  if (item) erase(t, *item);
+  t.commit();
+}
+
+void requeue_turn(Txn& t, const Turn& turn) {
+  check_old_item(t, turn);
+  if (find(t, turn.id))
+    fail(Code::conflict, "item {} of tab \"{}\" is in the queue already", turn.id, t.tab());
+  std::string tags = encode_tags(turn.attributes);
+  // Another item may have taken the key since.
+  if (const auto key = find_tag(tags, tag::key); key && find_key(t, *key) != 0)
+    tags = with_tag(tags, tag::key, std::nullopt);
+  check_room(t, 1, turn.data.size() + tags.size());
+  const Revision revision = t.next_revision();
+  const Staged staged = stage_node(t, turn.data, tags);
+  Record record = record_of(turn.id, {staged.block, staged.size, staged.tags_size, seconds_now(), revision});
+  record.attempts = 1;
+  insert_node(t, staged.node, record);
+  t.commit();
+}
+
+}  // namespace tabq::queue

@@ -1,0 +1,26 @@
+/// Items that are set aside: parked, with an outcome and a detail, while the rest of the queue goes on.
+#pragma once
+
+#include "shm/queue/store.hpp"
+
+namespace tabq::queue {
+
+/// Sets the item's tag::detail, or omits it if there is no room: an item must be able to end. Commits.
+void store_detail(Txn& t, Id id, std::string_view detail);
+/// Sets aside an item that is active or stopped. Call store_detail() first. Does not commit.
+void set_aside(Txn& t, Found item, Outcome outcome);
+/// The set-aside item that is first in the queue.
+std::optional<Found> first_set_aside(const Txn& t);
+
+/// Moves an item that a worker had into the history. Call sweep_history() first. Does not commit.
+void log_worked_item(Txn& t, const Found& item, Outcome outcome, std::string_view detail);
+
+/// These two are for an item that is set aside. A retry keeps its place in the queue.
+void retry_set_aside(Txn& t, Found item);
+void skip_set_aside(Txn& t, const Found& item);
+
+/// Tab::log() and Tab::requeue().
+void log_turn(Txn& t, const Turn& turn);
+void requeue_turn(Txn& t, const Turn& turn);
+
+}  // namespace tabq::queue
