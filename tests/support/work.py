@@ -110,8 +110,8 @@ class Repository:
         return self.git("show", f"{revision}:{path}")
 
     def kept(self):
-        """The names of the refs under refs/tabq/."""
-        return self.git("for-each-ref", "--format=%(refname)", "refs/tabq/").splitlines()
+        """The names of the refs of kept work."""
+        return self.git("for-each-ref", "--format=%(refname)", "refs/tabq/kept/").splitlines()
 
     def fingerprint(self):
         """Differs if a byte of the user's files, index, configuration, HEAD, branch or stash does."""

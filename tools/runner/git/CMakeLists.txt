@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC shm/types)
+tabq_folder(PUBLIC shm/types PRIVATE tools/runner/records)

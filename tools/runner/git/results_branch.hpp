@@ -1,9 +1,27 @@
 /// The branch `tabq/TAB`, on which a tab's items land. Every function may throw a Failure.
+///
+/// The ref refs/tabq/landed/TAB has the branch's tip as tabq last saw it. That shows when the user has moved
+/// or deleted the branch, and keeps the commits until then. What is accepted is in a file in git's folder.
 #pragma once
 
-#include "repository.hpp"
+#include <set>
+
+#include "base/os/fd.hpp"
+#include "history.hpp"
 
 namespace tabq::git {
+
+struct Results {
+  std::optional<Commit> tip;
+  /// The commits made on the branch since it last followed HEAD, parents first.
+  std::vector<LoggedCommit> commits;
+  /// Those of them that the user has not taken.
+  std::set<Commit> unaccepted;
+  /// Unaccepted items whose commits the user took off the branch with git. The commits are kept work.
+  std::set<Id> dropped;
+  /// When the user last took all that was unaccepted.
+  Time accepted_at;
+};
 
 class ResultsBranch {
  public:
@@ -18,18 +36,37 @@ class ResultsBranch {
   void check_movable() const;
 
   /// Makes the branch at HEAD, or moves it there if it has nothing unaccepted. Returns its tip. Any number of
-  /// processes may call this at once, also while another lands. Throws as check_movable() does.
+  /// processes may call this at once, also while another lands. Throws as check_movable() does. Starts no
+  /// process unless HEAD has changed, or the user has moved the branch.
   Commit follow_head();
   /// Moves the branch to `to`, on disk, if it is still at `from`. Otherwise returns false. Throws as
   /// check_movable() does.
   bool advance(const Commit& from, const Commit& to);
+  /// The same for a `to` that lacks some of the commits of `from`.
+  bool rewrite(const Commit& from, const Commit& to);
 
   /// The item's commit among those that the branch has and `since` has not, by its trailer.
   [[nodiscard]] std::optional<Commit> find_item(Id id, const Commit& since) const;
 
+  /// Notices what the user has taken from the branch or done to it, and remembers that. Leaves the branch be.
+  Results survey();
+  /// Records that the user has taken all of `tip`, and has seen what was dropped.
+  void mark_accepted(const Commit& tip);
+  /// Deletes the branch, and all that is remembered of it. If it has unaccepted commits, renames it instead,
+  /// and returns the new name.
+  std::optional<std::string> retire();
+
  private:
+  struct Memory;
+  [[nodiscard]] Fd lock() const;
+  Results survey(Memory& memory);
+  bool move(const Commit& from, const Commit& to, const std::string& reason);
+
   const Repository& repository_;
   std::string tab_;
+  std::string ref_;
+  std::string landed_ref_;
+  std::string folder_;
 };
 
 }  // namespace tabq::git

@@ -6,19 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "base/os/fd.hpp"
-#include "base/os/poller.hpp"
+#include "files.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::runner {
-
-/// Replaces a file in one step, and returns once it is on disk.
-void write_file_synced(const std::string& path, std::string_view bytes);
 
 class WorkDir {
  public:
   /// Makes nothing on disk: each function makes the folders that it writes in.
   explicit WorkDir(const std::string& tab);
+
+  /// The folder itself, and a file in it. Neither need exist.
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
 
   /// The folder for all of the tab's workspaces. It may not exist.
   [[nodiscard]] std::string workspaces() const;
@@ -31,11 +31,21 @@ class WorkDir {
   /// tab's bounded history for as long as its item is not accepted.
   void save(const Turn& turn) const;
   [[nodiscard]] std::optional<Turn> load(Id id) const;
+  /// The items that have a record or a transcript, in rising order.
+  [[nodiscard]] std::vector<Id> items() const;
+  /// Deletes the item's record and transcript.
+  void forget(Id id) const;
+
+  /// The file to which the item's transcript is added, and the one with the part before that.
+  [[nodiscard]] std::string transcript(Id id) const;
+  [[nodiscard]] std::string older_transcript(Id id) const;
 
   /// Waits for the lock that lets one process at a time land, reject or accept. It lasts as long as the Fd.
   [[nodiscard]] Fd lock_branch(const Wait& wait = plain_wait) const;
 
  private:
+  [[nodiscard]] std::string item_file(Id id, std::string_view extension) const;
+
   std::string path_;
 };
 

@@ -1,0 +1,80 @@
+#include "history.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+#include <sstream>
+
+#include "base/text/fail.hpp"
+#include "base/text/strings.hpp"
+
+namespace tabq::git {
+namespace {
+
+/// Only the last trailer counts, as the item's text comes before it and may have lines that look like one.
+Id item_of_message(std::string_view tab, const std::string& message) {
+  const auto start = message.rfind("\nTabq-Item: ");
+  if (start == std::string::npos) return 0;
+  const std::string line = message.substr(start + 1, message.find('\n', start + 1) - start - 1);
+  const Id id = std::strtoull(line.c_str() + line.rfind('/') + 1, nullptr, 10);
+  return trim_end(line) == trailer_line(tab, id) ? id : 0;
+}
+
+}  // namespace
+
+std::string trailer_line(std::string_view tab, Id id) { return "Tabq-Item: " + item_trailer(tab, id); }
+
+std::vector<LoggedCommit> list_commits(const Repository& repository, std::string_view tab,
+                                       const std::vector<Commit>& tips, const std::vector<Commit>& bases,
+                                       const std::vector<std::string>& options) {
+  std::vector<std::string> arguments{
+      "rev-list",           "--ignore-missing",          "--topo-order", "--reverse", "--encoding=UTF-8",
+      "--no-commit-header", "--format=%x00%H %at %P%n%B"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.insert(arguments.end(), tips.begin(), tips.end());
+  for (const auto& base : bases) arguments.push_back("^" + base);
+  arguments.emplace_back("--");
+  std::vector<LoggedCommit> commits;
+  if (tips.empty()) return commits;
+  for (const auto& record : records(repository.run(arguments))) {
+    if (record.empty()) continue;
+    const auto line_end = std::min(record.find('\n'), record.size() - 1);
+    LoggedCommit& commit = commits.emplace_back();
+    std::istringstream header(record.substr(0, line_end + 1));
+    header >> commit.id >> commit.author_time;
+    for (Commit parent; header >> parent;) commit.parents.push_back(parent);
+    commit.message = record.substr(line_end + 1);
+    commit.item = item_of_message(tab, commit.message);
+  }
+  return commits;
+}
+
+std::map<Commit, DiffStat> diff_stats(const Repository& repository, const std::vector<Commit>& commits) {
+  std::map<Commit, DiffStat> stats;
+  if (commits.empty()) return stats;
+  const std::set<Commit> distinct(commits.begin(), commits.end());
+  const auto fields = records(repository.run({"diff-tree", "--stdin", "-r", "-z", "--numstat",
+                                              "--find-renames", "--root", "--diff-merges=first-parent"},
+                                             fmt::format("{}\n", fmt::join(distinct, "\n"))));
+  // A commit's id is followed by "ADDED\tDELETED\tPATH" for each file. For a rename, two paths follow that.
+  DiffStat* stat = nullptr;
+  for (std::size_t at = 0; at < fields.size(); ++at) {
+    const std::string& field = fields[at];
+    const auto tab = field.find('\t');
+    if (tab == std::string::npos || stat == nullptr) {
+      stat = &stats[field];
+      continue;
+    }
+    stat->insertions += std::strtoull(field.c_str(), nullptr, 10);
+    stat->deletions += std::strtoull(field.c_str() + tab + 1, nullptr, 10);
+    std::string path = field.substr(field.find('\t', tab + 1) + 1);
+    if (path.empty()) {
+      stat->files.push_back(fields.at(++at));
+      path = fields.at(++at);
+    }
+    stat->files.push_back(std::move(path));
+  }
+  return stats;
+}
+
+}  // namespace tabq::git
