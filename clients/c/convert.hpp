@@ -23,6 +23,10 @@ struct Writer {
   static void write(std::int64_t& to, std::optional<Millis> duration) {
     to = duration ? duration->count() : -1;
   }
+  static void write(std::int64_t& to, std::optional<std::uint64_t> count) {
+    to = count ? static_cast<std::int64_t>(*count) : -1;
+  }
+  static void write(double& to, std::optional<double> number) { to = number.value_or(-1); }
   static void write(const char*& to, const std::string& text) { to = text.c_str(); }
   static void write(tabq_bytes& to, std::string_view bytes) { to = {bytes.data(), bytes.size()}; }
   static void write(tabq_bytes& to, Data data) { write(to, data.bytes); }
@@ -37,6 +41,13 @@ struct Writer {
 
   static void write(tabq_attribute& to, const Attributes::value_type& attribute) {
     to = {attribute.first.c_str(), {attribute.second.data(), attribute.second.size()}};
+  }
+
+  /// A view may not end with a NUL, so it is copied.
+  void write(const char*& to, std::string_view text) const {
+    char* copy = allocate<char>(text.size() + 1);
+    text.copy(copy, text.size());
+    to = copy;
   }
 
   void write(auto& to, const IsOptional auto& value) const {

@@ -13,7 +13,10 @@ constexpr bool is_any = (std::is_same_v<T, Choices> || ...);
 /// Fills in the type of a field whose C++ value is a `Value`, and whose C member is a `Member`.
 template <class Value, class Member>
 void set_type(tabq_field& field) {
-  if constexpr (IsOptional<Value>) {
+  if constexpr (is_any<Value, std::optional<std::uint64_t>, std::optional<double>>) {
+    field.optional = true;
+    field.type = is_any<Member, double> ? "number" : "count";
+  } else if constexpr (IsOptional<Value>) {
     field.optional = true;
     set_type<typename Value::value_type, Member>(field);
   } else if constexpr (IsRecord<Value>) {
@@ -25,10 +28,12 @@ void set_type(tabq_field& field) {
     field.type = is_any<Value, Time> ? "time" : "duration";
   } else if constexpr (std::is_enum_v<Value>) {
     field.type = "name";
-  } else if constexpr (is_any<Value, std::string>) {
+  } else if constexpr (is_any<Value, std::string, std::string_view>) {
     field.type = std::is_pointer_v<Member> ? "string" : "text";
   } else if constexpr (is_any<Value, Data, Attributes>) {
     field.type = is_any<Value, Data> ? "data" : "attributes";
+  } else if constexpr (is_any<Value, std::vector<std::string_view>>) {
+    field.type = "strings";
   } else {
     field.type = "records";
     field.record = Record<typename Value::value_type>::name;
@@ -66,8 +71,7 @@ std::vector<tabq_field> list_fields_of(const char* record) {
 
 tabq_result tabq_list_fields(const char* record, tabq_list** fields) {
   return call([&] {
-    Out(fields).store(
-        list_fields_of<Status, Timings, Action, Item, Turn, Repeat, BrokerInfo, Next, Setting, Dependent>(
-            record));
+    Out(fields).store(list_fields_of<Status, Timings, Action, Worker, Item, Turn, Usage, Repeat, BrokerInfo,
+                                     Next, Setting, Dependent>(record));
   });
 }

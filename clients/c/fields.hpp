@@ -13,6 +13,7 @@
 
 #include "tabq.h"
 #include "tabq/tabq.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::c {
 
@@ -100,6 +101,9 @@ RECORD(Status, tabq_status) {
   FIELD(undoable, "How many items undo would bring back.");
   visit({"actions", "What can be done now: the ways to end the hold, then pause or resume, then undo."},
         cpp.actions, CArray{c.actions, c.action_count});
+  visit({"workers", "The workers of `tabq work`. A tab with workers has no owner."}, cpp.workers,
+        CArray{c.workers, c.worker_count});
+  FIELD(set_aside, "How many of the parked items are set aside, because a worker could not finish them.");
   FIELD(changes, "", not_in_json);
   FIELD(outcome, "", not_in_json);
   FIELD(signal, "", not_in_json);
@@ -125,11 +129,22 @@ RECORD(Action, tabq_action) {
   NONZERO(revision, "The revision of the item, pause or removal. The action conflicts if it has changed.");
 }
 
+RECORD(Worker, tabq_worker) {
+  FIELD(pid, "The worker's process.");
+  FIELD(agent, "The name of its agent.");
+  FIELD(activity, "An open set: idle, preparing, working, asking, checking, landing, limited, waiting.");
+  NONZERO(item, "The id of its item.");
+  FIELD(since, "When it took the item, or became idle.");
+  FIELD(until, "When time alone ends the activity.");
+  FIELD(note, "A few words on the activity, such as the agent's question.");
+}
+
 RECORD(Item, tabq_item) {
   FIELD(id, "From 1, rising.");
   visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
   FIELD(state, "An open set: queued, parked, active, stopped.");
-  FIELD(outcome, "How the turn of a stopped item ended: see a turn's `outcome`.");
+  FIELD(outcome, "Of an item that is stopped, or that is parked because it is set aside: see a turn's.");
+  visit({"detail", "Why the item is set aside."}, set_aside_detail(cpp), c.detail);
   FIELD(revision, "The tab's revision when the item last changed.");
   FIELD(attempts, "How often the item was handed out and came back unfinished.");
   FIELD(urgent, "Whether `now` has marked the item.");
@@ -141,11 +156,25 @@ RECORD(Item, tabq_item) {
 RECORD(Turn, tabq_turn) {
   FIELD(id, "The item's id.");
   visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
-  FIELD(outcome, "An open set: ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed.");
+  FIELD(outcome,
+        "An open set: ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed, timeout, "
+        "blocked, conflict, rejected.");
   FIELD(started_at, "When the turn started.");
   FIELD(ended_at, "When the turn ended.");
   FIELD(detail, "The agent's last message, or what went wrong.");
+  const WorkFacts facts = work_facts(cpp);
+  visit({"commit", "The commit that a worker made of it, as it landed."}, facts.commit, c.commit);
+  visit({"unchanged", "Whether a worker's item ended ok and changed nothing."}, facts.unchanged, c.unchanged);
+  visit({"denied", "The tools that a worker's agent was denied."}, facts.denied,
+        CArray{c.denied, c.denied_count});
+  visit({"usage", "What a worker's agent used, over all attempts."}, facts.usage, c.usage);
   visit({"attributes", "Values by tag."}, cpp.attributes, CArray{c.attributes, c.attribute_count});
+}
+
+RECORD(Usage, tabq_usage) {
+  FIELD(input_tokens, "Null, like the others, if the agent does not report it.");
+  FIELD(output_tokens, "The tokens that the model wrote.");
+  FIELD(cost_usd, "The cost in US dollars.");
 }
 
 RECORD(Repeat, tabq_repeat) {

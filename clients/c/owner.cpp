@@ -95,7 +95,7 @@ tabq_result tabq_sent(tabq_tab* tab, tabq_id id, const char* as) {
 
 tabq_result tabq_settle(tabq_tab* tab, tabq_id id, const char* outcome, const char* detail) {
   return call(tab, [&](Tab& t) {
-    return t.settle(id, parse_enum(outcome, "the outcome", Outcome::ok, Outcome::check_failed),
+    return t.settle(id, parse_enum(outcome, "the outcome", Outcome::ok, Outcome::rejected),
                     text_or_empty(detail));
   });
 }

@@ -2,12 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim_all.hpp>
 #include <tuple>
 
 #include "base/text/fail.hpp"
-#include "base/text/strings.hpp"
 #include "shm/ring/journal_fault.hpp"
 #include "shm/turns/dependency.hpp"
 #include "shm/turns/rule.hpp"
@@ -15,13 +12,10 @@
 #include "shm/turns/settings.hpp"
 #include "shm/turns/steps.hpp"
 #include "tabq/text.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::queue {
 namespace {
-
-constexpr std::size_t summary_bytes = 500;
-constexpr std::size_t excerpt_lines = 12;
-constexpr std::size_t excerpt_bytes = 2000;
 
 /// Status::reason and Status::fix.
 using Explanation = std::pair<std::string, std::string>;
@@ -49,36 +43,6 @@ std::string_view outcome_phrase(Outcome outcome) {
   }
 }
 
-/// The end of `text`: at most `lines` lines and `bytes` bytes.
-std::string_view text_end(std::string_view text, std::size_t lines, std::size_t bytes) {
-  text = trim_end(text);
-  std::size_t start = text.size();
-  while (start > 0 && text.size() - start < bytes && (text[start - 1] != '\n' || --lines > 0)) --start;
-  while (start < text.size() && (text[start] & 0xC0) == 0x80) ++start;  // To a whole character.
-  return text.substr(start);
-}
-
-/// The stopped item's detail as one line. For a check, that is its last line of output and its exit status.
-std::string summary(const Status& status) {
-  std::string_view part = status.detail;
-  if (status.outcome == Outcome::check_failed) {
-    part = text_end(part, 2, summary_bytes);
-  } else if (part.size() > summary_bytes) {
-    part = part.substr(0, complete_utf8_size(part.substr(0, summary_bytes)));
-  }
-  return printable(boost::trim_fill_copy(std::string(part), " "));
-}
-
-/// The last lines of the detail, or empty if summary() shows all of it.
-std::string excerpt(const Status& status) {
-  const std::string_view whole = text_end(status.detail, 2, summary_bytes);
-  const bool in_reason = whole.data() == status.detail.data() && (status.outcome == Outcome::check_failed ||
-                                                                  whole.find('\n') == std::string_view::npos);
-  if (in_reason) return {};
-  const std::string lines(text_end(status.detail, excerpt_lines, excerpt_bytes));
-  return printable(boost::replace_all_copy(lines, "\r\n", "\n"), true);
-}
-
 /// A sentence on why the item gets no resume or repair although its options ask for one, or empty.
 std::string no_follow_up(const Txn& t, const Status& status, const Record& item) {
   if (status.outcome == Outcome::limit && t.q.agent.resumes >= limits::continues)
@@ -89,7 +53,7 @@ std::string no_follow_up(const Txn& t, const Status& status, const Record& item)
 
 Explanation explain_stop(const Txn& t, const Status& status) {
   const Outcome outcome = status.outcome.value_or(Outcome::error);
-  const std::string detail = summary(status);
+  const std::string detail = brief_detail(outcome, status.detail);
   const std::string what = fmt::format("Item {} {}{}.", status.current, outcome_phrase(outcome),
                                        detail.empty() ? "" : " (" + detail + ")");
   const std::string retry = hint("retry", status.tab, std::to_string(status.current));
@@ -267,7 +231,8 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
 void add_hold_text(const Txn& t, Status& status) {
   if (!status.hold) return;
   std::tie(status.reason, status.fix) = explain_hold(t, status, *status.hold);
-  if (status.hold == Hold::stopped) status.excerpt = excerpt(status);
+  if (status.hold == Hold::stopped && status.outcome)
+    status.excerpt = detail_excerpt(*status.outcome, status.detail);
 }
 
 }  // namespace tabq::queue

@@ -7,7 +7,9 @@
  *
  * A tab is a named queue in shared memory, and an item is one entry in it, usually a prompt. A tab's owner sends its
  * items to a coding agent one by one, and a turn is the agent's work on one item. A hold is the reason that a tab is
- * not sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped.
+ * not sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped. In place
+ * of an owner, a tab may have the workers of `tabq work`. An item that a worker cannot finish is set aside: it is
+ * parked with an outcome, and holds up no other.
  *
  * - A change that returned survives the death of any process. Only sync() makes it survive power loss.
  * - A call that throws a TabqError has changed nothing. An argument of the wrong type is a TypeError,
@@ -26,8 +28,13 @@ export type Duration = number & { readonly unit?: "ms" };
 type Open<Known extends string> = Known | (string & {});
 
 export type State = Open<"queued" | "parked" | "active" | "stopped">;
+// prettier-ignore
 export type Outcome = Open<
-  "ok" | "interrupted" | "limit" | "error" | "exited" | "unconfirmed" | "dropped" | "check-failed"
+  | "ok" | "interrupted" | "limit" | "error" | "exited" | "unconfirmed" | "dropped" | "check-failed"
+  | "timeout" | "blocked" | "conflict" | "rejected"
+>;
+export type Activity = Open<
+  "idle" | "preparing" | "working" | "asking" | "checking" | "landing" | "limited" | "waiting"
 >;
 // prettier-ignore
 export type Hold = Open<
@@ -101,8 +108,10 @@ export interface Payload {
 
 export interface Item extends Payload {
   readonly state: State;
-  /** How the turn of a stopped item ended. */
+  /** Of an item that is stopped, or that is parked because it is set aside. */
   readonly outcome: Outcome | null;
+  /** Why the item is set aside. Untrusted text. */
+  readonly detail: string | null;
   /** The tab's revision when this item last changed. */
   readonly revision: number;
   /** How often the item was taken and then queued again. */
@@ -114,12 +123,26 @@ export interface Item extends Payload {
   readonly attributes: Attributes;
 }
 
+/** What a worker's agent used for an item, over all attempts. A figure that it did not report is null. */
+export interface Usage {
+  inputTokens: number | null;
+  outputTokens: number | null;
+  costUsd: number | null;
+}
+
 export interface Turn extends Payload {
   readonly outcome: Outcome;
   readonly startedAt: Date;
   readonly endedAt: Date;
   /** The agent's last message, or what went wrong. Untrusted text. */
   readonly detail: string;
+  /** The commit that a worker made of it, as it landed. */
+  readonly commit: string | null;
+  /** A worker's item ended ok and changed nothing. */
+  readonly unchanged: boolean;
+  /** The tools that a worker's agent was denied. Untrusted text. */
+  readonly denied: string[];
+  readonly usage: Usage;
   readonly attributes: Attributes;
 }
 
@@ -149,6 +172,21 @@ export interface Action {
   item: number | null;
   /** The revision of the item, the pause or the removal. */
   revision: number | null;
+}
+
+/** A worker of `tabq work`, which sends one item at a time to an agent of its own. */
+export interface Worker {
+  pid: number;
+  /** Safe to print, as is `note`. */
+  agent: string;
+  activity: Activity;
+  item: number | null;
+  /** When it took the item, or became idle. */
+  since: Date;
+  /** When time alone ends the activity. */
+  until: Date | null;
+  /** A few words on the activity, such as the agent's question. */
+  note: string;
 }
 
 /** A tab's state at one moment, which is the same for every client. */
@@ -203,6 +241,10 @@ export interface Status {
   undoable: number;
   /** The actions that end the hold, the usual one first. Then "pause" or "resume", and then "undo". */
   actions: Action[];
+  /** A tab with workers has no owner. */
+  workers: Worker[];
+  /** How many of the parked items are set aside. */
+  setAside: number;
 }
 
 export interface Page {
@@ -337,7 +379,7 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   remove(ids: number | Iterable<number>): number;
   /** Joins the items into the first, with the strictest of their options. "invalid" if the options clash. */
   merge(ids: Iterable<number>): number;
-  /** Removes all but the active and stopped items, and returns how many. */
+  /** Removes all but the items that are active, stopped or set aside, and returns how many. */
   clear(): number;
   /** Brings back what the last remove(), clear() or replace() took, and returns how many items, or "not-found". */
   undo(): number;
@@ -353,7 +395,10 @@ export interface Tab extends EventEmitter, AsyncIterable<Item> {
   now(id: number): void;
   pause(notice?: string): void;
   resume(): void;
-  /** Requeue or log the stopped item, and return its id. "not-found" with none, and "conflict" if it is not `id`. */
+  /**
+   * Requeue or log the stopped item, or the set-aside item `id`, and return its id. "not-found" with none, and
+   * "conflict" if `id` is neither.
+   */
   retry(id?: number, options?: { ifRevision?: number }): number;
   skip(id?: number, options?: { ifRevision?: number }): number;
   /** Starts or ends the hold "editing", which also ends when this handle closes. */

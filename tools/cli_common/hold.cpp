@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/text/strings.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
 #include "times.hpp"
@@ -20,6 +21,12 @@ std::string time_left(Time deadline) {
   return format_rounded(std::chrono::ceil<std::chrono::seconds>(deadline - clock::utc()));
 }
 
+std::string detail_lines(std::string_view detail, std::string_view indent) {
+  const auto safe = printable(boost::replace_all_copy(std::string(trim_end(detail)), "\r\n", "\n"), true);
+  if (safe.empty()) return "";
+  return std::string(indent) + boost::replace_all_copy(safe, "\n", '\n' + std::string(indent)) + '\n';
+}
+
 std::string describe_hold(const Status& status, bool whole_detail) {
   const auto hold = hold_cell(status);
   std::string text = styled(printable(status.tab), Style::bold) + ": " + styled(hold.text, hold.style);
@@ -32,9 +39,8 @@ std::string describe_hold(const Status& status, bool whole_detail) {
   };
   add(status.reason);
   if (!status.excerpt.empty()) {
-    const auto all = printable(boost::replace_all_copy(status.detail, "\r\n", "\n"), true);
-    text += "    " + boost::replace_all_copy(whole_detail ? all : status.excerpt, "\n", "\n    ") + '\n';
-    if (!whole_detail && !all.starts_with(status.excerpt))
+    text += detail_lines(whole_detail ? status.detail : status.excerpt, "    ");
+    if (!whole_detail && !detail_lines(status.detail).starts_with(status.excerpt))
       add("That is its end; " + hint("why", status.tab, "--full") + " prints all of it.");
   }
   add(status.fix);

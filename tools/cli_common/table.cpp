@@ -71,6 +71,21 @@ void print_table(const std::vector<std::string_view>& titles, const std::vector<
   for (const auto& row : rows) lines.print(row);
 }
 
+void print_indented(std::vector<Row> rows) {
+  if (rows.empty()) return;
+  Table lines(rows[0].size() + 1);
+  for (auto& row : rows) {
+    row.insert(row.begin(), Cell{});
+    lines.measure(row);
+  }
+  for (const auto& row : rows) lines.print(row);
+}
+
+std::string format_age(Millis age) {
+  using namespace std::chrono;
+  return format_duration(age >= 1min ? floor<minutes>(age) : floor<seconds>(std::max(age, 0ms)));
+}
+
 std::string format_rounded(Millis duration) {
   using namespace std::chrono;
   if (duration >= 1h) return format_duration(floor<minutes>(duration));

@@ -30,6 +30,8 @@ std::string fit(std::string_view text, std::size_t columns);
 class Table {
  public:
   explicit Table(const std::vector<std::string_view>& titles);
+  /// A table with no titles.
+  explicit Table(std::size_t columns) : widths_(columns) {}
 
   /// Ignores the last cell, whose column takes the rest of the line.
   void measure(const Row& row);
@@ -45,6 +47,11 @@ class Table {
 /// a script sees nothing but rows.
 void print_table(const std::vector<std::string_view>& titles, const std::vector<Row>& rows);
 
+/// Prints rows that belong to the line before them: indented, and with no titles.
+void print_indented(std::vector<Row> rows);
+
+/// Formats a duration that is shown while it grows: in whole seconds, and after a minute in whole minutes.
+std::string format_age(Millis age);
 /// Formats a duration with no more precision than a reader wants: 250ms, 12s, 1h5m.
 std::string format_rounded(Millis duration);
 

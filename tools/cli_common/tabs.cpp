@@ -4,6 +4,7 @@
 
 #include "output.hpp"
 #include "tabq/checkout.hpp"
+#include "workers.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -93,9 +94,9 @@ void sync_tab(Tab& tab) {
 
 void note_missing_agent(Tab& tab) {
   auto status = tab.status();
-  if (status.ok() && status.value().owner_pid == 0) {
+  if (status.ok() && !has_agent(status.value())) {
     note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for " +
-         hint("run", tab.name(), "-- AGENT"));
+         hint("work", tab.name(), "-- AGENT") + " or " + hint("run", tab.name(), "-- AGENT"));
   }
 }
 

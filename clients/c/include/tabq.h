@@ -9,7 +9,9 @@
  * A tab is a named queue in shared memory, and an item is one entry in it, usually a prompt. A tab's owner
  * sends its items to a coding agent one by one, and a turn is the agent's work on one item. A hold is the
  * reason that a tab is not sending. An item whose turn ends badly is stopped: it stays first, and holds the
- * tab until it is retried or skipped. The broker, tabqd, creates tabs and writes their journals to disk.
+ * tab until it is retried or skipped. In place of an owner, a tab may have the workers of `tabq work`. An
+ * item that a worker cannot finish is set aside: it is parked with an outcome, and holds up no other. The
+ * broker, tabqd, creates tabs and writes their journals to disk.
  *
  * Caveats
  * - A change that returned survives the death of any process. Only tabq_sync() makes it survive power loss.
@@ -169,14 +171,15 @@ typedef struct tabq_item {
   tabq_id id;
   tabq_bytes data;
   const char* state;   /* "queued", "parked", "active" or "stopped". */
-  const char* outcome; /* How the turn of a stopped item ended. */
+  const char* outcome; /* Of an item that is stopped, or that is parked because it is set aside. */
   int64_t revision;    /* The tab's revision when this item last changed. */
   int64_t attempts;    /* How often the item was taken and then queued again. */
   int64_t added_at;    /* To the second. */
   int64_t due_at;
   const tabq_attribute* attributes;
   size_t attribute_count;
-  bool urgent; /* Set by tabq_now(): the item skips the pause and the countdown. */
+  bool urgent;       /* Set by tabq_now(): the item skips the pause and the countdown. */
+  tabq_bytes detail; /* Why the item is set aside, or else `data` is NULL. Untrusted text. */
 } tabq_item;
 
 /* A read-only view of an item's bytes in shared memory. The bytes stay valid and unchanged until the view is
@@ -219,6 +222,19 @@ typedef struct tabq_action {
   tabq_id item;     /* 0 if the verb takes no item, or for whichever item is stopped. */
   int64_t revision; /* Of the item, the pause or the removal. 0 skips that check. */
 } tabq_action;
+
+/* A worker of `tabq work`, which sends one item at a time to an agent of its own. */
+typedef struct tabq_worker {
+  size_t size;
+  int64_t pid;
+  const char* agent; /* Safe to print, as is `note`. */
+  /* "idle", "preparing", "working", "asking", "checking", "landing", "limited" or "waiting". */
+  const char* activity;
+  tabq_id item;     /* 0 while it has none. */
+  int64_t since;    /* When it took the item, or became idle. */
+  int64_t until;    /* When time alone ends the activity. */
+  const char* note; /* A few words on the activity, such as the agent's question, or "". */
+} tabq_worker;
 
 /* A tab's state at one moment, which is the same for every client. */
 typedef struct tabq_status {
@@ -269,7 +285,19 @@ typedef struct tabq_status {
   /* The actions that end the hold, the usual one first. Then "pause" or "resume", and then "undo". */
   const tabq_action* const* actions;
   size_t action_count;
+
+  const tabq_worker* const* workers; /* A tab with workers has no owner. */
+  size_t worker_count;
+  int64_t set_aside; /* How many of the parked items are set aside. */
 } tabq_status;
+
+/* What a worker's agent used for an item, over all attempts. A figure that it did not report is -1. */
+typedef struct tabq_usage {
+  size_t size;
+  int64_t input_tokens;
+  int64_t output_tokens;
+  double cost_usd;
+} tabq_usage;
 
 /* A finished turn. */
 typedef struct tabq_turn {
@@ -282,6 +310,13 @@ typedef struct tabq_turn {
   tabq_bytes detail; /* The agent's last message, or what went wrong. Untrusted text. */
   const tabq_attribute* attributes;
   size_t attribute_count;
+
+  /* Only a worker's turn has the facts below. */
+  const char* commit;        /* Its commit as it landed, or NULL. */
+  const char* const* denied; /* The tools that the agent was denied. Untrusted text. */
+  size_t denied_count;
+  const tabq_usage* usage; /* Never NULL. */
+  bool unchanged;          /* It ended ok and changed nothing. */
 } tabq_turn;
 
 /* A descriptor that becomes readable when the tab changes, for event loops. Each watch runs a thread. */
@@ -318,7 +353,7 @@ tabq_result tabq_remove(tabq_tab* tab, const tabq_id* ids, size_t count);
 /* Joins up to 256 items into the first, in the order given and with blank lines between, and returns its id.
  * The result gets the strictest of the items' options, such as due times. TABQ_INVALID if they clash. */
 tabq_result tabq_merge(tabq_tab* tab, const tabq_id* ids, size_t count);
-/* Removes all but the active and stopped items, and returns how many. */
+/* Removes all but the items that are active, stopped or set aside, and returns how many. */
 tabq_result tabq_clear(tabq_tab* tab);
 /* Brings back what the last remove, clear or replace took, with the same ids, positions and options, and
  * returns how many items. Another call goes further back. TABQ_NOT_FOUND if no removal is stored: one of
@@ -331,7 +366,8 @@ tabq_result tabq_unpark(tabq_tab* tab, tabq_id id);
 /* Controlling a tab */
 
 /* Performs an action from the status, or one made for a listed item. TABQ_CONFLICT if its item or revision
- * is out of date. Returns the item's id, or for an undo the count, or else 0. */
+ * is out of date. Returns the item's id, or for an undo the count, or else 0. "retry" and "skip" also take an
+ * item that is set aside. */
 tabq_result tabq_act(tabq_tab* tab, const tabq_action* action);
 /* Queues the prompt in the setting `canned.NUMBER` at the front, and returns its id. The item skips the
  * countdown, but not a pause. */
@@ -523,12 +559,13 @@ typedef struct tabq_field {
   const char* help;
   const char* json; /* The name in the CLI's JSON, or NULL if that omits the field. */
   ptrdiff_t offset; /* Within the struct. */
-  /* "bool"; "int", "duration" or "time" (int64_t); "name" or "string" (const char*); "text" or "data"
-   * (tabq_bytes); "attributes" (a tabq_attribute* and a count); "record" (a pointer to a struct); "records"
-   * (an array of such pointers, and a count); or "group" (a record whose fields are in this same struct). */
+  /* "bool"; "int", "count", "duration" or "time" (int64_t); "number" (double); "name" or "string" (const
+   * char*); "strings" (an array of those, and a count); "text" or "data" (tabq_bytes); "attributes" (a
+   * tabq_attribute* and a count); "record" (a pointer to a struct); "records" (an array of such pointers, and
+   * a count); or "group" (a record whose fields are in this same struct). Later releases may add types. */
   const char* type;
   const char* record; /* For the last three types, the name to pass to tabq_list_fields(). */
-  bool optional;      /* 0 or NULL means "none", or for a duration -1 does. */
+  bool optional;      /* 0 or NULL means "none", or -1 does for a count, a duration or a number. */
 } tabq_field;
 
 /* A list of tabq_field. `record` is the name of a C++ struct, such as "Status", "Item" or "Turn". */

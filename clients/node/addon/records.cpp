@@ -52,7 +52,7 @@ void define(Napi::Object object, const char* name, Napi::Value value) {
 Napi::Value item_to_js(Napi::Env env, const tabq_item& item) {
   constexpr std::size_t pooled_bytes = 4096;
   const auto [data, size] = item.data;
-  return construct(
+  const auto made = construct(
       data_of(env).item,
       {to_js(env, item.id),
        size < pooled_bytes ? run_js(napi_create_string_latin1, env, data, size)
@@ -61,6 +61,8 @@ Napi::Value item_to_js(Napi::Env env, const tabq_item& item) {
        Napi::Boolean::New(env, item.urgent), to_js(env, item.added_at), to_js(env, item.due_at),
        item.attribute_count == 0 ? env.Null()
                                  : attributes_to_js(env, {item.attributes, item.attribute_count})});
+  if (item.detail.data != nullptr) define(made.As<Napi::Object>(), "detail", to_js(env, item.detail));
+  return made;
 }
 
 template <class T>
@@ -77,11 +79,17 @@ std::span<const T> array_member(const char* address) {
 Napi::Value field_to_js(Napi::Env env, const tabq_field& field, const void* object) {
   const char* at = static_cast<const char*>(object) + field.offset;
   const std::string_view type = field.type;
-  if (type == "int" || type == "duration" || type == "time") {
+  if (type == "int" || type == "count" || type == "duration" || type == "time") {
     const auto number = member<std::int64_t>(at);
-    if (field.optional && number == (type == "duration" ? -1 : 0)) return env.Null();
+    if (field.optional && number == (type == "count" || type == "duration" ? -1 : 0)) return env.Null();
     return type == "time" ? Napi::Date::New(env, static_cast<double>(number)) : to_js(env, number);
   }
+  if (type == "number") {
+    const auto number = member<double>(at);
+    return field.optional && number < 0 ? env.Null() : Napi::Number::New(env, number);
+  }
+  if (type == "strings")
+    return map_to_js(env, array_member<const char*>(at), [&](const char* each) { return to_js(env, each); });
   if (type == "bool") return Napi::Boolean::New(env, member<bool>(at));
   if (type == "name" || type == "string") return to_js(env, member<const char*>(at));
   if (type == "text") return to_js(env, member<tabq_bytes>(at));

@@ -38,6 +38,8 @@ class Item extends Payload {
     super(id, typeof data === "string" ? Buffer.from(data, "latin1") : data);
     this.state = state;
     this.outcome = outcome;
+    /** @type {string | null} The addon sets it for an item that is set aside, so that a pop passes nothing. */
+    this.detail = null;
     this.revision = revision;
     this.attempts = attempts;
     this.urgent = urgent;

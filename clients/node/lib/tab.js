@@ -19,7 +19,8 @@ const TIME_SLICE = 5;
 const abandoned = new FinalizationRegistry((/** @type {ChangeNotifier} */ notifier) => notifier.close());
 
 /** A "change" is emitted only when this key differs from the last. @param {Api.Status} status */
-const changeKey = (status) => `${status.changes} ${status.revision} ${status.hold} ${status.ownerPid}`;
+const changeKey = ({ changes, revision, hold, ownerPid, workers }) =>
+  JSON.stringify([changes, revision, hold, ownerPid, workers]);
 /** @param {unknown} error @param {Api.Code} code */
 const is = (error, code) => error instanceof TabqError && error.code === code;
 

@@ -15,7 +15,9 @@ C_STRUCTS = {
     "Status": "tabq_status",
     "Timings": "tabq_status",
     "Action": "tabq_action",
+    "Worker": "tabq_worker",
     "Item": "tabq_item",
+    "Usage": "tabq_usage",
     "Turn": "tabq_turn",
     "Repeat": "tabq_repeat",
     "BrokerInfo": "tabq_broker",
@@ -26,7 +28,7 @@ C_STRUCTS = {
 PYTHON_TYPES = {
     "bool": "bool", "int": "int", "duration": "float", "time": "datetime", "name": "str", "string": "str",
     "text": "str", "data": "bytes", "attributes": "dict[str, str]", "record": "{}", "group": "{}",
-    "records": "list[{}]",
+    "records": "list[{}]", "count": "int", "number": "float", "strings": "list[str]",
 }  # fmt: skip
 
 
@@ -49,7 +51,7 @@ def test_every_member_of_a_c_struct_is_filled(fields, struct):
     expected = {"size"}
     for field in (field for record, name in C_STRUCTS.items() if name == struct for field in fields[record]):
         name = snake_case(field["name"])
-        if field["type"] in ("attributes", "records"):
+        if field["type"] in ("attributes", "records", "strings"):
             expected.add(name.removesuffix("s") + "_count")
         if field["type"] != "group":
             expected.add(name + "_ms" * (field["type"] == "duration"))
@@ -85,5 +87,5 @@ def test_node_declares_each_field_and_whether_it_can_be_null(fields, record):
 
 
 def test_a_field_of_the_json_has_help(fields):
-    for record in ("Status", "Action", "Item", "Turn", "Repeat", "BrokerInfo"):
+    for record in ("Status", "Action", "Worker", "Item", "Turn", "Usage", "Repeat", "BrokerInfo"):
         assert [field["name"] for field in fields[record] if field["json"] and not field["help"]] == []

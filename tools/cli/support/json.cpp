@@ -46,7 +46,7 @@ Json describe_value(const T& value) {
     return format_time(value);
   } else if constexpr (std::is_same_v<T, Millis>) {
     return value.count();
-  } else if constexpr (std::is_same_v<T, std::string>) {
+  } else if constexpr (std::is_convertible_v<T, std::string_view>) {
     return value.empty() ? Json() : Json(value);
   } else {
     return value;
@@ -96,6 +96,8 @@ std::string dump_json(const Json& json) {
   if (printable(text) != text) text = json.dump(-1, ' ', true, Json::error_handler_t::replace);
   return text;
 }
+
+Json usage_json(const Usage& usage) { return describe_record(usage); }
 
 std::string to_json(const Item& item) { return dump_json(describe_record(item)) + '\n'; }
 

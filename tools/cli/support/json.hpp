@@ -9,6 +9,7 @@
 
 #include "tabq/doctor.hpp"
 #include "tabq/tabq.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::cli {
 
@@ -20,6 +21,8 @@ struct TabStatus {
 
 /// Formats one value with no newline, for output that is printed piece by piece.
 std::string dump_json(const nlohmann::ordered_json& json);
+
+nlohmann::ordered_json usage_json(const Usage& usage);
 
 std::string to_json(const Item& item);
 /// Prints one item at a time, as the whole line may be several times the size of the tab.

@@ -7,7 +7,9 @@
 
 A tab is a named queue, and an item is one entry in it, usually a prompt. A tab's owner sends its items to a
 coding agent one by one, and a turn is the agent's work on one item. A hold is the reason that a tab is not
-sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped.
+sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped. In place
+of an owner, a tab may have the workers of `tabq work`. An item that a worker cannot finish is set aside: it is
+parked with an outcome, and holds up no other.
 
 Durations and timeouts are seconds, and a timeout of None waits for ever. Times are aware datetimes in UTC.
 `tabq.aio` serves asyncio, and `tabq.qt` serves PyQt6.
@@ -44,6 +46,8 @@ from ._records import (
     Status,
     Timings,
     Turn,
+    Usage,
+    Worker,
 )
 from ._tab import (
     Tab,
@@ -75,8 +79,8 @@ __version__: str = _lib.tabq_version().decode()
 __all__ = [
     "Action", "BrokerInfo", "Busy", "Closed", "Conflict", "Damaged", "Dependent", "DiskError", "Error",
     "Full", "Invalid", "Item", "Listing", "Loan", "Lost", "NewItem", "Next", "NoBroker", "NoSpace",
-    "NotFound", "Refused", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "View",
-    "Watch", "broker_status", "check_name", "check_prompt", "check_setting", "clean_prompt", "drop_tab",
-    "format_duration", "format_time", "list_tabs", "looks_like_command", "open", "open_directory",
-    "parse_duration", "parse_time", "printable", "start_broker", "state_dir", "stop_broker",
+    "NotFound", "Refused", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "Usage",
+    "View", "Watch", "Worker", "broker_status", "check_name", "check_prompt", "check_setting",
+    "clean_prompt", "drop_tab", "format_duration", "format_time", "list_tabs", "looks_like_command", "open",
+    "open_directory", "parse_duration", "parse_time", "printable", "start_broker", "state_dir", "stop_broker",
 ]  # fmt: skip

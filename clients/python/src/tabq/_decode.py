@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import struct
-from ctypes import c_bool, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import c_bool, c_char_p, c_double, c_int64, c_size_t, c_void_p
 from functools import cache, lru_cache
 from typing import Any, Callable, TypeVar
 
@@ -39,6 +39,11 @@ def text(address: int) -> str:
     return _str(_bytes(address))
 
 
+def _detail(address: int) -> str:
+    """A detail is meant for display, so it gets U+FFFD and not surrogates."""
+    return _bytes(address).decode(errors="replace")
+
+
 def attribute(address: int) -> tuple[str, str]:
     return _str(_structs.Attribute.from_address(address).tag), text(address + _structs.Attribute.value.offset)
 
@@ -53,6 +58,7 @@ _unpack_item = _ITEM.unpack_from
 _ItemBytes = ctypes.c_char * _ITEM.size
 _DataPointer = ctypes.POINTER(ctypes.c_char)
 _DATA_OFFSET = struct.calcsize("Nq")
+_DETAIL_OFFSET = struct.calcsize(_ITEM.format + "0P")
 _static_name = cache(c_string)
 _recent_time = lru_cache(maxsize=16)(ms_to_time)
 
@@ -75,6 +81,7 @@ def item_from(found: Any, data: Any) -> Item:
         _recent_time(added),
         ms_to_time(due) if due else None,
         _attributes(tags, count) if count else {},
+        (_detail(ctypes.addressof(found) + _DETAIL_OFFSET) or None) if outcome else None,
     )
 
 
@@ -86,6 +93,8 @@ def item(address: int) -> Item:
 _SCALARS: dict[str, tuple[Any, object, Callable[[Any], object]]] = {
     "bool": (c_bool, False, bool),
     "int": (c_int64, 0, int),
+    "count": (c_int64, -1, int),
+    "number": (c_double, -1, float),
     "duration": (c_int64, -1, lambda ms: ms / 1000),
     "time": (c_int64, 0, ms_to_time),
     "name": (c_char_p, None, _str),
@@ -108,8 +117,10 @@ def _field_reader(field: _structs.Sized) -> Callable[[int], object]:
         if kind == "records":
             return lambda at: list(map(nested, pointers(*_array(at))))
         return lambda at: (address := c_void_p.from_address(at).value) and nested(address)
-    if field.name == b"detail":  # Meant for display, so it gets U+FFFD and not surrogates.
-        return lambda at: _bytes(at).decode(errors="replace")
+    if field.name == b"detail":
+        return _detail
+    if kind == "strings":
+        return lambda at: list(map(c_string, pointers(*_array(at))))
     if kind == "attributes":
         return lambda at: _attributes(*_array(at))
     if kind in ("text", "data"):

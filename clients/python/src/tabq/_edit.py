@@ -45,7 +45,7 @@ class EditMethods(Handle):
         return call("merge", self._tab, *_c_ids(ids))
 
     def clear(self) -> int:
-        """Removes all but the active and stopped items, and returns how many."""
+        """Removes all but the items that are active, stopped or set aside, and returns how many."""
         return call("clear", self._tab)
 
     def undo(self) -> int:
@@ -97,11 +97,14 @@ class EditMethods(Handle):
         call("resume", self._tab)
 
     def retry(self, id: int | None = None, *, if_revision: int | None = None) -> int:
-        """Requeues the stopped item first, and returns its id. Raises Conflict if an argument is stale."""
+        """Requeues the stopped item, or the set-aside item `id`, and returns its id.
+
+        Raises Conflict if an argument is stale.
+        """
         return self.act(Action("retry", item=id, revision=if_revision))
 
     def skip(self, id: int | None = None, *, if_revision: int | None = None) -> int:
-        """Moves the stopped item to the history, and returns its id. Raises as retry() does."""
+        """Like retry(), but moves the item to the history."""
         return self.act(Action("skip", item=id, revision=if_revision))
 
     def editing(self, on: bool) -> None:

@@ -16,15 +16,15 @@ from ._records import Item, Listing, Status, Turn
 
 def max_wait(status: Status) -> float:
     """How many seconds to wait for a change before reading the status again anyway."""
-    # At most a second, as no watch fires if the clock is set, or if the owner dies while no broker runs.
+    # At most a second, as no watch fires if the clock is set, or if a client dies while no broker runs.
     if status.recheck is not None:
         return min(status.recheck, 1)
-    return 1 if status.owner_pid else math.inf
+    return 1 if status.owner_pid or status.workers else math.inf
 
 
 def has_changed(before: Status | None, after: Status) -> bool:
     def key(status: Status) -> object:
-        return status.changes, status.revision, status.hold, status.owner_pid
+        return status.changes, status.revision, status.hold, status.owner_pid, status.workers
 
     return before is None or key(before) != key(after)
 

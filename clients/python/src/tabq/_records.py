@@ -24,13 +24,23 @@ class Item(_Text):
     id: int
     data: bytes
     state: str  # "queued", "parked", "active" or "stopped".
-    outcome: str | None  # How the turn of a stopped item ended.
+    outcome: str | None  # Of an item that is stopped, or that is parked because it is set aside.
     revision: int  # The tab's revision when this item last changed.
     attempts: int  # How often the item was taken and then queued again.
     urgent: bool  # Set by now(): the item skips the pause and the countdown.
     added_at: datetime  # To the second.
     due_at: datetime | None
     attributes: dict[str, str]
+    detail: str | None = None  # Why the item is set aside. Untrusted text.
+
+
+@dataclass
+class Usage:
+    """What a worker's agent used for an item, over all attempts. A figure that it did not report is None."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
 
 
 @dataclass
@@ -44,6 +54,12 @@ class Turn(_Text):
     ended_at: datetime
     detail: str  # The agent's last message, or what went wrong. Untrusted text.
     attributes: dict[str, str]
+
+    # Only a worker's turn has these facts.
+    commit: str | None  # Its commit as it landed.
+    unchanged: bool  # It ended ok and changed nothing.
+    denied: list[str]  # The tools that the agent was denied. Untrusted text.
+    usage: Usage
 
 
 @dataclass
@@ -71,6 +87,19 @@ class Action:
     tab: str | None = None
     item: int | None = None
     revision: int | None = None  # Of the item, the pause or the removal.
+
+
+@dataclass
+class Worker:
+    """A worker of `tabq work`, which sends one item at a time to an agent of its own."""
+
+    pid: int
+    agent: str  # Safe to print, as is `note`.
+    activity: str  # "idle", "preparing", "working", "asking", "checking", "landing", "limited" or "waiting".
+    item: int | None
+    since: datetime  # When it took the item, or became idle.
+    until: datetime | None  # When time alone ends the activity.
+    note: str  # A few words on the activity, such as the agent's question.
 
 
 @dataclass
@@ -113,6 +142,9 @@ class Status:
     excerpt: str  # The last lines of `detail`, safe to print. Empty if `reason` has all of it.
     undoable: int  # How many items undo() would bring back.
     actions: list[Action]  # Those that end the hold, the usual one first; "pause" or "resume"; "undo".
+
+    workers: list[Worker]  # A tab with workers has no owner.
+    set_aside: int  # How many of the parked items are set aside.
 
 
 @dataclass

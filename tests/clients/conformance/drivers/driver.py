@@ -27,6 +27,8 @@ def arguments(given):
 
 
 def result(value):
+    if isinstance(value, tabq.Usage):  # Its float is no duration.
+        return vars(value)
     if dataclasses.is_dataclass(value):
         return result(vars(value))
     if isinstance(value, dict):

@@ -3,10 +3,14 @@
 #include "tools/cli/support/json.hpp"
 #include "tools/cli_common/hold.hpp"
 #include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli::ls_verb {
 
+constexpr std::size_t reason_indent = 11;
+
 Cell state_cell(const Item& item) {
+  if (is_set_aside(item)) return set_aside_cell(item);
   Cell cell{std::string(name(item.state))};
   if (item.outcome) cell.text += " (" + std::string(name(*item.outcome)) + ')';
   if (item.state == State::queued && item.urgent) cell.text += " (now)";
@@ -28,13 +32,25 @@ void run(const Args& args) {
   };
   Table lines({"POS", "ID", "STATE", "TEXT"});
   listing.each([&](const Item& item) { lines.measure(row_of(item, {})); });
-  print(describe_hold(listing.status()) + (position == 0 ? "\nNo items.\n" : "\n"));
+  print(describe_hold(listing.status()) + (listing.status().workers.empty() ? "" : "\n"));
+  print_workers(listing.status());
+  print(position == 0 ? "\nNo items.\n" : "\n");
   if (position == 0) {
     flush();
     note("queue a prompt with " + hint("add", listing.status().tab, "TEXT"));
   }
   position = 0;
-  listing.each([&](const Item& item) { lines.print(row_of(item, text_cell(item))); });
+  const std::string indent(reason_indent, ' ');
+  const auto reason_columns = std::max(line_columns(), 2 * reason_indent) - reason_indent;
+  listing.each([&](const Item& item) {
+    auto text = with_remarks(text_cell(item), work_facts(item));
+    const auto reason = set_aside_reason(item);
+    // A script gets one line for each item. A terminal has no room for both the text and the reason.
+    if (!reason.empty() && !on_terminal()) text.suffix += " [" + fit(reason, line_columns()) + ']';
+    lines.print(row_of(item, std::move(text)));
+    if (!reason.empty() && on_terminal())
+      print(indent + styled(fit(reason, reason_columns), Style::dim) + '\n');
+  });
 }
 
 const Registration verb("ls", {Group::basics, 30}, run,

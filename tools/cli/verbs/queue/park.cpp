@@ -1,4 +1,4 @@
-// tabq park: sets an item aside.
+// tabq park: keeps an item from being sent.
 #include "tools/cli/command_line/verb.hpp"
 
 namespace tabq::cli::park_verb {

@@ -1,7 +1,10 @@
 // tabq show: prints one item's text.
+#include "base/text/strings.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
+#include "tools/cli_common/hold.hpp"
 #include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli::show_verb {
 
@@ -12,6 +15,27 @@ void print_options(const std::vector<OptionValue>& options) {
   print("\n");
 }
 
+/// Prints how a worker's attempt ended, and its whole detail. Only a terminal gets that on standard output.
+void print_ending(const Cell& ending, std::string_view detail) {
+  if (on_terminal()) {
+    print(styled(ending.text, ending.style) + ending.suffix + '\n' + detail_lines(detail, "  ") + '\n');
+  } else if (!detail.empty()) {
+    note(ending.text + ending.suffix + '\n' + std::string(trim_end(detail_lines(detail, "  "))));
+  }
+}
+
+void print_ending(const Item& item) {
+  if (!is_set_aside(item)) return;
+  print_ending(with_remarks(set_aside_cell(item), work_facts(item)), set_aside_detail(item).value_or(""));
+}
+
+void print_ending(const Turn& turn) {
+  if (!turn.attributes.contains(tag::started)) return;
+  const bool ok = turn.outcome == Outcome::ok;
+  const Cell outcome{std::string(name(turn.outcome)), ok ? Style::green : Style::red};
+  print_ending(with_remarks(outcome, work_facts(turn)), ok ? std::string_view() : turn.detail);
+}
+
 /// Looks in the queue, and then in the log.
 void run(const Args& args) {
   const Id id = args.id();
@@ -20,6 +44,7 @@ void run(const Args& args) {
     if (args.has(json_option)) {
       print(to_json(found));
     } else {
+      print_ending(found);
       print_options(options_of(found));
       print_item(found.data);
     }
@@ -40,8 +65,11 @@ const Registration verb(
      .synonyms = {"cat", "get", "view"},
      .operands = {"ID", 1, 1},
      .options = {tab_option, json_option},
-     .details = "A pipe or a file gets the exact bytes.\nA terminal gets the item's options first, and "
-                "control characters as escapes.",
+     .details =
+         "A pipe or a file gets the exact bytes.\nA terminal gets the item's options first, and "
+         "control characters as escapes.\n"
+         "For an item that is set aside, the whole reason comes first: on standard error, if the output\n"
+         "is not a terminal.",
      .examples = {"tabq show 3", "tabq show 3 > prompt.md"}});
 
 }  // namespace tabq::cli::show_verb

@@ -14,6 +14,7 @@ const Registration verb("unpark", {Group::queue, 60}, run,
                         {.summary = "Let a parked item be sent again",
                          .operands = {"ID", 1, 1},
                          .options = {tab_option},
+                         .details = "An item that is set aside is queued again, as by tabq retry.",
                          .examples = {"tabq unpark 3"}});
 
 }  // namespace tabq::cli::unpark_verb

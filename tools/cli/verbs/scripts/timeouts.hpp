@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "tools/cli_common/tabs.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli {
 
@@ -33,10 +34,10 @@ inline std::optional<Tab> await_tab(const Args& args, const Deadline& deadline) 
 }
 
 /// Returns how long a watcher may sleep before the status could differ from `seen` with no wake-up. While the
-/// tab has a runner this is at most a second, as a runner that dies with the broker down wakes nobody.
+/// tab has a runner or workers this is at most a second, as one that dies with the broker down wakes nobody.
 inline Millis max_sleep(const Status& seen) {
   const Millis limit = seen.recheck ? clock::nap(*seen.recheck) : forever;
-  return seen.owner_pid != 0 ? std::min(limit, Millis(1000)) : limit;
+  return has_agent(seen) ? std::min(limit, Millis(1000)) : limit;
 }
 
 }  // namespace tabq::cli

@@ -14,9 +14,13 @@ Exit run(const Args& args) {
   auto& tab = found.value();
   // A change to any of these prints a line.
   const auto state_of = [](const Status& status) {
+    std::vector<std::tuple<int, Activity, Id, std::optional<Time>, std::string>> workers;
+    workers.reserve(status.workers.size());
+    for (const auto& each : status.workers)
+      workers.emplace_back(each.pid, each.activity, each.item, each.until, each.note);
     return std::tuple(status.revision, status.hold, status.hold == Hold::countdown ? status.changes : 0,
                       status.owner_pid, status.current, status.started, status.checking, status.follow_up_at,
-                      status.needs_person);
+                      status.needs_person, status.set_aside, workers);
   };
   for (;;) {
     const auto listing = tab.packed_items().value();

@@ -1,4 +1,4 @@
-// tabq skip: moves the stopped item to the log.
+// tabq skip: moves a stopped or set-aside item to the log.
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/changes.hpp"
 
@@ -13,10 +13,12 @@ void run(const Args& args) {
 
 const Registration verb(
     "skip", {Group::sending, 50}, run,
-    {.summary = "Give up on a stopped (failed) item, and go on to the next",
+    {.summary = "Give up on an item that is stopped (failed) or set aside",
      .operands = {"[ID]", 0, 1},
      .options = {tab_option, revision_option},
-     .details = "The item goes to the log. With an ID, the exit status is 4 unless that is the stopped item.",
+     .details =
+         "The item goes to the log. One that is set aside needs its ID, and its work is kept. The exit\n"
+         "status is 4 if the item with that ID is neither stopped nor set aside.",
      .examples = {"tabq skip", "tabq skip 3 --if-revision 17"}});
 
 }  // namespace tabq::cli::skip_verb

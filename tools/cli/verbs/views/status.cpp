@@ -3,14 +3,17 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/text/fail.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli_common/hold.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli::status_verb {
 
 constexpr Option line_option{"line", "", "Print one short line, for a status bar"};
 constexpr std::size_t tabs_in_line = 6;
+constexpr std::size_t set_aside_lines = 5;
 
 std::vector<TabStatus> read_tabs(const Args& args) {
   if (args.has(only_tab_option)) {
@@ -38,14 +41,44 @@ Row row_for(TabStatus& tab) {
   if (!tab.status.ok())
     return {name, {"-"}, {"-"}, {"error", Style::red}, {"-"}, {tab.status.error().message}};
   const auto& status = tab.status.value();
-  auto items = std::to_string(status.items);
-  if (status.parked > 0) items += " (" + std::to_string(status.parked) + " parked)";
+  const auto agents = agents_text(status);
   return {name,
-          {status.agent.empty() ? "-" : printable(status.agent)},
-          {items},
+          {agents.empty() ? "-" : agents},
+          {item_counts(status)},
           hold_cell(status),
           {status.hold ? format_rounded(status.hold_age) : "-"},
           {status.fix}};
+}
+
+void print_set_aside(const Status& status) {
+  if (status.set_aside == 0) return;
+  const auto items = attempt([&] {
+    auto tab = Tab::open(status.tab, {.create = false}).value();
+    return first_set_aside(tab, set_aside_lines);
+  });
+  // The tab's own row is already printed, and a tab that was dropped since must not hide the others.
+  if (!items.ok()) return;
+  std::vector<Row> rows;
+  for (const Item& item : items.value()) {
+    rows.push_back({{fmt::format("item {}", item.id), Style::bold},
+                    set_aside_cell(item),
+                    with_remarks({set_aside_reason(item)}, work_facts(item))});
+  }
+  print_indented(rows);
+  if (status.set_aside > set_aside_lines)
+    print(fmt::format("  {} lists all {} that are set aside.\n", hint("ls", status.tab), status.set_aside));
+}
+
+/// Prints a row for each tab, and under it the tab's workers and set-aside items.
+void print_tabs(std::vector<TabStatus>& tabs) {
+  Table table({"TAB", "AGENT", "ITEMS", "HOLD", "FOR", "WAY OUT"});
+  for (auto& tab : tabs) table.measure(row_for(tab));
+  for (auto& tab : tabs) {
+    table.print(row_for(tab));
+    if (!tab.status.ok()) continue;
+    print_workers(tab.status.value());
+    print_set_aside(tab.status.value());
+  }
 }
 
 /// Returns one tab's part of --line, such as "!web: stopped (3)".
@@ -56,14 +89,17 @@ std::string brief(TabStatus& tab) {
   const auto& status = tab.status.value();
   auto text = fmt::format("{}{}: {}", needs_attention(tab) ? "!" : "", name, hold_cell(status).text);
   if (status.ends_at) text += ' ' + time_left(*status.ends_at);
-  return status.items > status.parked ? fmt::format("{} ({})", text, status.items - status.parked) : text;
+  if (status.items > status.parked) text += fmt::format(" ({})", status.items - status.parked);
+  return status.set_aside > 0 ? fmt::format("{}, {} set aside", text, status.set_aside) : text;
 }
 
 /// Returns the output of --line. Idle tabs are left out unless `all` is set.
 std::string one_line(std::vector<TabStatus>& tabs, bool all) {
   std::vector<std::string> parts;
   for (auto& tab : tabs) {
-    if (all || !tab.status.ok() || tab.status.value().severity != Severity::idle) parts.push_back(brief(tab));
+    const bool idle =
+        tab.status.ok() && tab.status.value().severity == Severity::idle && tab.status.value().set_aside == 0;
+    if (all || !idle) parts.push_back(brief(tab));
   }
   if (const auto count = parts.size(); count > tabs_in_line) {
     parts.resize(tabs_in_line);
@@ -81,13 +117,11 @@ Exit run(const Args& args) {
   } else if (args.has(line_option)) {
     print(one_line(tabs, args.has(only_tab_option)));
   } else {
-    std::vector<Row> rows(tabs.size());
-    std::ranges::transform(tabs, rows.begin(), row_for);
-    if (rows.empty())
+    if (tabs.empty())
       note(
           "there are no tabs yet; start an agent with `tabq run -- claude`, or queue a prompt with `tabq add "
           "TEXT`");
-    print_table({"TAB", "AGENT", "ITEMS", "HOLD", "FOR", "WAY OUT"}, rows);
+    print_tabs(tabs);
   }
   const bool all_read = std::ranges::all_of(tabs, [](const TabStatus& tab) { return tab.status.ok(); });
   return all_read ? Exit::done : Exit::failed;
@@ -101,7 +135,7 @@ const Registration verb(
      .details =
          "Tabs that need you come first. --line marks them with !, and leaves out tabs that have\n"
          "neither an agent nor work. A tab that cannot be read is listed with its error, and the exit\n"
-         "status is then 1.",
+         "status is then 1. Under a tab are its workers, and the first five items that are set aside.",
      .examples = {"tabq status", "tmux set -g status-right '#(tabq status --line)'"}});
 
 }  // namespace tabq::cli::status_verb

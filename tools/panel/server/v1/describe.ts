@@ -38,6 +38,7 @@ export const describeStatus = (status: tabq.Status): Status => ({
 export const describeItem = (item: tabq.Item, preview = false): Item => ({
   ...toJson("Item", item, Item),
   ...content(item, preview),
+  detail: item.detail && preview ? ending(item.detail) : item.detail,
 });
 
 export const describeTurn = (turn: tabq.Turn, preview: boolean): Turn => ({

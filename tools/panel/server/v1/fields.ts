@@ -20,7 +20,9 @@ const jsonFields = (record: string) =>
 
 function fieldSchema({ type, record }: Field): z.ZodType {
   if (record) return type === "records" ? z.array(schemaOf(record)) : schemaOf(record);
-  if (type === "int" || type === "duration") return z.int();
+  if (type === "int" || type === "count" || type === "duration") return z.int();
+  if (type === "number") return z.number();
+  if (type === "strings") return z.array(z.string());
   if (type === "attributes") return z.record(z.string(), z.string());
   return type === "bool" ? z.boolean() : type === "time" ? z.iso.datetime() : z.string();
 }

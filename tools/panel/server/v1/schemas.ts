@@ -13,7 +13,9 @@ export const Selection = IfRevision.extend({ ids: z.array(Id) });
 export const Position = z.int().min(1).describe("From 1, as the items are listed.");
 const Time = z.iso.datetime();
 const Open = (known: string) => z.string().describe(`An open set: ${known}.`);
-const Outcome = Open("ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed");
+const Outcome = Open(
+  "ok, interrupted, limit, error, exited, unconfirmed, dropped, check-failed, timeout, blocked, conflict, rejected",
+);
 const truncated = z.boolean().describe("A preview has cut the text.");
 
 export const Flag = z
@@ -41,6 +43,8 @@ export const Action = z
   })
   .meta({ id: "Action" });
 
+export const Worker = schemaOf<tabq.Worker>("Worker").meta({ id: "Worker" });
+
 type NotInJson = "changes" | "recheck" | "outcome" | "signal" | "screen" | "timings";
 type Renamed = Omit<tabq.Status, NotInJson | "items" | "parked"> & { itemCount: number; parkedCount: number };
 
@@ -50,6 +54,7 @@ export const WholeStatus = schemaOf<Renamed>("Status")
   .extend({
     tab: z.string(),
     actions: z.array(Action).describe("What can be done now, the ways to end the hold first."),
+    workers: z.array(Worker).describe("The workers of `tabq work`. A tab with workers has no owner."),
     countdown_ms: z.int(),
     outcome: Outcome.nullable(),
   });
@@ -67,7 +72,11 @@ export const Item = schemaOf<Omit<tabq.Item, "data">>("Item")
 export const Listing = Status.extend({ items: z.array(Item), next_offset: nextOffset });
 
 export const Turn = schemaOf<Omit<tabq.Turn, "data">>("Turn")
-  .extend({ text: z.string(), truncated })
+  .extend({
+    text: z.string(),
+    truncated,
+    usage: schemaOf<tabq.Usage>("Usage").describe("What a worker's agent used, over all attempts."),
+  })
   .meta({ id: "Turn" });
 export const Log = z.object({ turns: z.array(Turn), next_offset: nextOffset });
 
@@ -133,6 +142,7 @@ export const Failure = z.object({ error: z.string(), code: z.string() }).meta({ 
 export type Action = z.output<typeof Action>;
 export type Selection = z.output<typeof Selection>;
 export type Status = z.output<typeof Status>;
+export type Worker = z.output<typeof Worker>;
 export type Overview = z.output<typeof Overview>;
 export type Item = z.output<typeof Item>;
 export type Listing = z.output<typeof Listing>;

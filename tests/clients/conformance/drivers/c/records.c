@@ -47,17 +47,24 @@ json_t* show_view(const void* object) {
 
 json_t* show_item(const void* object) {
   const tabq_item* v = object;
-  return json_pack("{sI so ss ss? sI sI sb sI so so}", "id", I(v->id), "data", hex(v->data), "state",
+  return json_pack("{sI so ss ss? sI sI sb sI so so so}", "id", I(v->id), "data", hex(v->data), "state",
                    v->state, "outcome", v->outcome, "revision", I(v->revision), "attempts", I(v->attempts),
                    "urgent", v->urgent, "added_at", I(v->added_at), "due_at", unless(0, v->due_at),
-                   "attributes", attributes(v->attributes, v->attribute_count));
+                   "attributes", attributes(v->attributes, v->attribute_count), "detail",
+                   v->detail.data != NULL ? string(v->detail) : json_null());
 }
 
 json_t* show_turn(const void* object) {
   const tabq_turn* v = object;
-  return json_pack("{sI so ss sI sI so so}", "id", I(v->id), "data", hex(v->data), "outcome", v->outcome,
-                   "started_at", I(v->started_at), "ended_at", I(v->ended_at), "detail", string(v->detail),
-                   "attributes", attributes(v->attributes, v->attribute_count));
+  json_t* denied = json_array();
+  for (size_t i = 0; i < v->denied_count; ++i) json_array_append_new(denied, json_string(v->denied[i]));
+  json_t* usage = json_pack("{so so so}", "input_tokens", unless(-1, v->usage->input_tokens), "output_tokens",
+                            unless(-1, v->usage->output_tokens), "cost_usd",
+                            v->usage->cost_usd < 0 ? json_null() : json_real(v->usage->cost_usd));
+  return json_pack("{sI so ss sI sI so so ss? sb so so}", "id", I(v->id), "data", hex(v->data), "outcome",
+                   v->outcome, "started_at", I(v->started_at), "ended_at", I(v->ended_at), "detail",
+                   string(v->detail), "attributes", attributes(v->attributes, v->attribute_count), "commit",
+                   v->commit, "unchanged", v->unchanged, "denied", denied, "usage", usage);
 }
 
 static json_t* by_table(const char* record, const void* object);

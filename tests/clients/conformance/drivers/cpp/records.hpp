@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tabq/tabq.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::conformance {
 
@@ -37,6 +38,7 @@ inline Json show(const Item& v) {
           {"data", hex(v.data)},
           {"state", show(v.state)},
           {"outcome", show(v.outcome)},
+          {"detail", show(set_aside_detail(v))},
           {"revision", v.revision},
           {"attempts", v.attempts},
           {"urgent", v.urgent},
@@ -45,13 +47,24 @@ inline Json show(const Item& v) {
           {"attributes", v.attributes}};
 }
 
+inline Json show(const Usage& v) {
+  return {{"input_tokens", show(v.input_tokens)},
+          {"output_tokens", show(v.output_tokens)},
+          {"cost_usd", show(v.cost_usd)}};
+}
+
 inline Json show(const Turn& v) {
+  const WorkFacts facts = work_facts(v);
   return {{"id", v.id},
           {"data", hex(v.data)},
           {"outcome", show(v.outcome)},
           {"started_at", show(v.started_at)},
           {"ended_at", show(v.ended_at)},
           {"detail", v.detail},
+          {"commit", show(facts.commit)},
+          {"unchanged", facts.unchanged},
+          {"denied", show(facts.denied)},
+          {"usage", show(facts.usage)},
           {"attributes", v.attributes}};
 }
 
@@ -66,6 +79,16 @@ inline Json show(const Action& v) {
           {"tab", v.tab},
           {"item", unless_zero(v.item)},
           {"revision", unless_zero(v.revision)}};
+}
+
+inline Json show(const Worker& v) {
+  return {{"pid", v.pid},
+          {"agent", v.agent},
+          {"activity", show(v.activity)},
+          {"item", unless_zero(v.item)},
+          {"since", show(v.since)},
+          {"until", show(v.until)},
+          {"note", v.note}};
 }
 
 inline Json show(const Status& v) {
@@ -100,7 +123,9 @@ inline Json show(const Status& v) {
           {"ends_at", show(v.ends_at)},
           {"excerpt", v.excerpt},
           {"undoable", v.undoable},
-          {"actions", show(v.actions)}};
+          {"actions", show(v.actions)},
+          {"workers", show(v.workers)},
+          {"set_aside", v.set_aside}};
 }
 
 inline Json show(const Listing& v) { return {{"status", show(v.status)}, {"items", show(v.items)}}; }

@@ -1,0 +1,46 @@
+/// Reads what a worker has recorded in the attributes of an item or a turn, and puts it into the words that
+/// every view uses. Each string_view points into the item or turn.
+#pragma once
+
+#include "tabq/types.hpp"
+
+namespace tabq {
+
+/// What an item's agent used, over all attempts. A figure that the agent did not report is empty.
+struct Usage {
+  std::optional<std::uint64_t> input_tokens;
+  std::optional<std::uint64_t> output_tokens;
+  std::optional<double> cost_usd;
+};
+
+struct WorkFacts {
+  std::optional<std::string_view> commit;  ///< Its commit as it landed. Only an ok turn has one.
+  bool unchanged = false;                  ///< It ended ok and changed nothing.
+  std::vector<std::string_view> denied;    ///< The tools that the agent was denied. Untrusted text.
+  Usage usage;
+};
+
+WorkFacts work_facts(const Item& item);
+WorkFacts work_facts(const Turn& turn);
+
+/// The remarks that follow an item's text in a list, such as "changed nothing" and "denied Bash, Write".
+/// Each is one short line, and is safe to print.
+std::vector<std::string> remarks(const WorkFacts& facts);
+
+/// A turn's detail as one line. For a failed check, that is its last line of output and its exit status.
+/// Safe to print, as is the next.
+std::string brief_detail(Outcome outcome, std::string_view detail);
+/// The last lines of a turn's detail, or empty if brief_detail() has all of it.
+std::string detail_excerpt(Outcome outcome, std::string_view detail);
+
+inline bool is_set_aside(const Item& item) { return item.state == State::parked && item.outcome; }
+
+/// Why the item is set aside, if it is. Untrusted text.
+inline std::optional<std::string_view> set_aside_detail(const Item& item) {
+  if (!is_set_aside(item)) return {};
+  const auto found = item.attributes.find(tag::detail);
+  if (found == item.attributes.end() || found->second.empty()) return {};
+  return found->second;
+}
+
+}  // namespace tabq

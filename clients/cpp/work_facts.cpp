@@ -1,0 +1,98 @@
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim_all.hpp>
+#include <charconv>
+
+#include "base/text/strings.hpp"
+#include "tabq/printable.hpp"
+#include "tabq/work.hpp"
+
+namespace tabq {
+namespace {
+
+constexpr std::size_t tools_in_remark = 4;
+constexpr std::size_t tool_bytes_in_remark = 60;
+constexpr std::size_t summary_bytes = 500;
+constexpr std::size_t excerpt_lines = 12;
+constexpr std::size_t excerpt_bytes = 2000;
+
+/// The end of `text`: at most `lines` lines and `bytes` bytes.
+std::string_view text_end(std::string_view text, std::size_t lines, std::size_t bytes) {
+  text = trim_end(text);
+  std::size_t start = text.size();
+  while (start > 0 && text.size() - start < bytes && (text[start - 1] != '\n' || --lines > 0)) --start;
+  while (start < text.size() && (text[start] & 0xC0) == 0x80) ++start;  // To a whole character.
+  return text.substr(start);
+}
+
+std::string_view fact_text(const Attributes& attributes, std::string_view name) {
+  const auto found = attributes.find(name);
+  return found == attributes.end() ? std::string_view() : found->second;
+}
+
+/// Any client can set an attribute, so what is not a plausible figure counts as not reported.
+template <class Number>
+std::optional<Number> fact_number(const Attributes& attributes, std::string_view name) {
+  const auto text = fact_text(attributes, name);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto value = static_cast<double>(number);
+  if (error == std::errc() && end == text.data() + text.size() && value >= 0 && value < 0x1p53) return number;
+  return {};
+}
+
+WorkFacts facts_in(const Attributes& attributes, bool ok) {
+  WorkFacts facts{.unchanged = ok && attributes.contains(tag::unchanged),
+                  .usage = {fact_number<std::uint64_t>(attributes, tag::input_tokens),
+                            fact_number<std::uint64_t>(attributes, tag::output_tokens),
+                            fact_number<double>(attributes, tag::cost_usd)}};
+  if (const auto commit = fact_text(attributes, tag::commit); ok && !commit.empty()) facts.commit = commit;
+  if (const auto denied = fact_text(attributes, tag::denied); !denied.empty()) {
+    facts.denied = split(denied, '\n');
+    std::erase(facts.denied, std::string_view());
+  }
+  return facts;
+}
+
+}  // namespace
+
+WorkFacts work_facts(const Item& item) { return facts_in(item.attributes, false); }
+
+WorkFacts work_facts(const Turn& turn) { return facts_in(turn.attributes, turn.outcome == Outcome::ok); }
+
+std::vector<std::string> remarks(const WorkFacts& facts) {
+  std::vector<std::string> all;
+  if (facts.unchanged) all.emplace_back("changed nothing");
+  std::vector<std::string> tools;
+  for (const auto tool : facts.denied) {
+    if (tools.size() == tools_in_remark) {
+      tools.back() += fmt::format(" and {} more", facts.denied.size() - tools_in_remark);
+      break;
+    }
+    const auto start = tool.substr(0, complete_utf8_size(tool.substr(0, tool_bytes_in_remark)));
+    tools.push_back(printable(start) + (start.size() < tool.size() ? "…" : ""));
+  }
+  if (!tools.empty()) all.push_back(fmt::format("denied {}", fmt::join(tools, ", ")));
+  return all;
+}
+
+std::string brief_detail(Outcome outcome, std::string_view detail) {
+  if (outcome == Outcome::check_failed) {
+    detail = text_end(detail, 2, summary_bytes);
+  } else if (detail.size() > summary_bytes) {
+    detail = detail.substr(0, complete_utf8_size(detail.substr(0, summary_bytes)));
+  }
+  return printable(boost::trim_fill_copy(std::string(detail), " "));
+}
+
+std::string detail_excerpt(Outcome outcome, std::string_view detail) {
+  const std::string_view whole = text_end(detail, 2, summary_bytes);
+  const bool in_brief = whole.data() == detail.data() &&
+                        (outcome == Outcome::check_failed || whole.find('\n') == std::string_view::npos);
+  if (in_brief) return {};
+  const std::string lines(text_end(detail, excerpt_lines, excerpt_bytes));
+  return printable(boost::replace_all_copy(lines, "\r\n", "\n"), true);
+}
+
+}  // namespace tabq

@@ -1,0 +1,87 @@
+#include "workers.hpp"
+
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "tabq/clock.hpp"
+#include "times.hpp"
+
+namespace tabq::cli {
+namespace {
+
+Style activity_style(Activity activity) {
+  if (activity == Activity::idle) return Style::dim;
+  if (activity == Activity::asking) return Style::red;
+  return activity == Activity::limited || activity == Activity::waiting ? Style::yellow : Style::green;
+}
+
+}  // namespace
+
+std::string agents_text(const Status& status) {
+  if (status.workers.empty()) return status.agent;
+  std::map<std::string_view, int> counts;
+  for (const Worker& worker : status.workers) ++counts[worker.agent];
+  std::string text;
+  for (const auto& [agent, count] : counts) {
+    text.append(text.empty() ? "" : ", ").append(agent);
+    if (count > 1) text += fmt::format(" ×{}", count);
+  }
+  return text;
+}
+
+std::string item_counts(const Status& status) {
+  std::vector<std::string> parts;
+  if (status.set_aside > 0) parts.push_back(fmt::format("{} set aside", status.set_aside));
+  if (status.parked > status.set_aside)
+    parts.push_back(fmt::format("{} parked", status.parked - status.set_aside));
+  if (parts.empty()) return std::to_string(status.items);
+  return fmt::format("{} ({})", status.items, fmt::join(parts, ", "));
+}
+
+Row worker_row(const Worker& worker) {
+  auto note = with_local_times(worker.note);
+  if (worker.until) note = "until " + short_time(*worker.until) + (note.empty() ? "" : ": " + note);
+  return {{fmt::format("worker {}", worker.pid), Style::dim},
+          {worker.agent},
+          {worker.item == 0 ? "-" : fmt::format("item {}", worker.item), Style::bold},
+          {std::string(name(worker.activity)), activity_style(worker.activity)},
+          {format_age(clock::utc() - worker.since)},
+          {note}};
+}
+
+void print_workers(const Status& status) {
+  std::vector<Row> rows(status.workers.size());
+  std::ranges::transform(status.workers, rows.begin(), worker_row);
+  print_indented(rows);
+}
+
+Cell set_aside_cell(const Item& item) {
+  return {fmt::format("set aside ({})", name(item.outcome.value_or(Outcome::error))), Style::red};
+}
+
+std::string set_aside_reason(const Item& item) {
+  return brief_detail(item.outcome.value_or(Outcome::error), set_aside_detail(item).value_or(""));
+}
+
+std::vector<Item> first_set_aside(Tab& tab, std::size_t most) {
+  std::vector<Item> found;
+  // A page takes time in proportion to its offset, so the pages double in size.
+  for (Page page{.limit = 64};; page = {page.offset + page.limit, page.limit * 2}) {
+    auto [status, items] = tab.items(page).value();
+    for (Item& item : items) {
+      // An item can move to a later page between two reads.
+      if (found.size() < most && is_set_aside(item) && std::ranges::count(found, item.id, &Item::id) == 0)
+        found.push_back(std::move(item));
+    }
+    if (found.size() >= std::min(most, status.set_aside) || items.size() < page.limit) return found;
+  }
+}
+
+Cell with_remarks(Cell cell, const WorkFacts& facts) {
+  if (const auto all = remarks(facts); !all.empty())
+    cell.suffix += fmt::format(" ({})", fmt::join(all, "; "));
+  return cell;
+}
+
+}  // namespace tabq::cli

@@ -1,0 +1,36 @@
+/// Formats a tab's workers and the items that they have set aside, for the verbs and for top.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "table.hpp"
+#include "tabq/tabq.hpp"
+#include "tabq/work.hpp"
+
+namespace tabq::cli {
+
+/// Whether the tab has an owner or workers.
+inline bool has_agent(const Status& status) { return status.owner_pid != 0 || !status.workers.empty(); }
+
+/// Returns the owner's agent, or else those of the workers, as in "claude ×3, sh".
+std::string agents_text(const Status& status);
+/// Returns the count of items, as in "9 (2 set aside, 1 parked)".
+std::string item_counts(const Status& status);
+
+/// Returns the cells of a worker's line: its pid, agent, item, activity, age and note.
+Row worker_row(const Worker& worker);
+/// Prints an indented line for each worker.
+void print_workers(const Status& status);
+
+/// Returns "set aside (OUTCOME)". The item must be set aside.
+Cell set_aside_cell(const Item& item);
+/// Returns why the item is set aside, as one line that is safe to print. It is empty for any other item.
+std::string set_aside_reason(const Item& item);
+/// Returns the first `most` items that are set aside, without reading much further than the last of them.
+std::vector<Item> first_set_aside(Tab& tab, std::size_t most);
+
+/// Appends the remarks() to the cell's suffix, as in " (changed nothing)".
+Cell with_remarks(Cell cell, const WorkFacts& facts);
+
+}  // namespace tabq::cli
