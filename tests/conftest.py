@@ -21,7 +21,7 @@ def repo(tabq):
 
 
 @pytest.fixture
-def agent(tabq):
+def work_agent(tabq):
     """A scripted agent for `tabq work`."""
     scripted = Agent(tabq)
     yield scripted

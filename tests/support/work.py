@@ -1,11 +1,11 @@
-"""A scratch repository and a scripted agent for `tabq work`: the fixtures `repo` and `agent`.
+"""A scratch repository and a scripted agent for `tabq work`: the fixtures `repo` and `work_agent`.
 
-def test_a_repair_lands(tabq, repo, agent):
+def test_a_repair_lands(tabq, repo, work_agent):
     text = task("Add a", "echo bad > a", repair="echo good > a")
     id = tabq.add(text, "--check", "grep good a", "--repair", "1")
-    tabq.run("work", "--", agent.path)
+    tabq.run("work", "--", work_agent.path)
     assert repo.landed() == [id]
-    assert [run.turn for run in agent.runs(id)] == ["first", "repair"]
+    assert [run.turn for run in work_agent.runs(id)] == ["first", "repair"]
 """
 
 import hashlib
