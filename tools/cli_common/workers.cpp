@@ -8,15 +8,12 @@
 #include "times.hpp"
 
 namespace tabq::cli {
-namespace {
 
 Style activity_style(Activity activity) {
   if (activity == Activity::idle) return Style::dim;
   if (activity == Activity::asking) return Style::red;
   return activity == Activity::limited || activity == Activity::waiting ? Style::yellow : Style::green;
 }
-
-}  // namespace
 
 std::string agents_text(const Status& status) {
   if (status.workers.empty()) return status.agent;
@@ -39,15 +36,19 @@ std::string item_counts(const Status& status) {
   return fmt::format("{} ({})", status.items, fmt::join(parts, ", "));
 }
 
-Row worker_row(const Worker& worker) {
+std::string worker_note(const Worker& worker) {
   auto note = with_local_times(worker.note);
   if (worker.until) note = "until " + short_time(*worker.until) + (note.empty() ? "" : ": " + note);
+  return note;
+}
+
+Row worker_row(const Worker& worker) {
   return {{fmt::format("worker {}", worker.pid), Style::dim},
           {worker.agent},
           {worker.item == 0 ? "-" : fmt::format("item {}", worker.item), Style::bold},
           {std::string(name(worker.activity)), activity_style(worker.activity)},
           {format_age(clock::utc() - worker.since)},
-          {note}};
+          {worker_note(worker)}};
 }
 
 void print_workers(const Status& status) {

@@ -18,6 +18,9 @@ std::string agents_text(const Status& status);
 /// Returns the count of items, as in "9 (2 set aside, 1 parked)".
 std::string item_counts(const Status& status);
 
+Style activity_style(Activity activity);
+/// Returns the worker's note, with the local time at which its activity ends.
+std::string worker_note(const Worker& worker);
 /// Returns the cells of a worker's line: its pid, agent, item, activity, age and note.
 Row worker_row(const Worker& worker);
 /// Prints an indented line for each worker.
