@@ -60,7 +60,7 @@ foreach(folder
     base/unicode tools/term tools/term/screen tools/attach
     tools/agents tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
-    tools/agents/piped tools/agents/command tools/agents/drivers
+    tools/agents/piped tools/agents/command tools/agents/claude tools/agents/drivers
     tools/runner/scheduler tools/runner
     tools/runner/records
     tools/runner/git

@@ -1,6 +1,6 @@
 #include "command_session.hpp"
 
-#include "tools/agents/piped/text_tail.hpp"
+#include "tools/agents/piped/excerpts.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 
 namespace tabq::agents {

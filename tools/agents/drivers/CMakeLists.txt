@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents PRIVATE tools/agents/command)
+tabq_folder(PUBLIC tools/agents PRIVATE tools/agents/command tools/agents/claude)

@@ -5,6 +5,8 @@
 #include <array>
 
 #include "base/text/fail.hpp"
+#include "tools/agents/claude/claude_command.hpp"
+#include "tools/agents/claude/claude_session.hpp"
 #include "tools/agents/command/command_session.hpp"
 
 namespace tabq::agents {
@@ -19,6 +21,7 @@ struct Driver {
 /// The first is for any program that no other recognizes.
 constexpr std::array drivers{
     Driver{"command", nullptr, make_command_session},
+    Driver{"claude", runs_claude, make_claude_session},
 };
 
 }  // namespace

@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents)
+tabq_folder(PUBLIC tools/agents nlohmann_json::nlohmann_json)

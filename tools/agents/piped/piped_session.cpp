@@ -46,8 +46,9 @@ Instant PipedSession::prepare_wait(Poller& poller) {
     }
     return at_once;
   }
+  const Instant tick = turn_ ? on_tick() : no_deadline;
   if (process_) process_->watch(poller);
-  return cancel_at_.value_or(no_deadline);
+  return cancel_at_.value_or(tick);
 }
 
 std::optional<SessionExit> PipedSession::handle_ready(const Poller& poller) {

@@ -27,6 +27,8 @@ class PipedSession : public AgentSession {
   /// Asks the agent to end its turn, which lets it report what it has used. Returns false if it cannot be
   /// asked. Either way the turn ends as interrupted, and the process with it.
   virtual bool interrupt() { return false; }
+  /// Called before each wait during a turn. Returns the time by which it must be called again.
+  virtual Instant on_tick() { return no_deadline; }
 
   /// Starts the program, in place of any earlier process.
   PipedProcess& launch() { return process_.emplace(spec_); }

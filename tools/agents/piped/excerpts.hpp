@@ -1,4 +1,4 @@
-/// Keeps the end of what a program has printed, for a turn's detail.
+/// Bounded parts of what an agent has printed.
 #pragma once
 
 #include <string>
@@ -7,9 +7,19 @@
 
 namespace tabq::agents {
 
+/// Returns `text`, or if it is longer than `max_bytes`, its start and an ellipsis.
+inline std::string text_head(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
+  return std::string(text.substr(0, complete_utf8_size(text.substr(0, max_bytes)))) + "…";
+}
+
+/// Keeps the end of a text, for a turn's detail.
 class TextTail {
  public:
   static constexpr std::size_t max_bytes = 4096;
+
+  TextTail() = default;
+  explicit TextTail(std::string_view text) { append(text); }
 
   void append(std::string_view bytes) {
     text_ += bytes.substr(bytes.size() - std::min(bytes.size(), max_bytes + 1));

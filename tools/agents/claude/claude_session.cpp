@@ -1,0 +1,364 @@
+/// A `result` does not always end the work on a prompt. Subagents run in the background, and when a
+/// background task ends, Claude Code starts a turn of its own, with a result of its own. So tabq's turn ends
+/// once the result that names its prompt has come, and Claude Code says that it is idle.
+#include "claude_session.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/uuid/random_generator.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <set>
+
+#include "claude_command.hpp"
+#include "claude_result.hpp"
+#include "claude_tools.hpp"
+#include "claude_usage.hpp"
+#include "tabq/clock.hpp"
+#include "tools/agents/piped/excerpts.hpp"
+
+namespace tabq::agents {
+namespace {
+
+using Entry = TranscriptEntry::Kind;
+
+/// How long a finished turn waits for its background commands, which may be a build or a server that never
+/// ends. They are then stopped, or one's end could start a turn that edits files during the check.
+constexpr std::chrono::seconds background_grace{15};
+/// Every event is a sign of life, so an agent that only retries or warns must fall silent.
+constexpr int max_notices_without_progress = 10;
+constexpr std::size_t notice_bytes = 2000;
+constexpr std::size_t denial_bytes = 200;
+
+ProcessSpec stream_spec(ProcessSpec spec) {
+  spec.command = with_stream_flags(std::move(spec.command));
+  spec.env.emplace_back("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1");
+  return spec;
+}
+
+class ClaudeSession final : public PipedSession {
+ public:
+  explicit ClaudeSession(const ProcessSpec& spec) : PipedSession(stream_spec(spec)) {}
+
+  [[nodiscard]] OwnOptions own_options() const override {
+    return {.agent = "claude", .authority = Source::owner};
+  }
+
+  void deny(const Question& question, const std::string& reason) override {
+    const auto asked = questions_.extract(question.request);
+    if (asked.empty()) return;
+    respond({{"subtype", "success"},
+             {"request_id", question.request},
+             {"response", {{"behavior", "deny"}, {"message", reason}}}});
+    report_denial(asked.mapped().id, asked.mapped().description);
+  }
+
+ private:
+  struct Call {
+    std::string id;
+    std::string description;
+  };
+
+  struct BackgroundTask {
+    std::string id;
+    std::string description;
+    bool subagent;
+  };
+
+  struct TurnState {
+    std::string prompt_id;
+    bool prompt_finished = false;          ///< Claude Code is through with it, with or without a result.
+    std::optional<ClaudeVerdict> verdict;  ///< Set from the prompt's own result on.
+    std::optional<Millis> stop_tasks_at;   ///< Set while only background commands are left.
+    bool stopping_tasks = false;
+  };
+
+  void begin_turn(std::string prompt) override {
+    turn_ = {.prompt_id = to_string(boost::uuids::random_generator()())};
+    notices_ = 0;
+    if (std::exchange(launched_, true) && (exit_ || process() == nullptr))
+      return end_item(Outcome::exited, "Claude Code ended between two turns: " + exit_.value_or("cancelled"));
+    if (process() == nullptr) launch();
+    post({{"type", "user"},
+          {"uuid", turn_.prompt_id},
+          {"message", {{"role", "user"}, {"content", std::move(prompt)}}}});
+  }
+
+  bool interrupt() override {
+    if (!started_ || turn_.stop_tasks_at) return false;
+    request({{"subtype", "interrupt"}});
+    return true;
+  }
+
+  Instant on_tick() override {
+    if (!turn_.stop_tasks_at) return no_deadline;
+    const Millis left = *turn_.stop_tasks_at - clock::monotonic();
+    if (left > Millis(0)) {
+      emit(SignOfLife{});
+    } else if (!std::exchange(turn_.stopping_tasks, true)) {
+      for (const auto& task : tasks_) {
+        emit(TranscriptEntry{Entry::notice, "tabq stopped a background command: " + task.description});
+        request({{"subtype", "stop_task"}, {"task_id", task.id}});
+      }
+      turn_.stop_tasks_at = clock::monotonic() + background_grace;
+    } else {
+      finish();
+      return {};
+    }
+    return Instant::clock::now() + clock::nap(left);
+  }
+
+  void on_printed(Stream stream, std::string_view bytes) override {
+    if (stream == Stream::errors) return on_text(bytes);
+    lines_.feed(
+        bytes, [this](const Json& message) { on_message(message); },
+        [this](std::string_view line) { on_text(std::string(line) + '\n'); });
+  }
+
+  void on_exit(const ProcessExit& exit) override {
+    on_printed(Stream::output, "\n");  // Its last line may have no LF.
+    exit_ = text_.after(exit.how);
+    questions_.clear();
+    if (!started_ && exit.code) {
+      release_and_pause("Claude Code cannot run: " + *exit_);
+    } else if (turn_.verdict && (turn_.verdict->kind != ClaudeVerdict::Kind::done || turn_.stop_tasks_at ||
+                                 (exit.code == 0 && !has_subagent()))) {
+      finish();
+    } else {
+      end_item(Outcome::exited, *exit_);
+    }
+  }
+
+  void post(const Json& message) {
+    if (auto* agent = process()) agent->write(json_line(message));
+  }
+  void request(const Json& body) {
+    post({{"type", "control_request"}, {"request_id", fmt::format("tabq-{}", ++requests_)}, {"request", body}});
+  }
+  void respond(const Json& body) { post({{"type", "control_response"}, {"response", body}}); }
+
+  void on_text(std::string_view text) {
+    text_.append(text);
+    notice(text);
+  }
+
+  void notice(std::string_view text) {
+    if (trim_end(text).empty() || notices_ >= max_notices_without_progress) return;
+    ++notices_;
+    emit(TranscriptEntry{Entry::notice, text_head(trim_end(text), notice_bytes)});
+  }
+
+  void progress(SessionEvent event) {
+    notices_ = 0;
+    emit(std::move(event));
+  }
+
+  void on_message(const Json& message) {
+    const auto type = text_member(message, "type");
+    if (type == "system") {
+      on_system(message);
+    } else if (type == "stream_event") {
+      on_stream_event(message);
+    } else if (type == "assistant") {
+      on_assistant(message);
+    } else if (type == "user") {
+      on_tool_results(message);
+    } else if (type == "control_request") {
+      on_request(std::string(text_member(message, "request_id")), member(message, "request"));
+    } else if (type == "control_cancel_request") {
+      questions_.erase(std::string(text_member(message, "request_id")));
+    } else if (type == "rate_limit_event") {
+      on_rate_limit(member(message, "rate_limit_info"));
+    } else if (type == "command_lifecycle" && text_member(message, "command_uuid") == turn_.prompt_id) {
+      const auto state = text_member(message, "state");
+      turn_.prompt_finished = state == "completed" || state == "cancelled";
+    } else if (type == "result") {
+      on_result(message);
+    }
+  }
+
+  void on_system(const Json& message) {
+    const auto subtype = text_member(message, "subtype");
+    if (subtype == "init") {
+      started_ = true;
+      turn_.stop_tasks_at.reset();
+      turn_.stopping_tasks = false;
+    } else if (subtype == "session_state_changed") {
+      idle_ = text_member(message, "state") == "idle";
+      if (*idle_ && turn_.prompt_finished && !turn_.verdict)
+        turn_.verdict = {ClaudeVerdict::Kind::error, "Claude Code ended the turn with no result"};
+      finish_if_idle();
+    } else if (subtype == "background_tasks_changed") {
+      on_tasks(array_member(message, "tasks"));
+    } else if (subtype == "permission_denied") {
+      const std::string id(text_member(message, "tool_use_id"));
+      const auto call = calls_.find(id);
+      report_denial(id, call != calls_.end() ? call->second : text_member(message, "tool_name"));
+    } else if (subtype == "api_retry") {
+      const auto status = count_member(message, "error_status");
+      notice(fmt::format("retry {} of {}, after {}", count_member(message, "attempt"),
+                         count_member(message, "max_retries"),
+                         status != 0 ? fmt::format("HTTP {}", status) : "a failed request"));
+    } else if (subtype == "compact_boundary") {
+      progress(TranscriptEntry{Entry::notice, "the conversation was compacted"});
+    } else if (count_member(message, "compact_output_chars") > 0) {
+      progress(SignOfLife{});
+    } else {
+      notice(text_member(message, "content"));
+    }
+  }
+
+  void on_tasks(const Json& tasks) {
+    tasks_.clear();
+    for (const Json& task : tasks) {
+      tasks_.push_back({std::string(text_member(task, "task_id")),
+                        text_head(text_member(task, "description"), notice_bytes),
+                        text_member(task, "task_type") == "local_agent"});
+    }
+    // A task that ends by itself is followed by a turn, but one that was stopped is not.
+    if (turn_.stopping_tasks) finish_if_idle();
+  }
+
+  void on_stream_event(const Json& message) {
+    const Json& event = member(message, "event");
+    const auto type = text_member(event, "type");
+    // A stream that hangs has begun too, so only its content is a sign of life.
+    if (type == "content_block_delta") progress(SignOfLife{});
+    if (!member(message, "parent_tool_use_id").is_null()) return;
+    if (type == "message_start") streaming_id_ = text_member(member(event, "message"), "id");
+    if (type == "message_delta") count_usage(streaming_id_, member(event, "usage"));
+  }
+
+  void count_usage(std::string_view message_id, const Json& usage) {
+    if (const auto report = usage_.on_message(message_id, usage)) emit(*report);
+  }
+
+  void on_assistant(const Json& message) {
+    started_ = true;
+    const Json& body = member(message, "message");
+    const auto error = text_member(message, "error");
+    const bool from_subagent = !member(message, "parent_tool_use_id").is_null();
+    if (!from_subagent) failure_.kind = error;
+    count_usage(text_member(body, "id"), member(body, "usage"));
+    for (const Json& block : array_member(body, "content")) {
+      if (text_member(block, "type") == "tool_use") {
+        auto& call = calls_[std::string(text_member(block, "id"))];
+        call = describe_call(text_member(block, "name"), member(block, "input"));
+        progress(TranscriptEntry{Entry::tool_call, call});
+      } else if (const auto text = text_member(block, "text"); !text.empty()) {
+        progress(TranscriptEntry{error.empty() ? Entry::reply : Entry::notice, std::string(text)});
+      }
+    }
+  }
+
+  void on_tool_results(const Json& message) {
+    for (const Json& block : array_member(member(message, "message"), "content")) {
+      if (text_member(block, "type") != "tool_result") continue;
+      calls_.erase(std::string(text_member(block, "tool_use_id")));
+      progress(TranscriptEntry{Entry::tool_result, describe_result(block)});
+    }
+  }
+
+  void on_request(const std::string& id, const Json& body) {
+    const auto subtype = text_member(body, "subtype");
+    if (subtype != "can_use_tool") {
+      return respond({{"subtype", "error"},
+                      {"request_id", id},
+                      {"error", fmt::format("tabq does not support the request {}", subtype)}});
+    }
+    const auto description = describe_call(text_member(body, "tool_name"), member(body, "input"));
+    questions_[id] = {std::string(text_member(body, "tool_use_id")), description};
+    progress(Question{id, description});
+  }
+
+  /// A denial can come as an answer of tabq's, as a message, and in the result's list.
+  void report_denial(std::string_view call_id, std::string_view description) {
+    if (!denied_.emplace(call_id.empty() ? description : call_id).second) return;
+    auto line = text_head(description, denial_bytes);
+    std::ranges::replace(line, '\n', ' ');
+    emit(ToolDenied{std::move(line)});
+  }
+
+  void on_rate_limit(const Json& limit) {
+    const auto seconds = count_member(limit, "resetsAt");
+    failure_.resets_at.reset();
+    if (text_member(limit, "status") == "rejected" && seconds > 0 && seconds <= UINT32_MAX)
+      failure_.resets_at = Time(std::chrono::seconds(seconds));
+  }
+
+  /// A version that names no prompts marks only the turns of its own.
+  [[nodiscard]] bool answers_prompt(const Json& result) const {
+    if (text_member(result, "user_message_uuid") == turn_.prompt_id) return true;
+    const Json& prompts = array_member(result, "user_message_uuids");
+    if (!prompts.empty()) return std::find(prompts.begin(), prompts.end(), Json(turn_.prompt_id)) != prompts.end();
+    const auto origin = text_member(member(result, "origin"), "kind");
+    return origin.empty() || origin == "human";
+  }
+
+  void on_result(const Json& result) {
+    using Kind = ClaudeVerdict::Kind;
+    emit(usage_.on_result(result));
+    for (const Json& denial : array_member(result, "permission_denials")) {
+      report_denial(text_member(denial, "tool_use_id"),
+                    describe_call(text_member(denial, "tool_name"), member(denial, "tool_input")));
+    }
+    auto verdict = judge_result(result, failure_);
+    failure_.kind.clear();
+    // As for --resume with an unknown name.
+    if (!started_ && verdict.kind == Kind::error && member(result, "num_turns") == 0)
+      verdict.kind = Kind::unusable;
+    started_ = true;
+    // A later turn has the last word, but it mends no failure, and it need not say anything.
+    if (turn_.verdict ? turn_.verdict->kind == Kind::done && verdict.kind != Kind::empty
+                      : answers_prompt(result)) {
+      turn_.verdict = std::move(verdict);
+    }
+    finish_if_idle();
+  }
+
+  [[nodiscard]] bool has_subagent() const { return std::ranges::any_of(tasks_, &BackgroundTask::subagent); }
+
+  void finish_if_idle() {
+    if (!in_turn() || !turn_.verdict) return;
+    if (turn_.verdict->kind == ClaudeVerdict::Kind::unusable) return finish();
+    if (!idle_.value_or(!has_subagent())) {
+      turn_.stop_tasks_at.reset();
+    } else if (tasks_.empty()) {
+      finish();
+    } else if (!turn_.stop_tasks_at) {
+      turn_.stop_tasks_at = clock::monotonic() + background_grace;
+    }
+  }
+
+  void finish() {
+    using Kind = ClaudeVerdict::Kind;
+    auto [kind, detail] = *std::exchange(turn_, {}).verdict;
+    if (kind == Kind::unusable) return release_and_pause("Claude Code cannot run: " + detail);
+    const Signal failed = kind == Kind::limit ? Signal::limit : Signal::error;
+    end_turn({kind == Kind::done ? Signal::done : failed, {.detail = std::move(detail)}, kind == Kind::transient});
+  }
+
+  bool launched_ = false;
+  bool started_ = false;             ///< It has accepted its flags and begun a turn.
+  std::optional<std::string> exit_;  ///< How the process ended.
+  std::optional<bool> idle_;         ///< Empty if this Claude Code does not report its state.
+  TurnState turn_;
+  JsonLineReader lines_;
+  TextTail text_;  ///< What it has printed besides messages.
+  int notices_ = 0;
+  int requests_ = 0;
+  ClaudeFailure failure_;
+  ClaudeUsage usage_;
+  std::string streaming_id_;                  ///< Of the message that the model is writing.
+  std::map<std::string, std::string> calls_;  ///< The descriptions of unfinished tool calls, by id.
+  std::map<std::string, Call> questions_;     ///< Unanswered, by request.
+  std::set<std::string> denied_;
+  std::vector<BackgroundTask> tasks_;
+};
+
+}  // namespace
+
+std::unique_ptr<AgentSession> make_claude_session(const ProcessSpec& spec) {
+  return std::make_unique<ClaudeSession>(spec);
+}
+
+}  // namespace tabq::agents

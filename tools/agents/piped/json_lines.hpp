@@ -1,0 +1,37 @@
+/// Reads and writes messages that are one JSON object to a line. A missing field, or one of another type,
+/// reads as empty, since an agent's messages change from version to version.
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+
+namespace tabq::agents {
+
+using Json = nlohmann::json;
+
+class JsonLineReader {
+ public:
+  /// A longer line is dropped. It can only be the echo of a prompt or of a file.
+  static constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
+
+  /// Calls `on_message` for each whole line that is a JSON object, and `on_text` for any other but a blank one.
+  void feed(std::string_view bytes, const std::function<void(const Json&)>& on_message,
+            const std::function<void(std::string_view)>& on_text);
+
+ private:
+  std::string line_;
+  bool too_long_ = false;
+};
+
+/// Returns the message with its LF. Invalid UTF-8 is replaced.
+std::string json_line(const Json& message);
+
+/// Returns a member of an object, or null.
+const Json& member(const Json& object, std::string_view key);
+/// Returns a member that is an array, or an empty one.
+const Json& array_member(const Json& object, std::string_view key);
+std::string_view text_member(const Json& object, std::string_view key);
+std::uint64_t count_member(const Json& object, std::string_view key);
+
+}  // namespace tabq::agents
