@@ -93,8 +93,9 @@ Strings with_stream_flags(Strings command) {
     const auto given = flag_values(arguments, names);
     for (const auto other : given) {
       if (fixed && other != value) {
-        fail(Code::invalid, "the driver claude needs {} {}, not \"{}\"; leave it out, or use --driver command",
-             name, value, other);
+        fail(Code::invalid,
+             "the driver claude needs {} {}, not \"{}\"; leave it out, or use --driver command", name, value,
+             other);
       }
     }
     if (!given.empty()) continue;

@@ -50,7 +50,8 @@ ClaudeVerdict judge_result(const Json& result, const ClaudeFailure& failure) {
   const TextTail reply(text_member(result, "result"));
   // Such as /compact, which no model answers.
   if (result.contains("local_command")) return {Verdict::done, reply.text()};
-  if (member(result, "num_turns") == 0) return {Verdict::error, reply.after("the model never got the prompt")};
+  if (member(result, "num_turns") == 0)
+    return {Verdict::error, reply.after("the model never got the prompt")};
   const auto stop = text_member(result, "stop_reason");
   if (stop == "refusal") return {Verdict::error, reply.after("the model refused")};
   if (stop == "max_tokens" || stop == "model_context_window_exceeded")

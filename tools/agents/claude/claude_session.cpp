@@ -132,7 +132,9 @@ class ClaudeSession final : public PipedSession {
     if (auto* agent = process()) agent->write(json_line(message));
   }
   void request(const Json& body) {
-    post({{"type", "control_request"}, {"request_id", fmt::format("tabq-{}", ++requests_)}, {"request", body}});
+    post({{"type", "control_request"},
+          {"request_id", fmt::format("tabq-{}", ++requests_)},
+          {"request", body}});
   }
   void respond(const Json& body) { post({{"type", "control_response"}, {"response", body}}); }
 
@@ -289,7 +291,8 @@ class ClaudeSession final : public PipedSession {
   [[nodiscard]] bool answers_prompt(const Json& result) const {
     if (text_member(result, "user_message_uuid") == turn_.prompt_id) return true;
     const Json& prompts = array_member(result, "user_message_uuids");
-    if (!prompts.empty()) return std::find(prompts.begin(), prompts.end(), Json(turn_.prompt_id)) != prompts.end();
+    if (!prompts.empty())
+      return std::find(prompts.begin(), prompts.end(), Json(turn_.prompt_id)) != prompts.end();
     const auto origin = text_member(member(result, "origin"), "kind");
     return origin.empty() || origin == "human";
   }
@@ -334,7 +337,8 @@ class ClaudeSession final : public PipedSession {
     auto [kind, detail] = *std::exchange(turn_, {}).verdict;
     if (kind == Kind::unusable) return release_and_pause("Claude Code cannot run: " + detail);
     const Signal failed = kind == Kind::limit ? Signal::limit : Signal::error;
-    end_turn({kind == Kind::done ? Signal::done : failed, {.detail = std::move(detail)}, kind == Kind::transient});
+    end_turn(
+        {kind == Kind::done ? Signal::done : failed, {.detail = std::move(detail)}, kind == Kind::transient});
   }
 
   bool launched_ = false;

@@ -12,14 +12,15 @@ namespace {
 constexpr std::size_t description_bytes = 2000;
 
 /// The first of these that a call has says what it does.
-constexpr std::array main_arguments{"command", "file_path", "notebook_path", "pattern", "url",
+constexpr std::array main_arguments{"command", "file_path", "notebook_path", "pattern",    "url",
                                     "query",   "plan",      "skill",         "description"};
 
 std::string describe_questions(const Json& questions) {
   std::vector<std::string> lines;
   for (const Json& question : questions) {
     std::vector<std::string_view> labels;
-    for (const Json& option : array_member(question, "options")) labels.push_back(text_member(option, "label"));
+    for (const Json& option : array_member(question, "options"))
+      labels.push_back(text_member(option, "label"));
     lines.emplace_back(text_member(question, "question"));
     if (!labels.empty()) lines.back() += fmt::format(" ({})", fmt::join(labels, " / "));
   }
@@ -51,7 +52,8 @@ std::string describe_result(const Json& block) {
   std::string text(text_member(block, "content"));
   for (const Json& part : array_member(block, "content")) {
     if (!text.empty()) text += '\n';
-    text += part.contains("text") ? text_member(part, "text") : fmt::format("({})", text_member(part, "type"));
+    text +=
+        part.contains("text") ? text_member(part, "text") : fmt::format("({})", text_member(part, "type"));
   }
   return text_head(text, description_bytes);
 }

@@ -15,7 +15,8 @@ class JsonLineReader {
   /// A longer line is dropped. It can only be the echo of a prompt or of a file.
   static constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
 
-  /// Calls `on_message` for each whole line that is a JSON object, and `on_text` for any other but a blank one.
+  /// Calls `on_message` for each whole line that is a JSON object, and `on_text` for any other but a blank
+  /// one.
   void feed(std::string_view bytes, const std::function<void(const Json&)>& on_message,
             const std::function<void(std::string_view)>& on_text);
 

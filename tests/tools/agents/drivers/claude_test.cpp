@@ -1,0 +1,277 @@
+#include <fmt/ranges.h>
+
+#include "driven_session.hpp"
+#include "support/clock.hpp"
+#include "tabq/result.hpp"
+#include "tools/agents/claude/claude_command.hpp"
+#include "tools/runner/scheduler/reset_time.hpp"
+
+namespace tabq::agents {
+namespace {
+
+using namespace std::chrono_literals;
+using Lines = std::vector<std::string>;
+
+std::string flags_for(const Command& command) {
+  try {
+    return fmt::to_string(fmt::join(with_stream_flags(command), " "));
+  } catch (const Failure& failure) {
+    return failure.what();
+  }
+}
+
+TEST(ClaudeFlags, AreAddedWhereNoneOfTheUsersCanTakeThem) {
+  const std::string added =
+      "-p --verbose --include-partial-messages --input-format stream-json --output-format stream-json "
+      "--permission-prompt-tool stdio";
+  EXPECT_EQ(flags_for({"claude", "--allowedTools", "Edit", "Read"}),
+            "claude " + added + " --allowedTools Edit Read");
+  EXPECT_EQ(flags_for({"npx", "-p", "@anthropic-ai/claude-code", "claude", "--debug"}),
+            "npx -p @anthropic-ai/claude-code claude " + added + " --debug");
+  EXPECT_EQ(flags_for({"docker", "run", "-w", "/x", "box", "claude"}),
+            "docker run -w /x box claude " + added);
+}
+
+TEST(ClaudeFlags, AreNotRepeated) {
+  EXPECT_EQ(flags_for({"claude", "--print", "--verbose", "--output-format=stream-json", "--input-format",
+                       "stream-json", "--permission-prompt-tool", "mcp__mine__ask"}),
+            "claude --include-partial-messages --print --verbose --output-format=stream-json --input-format "
+            "stream-json --permission-prompt-tool mcp__mine__ask");
+}
+
+TEST(ClaudeFlags, ThoseThatCannotWorkAreRefused) {
+  EXPECT_EQ(
+      flags_for({"claude", "--output-format", "json"}),
+      "the driver claude needs --output-format stream-json, not \"json\"; leave it out, or use --driver "
+      "command");
+  for (const Command& command : {Command{"claude", "--input-format=text"},
+                                 {"claude", "--output-format"},
+                                 {"claude", "-w"},
+                                 {"./wrapper", "--worktree=x"},
+                                 {"claude", "--bg"},
+                                 {"claude", "--session-id", "x"},
+                                 {"claude", "-p", "Fix it"},
+                                 {"claude", "mcp"}}) {
+    EXPECT_TRUE(flags_for(command).starts_with("the driver claude ")) << command[1];
+  }
+}
+
+class Claude : public testing::Test {
+ protected:
+  static DriverOptions old_version() { return {"claude", scripted_claude(), "", {"OLD=1"}}; }
+
+  /// The input tokens, output tokens and dollars since the last send().
+  [[nodiscard]] std::string usage() const {
+    std::uint64_t input = 0, output = 0;
+    std::optional<double> cost;
+    for (const auto& report : agent.all<UsageReport>()) {
+      input += report.input_tokens.value_or(0);
+      output += report.output_tokens.value_or(0);
+      if (report.cost_usd) cost = cost.value_or(0) + *report.cost_usd;
+    }
+    return fmt::format("{} {} {}", input, output, cost ? fmt::to_string(*cost) : "none");
+  }
+
+  [[nodiscard]] Lines denials() const {
+    Lines tools;
+    for (const auto& denied : agent.all<ToolDenied>()) tools.push_back(denied.tool);
+    return tools;
+  }
+
+  Question await_question() {
+    agent.serve_until([&] { return !agent.all<Question>().empty(); });
+    return agent.all<Question>().front();
+  }
+
+  DrivenSession agent{{"claude", scripted_claude()}};
+};
+
+TEST_F(Claude, ApiErrorsAreClassified) {
+  EXPECT_EQ(agent.turn("api_error('server_error', 500, 'x')"), "transient error: x");
+  EXPECT_EQ(agent.turn("api_error('server_error', 529, 'x')"), "transient error: x");
+  EXPECT_EQ(agent.turn("api_error('server_error', None, 'dropped')"), "transient error: dropped");
+  EXPECT_EQ(agent.turn("api_error('rate_limit', 429, 'x')"), "limit: x");
+  EXPECT_EQ(agent.turn("api_error('invalid_request', 400, '429 is too long')"), "error: 429 is too long");
+  for (const std::string cause : {"'authentication_failed', 401", "'authentication_failed', None",
+                                  "'billing_error', 400", "'model_not_found', 404"}) {
+    EXPECT_EQ(agent.turn("api_error(" + cause + ", 'x')"), "pause: Claude Code cannot run: x, released");
+  }
+  EXPECT_EQ(agent.turn("say('API Error: 429')"), "done: API Error: 429");
+}
+
+TEST_F(Claude, ALimitSaysWhenItResets) {
+  const Time reset = clock::utc() + 50h;
+  const auto limited =
+      fmt::format("send('rate_limit_event', rate_limit_info={{'status': 'rejected', 'resetsAt': {}}})\n",
+                  std::chrono::system_clock::to_time_t(reset));
+  EXPECT_EQ(runner::reset_time(agent.turn(limited + "api_error('rate_limit', 429, 'Spent')"), clock::utc()),
+            std::chrono::floor<std::chrono::minutes>(reset) + 1min);
+  EXPECT_EQ(agent.turn(limited + "api_error('rate_limit', 429, 'Spent, resets 4am')"),
+            "limit: Spent, resets 4am");
+}
+
+TEST_F(Claude, AnIncompleteReplyIsNeverDone) {
+  EXPECT_EQ(agent.turn("say(' ')"), "error: the model's reply was empty");
+  EXPECT_EQ(agent.turn("say('Half', stop_reason='max_tokens')"),
+            "error: the reply was cut off (max_tokens): Half");
+  EXPECT_EQ(agent.turn("say('No', stop_reason='refusal')"), "error: the model refused: No");
+  EXPECT_EQ(agent.turn("say('x', terminal_reason='hook_stopped')"),
+            "error: the turn ended early (hook_stopped): x");
+  EXPECT_EQ(agent.turn("result('Blocked', num_turns=0)"), "error: the model never got the prompt: Blocked");
+  EXPECT_EQ(agent.turn("result(None, subtype='error_max_turns', is_error=True, errors=['Too many'])"),
+            "error: Too many");
+  EXPECT_EQ(agent.turn("pass"), "error: Claude Code ended the turn with no result");
+}
+
+TEST_F(Claude, ALocalCommandNeedsNoReply) {
+  EXPECT_EQ(agent.turn("result('', num_turns=0, local_command='compact')"), "done: ");
+}
+
+TEST_F(Claude, UsageIsWhatEachTurnAdded) {
+  agent.turn("model(text('a'), text('b')); say('c')");
+  EXPECT_EQ(usage(), "222 10 0.5");
+  agent.turn("model(text('a'), parent='toolu_1'); say('b')");
+  EXPECT_EQ(usage(), "222 10 0.5");
+  agent.turn("api_error('server_error', 500, 'x')");
+  EXPECT_EQ(usage(), "0 0 0");
+}
+
+TEST_F(Claude, AKilledTurnReportsItsTokens) {
+  agent.turn("model(text('a')); os.kill(os.getpid(), 9)");
+  EXPECT_EQ(usage(), "111 5 none");
+}
+
+TEST_F(Claude, ACancelledTurnReportsItsCostToo) {
+  agent.send("model(text('waiting')); hang()");
+  agent.await_transcript("waiting");
+  agent.session->cancel();
+  EXPECT_EQ(agent.finish(), "interrupted: ");
+  EXPECT_EQ(usage(), "111 5 0.25");
+}
+
+TEST_F(Claude, APermissionRequestIsAQuestionThatDenyAnswersOnce) {
+  agent.send("say(tool('Bash', {'command': 'cd /\\nrm x', 'description': 'Tidy'}, permission='ask'))");
+  const auto question = await_question();
+  EXPECT_EQ(question.text, "Bash: cd /\nrm x");
+  agent.session->deny(question, "Nobody is here");
+  agent.session->deny(question, "Again");
+  EXPECT_EQ(agent.finish(), "done: Nobody is here");
+  EXPECT_EQ(denials(), Lines{"Bash: cd / rm x"});
+  EXPECT_EQ(agent.turn("say('hello')"), "done: hello");
+}
+
+TEST_F(Claude, AQuestionForTheUserShowsItsChoices) {
+  agent.send(
+      "tool('AskUserQuestion', {'questions': [{'question': 'Which?', 'options': [{'label': 'Red'}, "
+      "{'label': 'Blue'}]}]}, permission='ask')");
+  EXPECT_EQ(await_question().text, "AskUserQuestion: Which? (Red / Blue)");
+}
+
+TEST_F(Claude, EachDenialByItsOwnSettingsIsReportedOnce) {
+  agent.turn(
+      "tool('Write', {'file_path': 'a', 'content': 'x'}, permission='denied')\n"
+      "turn['denials'].append({'tool_name': 'mcp__x', 'tool_use_id': 'hook', 'tool_input': {'n': 1}})\n"
+      "say('x')");
+  EXPECT_EQ(denials(), (Lines{"Write: a", "mcp__x: n=1"}));
+}
+
+TEST_F(Claude, AnUnknownRequestGetsAnError) {
+  EXPECT_EQ(agent.turn("send('control_request', request_id='r', request={'subtype': 'novel'})\n"
+                       "answer = receive()['response']; say(answer['subtype'] + ' ' + answer['request_id'])"),
+            "done: error r");
+}
+
+TEST_F(Claude, TheTranscriptHasRepliesCallsAndResults) {
+  using Kind = TranscriptEntry::Kind;
+  agent.turn("tool('Read', {'file_path': 'a'}, [text('one'), {'type': 'image'}]); say('Read it')");
+  std::vector<std::pair<Kind, std::string>> entries;
+  for (const auto& entry : agent.all<TranscriptEntry>()) entries.emplace_back(entry.kind, entry.text);
+  EXPECT_EQ(entries, (decltype(entries){{Kind::tool_call, "Read: a"},
+                                        {Kind::tool_result, "one\n(image)"},
+                                        {Kind::reply, "Read it"}}));
+}
+
+TEST_F(Claude, ATurnOfItsOwnDoesNotAnswerThePrompt) {
+  const auto* script =
+      "mine = turn['prompt']; turn['prompt'] = None; say('own'); state('idle'); "
+      "state('running'); turn['prompt'] = mine; say('mine')";
+  EXPECT_EQ(agent.turn(script), "done: mine");
+  EXPECT_EQ(DrivenSession(old_version()).turn(script), "done: mine");
+}
+
+TEST_F(Claude, ASubagentKeepsTheTurnGoing) {
+  const std::string delegate = "background('local_agent'); say('Started'); background(); system('init'); ";
+  EXPECT_EQ(agent.turn(delegate + "say('Finished')"), "done: Finished");
+  EXPECT_EQ(DrivenSession(old_version()).turn(delegate + "say('Finished')"), "done: Finished");
+  EXPECT_EQ(agent.turn(delegate + "say('')"), "done: Started");
+  EXPECT_EQ(agent.turn(delegate + "api_error('rate_limit', 429, 'x')"), "limit: x");
+  EXPECT_EQ(agent.turn("background('local_agent'); say('Started'); sys.exit()"), "exited: exit status 0");
+}
+
+TEST_F(Claude, AShortBackgroundCommandIsWaitedFor) {
+  EXPECT_EQ(agent.turn("background('local_bash'); say('Building'); state('idle'); background()\n"
+                       "state('running'); system('init'); say('Built')"),
+            "done: Built");
+}
+
+TEST_F(Claude, ABackgroundCommandThatGoesOnIsStopped) {
+  agent.send(
+      "background('local_bash'); say('Serving'); state('idle'); print('resting', flush=True)\n"
+      "assert receive()['request'] == {'subtype': 'stop_task', 'task_id': 'local_bash'}; background()");
+  agent.await_transcript("resting");
+  EXPECT_EQ(agent.ending, "");
+  test::driven_clock.advance(15s);
+  EXPECT_EQ(agent.finish(), "done: Serving");
+  EXPECT_TRUE(agent.transcript().ends_with("tabq stopped a background command: Serve"));
+}
+
+TEST_F(Claude, OddLinesDoNoHarm) {
+  EXPECT_EQ(
+      agent.turn(
+          R"(print('plain'); print('[1]'); print('{"type": 3}'); print('{"type": "result"' + 'x' * 9999999)
+send('assistant', message={'content': 5, 'usage': []}); send('system', subtype='background_tasks_changed', tasks=1)
+print('{"type": "control_request", "request": {"subtype": "can_use_tool", "input": {"a": ' + '[' * 99999 + ']' * 99999 + '}}}')
+say('cut \ud83d'))"),
+      "done: cut \ufffd");
+  EXPECT_TRUE(agent.transcript().starts_with("plain[1](a line of over 8 MiB is left out)"))
+      << agent.transcript();
+}
+
+TEST_F(Claude, ChatterIsNoSignOfLifeForLong) {
+  agent.turn(
+      "for n in range(1000):\n"
+      "  system('api_retry', attempt=n, max_retries=1000, error_status=None); system('status', "
+      "status='requesting')\n"
+      "  send('keep_alive'); send('tool_progress'); print('warning'); print('warning', file=sys.stderr)\n"
+      "  for type in 'message_start', 'ping': send('stream_event', event={'type': type})\n"
+      "sys.exit()");
+  EXPECT_EQ(agent.events.size(), 12);  // With `working` and the end.
+}
+
+TEST_F(Claude, AReplyThatIsStreamingIsASignOfLife) {
+  agent.send("send('stream_event', event={'type': 'content_block_delta'}); hang()");
+  agent.serve_until([&] { return !agent.all<SignOfLife>().empty(); });
+  EXPECT_EQ(agent.ending, "");
+}
+
+TEST_F(Claude, AnExitAtTheStartMeansThatItCannotRun) {
+  auto command = scripted_claude();
+  command.emplace_back("--bogus");
+  EXPECT_EQ(DrivenSession({"claude", command}).turn("say('x')"),
+            "pause: Claude Code cannot run: exit status 1: error: unknown option '--bogus', released");
+  const auto* no_session =
+      R"(echo '{"type": "result", "is_error": true, "num_turns": 0, "errors": ["No such session"]}')";
+  EXPECT_EQ(DrivenSession({"claude", {"sh", "-c", no_session}}).turn("x"),
+            "pause: Claude Code cannot run: No such session, released");
+}
+
+TEST_F(Claude, AnExitLaterEndsTheItem) {
+  EXPECT_EQ(agent.turn("sys.exit('out of memory')"), "exited: exit status 1: out of memory");
+  DrivenSession between(old_version());
+  EXPECT_EQ(between.turn("say('x'); sys.exit()"), "done: x");
+  const auto ending = between.turn("say('y')");
+  EXPECT_TRUE(ending.starts_with("exited: ") && ending.ends_with("exit status 0")) << ending;
+}
+
+}  // namespace
+}  // namespace tabq::agents
