@@ -25,6 +25,11 @@ class Poller {
     return poll(watched_.data(), watched_.size(), static_cast<int>(timeout_ms)) != 0;
   }
 
+  /// Takes the results of a wait by a copy of this poller, to which more may have been added.
+  void take_events(const Poller& copy) {
+    std::copy_n(copy.watched_.begin(), watched_.size(), watched_.begin());
+  }
+
   /// Also true after a hangup or an error.
   [[nodiscard]] bool readable(int fd) const { return (events(fd) & ~POLLOUT) != 0; }
   [[nodiscard]] bool writable(int fd) const { return (events(fd) & POLLOUT) != 0; }

@@ -37,6 +37,9 @@ std::optional<ProcessStat> process_stat(pid_t pid) {
   std::istringstream fields(line.substr(close + 1));
   int skipped = 0;
   fields >> stat.state >> stat.parent >> skipped >> stat.session >> stat.terminal >> skipped >> stat.flags;
+  // Four counts of page faults come next, and then the four times.
+  for (long field = 0, value = 0; field < 8 && fields >> value; ++field)
+    stat.cpu_ticks += field < 4 ? 0 : value;
   if (!fields) return {};
   return stat;
 }

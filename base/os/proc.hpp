@@ -29,6 +29,8 @@ struct ProcessStat {
   pid_t session = 0;
   int terminal = 0;         ///< The device number of the controlling terminal, or 0 if there is none.
   unsigned long flags = 0;  ///< The kernel's PF_* bits.
+  long cpu_ticks =
+      0;  ///< The processor time of it and its reaped children, in sysconf(_SC_CLK_TCK) a second.
 };
 std::optional<ProcessStat> process_stat(pid_t pid);
 

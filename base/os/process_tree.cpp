@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <map>
@@ -9,9 +10,13 @@
 #include "proc.hpp"
 
 namespace tabq {
+namespace {
 
-std::vector<pid_t> descendants(pid_t root) {
-  std::multimap<pid_t, pid_t> children;
+/// From each parent to its live children, less tabq's own daemons.
+using Children = std::multimap<pid_t, pid_t>;
+
+Children all_children() {
+  Children children;
   std::error_code no_proc;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", no_proc)) {
     const pid_t pid = std::atoi(entry.path().filename().c_str());
@@ -21,21 +26,50 @@ std::vector<pid_t> descendants(pid_t root) {
     const bool is_daemon = process->name == "tabqd" || (process->name == "tabq" && detached);
     if (!is_daemon) children.emplace(process->parent, pid);
   }
-  std::vector<pid_t> found{root};
+  return children;
+}
+
+std::vector<pid_t> with_descendants(std::vector<pid_t> found, Children children) {
   for (std::size_t i = 0; i < found.size(); ++i) {
     while (const auto child = children.extract(found[i])) found.push_back(child.mapped());
   }
-  return {found.begin() + 1, found.end()};
+  return found;
 }
 
-bool signal_descendants(pid_t root, int signal) {
-  const auto all = descendants(root);
+bool signal_all(const std::vector<pid_t>& all, int signal) {
   for (const pid_t pid : all) kill(pid, signal);
   return !all.empty();
 }
 
+template <class Find>
+void kill_until_gone(Find find) {
+  for (int round = 0; round < 100 && signal_all(find(), SIGKILL); ++round) usleep(10'000);
+}
+
+}  // namespace
+
+std::vector<pid_t> descendants(pid_t root) {
+  const auto found = with_descendants({root}, all_children());
+  return {found.begin() + 1, found.end()};
+}
+
+bool signal_descendants(pid_t root, int signal) { return signal_all(descendants(root), signal); }
+
 void kill_descendants(pid_t root) {
-  for (int round = 0; round < 100 && signal_descendants(root, SIGKILL); ++round) usleep(10'000);
+  kill_until_gone([&] { return descendants(root); });
+}
+
+void kill_marked(const std::string& entry) {
+  kill_until_gone([&] {
+    const Children children = all_children();
+    std::vector<pid_t> marked;
+    for (const auto& [parent, pid] : children) {
+      if (std::ranges::count(proc_records(pid, "environ"), entry) != 0) marked.push_back(pid);
+    }
+    marked = with_descendants(std::move(marked), children);
+    std::erase(marked, getpid());
+    return marked;
+  });
 }
 
 }  // namespace tabq

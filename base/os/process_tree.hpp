@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <string>
 #include <vector>
 
 namespace tabq {
@@ -18,5 +19,9 @@ bool signal_descendants(pid_t root, int signal);
 /// Sends SIGKILL until no descendant is left. Gives up after a second, because a process may be stuck in the
 /// kernel or belong to another user.
 void kill_descendants(pid_t root);
+
+/// The same for every other process that was started with `entry`, as NAME=VALUE, in its environment, and for
+/// their descendants. This finds them even after the process that started them has died.
+void kill_marked(const std::string& entry);
 
 }  // namespace tabq

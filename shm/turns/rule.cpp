@@ -81,7 +81,9 @@ bool unconfirmed(const Agent& agent, const Timings& timings, i64 now_ms) {
   return agent.phase == Phase::sent && now_ms >= agent.sent_ms + timings.confirm_timeout.count();
 }
 
-bool ends_with_question(std::string_view words) {
+}  // namespace tabq::queue
+
+bool tabq::ends_with_question(std::string_view words) {
   words = trim_end(words);
   if (const auto gap = words.rfind("\n\n"); gap != std::string_view::npos) words.remove_prefix(gap);
   if (words.find("？") != std::string_view::npos) return true;
@@ -92,5 +94,3 @@ bool ends_with_question(std::string_view words) {
   }
   return false;
 }
-
-}  // namespace tabq::queue

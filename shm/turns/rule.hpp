@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "shm/types/turn_state.hpp"
+#include "tabq/item_rules.hpp"
 
 namespace tabq::queue {
 
@@ -54,8 +55,5 @@ inline bool is_shell(const Agent& agent) {
 
 /// Whether a prompt was sent so long ago that its turn should have started.
 bool unconfirmed(const Agent& agent, const Timings& timings, i64 now_ms);
-
-/// Whether the last paragraph of an agent's reply asks something.
-bool ends_with_question(std::string_view words);
 
 }  // namespace tabq::queue

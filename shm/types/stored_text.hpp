@@ -10,6 +10,14 @@ namespace tabq::stored_text {
 inline constexpr std::string_view resume = "continue";
 inline constexpr std::string_view repair =
     "The check `{}` failed after your last turn. Find the cause and fix it. Its output:\n\n{}";
+inline constexpr std::string_view hook_refused =
+    "A git hook failed when your changes were committed. Find the cause and fix it. Its output:\n\n{}";
+inline constexpr std::string_view conflict =
+    "Other work has landed since you began, and your changes were applied on top of it. These files "
+    "conflict: {}\n\n"
+    "Resolve each conflict so that both changes still do what they were meant to, and leave no conflict "
+    "marker. "
+    "There is no need to commit.";
 
 // Stored as the detail of an item that is stopped or set aside.
 inline constexpr std::string_view exited = "the agent, its runner or the machine ended during the turn";

@@ -75,9 +75,7 @@ bool has_turn_left(const Txn& t) {
 /// worker has seen that the last attempt did not land.
 std::string tags_for_attempt(const Txn& t, const Record& item) {
   Attributes tags = decode_tags(tags_of(t.segment, item));
-  for (const auto stale : {tag::ended, tag::detail, tag::workspace, tag::commit, tag::unchanged, tag::denied,
-                           tag::check_result, tag::repairs})
-    tags.erase(std::string(stale));
+  for (const auto stale : tag::of_one_attempt) tags.erase(std::string(stale));
   tags.insert_or_assign(std::string(tag::started), std::to_string(utc_now_ms()));
   return encode_tags(tags);
 }

@@ -54,23 +54,26 @@ class OutputTail {
   bool shell_started_ = false;
 };
 
-/// Returns why the working directory is unusable, or nullopt. A shell would start even in a deleted
+/// Returns why the command's directory is unusable, or nullopt. A shell would start even in a deleted
 /// directory, and every test of a file would then be false.
-std::optional<std::string> directory_problem() {
+std::optional<std::string> directory_problem(const std::string& directory) {
   std::error_code error;
-  if (!std::filesystem::current_path(error).empty() && access(".", X_OK) < 0)
+  const std::string path = directory.empty() ? std::filesystem::current_path(error).string() : directory;
+  if (!error && access(directory.empty() ? "." : path.c_str(), X_OK) < 0)
     error.assign(errno, std::generic_category());
   if (!error) return {};
   std::error_code unknown;
-  return fmt::format("cannot use the agent's directory {}: {}",
-                     printable(std::filesystem::read_symlink("/proc/self/cwd", unknown).string()),
-                     error.message());
+  return fmt::format(
+      "cannot use the agent's directory {}: {}",
+      printable(path.empty() ? std::filesystem::read_symlink("/proc/self/cwd", unknown).string() : path),
+      error.message());
 }
 
 struct Process {
   pid_t pid = 0;
   Fd exit;  ///< A pidfd, readable once the process has ended.
   Fd output;
+  std::string directory;
 };
 
 /// Returns an in-memory file for stdin. Writing to a pipe would block if the command did not read.
@@ -82,7 +85,7 @@ Fd as_input(std::string_view bytes) {
 }
 
 Process start(const Command::Spec& spec) {
-  if (const auto problem = directory_problem(); problem && !spec.detached)
+  if (const auto problem = directory_problem(spec.directory); problem && !spec.detached)
     throw Failure(Code::system, *problem);
   const auto fallback_limit_s = std::chrono::ceil<std::chrono::seconds>(spec.limit) + fallback_kill_delay;
   const Fd input = as_input(spec.input);
@@ -98,13 +101,14 @@ Process start(const Command::Spec& spec) {
                            .argv = {"timeout", "--signal=KILL", std::to_string(fallback_limit_s.count()),
                                     "/bin/sh", "-c", start_marker_script, spec.script},
                            .env = std::move(env),
+                           .directory = spec.directory,
                            .input = input.get(),
                            .output = sink,
                            .errors = sink});
   Fd exit(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
   if (exit.get() < 0) killpg(pid, SIGKILL);
   checked(exit.get(), "watch it");
-  return {pid, std::move(exit), std::move(output.read_end)};
+  return {pid, std::move(exit), std::move(output.read_end), spec.directory};
 }
 
 void read_output(Process& process, OutputTail& tail) {
@@ -129,7 +133,7 @@ Command::Ending reap(const Process& process, const OutputTail& output, bool deta
   if (!status) return {{}, "its exit status was lost", output.text(), false};
   const int code = *status;
   if (!detached && !output.shell_started()) return {{}, "its shell did not start", output.text(), false};
-  if (const auto problem = directory_problem(); problem && !detached && code != 0)
+  if (const auto problem = directory_problem(process.directory); problem && !detached && code != 0)
     return {{}, *problem, output.text(), false};
   return {code, fmt::format("exit status {}", code), output.text()};
 }
@@ -180,6 +184,15 @@ Command::~Command() {
 std::optional<Command::Ending> Command::ending() const {
   if (ending_.wait_for(Millis(0)) != std::future_status::ready) return {};
   return ending_.get();
+}
+
+Command::Ending run_to_end(const Command::Spec& spec, const Wait& wait) {
+  const Fd ended(checked(eventfd(0, EFD_CLOEXEC), "make an eventfd"));
+  const Command command(spec, [&] { eventfd_write(ended.get(), 1); });
+  Poller poller;
+  poller.add(ended.get());
+  while (!command.ending()) wait(poller, no_deadline);
+  return *command.ending();
 }
 
 }  // namespace tabq::runner

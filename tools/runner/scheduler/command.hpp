@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "base/os/poller.hpp"
 #include "tabq/types.hpp"
 
 namespace tabq::runner {
@@ -56,5 +57,8 @@ class Command {
   std::shared_future<Ending> ending_;
   std::thread watcher_;
 };
+
+/// Runs a command to its end. If `wait` throws, the command is killed.
+Command::Ending run_to_end(const Command::Spec& spec, const Wait& wait = plain_wait);
 
 }  // namespace tabq::runner

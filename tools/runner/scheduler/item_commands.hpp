@@ -10,6 +10,26 @@ namespace tabq::runner {
 /// Returns the environment entries TABQ_TAB and TABQ_ITEM. `item` is 0 for none.
 std::vector<std::string> command_env(const Tab& tab, Id item);
 
+/// The value of one of an item's attributes, or "".
+std::string_view tag_of(const Item& item, std::string_view tag);
+/// A command that is run for an item, such as its --check. Throws a Failure if the tab cannot be read.
+Command::Spec item_command(Tab& tab, const Item& item, std::string_view script);
+/// Returns `what`, how the command ended, and the command's output.
+std::string command_failure(std::string_view what, const Command::Ending& ending);
+
+/// How an item or one of its steps has ended.
+struct Verdict {
+  Outcome outcome = Outcome::ok;
+  std::string detail;
+};
+/// Empty if the item is to be sent.
+std::optional<Verdict> condition_verdict(const Command::Ending& ending);
+/// Also sets the item's tag::check_result.
+Verdict check_verdict(Tab& tab, Id id, const Command::Ending& ending);
+/// Adds one to the item's tag::repairs.
+void count_repair(Tab& tab, Id id);
+
+/// The --if and --check commands of `tabq run`, which must not block.
 class ItemCommands {
  public:
   enum class Condition : std::uint8_t {

@@ -7,12 +7,6 @@
 #include "reset_time.hpp"
 
 namespace tabq::runner {
-namespace {
-
-/// No item has this id, so with it as `expect`, Tab::next() names the next item without claiming it.
-constexpr Id no_item = ~Id{0};
-
-}  // namespace
 
 Scheduler::Scheduler(Tab& tab, Notifier::Show show, const Wake& wake)
     : tab_(tab), commands_(tab, wake), dependencies_(tab), notifier_(tab, std::move(show), wake) {
@@ -56,7 +50,7 @@ void Scheduler::update_dependencies(const Status& status) {
 /// Claims the next item in three steps: see which is first, update the dependencies, and claim that item only
 /// if it is still first. This keeps a later item from overtaking one whose dependency was just met.
 void Scheduler::claim() {
-  auto next = tab_.next({.expect = no_item});
+  auto next = tab_.next({.expect = NextOptions::no_item});
   if (next.ok() && !next.value().hold) {
     if (auto status = tab_.status(); status.ok()) update_dependencies(status.value());
     next = tab_.next({.expect = next.value().candidate, .stepwise = true});

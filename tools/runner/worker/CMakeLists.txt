@@ -1,1 +1,3 @@
-tabq_folder(PUBLIC tabq::client PRIVATE tools/agents/drivers tools/runner/recovery tools/runner/scheduler)
+tabq_folder(PUBLIC tabq::client
+            PRIVATE tools/agents/drivers tools/runner/awaited_commits tools/runner/recovery tools/runner/scheduler
+                    PkgConfig::absl_strings)

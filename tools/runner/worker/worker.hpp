@@ -21,6 +21,8 @@ struct WorkerLink {
   int leave_fd = -1;
   /// The worker is a record in the ring.
   std::function<void()> on_joined;
+  /// The worker has taken this item or, with 0, has queued its item again.
+  std::function<void(Id)> on_item;
   /// An item is logged or set aside, and that is on disk. Not called for one that is queued again.
   std::function<void(const Turn&)> on_ended;
   /// The agent waits for a permission or an answer. The text is untrusted.
@@ -29,8 +31,8 @@ struct WorkerLink {
 
 enum class WorkerExit : std::uint8_t {
   left,       ///< Through WorkerLink::leave_fd.
-  dismissed,  ///< By Tab::dismiss_workers(), SIGINT, SIGTERM or SIGHUP. Its item is set aside as
-              ///< `interrupted`.
+  dismissed,  ///< By Tab::dismiss_workers(). Its item is set aside as `interrupted`.
+  signalled,  ///< The same, by SIGINT, SIGTERM or SIGHUP.
 };
 
 /// Runs the worker in this process, which must do nothing else and have no other thread yet: it handles those

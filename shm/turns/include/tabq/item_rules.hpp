@@ -15,6 +15,9 @@ constexpr std::optional<Outcome> outcome_of_condition(std::optional<int> exit_st
   return exit_status == 1 ? Outcome::dropped : Outcome::error;
 }
 
+/// Whether the last paragraph of an agent's reply asks something.
+bool ends_with_question(std::string_view words);
+
 /// How an item ends after its --check command. A check that could not run has not tested the work, so it is
 /// an error, and not a failed check that the agent would be asked to repair.
 constexpr Outcome outcome_of_check(bool ran, std::optional<int> exit_status) {

@@ -85,8 +85,10 @@ inline constexpr std::string_view started = "work.started";
 inline constexpr std::string_view ended = "work.ended";
 /// Why the item is set aside. Untrusted text, like Turn::detail.
 inline constexpr std::string_view detail = "work.detail";
-/// The checkout in which it ran, and the commit that it started from. Both are absent with --in-place.
+/// The folder of its workspace, the subfolder of the checkout in which it ran unless that is the top, and the
+/// commit that it started from. All are absent with --in-place.
 inline constexpr std::string_view workspace = "work.workspace";
+inline constexpr std::string_view subfolder = "work.subfolder";
 inline constexpr std::string_view base = "work.base";
 /// Its commit as it landed. A later `tabq reject` of another item may give that commit a new id.
 inline constexpr std::string_view commit = "work.commit";
@@ -98,6 +100,10 @@ inline constexpr std::string_view denied = "work.denied";
 inline constexpr std::string_view input_tokens = "work.input_tokens";
 inline constexpr std::string_view output_tokens = "work.output_tokens";
 inline constexpr std::string_view cost_usd = "work.cost_usd";
+
+/// The tags that are removed when a new attempt at the item begins.
+inline constexpr std::string_view of_one_attempt[] = {check_result, repairs,   started, ended,     detail,
+                                                      workspace,    subfolder, commit,  unchanged, denied};
 }  // namespace tag
 
 enum class State : std::uint8_t {
@@ -383,6 +389,9 @@ struct Report {
 };
 
 struct NextOptions {
+  /// No item has this id, so with it as `expect`, next() names the next item without taking it.
+  static constexpr Id no_item = ~Id{0};
+
   /// Take only this item. If another is first, next() takes none and names it in Next::candidate.
   std::optional<Id> expect;
   /// The owner will call sent(). Until then, no signal counts for the item, and confirm_timeout is paused.

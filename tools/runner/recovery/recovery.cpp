@@ -1,0 +1,93 @@
+#include "recovery.hpp"
+
+#include "base/os/process_tree.hpp"
+#include "base/text/fail.hpp"
+#include "tools/runner/git/results_branch.hpp"
+#include "tools/runner/git/workspace.hpp"
+
+namespace tabq::runner {
+namespace {
+
+constexpr Millis recovery_sync_timeout = std::chrono::seconds(30);
+
+std::optional<Item> queued_item(Tab& tab, Id id) {
+  tab.status().value();  // Sets aside the items of dead workers.
+  auto item = tab.item(id);
+  if (!item.ok() && item.error().code == Code::not_found) return std::nullopt;
+  return std::move(item).value();
+}
+
+void log_as_landed(Tab& tab, const WorkDir& work, Item item, const git::Commit& commit) {
+  item.attributes.erase(std::string(tag::detail));
+  item.attributes.insert_or_assign(std::string(tag::commit), commit);
+  const Turn turn = turn_of(std::move(item), Outcome::ok, "");
+  work.save(turn);
+  tab.log(turn).value();
+}
+
+/// Returns the attempt's commit if it had landed. Otherwise keeps its files.
+std::optional<git::Commit> find_or_keep(const std::string& tab, const Lease& lease, const AttemptNote& note) {
+  auto repository = git::Repository::find(note.repository);
+  if (!repository) fail(Code::not_found, "there is no longer a repository at {}", note.repository);
+  repository->env.push_back(lease.mark());
+  auto landed = git::ResultsBranch(*repository, tab).find_item(note.id, note.base);
+  if (!landed) git::Workspace(*repository, lease.folder()).keep({tab, note.id, note.text});
+  return landed;
+}
+
+/// Returns false if the attempt's worker is still dying, and so has its item.
+bool wind_up(Tab& tab, const WorkDir& work, const Lease& lease, const AttemptNote& note) {
+  // A git that outlived its worker could still land the commit, so this comes before the search for that.
+  kill_marked(lease.mark());
+  auto item = queued_item(tab, note.id);
+  const bool same_attempt = item && item->attributes[std::string(tag::started)] == note.started;
+  const bool active = item && item->state == State::active;
+  if (same_attempt && active) return false;
+  const auto landed = note.base.empty() ? std::nullopt : find_or_keep(tab.name(), lease, note);
+  if (landed && item && !active && item->data == note.text) {
+    log_as_landed(tab, work, *item, *landed);
+  } else if (landed && item && !active) {
+    // It was edited since, and the commit must not pass for that of its new text.
+    tab.annotate(note.id, tag::base, std::nullopt).value();
+  } else if (same_attempt && item->outcome) {
+    work.save(turn_of(*item, *item->outcome, item->attributes[std::string(tag::detail)]));
+  }
+  tab.sync(recovery_sync_timeout).value();
+  lease.clear();
+  return true;
+}
+
+}  // namespace
+
+Turn turn_of(Item item, Outcome outcome, std::string detail) {
+  const Time started{Millis(std::atoll(item.attributes[std::string(tag::started)].c_str()))};
+  return {item.id,           std::move(item.data),      outcome, started, clock::utc(),
+          std::move(detail), std::move(item.attributes)};
+}
+
+std::vector<std::string> recover(Tab& tab) {
+  const WorkDir work(tab.name());
+  std::vector<std::string> problems;
+  for (const int number : Lease::numbers(work)) {
+    const auto lease = Lease::try_take(work, number);
+    const auto note = lease ? lease->note() : std::nullopt;
+    if (!note) continue;
+    if (const auto done = attempt([&] { return wind_up(tab, work, *lease, *note); }); !done.ok()) {
+      problems.push_back(fmt::format("the work of item {} stays in {} for now: {}", note->id,
+                                     printable(lease->folder()), done.error().message));
+    }
+  }
+  return problems;
+}
+
+Lease take_lease(Tab& tab, const WorkDir& work) {
+  for (int number = 1;; ++number) {
+    auto lease = Lease::try_take(work, number);
+    if (!lease) continue;
+    const auto note = lease->note();
+    const auto is_free = attempt([&] { return !note || wind_up(tab, work, *lease, *note); });
+    if (is_free.ok() && is_free.value()) return std::move(*lease);
+  }
+}
+
+}  // namespace tabq::runner

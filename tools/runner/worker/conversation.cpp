@@ -1,0 +1,174 @@
+#include "conversation.hpp"
+
+#include "base/text/fail.hpp"
+#include "base/text/strings.hpp"
+#include "shm/types/stored_text.hpp"
+#include "tools/runner/scheduler/reset_time.hpp"
+
+namespace tabq::runner {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = agents::TranscriptEntry::Kind;
+
+/// The waits before a turn is continued after a passing error. The agent has already retried by itself.
+constexpr std::array<Millis, 2> transient_backoffs{5s, 30s};
+/// How long a session gets to report the usage of a turn that is being ended.
+constexpr Millis cancel_grace = 2s;
+constexpr std::size_t denied_bytes = 4096;
+constexpr std::string_view denial =
+    "Nobody is present to answer. Finish the task without this if you can, and otherwise say what is "
+    "missing.";
+
+}  // namespace
+
+Conversation::Conversation(const WorkerContext& context, const Item& item,
+                           const agents::DriverOptions& driver, TranscriptWriter& transcript)
+    : context_(context), item_(item), transcript_(transcript), session_(agents::make_session(driver)) {
+  try {
+    session_->start([this](const agents::SessionEvent& event) {
+      // A notice, such as of a retry, can come from an agent that is getting nowhere.
+      const auto* entry = std::get_if<agents::TranscriptEntry>(&event);
+      if (deadlines_ && (entry == nullptr || entry->kind != Kind::notice)) deadlines_->on_sign_of_life();
+      std::visit([this](const auto& each) { this->on(each); }, event);
+    });
+  } catch (const Failure& failure) {
+    throw CannotRun{fmt::format("The agent cannot start: {}.", failure.what())};
+  }
+}
+
+std::string Conversation::say(Prompt prompt) {
+  Activity activity = Activity::waiting;
+  for (Time not_before;;) {
+    wait_for_turn(prompt, activity, not_before);
+    if (prompt.step == Step::repair) count_repair(context_.tab, item_.id);
+    auto [verdict, transient] = run_turn(prompt.text);
+    if (verdict.outcome == Outcome::ok) return std::move(verdict.detail);
+    transcript_.add(
+        {Kind::notice, fmt::format("The turn ended as {}: {}", name(verdict.outcome), verdict.detail)});
+
+    const bool limited = verdict.outcome == Outcome::limit;
+    const auto follow_up = limited ? context_.tab.plan_follow_up(Outcome::limit, {}).value() : std::nullopt;
+    if (follow_up) {
+      not_before = reset_time(verdict.detail, clock::utc()).value_or(follow_up->at);
+    } else if (transient && !context_.shell && transient_errors_ < std::ssize(transient_backoffs)) {
+      const Millis longest = duration_setting(context_.tab, "limit_backoff").value_or(Millis::max());
+      not_before = clock::utc() + std::min(transient_backoffs.at(transient_errors_++), longest);
+    } else {
+      throw ItemOver{std::move(verdict)};
+    }
+    activity = limited ? Activity::limited : Activity::waiting;
+    prompt = {std::string(stored_text::resume), std::move(verdict), Step::resume};
+  }
+}
+
+/// Returns once `not_before` has come and nothing holds the turn. The worker is then `working`.
+void Conversation::wait_for_turn(const Prompt& prompt, Activity activity, Time not_before) {
+  Tab& tab = context_.tab;
+  for (;;) {
+    const Millis left = not_before - clock::utc();
+    if (left <= 0s && tab.report(Activity::working).value()) return;
+    const bool paused = tab.status().value().paused;
+    if (paused && context_.waiter.leaving()) throw ItemOver{prompt.if_unsent};
+    if (left > 0s) {
+      tab.report(activity, prompt.if_unsent.detail, not_before).value();
+    } else {
+      tab.report(Activity::waiting, paused ? "for the pause to end" : "for a usage limit or max_turns")
+          .value();
+    }
+    // Another worker's limit lifts with no change to the tab, so a held turn looks again by itself.
+    context_.waiter.sleep(left > 0s ? left : Millis(1s));
+  }
+}
+
+Conversation::TurnEnd Conversation::run_turn(const std::string& text) {
+  transcript_.add({Kind::prompt, text});
+  end_.reset();
+  deadlines_.emplace(context_.tab);
+  try {
+    for (bool sent = false; !end_ && !unusable_;) {
+      if (ready_ && !std::exchange(sent, true)) session_->send({.id = item_.id, .data = text});
+      const auto until_denial = serve_questions();
+      if (std::string why = deadlines_->expired(); !why.empty()) {
+        cut_turn();
+        return {{Outcome::timeout, std::move(why)}};
+      }
+      serve(until_denial ? until_denial : deadlines_->time_left());
+    }
+  } catch (const Interrupted&) {
+    cut_turn();
+    throw;
+  }
+  questions_.clear();
+  if (unusable_) throw CannotRun{*unusable_};
+  return *end_;
+}
+
+void Conversation::serve(std::optional<Millis> limit) {
+  Poller poller;
+  const Instant due = session_->prepare_wait(poller);
+  context_.waiter.wait(poller, end_ || unusable_ ? Instant::clock::now() : std::min(due, wake_time(limit)));
+  session_->handle_ready(poller);
+}
+
+void Conversation::cut_turn() {
+  const bool interruptible = std::exchange(context_.waiter.interruptible, false);
+  session_->cancel();
+  for (const auto until = Instant::clock::now() + cancel_grace; !end_ && Instant::clock::now() < until;)
+    serve(100ms);
+  context_.waiter.interruptible = interruptible;
+}
+
+/// Denies the questions that have waited for ask_timeout. If one still waits, returns for how long it will.
+std::optional<Millis> Conversation::serve_questions() {
+  if (questions_.empty()) return std::nullopt;
+  deadlines_->on_sign_of_life();
+  Tab& tab = context_.tab;
+  if (!deny_at_) {
+    deny_at_ = clock::utc() + duration_setting(tab, "ask_timeout").value_or(0s);
+    tab.report(Activity::asking, questions_.front().text, deny_at_).value();
+    if (context_.link.on_question) context_.link.on_question(item_.id, questions_.front().text);
+  }
+  if (const Millis left = *deny_at_ - clock::utc(); left > 0s) return left;
+  for (const auto& question : std::exchange(questions_, {})) session_->deny(question, std::string(denial));
+  tab.report(Activity::working).value();
+  return std::nullopt;
+}
+
+void Conversation::add_usage(std::string_view tag, std::optional<double> amount) {
+  if (!amount) return;
+  std::string& sum = usage_.try_emplace(std::string(tag), tag_of(item_, tag)).first->second;
+  sum = fmt::format("{:.{}f}", std::strtod(sum.c_str(), nullptr) + *amount, tag == tag::cost_usd ? 6 : 0);
+  (void)context_.tab.annotate(item_.id, tag, sum);
+}
+
+void Conversation::on(const agents::StatusReport& event) {
+  ready_ |= event.signal == Signal::idle;
+  if (event.signal == Signal::done) end_ = {{Outcome::ok, event.report.detail}};
+  if (event.signal == Signal::limit) end_ = {{Outcome::limit, event.report.detail}};
+  if (event.signal == Signal::error) end_ = {{Outcome::error, event.report.detail}, event.transient};
+}
+
+void Conversation::on(const agents::ItemEnded& event) { end_ = {{event.outcome, event.detail}}; }
+void Conversation::on(const agents::PauseRequest& event) { unusable_ = event.notice; }
+void Conversation::on(const agents::TranscriptEntry& event) { transcript_.add(event); }
+
+void Conversation::on(const agents::UsageReport& event) {
+  add_usage(tag::input_tokens, event.input_tokens);
+  add_usage(tag::output_tokens, event.output_tokens);
+  add_usage(tag::cost_usd, event.cost_usd);
+}
+
+void Conversation::on(const agents::Question& event) {
+  transcript_.add({Kind::notice, "The agent asks: " + event.text});
+  questions_.push_back(event);
+}
+
+void Conversation::on(const agents::ToolDenied& event) {
+  transcript_.add({Kind::notice, "Denied: " + event.tool});
+  if (denied_.size() >= denied_bytes || std::ranges::count(split(denied_, '\n'), event.tool) != 0) return;
+  denied_ += (denied_.empty() ? "" : "\n") + event.tool;
+  (void)context_.tab.annotate(item_.id, tag::denied, denied_);
+}
+
+}  // namespace tabq::runner

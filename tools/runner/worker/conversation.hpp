@@ -1,0 +1,73 @@
+/// One item's conversation with the agent: its turns, with their deadlines, questions, usage and transcript.
+#pragma once
+
+#include <deque>
+
+#include "context.hpp"
+#include "deadlines.hpp"
+#include "tools/agents/drivers/drivers.hpp"
+#include "tools/runner/records/transcript.hpp"
+
+namespace tabq::runner {
+
+/// The text of a turn.
+struct Prompt {
+  std::string text;
+  Verdict if_unsent;  ///< How the item ends if the worker has to leave while the turn is held.
+  Step step = Step::prompt;
+};
+
+class Conversation {
+ public:
+  /// Starts the agent. Throws CannotRun.
+  Conversation(const WorkerContext& context, const Item& item, const agents::DriverOptions& driver,
+               TranscriptWriter& transcript);
+
+  /// Runs a turn, and continues it after a passing error or a usage limit. Returns the agent's last words
+  /// once it has ended ok. Otherwise throws ItemOver, CannotRun or Interrupted.
+  std::string say(Prompt prompt);
+
+  /// The tools that the agent was denied, one on each line.
+  [[nodiscard]] const std::string& denied() const { return denied_; }
+
+ private:
+  struct TurnEnd {
+    Verdict verdict;
+    bool transient = false;
+  };
+
+  void wait_for_turn(const Prompt& prompt, Activity activity, Time not_before);
+  TurnEnd run_turn(const std::string& text);
+  void serve(std::optional<Millis> limit);
+  void cut_turn();
+  std::optional<Millis> serve_questions();
+  void add_usage(std::string_view tag, std::optional<double> amount);
+
+  void on(const agents::StatusReport& event);
+  void on(const agents::ItemEnded& event);
+  void on(const agents::PauseRequest& event);
+  void on(const agents::TranscriptEntry& event);
+  void on(const agents::UsageReport& event);
+  void on(const agents::Question& event);
+  void on(const agents::ToolDenied& event);
+  /// A session with no screen has no use for the other events.
+  static void on(const auto& /*event*/) {}
+
+  const WorkerContext& context_;
+  const Item& item_;
+  TranscriptWriter& transcript_;
+  Attributes usage_;  ///< The item's tags of usage.
+  std::string denied_;
+  int transient_errors_ = 0;
+
+  bool ready_ = false;
+  std::optional<Deadlines> deadlines_;
+  std::optional<TurnEnd> end_;
+  std::optional<std::string> unusable_;  ///< Why no item can run.
+  std::deque<agents::Question> questions_;
+  std::optional<Time> deny_at_;  ///< Of the item's first question. Those that come after it do not wait.
+
+  std::unique_ptr<agents::AgentSession> session_;  ///< Last, as it calls on() until it is destroyed.
+};
+
+}  // namespace tabq::runner

@@ -1,0 +1,34 @@
+/// The settings turn_timeout and idle_timeout, for one turn.
+#pragma once
+
+#include <string>
+
+#include "tabq/tabq.hpp"
+
+namespace tabq::runner {
+
+/// The value of a setting that is a duration, or nothing if it is off. Throws a Failure.
+std::optional<Millis> duration_setting(Tab& tab, std::string_view name);
+
+class Deadlines {
+ public:
+  explicit Deadlines(Tab& tab);
+
+  void on_sign_of_life();
+  /// Returns why the turn must end, or "". Use of the processor by this process's descendants counts as life.
+  std::string expired();
+  /// How soon to call expired() again.
+  [[nodiscard]] std::optional<Millis> time_left() const;
+
+ private:
+  void sample_processor(Millis now);
+
+  const std::optional<Millis> turn_timeout_;
+  const std::optional<Millis> idle_timeout_;
+  const Millis started_;
+  Millis alive_at_;
+  Millis sampled_at_;
+  Millis processor_time_{0};  ///< As of `sampled_at_`.
+};
+
+}  // namespace tabq::runner

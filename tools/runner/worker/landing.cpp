@@ -1,0 +1,145 @@
+/// The steps of an Attempt after a turn that ended ok: commit, check and land.
+#include <absl/strings/str_replace.h>
+#include <fmt/ranges.h>
+
+#include "attempt.hpp"
+#include "base/text/fail.hpp"
+#include "shm/types/stored_text.hpp"
+#include "tabq/item_rules.hpp"
+
+namespace tabq::runner {
+namespace {
+
+/// While the agent resolves one conflict, others land and may cause the next. This bounds what that can cost.
+constexpr int most_conflicts = 5;
+constexpr std::size_t most_named_files = 50;
+
+std::string file_list(const std::vector<std::string>& paths) {
+  const auto shown = std::span(paths).first(std::min(paths.size(), most_named_files));
+  return printable(
+      fmt::format("{}{}", fmt::join(shown, ", "), shown.size() < paths.size() ? " and more" : ""));
+}
+
+}  // namespace
+
+std::optional<Prompt> Attempt::commit_and_land() {
+  if (!workspace_) {
+    // With no commit, only a check can show that the item did its work despite a denial.
+    if (!conversation_->denied().empty() && !item_.attributes.contains(tag::check)) set_aside_as_denied();
+    return run_check();
+  }
+  using Result = git::Workspace::Committed::Result;
+  tab_.report(Activity::landing, "committing").value();
+  const auto [result, commit, detail] = workspace_->commit({tab_.name(), item_.id, item_.data});
+  if (result == Result::markers)
+    throw ItemOver{{Outcome::conflict, "the agent left a conflict unresolved: " + detail}};
+  if (result == Result::nothing && !before_conflict_.empty())
+    throw ItemOver{
+        {Outcome::conflict, "the agent resolved a conflict by dropping all of the item's changes"}};
+  before_conflict_.clear();
+  if (result == Result::would_lose) throw ItemOver{{Outcome::error, "a commit would lose files: " + detail}};
+  if (result == Result::refused) {
+    return repair({Outcome::error, "a git hook refused its commit: " + detail},
+                  fmt::format(stored_text::hook_refused, printable(detail, true)));
+  }
+  if (result == Result::nothing) {
+    if (!conversation_->denied().empty()) set_aside_as_denied();
+    if (ends_with_question(last_words_))
+      throw ItemOver{{Outcome::blocked, "the agent changed nothing, and asks: " + last_words_}};
+    return finish_unchanged();
+  }
+  commit_ = commit;
+  if (auto prompt = run_check()) return prompt;
+  return land();
+}
+
+std::optional<Prompt> Attempt::finish_unchanged() {
+  auto prompt = run_check();
+  if (!prompt) annotate(tag::unchanged, "");
+  return prompt;
+}
+
+std::optional<Prompt> Attempt::run_check() {
+  if (!item_.attributes.contains(tag::check)) return std::nullopt;
+  const std::string_view check = tag_of(item_, tag::check);
+  tab_.report(Activity::checking).value();
+  Verdict verdict = check_verdict(tab_, item_.id, run_command(check));
+  transcript_.add({agents::TranscriptEntry::Kind::check, fmt::format("{}\n{}", check, verdict.detail)});
+  if (verdict.outcome == Outcome::ok) return std::nullopt;
+  if (verdict.outcome != Outcome::check_failed) throw ItemOver{std::move(verdict)};
+  return repair(std::move(verdict));
+}
+
+/// Returns the turn that asks the agent to mend `failure`, with `text` in place of the usual repair prompt.
+/// Throws ItemOver if the item has no repair left.
+Prompt Attempt::repair(Verdict failure, std::string text) {
+  const auto follow_up = tab_.plan_follow_up(Outcome::check_failed, failure.detail).value();
+  if (!follow_up && !conversation_->denied().empty()) set_aside_as_denied();
+  if (!follow_up) throw ItemOver{std::move(failure)};
+  if (workspace_) workspace_->undo_check();
+  return {text.empty() ? follow_up->text : std::move(text), std::move(failure), Step::repair};
+}
+
+void Attempt::set_aside_as_denied() const {
+  throw ItemOver{{Outcome::blocked,
+                  fmt::format("the agent was denied {}\n\n{}",
+                              absl::StrReplaceAll(conversation_->denied(), {{"\n", "; "}}), last_words_)}};
+}
+
+/// Holds the branch's lock from the rebase to the landing, so that the check is of the very commit that
+/// lands.
+std::optional<Prompt> Attempt::land() {
+  tab_.report(Activity::landing).value();
+  for (;;) {
+    std::string obstacle;
+    try {
+      const Fd lock = context_.work.lock_branch(context_.waiter.as_wait());
+      if (const git::Commit tip = branch_->follow_head(); tip != base_) {
+        if (auto prompt = rebase(tip); prompt || commit_.empty()) return prompt;
+      }
+      workspace_->publish(commit_);
+      may_have_landed_ = true;
+      // A git that is killed here would leave the branch locked.
+      context_.waiter.interruptible = false;
+      const bool landed = branch_->advance(base_, commit_);
+      if (landed) {
+        annotate(tag::commit, commit_);
+        return std::nullopt;
+      }
+    } catch (const Failure& failure) {
+      if (failure.code() != Code::conflict || context_.waiter.interrupted()) throw;
+      obstacle = failure.what();
+    }
+    context_.waiter.interruptible = true;
+    if (!obstacle.empty()) wait_for_resume(obstacle);
+  }
+}
+
+/// Leaves `commit_` empty if the branch has all of the item's changes already.
+std::optional<Prompt> Attempt::rebase(const git::Commit& tip) {
+  const auto [commit, conflicts] = workspace_->rebase(tip);
+  base_ = tip;
+  if (conflicts.empty()) {
+    commit_ = commit.value_or("");
+    return commit ? run_check() : finish_unchanged();
+  }
+  workspace_->publish(commit_);
+  before_conflict_ = commit_;
+  Verdict unresolved{Outcome::conflict,
+                     "it conflicts with what landed before it, in " + file_list(conflicts)};
+  if (context_.shell || ++conflicts_ > most_conflicts) throw ItemOver{std::move(unresolved)};
+  return Prompt{fmt::format(stored_text::conflict, file_list(conflicts)), std::move(unresolved)};
+}
+
+/// The finished commit waits, as when the user has checked the branch out, since only a person can help.
+void Attempt::wait_for_resume(const std::string& reason) {
+  tab_.pause(fmt::format("Item {} cannot land: {}.", item_.id, reason)).value();
+  tab_.report(Activity::waiting, reason).value();
+  while (tab_.status().value().paused) {
+    if (context_.waiter.leaving()) throw ItemOver{{Outcome::error, "it cannot land: " + reason}};
+    context_.waiter.sleep();
+  }
+  tab_.report(Activity::landing).value();
+}
+
+}  // namespace tabq::runner
