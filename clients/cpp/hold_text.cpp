@@ -77,18 +77,20 @@ Explanation explain_schedule(const Txn& t) {
   }
   const Record item = t.q.dependent.first != 0 ? found_at(t, t.q.dependent.first) : Found{};
   const std::string waits = fmt::format("Item {} waits for {} to end ok", item.id,
-                                        printable(item_tag(t, item, tag::after).value_or("")));
-  if (const auto parked = parked_blocker(t)) {
-    const bool aside = parked->is_set_aside();
-    return {fmt::format("{}, which cannot happen while item {} is {}.", waits, parked->id,
-                        aside ? "set aside" : "parked"),
-            fmt::format("Run {}.", hint(aside ? "retry" : "unpark", t.tab(), std::to_string(parked->id)))};
+                                        list_unmet(item_tag(t, item, tag::after).value_or(""),
+                                                   item_tag(t, item, tag::after_done).value_or("")));
+  if (const auto awaited = blocker(t)) {
+    const bool parked = awaited->item && !awaited->item->is_set_aside();
+    const std::string_view state = parked ? "parked" : awaited->item ? "set aside" : "rejected";
+    return {fmt::format("{}, which cannot happen while item {} is {}.", waits, awaited->id, state),
+            fmt::format("Run {}.", hint(parked ? "unpark" : "retry", t.tab(), std::to_string(awaited->id)))};
   }
   const auto failure = item_tag(t, item, tag::after_failed);
   if (!failure) return {waits + ".", "Wait for that item, or add one for now."};
-  return {fmt::format("{}, which can never happen: {}.", waits, printable(*failure)),
-          fmt::format("Remove it with {}, and add it again if it should still run.",
-                      hint("rm", t.tab(), std::to_string(item.id)))};
+  return {
+      fmt::format("{}, which can never happen: {}.", waits, printable(*failure)),
+      fmt::format("Remove it with {}, or end its wait with {}.", hint("rm", t.tab(), std::to_string(item.id)),
+                  hint("edit", t.tab(), fmt::format("{} --unset after", item.id)))};
 }
 
 Explanation explain_unrun_command(const Txn& t) {

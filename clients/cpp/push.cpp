@@ -1,4 +1,6 @@
 /// The calls that add items.
+#include <unordered_map>
+
 #include "handle.hpp"
 #include "shm/queue/fast_path.hpp"
 
@@ -11,8 +13,10 @@ using queue::Txn;
 
 constexpr auto producer = ring::Role::producer;
 
+using Publish = std::function<std::vector<Id>(Txn&, queue::Stage&)>;
+
 std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Stage()>& make_stage,
-                                  bool replacing, std::optional<Revision> if_revision) {
+                                  const Publish& publish) {
   const std::lock_guard lock(handle.staging);
   return handle.attached([&](Attachment& on) {
     queue::Stage stage = make_stage();
@@ -20,7 +24,7 @@ std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Sta
       while (handle.run_on<producer>(on, [&](Txn& t) { return stage.allocate(t); })) {
       }
       stage.fill(*on.segment);
-      return handle.run_on<producer>(on, [&](Txn& t) { return stage.publish(t, replacing, if_revision); });
+      return handle.run_on<producer>(on, [&](Txn& t) { return publish(t, stage); });
     } catch (const Failure& failure) {
       // Unstaging would only time out again on a busy tab. The next stage, or this client's end, frees it.
       if (failure.code() != Code::busy)
@@ -32,14 +36,38 @@ std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Sta
 
 std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing = false,
                                   std::optional<Revision> if_revision = {}) {
-  return stage_and_publish(handle, [&items] { return queue::Stage(items); }, replacing, if_revision);
+  return stage_and_publish(
+      handle, [&items] { return queue::Stage(items); },
+      [&](Txn& t, queue::Stage& stage) { return stage.publish(t, replacing, if_revision); });
 }
 
 std::vector<Id> stage_on_demand(Handle& handle, std::size_t count,
                                 const std::function<NewItem(std::size_t)>& item_at) {
   NewItem item;
   const auto keep = [&](std::size_t index) -> const NewItem& { return item = item_at(index); };
-  return stage_and_publish(handle, [&] { return queue::Stage(count, keep); }, false, {});
+  return stage_and_publish(
+      handle, [&] { return queue::Stage(count, keep); },
+      [](Txn& t, queue::Stage& stage) { return stage.publish(t, false, {}); });
+}
+
+/// The keys of a batch, by index. Items with no key are left out.
+using BatchKeys = std::vector<std::pair<std::size_t, std::string>>;
+
+/// The ids that a batch would get if it were published now.
+std::vector<Id> coming_ids(const Txn& t, std::size_t count, const BatchKeys& keys) {
+  std::vector<Id> ids(count);
+  std::unordered_map<std::string_view, Id> by_key;
+  auto key = keys.begin();
+  Id next = t.h.tail;
+  for (std::size_t i = 0; i < count; ++i) {
+    ids[i] = next;
+    if (key != keys.end() && key->first == i) {
+      const Id existing = queue::find_key(t, key->second);
+      ids[i] = by_key.try_emplace((key++)->second, existing != 0 ? existing : next).first->second;
+    }
+    if (ids[i] == next) ++next;
+  }
+  return ids;
 }
 
 [[gnu::noinline]] Result<Id> push_slow(Handle& handle, std::string_view data) {
@@ -92,6 +120,40 @@ Result<std::vector<Id>> Tab::push_all(std::span<const NewItem> items) {
 
 Result<std::vector<Id>> Tab::push_all(std::size_t count, const std::function<NewItem(std::size_t)>& item_at) {
   return attempt([&] { return count == 0 ? std::vector<Id>() : stage_on_demand(*handle_, count, item_at); });
+}
+
+Result<std::vector<Id>> Tab::push_linked(std::size_t count,
+                                         const std::function<NewItem(std::size_t)>& item_at,
+                                         const std::function<void(std::span<const Id>)>& on_ids) {
+  return attempt([&] {
+    std::vector<Id> ids(count);
+    if (count == 0) return ids;
+    on_ids(ids);
+    BatchKeys keys;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (NewItem item = item_at(i); !item.options.key.empty())
+        keys.emplace_back(i, std::move(item.options.key));
+    }
+    ids = handle_->run([&](Txn& t) { return coming_ids(t, count, keys); });
+    NewItem item;
+    const auto make_stage = [&] {
+      on_ids(ids);
+      return queue::Stage(count, [&](std::size_t index) -> const NewItem& { return item = item_at(index); });
+    };
+    bool restage = false;  // Stays set if the call is repeated for want of space.
+    return stage_and_publish(*handle_, make_stage, [&](Txn& t, queue::Stage& stage) {
+      restage = restage || coming_ids(t, count, keys) != ids;
+      if (restage) {
+        // Another client has added an item. Stage again under the lock, so that none can do so twice.
+        ids = coming_ids(t, count, keys);
+        stage = make_stage();
+        while (stage.allocate(t)) {
+        }
+        stage.fill(t.segment);
+      }
+      return stage.publish(t, false, {});
+    });
+  });
 }
 
 Result<std::vector<Id>> Tab::replace(std::span<const NewItem> items, std::optional<Revision> if_revision) {

@@ -47,6 +47,8 @@ Result<> Tab::edit(Id id, std::string_view data, std::optional<Revision> if_revi
   return call(*handle_, queue::edit, id, data, if_revision);
 }
 
+Result<> Tab::amend(Id id, const ItemChange& change) { return call(*handle_, queue::amend, id, change); }
+
 Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_view> value) {
   return call(*handle_, queue::annotate, id, tag, value);
 }

@@ -1,6 +1,7 @@
 #include "edit.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/text/fail.hpp"
 #include "produce.hpp"
@@ -14,6 +15,22 @@ void fail_if_active(const Txn& t, const Record& item, std::string_view verb) {
   if (item.state != State::active) return;
   fail(Code::conflict, "cannot {} item {} of tab \"{}\": it is active; wait until it ends", verb, item.id,
        t.tab());
+}
+
+void fail_if_key(std::string_view tag) {
+  if (tag == tag::key) fail(Code::invalid, "an item's key cannot be changed");
+}
+
+std::string changed_tags(std::string_view before, const ItemChange& change) {
+  std::string tags(before);
+  if (change.attributes.contains(tag::after)) {
+    for (const auto tag : tag::after_progress) tags = with_tag(tags, tag, std::nullopt);
+  }
+  for (const auto& [tag, value] : change.attributes) {
+    fail_if_key(tag);
+    tags = with_tag(tags, tag, value);
+  }
+  return tags;
 }
 
 }  // namespace
@@ -64,27 +81,37 @@ Totals totals_after_clear(const Txn& t) {
 }
 
 void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revision) {
-  check_item_size(data.size());
-  const Found item = get(t, id);
+  amend(t, id, {.data = data, .if_revision = if_revision});
+}
+
+void amend(Txn& t, Id id, const ItemChange& change) {
+  if (change.data) check_item_size(change.data->size());
+  Found item = get(t, id);
   fail_if_active(t, item, "edit");
-  if (item_tag(t, item, tag::compact)) {
+  if (change.data && item_tag(t, item, tag::compact)) {
     fail(Code::invalid,
          "cannot edit item {} of tab \"{}\": it is a compact, which sends no text; add a new item", id,
          t.tab());
   }
-  if (if_revision) check_unchanged(t, fmt::format("item {}", id), item.text_revision(), *if_revision);
+  if (change.if_revision)
+    check_unchanged(t, fmt::format("item {}", id), item.text_revision(), *change.if_revision);
+  const std::string_view data = change.data.value_or(data_of(t.segment, item));
+  const std::string tags = changed_tags(tags_of(t.segment, item), change);
   if (item.state == State::stopped && data != data_of(t.segment, item)) {
     // Cancel any planned resume or repair, which would finish the old text and log the new one as done.
     t.set(t.q.agent.follow_up_utc_ms, 0);
     t.set(t.q.never_sent, 1);
   }
-  if (data.size() > item.size) check_room(t, 0, data.size() - item.size);
-  ring::release_block(t, rewrite(t, item, data, tags_of(t.segment, item)));
+  if (find_tag(tags, tag::condition) != item_tag(t, item, tag::condition)) restart_delivery(t, id);
+  if (change.due_at) item.due_ms = due_ms_of(*change.due_at);
+  if (const u64 size = data.size() + tags.size(); size > item.body().size)
+    check_room(t, 0, size - item.body().size);
+  ring::release_block(t, rewrite(t, item, data, tags));
   t.commit();
 }
 
 void annotate(Txn& t, Id id, std::string_view tag, std::optional<std::string_view> value) {
-  if (tag == tag::key) fail(Code::invalid, "an item's key cannot be changed");
+  fail_if_key(tag);
   const Found item = get(t, id);
   if (item_tag(t, item, tag) == value) return;
   const std::string tags = with_tag(tags_of(t.segment, item), tag, value);
@@ -138,7 +165,7 @@ void make_urgent(Txn& t, Id id) {
   Found item = get_pending(t, id, "send");
   if (dependency_of(tags_of(t.segment, item)) != Dependency::none) {
     fail(Code::conflict, "cannot send item {} of tab \"{}\" now: it waits for {} to end ok", id, t.tab(),
-         item_tag(t, item, tag::after).value_or(""));
+         boost::replace_all_copy(std::string(item_tag(t, item, tag::after).value_or("")), "\n", ", "));
   }
   item.revision = t.next_revision();
   item.state = State::queued;

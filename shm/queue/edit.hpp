@@ -8,6 +8,7 @@
 namespace tabq::queue {
 
 void edit(Txn& t, Id id, std::string_view data, std::optional<Revision> if_revision);
+void amend(Txn& t, Id id, const ItemChange& change);
 void move(Txn& t, Id id, std::size_t position);
 void annotate(Txn& t, Id id, std::string_view tag, std::optional<std::string_view> value);
 std::size_t remove(Txn& t, std::span<const Id> ids);

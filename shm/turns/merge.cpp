@@ -1,6 +1,9 @@
 /// Merges several items into one. The result gets the strictest of their options (--check, --after, parked,
 /// due time and so on), so that no text is sent on weaker terms. If options conflict, the merge is refused.
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 
 #include "base/text/fail.hpp"
 #include "dependency.hpp"
@@ -24,9 +27,6 @@ struct MergePart {
 [[noreturn]] void refuse_merge(const Txn& t, Id id, std::string_view why) {
   fail(Code::invalid, "cannot merge item {} of tab \"{}\": {}", id, t.tab(), why);
 }
-
-/// The item of this tab that `item` still waits for, or 0.
-Id awaited_here(const Txn& t, const Record& item) { return awaited_item(t, item).value_or(Found{}).id; }
 
 /// Refuses an option that would change what happens to another part's text.
 void check_compatible(const Txn& t, const MergePart& first, const MergePart& part) {
@@ -58,30 +58,69 @@ void merge_checks(const Txn& t, std::span<const MergePart> parts, Attributes& ta
   if (repairs != 0) tags.emplace(tag::repair, std::to_string(repairs));
 }
 
-/// A part that waits for an earlier part needs no --after, since it follows that part in the merged text.
-void merge_dependencies(const Txn& t, std::span<const MergePart> parts, Attributes& tags) {
-  const auto part_with = [&](Id id) {
-    return std::ranges::find_if(parts, [&](const MergePart& each) { return each.item.id == id; });
-  };
-  const MergePart* waiting = nullptr;
-  for (auto part = parts.begin(); part != parts.end(); ++part) {
-    if (dependency_of(tags_of(t.segment, part->item)) == Dependency::none) continue;
-    Id awaited = awaited_here(t, part->item);
-    if (part_with(awaited) < part) continue;
-    for (u64 left = t.q.nodes; awaited != 0 && left != 0; --left) {
-      if (part_with(awaited) != parts.end())
-        refuse_merge(t, part->item.id, fmt::format("it can go only after item {} has ended", awaited));
-      const auto next = find(t, awaited);
-      awaited = next ? awaited_here(t, *next) : 0;
+/// The unmet lines of a part's --after, less the ids in `earlier`, which is sorted. Each line is in one
+/// spelling, so that the results of two parts can be compared.
+std::set<std::string> awaited_outside(const Txn& t, const MergePart& part, std::span<const Id> earlier) {
+  std::set<std::string> lines;
+  for (const AfterRange& range : unmet_ranges(t, part.item)) {
+    if (range.first == 0 || !range.is_in(t.tab(), t.tab())) {
+      lines.emplace(range.line);
+      continue;
     }
-    if (waiting != nullptr && part->value(tag::after) != waiting->value(tag::after))
-      refuse_merge(t, part->item.id, fmt::format("item {} has another --after", waiting->item.id));
-    waiting = &*part;
+    Id first = range.first;
+    for (auto id = std::ranges::lower_bound(earlier, first); id != earlier.end() && *id <= range.last; ++id) {
+      if (first < *id) lines.insert(after_line(range.tab, first, *id - 1));
+      first = *id + 1;
+    }
+    if (first <= range.last) lines.insert(after_line(range.tab, first, range.last));
   }
-  for (const auto name : {tag::after, tag::after_met, tag::after_failed}) {
-    tags.erase(std::string(name));
-    if (const auto value = (waiting != nullptr ? *waiting : parts[0]).value(name)) tags.emplace(name, *value);
+  return lines;
+}
+
+/// Refuses a merge whose result, with `after` as its --after, would wait for itself.
+void check_no_circle(const Txn& t, std::span<const MergePart> parts, Id waiting, std::string_view after) {
+  const auto part = find_awaited(t, parse_after(after), t.q.nodes, [&](const Awaited& awaited) {
+    return std::ranges::any_of(parts, [&](const MergePart& each) { return each.item.id == awaited.id; });
+  });
+  if (part) refuse_merge(t, waiting, fmt::format("it can go only after item {} has ended", part->id));
+}
+
+/// A part need not wait for an earlier part, since it follows that part in the merged text. What is met
+/// already is kept, as the result must wait again if that is rejected.
+void merge_dependencies(const Txn& t, std::span<const MergePart> parts, Attributes& tags) {
+  std::vector<Id> earlier;
+  std::set<std::string> met;
+  std::string after;
+  const MergePart* waiting = nullptr;
+  for (const MergePart& part : parts) {
+    const std::string unmet = fmt::to_string(fmt::join(awaited_outside(t, part, earlier), "\n"));
+    if (!unmet.empty() && unmet != after) {
+      check_no_circle(t, parts, part.item.id, unmet);
+      if (waiting != nullptr)
+        refuse_merge(t, part.item.id, fmt::format("item {} has another --after", waiting->item.id));
+      after = unmet;
+      waiting = &part;
+    }
+    if (const auto lines = part.value(part.value(tag::after_met) ? tag::after : tag::after_done)) {
+      for (const AfterRange& range : parse_after(*lines)) met.emplace(range.line);
+    }
+    std::ranges::copy(merged_ids(part.value(tag::merged).value_or("")), std::back_inserter(earlier));
+    earlier.push_back(part.item.id);
+    earlier = distinct(earlier);
   }
+  tags.erase(std::string(tag::after));
+  for (const auto name : tag::after_progress) tags.erase(std::string(name));
+  for (const AfterRange& range : parse_after(after)) met.erase(std::string(range.line));
+  const std::string done = fmt::to_string(fmt::join(met, "\n"));
+  append_line(after, done);
+  if (after.empty()) return;
+  tags.emplace(tag::after, after);
+  if (waiting == nullptr) {
+    tags.emplace(tag::after_met, "");
+    return;
+  }
+  if (!done.empty()) tags.emplace(tag::after_done, done);
+  if (const auto failure = waiting->value(tag::after_failed)) tags.emplace(tag::after_failed, *failure);
 }
 
 std::string merged_tags(const Txn& t, std::span<const MergePart> parts) {
@@ -89,7 +128,7 @@ std::string merged_tags(const Txn& t, std::span<const MergePart> parts) {
   std::string absorbed = parts[0].value(tag::merged).value_or("");
   for (const MergePart& part : parts.subspan(1)) {
     for (const auto& [name, value] : part.tags) {
-      if (name != tag::key && name != tag::label) tags.emplace(name, value);
+      if (name != tag::key && name != tag::label && !name.starts_with(tag::work)) tags.emplace(name, value);
     }
     absorbed += fmt::format("{}{}", absorbed.empty() ? "" : " ", part.item.id);
     if (const auto earlier = part.value(tag::merged)) absorbed += ' ' + *earlier;

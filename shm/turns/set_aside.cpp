@@ -84,6 +84,8 @@ void requeue_turn(Txn& t, const Turn& turn) {
   if (find(t, turn.id))
     fail(Code::conflict, "item {} of tab \"{}\" is in the queue already", turn.id, t.tab());
   std::string tags = encode_tags(turn.attributes);
+  // What it waited for may have been rejected since.
+  for (const auto tag : tag::after_progress) tags = with_tag(tags, tag, std::nullopt);
   // Another item may have taken the key since.
   if (const auto key = find_tag(tags, tag::key); key && find_key(t, *key) != 0)
     tags = with_tag(tags, tag::key, std::nullopt);

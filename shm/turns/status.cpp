@@ -40,7 +40,7 @@ bool needs_person(const Txn& t, const Status& status) {
     case Hold::booting:
       return in_dialog(t.q.agent);
     case Hold::scheduled:
-      return first_failed_dependent(t) || parked_blocker(t);
+      return first_failed_dependent(t) || blocker(t);
     case Hold::paused:
       return !status.notice.empty();
     case Hold::no_agent:
@@ -99,8 +99,8 @@ void add_hold_actions(const Txn& t, Status& status) {
       on_item(Verb::park, first_eligible(t));
       return on_item(Verb::remove, first_eligible(t));
     case Hold::scheduled:
-      if (const auto blocker = parked_blocker(t))
-        on_item(blocker->is_set_aside() ? Verb::retry : Verb::unpark, blocker);
+      if (const auto parked = blocker(t).value_or(Awaited{}).item)
+        on_item(parked->is_set_aside() ? Verb::retry : Verb::unpark, parked);
       return first_failed_dependent(t) ? on_item(Verb::remove, first_failed_dependent(t))
                                        : on_item(Verb::now, next_due(t));
     default:

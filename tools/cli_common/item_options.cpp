@@ -4,6 +4,7 @@
 #include <array>
 
 #include "table.hpp"
+#include "tabq/item_rules.hpp"
 #include "times.hpp"
 
 namespace tabq::cli {
@@ -20,7 +21,9 @@ constexpr auto table = std::to_array<ItemOption>({
     {{"key", "KEY", "If an unfinished item has this key, print its id and add nothing"}, Kind::key, tag::key},
     {{"at", "TIME", "Do not send it before this time: 23:30, or RFC 3339"}, Kind::at},
     {{"in", "DURATION", "Do not send it for this long"}, Kind::in},
-    {{"after", "[TAB:]ID", "Do not send it until that item has ended ok"}, Kind::text, tag::after},
+    {{"after", "[TAB:]ID", "Do not send it until that item has ended ok; may be repeated", 0, true},
+     Kind::text,
+     tag::after},
     {{"if", "CMD", "Run this just before sending; exit status 1 drops the item"},
      Kind::command,
      tag::condition},
@@ -72,7 +75,8 @@ void apply_one(const OptionValue& given, PushOptions& options) {
       break;
     case Kind::text:
     case Kind::command:
-      options.attributes[tag] = clean_prompt(value).value();
+      if (tag != tag::after) options.attributes.erase(tag);
+      append_line(options.attributes[tag], clean_prompt(value).value());
       break;
     case Kind::count:
       options.attributes[tag] = as_count(value);
@@ -89,7 +93,11 @@ std::vector<OptionValue> options_in(const Attributes& attributes, bool parked, s
   for (const auto& option : table) {
     if (option.kind == Kind::park && parked) found.push_back({&option});
     if (option.kind == Kind::at && due_at) found.push_back({&option, format_time(*due_at)});
-    if (option.tag == tag::after && attributes.contains(tag::after_met)) continue;
+    if (option.tag == tag::after) {
+      for (const AfterRange& range : unmet_ranges(attributes))
+        found.push_back({&option, std::string(range.line)});
+      continue;
+    }
     for (auto each = attributes.lower_bound(option.tag);
          each != attributes.end() && option_for_tag(each->first) == &option; ++each) {
       const auto key = option.kind == Kind::pair ? each->first.substr(option.tag.size()) + '=' : "";
@@ -101,14 +109,52 @@ std::vector<OptionValue> options_in(const Attributes& attributes, bool parked, s
 
 /// Appends a summary of `options` to the cell's suffix, starting with `text` if that is not empty.
 Cell with_summary(Cell cell, std::string text, const std::vector<OptionValue>& options) {
-  for (const auto& [option, value] : options) {
+  for (auto each = options.begin(); each != options.end();) {
+    const ItemOption* option = each->option;
+    std::string values;
+    for (; each != options.end() && each->option == option; ++each)
+      values.append(values.empty() ? "" : " ").append(each->value);
     const Kind kind = option->kind;
     if (kind == Kind::park || kind == Kind::at || kind == Kind::pair || option->tag == tag::label) continue;
     text.append(text.empty() ? "" : ", ").append(option->option.name);
-    if (!value.empty() && kind != Kind::command) text += ' ' + fit(printable(value), summary_value_columns);
+    if (!values.empty() && kind != Kind::command) text += ' ' + fit(printable(values), summary_value_columns);
   }
   if (!text.empty()) cell.suffix += " (" + text + ')';
   return cell;
+}
+
+std::vector<OptionValue> given_options(const Args& args) {
+  std::vector<OptionValue> given;
+  for (const auto& each : table) {
+    if (!args.has(each.option)) continue;
+    if (each.is_flag()) given.push_back({&each});
+    for (const auto& value : args.options.at(each.option.name)) given.push_back({&each, value});
+  }
+  return given;
+}
+
+/// An item's place, state and key have verbs of their own, or cannot change.
+bool is_editable(const ItemOption& option) {
+  return option.kind != Kind::front && option.kind != Kind::park && option.kind != Kind::key;
+}
+
+/// Adds to `change` the removal of an option, or of one `meta.KEY`.
+void unset(std::string_view name, const Item& item, ItemChange& change) {
+  const auto remove = [&change](std::string_view tag) { change.attributes.emplace(tag, std::nullopt); };
+  if (name.starts_with(tag::meta)) return remove(name);
+  const auto option = std::ranges::find_if(table, [name](const ItemOption& each) {
+    return is_editable(each) && normalize_key(each.option.name) == normalize_key(name);
+  });
+  if (option == table.end()) {
+    std::string names;
+    for (const auto& each : table) names += is_editable(each) ? std::string(each.option.name) + ", " : "";
+    refuse("cannot unset " + in_quotes(name) + "; give one of " + names + "or meta.KEY");
+  }
+  if (option->tag.empty()) change.due_at.emplace(std::nullopt);
+  if (option->tag == tag::check) remove(tag::repair);
+  for (const auto& [tag, value] : item.attributes) {
+    if (option_for_tag(tag) == &*option) remove(tag);
+  }
 }
 
 }  // namespace
@@ -125,6 +171,9 @@ void apply_options(std::span<const OptionValue> given, PushOptions& options) {
     return std::ranges::any_of(given, [kind](const OptionValue& each) { return each.option->kind == kind; });
   };
   if (has(Kind::at) && has(Kind::in)) refuse("give --at or --in, not both");
+  // Any --after that is given replaces those that `options` had.
+  if (std::ranges::any_of(given, [](const OptionValue& each) { return each.option->tag == tag::after; }))
+    options.attributes.erase(std::string(tag::after));
   for (const auto& each : given) {
     const std::string name(each.option->option.name);
     if (each.value.empty() && !each.option->is_flag()) refuse("--" + name + " is empty");
@@ -140,15 +189,38 @@ void apply_options(std::span<const OptionValue> given, PushOptions& options) {
 }
 
 PushOptions push_options(const Args& args) {
-  std::vector<OptionValue> given;
-  for (const auto& each : table) {
-    if (!args.has(each.option)) continue;
-    if (each.is_flag()) given.push_back({&each});
-    for (const auto& value : args.options.at(each.option.name)) given.push_back({&each, value});
-  }
   PushOptions options;
-  apply_options(given, options);
+  apply_options(given_options(args), options);
   return options;
+}
+
+std::vector<Option> with_edit_options(std::vector<Option> others) {
+  for (const auto& each : table) {
+    if (is_editable(each)) others.push_back(each.option);
+  }
+  others.push_back(unset_option);
+  return others;
+}
+
+bool changes_options(const Args& args) { return args.has(unset_option) || !given_options(args).empty(); }
+
+ItemChange option_changes(const Args& args, const Item& item) {
+  ItemChange change;
+  if (args.has(unset_option)) {
+    for (const auto& name : args.options.at(unset_option.name)) unset(name, item, change);
+  }
+  const auto given = given_options(args);
+  // A new --repair may rely on the --check that the item keeps.
+  const auto check = item.attributes.find(tag::check);
+  PushOptions options;
+  if (check != item.attributes.end() && !change.attributes.contains(tag::check))
+    options.attributes.insert(*check);
+  apply_options(given, options);
+  if (std::ranges::none_of(given, [](const OptionValue& each) { return each.option->tag == tag::check; }))
+    options.attributes.erase(std::string(tag::check));
+  for (auto& [tag, value] : options.attributes) change.attributes[tag] = std::move(value);
+  if (options.due_at) change.due_at.emplace(options.due_at);
+  return change;
 }
 
 const ItemOption* option_for_tag(std::string_view tag) {

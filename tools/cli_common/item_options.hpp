@@ -1,4 +1,4 @@
-/// The options of an item, in one table that add, import, export and the listings share.
+/// The options of an item, in one table that add, edit, import, export and the listings share.
 #pragma once
 
 #include <span>
@@ -35,9 +35,18 @@ std::vector<Option> with_item_options(std::vector<Option> others);
 void apply_options(std::span<const OptionValue> given, PushOptions& options);
 PushOptions push_options(const Args& args);
 
+inline constexpr Option unset_option{"unset", "OPTION",
+                                     "Remove this option, or one meta.KEY; may be repeated", 0, true};
+/// Returns `others`, followed by the options that can be changed on an item, and --unset.
+std::vector<Option> with_edit_options(std::vector<Option> others);
+/// Whether any of those is given.
+bool changes_options(const Args& args);
+/// What they change in the item. Throws as apply_options() does.
+ItemChange option_changes(const Args& args, const Item& item);
+
 /// Returns the option that is stored in this attribute, or null.
 const ItemOption* option_for_tag(std::string_view tag);
-/// Returns the options that would recreate the item, except an --after that is already met.
+/// Returns the options that would recreate the item, with an --after for each line that is not met.
 std::vector<OptionValue> options_of(const Item& item);
 std::vector<OptionValue> options_of(const Turn& turn);
 std::vector<OptionValue> options_of(const PushOptions& options);

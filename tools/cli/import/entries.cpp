@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace tabq::cli {
 namespace {
@@ -77,9 +78,33 @@ void Entries::add(const Entry& entry) {
                    store(entry.options), static_cast<std::uint32_t>(entry.line)});
 }
 
-std::optional<std::size_t> Entries::after(std::size_t index) const {
-  const auto other = rows_[index].after;
-  return other == none ? std::nullopt : std::optional<std::size_t>(other);
+std::size_t Entries::add_wait(std::span<const EntryRange> awaited) {
+  wait_starts_.push_back(awaited_.size());
+  awaited_.insert(awaited_.end(), awaited.begin(), awaited.end());
+  return waits() - 1;
+}
+
+std::optional<std::size_t> Entries::wait(std::size_t index) const {
+  const auto number = rows_[index].wait;
+  return number == none ? std::nullopt : std::optional<std::size_t>(number);
+}
+
+std::span<const EntryRange> Entries::awaited(std::optional<std::size_t> wait) const {
+  if (!wait) return {};
+  const std::size_t end = *wait + 1 < waits() ? wait_starts_[*wait + 1] : awaited_.size();
+  return std::span(awaited_).first(end).subspan(wait_starts_[*wait]);
+}
+
+std::vector<EntryRange> Entries::sections() const {
+  std::vector<EntryRange> all;
+  if (headings_.empty() || headings_.front().first_entry == size()) return all;
+  std::uint32_t first = 0;
+  const auto end_at = [&](std::uint32_t end) {
+    if (end > first) all.push_back({std::exchange(first, end), end - 1});
+  };
+  for (const Heading& heading : headings_) end_at(heading.first_entry);
+  end_at(size());
+  return all;
 }
 
 std::string_view Entries::heading(std::size_t index) const {

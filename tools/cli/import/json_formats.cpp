@@ -1,9 +1,12 @@
 #include "json_formats.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "json_value.hpp"
+#include "tabq/item_rules.hpp"
 #include "tools/cli_common/item_options.hpp"
 
 namespace tabq::cli {
@@ -32,6 +35,8 @@ void take_option(const JsonValue& member, const ItemOption& option, std::vector<
     for (const auto& each : member.members()) given.push_back({&option, each.key() + '=' + each.scalar()});
   } else if (option.kind == Kind::pair && member.json().is_array()) {
     for (const auto& each : member.elements()) given.push_back({&option, each.string()});
+  } else if (option.tag == tag::after && member.json().is_array()) {
+    for (const auto& each : member.elements()) given.push_back({&option, each.scalar()});
   } else {
     given.push_back({&option, option.kind == Kind::command ? member.string() : member.scalar()});
   }
@@ -54,21 +59,65 @@ class JsonPlanBuilder {
   }
 
   Plan finish() {
-    for (const auto& [index, id] : afters_) {
-      const auto found = ids_.find(id);
-      if (found == ids_.end()) continue;
+    std::map<std::string, Resolved> by_after;
+    for (const auto& [index, after] : afters_) {
+      auto known = by_after.find(after);
+      if (known == by_after.end()) known = by_after.emplace(after, resolve(index, after)).first;
+      const auto& [wait, outside] = known->second;
+      if (!wait) continue;
       auto options = entries_.options(index);
       options.attributes.erase(std::string(tag::after));
+      if (!outside.empty()) options.attributes.emplace(tag::after, outside);
       entries_.set_options(index, options);
-      entries_.set_after(index, found->second);
+      entries_.set_wait(index, *wait);
     }
-    refuse_cycles();
     Plan plan;
     plan.batches.push_back({.entries = std::move(entries_)});
     return plan;
   }
 
  private:
+  /// An item's `after`, divided into the items of this file and the lines that name existing items.
+  struct Resolved {
+    std::optional<std::size_t> wait;
+    std::string outside;
+  };
+
+  /// The entry with this id, if the file has one.
+  [[nodiscard]] std::optional<std::uint32_t> entry_with(const std::string& id) const {
+    const auto found = ids_.find(id);
+    return found != ids_.end() ? std::optional<std::uint32_t>(found->second) : std::nullopt;
+  }
+
+  Resolved resolve(std::size_t index, const std::string& after) {
+    Resolved resolved;
+    std::vector<EntryRange> awaited;
+    const auto add = [&awaited](std::uint32_t entry) {
+      if (awaited.empty() || awaited.back().last + 1 != entry) awaited.push_back({entry, entry});
+      awaited.back().last = entry;
+    };
+    for (const AfterRange& range : parse_after(after)) {
+      const auto has = [this](Id id) { return entry_with(std::to_string(id)); };
+      if (const auto entry = entry_with(std::string(range.line))) {
+        add(*entry);
+      } else if (range.tab || range.first == range.last || (!has(range.first) && !has(range.last))) {
+        append_line(resolved.outside, range.line);
+      } else {
+        for (Id id = range.first; id <= range.last; ++id) {
+          if (!has(id)) {
+            request_.source.fail(
+                std::max<std::size_t>(entries_.line(index), 1),
+                fmt::format("\"after\" has the range {}, and no item of the file has the id {}", range.line,
+                            id));
+          }
+          add(*has(id));
+        }
+      }
+    }
+    if (!awaited.empty()) resolved.wait = entries_.add_wait(awaited);
+    return resolved;
+  }
+
   void read_object(const JsonValue& value, Entry& entry) {
     std::vector<OptionValue> given;
     for (const auto& member : value.members()) {
@@ -86,7 +135,6 @@ class JsonPlanBuilder {
         }
       } else {
         take_option(member, option_named(member, key), given);
-        if (key == tag::after) afters_.emplace_back(entries_.size(), given.back().value);
       }
     }
     if (entry.text.empty()) value.fail("it has no \"text\"");
@@ -95,23 +143,16 @@ class JsonPlanBuilder {
     } catch (const Failure& failure) {
       value.fail(failure.what());
     }
+    std::string after;
+    for (const auto& each : given) {
+      if (each.option->tag == tag::after) append_line(after, each.value);
+    }
+    if (!after.empty()) afters_.emplace_back(entries_.size(), std::move(after));
     for (const auto& each : given) {
       const bool escape = each.option->tag == tag::raw && each.value.empty() && entry.text.starts_with('!');
       if (request_.allow_commands || (each.option->kind != Kind::command && !escape)) continue;
       value.fail("it holds a command, " + in_quotes(escape ? entry.text : each.value) +
                  "; if you trust the file, import it with --allow-commands");
-    }
-  }
-
-  void refuse_cycles() const {
-    std::vector<std::size_t> reached_from(entries_.size(), SIZE_MAX);
-    for (std::size_t start = 0; start < entries_.size(); ++start) {
-      std::optional<std::size_t> at = start;
-      for (; at && reached_from[*at] == SIZE_MAX; at = entries_.after(*at)) reached_from[*at] = start;
-      if (!at || reached_from[*at] != start) continue;
-      request_.source.fail(
-          std::max<std::size_t>(entries_.line(*at), 1),
-          "item " + std::to_string(*at + 1) + " of the file waits for itself, by way of \"after\"");
     }
   }
 

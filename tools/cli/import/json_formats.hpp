@@ -19,7 +19,8 @@ bool looks_like_json(const TextFile& source);
 void print_plan_json(const Plan& plan);
 
 /// Calls `write` with a line for each item, in the form that read_json_lines() reads. If an item cannot be
-/// exported, throws before the first call.
-void write_json_lines(const PackedListing& listing, const std::function<void(const std::string&)>& write);
+/// exported, throws before the first call. `listing` is of `tab`.
+void write_json_lines(Tab& tab, const PackedListing& listing,
+                      const std::function<void(const std::string&)>& write);
 
 }  // namespace tabq::cli

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "order.hpp"
+#include "tabq/item_rules.hpp"
 #include "tools/cli/support/dependency.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/output.hpp"
@@ -13,8 +15,6 @@
 namespace tabq::cli {
 namespace {
 
-/// An entry that waits for another entry is added parked, with this as its --after, until ids are known.
-constexpr std::string_view unknown_id = "0";
 constexpr std::size_t max_quoted_lines = 20;
 constexpr std::size_t max_quoted_columns = 500;
 
@@ -37,30 +37,7 @@ void add_batch(const Batch& batch, Target& target) {
     target.paused = true;
   }
   for (const auto& [name, value] : batch.attributes) tab.set_attribute(name, value).value();
-  const Entries& entries = batch.entries;
-  const auto item_at = [&entries](std::size_t index) {
-    NewItem item{entries.text(index), entries.options(index)};
-    if (entries.after(index)) {
-      item.options.park = true;
-      item.options.attributes[std::string(tag::after)] = unknown_id;
-    }
-    return item;
-  };
-  target.ids = tab.push_all(entries.size(), item_at).value();
-}
-
-/// Replaces each placeholder --after with the real id, and unparks the item.
-void link_entries(const Batch& batch, Target& target) {
-  for (std::size_t i = 0; i < batch.entries.size(); ++i) {
-    const auto after = batch.entries.after(i);
-    if (!after) continue;
-    const Id id = target.ids[i];
-    // With --key, the id may be that of an older item, which must not be changed.
-    auto item = target.tab.item(id);
-    if (!item.ok() || item.value().attributes[std::string(tag::after)] != unknown_id) continue;
-    target.tab.annotate(id, tag::after, std::to_string(target.ids[*after])).value();
-    if (!batch.entries.options(i).park) target.tab.unpark(id).value();
-  }
+  target.ids = push_entries(tab, batch.entries);
 }
 
 void undo(Target& target) {
@@ -119,8 +96,10 @@ void print_plan(const Plan& plan) {
       auto text = printable(entries.text(i), true);
       for (const auto& given : options_of(entries.options(i)))
         text += '\n' + styled(format_option(given), Style::dim);
-      if (const auto after = entries.after(i)) {
-        text += '\n' + styled(fmt::format("--after number {} here", *after + 1), Style::dim);
+      for (const auto& [first, last] : entries.awaited(entries.wait(i))) {
+        text += '\n' + styled(fmt::format("--after number{} {} here", first == last ? "" : "s",
+                                          after_line(std::nullopt, first + 1, last + 1)),
+                              Style::dim);
       }
       boost::replace_all(text, "\n", new_line);
       print(fmt::format("{:>{}}. {}\n", i + 1, width, text));
@@ -142,10 +121,7 @@ void note_preamble(const Plan& plan) {
 
 void apply_plan(const Plan& plan, const Args& args) {
   auto targets = add_batches(plan, args);
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    link_entries(plan.batches[i], targets[i]);
-    sync_tab(targets[i].tab);
-  }
+  for (auto& target : targets) sync_tab(target.tab);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     auto& [tab, created, paused, ids] = targets[i];
     for (const Id id : ids) print(std::to_string(id) + '\n');

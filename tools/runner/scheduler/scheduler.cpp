@@ -39,7 +39,7 @@ void Scheduler::schedule_limit_reset(const Status& status) {
 
 void Scheduler::update_dependencies(const Status& status) {
   const auto progress = dependencies_.update();
-  if (progress.unfinished) update_within(retry_time);
+  update_within(progress.recheck);
   // The dependency may drop out of the other tab's bounded log, so save at once that it was met.
   if (progress.recorded) (void)tab_.sync(retry_time);
   // One failure can block a long chain of items, and gets only one notification.

@@ -149,6 +149,11 @@ class Tab {
   /// The same for a batch too large to build at once. `item_at` is called more than once for each index, and
   /// must return the same item. It must not throw, nor add to this tab.
   Result<std::vector<Id>> push_all(std::size_t count, const std::function<NewItem(std::size_t)>& item_at);
+  /// The same for items whose tag::after names others of the batch. `on_ids` is told the ids that they will
+  /// get, and `item_at` must then use those. That may happen again, with other ids. Neither may call this
+  /// tab.
+  Result<std::vector<Id>> push_linked(std::size_t count, const std::function<NewItem(std::size_t)>& item_at,
+                                      const std::function<void(std::span<const Id>)>& on_ids);
   /// clear() and push_all() as one change, if the tab's revision is still `if_revision`.
   Result<std::vector<Id>> replace(std::span<const NewItem> items, std::optional<Revision> if_revision);
   Result<Loan> borrow(std::size_t size);
@@ -191,6 +196,8 @@ class Tab {
 
   /// Code::conflict if the data changed after `if_revision`. Editing cancels Status::follow_up_at.
   Result<> edit(Id id, std::string_view data, std::optional<Revision> if_revision = {});
+  /// The same for the data, attributes and due time together, as one change. The key cannot change.
+  Result<> amend(Id id, const ItemChange& change);
   /// Sets one attribute of an item in any state, or removes it if there is no value. The key cannot change.
   Result<> annotate(Id id, std::string_view tag, std::optional<std::string_view> value);
   /// Positions count from 1, as items() lists them. Any position past the end means last. Nothing moves ahead

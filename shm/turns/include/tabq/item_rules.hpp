@@ -2,8 +2,6 @@
 /// the tabs.
 #pragma once
 
-#include <algorithm>
-
 #include "tabq/types.hpp"
 
 namespace tabq {
@@ -25,47 +23,33 @@ constexpr Outcome outcome_of_check(bool ran, std::optional<int> exit_status) {
   return exit_status == 0 ? Outcome::ok : Outcome::check_failed;
 }
 
-/// The item that an --after names.
-struct AfterTarget {
+/// One line of tag::after: the ids from `first` to `last` of one tab.
+struct AfterRange {
   std::optional<std::string_view> tab;  ///< Unset for the tab of the waiting item.
-  Id id = 0;                            ///< 0, which no item has, if the text is not `ID` or `TAB:ID`.
-};
-AfterTarget parse_after(std::string_view after);
+  Id first = 0;                         ///< 0, which no item has, if the line is malformed.
+  Id last = 0;
+  std::string_view line;
 
-/// Whether an awaited item can still end ok.
-enum class Prospect : std::uint8_t {
-  open,      ///< The item is in a queue, or its tab cannot be read just now.
-  met,       ///< It has ended ok.
-  not_ok,    ///< It was logged with another outcome.
-  no_tab,    ///< Its tab does not exist.
-  removed,   ///< It was removed, or never existed.
-  blocked,   ///< It waits itself for an item that can never end ok.
-  circular,  ///< It waits, through other items, for itself.
+  /// Whether these are ids of the tab `name`, where `home` is the tab of the waiting item.
+  [[nodiscard]] bool is_in(std::string_view name, std::string_view home) const;
 };
 
-constexpr bool is_failure(Prospect prospect) {
-  return prospect != Prospect::open && prospect != Prospect::met;
-}
+/// The lines of a tag::after, as views of it. There is always at least one.
+std::vector<AfterRange> parse_after(std::string_view after);
+/// The same, less the lines that `done`, a tag::after_done, has.
+std::vector<AfterRange> unmet_ranges(std::string_view after, std::string_view done);
+/// The same for an item's attributes. Empty if it has no --after, or all of it is met.
+std::vector<AfterRange> unmet_ranges(const Attributes& attributes);
+/// Whether an item of the tab `home` with this tag::after depends directly on item `id` of `tab`.
+bool names_item(std::string_view after, std::string_view home, std::string_view tab, Id id);
 
-/// Follows the chain of dependencies from the item `first`, and returns the prospect of that item.
-///
-/// `memo(item)` returns a reference to an optional<Prospect> that the caller keeps for each item, so that
-/// each is visited once however many chains lead to it. `visit(item)` either returns the next item in the
-/// chain, or sets the item's memo and returns nothing.
-template <class ItemKey, class Memo, class Visit>
-Prospect resolve_dependency(const ItemKey& first, Memo memo, Visit visit) {
-  std::vector<ItemKey> chain;
-  std::optional<ItemKey> next = first;
-  while (next && !memo(*next)) {
-    memo(*next) = Prospect::circular;  // This stands only if the chain comes back to one of its own items.
-    chain.push_back(*next);
-    next = visit(chain.back());
-  }
-  if (next && std::ranges::count(chain, *next) > 0) return Prospect::circular;
-  const bool blocked = is_failure(*memo(next ? *next : chain.back()));
-  if (!next) chain.pop_back();
-  for (const ItemKey& waiting : chain) memo(waiting) = blocked ? Prospect::blocked : Prospect::open;
-  return *memo(first);
-}
+/// Appends a line to a tag::after or a tag::after_done.
+void append_line(std::string& lines, std::string_view line);
+/// Formats a line of tag::after.
+std::string after_line(std::optional<std::string_view> tab, Id first, Id last);
+/// The shortest lines for these ids, which may be in any order.
+std::string after_lines(std::optional<std::string_view> tab, std::vector<Id> ids);
+/// The lines that are not met, for a sentence, as in "3, 5-9, web:4". Safe to print, and cut short if many.
+std::string list_unmet(std::string_view after, std::string_view done);
 
 }  // namespace tabq

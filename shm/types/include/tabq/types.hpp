@@ -6,6 +6,7 @@
 /// Enums and structs here may gain members in later releases. Existing numbers never change.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -70,11 +71,16 @@ inline constexpr std::string_view repair = "repair";
 /// Set by the runner: whether the check `passed` or `failed`, and how many repairs it took.
 inline constexpr std::string_view check_result = "check_result";
 inline constexpr std::string_view repairs = "repairs";
-/// The item to wait for, as `ID` or `TAB:ID`. Later items are sent first until the runner sets `after_met`.
+/// What to wait for, with one part on each line: `ID`, or `FIRST-LAST` for all of those ids, either with
+/// `TAB:` before it. Later items are sent first until the runner sets `after_met`.
 inline constexpr std::string_view after = "after";
 inline constexpr std::string_view after_met = "after_met";
+/// The lines of `after` that are met, while others are not.
+inline constexpr std::string_view after_done = "after_done";
 /// Why `after` can never be met.
 inline constexpr std::string_view after_failed = "after_failed";
+/// The tags that say how far the wait has come.
+inline constexpr std::array after_progress{after_met, after_done, after_failed};
 /// The ids of the items that were merged into this one, separated by spaces.
 inline constexpr std::string_view merged = "merged";
 
@@ -217,6 +223,15 @@ struct PushOptions {
 struct NewItem {
   std::string_view data;
   PushOptions options;
+};
+
+/// Changes to an item. What is not named stays as it is.
+struct ItemChange {
+  std::optional<std::string_view> data;
+  std::optional<Revision> if_revision;  ///< As for Tab::edit().
+  /// An attribute with no value is removed. A change of tag::after starts the wait afresh.
+  std::map<std::string, std::optional<std::string>, std::less<>> attributes;
+  std::optional<std::optional<Time>> due_at;
 };
 
 struct Item {

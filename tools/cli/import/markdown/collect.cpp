@@ -99,7 +99,10 @@ class Collector {
 
   void add(const Block& block, Range lines, const std::string& text) {
     if (is_blank(text)) return builder_.pass_over("empty item");
-    if (block.heading != heading_) builder_.start_heading(name_of(block.heading));
+    // For --phases, an item that is itself one of the file's outermost sections is a phase.
+    const bool outermost =
+        block.is_heading() && (block.heading == Block::no_heading || document_.is_title(block.heading));
+    if (block.heading != heading_ || outermost) builder_.start_heading(name_of(block.heading));
     heading_ = block.heading;
     builder_.add(lines, text);
   }

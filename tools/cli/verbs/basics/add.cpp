@@ -25,7 +25,8 @@ const Registration verb(
      .options = with_item_options({tab_option, file_option}),
      .details = "The words are joined by spaces. With -, the text is standard input; with none, $EDITOR\n"
                 "opens. A prompt is UTF-8, at most 1 MiB, with no control character but tab and newline.\n"
-                "While an item waits for --at, --in or --after, later items go ahead of it.",
+                "While an item waits for --at, --in or --after, later items go ahead of it. With\n"
+                "several --after, or a range such as --after 3-7, all of those items must end ok.",
      .examples = {R"(tabq add "write the tests")", "git diff | tabq add -t review -",
                   "tabq add --front -f plan.md",
                   R"(tabq add --at 23:30 --fresh --check "make test" --repair 2 "port the parser")",

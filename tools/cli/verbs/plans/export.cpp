@@ -13,7 +13,8 @@ void run(const Args& args) {
   const auto format = format_named(word);
   if (format != Format::md && format != Format::jsonl)
     refuse("cannot export as " + in_quotes(word) + "; give md or jsonl");
-  const auto listing = open_tab(args).packed_items().value();
+  auto tab = open_tab(args);
+  const auto listing = tab.packed_items().value();
   // Every item is checked first, so that a refusal leaves no partial export.
   listing.each([](const Item& item) {
     if (const auto checked = check_prompt(item.data); !checked.ok()) {
@@ -24,7 +25,7 @@ void run(const Args& args) {
   const auto write = [](const std::string& text) { print(on_terminal() ? printable(text, true) : text); };
   std::size_t with_options = 0;
   if (format == Format::jsonl) {
-    write_json_lines(listing, write);
+    write_json_lines(tab, listing, write);
   } else {
     listing.each([&](const Item& item) {
       write(as_task(item.data));

@@ -5,6 +5,7 @@
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/import/json_formats.hpp"
 #include "tools/cli/import/markdown/prose.hpp"
+#include "tools/cli/import/order.hpp"
 #include "tools/cli_common/item_options.hpp"
 
 namespace tabq::cli::import_verb {
@@ -14,6 +15,9 @@ constexpr Option format_option{"format", "md|text|jsonl|json",
 constexpr Option split_option{"split", "tasks|lists|headings|rules|paragraphs|lines",
                               "Split Markdown or text into items at these"};
 constexpr Option preamble_option{"preamble", "", "Put the text above the first item before every item"};
+constexpr Option chain_option{"chain", "", "Make each item wait for the one before"};
+constexpr Option phases_option{"phases", "",
+                               "Make each heading's items wait for those of the heading before"};
 constexpr Option dry_run_option{"dry-run", "", "Show what would be added, and add nothing"};
 constexpr Option name_option{"name", "NAME", "Read standard input as a file of this name"};
 constexpr Option allow_option{"allow-commands", "", "Trust a file whose items would run shell commands"};
@@ -65,6 +69,13 @@ Plan plan_for(const Args& args) {
 
   auto plan = read_plan({source, defaults, args.has(allow_option), args.has(preamble_option)}, format, split);
   std::erase_if(plan.batches, [](const Batch& batch) { return batch.entries.size() == 0; });
+  // A chain keeps the phases in order too.
+  if (args.has(chain_option)) {
+    chain(plan);
+  } else if (args.has(phases_option)) {
+    order_by_phases(plan, source);
+  }
+  refuse_circles(plan, source);
   check_dependencies(plan, source, args);
   if (plan.batches.empty()) {
     plan.notes.push_back(source.name() + " has no items to add");
@@ -86,7 +97,7 @@ void run(const Args& args) {
 
 std::vector<Option> import_options() {
   auto options = with_item_options({tab_option, format_option, name_option, split_option, preamble_option,
-                                    dry_run_option, json_option, allow_option});
+                                    chain_option, phases_option, dry_run_option, json_option, allow_option});
   // There is no --key: with one key for every item, only the first item would be added.
   std::erase_if(options, [](const Option& option) { return option.name == tag::key; });
   return options;
@@ -104,9 +115,11 @@ const Registration verb(
          "  or each part between --- lines. If the items are not clear, --split is required.\n"
          "- text: an item for each line that is not blank. A .txt file with a list is read as md.\n"
          "- jsonl: on each line a string, or an object with \"text\" and the options of add.\n"
-         "- json: an array of those, Munder Difflin's roster.json, or devhost's state file.",
+         "- json: an array of those, Munder Difflin's roster.json, or devhost's state file.\n"
+         "With --phases, a heading of any level starts a phase, and one with no open item is passed over.\n"
+         "Items above the first heading come first. --chain implies --phases.",
      .examples = {"tabq import plan.md --dry-run", R"(tabq import plan.md --fresh --check "make test")",
-                  "tabq import --split headings --preamble design.md",
+                  "tabq import plan.md --phases", "tabq import --split headings --preamble design.md",
                   "tabq export -t web --format jsonl | tabq import -t api -"}});
 
 }  // namespace tabq::cli::import_verb

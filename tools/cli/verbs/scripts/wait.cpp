@@ -1,4 +1,4 @@
-// tabq wait: blocks until the queue is done, or cannot go on.
+// tabq wait: blocks until the queue or one item is done, or cannot go on.
 #include <poll.h>
 
 #include "tabq/dependency_tracker.hpp"
@@ -12,46 +12,100 @@ using namespace std::chrono_literals;
 
 constexpr Option timeout_option{"timeout", "DURATION", "Give up after this long, with exit status 3"};
 
+Exit give_up(const std::string& reason) {
+  note(reason);
+  return Exit::failed;
+}
+
+bool needs_retry(const Status& status) { return status.hold == Hold::stopped && !status.follow_up_at; }
+
+/// Whether each item is parked or waits for another.
+bool nothing_runs(const Status& status, const DependencyTracker& dependencies) {
+  return status.items - status.parked == dependencies.waiting();
+}
+
+/// How a wait for the whole tab ends, or nothing if it goes on.
+std::optional<Exit> end_of_tab(const Status& status, DependencyTracker& dependencies) {
+  if (status.items == status.parked) {
+    if (status.set_aside == 0) return Exit::done;
+    return give_up(fmt::format("tab {} has {} set aside. See {}.", in_quotes(status.tab),
+                               counted(status.set_aside, "item"), hint("review", status.tab)));
+  }
+  if (needs_retry(status)) return give_up(status.reason + ' ' + status.fix);
+  // Workers go on with the other items, whatever becomes of one.
+  if (const auto& item = dependencies.first_stuck(); item && status.workers.empty()) {
+    const auto [reason, fix] = explain_stuck(*item, status.tab);
+    return give_up(fmt::format("{} {}", reason, fix));
+  }
+  if (!nothing_runs(status, dependencies)) return {};
+  const auto outlook = dependencies.outlook();
+  return outlook.blocked == dependencies.waiting() ? std::optional(give_up(outlook.reason)) : std::nullopt;
+}
+
+/// The same for one item. What it waits for is examined only with `examine`, as that may be a long chain.
+std::optional<Exit> end_of_item(Id id, Tab& tab, const Status& status, DependencyTracker& dependencies,
+                                bool examine) {
+  const ItemLocation item = dependencies.locate(id).value();
+  const std::string subject = fmt::format("item {} of tab {}", id, in_quotes(status.tab));
+  if (item.outcome == Outcome::ok || item.outcome == Outcome::dropped) return Exit::done;
+  if (item.outcome) return give_up(fmt::format("{} was logged as {}", subject, name(*item.outcome)));
+  if (!item.state)
+    return give_up(subject + " is not in its queue or its log: it was removed, or never existed");
+  if (item.set_aside) {
+    // It may have been retried just now.
+    const auto stored = tab.item(item.id);
+    if (!stored.ok() || !stored.value().outcome) return {};
+    return give_up(fmt::format("{} is set aside as {}. See {}.", subject, name(*stored.value().outcome),
+                               hint("show", status.tab, std::to_string(item.id))));
+  }
+  if (status.current == item.id && needs_retry(status)) return give_up(status.reason + ' ' + status.fix);
+  if (!examine) return {};
+  const auto outlook = dependencies.outlook(item.id);
+  return outlook.blocked != 0 ? std::optional(give_up(outlook.reason)) : std::nullopt;
+}
+
 Exit run(const Args& args) {
   const Deadline deadline(args.duration(timeout_option).value_or(forever));
+  const auto id = args.operands.empty() ? std::nullopt : std::optional(args.id());
   auto tab = open_tab(args);
   auto changes = tab.watch().value();
   // Follow --after here too, as the tab may have no runner to notice that a dependency has failed.
   DependencyTracker dependencies(tab);
-  for (;;) {
+  for (std::size_t set_aside = 0;;) {
     changes.clear();
     const auto progress = dependencies.update();
     if (progress.recorded) (void)tab.sync(1s);
     const auto status = tab.status().value();
-    if (status.items == status.parked) return Exit::done;
-    if (status.hold == Hold::stopped && !status.follow_up_at) {
-      note(status.reason + ' ' + status.fix);
-      return Exit::failed;
-    }
-    if (const auto& item = dependencies.first_stuck()) {
-      const auto [reason, fix] = explain_stuck(*item, status.tab);
-      note(fmt::format("{} {}", reason, fix));
-      return Exit::failed;
-    }
+    const bool examine = std::exchange(set_aside, status.set_aside) != status.set_aside || progress.scanned ||
+                         nothing_runs(status, dependencies);
+    if (const auto exit =
+            id ? end_of_item(*id, tab, status, dependencies, examine) : end_of_tab(status, dependencies))
+      return *exit;
     if (deadline.passed()) {
-      note("timed out with " + std::to_string(status.items - status.parked) + " unfinished in tab " +
-           in_quotes(status.tab) + ". " + with_local_times(status.reason));
+      note(fmt::format("timed out with {} unfinished in tab {}. {}",
+                       id ? fmt::format("item {}", *id) : std::to_string(status.items - status.parked),
+                       in_quotes(status.tab), with_local_times(status.reason)));
       return Exit::empty;
     }
     std::vector<pollfd> fds{{changes.fd(), POLLIN}};
     for (const int fd : dependencies.fds()) fds.push_back({fd, POLLIN});
-    const Millis limit =
-        std::min({deadline.left(), max_sleep(status), Millis(progress.unfinished ? 1s : 1h)});
+    const Millis limit = std::min({deadline.left(), max_sleep(status), progress.recheck.value_or(1h)});
     poll(fds.data(), fds.size(), static_cast<int>(limit.count()));
   }
 }
 
 const Registration verb(
     "wait", {Group::scripts, 10}, run,
-    {.summary = "Wait until every item is finished or parked",
+    {.summary = "Wait until every item is finished or parked, or until one has ended",
+     .operands = {"[ID]", 0, 1},
      .options = {tab_option, timeout_option},
-     .details = "Exits 1 as soon as an item stops, unless tabq will continue it, as after a usage limit.\n"
-                "Also exits 1 if an item waits for another that can no longer end ok.",
-     .examples = {"tabq wait --timeout 2h && git push"}});
+     .details =
+         "Exits 1 as soon as an item stops, unless tabq will continue it, as after a usage limit.\n"
+         "Also exits 1 if an item waits for another that can no longer end ok; under tabq work, only\n"
+         "once no other item can run. Exits 1 if it ends with an item set aside, or if all that are\n"
+         "left wait for items that are set aside or rejected.\n"
+         "With an ID, exits 0 once that item has ended ok or was dropped by its --if, now or earlier.\n"
+         "Exits 1 if it is set aside, stopped, skipped, rejected or removed, or waits for one that is.",
+     .examples = {"tabq wait --timeout 2h && git push", R"-(tabq wait "$(tabq add 'fix the build')")-"}});
 
 }  // namespace tabq::cli::wait_verb
