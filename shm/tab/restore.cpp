@@ -47,9 +47,6 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
   } else {
     if (record.active_or_stopped() && record.id == state.current) {
       t.set(t.q.current, record.id);
-    } else if (had_worker(item, state)) {
-      record.state = State::parked;
-      record.outcome = static_cast<u8>(Outcome::exited);
     } else if (record.active_or_stopped()) {
       record.state = State::queued;
       record.outcome = 0;
@@ -57,6 +54,11 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
     }
     insert_node(t, ring::pool::allocate(t, sizeof(Node)), record);
   }
+  t.commit();
+  if (!had_worker(item, state)) return;
+  Found cut_off = get(t, record.id);
+  cut_off.attempts = item.record.attempts;
+  set_aside(t, cut_off, Outcome::exited, stored_text::worker_exited);
   t.commit();
 }
 
@@ -96,9 +98,6 @@ std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& ima
   }
   set_text(t, q.removals, state.removals);
   t.commit();
-  for (const StoredItem& item : image.items) {
-    if (had_worker(item, state)) store_detail(t, item.record.id, stored_text::worker_exited);
-  }
   update_hold(t);
   return segment;
 }

@@ -4,6 +4,7 @@
 #include "shm/queue/edit.hpp"
 #include "shm/queue/fast_path.hpp"
 #include "shm/queue/history.hpp"
+#include "shm/queue/produce.hpp"
 #include "steps.hpp"
 
 namespace tabq::queue {
@@ -17,29 +18,28 @@ void check_old_item(const Txn& t, const Turn& turn) {
 
 }  // namespace
 
-void store_detail(Txn& t, Id id, std::string_view detail) {
-  try {
-    annotate(t, id, tag::detail, detail);
-  } catch (const Failure& failure) {
-    if (failure.code() == Code::damaged) throw;
-    t.abort();
-  }
-}
-
-void set_aside(Txn& t, Found item, Outcome outcome) {
-  item.revision = t.next_revision();
+void set_aside(Txn& t, Found item, Outcome outcome, std::string_view detail) {
   item.state = State::parked;
   item.outcome = static_cast<u8>(outcome);
   item.claimer = 0;
+  try {
+    const std::string tags = with_tag(tags_of(t.segment, item), tag::detail, detail);
+    check_room(t, 0, tags.size() - std::min<std::size_t>(tags.size(), item.tags_size));
+    ring::release_block(t, rewrite(t, item, data_of(t.segment, item), tags));
+  } catch (const Failure& failure) {
+    if (failure.code() == Code::damaged) throw;
+    t.abort();
+    item.revision = t.next_revision();
+    update(t, item);
+  }
   if (item.id == t.q.current) t.set(t.q.current, 0);
-  update(t, item);
 }
 
 std::optional<Found> first_set_aside(const Txn& t) {
   return t.q.set_aside.first != 0 ? std::optional(found_at(t, t.q.set_aside.first)) : std::nullopt;
 }
 
-void log_worked_item(Txn& t, const Found& item, Outcome outcome, std::string_view detail) {
+void log_worked_item(Txn& t, Found item, Outcome outcome, std::string_view detail) {
   t.next_revision();
   Block stored;
   if (const Ref ref = detail.empty() ? 0 : ring::pool::try_allocate(t, detail.size())) {

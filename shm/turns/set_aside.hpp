@@ -5,15 +5,14 @@
 
 namespace tabq::queue {
 
-/// Sets the item's tag::detail, or omits it if there is no room: an item must be able to end. Commits.
-void store_detail(Txn& t, Id id, std::string_view detail);
-/// Sets aside an item that is active or stopped. Call store_detail() first. Does not commit.
-void set_aside(Txn& t, Found item, Outcome outcome);
+/// Sets aside an item that has a node. An item must be able to end, so `detail` is omitted if there is no room.
+/// This must be the first change of its transaction. It frees a block, and does not commit.
+void set_aside(Txn& t, Found item, Outcome outcome, std::string_view detail);
 /// The set-aside item that is first in the queue.
 std::optional<Found> first_set_aside(const Txn& t);
 
 /// Moves an item that a worker had into the history. Call sweep_history() first. Does not commit.
-void log_worked_item(Txn& t, const Found& item, Outcome outcome, std::string_view detail);
+void log_worked_item(Txn& t, Found item, Outcome outcome, std::string_view detail);
 
 /// These two are for an item that is set aside. A retry keeps its place in the queue.
 void retry_set_aside(Txn& t, Found item);

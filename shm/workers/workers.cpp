@@ -47,8 +47,7 @@ void set_aside_stopped_item(Txn& t) {
   if (current_in(t, State::active)) end_run(t);
   const auto stopped = current_in(t, State::stopped);
   if (!stopped) return;
-  store_detail(t, stopped->id, std::string(text_of(t.segment, t.q.detail)));
-  set_aside(t, get(t, stopped->id), static_cast<Outcome>(stopped->outcome));
+  set_aside(t, *stopped, static_cast<Outcome>(stopped->outcome), text_of(t.segment, t.q.detail));
   set_detail(t, {});
   t.commit();
 }
@@ -124,8 +123,7 @@ void end_worker(Txn& t, u32 slot) {
   const Ref ref = t.q.client[slot].worker;
   if (ref == 0) return;
   if (const WorkerState& worker = t.at<WorkerState>(ref); worker.item != 0) {
-    store_detail(t, worker.item, stored_text::worker_exited);
-    set_aside(t, get(t, worker.item), Outcome::exited);
+    set_aside(t, get(t, worker.item), Outcome::exited, stored_text::worker_exited);
     if (is_in_turn(worker.activity)) count_turn(t);
   }
   t.set(t.q.client[slot].worker, 0);
@@ -172,13 +170,13 @@ Next take_item(Txn& t, const NextOptions& options) {
 
 void settle_item(Txn& t, Id id, Outcome outcome, std::string_view detail) {
   WorkerState& place = own_worker(t);
-  own_item(t, id);
+  const Found item = own_item(t, id);
   detail = bounded_detail(detail, outcome == Outcome::check_failed);
+  sweep_history(t);
   const bool logged = outcome == Outcome::ok || outcome == Outcome::dropped;
-  logged ? sweep_history(t) : store_detail(t, id, detail);
+  (logged ? log_worked_item : set_aside)(t, item, outcome, detail);
   if (is_in_turn(place.activity)) count_turn(t);
   store_worker(t, place, idle(place));
-  logged ? log_worked_item(t, get(t, id), outcome, detail) : set_aside(t, get(t, id), outcome);
   t.commit();
   count_failure(t, outcome);
   t.commit();

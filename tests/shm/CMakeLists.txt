@@ -5,7 +5,7 @@ tabq_unity(tabq_hooked)
 target_compile_definitions(tabq_hooked PUBLIC TABQ_STORE_HOOK)
 target_compile_options(tabq_hooked PRIVATE -O1)
 # Objects come before archives, so the linker takes only base/ from the libraries.
-target_link_libraries(tabq_hooked PUBLIC tabq_shm_tab tabq_shm_turns PRIVATE Boost::headers)
+target_link_libraries(tabq_hooked PUBLIC tabq_shm_tab tabq_shm_turns tabq_shm_workers PRIVATE Boost::headers)
 
 tabq_test(shm_test SOURCES death_test.cpp yielding_wait_test.cpp model_test.cpp quick_lock_test.cpp rules_test.cpp
           LIBRARIES tabq_hooked)

@@ -12,6 +12,8 @@
 #include <set>
 
 #include "rig.hpp"
+#include "shm/turns/set_aside.hpp"
+#include "shm/workers/workers.hpp"
 
 namespace {
 std::function<void()> at_store;
@@ -96,31 +98,6 @@ class Death : public testing::Test {
     if (!HasFailure()) die_during([&] { as_owner(work); }, false);
   }
 
-  Rig rig;
-  const ring::Header& h = rig.segment->header();
-  const queue::Root& q = queue::root_of(*rig.segment);
-  std::set<Op> tried;
-  std::size_t deaths_in_rollback = 0;
-  std::size_t deaths_in_bulk_change = 0;
-
- private:
-  Recovered recovered(const Segment& of) {
-    copy_as_if_killed(of, *scratch_);
-    return look_at(*scratch_);
-  }
-
-  /// Kills the next client too, at each store of its rollback and of the BulkChange that it finishes.
-  void die_recovering(Segment& left, const std::string& expected) {
-    const auto hook = [&] {
-      const bool rolling_back = left.header().mutex.__data.__owner == INT_MAX;
-      ++(rolling_back ? deaths_in_rollback : deaths_in_bulk_change);
-      auto found = attempt([&] { return recovered(left).at_once; });
-      if (HasFailure()) return;
-      EXPECT_EQ(found.ok() ? found.value() : found.error().message, expected) << "after a second death";
-    };
-    with_hook(hook, [&] { const queue::Txn t(left, ring::broker_slot); });
-  }
-
   void die_during(const std::function<void()>& work, bool ends_client) {
     const Recovered before = recovered(*rig.segment);
     std::vector<Recovered> deaths;
@@ -151,6 +128,31 @@ class Death : public testing::Test {
       ASSERT_EQ(found.work_futex != before.work_futex, after.work_futex != before.work_futex);
       ASSERT_NE(found.change_futex, before.change_futex);
     }
+  }
+
+  Rig rig;
+  const ring::Header& h = rig.segment->header();
+  const queue::Root& q = queue::root_of(*rig.segment);
+  std::set<Op> tried;
+  std::size_t deaths_in_rollback = 0;
+  std::size_t deaths_in_bulk_change = 0;
+
+ private:
+  Recovered recovered(const Segment& of) {
+    copy_as_if_killed(of, *scratch_);
+    return look_at(*scratch_);
+  }
+
+  /// Kills the next client too, at each store of its rollback and of the BulkChange that it finishes.
+  void die_recovering(Segment& left, const std::string& expected) {
+    const auto hook = [&] {
+      const bool rolling_back = left.header().mutex.__data.__owner == INT_MAX;
+      ++(rolling_back ? deaths_in_rollback : deaths_in_bulk_change);
+      auto found = attempt([&] { return recovered(left).at_once; });
+      if (HasFailure()) return;
+      EXPECT_EQ(found.ok() ? found.value() : found.error().message, expected) << "after a second death";
+    };
+    with_hook(hook, [&] { const queue::Txn t(left, ring::broker_slot); });
   }
 
   const std::unique_ptr<Segment> scratch_ = nameless_segment();
@@ -275,6 +277,42 @@ TEST_F(Death, AtEachStepOfAnItemWithAfterFreshAndCheck) {
   die_as_owner(next(Step::prompt));
   EXPECT_EQ(q.current, 2U);
   die_as_owner([](Txn& t) { queue::release(t, 2); });
+  EXPECT_EQ(q.nodes, 0U);
+}
+
+TEST_F(Death, AtEachStepOfAWorker) {
+  using queue::Txn;
+  prepare({Op::batch, 0, {}, std::vector(3, spec(10))});
+  prepare({Op::own});
+  const u32 slot = q.agent.owner;
+  prepare({Op::disown});
+  const auto as_worker = [&](const std::function<void(Txn&)>& work) {
+    Txn t(*rig.segment, slot);
+    work(t);
+    queue::update_hold(t);
+  };
+  const auto die = [&](const std::function<void(Txn&)>& work) {
+    if (!HasFailure()) die_during([&] { as_worker(work); }, false);
+  };
+  const auto take = [](Id id) { return [=](Txn& t) { EXPECT_EQ(queue::take_item(t, {}).item->id, id); }; };
+  die([](Txn& t) { queue::join_workers(t, {}); });
+  die(take(1));
+  die([](Txn& t) { queue::put_back_item(t, 1); });
+  as_worker(take(1));
+  die([](Txn& t) { queue::settle_item(t, 1, Outcome::ok, "done"); });
+  as_worker(take(2));
+  die([](Txn& t) { queue::settle_item(t, 2, Outcome::conflict, "why"); });
+  die([](Txn& t) { queue::act(t, {Verb::retry, "", 2}); });
+  as_worker(take(2));
+  as_worker([](Txn& t) { queue::settle_item(t, 2, Outcome::error, "why"); });
+  die([](Txn& t) { queue::clear(t); });
+  die([](Txn& t) { queue::act(t, {Verb::skip, "", 2}); });
+  die([](Txn& t) { queue::log_turn(t, {1, "text", Outcome::rejected}); });
+  die([](Txn& t) { queue::requeue_turn(t, {1, "text"}); });
+  as_worker(take(1));
+  if (!HasFailure()) die_during([&] { prepare({Op::leave}); }, true);
+  EXPECT_EQ(q.set_aside_count, 1U);
+  die([](Txn& t) { queue::log_turn(t, {1, "text", Outcome::ok}); });
   EXPECT_EQ(q.nodes, 0U);
 }
 

@@ -142,6 +142,18 @@ def task(subject, first="", repair="", conflict=""):
     )
 
 
+def set_aside(tabq, id):
+    """The outcome and the detail of an item that must be set aside."""
+    item = next(item for item in tabq.json("ls")["items"] if item["id"] == id)
+    assert item["state"] == "parked"
+    return item["outcome"], item["detail"]
+
+
+def ended(tabq, id):
+    """The item's last turn in the log."""
+    return [turn for turn in tabq.json("log") if turn["id"] == id][-1]
+
+
 @dataclass
 class Run:
     tab: str

@@ -1,4 +1,5 @@
 tabq_test(client_test SOURCES processes_test.cpp queue_test.cpp reads_test.cpp turns_test.cpp unattended_test.cpp
+          workers_test.cpp
           LIBRARIES tabq_test_support)
 # Only the quick lock can name its stopped owner: tests/broker/test_plain_lock.py has that case.
 tabq_test_with_plain_lock(client_test Processes.*:DeadClient.*:Threads.*-*AStoppedLockOwnerIsNamed*)
