@@ -64,10 +64,8 @@ Decision first_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
 
 Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
   Decision decision = first_hold(agent, facts, now_ms);
-  if (facts.worker_hold && decision.hold != Hold::disk) {
-    decision.holds_idle_workers = decision.hold.has_value();
-    decision.hold = facts.worker_hold;
-  }
+  decision.for_idle_worker = decision.hold;
+  if (facts.worker_hold && decision.hold != Hold::disk) decision.hold = facts.worker_hold;
   return decision;
 }
 

@@ -31,9 +31,10 @@ struct QueueFacts {
 
 struct Decision {
   std::optional<Hold> hold;
-  std::optional<i64> until_ms;     ///< When the hold may end with no other event.
-  bool counting = false;           ///< An item is eligible, and no hold applies but the countdown.
-  bool holds_idle_workers = true;  ///< False if `hold` only tells what other workers are doing.
+  std::optional<i64> until_ms;  ///< When the hold may end with no other event.
+  bool counting = false;        ///< An item is eligible, and no hold applies but the countdown.
+  /// What holds a worker that has no item. `hold` may instead tell what the other workers are doing.
+  std::optional<Hold> for_idle_worker;
 };
 
 Decision decide_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms);

@@ -5,8 +5,8 @@
 
 namespace tabq::queue {
 
-/// Sets aside an item that has a node. An item must be able to end, so `detail` is omitted if there is no room.
-/// This must be the first change of its transaction. It frees a block, and does not commit.
+/// Sets aside an item that has a node. An item must be able to end, so `detail` is omitted if there is no
+/// room. This must be the first change of its transaction. It frees a block, and does not commit.
 void set_aside(Txn& t, Found item, Outcome outcome, std::string_view detail);
 /// The set-aside item that is first in the queue.
 std::optional<Found> first_set_aside(const Txn& t);

@@ -138,8 +138,8 @@ Next take_item(Txn& t, const NextOptions& options) {
   WorkerState& place = own_worker(t);
   const Decision decision = advance(t);
   auto item = first_eligible(t);
-  Next next{.recheck = recheck(t, decision), .candidate = item ? item->id : 0};
-  if (decision.holds_idle_workers) next.hold = decision.hold;
+  Next next{
+      .hold = decision.for_idle_worker, .recheck = recheck(t, decision), .candidate = item ? item->id : 0};
   if (t.q.editors != 0) next.recheck = editor_check_period;
   if (next.hold) return next;
   const auto limit = limit_of_command(t, place);

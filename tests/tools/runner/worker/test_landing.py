@@ -117,12 +117,16 @@ def test_markers_that_are_left_are_a_conflict(tabq, repo, agent):
 
 def test_a_resolving_turn_that_fails_is_a_conflict(tabq, repo, agent):
     turn = "echo both > README; exit 1"
-    assert_conflict(tabq, repo, race(tabq, agent, "echo one > README", "echo two > README", conflict=turn, status=1))
+    assert_conflict(
+        tabq, repo, race(tabq, agent, "echo one > README", "echo two > README", conflict=turn, status=1)
+    )
 
 
 def test_giving_up_the_items_changes_is_no_resolution(tabq, repo, agent):
     turn = "echo one > README"
-    assert_conflict(tabq, repo, race(tabq, agent, "echo one > README", "echo two > README", conflict=turn, status=1))
+    assert_conflict(
+        tabq, repo, race(tabq, agent, "echo one > README", "echo two > README", conflict=turn, status=1)
+    )
 
 
 def test_a_shell_gets_no_conflict_to_resolve(tabq, repo, agent):
