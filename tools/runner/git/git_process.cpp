@@ -48,14 +48,23 @@ std::string_view subcommand(const std::vector<std::string>& arguments) {
   return {};
 }
 
-/// Ends git's process group unless git has been reaped.
+/// Ends git's process group unless git has been reaped, also if this process is killed: a git that went on
+/// could move a branch after another process has looked where it is.
 class RunningGit {
  public:
   explicit RunningGit(const Program& program)
-      : pid_(spawn(program)), exit_(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))) {}
+      : pid_(spawn(program)), exit_(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))) {
+    // When one end of a pipe closes, the kernel signals the owner of the other. Either may close first.
+    for (const int end : {lifeline_.read_end.get(), lifeline_.write_end.get()}) {
+      fcntl(end, F_SETOWN, -pid_);
+      fcntl(end, F_SETSIG, SIGTERM);
+      fcntl(end, F_SETFL, O_ASYNC);
+    }
+  }
   RunningGit(const RunningGit&) = delete;
   RunningGit& operator=(const RunningGit&) = delete;
   ~RunningGit() {
+    for (const int end : {lifeline_.read_end.get(), lifeline_.write_end.get()}) fcntl(end, F_SETFL, 0);
     if (pid_ < 0) return;
     killpg(pid_, SIGTERM);
     pollfd exit{exit_.get(), POLLIN};
@@ -69,6 +78,7 @@ class RunningGit {
   std::optional<int> reap() { return wait_exit(std::exchange(pid_, -1)); }
 
  private:
+  Pipe lifeline_;
   pid_t pid_;
   Fd exit_;
 };
@@ -117,8 +127,8 @@ Output run_git(const Call& call, const Wait& wait, Millis limit) {
   RunningGit git({.path = "git",
                   .argv = std::move(argv),
                   .env = git_environment(call.env),
-                  .input = input.get(),
-                  .output = out.get(),
+                  .input = call.input_fd >= 0 ? call.input_fd : input.get(),
+                  .output = call.output_fd >= 0 ? call.output_fd : out.get(),
                   .errors = errors.write_end.get()});
 
   Output output;

@@ -1,26 +1,43 @@
 #include "repository.hpp"
 
-#define XXH_INLINE_ALL
 #include <fcntl.h>
-#include <xxhash.h>
 
 #include <filesystem>
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "shm/types/bytes.hpp"
+#include "user_config.hpp"
 
 namespace tabq::git {
 namespace {
 
 /// A ref is a file, whose name has at most 255 bytes.
 constexpr std::size_t max_ref_name_bytes = 200;
+/// Signing that takes longer is waiting for a person.
+constexpr Millis signing_limit = std::chrono::seconds(10);
 
 /// See git-check-ref-format(1).
 bool is_plain_in_ref(std::string_view name, std::size_t at) {
   const auto c = static_cast<unsigned char>(name[at]);
   if (c != '.') return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '+' || c >= 0x80;
   return at != 0 && at + 1 != name.size() && name[at + 1] != '.' && name.substr(at) != ".lock";
+}
+
+/// Signs a commit that nothing refers to.
+void check_signing(Repository repository, const UserConfig& config) {
+  repository.time_limit = std::min(repository.time_limit, signing_limit);
+  const Call call{.arguments = {"commit-tree", "-S", "-m", "tabq tries signing", "HEAD^{tree}"},
+                  .env = config.commit_env()};
+  try {
+    output_or_throw(call.arguments, repository.try_call(call));
+  } catch (const Failure& failure) {
+    fail(Code::invalid,
+         "git cannot sign a commit with nobody present; unlock the key in gpg-agent or ssh-agent, or run "
+         "`git config commit.gpgSign false` ({})",
+         failure.what());
+  }
 }
 
 }  // namespace
@@ -32,7 +49,7 @@ std::string ref_name(std::string_view tab) {
   }
   if (name.size() <= max_ref_name_bytes) return name;
   name.resize(complete_utf8_size(std::string_view(name).substr(0, max_ref_name_bytes)));
-  return fmt::format("{}={:016x}", name, XXH3_64bits(tab.data(), tab.size()));
+  return fmt::format("{}={:016x}", name, hash(tab));
 }
 
 std::string item_trailer(std::string_view tab, Id id) {
@@ -60,8 +77,14 @@ std::optional<Repository> Repository::find(const std::string& directory) {
 }
 
 Output Repository::try_run(const std::vector<std::string>& arguments, std::string_view input) const {
-  Call call{root_, {"-c", "core.fsync=objects,reference,index", "-c", "core.fsyncMethod=fsync"}, input, env};
-  call.arguments.insert(call.arguments.end(), arguments.begin(), arguments.end());
+  return try_call({.arguments = arguments, .input = input});
+}
+
+Output Repository::try_call(Call call) const {
+  call.directory = root_;
+  call.arguments.insert(call.arguments.begin(),
+                        {"-c", "core.fsync=objects,reference,index", "-c", "core.fsyncMethod=fsync"});
+  call.env.insert(call.env.begin(), env.begin(), env.end());
   return run_git(call, wait, time_limit);
 }
 
@@ -90,16 +113,24 @@ void Repository::sync_ref(const std::string& ref) const {
   sync("reftable");
 }
 
-std::vector<std::string> Repository::commit_env() const {
-  if (try_run({"var", "GIT_AUTHOR_IDENT"}).status == 0) return {};
-  return {"GIT_AUTHOR_NAME=tabq", "GIT_AUTHOR_EMAIL=tabq@localhost", "GIT_COMMITTER_NAME=tabq",
-          "GIT_COMMITTER_EMAIL=tabq@localhost"};
-}
+std::vector<std::string> Repository::commit_env() const { return UserConfig(*this).commit_env(); }
+
+bool Repository::signs() const { return UserConfig(*this).signs(); }
 
 std::vector<std::string> Repository::check_ready() const {
-  if (!resolve("HEAD"))
-    fail(Code::invalid, "{} has no commit to start from; make one with `git commit`", root_);
-  return {};
+  if (!resolve("HEAD")) fail(Code::invalid, "{} has no commit to start from; make one with `git commit`", root_);
+  const UserConfig config(*this);
+  if (config.signs()) check_signing(*this, config);
+
+  std::vector<std::string> warnings;
+  if (!run({"status", "--porcelain", "--untracked-files=normal", "--no-renames"}).empty()) {
+    warnings.emplace_back("your uncommitted changes are not included: items start from what is committed");
+  }
+  if (!config.missing_identity().empty()) {
+    warnings.emplace_back(
+        "git has no author configured, so commits are by tabq; set user.name and user.email with `git config`");
+  }
+  return warnings;
 }
 
 }  // namespace tabq::git

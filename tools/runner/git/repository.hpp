@@ -32,6 +32,8 @@ class Repository {
 
   /// Runs git in the user's checkout, with no terminal. What it writes is synced to disk.
   [[nodiscard]] Output try_run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
+  /// The same, for a call that needs more. Its directory is ignored.
+  [[nodiscard]] Output try_call(Call call) const;
   /// Returns the standard output, less its last newline. Throws with git's message unless the status is 0.
   std::string run(const std::vector<std::string>& arguments, std::string_view input = {}) const;
   /// The commit that a revision names, or nothing.
@@ -43,6 +45,8 @@ class Repository {
   /// Entries to add to `env` for a command that makes commits: an identity if the user has none, and what
   /// stops signing from prompting.
   [[nodiscard]] std::vector<std::string> commit_env() const;
+  /// Whether the user has commits signed. `git commit-tree` must then be told to.
+  [[nodiscard]] bool signs() const;
   /// Throws, saying what to do, if no item could be committed with nobody present: there is no commit to
   /// start from, or signing would prompt. Returns warnings for the user, such as of uncommitted changes.
   [[nodiscard]] std::vector<std::string> check_ready() const;

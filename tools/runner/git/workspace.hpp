@@ -1,15 +1,19 @@
 /// A worker's own checkout. It has its own refs, index and stash, and the user's objects, configuration and
 /// hooks.
 ///
-///     reset → (setup → exclude_leftovers) → turn → commit → check → undo_check → (rebase → check) → publish
+///     reset → (begin_setup → setup → exclude_leftovers) → turn → commit → check → undo_check → (rebase → check) → publish
 ///
 /// A repair or a conflict adds another turn and commit(). What the next step needs to know is kept on disk,
 /// so another process can call keep() or snapshot() on the same path. Every function may throw a Failure.
 #pragma once
 
+#include <memory>
+
 #include "kept_work.hpp"
 
 namespace tabq::git {
+
+class Checkout;
 
 /// The item that a commit is for. Its text gives the subject and the body, and is never read as anything
 /// else.
@@ -31,6 +35,8 @@ class Workspace {
   /// the user's ignored files that match `copy`, which are never committed. Call keep() first for earlier
   /// work.
   void reset(const Commit& base, const std::vector<std::string>& copy);
+  /// Until exclude_leftovers(), changes are no work, and keep() keeps none.
+  void begin_setup();
   /// Makes the changes since reset(), which `setup` made, no part of the item's commit. They stay in place.
   void exclude_leftovers();
 
@@ -67,12 +73,17 @@ class Workspace {
   /// nothing in the checkout, so a turn may be running. Returns nothing if there is no work, or no checkout.
   [[nodiscard]] std::optional<Commit> snapshot(const CommitFor& item) const;
   /// Keeps the work so far, with the files of nested repositories and submodules. Runs no hook and does not
-  /// sign. No other process may be using the checkout. Returns nothing if there is no work, or no checkout.
+  /// sign. No other process may be using the checkout. Returns nothing if there is no work, or no checkout,
+  /// or if the work is another item's and is published or kept. A second call returns the same.
   std::optional<KeptWork> keep(const CommitFor& item);
 
  private:
+  /// Reads the user's configuration, if this object has not yet.
+  const Checkout& checkout() const;
+
   const Repository& repository_;
   std::string folder_;
+  mutable std::shared_ptr<const Checkout> checkout_;
 };
 
 }  // namespace tabq::git

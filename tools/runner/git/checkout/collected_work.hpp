@@ -1,0 +1,26 @@
+/// Makes commits of a checkout's work in the user's repository, whatever state the checkout is in. It uses a
+/// git directory and an index of its own, so it changes nothing there. It runs no hook, and does not sign.
+#pragma once
+
+#include "../workspace.hpp"
+#include "checkout.hpp"
+
+namespace tabq::git {
+
+/// Work that the agent has put where the files do not show it.
+struct SideWork {
+  std::string place;  ///< A branch, or the stash.
+  Commit commit;
+};
+std::vector<SideWork> find_side_work(const Checkout& checkout, const Progress& progress);
+/// Returns a commit on the base for each that has any changes.
+std::vector<Commit> collect_side_work(const Checkout& checkout, const Progress& progress,
+                                      const std::vector<SideWork>& side_work, const CommitFor& item);
+
+/// Returns the item's commit, or one of its files if a turn may have changed them. Returns nothing if they
+/// are as the base, or as a conflict left them.
+std::optional<Commit> collect_work(const Checkout& checkout, const Progress& progress, const CommitFor& item);
+/// Returns the commit in `progress`, unless it is lost.
+std::optional<Commit> collect_commit(const Checkout& checkout, const Progress& progress);
+
+}  // namespace tabq::git

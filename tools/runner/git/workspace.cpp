@@ -1,0 +1,330 @@
+#include "workspace.hpp"
+
+#include "base/os/fd.hpp"
+#include "base/text/fail.hpp"
+#include "checkout/conflicts.hpp"
+#include "checkout/collected_work.hpp"
+#include "checkout/copied_files.hpp"
+#include "checkout/git_dir.hpp"
+#include "checkout/item_commit.hpp"
+#include "checkout/staging.hpp"
+#include "checkout/submodules.hpp"
+#include "checkout/transfer.hpp"
+
+namespace tabq::git {
+namespace {
+
+using Phase = Progress::Phase;
+
+Progress progress_of_item(const Checkout& checkout) {
+  auto progress = Progress::load(checkout.folder());
+  if (!progress || progress->base.empty()) {
+    fail(Code::not_found, "the workspace {} was deleted while in use", checkout.folder().string());
+  }
+  return *std::move(progress);
+}
+
+/// For keeping work. If the record is torn, all that differs from the item's likely base counts.
+Progress progress_or_guess(const Repository& user, const fs::path& folder, const fs::path& root) {
+  if (auto progress = Progress::load(folder)) return *std::move(progress);
+  const auto head = user.resolve(first_line(root / ".git" / work_branch));
+  return {.phase = Phase::turn, .base = head ? *head : user.resolve("HEAD").value_or("")};
+}
+
+/// From now on, changes count as a turn's. No ignored file has changed since `quiet_since`.
+void begin_turn(const Checkout& checkout, Progress& progress, Paths ignored,
+                std::chrono::system_clock::time_point quiet_since) {
+  progress.phase = Phase::turn;
+  progress.ignored = std::move(ignored);
+  if (!progress.ignored.empty()) progress.turn_began = time_between_changes(quiet_since);
+  progress.save(checkout.folder());
+}
+
+/// Changes the files, which are as `tree`, as `setup` did.
+void put_leftovers(const Plumbing& git, const Progress& progress, const Tree& tree) {
+  if (progress.after_setup.empty()) return;
+  const ScratchFolder folder(git.scratch);
+  const auto apart = git.with_copied_index(folder);
+  apart.stage_tree(tree);
+  apart.run({"update-index", "-q", "--refresh"});
+  apart.check_out(git.apply_changes(progress.base, progress.after_setup, tree));
+}
+
+/// Makes the files as the item's commit, with what `setup` left. Returns what is ignored.
+Paths restore_commit(const Checkout& checkout, Progress& progress) {
+  auto ignored = checkout.restore(progress.commit, progress.private_paths);
+  restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
+  put_leftovers(checkout.git(), progress, progress.commit);
+  return ignored;
+}
+
+/// Stages the files, on top of what the agent has staged. Returns the repositories that git cannot add.
+Paths stage_files(const Checkout& checkout) {
+  const auto& git = checkout.git();
+  std::error_code missing;
+  if (!fs::equivalent(git.index, checkout.saved_index(), missing) && !adopt_index(git)) {
+    link_file(checkout.saved_index(), git.index);
+  }
+  try {
+    auto added = add_files(git);
+    if (!added.warned || !restore_access(git.files)) return std::move(added.skipped);
+  } catch (const Failure& failure) {
+    if (failure.code() != Code::system || !restore_access(git.files)) throw;
+  }
+  return add_files(git).skipped;
+}
+
+/// Says what is left of the conflicts, if anything.
+std::optional<std::string> conflicts_left(const Plumbing& git, const Progress& progress) {
+  if (progress.conflicts.empty()) return {};
+  auto paths = unresolved(git, progress.conflicts);
+  // After `git rebase --abort` the files lack what has landed meanwhile.
+  if (git.try_run({"merge-base", "--is-ancestor", progress.base, "HEAD"}).status != 0) {
+    for (const auto& [path, conflict] : progress.conflicts) paths.insert(path);
+  }
+  return paths.empty() ? std::nullopt : std::optional(list_paths(paths));
+}
+
+/// Runs the rebase with none of the user's habits, which could add to the commit or change its message.
+Output run_rebase(const Checkout& checkout, const Commit& base, const Commit& tip) {
+  return checkout.git().try_call(
+      {.arguments = {"-c", "commit.cleanup=verbatim", "-c", "rebase.updateRefs=false", "-c",
+                     "rebase.rebaseMerges=false", "-c", "notes.rewrite.rebase=false", "rebase", "--quiet",
+                     "--merge", "--empty=drop", "--no-autostash", "--no-autosquash", "--no-fork-point", "--no-stat",
+                     checkout.config().signs() ? "--gpg-sign" : "--no-gpg-sign", "--onto", tip, base},
+       .env = checkout.config().commit_env()});
+}
+
+}  // namespace
+
+Workspace::Workspace(const Repository& repository, std::string folder)
+    : repository_(repository), folder_(fs::absolute(std::move(folder))) {}
+
+std::string Workspace::root() const { return folder_ + "/checkout"; }
+
+const Checkout& Workspace::checkout() const {
+  if (!checkout_) checkout_ = std::make_shared<Checkout>(repository_, root(), folder_);
+  return *checkout_;
+}
+
+void Workspace::reset(const Commit& base, const std::vector<std::string>& copy) {
+  const auto started = std::chrono::system_clock::now();
+  checkout_.reset();
+  const auto& checkout = this->checkout();
+  auto earlier = Progress::load(folder_).value_or(Progress());
+  earlier.phase = Phase::no_work;
+  earlier.save(folder_);
+
+  checkout.renew(base);
+  for (const auto& path : earlier.private_paths) {
+    if (!leaves_folder(root(), path)) remove_tree(checkout.root() / path);
+  }
+  auto ignored = checkout.restore(base, {});
+  Progress progress{.base = base, .submodules = earlier.submodules};
+  restore_submodules(checkout, progress, SubmoduleReset::all);
+
+  auto patterns = copy;
+  if (auto hooks = hooks_among_files(repository_, checkout.config())) patterns.push_back(*std::move(hooks));
+  progress.private_paths = copy_files(checkout, files_to_copy(repository_, patterns), ignored);
+  checkout.ignore(progress.private_paths);
+  begin_turn(checkout, progress, std::move(ignored), started);
+}
+
+void Workspace::begin_setup() {
+  auto progress = progress_of_item(checkout());
+  progress.phase = Phase::no_work;
+  progress.save(folder_);
+}
+
+void Workspace::exclude_leftovers() {
+  const auto started = std::chrono::system_clock::now();
+  const auto& checkout = this->checkout();
+  auto progress = progress_of_item(checkout);
+  if (!is_folder(checkout.git().git_dir)) checkout.mend(progress.base);
+  const ScratchFolder folder(checkout.git().scratch);
+  const auto git = checkout.git().with_empty_index(folder);
+  link_file(checkout.saved_index(), git.index);
+
+  auto repositories = add_files(git).skipped;
+  TreeEntries not_leftovers;
+  const auto changes = git.staged_changes(progress.base);
+  for (const auto& [path, change] : changes) {
+    if (change.from.exists()) continue;
+    if (change.to.is_gitlink()) repositories.insert(path);
+    if (change.to.is_gitlink() || covers(progress.private_paths, path)) not_leftovers[path] = change.from;
+  }
+  git.stage(not_leftovers);
+  progress.after_setup = changes.size() > not_leftovers.size() ? git.write_tree() : "";
+  checkout.ignore(repositories);
+  progress.private_paths.merge(repositories);
+  note_dirty_submodules(git, progress);
+  checkout.save_objects();
+  begin_turn(checkout, progress, git.untracked(), started);
+}
+
+Workspace::Committed Workspace::commit(const CommitFor& item) {
+  using Result = Committed::Result;
+  const auto& checkout = this->checkout();
+  const auto& git = checkout.git();
+  auto progress = progress_of_item(checkout);
+  if (checkout.is_deleted()) {
+    fail(Code::not_found, "the workspace {} was deleted while in use", root());
+  }
+  checkout.mend(progress.commit.empty() || !progress.conflicts.empty() ? progress.base : progress.commit);
+  if (auto left = conflicts_left(git, progress)) return {Result::markers, {}, *std::move(left)};
+
+  auto unsaved = stage_files(checkout);
+  std::erase_if(unsaved, [&](const std::string& path) { return covers(progress.private_paths, path); });
+  auto changes = exclude_others(git, progress);
+  const bool left_history = refs_moved(git.git_dir) && exclude_missing_history(git, progress.base, "HEAD");
+  if (left_history) changes = git.staged_changes(progress.base);
+  unsaved.merge(unsaved_repositories(git, progress, changes));
+  if (!unsaved.empty()) {
+    return {Result::would_lose, {},
+            "a commit would lose the files of a nested repository or a changed submodule: " + list_paths(unsaved)};
+  }
+
+  const auto side_work = find_side_work(checkout, progress);
+  auto superseded = collect_side_work(checkout, progress, side_work, item);
+  if (changes.empty() && !superseded.empty()) {
+    return {Result::would_lose, {}, fmt::format("the agent left its work in {}, and not in the files", side_work[0].place)};
+  }
+  if (changes.empty() && !progress.conflicts.empty()) {
+    if (const auto before = collect_commit(checkout, progress)) superseded.push_back(*before);
+  }
+  for (const auto& commit : superseded) keep_commit(repository_, item.tab, item.id, commit);
+  if (changes.empty()) return {Result::nothing};
+
+  // Once HEAD is at the base, nothing tells that the files lack some of it.
+  if (left_history) {
+    const auto tree = git.write_tree();
+    stage_files(checkout);
+    git.check_out(tree);
+    put_leftovers(git, progress, tree);
+  }
+  set_head(git.git_dir, progress.base);
+  auto committed = commit_staged(checkout, progress, item);
+  if (committed.result != Result::made) return committed;
+
+  set_head(git.git_dir, committed.commit);
+  checkout.save_objects();
+  checkout.save_index();
+  progress.phase = Phase::check;
+  progress.commit = committed.commit;
+  progress.item = item_trailer(item.tab, item.id);
+  progress.conflicts.clear();
+  progress.with_markers.clear();
+  progress.save(folder_);
+  if (has_hooks(checkout) || left_history) restore_commit(checkout, progress);
+  return committed;
+}
+
+void Workspace::undo_check() {
+  const auto started = std::chrono::system_clock::now();
+  const auto& checkout = this->checkout();
+  auto progress = progress_of_item(checkout);
+  if (progress.phase != Phase::check) return;
+  checkout.mend(progress.commit);
+  auto ignored = restore_commit(checkout, progress);
+  note_dirty_submodules(checkout.git(), progress);
+  begin_turn(checkout, progress, std::move(ignored), started);
+}
+
+Workspace::Rebased Workspace::rebase(const Commit& tip) {
+  const auto started = std::chrono::system_clock::now();
+  const auto& checkout = this->checkout();
+  const auto& git = checkout.git();
+  auto progress = progress_of_item(checkout);
+  if (progress.commit.empty()) fail(Code::invalid, "the workspace {} has no commit to rebase", folder_);
+  // Until the rebase has ended, the work is the commit, and not the files.
+  if (std::exchange(progress.phase, Phase::check) != Phase::check) progress.save(folder_);
+  checkout.mend(progress.commit);
+  auto ignored = checkout.restore(progress.commit, progress.private_paths);
+  restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
+
+  auto output = run_rebase(checkout, progress.commit + '^', tip);
+  progress.conflicts = output.status == 0 ? decltype(progress.conflicts)() : read_conflicts(git);
+  if (progress.conflicts.empty()) output_or_throw({"rebase"}, std::move(output));
+  if (!progress.after_setup.empty()) progress.after_setup = git.apply_changes(progress.base, progress.after_setup, tip);
+  progress.base = tip;
+
+  Rebased rebased;
+  if (progress.conflicts.empty()) {
+    progress.commit = first_line(git.git_dir / work_branch);
+    set_head(git.git_dir, progress.commit);
+    checkout.save_index();
+    if (progress.commit != tip) rebased.commit = progress.commit;
+  } else {
+    const ScratchFolder folder(git.scratch);
+    const auto apart = git.with_copied_index(folder);
+    apart.run({"add", "--update"});
+    progress.with_markers = apart.write_tree();
+  }
+  restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
+  put_leftovers(git, progress, progress.conflicts.empty() ? progress.commit : progress.with_markers);
+  checkout.save_objects();
+  if (rebased.commit) {
+    progress.save(folder_);
+    return rebased;
+  }
+
+  if (progress.conflicts.empty()) progress.commit.clear();
+  for (auto& [path, conflict] : progress.conflicts) {
+    conflict.fingerprint = fingerprint_of(checkout.root() / path);
+    rebased.conflicts.push_back(path);
+  }
+  note_dirty_submodules(git, progress);
+  begin_turn(checkout, progress, std::move(ignored), started);
+  return rebased;
+}
+
+void Workspace::publish(const Commit& commit) {
+  const auto& checkout = this->checkout();
+  checkout.mend(progress_of_item(checkout).commit);
+  transfer_commit(checkout.git(), repository_, commit);
+}
+
+std::optional<Commit> Workspace::snapshot(const CommitFor& item) const {
+  const auto progress = progress_or_guess(repository_, folder_, root());
+  if (progress.phase == Phase::no_work || progress.phase == Phase::kept) return {};
+  if (!progress.item.empty() && progress.item != item_trailer(item.tab, item.id)) return {};
+  const auto commit = collect_work(checkout(), progress, item);
+  return commit || progress.conflicts.empty() ? commit : collect_commit(checkout(), progress);
+}
+
+std::optional<KeptWork> Workspace::keep(const CommitFor& item) {
+  auto progress = progress_or_guess(repository_, folder_, root());
+  const auto trailer = item_trailer(item.tab, item.id);
+  if (progress.phase == Phase::kept) {
+    const auto kept = progress.item == trailer ? kept_work(repository_, item.tab, item.id) : std::vector<KeptWork>();
+    return kept.empty() ? std::nullopt : std::optional(kept.back());
+  }
+  if (progress.phase == Phase::no_work) return {};
+  if (progress.phase == Phase::check && progress.item != trailer && repository_.resolve(progress.commit)) return {};
+
+  const auto& checkout = this->checkout();
+  restore_access(root());
+  std::vector<Commit> commits;
+  const auto work = collect_work(checkout, progress, item);
+  if (progress.phase == Phase::turn) {
+    // Only a torn repository fails here and not above.
+    const auto side = attempt([&] { return collect_side_work(checkout, progress, find_side_work(checkout, progress), item); });
+    if (side.ok()) commits = side.value();
+  }
+  if (work) commits.push_back(*work);
+  // The commit from before a conflict comes last, as it shows best what the item did.
+  if (!progress.conflicts.empty() && work != progress.commit) {
+    if (const auto before = collect_commit(checkout, progress)) commits.push_back(*before);
+  }
+
+  std::optional<KeptWork> kept;
+  for (const auto& commit : commits) kept = keep_commit(repository_, item.tab, item.id, commit);
+  if (kept) {
+    progress.phase = Phase::kept;
+    progress.item = trailer;
+    progress.save(folder_);
+  }
+  return kept;
+}
+
+}  // namespace tabq::git
