@@ -122,9 +122,9 @@ void Checkout::save_index() const { link_file(git_.index, saved_index()); }
 void Checkout::save_objects() const {
   const auto objects = git_.git_dir / "objects";
   for (const auto& name : files_under(objects)) {
-    if (*name.begin() == "info") continue;
+    if (*name.begin() == "info" || is_present(store() / name)) continue;
     make_folder((store() / name).parent_path());
-    fs::rename(objects / name, store() / name);
+    link_file(objects / name, store() / name);
   }
   transfer_lfs(git_.git_dir / "lfs", lfs_folder(user_, config_));
 }

@@ -40,7 +40,7 @@ class Checkout {
   void ignore(const Paths& paths) const;
 
   void save_index() const;
-  /// Moves the git directory's objects to the store, and copies its LFS files to the user's.
+  /// Links the git directory's objects into the store, and copies its LFS files to the user's.
   void save_objects() const;
 
  private:

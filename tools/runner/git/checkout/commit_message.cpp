@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <strings.h>
 
+#include "../history.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tabq/printable.hpp"
@@ -50,10 +51,6 @@ std::string subject_of(std::string_view line) {
   return quoted ? '"' + subject + '"' : subject;
 }
 
-std::string trailer_line(const CommitFor& item) {
-  return fmt::format("{}: {}", item_key, item_trailer(item.tab, item.id));
-}
-
 }  // namespace
 
 std::string commit_message(const CommitFor& item) {
@@ -69,11 +66,11 @@ std::string commit_message(const CommitFor& item) {
     body += fmt::format("{}{}\n", is_special(line) || !trailer_key(line).empty() ? "  " : "", line);
   }
   if (subject.empty()) subject = fmt::format("Item {}", item.id);
-  return fmt::format("{}\n\n{}{}{}\n", subject, trim_end(body), body.empty() ? "" : "\n\n", trailer_line(item));
+  return fmt::format("{}\n\n{}{}{}\n", subject, trim_end(body), body.empty() ? "" : "\n\n", trailer_line(item.tab, item.id));
 }
 
 std::string with_item_trailer(std::string_view message, const CommitFor& item) {
-  const auto trailer = trailer_line(item);
+  const auto trailer = trailer_line(item.tab, item.id);
   std::vector<std::string> lines;
   for (const auto line : split(trim_end(message), '\n')) {
     if (trim_end(line).empty() && lines.empty()) continue;
