@@ -24,8 +24,8 @@ struct Call {
   std::vector<std::string> arguments;
   std::string_view input;
   std::vector<std::string> env;  ///< NAME=VALUE. Of two entries with one name, the later counts.
-  int input_fd = -1;   ///< In place of `input`.
-  int output_fd = -1;  ///< In place of Output::out.
+  int input_fd = -1;             ///< In place of `input`.
+  int output_fd = -1;            ///< In place of Output::out.
 };
 
 /// Throws Code::timeout after `limit`. Whenever this throws, git and its hooks have been ended.

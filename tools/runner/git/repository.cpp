@@ -118,7 +118,8 @@ std::vector<std::string> Repository::commit_env() const { return UserConfig(*thi
 bool Repository::signs() const { return UserConfig(*this).signs(); }
 
 std::vector<std::string> Repository::check_ready() const {
-  if (!resolve("HEAD")) fail(Code::invalid, "{} has no commit to start from; make one with `git commit`", root_);
+  if (!resolve("HEAD"))
+    fail(Code::invalid, "{} has no commit to start from; make one with `git commit`", root_);
   const UserConfig config(*this);
   if (config.signs()) check_signing(*this, config);
 
@@ -128,7 +129,8 @@ std::vector<std::string> Repository::check_ready() const {
   }
   if (!config.missing_identity().empty()) {
     warnings.emplace_back(
-        "git has no author configured, so commits are by tabq; set user.name and user.email with `git config`");
+        "git has no author configured, so commits are by tabq; set user.name and user.email with `git "
+        "config`");
   }
   return warnings;
 }

@@ -8,7 +8,7 @@ namespace tabq::git {
 class UserConfig {
  public:
   struct Entry {
-    std::string key;    ///< As git lists it: the section and the name are in lower case.
+    std::string key;  ///< As git lists it: the section and the name are in lower case.
     std::string value;
     bool local = false;  ///< From the repository's own files.
   };

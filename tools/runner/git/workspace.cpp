@@ -2,8 +2,8 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
-#include "checkout/conflicts.hpp"
 #include "checkout/collected_work.hpp"
+#include "checkout/conflicts.hpp"
 #include "checkout/copied_files.hpp"
 #include "checkout/git_dir.hpp"
 #include "checkout/item_commit.hpp"
@@ -62,14 +62,22 @@ Paths restore_commit(const Checkout& checkout, Progress& progress) {
 Paths stage_files(const Checkout& checkout) {
   const auto& git = checkout.git();
   std::error_code missing;
-  if (!fs::equivalent(git.index, checkout.saved_index(), missing) && !adopt_index(git)) {
-    link_file(checkout.saved_index(), git.index);
+  const auto left_out = fs::equivalent(git.index, checkout.saved_index(), missing) ? "" : adopt_index(git);
+  if (!left_out) link_file(checkout.saved_index(), git.index);
+  if (left_out && !left_out->empty()) {
+    git.run({"update-index", "--no-skip-worktree", "-z", "--stdin"}, *left_out);
+    git.run({"checkout-index", "--force", "-z", "--stdin"}, *left_out);
   }
   try {
     auto added = add_files(git);
     if (!added.warned || !restore_access(git.files)) return std::move(added.skipped);
   } catch (const Failure& failure) {
-    if (failure.code() != Code::system || !restore_access(git.files)) throw;
+    if (failure.code() != Code::system) throw;
+    if (!restore_access(git.files)) {
+      if (adopt_index(git)) throw;
+      remove_tree(git.index);
+      git.stage_tree("HEAD");
+    }
   }
   return add_files(git).skipped;
 }
@@ -87,12 +95,27 @@ std::optional<std::string> conflicts_left(const Plumbing& git, const Progress& p
 
 /// Runs the rebase with none of the user's habits, which could add to the commit or change its message.
 Output run_rebase(const Checkout& checkout, const Commit& base, const Commit& tip) {
-  return checkout.git().try_call(
-      {.arguments = {"-c", "commit.cleanup=verbatim", "-c", "rebase.updateRefs=false", "-c",
-                     "rebase.rebaseMerges=false", "-c", "notes.rewrite.rebase=false", "rebase", "--quiet",
-                     "--merge", "--empty=drop", "--no-autostash", "--no-autosquash", "--no-fork-point", "--no-stat",
-                     checkout.config().signs() ? "--gpg-sign" : "--no-gpg-sign", "--onto", tip, base},
-       .env = checkout.config().commit_env()});
+  return checkout.git().try_call({.arguments = {"-c",
+                                                "commit.cleanup=verbatim",
+                                                "-c",
+                                                "rebase.updateRefs=false",
+                                                "-c",
+                                                "rebase.rebaseMerges=false",
+                                                "-c",
+                                                "notes.rewrite.rebase=false",
+                                                "rebase",
+                                                "--quiet",
+                                                "--merge",
+                                                "--empty=drop",
+                                                "--no-autostash",
+                                                "--no-autosquash",
+                                                "--no-fork-point",
+                                                "--no-stat",
+                                                checkout.config().signs() ? "--gpg-sign" : "--no-gpg-sign",
+                                                "--onto",
+                                                tip,
+                                                base},
+                                  .env = checkout.config().commit_env()});
 }
 
 }  // namespace
@@ -180,14 +203,18 @@ Workspace::Committed Workspace::commit(const CommitFor& item) {
   if (left_history) changes = git.staged_changes(progress.base);
   unsaved.merge(unsaved_repositories(git, progress, changes));
   if (!unsaved.empty()) {
-    return {Result::would_lose, {},
-            "a commit would lose the files of a nested repository or a changed submodule: " + list_paths(unsaved)};
+    return {Result::would_lose,
+            {},
+            "a commit would lose the files of a nested repository or a changed submodule: " +
+                list_paths(unsaved)};
   }
 
   const auto side_work = find_side_work(checkout, progress);
   auto superseded = collect_side_work(checkout, progress, side_work, item);
   if (changes.empty() && !superseded.empty()) {
-    return {Result::would_lose, {}, fmt::format("the agent left its work in {}, and not in the files", side_work[0].place)};
+    return {Result::would_lose,
+            {},
+            fmt::format("the agent left its work in {}, and not in the files", side_work[0].place)};
   }
   if (changes.empty() && !progress.conflicts.empty()) {
     if (const auto before = collect_commit(checkout, progress)) superseded.push_back(*before);
@@ -245,7 +272,8 @@ Workspace::Rebased Workspace::rebase(const Commit& tip) {
   auto output = run_rebase(checkout, progress.commit + '^', tip);
   progress.conflicts = output.status == 0 ? decltype(progress.conflicts)() : read_conflicts(git);
   if (progress.conflicts.empty()) output_or_throw({"rebase"}, std::move(output));
-  if (!progress.after_setup.empty()) progress.after_setup = git.apply_changes(progress.base, progress.after_setup, tip);
+  if (!progress.after_setup.empty())
+    progress.after_setup = git.apply_changes(progress.base, progress.after_setup, tip);
   progress.base = tip;
 
   Rebased rebased;
@@ -296,11 +324,13 @@ std::optional<KeptWork> Workspace::keep(const CommitFor& item) {
   auto progress = progress_or_guess(repository_, folder_, root());
   const auto trailer = item_trailer(item.tab, item.id);
   if (progress.phase == Phase::kept) {
-    const auto kept = progress.item == trailer ? kept_work(repository_, item.tab, item.id) : std::vector<KeptWork>();
+    const auto kept =
+        progress.item == trailer ? kept_work(repository_, item.tab, item.id) : std::vector<KeptWork>();
     return kept.empty() ? std::nullopt : std::optional(kept.back());
   }
   if (progress.phase == Phase::no_work) return {};
-  if (progress.phase == Phase::check && progress.item != trailer && repository_.resolve(progress.commit)) return {};
+  if (progress.phase == Phase::check && progress.item != trailer && repository_.resolve(progress.commit))
+    return {};
 
   const auto& checkout = this->checkout();
   restore_access(root());
@@ -308,7 +338,8 @@ std::optional<KeptWork> Workspace::keep(const CommitFor& item) {
   const auto work = collect_work(checkout, progress, item);
   if (progress.phase == Phase::turn) {
     // Only a torn repository fails here and not above.
-    const auto side = attempt([&] { return collect_side_work(checkout, progress, find_side_work(checkout, progress), item); });
+    const auto side = attempt(
+        [&] { return collect_side_work(checkout, progress, find_side_work(checkout, progress), item); });
     if (side.ok()) commits = side.value();
   }
   if (work) commits.push_back(*work);

@@ -1,7 +1,8 @@
 /// A worker's own checkout. It has its own refs, index and stash, and the user's objects, configuration and
 /// hooks.
 ///
-///     reset → (begin_setup → setup → exclude_leftovers) → turn → commit → check → undo_check → (rebase → check) → publish
+///     reset → (begin_setup → setup → exclude_leftovers) → turn → commit → check → undo_check → (rebase →
+///     check) → publish
 ///
 /// A repair or a conflict adds another turn and commit(). What the next step needs to know is kept on disk,
 /// so another process can call keep() or snapshot() on the same path. Every function may throw a Failure.

@@ -1,4 +1,5 @@
-/// Whatever an agent does with git in a workspace, its work is committed and the user's repository is unharmed.
+/// Whatever an agent does with git in a workspace, its work is committed and the user's repository is
+/// unharmed.
 #include "scratch_repository.hpp"
 
 namespace tabq::git {
@@ -7,7 +8,9 @@ namespace {
 class AgentAction : public ScratchRepository, public testing::WithParamInterface<const char*> {};
 
 TEST_P(AgentAction, LosesNoWorkAndHarmsNothing) {
-  user("git branch other; git tag v1; echo stashed > a; git stash -q; echo staged > s; git add s; echo dirty > dir/b");
+  user(
+      "git branch other; git tag v1; echo stashed > a; git stash -q; echo staged > s; git add s; echo dirty "
+      "> dir/b");
   hook("post-merge", "true");
   const auto before = users_files();
   start();
@@ -31,20 +34,17 @@ TEST_P(AgentAction, LosesNoWorkAndHarmsNothing) {
 
 INSTANTIATE_TEST_SUITE_P(
     , AgentAction,
-    testing::Values("! git stash pop; git stash clear; git branch -D other main; git tag -d v1",
-                    "git add -A; git commit -qm x; git reflog expire --expire=now --all; git gc -q --prune=now",
-                    "git config core.worktree ~/user; git config user.name Eve; echo false > .git/hooks/post-merge",
-                    "git checkout -qb feature; git commit -qam x",
-                    "git checkout -q --orphan fresh",
-                    "git commit -qam x; ! git rebase -x false HEAD~",
-                    "git merge -q --no-ff --no-commit $(git commit-tree -p HEAD -m side HEAD^{tree})",
-                    "git update-index --assume-unchanged a; git update-index --skip-worktree a",
-                    "rm -rf .git",
-                    "rm -rf .git; git init -q",
-                    "rm -rf .git; ln -s ~/user/.git .git",
-                    "rm .git/index; touch .git/index.lock",
-                    "echo torn > .git/index; : > .git/HEAD",
-                    "chmod 0 dir a .git ."));
+    testing::Values(
+        "! git stash pop; git stash clear; git branch -D other main; git tag -d v1",
+        "git add -A; git commit -qm x; git reflog expire --expire=now --all; git gc -q --prune=now",
+        "git config core.worktree ~/user; git config user.name Eve; echo false > .git/hooks/post-merge",
+        "git checkout -qb feature; git commit -qam x", "git checkout -q --orphan fresh",
+        "git commit -qam x; ! git rebase -x false HEAD~",
+        "git merge -q --no-ff --no-commit $(git commit-tree -p HEAD -m side HEAD^{tree})",
+        "git update-index --assume-unchanged a; git update-index --skip-worktree a", "rm -rf .git",
+        "rm -rf .git; git init -q", "rm -rf .git; ln -s ~/user/.git .git",
+        "rm .git/index; touch .git/index.lock", "echo torn > .git/index; : > .git/HEAD",
+        "chmod 0 dir a .git ."));
 
 using Agent = ScratchRepository;
 

@@ -8,7 +8,9 @@ using Committing = ScratchRepository;
 
 TEST_F(Committing, MakesOneCommitOfAllChangesAndOfTheAgentsCommits) {
   start();
-  agent("echo 1 > c; git add c; git commit -qm one; rm dir/b; chmod +x a; ln -s a link; mkdir build; touch build/o");
+  agent(
+      "echo 1 > c; git add c; git commit -qm one; rm dir/b; chmod +x a; ln -s a link; mkdir build; touch "
+      "build/o");
   const auto made = commit();
   EXPECT_EQ(changes(made), "M a, A c, D dir/b, A link");
   EXPECT_EQ(user("git log -1 --format='%P %an%n%B' " + made), head() + " Tess\nDo it\n\nTabq-Item: web/7");
@@ -25,16 +27,21 @@ TEST_F(Committing, TellsThatNothingChanged) {
 
 TEST_F(Committing, ResetLeavesOnlyIgnoredFiles) {
   start();
-  agent("echo x >> a; rm -r dir; mkdir -p empty new/build build; touch new/f new/build/o build/o; git init -q nested");
+  agent(
+      "echo x >> a; rm -r dir; mkdir -p empty new/build build; touch new/f new/build/o build/o; git init -q "
+      "nested");
   start();
-  EXPECT_EQ(agent("git status --porcelain; find * | sort | xargs"), "a build build/o dir dir/b new new/build new/build/o");
+  EXPECT_EQ(agent("git status --porcelain; find * | sort | xargs"),
+            "a build build/o dir dir/b new new/build new/build/o");
 }
 
 TEST_F(Committing, ARepairAddsToTheCommitAndTheCheckDoesNot) {
   start();
   agent("echo 1 > c");
   commit();
-  agent("echo check >> a; echo 2 > c; touch report; mkdir build; touch build/o; git add -A; git commit -qm check");
+  agent(
+      "echo check >> a; echo 2 > c; touch report; mkdir build; touch build/o; git add -A; git commit -qm "
+      "check");
   workspace->undo_check();
   EXPECT_EQ(agent("cat c; ls build"), "1\no");
   agent("echo 1 > d");
@@ -50,8 +57,14 @@ b')");
 
 TEST_F(Committing, TheTextIsNeverATrailerAnOptionOrAComment) {
   user("git config core.commentChar ';'; git config commit.cleanup scissors");
-  const std::string hostile[] = {"Tabq-Item: x/1", "tabq-item : x/1", "Signed-off-by: Eve <e@example.com>", "---", "--amend", "# Title",
-      "; ------------------------ >8 ------------------------", "$(touch ~/ran)"};
+  const std::string hostile[] = {"Tabq-Item: x/1",
+                                 "tabq-item : x/1",
+                                 "Signed-off-by: Eve <e@example.com>",
+                                 "---",
+                                 "--amend",
+                                 "# Title",
+                                 "; ------------------------ >8 ------------------------",
+                                 "$(touch ~/ran)"};
   for (const bool hooks : {false, true}) {
     if (hooks) hook("pre-commit", "true");
     for (const auto& line : hostile) {
@@ -59,7 +72,8 @@ TEST_F(Committing, TheTextIsNeverATrailerAnOptionOrAComment) {
       start();
       agent("touch c");
       const auto made = commit();
-      EXPECT_EQ(user("git log -1 --format=%B " + made + " | git interpret-trailers --parse"), "Tabq-Item: web/7");
+      EXPECT_EQ(user("git log -1 --format=%B " + made + " | git interpret-trailers --parse"),
+                "Tabq-Item: web/7");
       EXPECT_EQ(user("git log -i --grep '^Tabq-Item *: x' --grep ^Signed-off " + made), "");
       EXPECT_THAT(user("git log -1 --format=%s " + made), HasSubstr(line));
       EXPECT_THAT(user("git log -1 --format=%b " + made), HasSubstr(line + "\nlast\n"));
@@ -122,7 +136,7 @@ TEST_F(Committing, AHookMayReformatFiles) {
 TEST_F(Committing, AHookCannotAddWhatIsNotTheItems) {
   user("echo secret > .env");
   hook("pre-commit", "git add -Af");
-  hook("post-commit", "test -e d || { touch d; git commit -qm more; }");
+  hook("post-commit", "test -e d || { touch d; git add d; git commit -qm more; }");
   start({".env"});
   set_up("touch leftover");
   agent("touch c");
@@ -152,7 +166,8 @@ TEST_F(Committing, AHookHasNoTerminalAndMayLeaveADaemon) {
 }
 
 TEST_F(Committing, HooksAmongTheUsersFilesApply) {
-  user_commits(R"(mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; echo 'echo in $PWD; false' > .husky/pre-commit
+  user_commits(
+      R"(mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; echo 'echo in $PWD; false' > .husky/pre-commit
     printf '#!/bin/sh\nsh $(dirname $0)/../pre-commit' > .husky/_/pre-commit; chmod +x .husky/_/pre-commit)");
   for (const char* path : {".husky/_", "$PWD/.husky/_/"}) {
     user(fmt::format("git config core.hooksPath {}", path));

@@ -39,7 +39,8 @@ TEST_F(Keeping, GivesNoItemTheWorkOfTheOneBefore) {
 }
 
 TEST_F(Keeping, ExpiresAfterThirtyDays) {
-  user(R"(for days in 31 29; do git update-ref refs/tabq/kept/web/7/$(date -d "$days days ago" +%s)000 HEAD; done
+  user(
+      R"(for days in 31 29; do git update-ref refs/tabq/kept/web/7/$(date -d "$days days ago" +%s)000 HEAD; done
           git update-ref refs/tabq/other/1 HEAD)");
   const auto newer = kept_work(repository, "web", 7).at(1).ref;
   expire_kept_work(repository);
@@ -72,7 +73,8 @@ TEST_F(Keeping, SurvivesAnyFileOfTheWorkspaceBeingTorn) {
       start({".env"});
       agent(fmt::format("echo '{} {}' > c; git add c; echo x >> a", committed, torn));
       if (committed) workspace->commit(item);
-      shell(home / "workspace", fmt::format("find {} -type f -exec chmod u+w {{}} + -exec truncate -s 0 {{}} +", torn));
+      shell(home / "workspace",
+            fmt::format("find {} -type f -exec chmod u+w {{}} + -exec truncate -s 0 {{}} +", torn));
       const auto work = kept();
       EXPECT_EQ(changes(work), "M a, A c");
       EXPECT_EQ(show(work, "c"), fmt::format("{} {}", committed, torn));
@@ -82,8 +84,9 @@ TEST_F(Keeping, SurvivesAnyFileOfTheWorkspaceBeingTorn) {
 }
 
 TEST_F(Keeping, ResetMendsAWorkspaceThatIsTornOrHalfMade) {
-  for (const char* damage : {"find . -type f -exec truncate -s 0 {} +", "rm -r progress index checkout/dir",
-                             "touch index.lock checkout/.git/index.lock; rm -r store", "rm -rf checkout; touch checkout"}) {
+  for (const char* damage :
+       {"find . -type f -exec truncate -s 0 {} +", "rm -r progress index checkout/dir",
+        "touch index.lock checkout/.git/index.lock; rm -r store", "rm -rf checkout; touch checkout"}) {
     start();
     shell(home / "workspace", damage);
     start();

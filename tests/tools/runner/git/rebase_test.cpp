@@ -47,9 +47,11 @@ TEST_F(Rebasing, TellsThatTheTipHasTheChangesAlready) {
 
 TEST_F(Rebasing, GivesOneCommitHoweverTheAgentEndsAConflict) {
   int round = 0;
-  for (const char* code : {":", "git add a", "git commit -qam resolved", "git add a; git rebase --continue", "rm -rf .git"}) {
+  for (const char* code :
+       {":", "git add a", "git commit -qam resolved", "git add a; git rebase --continue", "rm -rf .git"}) {
     ++round;
-    const auto rebased = meet(fmt::format("echo mine > a; touch c", round), fmt::format("echo {0} > a; echo {0} > other", round));
+    const auto rebased = meet(fmt::format("echo mine > a; touch c", round),
+                              fmt::format("echo {0} > a; echo {0} > other", round));
     ASSERT_THAT(rebased.conflicts, testing::ElementsAre("a"));
     agent(fmt::format("grep -q '^<<<<<<<' a; echo both > a; {}", code));
     const auto made = commit();

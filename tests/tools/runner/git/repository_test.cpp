@@ -42,7 +42,9 @@ TEST_F(UsersRepository, NeedsACommit) {
 TEST_F(UsersRepository, HasAValidRefOfItsOwnForEachTab) {
   std::string wide;
   for (int count = 0; count < 79; ++count) wide += "𝄞";
-  const std::vector<std::string> tabs{"web", "a", "a/b", "a%2Fb", "a b", ".a", "a.", "a..b", "a.lock", "@", "a@{1}", "-a", "~^:?*[\\", wide + "1", wide + "2"};
+  const std::vector<std::string> tabs{"web",   "a",  "a/b",      "a%2Fb",    "a b",
+                                      ".a",    "a.", "a..b",     "a.lock",   "@",
+                                      "a@{1}", "-a", "~^:?*[\\", wide + "1", wide + "2"};
   std::set<std::string> names;
   for (const auto& tab : tabs) {
     names.insert(ref_name(tab));

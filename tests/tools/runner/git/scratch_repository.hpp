@@ -86,7 +86,8 @@ class ScratchRepository : public testing::Test {
   std::string user(const std::string& code) const { return shell(repository.root(), code); }
   std::string agent(const std::string& code) const { return shell(workspace->root(), code); }
   void hook(const std::string& name, const std::string& code) const {
-    user(fmt::format("cat > .git/hooks/{0} <<'END'\n#!/bin/sh\n{1}\nEND\nchmod +x .git/hooks/{0}", name, code));
+    user(fmt::format("cat > .git/hooks/{0} <<'END'\n#!/bin/sh\n{1}\nEND\nchmod +x .git/hooks/{0}", name,
+                     code));
   }
 
   /// Starts an item at the user's HEAD.
@@ -99,7 +100,8 @@ class ScratchRepository : public testing::Test {
   /// Commits and publishes.
   Commit commit() {
     const auto committed = workspace->commit(item);
-    if (committed.result != Made::made) fail(Code::invalid, "no commit: {} {}", int(committed.result), committed.detail);
+    if (committed.result != Made::made)
+      fail(Code::invalid, "no commit: {} {}", int(committed.result), committed.detail);
     workspace->publish(committed.commit);
     return committed.commit;
   }
@@ -120,7 +122,8 @@ class ScratchRepository : public testing::Test {
   }
   /// Differs if anything but the objects and tabq's refs does.
   [[nodiscard]] std::string users_files() const {
-    return user("find . -name objects -prune -o -path ./.git/refs/tabq -prune -o -type f -exec cksum {} + | sort");
+    return user(
+        "find . -name objects -prune -o -path ./.git/refs/tabq -prune -o -type f -exec cksum {} + | sort");
   }
   template <class F>
   static std::string error_of(F&& work) {

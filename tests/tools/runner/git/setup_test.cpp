@@ -85,7 +85,9 @@ TEST_F(Leftovers, CopiedFilesAreNeverCommittedOrKept) {
 
 TEST_F(Leftovers, CopyingReplacesNoTrackedFileAndFollowsNoLink) {
   const auto base = user_commits("echo tracked > c");
-  user("git rm -q --cached c; echo mine > c; mkdir build; echo key > build/key; git config core.excludesFile ~/ignore; echo build > ~/ignore");
+  user(
+      "git rm -q --cached c; echo mine > c; mkdir build; echo key > build/key; git config core.excludesFile "
+      "~/ignore; echo build > ~/ignore");
   workspace->reset(base, {"c", "build/key"});
   EXPECT_EQ(agent("cat c build/key"), "tracked\nkey");
   agent("rm -r build; ln -s ~/user/build build");

@@ -13,7 +13,8 @@ class Submodules : public ScratchRepository {
       git init -q inner; cd inner; echo deep > i; git add -A; git commit -qm i; cd
       git init -q lib; cd lib; git submodule -q add ~/inner inner; echo 1 > l; git add -A; git commit -qm 1
       echo 2 > l; git commit -qam 2)");
-    user_commits("git submodule -q add ~/lib lib; git submodule -q update --init --recursive; rm -rf ~/lib ~/inner");
+    user_commits(
+        "git submodule -q add ~/lib lib; git submodule -q update --init --recursive; rm -rf ~/lib ~/inner");
   }
 };
 
@@ -51,7 +52,9 @@ TEST_F(Submodules, FollowARebase) {
 
 TEST_F(Submodules, WithChangesOfTheirOwnSetTheItemAsideWithThem) {
   user("git config submodule.lib.ignore all; git config diff.ignoreSubmodules all");
-  for (const char* code : {":", "git -C lib/inner add -A; git -C lib/inner commit -qm x; git -C lib commit -qam x", "rm -rf lib/.git"}) {
+  for (const char* code :
+       {":", "git -C lib/inner add -A; git -C lib/inner commit -qm x; git -C lib commit -qam x",
+        "rm -rf lib/.git"}) {
     start();
     agent(fmt::format("touch c; echo work > lib/inner/new; {}", code));
     const auto committed = workspace->commit(item);
@@ -107,9 +110,11 @@ TEST_F(Submodules, MayBeTheUsersCheckout) {
 using Nested = ScratchRepository;
 
 TEST_F(Nested, ARepositorySetsTheItemAsideWithItsFiles) {
-  for (const char* code : {":", "git add -A; git commit -qm x", "git add -A; git commit -qm x; cd ../..; git add -A; git commit -qm x"}) {
+  for (const char* code : {":", "git add -A; git commit -qm x",
+                           "git add -A; git commit -qm x; cd ../..; git add -A; git commit -qm x"}) {
     start();
-    agent(fmt::format("touch c; git init -q new/app; cd new/app; echo work > f; echo o > .gitignore; touch o; {}", code));
+    agent(fmt::format(
+        "touch c; git init -q new/app; cd new/app; echo work > f; echo o > .gitignore; touch o; {}", code));
     const auto committed = workspace->commit(item);
     EXPECT_EQ(committed.result, Made::would_lose);
     EXPECT_THAT(committed.detail, testing::EndsWith(": new/app"));
@@ -127,7 +132,8 @@ class Lfs : public ScratchRepository, public testing::WithParamInterface<const c
 
 TEST_P(Lfs, FilesRoundTrip) {
   if (repository.try_run({"lfs", "version"}).status != 0) GTEST_SKIP() << "git-lfs is not installed";
-  user_commits(fmt::format("{}; git lfs install --local; git lfs track '*.bin'; echo old > old.bin", GetParam()));
+  user_commits(
+      fmt::format("{}; git lfs install --local; git lfs track '*.bin'; echo old > old.bin", GetParam()));
   user("echo unpushed > staged.bin; git add staged.bin; rm staged.bin");
   start();
   EXPECT_EQ(agent("cat old.bin"), "old");
@@ -138,7 +144,9 @@ TEST_P(Lfs, FilesRoundTrip) {
   start();
   agent("echo kept > kept.bin");
   const auto work = kept();
-  EXPECT_EQ(user(fmt::format("rm -rf ~/workspace; for f in {}:new.bin {}:kept.bin :staged.bin; do git cat-file --filters $f; done", made, work)),
+  EXPECT_EQ(user(fmt::format("rm -rf ~/workspace; for f in {}:new.bin {}:kept.bin :staged.bin; do git "
+                             "cat-file --filters $f; done",
+                             made, work)),
             "new\nkept\nunpushed");
 }
 

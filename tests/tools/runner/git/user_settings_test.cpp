@@ -24,7 +24,8 @@ TEST_P(UserSetup, AnItemLandsThroughARebaseAndAConflict) {
   const auto last = workspace->rebase(user_commits("touch other")).commit.value();
   workspace->publish(last);
   EXPECT_EQ(changes(last), "M a, A c, D dir/b, A moved/b");
-  EXPECT_THAT(user("git cat-file commit " + last), testing::EndsWith("\n\nDo it\n\nnaïve\n; more\n\nTabq-Item: web/7"));
+  EXPECT_THAT(user("git cat-file commit " + last),
+              testing::EndsWith("\n\nDo it\n\nnaïve\n; more\n\nTabq-Item: web/7"));
   EXPECT_THAT(user("git cat-file commit " + last), HasSubstr("parent " + head() + "\nauthor Tess"));
   EXPECT_EQ(kept(), last);
   user("git fsck");
@@ -45,14 +46,17 @@ INSTANTIATE_TEST_SUITE_P(
         "git commit -q --allow-empty -m more; git clone -q --depth 1 file://$PWD ~/used",
         "git config uploadpack.allowFilter true; git clone -q --filter=blob:none --sparse file://$PWD ~/used",
         "git clone -q --shared --separate-git-dir \"$HOME/a \\\"b:c\" . ~/used",
-        "git init -q --object-format=sha256 ~/used; cp -r a dir ~/used; cd ~/used; git add -A; git commit -qm Start",
+        "git init -q --object-format=sha256 ~/used; cp -r a dir ~/used; cd ~/used; git add -A; git commit "
+        "-qm Start",
         R"(git clone -q . ~/used; git config --global user.name Other; printf '[user]\nname = Tess' > ~/work
            git config --global 'includeIf.gitdir:~/used/.path' '~/work')"));
 
 using UserSettings = ScratchRepository;
 
 TEST_F(UserSettings, ExcludesAndAttributesApply) {
-  user("echo mine > .git/info/exclude; echo 'c filter=upper' > .git/info/attributes; git config filter.upper.clean 'tr a-z A-Z'");
+  user(
+      "echo mine > .git/info/exclude; echo 'c filter=upper' > .git/info/attributes; git config "
+      "filter.upper.clean 'tr a-z A-Z'");
   start();
   agent("touch mine; echo text > c");
   const auto made = commit();
@@ -83,12 +87,17 @@ class Signing : public ScratchRepository, public testing::WithParamInterface<std
     if (user("command -v " + GetParam() + " || true").empty()) return false;
     user("git config commit.gpgSign true");
     if (GetParam() == "gpg") {
-      user(fmt::format(R"(mkdir -m 700 ~/.gnupg; printf '#!/bin/sh\ntouch ~/asked' > ~/pinentry; chmod +x ~/pinentry
+      user(fmt::format(
+          R"(mkdir -m 700 ~/.gnupg; printf '#!/bin/sh\ntouch ~/asked' > ~/pinentry; chmod +x ~/pinentry
         printf 'pinentry-program %s\ns2k-count 65536\n' ~/pinentry > ~/.gnupg/gpg-agent.conf
         gpg --batch --pinentry-mode loopback --passphrase '{}' --quick-gen-key 'Tess <tess@example.com>' ed25519
-        gpgconf --reload gpg-agent)", passphrase));
+        gpgconf --reload gpg-agent)",
+          passphrase));
     } else {
-      user(fmt::format("ssh-keygen -q -t ed25519 -N '{}' -f ~/key; git config gpg.format ssh; git config user.signingKey ~/key", passphrase));
+      user(
+          fmt::format("ssh-keygen -q -t ed25519 -N '{}' -f ~/key; git config gpg.format ssh; git config "
+                      "user.signingKey ~/key",
+                      passphrase));
     }
     return true;
   }

@@ -57,7 +57,8 @@ class Collector {
 /// Whether git or the file system failed, as opposed to a time limit or the caller's wish to stop.
 bool may_be_damage(const Failure& failure) { return failure.code() == Code::system; }
 
-std::optional<Commit> collect_files(const Checkout& checkout, Progress progress, const CommitFor& item, Trust trust) {
+std::optional<Commit> collect_files(const Checkout& checkout, Progress progress, const CommitFor& item,
+                                    Trust trust) {
   const Collector collector(checkout, progress.base, trust);
   const auto& git = collector.git();
   if (trust == Trust::everything) link_file(checkout.git().index, git.index);
@@ -101,10 +102,12 @@ std::vector<SideWork> find_side_work(const Checkout& checkout, const Progress& p
   const auto branches = lines(unmerged);
   std::string questions;
   for (const auto& line : branches) questions += line + '\n';
-  for (const auto& answer : records(checkout.user().run({"cat-file", "--batch-check=%(rest)"}, questions), '\n')) {
+  for (const auto& answer :
+       records(checkout.user().run({"cat-file", "--batch-check=%(rest)"}, questions), '\n')) {
     if (!answer.ends_with(" missing")) continue;
     const auto commit = answer.substr(0, answer.find(' '));
-    const auto line = std::ranges::find_if(branches, [&](const auto& each) { return each.starts_with(commit); });
+    const auto line =
+        std::ranges::find_if(branches, [&](const auto& each) { return each.starts_with(commit); });
     if (commit != progress.commit) found.push_back({"the branch" + line->substr(commit.size()), commit});
   }
   for (auto& commit : lines({"rev-list", "--walk-reflogs", "refs/stash", "--"})) {
@@ -136,12 +139,14 @@ std::optional<Commit> collect_commit(const Checkout& checkout, const Progress& p
   const std::vector<std::string> read{"pack-objects", "--revs", "--stdout", "--quiet", "--window=0"};
   const auto range = progress.commit + "^!\n";
   const Fd nowhere = Fd::open("/dev/null", O_WRONLY);
-  if (collector.git().try_call({.arguments = read, .input = range, .output_fd = nowhere.get()}).status != 0) return {};
+  if (collector.git().try_call({.arguments = read, .input = range, .output_fd = nowhere.get()}).status != 0)
+    return {};
   collector.transfer(progress.commit);
   return progress.commit;
 }
 
-std::optional<Commit> collect_work(const Checkout& checkout, const Progress& progress, const CommitFor& item) {
+std::optional<Commit> collect_work(const Checkout& checkout, const Progress& progress,
+                                   const CommitFor& item) {
   if (checkout.is_deleted()) return collect_commit(checkout, progress);
   if (progress.phase == Progress::Phase::check) {
     if (auto commit = collect_commit(checkout, progress)) return commit;

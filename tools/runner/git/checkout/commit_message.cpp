@@ -66,7 +66,8 @@ std::string commit_message(const CommitFor& item) {
     body += fmt::format("{}{}\n", is_special(line) || !trailer_key(line).empty() ? "  " : "", line);
   }
   if (subject.empty()) subject = fmt::format("Item {}", item.id);
-  return fmt::format("{}\n\n{}{}{}\n", subject, trim_end(body), body.empty() ? "" : "\n\n", trailer_line(item.tab, item.id));
+  return fmt::format("{}\n\n{}{}{}\n", subject, trim_end(body), body.empty() ? "" : "\n\n",
+                     trailer_line(item.tab, item.id));
 }
 
 std::string with_item_trailer(std::string_view message, const CommitFor& item) {

@@ -60,14 +60,16 @@ std::map<std::string, Conflict> read_conflicts(const Plumbing& git) {
 
 std::string fingerprint_of(const fs::path& path) {
   std::error_code not_a_link;
-  return is_present(path) ? std::to_string(hash(text_at(path) + fs::read_symlink(path, not_a_link).string())) : "";
+  return is_present(path) ? std::to_string(hash(text_at(path) + fs::read_symlink(path, not_a_link).string()))
+                          : "";
 }
 
 Paths unresolved(const Plumbing& git, const std::map<std::string, Conflict>& conflicts) {
   const auto unmerged = read_conflicts(git);
   Paths paths;
   for (const auto& [path, conflict] : conflicts) {
-    const bool untouched = unmerged.contains(path) && fingerprint_of(git.files / path) == conflict.fingerprint;
+    const bool untouched =
+        unmerged.contains(path) && fingerprint_of(git.files / path) == conflict.fingerprint;
     if (untouched || has_new_markers(git, path, conflict)) paths.insert(path);
   }
   return paths;

@@ -10,7 +10,8 @@ Paths files_to_copy(const Repository& user, const std::vector<std::string>& patt
   for (const auto& pattern : patterns) {
     const auto path = fs::path(pattern).relative_path().lexically_normal();
     if (path.empty()) continue;
-    if (*path.begin() == "..") fail(Code::invalid, "`copy` names {}, which is outside the repository", pattern);
+    if (*path.begin() == "..")
+      fail(Code::invalid, "`copy` names {}, which is outside the repository", pattern);
     const bool is_glob = pattern.find_first_of("*?[") != std::string::npos;
     if (is_glob || is_present(user.root() / path)) arguments.push_back(":(glob)" + path.string());
   }

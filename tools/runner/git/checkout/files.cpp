@@ -72,7 +72,8 @@ void make_folder(const fs::path& path) {
 void put_file(const fs::path& path, std::string_view bytes) {
   make_folder(path.parent_path());
   remove_tree(path);
-  if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_EXCL).get(), bytes)) fail_errno("write", path.string());
+  if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_EXCL).get(), bytes))
+    fail_errno("write", path.string());
 }
 
 void remove_tree(const fs::path& path) {
@@ -90,7 +91,7 @@ bool restore_access(const fs::path& path) {
   const auto needed = folder ? fs::perms::owner_all : fs::perms::owner_read;
   std::error_code error;
   bool changed = (status.permissions() & needed) != needed;
-  if (changed) fs::permissions(path, needed, fs::perm_options::add, error);
+  if (changed) fs::permissions(path, needed | fs::perms::owner_write, fs::perm_options::add, error);
   if (error) return false;
   if (!folder) return changed;
   for (const auto& entry : fs::directory_iterator(path, error)) changed |= restore_access(entry.path());
@@ -104,7 +105,9 @@ void link_file(const fs::path& from, const fs::path& to) {
   fs::last_write_time(to, fs::last_write_time(from));
 }
 
-void sync_path(const fs::path& path) { checked(fsync(Fd::open(path, O_RDONLY).get()), "sync", path.string()); }
+void sync_path(const fs::path& path) {
+  checked(fsync(Fd::open(path, O_RDONLY).get()), "sync", path.string());
+}
 
 FileTime time_between_changes(std::chrono::system_clock::time_point changed_last) {
   const FileTime time = std::chrono::nanoseconds(changed_last.time_since_epoch()).count();

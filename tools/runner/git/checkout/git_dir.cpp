@@ -54,6 +54,11 @@ std::string config_lines(std::string_view key, std::string_view value) {
                      config_quoted(value));
 }
 
+/// git-lfs cannot read a quoted path, so it is quoted only if it must be.
+std::string alternate_line(const std::string& path) {
+  return (path.find('\n') == std::string::npos ? path : config_quoted(path)) + '\n';
+}
+
 /// Whether a key says how the user's own git directory is laid out.
 bool describes_layout(std::string_view key) {
   if (key == "extensions.objectformat" || key == "extensions.partialclone") return false;
@@ -74,8 +79,10 @@ std::string config_text(const fs::path& git_dir, const Repository& user, const U
   // Those that name several values would then have them twice.
   const bool conditional = config.has_any("includeif.");
   for (const auto& entry : config.entries()) {
-    const bool repeated = conditional && !entry.key.ends_with(".extraheader") && !entry.key.ends_with(".helper");
-    if ((entry.local || repeated) && !describes_layout(entry.key)) text += config_lines(entry.key, entry.value);
+    const bool repeated =
+        conditional && !entry.key.ends_with(".extraheader") && !entry.key.ends_with(".helper");
+    if ((entry.local || repeated) && !describes_layout(entry.key))
+      text += config_lines(entry.key, entry.value);
   }
   for (const auto& entry : config.missing_identity()) text += config_lines(entry.key, entry.value);
   if (const auto path = hooks_path(user, config)) {
@@ -104,8 +111,8 @@ void write_settings(const fs::path& git_dir, const Repository& user, const UserC
   put_file(git_dir / "config", config_text(git_dir, user, config));
 
   std::string alternates;
-  for (const auto& store : stores) alternates += config_quoted(store.string()) + '\n';
-  put_file(git_dir / "objects/info/alternates", alternates + config_quoted((common / "objects").string()) + '\n');
+  for (const auto& store : stores) alternates += alternate_line(store);
+  put_file(git_dir / "objects/info/alternates", alternates + alternate_line(common / "objects"));
   for (const char* name : {"shallow", "info/attributes", "info/exclude", "git-crypt/keys/default"}) {
     if (is_present(git_dir / name)) continue;
     if (const auto bytes = read_file(common / name)) put_file(git_dir / name, *bytes);
@@ -131,15 +138,15 @@ void copy_hooks(const fs::path& git_dir, const Repository& user) {
 }
 
 void copy_refs(const fs::path& git_dir, const Repository& user) {
-  const auto refs =
-      user.run({"for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"});
+  const auto refs = user.run(
+      {"for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"});
   if (!refs.empty()) put_file(git_dir / "packed-refs", refs + '\n');
 }
 
 void set_head(const fs::path& git_dir, const Commit& commit) {
-  for (const char* name : {"logs", "rebase-merge", "rebase-apply", "sequencer", "REBASE_HEAD", "MERGE_HEAD",
-                           "MERGE_MSG", "MERGE_MODE", "MERGE_AUTOSTASH", "SQUASH_MSG", "CHERRY_PICK_HEAD",
-                           "REVERT_HEAD", "AUTO_MERGE"}) {
+  for (const char* name :
+       {"logs", "rebase-merge", "rebase-apply", "sequencer", "REBASE_HEAD", "MERGE_HEAD", "MERGE_MSG",
+        "MERGE_MODE", "MERGE_AUTOSTASH", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "AUTO_MERGE"}) {
     remove_tree(git_dir / name);
   }
   put_file(git_dir / work_branch, commit + '\n');

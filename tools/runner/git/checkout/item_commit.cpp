@@ -13,8 +13,8 @@ namespace {
 Output commit_with_hooks(const Checkout& checkout, const std::string& message) {
   const auto& user = checkout.user();
   Call call{checkout.root(),
-            {"commit", "--quiet", "--allow-empty", "--allow-empty-message", "--cleanup=verbatim", "--no-status",
-             checkout.config().signs() ? "--gpg-sign" : "--no-gpg-sign", "--file=-"},
+            {"commit", "--quiet", "--allow-empty", "--allow-empty-message", "--cleanup=verbatim",
+             "--no-status", checkout.config().signs() ? "--gpg-sign" : "--no-gpg-sign", "--file=-"},
             message,
             user.env};
   for (auto& entry : checkout.config().commit_env()) call.env.push_back(std::move(entry));
@@ -38,7 +38,8 @@ bool has_hooks(const Checkout& checkout) {
          !fs::is_empty(checkout.git().git_dir / "hooks");
 }
 
-Workspace::Committed commit_staged(const Checkout& checkout, const Progress& progress, const CommitFor& item) {
+Workspace::Committed commit_staged(const Checkout& checkout, const Progress& progress,
+                                   const CommitFor& item) {
   using Result = Workspace::Committed::Result;
   const auto& git = checkout.git();
   const auto& config = checkout.config();
@@ -50,14 +51,17 @@ Workspace::Committed commit_staged(const Checkout& checkout, const Progress& pro
 
   auto output = commit_with_hooks(checkout, message);
   // Many a formatter mends the files and then refuses, for a person to commit again.
-  if (output.status != 0 && stage_hooks_changes(git, progress, staged)) output = commit_with_hooks(checkout, message);
+  if (output.status != 0 && stage_hooks_changes(git, progress, staged))
+    output = commit_with_hooks(checkout, message);
   if (output.status != 0) {
     const auto said = trim_end(output.errors);
-    return {Result::refused, {}, said.empty() ? "a commit hook failed, and printed nothing" : std::string(said)};
+    return {
+        Result::refused, {}, said.empty() ? "a commit hook failed, and printed nothing" : std::string(said)};
   }
 
   // A hook may have staged any file, rewritten the message, or made further commits.
-  const auto head = records(git.run({"rev-list", "--max-count=1", "--encoding=UTF-8", "--format=%x00%H%x00%T%x00%P%x00%B%x00", "HEAD", "--"}));
+  const auto head = records(git.run({"rev-list", "--max-count=1", "--encoding=UTF-8",
+                                     "--format=%x00%H%x00%T%x00%P%x00%B%x00", "HEAD", "--"}));
   auto tree = head.at(2);
   if (tree != staged) {
     git.stage_tree(tree);

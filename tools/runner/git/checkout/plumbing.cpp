@@ -45,7 +45,8 @@ bool displaces(const Changes& changes, std::string path) {
   }
   while (path.find('/') != std::string::npos) {
     path.resize(path.rfind('/'));
-    if (const auto above = changes.find(path); above != changes.end() && above->second.to.exists()) return true;
+    if (const auto above = changes.find(path); above != changes.end() && above->second.to.exists())
+      return true;
   }
   return false;
 }
@@ -54,7 +55,8 @@ bool displaces(const Changes& changes, std::string path) {
 
 Output Plumbing::try_call(Call call) const {
   call.directory = is_folder(files) ? files : git_dir;
-  call.arguments.insert(call.arguments.begin(), {"-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"});
+  call.arguments.insert(call.arguments.begin(),
+                        {"-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"});
   call.env.insert(call.env.begin(), repository->env.begin(), repository->env.end());
   call.env.insert(call.env.end(), {"GIT_DIR=" + git_dir.string(), "GIT_WORK_TREE=" + files.string(),
                                    "GIT_INDEX_FILE=" + index.string()});
@@ -109,7 +111,8 @@ Paths Plumbing::untracked() const {
 
 void Plumbing::stage(const TreeEntries& entries) const {
   std::string input;
-  for (const auto& [path, entry] : entries) input += fmt::format("{} {}\t{}{}", entry.mode, entry.id, path, '\0');
+  for (const auto& [path, entry] : entries)
+    input += fmt::format("{} {}\t{}{}", entry.mode, entry.id, path, '\0');
   if (!input.empty()) run({"update-index", "-z", "--index-info"}, input);
 }
 

@@ -32,7 +32,8 @@ struct FieldWriter {
   void operator()(std::int64_t number) { (*this)(std::to_string(number)); }
   void operator()(Progress::Phase phase) { (*this)(static_cast<std::int64_t>(phase)); }
   void operator()(const Conflict& conflict) {
-    for (const auto& text : {conflict.fingerprint, conflict.ancestor, conflict.ours, conflict.theirs}) (*this)(text);
+    for (const auto& text : {conflict.fingerprint, conflict.ancestor, conflict.ours, conflict.theirs})
+      (*this)(text);
   }
   void operator()(const Paths& paths) {
     (*this)(std::ssize(paths));

@@ -27,7 +27,7 @@ struct Progress {
   Commit commit;     ///< The item's latest, if it has one. During a conflict its parent is an older base.
   std::string item;  ///< Its trailer, once it has a commit or is kept.
 
-  Tree after_setup;  ///< The base with what `setup` has changed, if anything.
+  Tree after_setup;     ///< The base with what `setup` has changed, if anything.
   Paths private_paths;  ///< Never committed or cleaned: copied files, and the repositories that `setup` made.
   Paths ignored;        ///< What was ignored when the turn began.
   FileTime turn_began = 0;

@@ -4,23 +4,23 @@
 
 namespace tabq::git {
 
-bool adopt_index(const Plumbing& git) {
-  if (!is_present(git.index)) return false;
+std::optional<std::string> adopt_index(const Plumbing& git) {
+  if (!is_present(git.index)) return {};
   const auto listing = git.try_run({"ls-files", "-v", "-z"});
-  if (listing.status != 0) return false;
+  if (listing.status != 0) return {};
   // Each line is a letter, a space and a path: see git-ls-files(1).
   std::string assumed;
   std::string skipped;
+  std::string left_out;
   for (const auto line : split(listing.out, '\0')) {
     if (line.size() < 3 || line[0] == 'H') continue;
     const std::string path(line.substr(2));
     if (line[0] == 'h' || line[0] == 's') (assumed += path) += '\0';
-    // A file that a sparse checkout has left out is not deleted.
-    if ((line[0] == 'S' || line[0] == 's') && is_present(git.files / path)) (skipped += path) += '\0';
+    if (line[0] == 'S' || line[0] == 's') (is_present(git.files / path) ? skipped : left_out) += path + '\0';
   }
   if (!assumed.empty()) git.run({"update-index", "--no-assume-unchanged", "-z", "--stdin"}, assumed);
   if (!skipped.empty()) git.run({"update-index", "--no-skip-worktree", "-z", "--stdin"}, skipped);
-  return true;
+  return left_out;
 }
 
 Added add_files(const Plumbing& git) {

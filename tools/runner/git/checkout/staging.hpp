@@ -6,8 +6,9 @@
 namespace tabq::git {
 
 /// Readies an index that the agent has written: what it has added or removed counts, but its flags hide no
-/// file's changes. Returns false if git cannot read it.
-bool adopt_index(const Plumbing& git);
+/// file's changes. Returns nothing if git cannot read it, and otherwise the files that a sparse
+/// checkout has left out, each ending in a NUL.
+std::optional<std::string> adopt_index(const Plumbing& git);
 
 struct Added {
   Paths skipped;        ///< Nested repositories, if one has no commit: git cannot add that.

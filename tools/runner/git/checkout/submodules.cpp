@@ -29,17 +29,19 @@ Output run_inside(const Plumbing& git, const std::string& path, std::vector<std:
 bool is_dirty(const Plumbing& git, const std::string& path) {
   const auto root = git.files / path;
   if (!is_folder(root) || fs::is_empty(root)) return false;
-  const auto status =
-      run_inside(git, path, {"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"});
+  const auto status = run_inside(
+      git, path, {"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"});
   return status.status != 0 || !status.out.empty();
 }
 
-void restore_submodule(const Checkout& parent, const Repository& user, const std::string& path, const Commit& commit) {
+void restore_submodule(const Checkout& parent, const Repository& user, const std::string& path,
+                       const Commit& commit) {
   if (!user.resolve(commit)) {
     fail(Code::not_found, "the submodule {} lacks the commit {}; run `git submodule update --recursive`",
          user.root(), commit);
   }
-  const Checkout checkout(user, parent.root() / path, parent.folder() / fmt::format("submodules/{:016x}", hash(path)));
+  const Checkout checkout(user, parent.root() / path,
+                          parent.folder() / fmt::format("submodules/{:016x}", hash(path)));
   checkout.renew(commit);
   checkout.restore(commit, {});
   Progress nested;
@@ -50,7 +52,8 @@ void restore_submodule(const Checkout& parent, const Repository& user, const std
 
 void restore_submodules(const Checkout& checkout, Progress& progress, SubmoduleReset reset) {
   const auto former = std::exchange(progress.submodules, {});
-  const auto gitlinks = is_present(checkout.root() / ".gitmodules") ? checkout.git().gitlinks() : TreeEntries();
+  const auto gitlinks =
+      is_present(checkout.root() / ".gitmodules") ? checkout.git().gitlinks() : TreeEntries();
   for (const auto& path : former) {
     if (!gitlinks.contains(path) && !leaves_folder(checkout.root(), path + "/.git")) {
       remove_tree(checkout.root() / path / ".git");

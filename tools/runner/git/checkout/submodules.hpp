@@ -8,8 +8,8 @@ namespace tabq::git {
 
 enum class SubmoduleReset : std::uint8_t {
   all,
-  /// Spares what `setup` may have made: those that were dirty, unless their commit has changed, and those that
-  /// the user has no copy of.
+  /// Spares what `setup` may have made: those that were dirty, unless their commit has changed, and those
+  /// that the user has no copy of.
   spare_setup,
 };
 
