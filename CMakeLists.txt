@@ -67,6 +67,7 @@ foreach(folder
     tools/runner/awaited_commits
     tools/runner/recovery
     tools/runner/worker
+    tools/runner/results
     tools/cli_common tools/top
     tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown tools/cli/verbs tools/cli)
   add_subdirectory(${folder})

@@ -27,9 +27,13 @@ std::string trailer_line(std::string_view tab, Id id) { return "Tabq-Item: " + i
 std::vector<LoggedCommit> list_commits(const Repository& repository, std::string_view tab,
                                        const std::vector<Commit>& tips, const std::vector<Commit>& bases,
                                        const std::vector<std::string>& options) {
-  std::vector<std::string> arguments{
-      "rev-list",           "--ignore-missing",          "--topo-order", "--reverse", "--encoding=UTF-8",
-      "--no-commit-header", "--format=%x00%H %at %P%n%B"};
+  std::vector<std::string> arguments{"rev-list",
+                                     "--ignore-missing",
+                                     "--topo-order",
+                                     "--reverse",
+                                     "--encoding=UTF-8",
+                                     "--no-commit-header",
+                                     "--format=%x00%H %at %P%n%an%n%ae%n%aI%n%B"};
   arguments.insert(arguments.end(), options.begin(), options.end());
   arguments.insert(arguments.end(), tips.begin(), tips.end());
   for (const auto& base : bases) arguments.push_back("^" + base);
@@ -38,12 +42,16 @@ std::vector<LoggedCommit> list_commits(const Repository& repository, std::string
   if (tips.empty()) return commits;
   for (const auto& record : records(repository.run(arguments))) {
     if (record.empty()) continue;
-    const auto line_end = std::min(record.find('\n'), record.size() - 1);
     LoggedCommit& commit = commits.emplace_back();
-    std::istringstream header(record.substr(0, line_end + 1));
-    header >> commit.id >> commit.author_time;
-    for (Commit parent; header >> parent;) commit.parents.push_back(parent);
-    commit.message = record.substr(line_end + 1);
+    std::istringstream lines(record);
+    std::string ids;
+    for (auto* line : {&ids, &commit.author_name, &commit.author_email, &commit.author_date}) {
+      std::getline(lines, *line);
+    }
+    std::getline(lines, commit.message, '\0');
+    std::istringstream words(ids);
+    words >> commit.id >> commit.author_time;
+    for (Commit parent; words >> parent;) commit.parents.push_back(parent);
     commit.item = item_of_message(tab, commit.message);
   }
   return commits;

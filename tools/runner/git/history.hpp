@@ -9,6 +9,9 @@ struct LoggedCommit {
   Commit id;
   std::vector<Commit> parents;
   std::int64_t author_time = 0;  ///< In seconds. A rebase or a cherry-pick keeps it.
+  std::string author_name;
+  std::string author_email;
+  std::string author_date;  ///< With its time zone.
   std::string message;
   Id item = 0;  ///< The tab's item that its trailer names, or 0.
 

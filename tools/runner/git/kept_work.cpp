@@ -48,6 +48,15 @@ std::vector<KeptWork> kept_work(const Repository& repository, std::string_view t
   return list_kept(repository, kept_refs_of(tab, id));
 }
 
+std::map<Id, KeptWork> last_kept_work(const Repository& repository, std::string_view tab) {
+  const std::string prefix = fmt::format("{}{}/", kept_refs, ref_name(tab));
+  std::map<Id, KeptWork> last;
+  for (const auto& kept : list_kept(repository, prefix)) {
+    last[std::strtoull(kept.ref.c_str() + prefix.size(), nullptr, 10)] = kept;
+  }
+  return last;
+}
+
 void expire_kept_work(const Repository& repository) {
   std::string orders;
   for (const auto& kept : list_kept(repository, std::string(kept_refs))) {

@@ -15,6 +15,8 @@ struct KeptWork {
 KeptWork keep_commit(const Repository& repository, std::string_view tab, Id id, const Commit& commit);
 /// The item's kept work, oldest first.
 std::vector<KeptWork> kept_work(const Repository& repository, std::string_view tab, Id id);
+/// The newest kept work of each of the tab's items.
+std::map<Id, KeptWork> last_kept_work(const Repository& repository, std::string_view tab);
 /// Deletes the refs, of every tab, that are over 30 days old.
 void expire_kept_work(const Repository& repository);
 

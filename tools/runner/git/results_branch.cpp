@@ -250,14 +250,15 @@ Results ResultsBranch::survey(Memory& memory) {
   memory.save();
   if (landed != results.tip) update_refs(repository_, {{landed_ref_, landed, results.tip}}, "tabq: moved");
   results.dropped = memory.dropped;
+  results.home = memory.home;
   results.accepted_at = memory.accepted_at;
   return results;
 }
 
-void ResultsBranch::mark_accepted(const Commit& tip) {
+void ResultsBranch::mark_accepted(const std::optional<Commit>& tip) {
   const Fd held = lock();
   Memory memory(folder_);
-  memory.add_base(tip);
+  if (tip) memory.add_base(*tip);
   memory.dropped.clear();
   memory.followed.clear();
   memory.save();

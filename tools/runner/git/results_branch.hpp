@@ -21,6 +21,8 @@ struct Results {
   std::set<Id> dropped;
   /// When the user last took all that was unaccepted.
   Time accepted_at;
+  /// The full name of the user's branch from which it started. Empty for a detached HEAD.
+  std::string home;
 };
 
 class ResultsBranch {
@@ -51,7 +53,7 @@ class ResultsBranch {
   /// Notices what the user has taken from the branch or done to it, and remembers that. Leaves the branch be.
   Results survey();
   /// Records that the user has taken all of `tip`, and has seen what was dropped.
-  void mark_accepted(const Commit& tip);
+  void mark_accepted(const std::optional<Commit>& tip);
   /// Deletes the branch, and all that is remembered of it. If it has unaccepted commits, renames it instead,
   /// and returns the new name.
   std::optional<std::string> retire();

@@ -1,18 +1,24 @@
-// tabq tail: prints the agent's output, from its runner or from the file that the last runner left.
+// tabq tail: prints the agent's output, from its runner or from the file that the last runner left, or an
+// item's transcript.
+#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/text/strings.hpp"
 #include "tools/attach/run_record.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli/support/runner_calls.hpp"
+#include "tools/runner/records/transcript.hpp"
+#include "tools/runner/results/review.hpp"
 
 namespace tabq::cli::tail_verb {
 
 using attach::Frame;
 using attach::Role;
 
-constexpr Option follow_option{"follow", "", "Go on printing new lines until the agent ends", 'f'};
+constexpr Option follow_option{"follow", "", "Go on printing new lines until the agent or the item ends",
+                               'f'};
 constexpr Option lines_option{"lines", "N", "Only the last N lines", 'n'};
 
 std::string_view last_lines(std::string_view text, std::uint64_t count) {
@@ -21,10 +27,66 @@ std::string_view last_lines(std::string_view text, std::uint64_t count) {
   return text.substr(start);
 }
 
+/// Whether a worker has the item, or may yet take it.
+bool is_unfinished(Tab& tab, Id id) {
+  const auto item = tab.item(id);
+  if (!item.ok() && item.error().code == Code::not_found) return false;
+  return item.value().state == State::active || item.value().state == State::queued;
+}
+
+std::string safe_lines(std::string text) {
+  boost::replace_all(text, "\r\n", "\n");
+  return printable(text, true);
+}
+
+/// Prints `text`, and then what is added, until the item ends.
+void follow_transcript(Tab& tab, Id id, runner::TranscriptReader& reader, std::string text) {
+  constexpr Millis read_period{100};
+  for (bool last = false;;) {
+    // The rest of a character, or of a CRLF, may be yet to come.
+    const std::size_t whole = last ? text.size() : complete_utf8_size(text) - (text.ends_with('\r') ? 1 : 0);
+    print(safe_lines(text.substr(0, whole)));
+    flush();
+    text.erase(0, whole);
+    if (last) return;
+    const auto seen = tab.status().value().changes;
+    last = !is_unfinished(tab, id);
+    if (!last) tab.wait_change(seen, read_period).value();
+    text += reader.read();
+  }
+}
+
+void print_transcript(const Args& args, std::uint64_t count) {
+  const Id id = args.id();
+  auto tab = open_tab(args);
+  const runner::TabResults results(tab, note);
+  const auto item = tab.item(id);
+  runner::TranscriptReader reader(results.work, id);
+  const std::string all = reader.read();
+  if (all.empty() && !item.ok() && !runner::last_result(results, id)) {
+    fail_on(tab, Code::not_found, fmt::format("item {} has no transcript", id),
+            "only `tabq work` keeps them, and only as long as the item is in the review or the log");
+  }
+  const std::string text(last_lines(all, count));
+  if (args.has(follow_option)) {
+    if (item.ok() && item.value().state == State::queued)
+      note(fmt::format("waiting for item {} to start", id));
+    follow_transcript(tab, id, reader, text);
+  } else if (args.has(json_option)) {
+    const bool running = item.ok() && item.value().state == State::active;
+    print(dump_json({{"tab", printable(tab.name())}, {"id", id}, {"running", running}, {"text", text}}) +
+          '\n');
+  } else {
+    if (all.empty()) note(fmt::format("the transcript of item {} is empty", id));
+    print(safe_lines(text));
+  }
+}
+
 void run(const Args& args) {
   const bool follows = args.has(follow_option);
   if (follows && args.has(json_option)) refuse("--follow prints text, so it cannot go with --json");
   const auto count = args.number(lines_option).value_or(UINT64_MAX);
+  if (!args.operands.empty()) return print_transcript(args, count);
   auto tab = open_tab(args);
 
   std::optional<std::string> text;
@@ -48,6 +110,10 @@ void run(const Args& args) {
     kept.feed(attach::RunRecord(tab).kept_output().value_or(""));
     while (const auto frame = kept.next()) on_frame(*frame);
   }
+  if (!text && !runner::WorkDir(tab.name()).items().empty()) {
+    fail_on(tab, Code::not_found, "each item has a transcript of its own",
+            "see one with " + hint("tail", tab.name(), "ID"));
+  }
   if (!text) fail_on(tab, Code::not_found, "no agent runs", "no output of an earlier one is kept");
 
   const auto rest = streaming ? std::string_view(*text) : last_lines(*text, count);
@@ -64,10 +130,14 @@ void run(const Args& args) {
 
 const Registration verb(
     "tail", {Group::agents, 20}, run,
-    {.summary = "Print the agent's recent output as plain text",
+    {.summary = "Print the agent's recent output, or an item's transcript",
      .synonyms = {"logs", "output"},
+     .operands = {"[ID]", 0, 1},
      .options = {tab_option, follow_option, lines_option, json_option},
-     .details = "It still works after the agent has gone, for as long as the setting keep_output says.",
-     .examples = {"tabq tail -n 20", "tabq tail -f -t review"}});
+     .details = "It still works after the agent has gone, for as long as the setting keep_output says.\n"
+                "With the ID of an item of tabq work, it prints the prompts, replies, tool calls and checks\n"
+                "of every attempt. At least the last 512 KiB are kept, while the item is in the queue, the\n"
+                "review or the log.",
+     .examples = {"tabq tail -n 20", "tabq tail -f -t review", "tabq tail -f 4"}});
 
 }  // namespace tabq::cli::tail_verb

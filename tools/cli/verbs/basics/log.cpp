@@ -4,11 +4,13 @@
 #include <cctype>
 #include <map>
 
+#include "../work/result_text.hpp"
 #include "base/text/strings.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/times.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli::log_verb {
 
@@ -51,29 +53,23 @@ std::string code_block(std::string_view text) {
   return fmt::format("{0}\n{1}\n{0}\n", ticks_around(text, 3), printable(text, true));
 }
 
-std::string_view attribute(const Attributes& attributes, std::string_view name) {
-  const auto found = attributes.find(name);
-  return found == attributes.end() ? std::string_view() : found->second;
-}
-
 template <class ItemOrTurn>
 std::string heading(const ItemOrTurn& item, Outcome outcome) {
   const auto title = preview(item.data, item.attributes);
   std::string text =
       fmt::format("\n## {}. {}{}\n\n- Outcome: {}\n", item.id, escaped(fit(title.text, title_columns)),
                   title.suffix, outcome == Outcome::ok ? "ok" : fmt::format("**{}**", name(outcome)));
-  if (const auto check = attribute(item.attributes, tag::check); !check.empty()) {
-    auto result = outcome == Outcome::check_failed ? "failed" : attribute(item.attributes, tag::check_result);
-    text += fmt::format("- Check: {} {}", code_span(check),
-                        result.empty() ? "did not run" : escaped(printable(result)));
-    if (const auto repairs = attribute(item.attributes, tag::repairs); !repairs.empty()) {
+  if (const auto check = runner::value_of(item.attributes, tag::check); !check.empty()) {
+    const auto result = check_text(outcome, item.attributes);
+    text += fmt::format("- Check: {} {}", code_span(check), result.empty() ? "did not run" : escaped(result));
+    if (const auto repairs = runner::value_of(item.attributes, tag::repairs); !repairs.empty()) {
       text += fmt::format(", after {} repair{}", escaped(printable(repairs)), repairs == "1" ? "" : "s");
     }
     text += '\n';
   }
   if (outcome == Outcome::dropped && item.attributes.contains(tag::condition)) {
-    text +=
-        fmt::format("- Condition: {} did not hold\n", code_span(attribute(item.attributes, tag::condition)));
+    text += fmt::format("- Condition: {} did not hold\n",
+                        code_span(runner::value_of(item.attributes, tag::condition)));
   }
   return text;
 }
@@ -89,27 +85,63 @@ std::string quote_detail(Outcome outcome, std::string_view detail) {
   return detail.empty() ? "" : fmt::format("\n{}:\n\n{}", detail_title(outcome), code_block(detail));
 }
 
-std::string describe(const Turn& turn) {
-  return heading(turn, turn.outcome) +
+/// The lines for what a worker has recorded.
+std::string work_lines(const runner::ItemResult& item) {
+  constexpr std::size_t listed_files = 20;
+  using Standing = runner::ItemResult::Standing;
+  const WorkFacts facts = work_facts(item.turn);
+  std::string text;
+  if (item.standing == Standing::set_aside) text += "- Set aside: it waits for you\n";
+  if (item.standing == Standing::dropped) text += fmt::format("- Not landed: {}\n", dropped_commit_text);
+  if (facts.unchanged) text += "- Change: changed nothing\n";
+  if (item.commit) {
+    const bool landed = item.turn.outcome == Outcome::ok && item.standing != Standing::dropped;
+    text += fmt::format("- {}: `{}`, {}{}\n", landed ? "Commit" : "Kept work",
+                        printable(item.commit->substr(0, 12)), change_text(item.stat),
+                        item.standing == Standing::on_branch ? ", not accepted yet" : "");
+    const auto& files = item.stat.files;
+    for (const auto& file : std::span(files).first(std::min(files.size(), listed_files))) {
+      text += fmt::format("  - {}\n", code_span(file));
+    }
+    if (files.size() > listed_files) text += fmt::format("  - and {} more\n", files.size() - listed_files);
+  }
+  for (const auto tool : facts.denied) text += fmt::format("- Denied: {}\n", code_span(tool));
+  if (const auto usage = usage_text(facts.usage); !usage.empty()) text += fmt::format("- Used: {}\n", usage);
+  return text;
+}
+
+std::string describe(const runner::ItemResult& item) {
+  const Turn& turn = item.turn;
+  return heading(turn, turn.outcome) + work_lines(item) +
          fmt::format("- Took: {}, from {}\n", format_rounded(turn.ended_at - turn.started_at),
                      local_time(turn.started_at)) +
          quote_detail(turn.outcome, turn.detail);
 }
 
-std::string summary(std::span<const Turn> turns) {
-  if (turns.empty()) return "No finished turns.\n";
+std::string summary(std::span<const runner::ItemResult> items) {
+  if (items.empty()) return "No finished turns.\n";
   std::map<Outcome, std::size_t> outcomes;
   Millis busy{0};
-  for (const auto& turn : turns) {
+  Time first = Time::max();
+  Time last = Time::min();
+  // An item's last turn has its present commit, and its usage over all attempts.
+  std::map<Id, const runner::ItemResult*> latest;
+  for (const auto& item : items) {
+    const Turn& turn = item.turn;
     ++outcomes[turn.outcome];
     busy += turn.ended_at - turn.started_at;
+    first = std::min(first, turn.started_at);
+    last = std::max(last, turn.ended_at);
+    latest[turn.id] = &item;
   }
-  std::vector<std::string> counts;
-  counts.reserve(outcomes.size());
-  for (const auto& [outcome, count] : outcomes) counts.push_back(fmt::format("{} {}", count, name(outcome)));
-  return fmt::format("{} took {}, from {} to {}: {}.\n", counted(turns.size(), "turn"), format_rounded(busy),
-                     local_time(turns.front().started_at), local_time(turns.back().ended_at),
-                     fmt::join(counts, ", "));
+  ResultTotals totals;
+  for (const auto& [id, item] : latest) totals.add(*item);
+  auto text =
+      fmt::format("{} took {}, from {} to {}: {}.\n", counted(items.size(), "turn"), format_rounded(busy),
+                  local_time(first), local_time(last), outcome_counts(outcomes));
+  if (const auto changes = totals.changes(); !changes.empty()) text += "Landed: " + changes + ".\n";
+  if (const auto usage = totals.usage(); !usage.empty()) text += "Used: " + usage + ".\n";
+  return text;
 }
 
 std::string queue_state(const Status& status) {
@@ -126,9 +158,34 @@ std::string queue_state(const Status& status) {
   return fmt::format("{} {} {}\n", text, reason, status.fix);
 }
 
+/// The turns that ended since `from`: unaccepted ones that have left the log, the log's, and those set aside.
+std::vector<runner::ItemResult> reported_turns(runner::TabResults& results, Time from) {
+  auto review = runner::review(results);
+  std::vector<runner::ItemResult> logged;
+  std::map<Id, std::size_t> last_logged;
+  for (auto& turn : review.history) {
+    last_logged[turn.id] = logged.size();
+    logged.push_back({std::move(turn)});
+  }
+  std::vector<runner::ItemResult> items;
+  for (auto& item : review.items) {
+    if (item.standing == runner::ItemResult::Standing::set_aside) {
+      logged.push_back(std::move(item));
+    } else if (const auto at = last_logged.find(item.turn.id); at != last_logged.end()) {
+      logged[at->second] = std::move(item);
+    } else {
+      items.push_back(std::move(item));
+    }
+  }
+  std::ranges::move(logged, std::back_inserter(items));
+  std::erase_if(items, [from](const auto& item) { return item.turn.ended_at < from; });
+  runner::measure(results, items);
+  return items;
+}
+
 /// Returns the text of --report: a summary, the state of the queue, and a section for each turn. `listing`
 /// needs only its first item, which is reported if `stopped`.
-std::string report_of(const Listing& listing, std::span<const Turn> turns) {
+std::string report_of(const Listing& listing, std::span<const runner::ItemResult> turns) {
   const Status& status = listing.status;
   auto text = fmt::format("# Report for {}\n\n{}{}", escaped(printable(status.tab)), summary(turns),
                           queue_state(status));
@@ -146,14 +203,18 @@ void run(const Args& args) {
   const auto since = args.text(since_option);
   const Time from = since ? parse_past_time(*since) : Time::min();
   auto tab = open_tab(args);
+  runner::TabResults results(tab, note);
+  if (args.has(report_option)) {
+    const auto turns = reported_turns(results, from);
+    return print(report_of(tab.items({.limit = 1}).value(), turns));
+  }
   auto turns = tab.history().value();
   std::erase_if(turns, [from](const Turn& turn) { return turn.ended_at < from; });
-  if (args.has(report_option)) return print(report_of(tab.items({.limit = 1}).value(), turns));
   if (args.has(json_option)) return print(to_json(turns));
   std::vector<Row> rows;
   for (const auto& turn : turns) {
     const bool ok = turn.outcome == Outcome::ok;
-    auto text = text_cell(turn);
+    auto text = with_remarks(text_cell(turn), work_facts(turn));
     if (!ok && !turn.detail.empty()) text.suffix += " [" + fit(printable(turn.detail), detail_columns) + ']';
     rows.push_back({{std::to_string(turn.id), Style::bold},
                     {std::string(name(turn.outcome)), ok ? Style::green : Style::red},
@@ -174,7 +235,8 @@ const Registration verb(
      .options = {tab_option, json_option, report_option, since_option},
      .details =
          "A turn is the agent's work on one prompt. The log keeps the last 1,000 turns, up to 32 MiB.\n"
-         "An attempt that you retry is not logged.",
+         "An attempt that you retry is not logged. For the items of tabq work, the report also has\n"
+         "each commit, its files and its cost, with totals, and the items that are set aside.",
      .examples = {"tabq log", "tabq log --report --since 22:00 > night.md",
                   R"(tabq log --json | jq '.[] | select(.outcome != "ok")')"}});
 

@@ -1,12 +1,14 @@
 // tabq drop: deletes a tab.
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "base/text/fail.hpp"
 #include "tabq/dependency_tracker.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/runner/results/housekeeping.hpp"
 
 namespace tabq::cli::drop_verb {
 
-constexpr Option force_option{"force", "", "Drop it even if it has items"};
+constexpr Option force_option{"force", "", "Drop it even if it has items or unaccepted results"};
 
 /// Makes every tab but `except` record the outcomes of the items that it waits for. Call before and after
 /// dropping a tab, since the dropped tab's log is deleted, and a new tab of that name would reuse its ids.
@@ -19,21 +21,35 @@ void record_dependencies(std::string_view except) {
   }
 }
 
+void check_results(const std::string& name, bool force) {
+  // A killed worker's files are kept before its workspace goes.
+  if (auto tab = Tab::open(name, {.create = false, .spin = Spin::never}); tab.ok()) {
+    const auto recovered = attempt([&] { const runner::TabResults results(tab.value(), note); });
+    if (!force) recovered.value();
+  }
+  runner::check_removable(name, force);
+}
+
 void run(const Args& args) {
   // A named tab is not opened, so that a damaged one can be dropped too.
   const auto named = named_tab(args);
   const std::string name = named ? *named : open_tab(args).name();
   check_name(name).value();
+  check_results(name, args.has(force_option));
   record_dependencies(name);
   drop_tab(name, args.has(force_option)).value();
   record_dependencies(name);
+  runner::remove_results(name, note);
 }
 
 const Registration verb(
     "drop", {Group::maintenance, 20}, run,
-    {.summary = "Delete a tab, with its items, log and settings",
+    {.summary = "Delete a tab, with its items, log, settings and workspaces",
      .options = {tab_option, force_option},
-     .details = "Refused while an agent runs in the tab, or if it has items and --force is not given.",
+     .details =
+         "Refused while an agent runs in the tab. Without --force, also refused if it has items or\n"
+         "unaccepted commits; with it, those commits stay on a renamed branch. Work that did not land\n"
+         "stays under refs/tabq/ for its 30 days.",
      .examples = {"tabq drop -t scratch --force"}});
 
 }  // namespace tabq::cli::drop_verb

@@ -1,0 +1,44 @@
+// tabq reject: takes items' commits off the results branch.
+#include "tools/runner/results/reject.hpp"
+
+#include <fmt/ranges.h>
+
+#include "tools/cli/command_line/verb.hpp"
+
+namespace tabq::cli::reject_verb {
+
+void run(const Args& args) {
+  const auto ids = args.ids();
+  auto tab = open_tab(args);
+  runner::TabResults results(tab, note);
+  const auto rejected = runner::reject(results, {ids.begin(), ids.end()});
+  if (rejected.items.empty())
+    return note(ids.size() == 1 ? "it is rejected already" : "they are rejected already");
+  const bool one = rejected.items.size() == 1;
+  print(fmt::format("Rejected item{} {}", one ? "" : "s", fmt::join(rejected.items, ", ")));
+  print(rejected.replayed > 0
+            ? fmt::format(", and replayed {}.\n", counted(rejected.replayed, "later commit"))
+            : ".\n");
+  if (rejected.waiting > 0) {
+    print(fmt::format("{} for {} again.\n",
+                      rejected.waiting == 1 ? "1 item waits" : counted(rejected.waiting, "item") + " wait",
+                      one ? "it" : "them"));
+  }
+  const std::string first = std::to_string(rejected.items.front());
+  print(fmt::format("{} still shows the work, and {} runs it afresh.\n", hint("diff", tab.name(), first),
+                    hint("retry", tab.name(), first)));
+}
+
+const Registration verb(
+    "reject", {Group::work, 40}, run,
+    {.summary = "Take items' commits off the results branch",
+     .synonyms = {"revert", "discard"},
+     .operands = {"ID...", 1, Operands::many},
+     .options = {tab_option},
+     .details =
+         "Later commits are replayed without them, and their checks run again. If one conflicts, fails\n"
+         "its check, or depends on them by --after, nothing changes, and the exit status is 4.\n"
+         "Queued items that depend on them wait again. The rejected work is kept for 30 days.",
+     .examples = {"tabq reject 4", "tabq reject 4 7"}});
+
+}  // namespace tabq::cli::reject_verb

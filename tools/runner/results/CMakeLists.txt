@@ -1,0 +1,2 @@
+tabq_folder(PUBLIC tools/runner/git tools/runner/records
+            PRIVATE tools/runner/recovery tools/runner/scheduler tools/term)

@@ -1,0 +1,268 @@
+#include "reject.hpp"
+
+#include <fmt/ranges.h>
+
+#include <iterator>
+#include <sstream>
+
+#include "base/text/fail.hpp"
+#include "recheck.hpp"
+#include "review.hpp"
+#include "tabq/dependency_tracker.hpp"
+#include "tabq/item_rules.hpp"
+#include "tabq/work.hpp"
+#include "tools/runner/git/kept_work.hpp"
+#include "tools/runner/git/merging.hpp"
+
+namespace tabq::runner {
+namespace {
+
+/// Lists the items of a rejection from before the branch moves until they are logged.
+constexpr std::string_view intent_file = "rejecting";
+
+/// Returns the first of `ids` that an item of the tab, with these attributes, depends on.
+std::optional<Id> first_awaited(const Attributes& attributes, const std::string& tab,
+                                const std::set<Id>& ids) {
+  const auto after = value_of(attributes, tag::after);
+  if (after.empty()) return {};
+  const auto found = std::ranges::find_if(ids, [&](Id id) { return names_item(after, tab, tab, id); });
+  return found != ids.end() ? std::optional(*found) : std::nullopt;
+}
+
+/// Each running item that depends on one of `ids`, with that one.
+std::map<Id, Id> running_dependents(Tab& tab, const std::set<Id>& ids) {
+  std::map<Id, Id> running;
+  tab.packed_items().value().each([&](const Item& item) {
+    if (item.state != State::active) return;
+    if (const auto awaited = first_awaited(item.attributes, tab.name(), ids)) running[item.id] = *awaited;
+  });
+  return running;
+}
+
+/// The steps after the branch has moved. Any of them may have been done already.
+std::size_t log_rejected(TabResults& results, const std::set<Id>& ids, Time accepted_at) {
+  Tab& tab = results.tab;
+  std::map<Id, Outcome> logged;
+  for (const auto& turn : tab.history().value()) logged[turn.id] = turn.outcome;
+  for (const Id id : ids) {
+    auto turn = results.work.load(id);
+    if (!turn) continue;
+    if (turn->outcome != Outcome::rejected) {
+      turn->outcome = Outcome::rejected;
+      turn->started_at = turn->ended_at = std::max({clock::utc(), turn->ended_at, accepted_at + Millis(1)});
+      turn->detail.clear();
+      results.work.save(*turn);
+    }
+    if (logged[id] != Outcome::rejected) tab.log(*turn).value();
+  }
+  tab.sync().value();
+  const auto waiting = make_dependents_wait(tab.name(), std::vector(ids.begin(), ids.end())).value();
+  // A worker may have taken a dependent since the last look. It cannot have landed, as the branch is locked.
+  for (const auto& [id, awaited] : running_dependents(tab, ids)) {
+    if (tab.cancel(id).ok())
+      results.tell(fmt::format("item {} is cancelled, as it depends on item {}", id, awaited));
+  }
+  checked(::unlink((results.work / intent_file).c_str()), "delete", results.work / intent_file);
+  return waiting;
+}
+
+/// The caller has locked the branch.
+void complete_intent(TabResults& results) {
+  const auto intent = read_file(results.work / intent_file);
+  if (!intent) return;
+  std::istringstream words(*intent);
+  const std::set<Id> ids{std::istream_iterator<Id>(words), {}};
+  const auto found = results.survey();
+  if (std::ranges::any_of(found.commits, [&](const auto& commit) { return ids.contains(commit.item); })) {
+    ::unlink((results.work / intent_file).c_str());
+  } else {
+    log_rejected(results, ids, found.accepted_at);
+  }
+}
+
+/// Works out the branch without some items, and which others stand in the way. Changes no ref.
+class Rejection {
+ public:
+  Rejection(TabResults& results, const Review& seen)
+      : results_(results), seen_(seen), tab_(results.tab.name()) {
+    for (const auto& item : seen.items) items_[item.turn.id] = &item;
+  }
+
+  /// Returns the item, or null if it is rejected already. Throws if it cannot be rejected.
+  [[nodiscard]] const ItemResult* find_rejectable(Id id) const {
+    const std::string number = std::to_string(id);
+    const ItemResult* item = items_.contains(id) ? items_.at(id) : nullptr;
+    if (item != nullptr && item->standing == ItemResult::Standing::set_aside) {
+      fail(Code::conflict, "item {} is set aside, so nothing of it has landed; {} gives it up", id,
+           hint("skip", tab_, number));
+    }
+    if (seen_.queue.contains(id)) {
+      fail(Code::conflict, "item {} has not finished; {} removes it, and {} ends its turn", id,
+           hint("rm", tab_, number), hint("cancel", tab_, number));
+    }
+    const auto turn = item != nullptr ? item->turn : last_result(results_, id);
+    if (!turn) fail(Code::not_found, "no worker of tab \"{}\" has finished an item {}", tab_, id);
+    if (turn->outcome == Outcome::rejected) return nullptr;
+    if (turn->outcome != Outcome::ok) {
+      fail(Code::conflict, "item {} ended as {}, so nothing of it has landed", id, name(turn->outcome));
+    }
+    if (item == nullptr)
+      fail(Code::conflict, "item {} is accepted already; `git revert` takes a commit back", id);
+    if (item->standing == ItemResult::Standing::finished && !work_facts(*turn).unchanged) {
+      results_.need_repository();
+      fail(Code::conflict, "item {} ran in place, so it has no commit to take back", id);
+    }
+    return item;
+  }
+
+  /// Returns the branch's new tip, if that changes. Throws if other items are in the way.
+  std::optional<git::Commit> plan(const std::set<Id>& ids) {
+    gone_ = ids;
+    for (const Id id : ids) leave_out(id);
+    check_running();
+    const auto& commits = seen_.branch.commits;
+    auto at = std::ranges::find_if(commits, [&](const auto& commit) { return gone_.contains(commit.item); });
+    std::optional<git::Commit> tip;
+    if (at != commits.end()) {
+      check_linear({at, commits.end()});
+      results_.branch->check_movable();
+      const git::Merger merger(*results_.repository);
+      for (tip = at->parents.front(); at != commits.end(); ++at) {
+        if (!gone_.contains(at->item)) tip = replay(merger, *at, *tip).value_or(*tip);
+      }
+    }
+    check_running();
+    if (!obstacles_.empty()) refuse(ids);
+    return tip;
+  }
+
+  [[nodiscard]] std::size_t replayed() const { return replayed_; }
+
+ private:
+  /// Also leaves out all that depends on the item, directly or not.
+  void leave_out(Id first) {
+    for (std::vector<Id> next{first}; !next.empty();) {
+      const Id id = next.back();
+      next.pop_back();
+      gone_.insert(id);
+      for (const auto& [other, item] : items_) {
+        if (item->turn.outcome != Outcome::ok || gone_.contains(other)) continue;
+        if (!first_awaited(item->turn.attributes, tab_, {id})) continue;
+        gone_.insert(other);
+        next.push_back(other);
+        if (item->commit)
+          obstacles_.push_back(fmt::format("item {} depends on item {} by --after", other, id));
+      }
+    }
+  }
+
+  void check_running() {
+    std::string text;
+    for (const auto& [id, awaited] : running_dependents(results_.tab, gone_)) {
+      text += fmt::format("\n  item {} depends on item {} by --after; wait for it, or {}", id, awaited,
+                          hint("cancel", tab_, std::to_string(id)));
+    }
+    if (!text.empty())
+      throw Failure(Code::conflict, "nothing was rejected, as running work needs it:" + text);
+  }
+
+  void check_linear(std::span<const git::LoggedCommit> commits) const {
+    for (std::size_t at = 0; at < commits.size(); ++at) {
+      const auto& parents = commits[at].parents;
+      if (parents.size() == 1 && (at == 0 || parents.front() == commits[at - 1].id)) continue;
+      fail(Code::conflict,
+           "nothing was rejected: {} has a merge after item {}; use `git rebase` or `git revert`",
+           results_.branch->name(), commits.front().item);
+    }
+  }
+
+  std::optional<git::Commit> replay(const git::Merger& merger, const git::LoggedCommit& commit,
+                                    const git::Commit& onto) {
+    const auto merged = merger.replay(commit, onto);
+    std::optional<std::string> problem;
+    if (!merged.commit) {
+      problem = fmt::format("conflicts in {}", fmt::join(merged.conflicts, ", "));
+    } else if (commit.item != 0) {
+      problem = recheck(results_, landed_item(commit.item), *merged.commit);
+    }
+    if (!problem) {
+      ++replayed_;
+      return merged.commit;
+    }
+    if (commit.item == 0) {
+      obstacles_.push_back(
+          fmt::format("commit {} \"{}\" {}", commit.id.substr(0, 8), commit.subject(), *problem));
+    } else {
+      obstacles_.push_back(fmt::format("item {} {}", commit.item, *problem));
+      leave_out(commit.item);
+    }
+    return {};
+  }
+
+  [[nodiscard]] Item landed_item(Id id) const {
+    // Its worker may not have logged it yet.
+    if (auto item = results_.tab.item(id); item.ok()) return std::move(item).value();
+    const Turn turn = items_.contains(id) ? items_.at(id)->turn : results_.work.load(id).value_or(Turn());
+    return {.id = id, .data = turn.data, .attributes = turn.attributes};
+  }
+
+  [[noreturn]] void refuse(const std::set<Id>& ids) const {
+    std::string text =
+        fmt::format("nothing was rejected, as later work needs item{} {}:", ids.size() == 1 ? "" : "s",
+                    fmt::join(ids, ", "));
+    for (const auto& obstacle : obstacles_) text += "\n  " + printable(obstacle);
+    if (gone_.size() > ids.size()) {
+      text += fmt::format("\n{} rejects them together.",
+                          hint("reject", tab_, fmt::format("{}", fmt::join(gone_, " "))));
+    }
+    throw Failure(Code::conflict, text);
+  }
+
+  TabResults& results_;
+  const Review& seen_;
+  const std::string tab_;
+  std::map<Id, const ItemResult*> items_;
+  std::set<Id> gone_;  ///< The items to reject, and those that cannot stay without them.
+  std::vector<std::string> obstacles_;
+  std::size_t replayed_ = 0;
+};
+
+}  // namespace
+
+void complete_rejection(TabResults& results) {
+  if (!read_file(results.work / intent_file)) return;
+  const Fd lock = results.lock_branch();
+  complete_intent(results);
+}
+
+Rejected reject(TabResults& results, const std::set<Id>& ids) {
+  const Fd lock = results.lock_branch();
+  complete_intent(results);
+  const Review seen = review(results);
+  Rejection rejection(results, seen);
+  std::set<Id> chosen;
+  std::vector<const ItemResult*> items;
+  for (const Id id : ids) {
+    const ItemResult* item = rejection.find_rejectable(id);
+    if (item == nullptr) continue;
+    chosen.insert(id);
+    items.push_back(item);
+  }
+  if (chosen.empty()) return {};
+  const auto tip = rejection.plan(chosen);
+
+  for (const ItemResult* item : items) {
+    if (item->commit) git::keep_commit(*results.repository, results.tab.name(), item->turn.id, *item->commit);
+    if (!results.work.load(item->turn.id)) results.work.save(item->turn);
+  }
+  write_file_synced(results.work / intent_file, fmt::format("{}\n", fmt::join(chosen, " ")));
+  if (tip && !results.branch->rewrite(seen.branch.tip.value(), *tip)) {
+    ::unlink((results.work / intent_file).c_str());
+    fail(Code::conflict, "nothing was rejected, as {} has just been moved; try again",
+         results.branch->name());
+  }
+  const auto waiting = log_rejected(results, chosen, seen.branch.accepted_at);
+  return {{chosen.begin(), chosen.end()}, rejection.replayed(), waiting};
+}
+
+}  // namespace tabq::runner

@@ -1,0 +1,52 @@
+/// Each item's result, and where its work is now.
+#pragma once
+
+#include "tab_results.hpp"
+
+namespace tabq::runner {
+
+struct ItemResult {
+  enum class Standing : std::uint8_t {
+    set_aside,
+    dropped,    ///< It had landed, and the user took its commit off the branch with git.
+    on_branch,  ///< Its commit waits to be accepted.
+    finished,   ///< It has no commit to accept.
+  };
+  [[nodiscard]] bool needs_person() const {
+    return standing == Standing::set_aside || standing == Standing::dropped;
+  }
+
+  Turn turn;  ///< How its last attempt ended.
+  Standing standing = Standing::finished;
+  /// The commit with its work, on the branch or not.
+  std::optional<git::Commit> commit;
+  git::DiffStat stat;  ///< Set by measure().
+};
+
+struct Review {
+  /// Every item since the last accept, those that need a person first, and otherwise by id.
+  std::vector<ItemResult> items;
+  git::Results branch;
+  std::set<Id> queue;  ///< The ids of all the items in the queue.
+  std::vector<Turn> history;
+};
+
+Review review(TabResults& results);
+
+/// Finds the work that is not on the branch, and sets each ItemResult::stat, with two git processes in all.
+void measure(const TabResults& results, std::vector<ItemResult>& items);
+
+/// Takes the items that are not in the queue, and have no commit to accept, out of later reviews.
+void clear_from_review(const TabResults& results, const Review& seen);
+
+/// How a worker's last attempt at an item that has left the queue ended, or nothing if none had it.
+std::optional<Turn> last_result(const TabResults& results, Id id);
+
+/// The commit with the item's work. For a running item, that is its work so far. Throws, saying why, if there
+/// is none, but returns nothing if the item changed nothing.
+std::optional<git::Commit> find_work(TabResults& results, Id id);
+
+/// Queues again, under its old id, an item that has left the queue without a commit that counts.
+void run_afresh(TabResults& results, Turn turn);
+
+}  // namespace tabq::runner
