@@ -69,6 +69,7 @@ foreach(folder
     tools/runner/worker
     tools/runner/results
     tools/cli_common tools/top
+    tools/runner/supervisor
     tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown tools/cli/verbs tools/cli)
   add_subdirectory(${folder})
 endforeach()

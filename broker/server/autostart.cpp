@@ -51,7 +51,7 @@ bool has_work(const Txn& t, const Status& status) {
 bool wants_agent(ServedTab& tab) {
   Txn t(*tab.segment, ring::broker_slot);
   tab.autostart_check.recheck_at.reset();
-  if (t.q.agent.owner != 0 || queue::text_setting(t, "autostart") != "true") return false;
+  if (t.q.agent.owner != 0 || t.q.workers != 0 || queue::text_setting(t, "autostart") != "true") return false;
   if (!queue::program_attributes(t).contains("run.command")) return false;
   const Status status = queue::status(t);
   auto again = status.recheck ? clock::utc() + *status.recheck : Time::max();
@@ -108,7 +108,8 @@ void Autostart::check(const TabPtr& tab) {
   if (!tab->autostart_check.due(changes, clock::utc())) return;
   if (starters_.contains(tab->files.stem)) return;
   if (wants_agent(*tab)) {
-    // After a rebuild, a runner may be alive but not yet attached. If so, it still has this file locked.
+    // After a rebuild, a runner or a worker may be alive but not yet attached. If so, it still has this file
+    // locked.
     if (Fd::open(tab->files.lock_file, O_RDWR | O_CREAT).is_locked(0)) return;
     starters_[tab->files.stem] = {spawn_starter(state_, *tab), tab};
   }

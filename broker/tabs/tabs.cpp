@@ -167,7 +167,9 @@ void Tabs::drop(std::string_view name, bool force) {
   const Fd lock_file = Fd::open(files.lock_file, O_RDWR | O_CREAT);
   // Retry, because a process that was just killed, such as the last broker, releases its locks one by one.
   for (int tries = 1; !lock_file.try_lock(0); ++tries) {
-    if (tries == 30) fail(Code::conflict, "tab \"{}\" has a runner; end it first", name);
+    if (tries == 30)
+      fail(Code::conflict, "tab \"{}\" has a runner or workers; end them first with {}", name,
+           hint("kill", name));
     ::usleep(10'000);
   }
 

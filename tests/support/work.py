@@ -217,3 +217,21 @@ class Agent:
     def close(self):
         for gate in self._gates:
             gate.close()
+
+
+def finish(command, status):
+    """Waits for a `tabq work` whose output is on pipes, and returns its lines and its standard error."""
+    out, errors = command.communicate(timeout=TIMEOUT_S)
+    assert command.returncode == status, f"it exited {command.returncode}:\n{out}{errors}"
+    return (out or "").splitlines(), errors
+
+
+def until_workers(tabq, count, *options):
+    """Waits until the tab has that many workers, and returns their process ids."""
+    listing = tabq.until(lambda ls: len(ls["workers"]) == count, *options)
+    return [worker["pid"] for worker in listing["workers"]]
+
+
+def set_aside(tabq):
+    """The outcome of each item that is set aside, by its id."""
+    return {item["id"]: item["outcome"] for item in tabq.json("ls")["items"] if item["outcome"]}

@@ -5,6 +5,7 @@
 #include "base/text/fail.hpp"
 #include "tools/cli/command_line/completions.hpp"
 #include "tools/cli/command_line/help.hpp"
+#include "tools/runner/supervisor/worker_process.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -33,6 +34,8 @@ Exit dispatch(std::span<const std::string> words) {
     print(words.size() > 1 && !asks_for_help(words[1]) ? help(find_verb(words[1])) : overview());
   } else if (verb == "__complete") {
     print(complete(words.subspan(1)));
+  } else if (verb == runner::worker_verb) {
+    runner::worker_main(words.subspan(1));
   } else {
     const auto& spec = find_verb(verb);
     if (const auto args = parse(spec, words.subspan(1))) return spec.run(*args);

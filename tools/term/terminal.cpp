@@ -33,12 +33,14 @@ std::optional<std::string_view> Terminal::read() {
 // A failure means a hangup, which the next read() reports.
 void Terminal::show(std::string_view output) { write_all(STDOUT_FILENO, output); }
 
-void Terminal::notify(std::string_view notice) {
+void Terminal::notify(std::string_view notice) { show(notification(notice)); }
+
+std::string notification(std::string_view notice) {
   // Only one of OSC 777 and OSC 9 is sent, as a terminal that knows both would show two notifications.
   const bool only_777 = !environment("VTE_VERSION").empty() || environment("TERM").starts_with("rxvt");
   const auto sequence = (only_777 ? "\x1b]777;notify;tabq;" : "\x1b]9;tabq: ") + std::string(notice) + '\a';
   // tmux forwards the sequence only inside this wrapper. The bell after it makes tmux flag the window.
-  show((environment("TMUX").empty() ? sequence : "\x1bPtmux;\x1b" + sequence + "\x1b\\") + '\a');
+  return (environment("TMUX").empty() ? sequence : "\x1bPtmux;\x1b" + sequence + "\x1b\\") + '\a';
 }
 
 void Terminal::enter(const Modes& modes) {

@@ -10,6 +10,9 @@
 
 namespace tabq::term {
 
+/// Returns what makes the terminal raise a one-line desktop notification, and ring its bell.
+std::string notification(std::string_view notice);
+
 /// A destination for a program's output: a real terminal, or a client of the attach socket.
 class Viewer {
  public:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tabq/dependency_tracker.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -14,7 +15,7 @@ Id item_needing_user(const Status& status) {
 }
 
 /// The hold alone does not tell, since `stopped` outranks `dialog`: an agent may open a menu at a usage
-/// limit, which has also stopped the item.
+/// limit, which has also stopped the item. A worker's question comes through Alerts::asking() instead.
 bool shows_dialog(const Status& status) {
   if (status.owner_pid == 0) return false;
   return status.hold == Hold::dialog || (status.hold == Hold::booting && status.needs_person) ||
@@ -24,6 +25,8 @@ bool shows_dialog(const Status& status) {
 /// Whether a long hold deserves an alert: the agent is working, a person is needed, or the tab is booting,
 /// paused or being edited while items wait.
 bool alerts_when_old(const Status& status) {
+  // Workers keep the hold `working` from one item to the next, so each item is timed instead.
+  if (!status.workers.empty() && status.hold == Hold::working) return false;
   if (status.hold == Hold::working || status.needs_person) return true;
   const bool unplanned =
       status.hold == Hold::booting || status.hold == Hold::paused || status.hold == Hold::editing;
@@ -36,10 +39,28 @@ Alerts::Alerts(const Status& initial) : stopped_item_(item_needing_user(initial)
 
 void Alerts::on_sending(const Item& item) {
   stopped_item_ = 0;
-  sent_since_drain_ |= !item.attributes.contains(tag::fallback) && !item.attributes.contains(tag::compact);
+  count_sent(item.attributes);
 }
 
-std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> notify_after) {
+void Alerts::count_sent(const Attributes& attributes) {
+  sent_since_drain_ |= !attributes.contains(tag::fallback) && !attributes.contains(tag::compact);
+}
+
+std::optional<Alert> Alerts::on_ended(const Turn& turn, std::string_view tab) {
+  count_sent(turn.attributes);
+  last_start_ = std::max(last_start_.value_or(turn.started_at), turn.started_at);
+  if (turn.outcome == Outcome::ok || turn.outcome == Outcome::dropped) return {};
+  const std::string id = std::to_string(turn.id);
+  const std::string why = brief_detail(turn.outcome, turn.detail);
+  return Alert{"stopped",
+               fmt::format("Item {} is set aside as {}{}.", id, name(turn.outcome),
+                           why.empty() ? "" : " (" + why + ")"),
+               fmt::format("See {}. Then run {}, or {}.", hint("review", tab), hint("retry", tab, id),
+                           hint("skip", tab, id)),
+               turn.id, turn.outcome};
+}
+
+std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> notify_after, bool unreported) {
   std::vector<Alert> alerts;
   const auto becomes = [](auto& state, const auto& now) { return std::exchange(state, now) != now; };
   if (becomes(stopped_item_, item_needing_user(status)) && stopped_item_ != 0)
@@ -53,21 +74,69 @@ std::vector<Alert> Alerts::update(const Status& status, std::optional<Millis> no
   if (becomes(notice_, status.notice) && !notice_.empty())
     alerts.push_back({"paused", "The tab is paused. " + notice_,
                       status.hold == Hold::paused ? status.fix : "Run " + hint("resume", status.tab) + '.'});
-  if (status.items == status.parked && std::exchange(sent_since_drain_, false))
-    alerts.push_back({"drained", "The queue has drained."});
-  if (const auto due = due_in(status, notify_after); due && *due <= Millis(0)) {
-    reported_old_ = {status.hold, status.hold_since};
-    const auto age = format_duration(std::chrono::floor<std::chrono::seconds>(status.hold_age));
-    alerts.push_back(
-        {"old", fmt::format("{} It has been so for {}.", status.reason, age), status.fix, status.current});
-  }
+  if (status.items == status.parked && !unreported && std::exchange(sent_since_drain_, false))
+    alerts.push_back({.event = "drained", .message = "The queue has drained.", .since = last_start_});
+  if (notify_after) add_old(status, *notify_after, alerts);
   return alerts;
 }
 
+void Alerts::add_old(const Status& status, Millis notify_after, std::vector<Alert>& alerts) {
+  const auto is_due = [](std::optional<Millis> due) { return due && *due <= Millis(0); };
+  const auto seconds = [](Millis age) {
+    return format_duration(std::chrono::floor<std::chrono::seconds>(age));
+  };
+  if (is_due(hold_due_in(status, notify_after))) {
+    reported_old_ = {status.hold, status.hold_since};
+    alerts.push_back({"old",
+                      fmt::format("{} It has been so for {}.", status.reason, seconds(status.hold_age)),
+                      status.fix,
+                      status.current,
+                      {},
+                      status.hold_since});
+  }
+  std::set<std::pair<Id, Time>> old_items;
+  for (const Worker& worker : status.workers) {
+    const bool due = is_due(item_due_in(worker, notify_after));
+    if (due || old_items_.contains({worker.item, worker.since})) old_items.emplace(worker.item, worker.since);
+    if (!due) continue;
+    const std::string id = std::to_string(worker.item);
+    alerts.push_back({"old",
+                      fmt::format("A worker has had item {} for {}, and is {}.", id,
+                                  seconds(clock::utc() - worker.since), name(worker.activity)),
+                      fmt::format("See {}, or end it with {}.", hint("tail", status.tab, id),
+                                  hint("cancel", status.tab, id)),
+                      worker.item,
+                      {},
+                      worker.since});
+  }
+  old_items_ = std::move(old_items);
+}
+
 std::optional<Millis> Alerts::due_in(const Status& status, std::optional<Millis> notify_after) const {
-  if (!notify_after || !alerts_when_old(status) || reported_old_ == std::pair(status.hold, status.hold_since))
-    return {};
-  return *notify_after - status.hold_age;
+  if (!notify_after) return {};
+  auto soonest = hold_due_in(status, *notify_after);
+  for (const Worker& worker : status.workers) {
+    if (const auto due = item_due_in(worker, *notify_after)) soonest = std::min(soonest.value_or(*due), *due);
+  }
+  return soonest;
+}
+
+std::optional<Millis> Alerts::hold_due_in(const Status& status, Millis notify_after) const {
+  if (!alerts_when_old(status) || reported_old_ == std::pair(status.hold, status.hold_since)) return {};
+  return notify_after - status.hold_age;
+}
+
+std::optional<Millis> Alerts::item_due_in(const Worker& worker, Millis notify_after) const {
+  if (worker.item == 0 || old_items_.contains({worker.item, worker.since})) return {};
+  return worker.since + notify_after - clock::utc();
+}
+
+Alert Alerts::asking(Id item, std::string_view question, std::string_view tab) {
+  return {"dialog",
+          fmt::format("The agent of item {} asks: {}", item, brief_detail(Outcome::blocked, question)),
+          fmt::format("It is denied after ask_timeout, and the turn goes on. Or run {}.",
+                      hint("cancel", tab, std::to_string(item))),
+          item};
 }
 
 Alert Alerts::stuck(const Dependent& item, std::string_view tab) {

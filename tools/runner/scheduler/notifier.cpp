@@ -20,13 +20,14 @@ Status status_or_blank(Tab& tab) {
 
 std::string to_json(const Alert& alert, const Status& status) {
   using Json = nlohmann::ordered_json;
+  const auto outcome = alert.outcome ? alert.outcome : status.outcome;
   const Json json{{"event", alert.event},
                   {"tab", status.tab},
                   {"time", format_time(clock::utc())},
                   {"message", alert.message},
                   {"fix", alert.fix.empty() ? Json() : Json(alert.fix)},
                   {"item", alert.item != 0 ? Json(alert.item) : Json()},
-                  {"outcome", status.outcome ? Json(name(*status.outcome)) : Json()},
+                  {"outcome", outcome ? Json(name(*outcome)) : Json()},
                   {"hold", status.hold ? Json(name(*status.hold)) : Json()},
                   {"age_ms", status.hold ? Json(status.hold_age.count()) : Json()},
                   {"items", status.items - status.parked}};
@@ -35,14 +36,32 @@ std::string to_json(const Alert& alert, const Status& status) {
 
 }  // namespace
 
-Notifier::Notifier(Tab& tab, Show show, Wake wake)
-    : tab_(tab), show_(std::move(show)), wake_(std::move(wake)), alerts_(status_or_blank(tab)) {}
+Notifier::Notifier(Tab& tab, Show show, Wake wake, Sharing sharing)
+    : tab_(tab),
+      show_(std::move(show)),
+      wake_(std::move(wake)),
+      sharing_(std::move(sharing)),
+      alerts_(status_or_blank(tab)) {}
 
-std::optional<Millis> Notifier::update(const Status& status) {
+void Notifier::on_ended(const Turn& turn, const Status& status) {
+  if (const auto alert = alerts_.on_ended(turn, status.tab)) send(*alert, status);
+}
+
+void Notifier::on_stuck(const std::vector<Dependent>& stuck, const Status& status) {
+  // One failure can block a long chain of items, and gets only one notification.
+  const auto first = std::ranges::min_element(stuck, {}, &Dependent::id);
+  if (first != stuck.end()) send_once(Alerts::stuck(*first, status.tab), status);
+}
+
+void Notifier::send_once(const Alert& alert, const Status& status) {
+  if (!sharing_.claim || sharing_.claim(alert)) send(alert, status);
+}
+
+std::optional<Millis> Notifier::update(const Status& status, bool unreported) {
   collect_commands();
   auto after = parse_duration(setting("notify_after"));
   const auto age = after.ok() ? std::optional(after.value()) : std::nullopt;
-  for (const Alert& alert : alerts_.update(status, age)) send(alert, status);
+  for (const Alert& alert : alerts_.update(status, age, unreported)) send_once(alert, status);
   return alerts_.due_in(status, age);
 }
 
@@ -51,7 +70,7 @@ void Notifier::send(const Alert& alert, const Status& status) {
   show_on_desktop(alert.fix.empty() ? alert.message : alert.message + '\n' + alert.fix);
   const std::string script = setting("notify");
   if (script.empty()) return;
-  if (running_.size() >= max_running) return show("The notify command was not run: too many still run.");
+  if (running_.size() >= max_running) return warn("The notify command was not run: too many still run.");
   running_.emplace_back(Command::Spec{.script = script,
                                       .input = to_json(alert, status),
                                       .env = command_env(tab_, alert.item),
@@ -69,6 +88,8 @@ void Notifier::show(std::string_view message) {
   if (setting("notify_terminal") != "false") show_(fmt::format("{}: {}", printable(tab_.name()), message));
 }
 
+void Notifier::warn(const std::string& problem) { sharing_.warn ? sharing_.warn(problem) : show(problem); }
+
 /// A failure is not reported, since a machine reached by ssh often has a session bus but no desktop.
 void Notifier::show_on_desktop(std::string_view text) {
   if (setting("notify_desktop") == "false" || on_desktop_.size() >= max_running) return;
@@ -83,7 +104,7 @@ void Notifier::collect_commands() {
     if (!ending) return false;
     const std::string failure = ending->status == 0 ? "" : ending->how;
     if (std::exchange(failure_, failure) != failure && !failure.empty())
-      show(fmt::format("The notify command failed: {}.", failure));
+      warn(fmt::format("The notify command failed: {}.", failure));
     return true;
   });
 }

@@ -42,9 +42,7 @@ void Scheduler::update_dependencies(const Status& status) {
   update_within(progress.recheck);
   // The dependency may drop out of the other tab's bounded log, so save at once that it was met.
   if (progress.recorded) (void)tab_.sync(retry_time);
-  // One failure can block a long chain of items, and gets only one notification.
-  const auto first = std::ranges::min_element(progress.stuck, {}, &Dependent::id);
-  if (first != progress.stuck.end()) notifier_.send(Alerts::stuck(*first, status.tab), status);
+  notifier_.on_stuck(progress.stuck, status);
 }
 
 /// Claims the next item in three steps: see which is first, update the dependencies, and claim that item only

@@ -2,23 +2,29 @@
 #include "tools/attach/client.hpp"
 #include "tools/attach/run_record.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/runner/supervisor/ending.hpp"
 
 namespace tabq::cli::kill_verb {
 
 void run(const Args& args) {
   auto tab = open_tab(args);
-  if (!attach::kill_agent(tab)) note("no agent was running in tab " + in_quotes(tab.name()));
+  // This comes first even with workers, as it keeps autostart from starting an agent once they are gone.
+  const bool had_runner = attach::kill_agent(tab);
+  if (runner::end_workers(tab) == 0 && !had_runner)
+    note("no agent was running in tab " + in_quotes(tab.name()));
   sync_tab(tab);
 }
 
 const Registration verb(
     "kill", {Group::agents, 30}, run,
-    {.summary = "End the agent and every process that it started",
+    {.summary = "End the agent or the workers, and every process that they started",
      .synonyms = {"stop", "quit"},
      .options = {tab_option},
      .details = "The processes get SIGTERM and SIGHUP, and SIGKILL after 3 seconds. An item that was in a\n"
                 "turn stops as exited. Afterwards tabq up does not restart the agent, and the setting\n"
-                "autostart does so only for a new item.",
+                "autostart does so only for a new item.\n"
+                "Every tabq work of the tab ends too, and sets its running items aside as interrupted. A\n"
+                "worker that has not done so after 10 seconds is killed, and its item's files are kept.",
      .examples = {"tabq kill -t review"}});
 
 }  // namespace tabq::cli::kill_verb

@@ -3,6 +3,7 @@
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/changes.hpp"
 #include "tools/cli_common/start_agent.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli::up_verb {
 
@@ -64,7 +65,7 @@ Exit autostart(const Args& args) {
   auto tab = open_tab(args);
   const auto status = tab.status().value();
   try {
-    if (status.owner_pid == 0 && reserve_start(tab, status)) start_and_resend(tab, Environment::login);
+    if (!has_agent(status) && reserve_start(tab, status)) start_and_resend(tab, Environment::login);
   } catch (const Failure& failure) {
     tab.pause(fmt::format("{}{}.", no_restart_notice, failure.what())).value();
     RunRecord(tab).set_starts({});
@@ -79,7 +80,7 @@ void restart_agent(const std::string& name, Environment environment) {
   for (;;) {
     const auto status = tab.status().value();
     const RunRecord runs(tab);
-    if (status.owner_pid != 0 || tab.setting("replay").value() != "true" || !runs.has_command()) return;
+    if (has_agent(status) || tab.setting("replay").value() != "true" || !runs.has_command()) return;
     if (runs.killed()) return note("tab " + in_quotes(name) + " stays stopped, as tabq kill ended it");
     if (status.notice.starts_with(no_restart_notice))
       throw Failure(Code::system, fmt::format("{} Run {}.", status.notice, hint("retry", name, "--start")));

@@ -15,7 +15,7 @@ void run(const Args& args) {
 const Registration verb(
     "rm", {Group::basics, 40}, run,
     {.summary = "Remove items by id, and print their count",
-     .synonyms = {"remove", "delete", "del", "cancel"},
+     .synonyms = {"remove", "delete", "del"},
      .operands = {"ID...", 1, Operands::many},
      .options = {tab_option},
      .details = "If any id is unknown, nothing is removed. tabq undo brings the items back.",

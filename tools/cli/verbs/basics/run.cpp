@@ -1,14 +1,9 @@
 // tabq run: starts an agent in a PTY, and sends it the tab's items.
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <filesystem>
 
-#include "base/os/fd.hpp"
-#include "base/os/process.hpp"
-#include "base/text/fail.hpp"
 #include "tools/agents/terminal/terminal_session.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/detach.hpp"
 #include "tools/runner/runner.hpp"
 
 namespace tabq::cli::run_verb {
@@ -18,7 +13,7 @@ constexpr Option record_option{"record", "FILE",
                                "Save the agent's output as an asciicast (keys show only as echoed)"};
 
 /// Runs the agent in this process. With --detach, `leave_foreground` is called once the agent has started.
-Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
+Exit run_here(const Args& args, const LeaveForeground& leave_foreground) {
   // Looking for a tab would create the state directory, which a rejected command must not do.
   const bool has_state = std::filesystem::exists(state_dir().value());
   const bool restarts = args.operands.empty();
@@ -48,30 +43,10 @@ Exit run_here(const Args& args, const std::function<void()>& leave_foreground) {
   return exit;
 }
 
-/// Forks, and returns in both processes. The parent returns 0 once the agent has started, or else the exit
-/// status of the child, which has printed the error.
-Exit run_detached(const Args& args) {
-  // Close inherited pipes, or a caller that reads one to its end would have to wait for the agent.
-  closefrom(STDERR_FILENO + 1);
-  Pipe started;
-  const pid_t child = tabq::checked(fork(), "start a background process");
-  if (child == 0) {
-    setsid();
-    return run_here(args, [&] {
-      const Fd null = Fd::try_open("/dev/null", O_RDWR);
-      for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(null.get(), fd);
-      tabq::checked(write(started.write_end.get(), "", 1), "leave the foreground");
-    });
-  }
-  started.write_end = Fd();
-  char byte = 0;
-  const bool running = TEMP_FAILURE_RETRY(read(started.read_end.get(), &byte, 1)) == 1;
-  return static_cast<Exit>(running ? 0 : wait_exit(child).value_or(0));
-}
-
 Exit run(const Args& args) {
   if (args.text(record_option) == "") refuse("--record needs the name of a file");
-  return args.has(detach_option) ? run_detached(args) : run_here(args, {});
+  if (!args.has(detach_option)) return run_here(args, {});
+  return detach([&](const LeaveForeground& leave_foreground) { return run_here(args, leave_foreground); });
 }
 
 const Registration verb(
