@@ -34,7 +34,7 @@ set(CPACK_COMPONENTS_ALL runtime dev python bridge node panel service doc debian
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.38), tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3 (>= 3.9), python3-pyqt6, qt6-qpa-plugins, nodejs (>= 18)")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS iceoryx)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/prerm)

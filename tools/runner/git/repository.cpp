@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <cstdio>
 #include <filesystem>
 
 #include "base/os/fd.hpp"
@@ -23,6 +24,16 @@ bool is_plain_in_ref(std::string_view name, std::size_t at) {
   const auto c = static_cast<unsigned char>(name[at]);
   if (c != '.') return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '+' || c >= 0x80;
   return at != 0 && at + 1 != name.size() && name[at + 1] != '.' && name.substr(at) != ".lock";
+}
+
+/// `accept` and `reject` need `git merge-tree --write-tree`.
+void check_git_version(const Repository& repository) {
+  const auto said = run_git({"/", {"version"}}, repository.wait, repository.time_limit).out;
+  std::pair<int, int> version;
+  if (std::sscanf(said.c_str(), "git version %d.%d", &version.first, &version.second) == 2 &&
+      version < std::pair(2, 38)) {
+    fail(Code::refused, "tabq needs git 2.38 or later, and this is {}; install a newer one", trim_end(said));
+  }
 }
 
 /// Signs a commit that nothing refers to.
@@ -118,6 +129,7 @@ std::vector<std::string> Repository::commit_env() const { return UserConfig(*thi
 bool Repository::signs() const { return UserConfig(*this).signs(); }
 
 std::vector<std::string> Repository::check_ready() const {
+  check_git_version(*this);
   if (!resolve("HEAD"))
     fail(Code::invalid, "{} has no commit to start from; make one with `git commit`", root_);
   const UserConfig config(*this);

@@ -10,17 +10,20 @@
 #include "checkout/staging.hpp"
 #include "checkout/submodules.hpp"
 #include "checkout/transfer.hpp"
+#include "checkout/work_selection.hpp"
 
 namespace tabq::git {
 namespace {
 
 using Phase = Progress::Phase;
 
+[[noreturn]] void fail_as_deleted(const std::string& path) {
+  fail(Code::not_found, "the workspace {} was deleted while in use", path);
+}
+
 Progress progress_of_item(const Checkout& checkout) {
   auto progress = Progress::load(checkout.folder());
-  if (!progress || progress->base.empty()) {
-    fail(Code::not_found, "the workspace {} was deleted while in use", checkout.folder().string());
-  }
+  if (!progress || progress->base.empty()) fail_as_deleted(checkout.folder());
   return *std::move(progress);
 }
 
@@ -40,6 +43,17 @@ void begin_turn(const Checkout& checkout, Progress& progress, Paths ignored,
   progress.save(checkout.folder());
 }
 
+/// From now on, the work is the commit in `progress`, if it has one. The index must be as that.
+void begin_check(const Checkout& checkout, Progress& progress) {
+  progress.phase = Phase::check;
+  progress.conflicts.clear();
+  progress.with_markers.clear();
+  set_head(checkout.git().git_dir, progress.head());
+  checkout.save_objects();
+  checkout.save_index();
+  progress.save(checkout.folder());
+}
+
 /// Changes the files, which are as `tree`, as `setup` did.
 void put_leftovers(const Plumbing& git, const Progress& progress, const Tree& tree) {
   if (progress.after_setup.empty()) return;
@@ -50,11 +64,11 @@ void put_leftovers(const Plumbing& git, const Progress& progress, const Tree& tr
   apart.check_out(git.apply_changes(progress.base, progress.after_setup, tree));
 }
 
-/// Makes the files as the item's commit, with what `setup` left. Returns what is ignored.
-Paths restore_commit(const Checkout& checkout, Progress& progress) {
-  auto ignored = checkout.restore(progress.commit, progress.private_paths);
+/// Makes the files as the item's commit or the base, with what `setup` left. Returns what is ignored.
+Paths restore_head(const Checkout& checkout, Progress& progress) {
+  auto ignored = checkout.restore(progress.head(), progress.private_paths);
   restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
-  put_leftovers(checkout.git(), progress, progress.commit);
+  put_leftovers(checkout.git(), progress, progress.head());
   return ignored;
 }
 
@@ -80,17 +94,6 @@ Paths stage_files(const Checkout& checkout) {
     }
   }
   return add_files(git).skipped;
-}
-
-/// Says what is left of the conflicts, if anything.
-std::optional<std::string> conflicts_left(const Plumbing& git, const Progress& progress) {
-  if (progress.conflicts.empty()) return {};
-  auto paths = unresolved(git, progress.conflicts);
-  // After `git rebase --abort` the files lack what has landed meanwhile.
-  if (git.try_run({"merge-base", "--is-ancestor", progress.base, "HEAD"}).status != 0) {
-    for (const auto& [path, conflict] : progress.conflicts) paths.insert(path);
-  }
-  return paths.empty() ? std::nullopt : std::optional(list_paths(paths));
 }
 
 /// Runs the rebase with none of the user's habits, which could add to the commit or change its message.
@@ -190,59 +193,41 @@ Workspace::Committed Workspace::commit(const CommitFor& item) {
   const auto& checkout = this->checkout();
   const auto& git = checkout.git();
   auto progress = progress_of_item(checkout);
-  if (checkout.is_deleted()) {
-    fail(Code::not_found, "the workspace {} was deleted while in use", root());
-  }
-  checkout.mend(progress.commit.empty() || !progress.conflicts.empty() ? progress.base : progress.commit);
-  if (auto left = conflicts_left(git, progress)) return {Result::markers, {}, *std::move(left)};
+  if (checkout.is_deleted()) fail_as_deleted(root());
+  checkout.mend(progress.head());
+  if (const auto paths = unresolved(git, progress); !paths.empty())
+    return {Result::markers, {}, list_paths(paths)};
 
-  auto unsaved = stage_files(checkout);
-  std::erase_if(unsaved, [&](const std::string& path) { return covers(progress.private_paths, path); });
-  auto changes = exclude_others(git, progress);
-  const bool left_history = refs_moved(git.git_dir) && exclude_missing_history(git, progress.base, "HEAD");
-  if (left_history) changes = git.staged_changes(progress.base);
-  unsaved.merge(unsaved_repositories(git, progress, changes));
-  if (!unsaved.empty()) {
+  const auto staged = select_work(git, progress, stage_files(checkout), head_if_moved(git));
+  if (!staged.repositories.empty()) {
     return {Result::would_lose,
             {},
-            "a commit would lose the files of a nested repository or a changed submodule: " +
-                list_paths(unsaved)};
+            "they are in a nested repository or a changed submodule: " + list_paths(staged.repositories)};
   }
+  const auto side_work = collect_side_work(checkout, progress, item);
+  if (!staged.has_changes && !side_work.empty())
+    return {Result::would_lose, {}, "the agent left them in " + side_work.back().place};
+  for (const auto& work : side_work) keep_commit(repository_, item.tab, item.id, work.commit);
 
-  const auto side_work = find_side_work(checkout, progress);
-  auto superseded = collect_side_work(checkout, progress, side_work, item);
-  if (changes.empty() && !superseded.empty()) {
-    return {Result::would_lose,
-            {},
-            fmt::format("the agent left its work in {}, and not in the files", side_work[0].place)};
-  }
-  if (changes.empty() && !progress.conflicts.empty()) {
-    if (const auto before = collect_commit(checkout, progress)) superseded.push_back(*before);
-  }
-  for (const auto& commit : superseded) keep_commit(repository_, item.tab, item.id, commit);
-  if (changes.empty()) return {Result::nothing};
-
-  // Once HEAD is at the base, nothing tells that the files lack some of it.
-  if (left_history) {
+  // Once HEAD is at the base, nothing would tell that the files lack some of it.
+  if (staged.lacked_history) {
     const auto tree = git.write_tree();
     stage_files(checkout);
     git.check_out(tree);
     put_leftovers(git, progress, tree);
   }
   set_head(git.git_dir, progress.base);
-  auto committed = commit_staged(checkout, progress, item);
-  if (committed.result != Result::made) return committed;
+  auto committed = staged.has_changes ? commit_staged(checkout, progress, item) : Committed{Result::nothing};
+  if (committed.result == Result::refused) return committed;
+  if (committed.result == Result::nothing && !progress.conflicts.empty()) {
+    if (const auto dropped = collect_commit(checkout, progress))
+      keep_commit(repository_, item.tab, item.id, *dropped);
+  }
 
-  set_head(git.git_dir, committed.commit);
-  checkout.save_objects();
-  checkout.save_index();
-  progress.phase = Phase::check;
   progress.commit = committed.commit;
   progress.item = item_trailer(item.tab, item.id);
-  progress.conflicts.clear();
-  progress.with_markers.clear();
-  progress.save(folder_);
-  if (has_hooks(checkout) || left_history) restore_commit(checkout, progress);
+  begin_check(checkout, progress);
+  if (has_hooks(checkout) || staged.lacked_history) restore_head(checkout, progress);
   return committed;
 }
 
@@ -251,8 +236,8 @@ void Workspace::undo_check() {
   const auto& checkout = this->checkout();
   auto progress = progress_of_item(checkout);
   if (progress.phase != Phase::check) return;
-  checkout.mend(progress.commit);
-  auto ignored = restore_commit(checkout, progress);
+  checkout.mend(progress.head());
+  auto ignored = restore_head(checkout, progress);
   note_dirty_submodules(checkout.git(), progress);
   begin_turn(checkout, progress, std::move(ignored), started);
 }
@@ -267,36 +252,30 @@ Workspace::Rebased Workspace::rebase(const Commit& tip) {
   if (std::exchange(progress.phase, Phase::check) != Phase::check) progress.save(folder_);
   checkout.mend(progress.commit);
   auto ignored = checkout.restore(progress.commit, progress.private_paths);
-  restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
 
   auto output = run_rebase(checkout, progress.commit + '^', tip);
-  progress.conflicts = output.status == 0 ? decltype(progress.conflicts)() : read_conflicts(git);
+  progress.conflicts = output.status == 0 ? Conflicts() : read_conflicts(git);
   if (progress.conflicts.empty()) output_or_throw({"rebase"}, std::move(output));
   if (!progress.after_setup.empty())
     progress.after_setup = git.apply_changes(progress.base, progress.after_setup, tip);
   progress.base = tip;
-
-  Rebased rebased;
-  if (progress.conflicts.empty()) {
-    progress.commit = first_line(git.git_dir / work_branch);
-    set_head(git.git_dir, progress.commit);
-    checkout.save_index();
-    if (progress.commit != tip) rebased.commit = progress.commit;
-  } else {
-    const ScratchFolder folder(git.scratch);
-    const auto apart = git.with_copied_index(folder);
-    apart.run({"add", "--update"});
-    progress.with_markers = apart.write_tree();
-  }
   restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
-  put_leftovers(git, progress, progress.conflicts.empty() ? progress.commit : progress.with_markers);
-  checkout.save_objects();
-  if (rebased.commit) {
-    progress.save(folder_);
-    return rebased;
+
+  if (progress.conflicts.empty()) {
+    const auto head = first_line(git.git_dir / work_branch);
+    progress.commit = head == tip ? "" : head;
+    begin_check(checkout, progress);
+    put_leftovers(git, progress, head);
+    return {head == tip ? std::nullopt : std::optional(head)};
   }
 
-  if (progress.conflicts.empty()) progress.commit.clear();
+  const ScratchFolder folder(git.scratch);
+  const auto apart = git.with_copied_index(folder);
+  apart.run({"add", "--update"});
+  progress.with_markers = apart.write_tree();
+  put_leftovers(git, progress, progress.with_markers);
+  checkout.save_objects();
+  Rebased rebased;
   for (auto& [path, conflict] : progress.conflicts) {
     conflict.fingerprint = fingerprint_of(checkout.root() / path);
     rebased.conflicts.push_back(path);
@@ -308,7 +287,7 @@ Workspace::Rebased Workspace::rebase(const Commit& tip) {
 
 void Workspace::publish(const Commit& commit) {
   const auto& checkout = this->checkout();
-  checkout.mend(progress_of_item(checkout).commit);
+  checkout.mend(progress_of_item(checkout).head());
   transfer_commit(checkout.git(), repository_, commit);
 }
 
@@ -329,7 +308,8 @@ std::optional<KeptWork> Workspace::keep(const CommitFor& item) {
     return kept.empty() ? std::nullopt : std::optional(kept.back());
   }
   if (progress.phase == Phase::no_work) return {};
-  if (progress.phase == Phase::check && progress.item != trailer && repository_.resolve(progress.commit))
+  if (progress.phase == Phase::check &&
+      (progress.commit.empty() || (progress.item != trailer && repository_.resolve(progress.commit))))
     return {};
 
   const auto& checkout = this->checkout();
@@ -337,10 +317,7 @@ std::optional<KeptWork> Workspace::keep(const CommitFor& item) {
   std::vector<Commit> commits;
   const auto work = collect_work(checkout, progress, item);
   if (progress.phase == Phase::turn) {
-    // Only a torn repository fails here and not above.
-    const auto side = attempt(
-        [&] { return collect_side_work(checkout, progress, find_side_work(checkout, progress), item); });
-    if (side.ok()) commits = side.value();
+    for (const auto& side : collect_side_work(checkout, progress, item)) commits.push_back(side.commit);
   }
   if (work) commits.push_back(*work);
   // The commit from before a conflict comes last, as it shows best what the item did.

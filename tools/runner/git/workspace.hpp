@@ -54,7 +54,8 @@ class Workspace {
     std::string detail;  ///< For the last three: the files, or the hook's output.
   };
   /// Makes one commit of all that the turns have changed, on the base, with the user's hooks and signing. The
-  /// files then are as the commit has them, with what `setup` left. Later changes count as the check's.
+  /// files then are as the commit has them, with what `setup` left. Later changes count as the check's,
+  /// also if the result is `nothing`.
   Committed commit(const CommitFor& item);
   /// Takes back what a check has changed since commit() or rebase(), but for ignored files. Later changes
   /// count as a turn's.

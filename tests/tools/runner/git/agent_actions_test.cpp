@@ -89,7 +89,7 @@ TEST_F(Agent, LosesNoWorkThatItLeftInABranchOrTheStash) {
     agent(fmt::format("echo x >> a; touch c; {}", code));
     const auto committed = workspace->commit(item);
     EXPECT_EQ(committed.result, Made::would_lose) << code;
-    EXPECT_THAT(committed.detail, HasSubstr("left its work in the"));
+    EXPECT_THAT(committed.detail, HasSubstr("left them in the"));
     EXPECT_EQ(changes(kept()), "M a, A c");
   }
 }

@@ -25,6 +25,17 @@ TEST_F(Committing, TellsThatNothingChanged) {
   EXPECT_FALSE(workspace->keep(item));
 }
 
+TEST_F(Committing, TheCheckOfAnItemThatChangedNothingLeavesNoWork) {
+  start();
+  ASSERT_EQ(workspace->commit(item).result, Made::nothing);
+  agent("touch report");
+  EXPECT_FALSE(reopened().snapshot(item));
+  EXPECT_FALSE(reopened().keep(item));
+  workspace->undo_check();
+  agent("touch c");
+  EXPECT_EQ(changes(commit()), "A c");
+}
+
 TEST_F(Committing, ResetLeavesOnlyIgnoredFiles) {
   start();
   agent(

@@ -42,6 +42,7 @@ TEST_F(Rebasing, TellsThatTheTipHasTheChangesAlready) {
   const auto rebased = meet("touch c", "touch c d");
   EXPECT_FALSE(rebased.commit);
   EXPECT_TRUE(rebased.conflicts.empty());
+  agent("touch report");
   EXPECT_FALSE(workspace->keep(item));
 }
 
@@ -50,8 +51,7 @@ TEST_F(Rebasing, GivesOneCommitHoweverTheAgentEndsAConflict) {
   for (const char* code :
        {":", "git add a", "git commit -qam resolved", "git add a; git rebase --continue", "rm -rf .git"}) {
     ++round;
-    const auto rebased = meet(fmt::format("echo mine > a; touch c", round),
-                              fmt::format("echo {0} > a; echo {0} > other", round));
+    const auto rebased = meet("echo mine > a; touch c", fmt::format("echo {0} > a; echo {0} > other", round));
     ASSERT_THAT(rebased.conflicts, testing::ElementsAre("a"));
     agent(fmt::format("grep -q '^<<<<<<<' a; echo both > a; {}", code));
     const auto made = commit();

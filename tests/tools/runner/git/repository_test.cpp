@@ -39,6 +39,14 @@ TEST_F(UsersRepository, NeedsACommit) {
   EXPECT_THAT(error_of([&] { return repository.check_ready(); }), HasSubstr("has no commit"));
 }
 
+TEST_F(UsersRepository, NeedsARecentGit) {
+  user(R"(mkdir ~/bin; printf '#!/bin/sh\necho git version 2.9.5' > ~/bin/git; chmod +x ~/bin/git)");
+  const auto path = environment("PATH");
+  setenv("PATH", (home / "bin").c_str(), 1);
+  EXPECT_THAT(error_of([&] { return repository.check_ready(); }), HasSubstr("needs git 2.38"));
+  setenv("PATH", path.c_str(), 1);
+}
+
 TEST_F(UsersRepository, HasAValidRefOfItsOwnForEachTab) {
   std::string wide;
   for (int count = 0; count < 79; ++count) wide += "𝄞";

@@ -4,12 +4,11 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
-#include "base/text/strings.hpp"
 #include "commit_message.hpp"
 #include "git_dir.hpp"
 #include "staging.hpp"
-#include "submodules.hpp"
 #include "transfer.hpp"
+#include "work_selection.hpp"
 
 namespace tabq::git {
 namespace {
@@ -34,6 +33,17 @@ class Collector {
   }
 
   [[nodiscard]] const Plumbing& git() const { return git_; }
+
+  /// Whether every object of these revisions can be read. Writes nothing, so a full disk does not pass for
+  /// damage.
+  [[nodiscard]] bool is_whole(const std::string& revisions) const {
+    const auto input = revisions + '\n';
+    const Fd nowhere = Fd::open("/dev/null", O_WRONLY);
+    return git_.try_call({.arguments = {"pack-objects", "--revs", "--stdout", "--quiet", "--window=0"},
+                          .input = input,
+                          .output_fd = nowhere.get()})
+               .status == 0;
+  }
 
   void transfer(const Commit& commit) const {
     for (const auto& git_dir : {git_.git_dir, checkout_.git().git_dir}) {
@@ -70,24 +80,14 @@ std::optional<Commit> collect_files(const Checkout& checkout, Progress progress,
     progress.after_setup.clear();
     progress.commit.clear();
   }
-  auto repositories = add_files(git).skipped;
-  std::erase_if(repositories, [&](const std::string& path) { return covers(progress.private_paths, path); });
-  auto changes = exclude_others(git, progress);
-  if (trust == Trust::everything && refs_moved(checkout.git().git_dir)) {
-    const auto head = checkout.git().try_run({"rev-parse", "--verify", "HEAD"});
-    if (exclude_missing_history(git, progress.base, std::string(trim_end(head.out)))) {
-      changes = git.staged_changes(progress.base);
-    }
-  }
-  repositories.merge(unsaved_repositories(git, progress, changes));
-  if (changes.empty() && repositories.empty()) return {};
-  stage_files_of(git, repositories);
+  const auto work = select_work(git, progress, add_files(git).skipped,
+                                trust == Trust::everything ? head_if_moved(checkout.git()) : std::nullopt);
+  if (!work.has_changes && work.repositories.empty()) return {};
+  stage_files_of(git, work.repositories);
   const auto tree = git.write_tree();
   if (tree == progress.with_markers) return {};
   return collector.transfer_tree(tree, progress.base, item);
 }
-
-}  // namespace
 
 std::vector<SideWork> find_side_work(const Checkout& checkout, const Progress& progress) {
   const auto& git = checkout.git();
@@ -116,31 +116,28 @@ std::vector<SideWork> find_side_work(const Checkout& checkout, const Progress& p
   return found;
 }
 
-std::vector<Commit> collect_side_work(const Checkout& checkout, const Progress& progress,
-                                      const std::vector<SideWork>& side_work, const CommitFor& item) {
-  if (side_work.empty()) return {};
-  const Collector collector(checkout, progress.base, Trust::everything);
-  const auto& git = collector.git();
-  std::vector<Commit> commits;
-  for (const auto& [place, commit] : side_work) {
+}  // namespace
+
+std::vector<SideWork> collect_side_work(const Checkout& checkout, const Progress& progress,
+                                        const CommitFor& item) {
+  std::vector<SideWork> collected;
+  for (const auto& [place, commit] : find_side_work(checkout, progress)) {
+    const Collector collector(checkout, progress.base, Trust::everything);
+    const auto& git = collector.git();
+    if (!collector.is_whole(fmt::format("{}\n^{}", commit, progress.base))) continue;
     // A stash has its untracked files in a third parent.
     if (git.try_run({"read-tree", commit, commit + "^3"}).status != 0) git.stage_tree(commit);
     exclude_missing_history(git, progress.base, commit);
     if (exclude_others(git, progress).empty()) continue;
-    commits.push_back(collector.transfer_tree(git.write_tree(), progress.base, item));
+    collected.push_back({place, collector.transfer_tree(git.write_tree(), progress.base, item)});
   }
-  return commits;
+  return collected;
 }
 
 std::optional<Commit> collect_commit(const Checkout& checkout, const Progress& progress) {
   if (progress.commit.empty()) return {};
   const Collector collector(checkout, progress.base, Trust::everything);
-  // Reading it through tells a torn commit from a full disk, which must throw.
-  const std::vector<std::string> read{"pack-objects", "--revs", "--stdout", "--quiet", "--window=0"};
-  const auto range = progress.commit + "^!\n";
-  const Fd nowhere = Fd::open("/dev/null", O_WRONLY);
-  if (collector.git().try_call({.arguments = read, .input = range, .output_fd = nowhere.get()}).status != 0)
-    return {};
+  if (!collector.is_whole(progress.commit + "^!")) return {};
   collector.transfer(progress.commit);
   return progress.commit;
 }
@@ -149,7 +146,7 @@ std::optional<Commit> collect_work(const Checkout& checkout, const Progress& pro
                                    const CommitFor& item) {
   if (checkout.is_deleted()) return collect_commit(checkout, progress);
   if (progress.phase == Progress::Phase::check) {
-    if (auto commit = collect_commit(checkout, progress)) return commit;
+    if (auto commit = collect_commit(checkout, progress); commit || progress.commit.empty()) return commit;
   }
   for (const auto trust : {Trust::everything, Trust::store}) {
     try {

@@ -12,10 +12,9 @@ struct SideWork {
   std::string place;  ///< A branch, or the stash.
   Commit commit;
 };
-std::vector<SideWork> find_side_work(const Checkout& checkout, const Progress& progress);
-/// Returns a commit on the base for each that has any changes.
-std::vector<Commit> collect_side_work(const Checkout& checkout, const Progress& progress,
-                                      const std::vector<SideWork>& side_work, const CommitFor& item);
+/// Returns each that has any changes, as one commit on the base.
+std::vector<SideWork> collect_side_work(const Checkout& checkout, const Progress& progress,
+                                        const CommitFor& item);
 
 /// Returns the item's commit, or one of its files if a turn may have changed them. Returns nothing if they
 /// are as the base, or as a conflict left them.

@@ -47,8 +47,8 @@ bool has_new_markers(const Plumbing& git, const std::string& path, const Conflic
 
 }  // namespace
 
-std::map<std::string, Conflict> read_conflicts(const Plumbing& git) {
-  std::map<std::string, Conflict> conflicts;
+Conflicts read_conflicts(const Plumbing& git) {
+  Conflicts conflicts;
   // Each line is "MODE ID STAGE", a tab and a path.
   for (const auto& line : records(git.run({"ls-files", "--unmerged", "-z"}))) {
     const auto words = records(std::string_view(line).substr(0, line.find('\t')), ' ');
@@ -64,13 +64,15 @@ std::string fingerprint_of(const fs::path& path) {
                           : "";
 }
 
-Paths unresolved(const Plumbing& git, const std::map<std::string, Conflict>& conflicts) {
+Paths unresolved(const Plumbing& git, const Progress& progress) {
+  if (progress.conflicts.empty()) return {};
+  const bool aborted = git.try_run({"merge-base", "--is-ancestor", progress.base, "HEAD"}).status != 0;
   const auto unmerged = read_conflicts(git);
   Paths paths;
-  for (const auto& [path, conflict] : conflicts) {
+  for (const auto& [path, conflict] : progress.conflicts) {
     const bool untouched =
         unmerged.contains(path) && fingerprint_of(git.files / path) == conflict.fingerprint;
-    if (untouched || has_new_markers(git, path, conflict)) paths.insert(path);
+    if (aborted || untouched || has_new_markers(git, path, conflict)) paths.insert(path);
   }
   return paths;
 }

@@ -3,8 +3,7 @@
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "commit_message.hpp"
-#include "git_dir.hpp"
-#include "staging.hpp"
+#include "work_selection.hpp"
 
 namespace tabq::git {
 namespace {

@@ -15,11 +15,13 @@ struct Conflict {
   std::string theirs;
 };
 
+using Conflicts = std::map<std::string, Conflict>;
+
 struct Progress {
   enum class Phase : std::uint8_t {
     no_work,
     turn,   ///< The work is in the files.
-    check,  ///< The work is the commit.
+    check,  ///< The work is the commit, if there is one.
     kept,
   };
   Phase phase = Phase::no_work;
@@ -35,8 +37,11 @@ struct Progress {
   /// The files of the submodules that were dirty when the turn began.
   std::map<std::string, Tree> dirty_submodules;
 
-  std::map<std::string, Conflict> conflicts;
+  Conflicts conflicts;
   Tree with_markers;  ///< As the rebase left the files, if there are conflicts.
+
+  /// Where HEAD belongs.
+  [[nodiscard]] const Commit& head() const { return commit.empty() || !conflicts.empty() ? base : commit; }
 
   /// Returns that of an unused workspace if there is no file, and nothing if it is torn.
   static std::optional<Progress> load(const fs::path& folder);

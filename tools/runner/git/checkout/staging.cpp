@@ -40,37 +40,6 @@ Added add_files(const Plumbing& git) {
   return added;
 }
 
-Changes exclude_others(const Plumbing& git, const Progress& progress) {
-  if (!progress.after_setup.empty()) {
-    git.stage_tree(git.apply_changes(progress.after_setup, progress.base, git.write_tree()));
-  }
-  auto changes = git.staged_changes(progress.base);
-  std::optional<Changes> committed;
-  const auto is_stale = [&](const std::string& path) {
-    if (!covers(progress.ignored, path) || changed_after(git.files / path, progress.turn_began)) return false;
-    if (progress.commit.empty()) return true;
-    if (!committed) committed = git.changes(progress.commit + '^', progress.commit);
-    return !committed->contains(path);
-  };
-  TreeEntries unchanged;
-  for (const auto& [path, change] : changes) {
-    if (!change.from.exists() && (covers(progress.private_paths, path) || is_stale(path))) {
-      unchanged[path] = change.from;
-    }
-  }
-  git.stage(unchanged);
-  std::erase_if(changes, [&](const auto& change) { return unchanged.contains(change.first); });
-  return changes;
-}
-
-bool exclude_missing_history(const Plumbing& git, const Commit& base, const Commit& head) {
-  const auto output = git.try_run({"merge-base", base, head});
-  const Commit shared(trim_end(output.out));
-  if (output.status != 0 || shared == base) return false;
-  git.stage_tree(git.apply_changes(shared, base, git.write_tree()));
-  return true;
-}
-
 Tree tree_of_files(const Plumbing& git, const std::string& path) {
   const ScratchFolder folder(git.scratch);
   auto nested = git.with_empty_index(folder);

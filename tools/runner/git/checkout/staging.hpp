@@ -1,7 +1,7 @@
-/// Puts a checkout's files in an index, and takes out what is not the item's work.
+/// Puts a checkout's files in an index.
 #pragma once
 
-#include "progress.hpp"
+#include "plumbing.hpp"
 
 namespace tabq::git {
 
@@ -16,14 +16,6 @@ struct Added {
 };
 /// Stages every file that is not ignored.
 Added add_files(const Plumbing& git);
-
-/// Takes out of the index what `setup` left, the private files, and the files that were ignored and have not
-/// changed. Returns the changes that are left.
-Changes exclude_others(const Plumbing& git, const Progress& progress);
-
-/// If the agent has gone to a commit `head` that lacks some of the base, takes that difference out of the
-/// index: it would undo other items. Returns whether it has.
-bool exclude_missing_history(const Plumbing& git, const Commit& base, const Commit& head);
 
 /// The files in the folder `path` as a tree, with those of every repository in it.
 Tree tree_of_files(const Plumbing& git, const std::string& path);
