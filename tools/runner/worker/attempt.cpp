@@ -74,7 +74,7 @@ Verdict Attempt::reach_verdict() {
     try {
       last_words_ = conversation_->say(*prompt);
     } catch (ItemOver& over) {
-      if (!before_conflict_.empty() && over.verdict.outcome != Outcome::conflict)
+      if (resolving_ && over.verdict.outcome != Outcome::conflict)
         over.verdict = {Outcome::conflict, fmt::format("{}, and the turn to resolve that failed: {}",
                                                        prompt->if_unsent.detail, over.verdict.detail)};
       throw;
@@ -169,9 +169,6 @@ bool Attempt::keep_work(Verdict& verdict) {
       return;
     }
     workspace_->keep({tab_.name(), item_.id, item_.data});
-    // `tabq diff` shows what was kept last, and the item's own patch says more than conflict markers do.
-    if (!before_conflict_.empty())
-      git::keep_commit(*context_.repository, tab_.name(), item_.id, before_conflict_);
   });
   if (!kept.ok()) {
     verdict.detail += fmt::format("\nIts files stay in {} until they can be kept: {}", workspace_->root(),

@@ -63,7 +63,7 @@ class Attempt {
   git::Commit commit_;  ///< The item's latest commit, if it has one.
   bool may_have_landed_ = false;
   int conflicts_ = 0;
-  git::Commit before_conflict_;  ///< While a conflict is being resolved: the commit that met it.
+  bool resolving_ = false;  ///< The turn is to resolve a conflict.
 };
 
 }  // namespace tabq::runner

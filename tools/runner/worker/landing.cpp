@@ -33,11 +33,11 @@ std::optional<Prompt> Attempt::commit_and_land() {
   const auto [result, commit, detail] = workspace_->commit({tab_.name(), item_.id, item_.data});
   if (result == Result::markers)
     throw ItemOver{{Outcome::conflict, "the agent left a conflict unresolved: " + detail}};
-  if (result == Result::nothing && !before_conflict_.empty())
+  if (result == Result::nothing && resolving_)
     throw ItemOver{
         {Outcome::conflict, "the agent resolved a conflict by dropping all of the item's changes"}};
-  before_conflict_.clear();
-  if (result == Result::would_lose) throw ItemOver{{Outcome::error, "a commit would lose files: " + detail}};
+  resolving_ = false;
+  if (result == Result::would_lose) throw ItemOver{{Outcome::error, detail}};
   if (result == Result::refused) {
     return repair({Outcome::error, "a git hook refused its commit: " + detail},
                   fmt::format(stored_text::hook_refused, printable(detail, true)));
@@ -123,8 +123,7 @@ std::optional<Prompt> Attempt::rebase(const git::Commit& tip) {
     commit_ = commit.value_or("");
     return commit ? run_check() : finish_unchanged();
   }
-  workspace_->publish(commit_);
-  before_conflict_ = commit_;
+  resolving_ = true;
   Verdict unresolved{Outcome::conflict,
                      "it conflicts with what landed before it, in " + file_list(conflicts)};
   if (context_.shell || ++conflicts_ > most_conflicts) throw ItemOver{std::move(unresolved)};
