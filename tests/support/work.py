@@ -142,7 +142,7 @@ def task(subject, first="", repair="", conflict=""):
     )
 
 
-def set_aside(tabq, id):
+def why_set_aside(tabq, id):
     """The outcome and the detail of an item that must be set aside."""
     item = next(item for item in tabq.json("ls")["items"] if item["id"] == id)
     assert item["state"] == "parked"

@@ -4,6 +4,7 @@
 
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
+#include "base/text/strings.hpp"
 #include "tabq/work.hpp"
 #include "tools/runner/recovery/recovery.hpp"
 #include "tools/runner/scheduler/workspace_settings.hpp"
@@ -106,9 +107,10 @@ void Attempt::prepare() {
     if (const auto ending = run_command(setup); ending.status != 0) {
       transcript_.add(
           {agents::TranscriptEntry::Kind::notice, command_failure("The setup command failed", ending)});
-      throw CannotRun{
-          fmt::format("Its setup command failed: {}",
-                      brief_detail(Outcome::check_failed, ending.output + "\n(" + ending.how + ")"))};
+      const std::string end = fmt::format("{}\n({})", trim_end(ending.output), ending.how);
+      throw CannotRun{fmt::format("Its setup command failed: {}. {} has more.",
+                                  brief_detail(Outcome::check_failed, end),
+                                  hint("tail", tab_.name(), std::to_string(item_.id)))};
     }
   }
   if (conditional) {

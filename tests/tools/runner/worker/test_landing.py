@@ -1,6 +1,6 @@
 """An item's way from its turn to one commit on the branch: checks, repairs, rebases and conflicts."""
 
-from support.work import ended, set_aside, task
+from support.work import ended, task, why_set_aside
 
 
 def test_each_item_is_one_commit_and_a_failure_holds_up_only_its_dependents(tabq, repo):
@@ -15,7 +15,7 @@ def test_each_item_is_one_commit_and_a_failure_holds_up_only_its_dependents(tabq
         ([f"test/{first}"], ["a", "b"]),
         ([f"test/{last}"], ["e"]),
     ]
-    assert set_aside(tabq, bad)[0] == "error"
+    assert why_set_aside(tabq, bad)[0] == "error"
     assert "+bad" in tabq.run("diff", bad).stdout
     assert [item["state"] for item in tabq.json("ls")["items"]] == ["parked", "queued"]
     assert repo.fingerprint() == before
@@ -38,7 +38,7 @@ def test_what_setup_if_and_the_check_leave_is_not_committed(tabq, repo, agent):
 def test_a_check_that_stays_failed_sets_the_item_aside_with_its_output(tabq, repo, agent):
     id = tabq.add(task("Add a", "echo 1 > a", "echo 2 >> a"), "--check", "echo broken; false", "--repair", 2)
     tabq.run("work", "--", agent.path, status=1)
-    assert set_aside(tabq, id) == ("check-failed", "broken\n(exit status 1)")
+    assert why_set_aside(tabq, id) == ("check-failed", "broken\n(exit status 1)")
     assert [run.turn for run in agent.runs(id)] == ["first", "repair", "repair"]
     assert "+1\n+2\n+2\n" in tabq.run("diff", id).stdout
     assert tabq.run("tail", id).stdout.count("(exit status 1)") >= 3
@@ -47,7 +47,7 @@ def test_a_check_that_stays_failed_sets_the_item_aside_with_its_output(tabq, rep
 def test_a_shell_gets_no_repair(tabq, repo, tmp_path):
     id = tabq.add(f"echo ran >> {tmp_path}/runs; touch a", "--check", "false", "--repair", 2)
     tabq.run("work", "--", "sh", status=1)
-    assert set_aside(tabq, id)[0] == "check-failed"
+    assert why_set_aside(tabq, id)[0] == "check-failed"
     assert (tmp_path / "runs").read_text() == "ran\n"
     assert "Find the cause" not in tabq.run("tail", id).stdout
 
@@ -60,9 +60,9 @@ def test_an_item_that_changes_nothing_is_ok_unless_it_asks_or_fails_its_check(ta
     asks_too = tabq.add("touch b; echo 'Anything else?'")
     tabq.run("work", "--", "sh", status=1)
     assert (ended(tabq, idle)["outcome"], ended(tabq, idle)["unchanged"]) == ("ok", True)
-    assert set_aside(tabq, asks)[0] == "blocked"
-    assert "Which of the two" in set_aside(tabq, asks)[1]
-    assert set_aside(tabq, fails)[0] == "check-failed"
+    assert why_set_aside(tabq, asks)[0] == "blocked"
+    assert "Which of the two" in why_set_aside(tabq, asks)[1]
+    assert why_set_aside(tabq, fails)[0] == "check-failed"
     assert ended(tabq, dropped)["outcome"] == "dropped"
     assert repo.landed() == [asks_too]
 
@@ -84,7 +84,7 @@ def race(tabq, agent, winner, loser, *options, command=None, status=0, **turns):
 
 def test_the_check_runs_again_on_a_moved_tip(tabq, repo, agent):
     id = race(tabq, agent, "touch a", "touch b", "--check", "test ! -e a", status=1)
-    assert set_aside(tabq, id)[0] == "check-failed"
+    assert why_set_aside(tabq, id)[0] == "check-failed"
     assert repo.landed() == [1]
 
 
@@ -104,7 +104,7 @@ def test_the_agent_resolves_a_conflict_and_the_result_is_checked(tabq, repo, age
 
 
 def assert_conflict(tabq, repo, id):
-    assert set_aside(tabq, id)[0] == "conflict"
+    assert why_set_aside(tabq, id)[0] == "conflict"
     assert (repo.landed(), repo.show("README")) == ([1], "one")
     assert "-hello\n+two\n" in tabq.run("diff", id).stdout
 

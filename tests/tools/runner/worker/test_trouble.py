@@ -5,7 +5,7 @@ import os
 import pytest
 
 from support.process import eventually
-from support.work import ended, set_aside, task
+from support.work import ended, task, why_set_aside
 
 
 def activity(name):
@@ -13,6 +13,7 @@ def activity(name):
 
 
 def is_gone(pid):
+    """Reaped too, since a zombie answers `kill -0`."""
     return not os.path.exists(f"/proc/{pid}")
 
 
@@ -28,7 +29,7 @@ def test_a_deadline_ends_the_turn_and_keeps_its_work(tabq, repo, agent, setting,
     pid = gate.reached()
     clock.advance(seconds)
     assert work.wait(30) == 1
-    outcome, detail = set_aside(tabq, id)
+    outcome, detail = why_set_aside(tabq, id)
     assert outcome == "timeout" and setting in detail
     assert "+half" in tabq.run("diff", id).stdout
     assert is_gone(pid) and repo.landed() == [next]
@@ -39,8 +40,8 @@ def test_a_silent_build_that_uses_the_processor_is_alive(tabq, repo):
     tabq.run("set", "turn_timeout", "3s")
     busy, idle = tabq.add("(while :; do :; done) & wait"), tabq.add("sleep 100")
     tabq.run("work", "-j", 2, "--", "sh", status=1)
-    assert "turn_timeout" in set_aside(tabq, busy)[1]
-    assert "idle_timeout" in set_aside(tabq, idle)[1]
+    assert "turn_timeout" in why_set_aside(tabq, busy)[1]
+    assert "idle_timeout" in why_set_aside(tabq, idle)[1]
 
 
 def test_nothing_that_an_item_started_outlives_it(tabq, repo, agent, tmp_path):
@@ -64,7 +65,7 @@ def test_cancel_ends_a_check_and_frees_the_branch(tabq, repo, agent):
     gate.reached()
     tabq.run("cancel", id)
     assert work.wait(30) == 1
-    assert set_aside(tabq, id) == ("interrupted", "it was cancelled")
+    assert why_set_aside(tabq, id) == ("interrupted", "it was cancelled")
     patch = tabq.run("diff", id).stdout
     assert "b/a" in patch and "from-check" not in patch
     assert repo.landed() == [next]
@@ -120,7 +121,7 @@ def test_a_passing_error_is_continued_twice_at_most(tabq, repo, claude, errors, 
     if status == 0:
         assert repo.landed() == [id]
     else:
-        assert set_aside(tabq, id)[0] == "error"
+        assert why_set_aside(tabq, id)[0] == "error"
 
 
 def test_a_limit_holds_its_command_until_it_lifts_while_another_goes_on(tabq, repo, claude):
@@ -144,7 +145,7 @@ def test_stop_at_sets_aside_an_item_that_waits_for_a_limit(tabq, repo, claude):
     tabq.until(activity("limited"))
     clock.advance(3600)
     assert work.wait(30) == 1
-    assert set_aside(tabq, id)[0] == "limit"
+    assert why_set_aside(tabq, id)[0] == "limit"
     assert "+1" in tabq.run("diff", id).stdout
 
 
@@ -159,7 +160,7 @@ def test_a_question_waits_once_and_is_then_denied_with_the_later_ones(tabq, repo
     tabq.run("wait", other)
     clock.advance(600)
     assert work.wait(30) == 1
-    outcome, detail = set_aside(tabq, id)
+    outcome, detail = why_set_aside(tabq, id)
     assert outcome == "blocked" and "rm -r x" in detail and "rm -r y" in detail
 
 
@@ -167,7 +168,7 @@ def test_a_denied_item_lands_only_if_it_changed_something_and_passes_its_check(t
     text = "tool('WebFetch', {'url': 'u'}, permission='denied')\n" + WRITE
     fails, passes = tabq.add(text, "--check", "false"), tabq.add(text, "--check", "true")
     tabq.run("work", *claude, status=1)
-    assert set_aside(tabq, fails)[0] == "blocked"
+    assert why_set_aside(tabq, fails)[0] == "blocked"
     assert repo.landed() == [passes]
     assert "WebFetch" in ended(tabq, passes)["denied"][0]
 
