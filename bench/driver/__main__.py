@@ -18,14 +18,18 @@ from .ratios import RING_RATIOS, Round, schedule
 FULL = {"rounds": 5, "seconds": 0.25, "kills": 50, "bytes": 256}
 QUICK = {**FULL, "rounds": 5, "seconds": 0.1, "kills": 15}
 
-# These are slow, and no comparison in ratios.py uses them, so they run in the first round only.
-SLOW = ("lock_death/", "recovery/", "memory/", "idle/", "panel/")
+# These are slow, so they run in the first round only.
+SLOW = ("lock_death/", "recovery/", "memory/", "idle/", "panel/", "work_jobs/", "work_idle/")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description="Measures tabq beside its peers.")
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--quick", action="store_true", help="only the ring's ratios, in short rounds")
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="short rounds and small sizes; with no --filter, only the ring's ratios",
+    )
     parser.add_argument("--charts", metavar="FILE.png", type=Path, help="also draw charts of the results")
     parser.add_argument("--json", action="store_true", help="print the ratios and every figure as JSON")
     parser.add_argument("--filter", metavar="REGEX", default="", help="run only these, such as '^poll/'")
@@ -75,7 +79,8 @@ def main() -> int:
     settings = {name: getattr(arguments, name) for name in FULL}
     flags = [f"--{name}={value}" for name, value in settings.items() if name != "rounds"]
     try:
-        with contextlib.closing(Executor(arguments.program, flags, arguments.seconds)) as executor:
+        executor = Executor(arguments.program, flags, arguments.seconds, arguments.quick)
+        with contextlib.closing(executor):
             rounds, errors = run_rounds(executor, arguments)
     except BenchmarkError as error:
         print(f"bench/run: {error}", file=sys.stderr)

@@ -29,9 +29,10 @@ def _last_line(log: Path) -> str:
 
 
 class Executor:
-    def __init__(self, program: str, flags: list[str], seconds: float) -> None:
+    def __init__(self, program: str, flags: list[str], seconds: float, quick: bool) -> None:
         self._build = Path(program).resolve().parents[1]
         self._seconds = seconds
+        self._quick = quick
         self._disk = Path(os.environ.get("TABQ_BENCH_DIR") or "/var/tmp").resolve()
         self._processes = Processes()
         self._scratch = Path(tempfile.mkdtemp(prefix="tabq-bench-"))
@@ -55,8 +56,9 @@ class Executor:
             variables = self._start_server(name, folder)
             if name not in scripts.COMMANDS:
                 return self._run_harness(name, variables)
-            variables |= scripts.environment(self._build, folder, self._seconds)
-            figures: Figures = json.loads(self._run(scripts.COMMANDS[name], variables))
+            variables |= scripts.environment(self._build, folder, self._seconds, self._quick)
+            timeout_s = self._timeout_s + scripts.EXTRA_TIME_S.get(name, 0)
+            figures: Figures = json.loads(self._run(scripts.COMMANDS[name], variables, timeout_s))
             return figures
         finally:
             self._clean_up()
@@ -82,12 +84,14 @@ class Executor:
             raise BenchmarkError(f"redis-server did not start: {_last_line(log)}")
         return {"TABQ_BENCH_REDIS": str(socket)}
 
-    def _run(self, command: list[str], variables: dict[str, str], result: Path | None = None) -> str:
+    def _run(
+        self, command: list[str], variables: dict[str, str], timeout_s: float, result: Path | None = None
+    ) -> str:
         """Returns what the command wrote to `result`, or else the last line that it printed."""
         log = self._scratch / "log"
-        status = self._processes.wait(self._processes.start(command, log, variables), self._timeout_s)
+        status = self._processes.wait(self._processes.start(command, log, variables), timeout_s)
         if status is None:
-            raise BenchmarkError(f"did not finish in {self._timeout_s:.0f} s")
+            raise BenchmarkError(f"did not finish in {timeout_s:.0f} s")
         if result is not None and status in (0, 1) and result.exists():
             return result.read_text()
         if result is not None or status != 0:
@@ -98,7 +102,9 @@ class Executor:
         result = self._scratch / "result.json"
         result.unlink(missing_ok=True)
         command = [*self._command, f"--benchmark_filter=^{name}/", f"--benchmark_out={result}"]
-        run: dict[str, Any] = json.loads(self._run(command, variables, result))["benchmarks"][0]
+        run: dict[str, Any] = json.loads(self._run(command, variables, self._timeout_s, result))[
+            "benchmarks"
+        ][0]
         if run.get("error_occurred"):
             raise BenchmarkError(run["error_message"])
         return {key: value for key, value in run.items() if type(value) is float and key not in NOT_FIGURES}

@@ -51,6 +51,9 @@ RATIOS = (
     Ratio("node_vs_redis", "p50_ns", "node/redis", "node/tabq"),
     Ratio("node_peek_big_over_small", "p50_ns", "node/peek-1048576", "node/peek-256"),
     Ratio("bulk_vs_tmux", "megabytes_per_s", "bulk/tabq", "bulk/tmux"),
+    Ratio("work_over_same_git", "time_ms", "work_item/tabq", "work_item/same-git"),
+    Ratio("work_over_plain_git", "time_ms", "work_item/tabq", "work_item/plain-git"),
+    Ratio("work_16_vs_1", "time_ms", "work_jobs/1", "work_jobs/16"),
 )
 
 

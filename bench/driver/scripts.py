@@ -21,10 +21,18 @@ SCRIPTS = {
         "idle": ["runner", "top"],
         "memory": ["runner", "runner-100MB", "runner-1000MB"],
     },
+    "scripts/work.py": {
+        "work_item": ["tabq", "same-git", "plain-git"],
+        "work_jobs": ["1", "16"],
+        "work_idle": ["worker", "supervisor"],
+    },
     "scripts/client.py": {"python": CLIENT},
     "scripts/client.js": {"node": CLIENT},
     "panel.mjs": {"panel": ["tabq"]},
 }
+
+# Seconds that these may take beyond the usual limit. One worker takes 160 s to sleep through its items.
+EXTRA_TIME_S = {"work_jobs/1": 300, "work_jobs/16": 300}
 
 COMMANDS = {
     f"{scenario}/{peer}": [
@@ -39,7 +47,7 @@ COMMANDS = {
 }
 
 
-def environment(build: Path, folder: Path, seconds: float) -> dict[str, str]:
+def environment(build: Path, folder: Path, seconds: float, quick: bool) -> dict[str, str]:
     """Returns the variables that give a script a private tabq in `folder`, without the user's settings."""
     return {
         "HOME": str(folder),
@@ -48,6 +56,8 @@ def environment(build: Path, folder: Path, seconds: float) -> dict[str, str]:
         "TERM": "xterm-256color",
         "PYTHONPATH": str(BENCH.parent / "clients/python/src"),
         "PYTHONDONTWRITEBYTECODE": "1",
+        "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={folder}/no-system-bus",
+        "TABQ_BENCH_QUICK": str(int(quick)),
         "TABQ_BENCH_SECONDS": str(seconds),
         "TABQ_BUILD_DIR": str(build),
         "TABQ_CONFIG": "/dev/null",

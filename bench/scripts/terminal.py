@@ -12,7 +12,7 @@ import termios
 import time
 from pathlib import Path
 
-from timing import TABQ, Figures, main, percentiles, tabq, time_calls
+from timing import TABQ, Figures, at_rest, main, percentiles, resident_bytes, tabq, time_calls
 
 TMUX = ["tmux", "-S", str(Path.home() / "tmux"), "-f", os.devnull]
 WRAPPERS = {
@@ -42,14 +42,6 @@ class Terminal:
     def type(self, keys: bytes, until: bytes) -> None:
         os.write(self.fd, keys)
         self.read_until(until)
-
-    def resident_bytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
-
-    def cpu_ns(self) -> int:
-        return sum(
-            int(each.read_text().split()[0]) for each in Path(f"/proc/{self.pid}/task").glob("*/schedstat")
-        )
 
 
 def shell(wrapper: str, script: str) -> Terminal:
@@ -96,21 +88,17 @@ def after_a_turn() -> Terminal:
 
 
 def idle(program: str) -> Figures:
-    watched_s = 5
     terminal = after_a_turn()
     if program == "top":
         terminal = Terminal([TABQ, "top"])
         terminal.read_until(b"bench")
-    time.sleep(1)
-    before_ns = terminal.cpu_ns()
-    time.sleep(watched_s)
-    return {"cpu_percent": (terminal.cpu_ns() - before_ns) / watched_s / 1e7}
+    return at_rest(terminal.pid, watched_s=5)
 
 
 def memory(name: str) -> Figures:
     megabytes = re.sub(r"\D", "", name)
     runner = flood("tabq", int(megabytes))[0] if megabytes else after_a_turn()
-    return {"resident_bytes": runner.resident_bytes()}
+    return {"resident_bytes": resident_bytes(runner.pid)}
 
 
 main({"echo": echo, "bulk": bulk, "gap": gap, "idle": idle, "memory": memory})
