@@ -38,7 +38,7 @@ INSTANTIATE_TEST_SUITE_P(
              rebase.backend=apply rebase.updateRefs=true rerere.enabled=true rerere.autoUpdate=true commit.cleanup=strip \
              commit.template=$HOME/.gitconfig commit.verbose=true 'core.commentChar=;' color.ui=always \
              status.showUntrackedFiles=no merge.conflictStyle=zdiff3 core.autocrlf=true log.showSignature=true \
-             core.splitIndex=true core.untrackedCache=true feature.manyFiles=true i18n.logOutputEncoding=latin1 \
+             core.splitIndex=true core.untrackedCache=true index.version=4 i18n.logOutputEncoding=latin1 \
              clean.requireForce=true core.abbrev=5 core.logAllRefUpdates=false 'alias.a"b.c=!echo "\' core.hooksPath=$HOME
            do git config --global "${setting%%=*}" "${setting#*=}"; done; git clone -q . ~/used)",
         "git clone -q . ~/used; cd ~/used; git checkout -q --detach",
