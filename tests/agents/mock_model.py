@@ -43,6 +43,19 @@ def prompt_of(body):
     return None
 
 
+def script_of(body, prompt):
+    """The words that choose the reply. In Claude Code, `A THEN B` is A at first, and B from then on."""
+    contents = [message["content"] for message in body.get("messages") or [] if message["role"] == "user"]
+    parts = [[{"text": content}] if isinstance(content, str) else content for content in contents]
+    if not parts or not body.get("tools") or any("tool_use_id" in part for part in parts[-1]):
+        return prompt
+    for part in itertools.chain(*parts):
+        first, then, later = part.get("text", "").partition(" THEN ")
+        if then and not first.lstrip().startswith("<system-reminder>"):
+            return first if part["text"] == prompt else later
+    return prompt
+
+
 def side_prompt(body):
     """Claude Code asks for a suggested next prompt in a separate request. Only SUGGEST gets one."""
     recent = json.dumps(body.get("messages", [])[-4:])
@@ -114,7 +127,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.record(self.path, prompt)
         if counting:
             return self.reply({"input_tokens": 10, "totalTokens": 10})
-        if fault := re.search(r"ERR(\d{3})|QUOTA|OVERFLOW", prompt or ""):
+        prompt = script_of(body, prompt)
+        if "DROP" in (prompt or ""):
+            return None
+        if fault := re.search(r"ERR(\d{3})|QUOTA|OVERFLOW|NOCREDIT", prompt or ""):
             status, error = provider_errors.answer(self.path, int(fault[1]) if fault[1] else fault[0])
             return self.reply(error, status)
         if ":generateContent" in self.path:
@@ -136,16 +152,17 @@ class Handler(BaseHTTPRequestHandler):
         def send(kind, **fields):
             self.event({"type": kind, **fields})
 
+        path, _, text = prompt.partition("WRITE<")[2].partition(">")[0].partition("=")
         shell = ("Bash", {"command": shell_command(prompt), "description": "Create a file"})
-        calls = {
-            "TOOL": shell,
-            "RUN<": shell,
+        known = {
+            "WRITE<": ("Write", {"file_path": path, "content": text + "\n"}),
+            "RUN<" if "RUN<" in prompt else "TOOL": shell,
             "BGJOB": ("Bash", {"command": "sleep 4", "description": "Wait", "run_in_background": True}),
             "SERVER": ("Bash", {"command": "sleep 900", "description": "Serve", "run_in_background": True}),
             "SUBAGENT": ("Agent", SUBTASK),
             "ASKQ": ("AskUserQuestion", {"questions": [QUESTION]}),
         }
-        call = next((call for word, call in calls.items() if word in prompt), None)
+        calls = [call for word, call in known.items() if word in prompt]
         send(
             "message_start",
             message={
@@ -157,25 +174,24 @@ class Handler(BaseHTTPRequestHandler):
                 "usage": {"input_tokens": 10, "output_tokens": 1},
             },
         )
-        if call:
-            send(
-                "content_block_start",
-                index=0,
-                content_block={"type": "tool_use", "id": f"toolu_{n}", "name": call[0], "input": {}},
-            )
-            send(
-                "content_block_delta",
-                index=0,
-                delta={"type": "input_json_delta", "partial_json": json.dumps(call[1])},
-            )
-        else:
+        while "HANG" in prompt:
+            send("ping")
+            time.sleep(1)
+        for index, (name, arguments) in enumerate(calls):
+            block = {"type": "tool_use", "id": f"toolu_{n}_{index}", "name": name, "input": {}}
+            send("content_block_start", index=index, content_block=block)
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+            send("content_block_delta", index=index, delta=delta)
+            send("content_block_stop", index=index)
+        if not calls:
             send("content_block_start", index=0, content_block={"type": "text", "text": ""})
             for word in words(prompt):
                 send("content_block_delta", index=0, delta={"type": "text_delta", "text": word})
-        send("content_block_stop", index=0)
+            send("content_block_stop", index=0)
+        ending = "max_tokens" if "CUTOFF" in prompt else "refusal" if "REFUSE" in prompt else "end_turn"
         send(
             "message_delta",
-            delta={"stop_reason": "tool_use" if call else "max_tokens" if "CUTOFF" in prompt else "end_turn"},
+            delta={"stop_reason": "tool_use" if calls else ending},
             usage={"output_tokens": 5},
         )
         send("message_stop")

@@ -6,12 +6,17 @@ REQUEST_ID = "req_011CTq4296xLmBfYh3Zr8WnE"  # Contains "429", as some real ids 
 ORGANIZATION = "3f0c7a52-9b1e-4d68-a2c4-5e7f81b6d903"
 RESET_S = 2 * 3600
 # The HTTP status of each fault that a prompt asks for by name.
-STATUSES = {"QUOTA": 429, "OVERFLOW": 400}
+STATUSES = {"QUOTA": 429, "OVERFLOW": 400, "NOCREDIT": 400}
 
 
 def anthropic(fault, status):
     kind, message = {
         "OVERFLOW": ("invalid_request_error", "prompt is too long: 204290 tokens > 200000 maximum"),
+        "NOCREDIT": (
+            "invalid_request_error",
+            "Your credit balance is too low to access the Anthropic API. Please go to Plans & Billing to "
+            "upgrade or purchase credits.",
+        ),
         400: ("invalid_request_error", "messages.1.content.0: Input should be a valid dictionary or object"),
         401: ("authentication_error", "invalid x-api-key"),
         429: (
@@ -22,7 +27,7 @@ def anthropic(fault, status):
             "maximum tokens requested, or try again later.",
         ),
         529: ("overloaded_error", "Overloaded"),
-    }.get(fault if fault == "OVERFLOW" else status, ("api_error", "Internal server error"))
+    }.get(status if fault == "QUOTA" else fault, ("api_error", "Internal server error"))
     return {"type": "error", "error": {"type": kind, "message": message}, "request_id": REQUEST_ID}
 
 

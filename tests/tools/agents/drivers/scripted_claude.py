@@ -46,7 +46,7 @@ def model(*blocks, parent=None):
         send("assistant", message=message | {"content": [block]}, parent_tool_use_id=parent)
     delta = {"type": "message_delta", "usage": {"output_tokens": 5}}
     send("stream_event", event=delta, parent_tool_use_id=parent)
-    for key, count in zip(sums, (1, 100, 10, 5), strict=True):
+    for key, count in zip(sums, (1, 100, 10, 5)):
         sums[key] += count
 
 
