@@ -61,10 +61,10 @@ foreach(folder
     tools/agents tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
     tools/agents/piped tools/agents/command tools/agents/claude tools/agents/drivers
-    tools/runner/scheduler tools/runner
     tools/runner/records
     tools/runner/git
     tools/runner/awaited_commits
+    tools/runner/scheduler tools/runner
     tools/runner/recovery
     tools/runner/worker
     tools/runner/results

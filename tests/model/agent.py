@@ -37,11 +37,11 @@ def start_the_agent(w: World, rng: Random) -> None:
 def meet_dependencies(w: World, agent: Agent) -> None:
     """As the runner does."""
     for waiting in agent.tab.dependents():
-        id = int(waiting.after)
-        holder = next((each for each, order in w.orders.items() if id == each or id in order.parts), None)
-        if w.ended.get(id) == "ok":
+        unmet = [id for id in map(int, waiting.after.split("\n")) if w.ended.get(id) != "ok"]
+        queued = {id for each, order in w.orders.items() for id in (each, *order.parts)}
+        if not unmet:
             agent.tab.annotate(waiting.id, "after_met", "")
-        agent.tab.annotate(waiting.id, "after_failed", None if holder or w.ended.get(id) == "ok" else "gone")
+        agent.tab.annotate(waiting.id, "after_failed", None if queued.issuperset(unmet) else "gone")
 
 
 def expect_stop(w: World, id: int, outcome: str) -> None:

@@ -57,9 +57,9 @@ def new_item(w: World, rng: Random) -> tuple[tabq.NewItem, Order]:
         order.repairs = rng.randrange(3)
         tags.update(check=rng.choice(["make", "make", "make test"]), repair=str(order.repairs))
         order.checks.add(tags["check"])
-    if rng.random() < 0.15 and (other := pick(w, rng)):
-        tags["after"] = str(other.id)
+    while rng.random() < (0.4 if order.after else 0.15) and (other := pick(w, rng)):
         order.after.add(other.id)
+        tags["after"] = "\n".join(map(str, sorted(order.after)))
     order.flags = {flag for flag in ("fresh", "as_file", "raw") if rng.random() < 0.1}
     tags.update(dict.fromkeys(order.flags, ""))
     tags.update({tag: "mine" for tag in ("label", "meta.owner") if rng.random() < 0.05})

@@ -210,6 +210,10 @@ ItemChange option_changes(const Args& args, const Item& item) {
     for (const auto& name : args.options.at(unset_option.name)) unset(name, item, change);
   }
   const auto given = given_options(args);
+  for (const auto& [option, value] : given) {
+    const std::string name(option->option.name);
+    if (value.empty() && !option->is_flag()) refuse("--" + name + " is empty; to remove it, give --unset " + name);
+  }
   // A new --repair may rely on the --check that the item keeps.
   const auto check = item.attributes.find(tag::check);
   PushOptions options;

@@ -5,11 +5,12 @@
 
 #include "prompt_file.hpp"
 #include "reset_time.hpp"
+#include "tools/runner/awaited_commits/awaited_commits.hpp"
 
 namespace tabq::runner {
 
 Scheduler::Scheduler(Tab& tab, Notifier::Show show, const Wake& wake)
-    : tab_(tab), commands_(tab, wake), dependencies_(tab), notifier_(tab, std::move(show), wake) {
+    : tab_(tab), commands_(tab, wake), dependencies_(track_in_place(tab, ".")), notifier_(tab, std::move(show), wake) {
   remove_old_prompt_files();
 }
 

@@ -2,8 +2,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "base/text/fail.hpp"
-#include "tabq/dependency_tracker.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/runner/awaited_commits/awaited_commits.hpp"
 #include "tools/runner/results/housekeeping.hpp"
 
 namespace tabq::cli::drop_verb {
@@ -17,7 +17,7 @@ void record_dependencies(std::string_view except) {
   for (const auto& name : list_tabs().value()) {
     if (boost::iequals(name, except)) continue;
     auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
-    if (tab.ok() && DependencyTracker(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
+    if (tab.ok() && runner::track_as_last_run(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
   }
 }
 
