@@ -212,7 +212,8 @@ ItemChange option_changes(const Args& args, const Item& item) {
   const auto given = given_options(args);
   for (const auto& [option, value] : given) {
     const std::string name(option->option.name);
-    if (value.empty() && !option->is_flag()) refuse("--" + name + " is empty; to remove it, give --unset " + name);
+    if (value.empty() && !option->is_flag())
+      refuse("--" + name + " is empty; to remove it, give --unset " + name);
   }
   // A new --repair may rely on the --check that the item keeps.
   const auto check = item.attributes.find(tag::check);

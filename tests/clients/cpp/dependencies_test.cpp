@@ -40,7 +40,8 @@ TEST(Dependencies, NameWhatNeverExisted) {
   const test::Sandbox sandbox;
   auto tab = sandbox.open();
   DependencyTracker tracker(tab);
-  for (const char* after : {"99", "test:0", "five", "", "test:", "1x", "3-2", "90-", "-90", "90-9000000000000"}) {
+  for (const char* after :
+       {"99", "test:0", "five", "", "test:", "1x", "3-2", "90-", "-90", "90-9000000000000"}) {
     const Id id = push_after(tab, after);
     EXPECT_EQ(tracker.update().stuck.size(), 1) << after;
     EXPECT_THAT(failure(tab, id), HasSubstr("never existed")) << after;

@@ -44,7 +44,11 @@ def test_an_edit_leaves_an_item_set_aside_and_its_retry_frees_the_chain(tabq, re
     tabq.add("cp a b", "--after", id)
     tabq.run("edit", id, "--check", "test -s a")
     item = tabq.json("show", id)
-    assert (item["state"], item["outcome"], item["attributes"]["check"]) == ("parked", "check-failed", "test -s a")
+    assert (item["state"], item["outcome"], item["attributes"]["check"]) == (
+        "parked",
+        "check-failed",
+        "test -s a",
+    )
     tabq.run("retry", id)
     tabq.run("work", *SH)
     tabq.run("wait")

@@ -10,7 +10,10 @@
 namespace tabq::runner {
 
 Scheduler::Scheduler(Tab& tab, Notifier::Show show, const Wake& wake)
-    : tab_(tab), commands_(tab, wake), dependencies_(track_in_place(tab, ".")), notifier_(tab, std::move(show), wake) {
+    : tab_(tab),
+      commands_(tab, wake),
+      dependencies_(track_in_place(tab, ".")),
+      notifier_(tab, std::move(show), wake) {
   remove_old_prompt_files();
 }
 

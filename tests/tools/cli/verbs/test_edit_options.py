@@ -9,7 +9,9 @@ def attributes(tabq, id, *options):
 
 def test_options_change_with_no_editor_and_the_rest_stay(tabq):
     id = tabq.add("text", "--park", "--check", "make", "--fresh", "--meta", "a=1", "--meta", "b=2")
-    tabq.run("edit", id, "--repair", 2, "--if", "true", "--meta", "a=3", "--in", "1h", env={"EDITOR": "false"})
+    tabq.run(
+        "edit", id, "--repair", 2, "--if", "true", "--meta", "a=3", "--in", "1h", env={"EDITOR": "false"}
+    )
     item = tabq.json("show", id)
     assert (item["text"], item["state"]) == ("text", "parked")
     assert item["due_at"]
@@ -76,10 +78,11 @@ def test_every_view_names_each_item_that_is_awaited(tabq, agent, terminal):
     id = tabq.add("all", "--after", "2-3", "--after", "A, B: C:1", "--after", "02-3")
     assert attributes(tabq, id) == {"after": "2-3\na, b: c:1"}
     assert "(after 2-3 a, b: c:1)" in tabq.run("ls").stdout
-    with terminal(tabq.argv("show", id)) as user:
-        user.expect("--after a, b: c:1")
+    terminal(tabq.argv("show", id)).expect("--after a, b: c:1")
     reason = tabq.until_hold("scheduled")["reason"]
-    assert reason.endswith(f"for 2-3, a, b: c:1 to end ok, which cannot happen while item {ids[1]} is parked.")
+    assert reason.endswith(
+        f"for 2-3, a, b: c:1 to end ok, which cannot happen while item {ids[1]} is parked."
+    )
     assert "2-3, a, b: c:1" in tabq.run("now", id, status=4).stderr
     tabq.run("rm", id)
     tabq.run("undo")

@@ -61,7 +61,9 @@ def test_the_commit_must_reach_a_results_branch_that_no_longer_follows_head(tabq
     assert repo.show("b") == "2"
 
 
-@pytest.mark.parametrize("command", [("work", "--follow", *SH), ("run", "--", "bash", "--norc")], ids=["work", "run"])
+@pytest.mark.parametrize(
+    "command", [("work", "--follow", *SH), ("run", "--", "bash", "--norc")], ids=["work", "run"]
+)
 def test_a_waiting_tab_notices_when_head_gets_the_commit(tabq, repo, review, command):
     tabq.start(*command)
     tabq.until_hold("scheduled")

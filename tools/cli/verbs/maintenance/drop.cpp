@@ -17,7 +17,8 @@ void record_dependencies(std::string_view except) {
   for (const auto& name : list_tabs().value()) {
     if (boost::iequals(name, except)) continue;
     auto tab = Tab::open(name, {.create = false, .spin = Spin::never});
-    if (tab.ok() && runner::track_as_last_run(tab.value()).update().recorded) (void)tab.value().sync(sync_time);
+    if (tab.ok() && runner::track_as_last_run(tab.value()).update().recorded)
+      (void)tab.value().sync(sync_time);
   }
 }
 
