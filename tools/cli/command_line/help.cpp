@@ -64,6 +64,7 @@ Usage: tabq VERB [-t TAB] [OPTIONS] ...
 For example:
   tabq run -- claude            # starts your agent in this terminal
   tabq add "write the tests"    # from another terminal in the same checkout
+  tabq work -j 3 -- claude      # in place of run: a commit for each prompt, with nobody present
 )",
                      introduction, list_verbs(Group::basics));
 }

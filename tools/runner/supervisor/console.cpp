@@ -17,7 +17,9 @@ constexpr std::size_t most_unwritten_bytes = std::size_t{1} << 20;
 
 /// The live lines are drawn below the cursor, which rests on an empty line above them. Erasing from there is
 /// right however the terminal has rewrapped them for a new width, and after the echo of Enter or Ctrl-C.
-constexpr std::string_view erase_below = "\r\x1b[J";
+/// The erasing starts in the second column, since from the top corner tmux would copy the screen to its
+/// history.
+constexpr std::string_view erase_below = "\r\x1b[K\x1b[C\x1b[J\r";
 /// With wrapping off, a line takes one row even if the terminal finds some character wider than we do.
 constexpr std::string_view wrap_off = "\x1b[?7l";
 constexpr std::string_view wrap_on = "\x1b[?7h";

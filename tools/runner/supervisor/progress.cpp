@@ -71,7 +71,9 @@ std::vector<cli::Row> Progress::live_rows(Tab& tab, const Status& status,
     const auto title = titles_.find(worker.item);
     rows.push_back(live_row(worker, title != titles_.end() ? title->second : "", id_digits));
   }
-  const bool explained = !status.hold || status.hold == Hold::working || status.hold == Hold::dialog;
+  // The workers' own lines show these holds. There is no agent only while the workers start.
+  const Hold shown = status.hold.value_or(Hold::working);
+  const bool explained = shown == Hold::working || shown == Hold::dialog || shown == Hold::no_agent;
   std::string hold = explained ? "" : cli::with_local_times(status.reason);
   if (explained && status.paused) hold = "The tab is paused. " + status.notice;
   if (hold.empty() && status.items == status.parked) hold = "Waiting for more.";

@@ -74,36 +74,40 @@ class Supervisor {
     }
     // Before any worker can record that a dependency has failed, which would then not count as news.
     update_dependencies();
+    serve();
+    return finish();
+  }
+
+ private:
+  /// Returns once the workers are gone. Signals act as usual from then on, as the last output may block.
+  void serve() {
+    term::SignalPipe signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH, SIGCHLD};
     pool_.start();
     for (Poller poller;; poller.clear()) {
       wake_at_ = no_deadline;
-      handle_signals();
+      while (const auto signal = signals.next()) on_signal(*signal);
       pool_.update(!notifier_.has_commands());
       if (!attempt([this] { update(); }).ok()) wake_within(supervisor_tick);
       if (pool_.empty()) break;
-      for (const int fd : {signals_.fd(), changes_.fd(), woken_.get()}) poller.add(fd);
+      for (const int fd : {signals.fd(), changes_.fd(), woken_.get()}) poller.add(fd);
       for (const int fd : dependencies_.fds()) poller.add(fd);
       console_.watch(poller);
       poller.wait(std::min(wake_at_, pool_.watch(poller)));
       if (eventfd_t count = 0; poller.readable(woken_.get())) eventfd_read(woken_.get(), &count);
     }
-    return finish();
   }
 
- private:
   void wake_within(std::optional<Millis> time) {
     if (time) wake_at_ = std::min(wake_at_, Instant::clock::now() + clock::nap(*time));
   }
 
-  void handle_signals() {
-    while (const auto signal = signals_.next()) {
-      if (signal == SIGTSTP) {
-        console_.flush();
-        term::SignalPipe::stop_job();
-      } else if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT) {
-        const bool insists = signal == SIGINT && std::exchange(had_sigint_, true);
-        pool_.stop(insists ? Millis(0) : stop_grace);
-      }
+  void on_signal(int signal) {
+    if (signal == SIGTSTP) {
+      console_.flush();
+      term::SignalPipe::stop_job();
+    } else if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT) {
+      const bool insists = signal == SIGINT && std::exchange(had_sigint_, true);
+      pool_.stop(insists ? Millis(0) : stop_grace);
     }
   }
 
@@ -183,15 +187,12 @@ class Supervisor {
     read_at_ = reading_at;
 
     const bool has_work = busy || can_go_on();
-    const bool ends =
-        !options_.follow &&
-        (paused_by_tabq(status_) ? status_.hold && std::ranges::all_of(own, is_held_by_pause) : !has_work);
-    // If the tab has changed since it was read, the answers above may not agree, and it will be read again.
-    if (ends && own.size() == options_.jobs && pool_.started() &&
-        tab_.status().value().revision == status_.revision) {
-      pool_.leave();
-    } else if (!ends && has_work && pool_.phase() == Phase::leaving && pool_.empty() && !gave_up_ &&
-               !pool_.failure()) {
+    const bool ends = !options_.follow && is_over(own, has_work);
+    if (ends && own.size() == options_.jobs && pool_.started()) {
+      // If the tab has changed since it was read, the answers above may not agree. That change wakes the
+      // loop.
+      if (tab_.status().value().revision == status_.revision) pool_.leave();
+    } else if (!ends && has_work && has_left()) {
       // An item came, or the tab was resumed, while the workers were leaving.
       pool_.start();
     }
@@ -201,6 +202,17 @@ class Supervisor {
     if (!announced_ && pool_.started() && (!ends || pool_.took_any_item())) announce_start(ends);
     if (console_.is_live() && busy) wake_within(supervisor_tick);
     console_.show(console_.is_live() ? progress_.live_rows(tab_, status_, own) : std::vector<cli::Row>());
+  }
+
+  /// A tab that tabq has paused has no hold while `tabq now` lets an item pass.
+  [[nodiscard]] bool is_over(const std::vector<Worker>& own, bool has_work) const {
+    if (paused_by_tabq(status_)) return status_.hold && std::ranges::all_of(own, is_held_by_pause);
+    return !has_work;
+  }
+
+  /// Whether the workers have gone only because the work was over.
+  [[nodiscard]] bool has_left() const {
+    return pool_.phase() == Phase::leaving && pool_.empty() && !gave_up_ && !pool_.failure();
   }
 
   /// Whether some item could still be taken with nobody's help, were the tab not paused. Sets `obstacle_`.
@@ -256,7 +268,6 @@ class Supervisor {
   Tab& tab_;
   const SupervisorOptions& options_;
   const WorkDir work_dir_;
-  term::SignalPipe signals_{{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT, SIGWINCH, SIGPIPE, SIGCHLD}};
   /// Readable when a notify command has ended.
   const Fd woken_{checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd")};
   Console console_;
@@ -280,6 +291,8 @@ class Supervisor {
 }  // namespace
 
 bool supervise(Tab& tab, const git::Repository* repository, const SupervisorOptions& options) {
+  // A reader that has gone must not end the work. Children get the default again from spawn().
+  std::signal(SIGPIPE, SIG_IGN);
   for (const std::string& warning : prepare_tab(tab, repository, options.jobs)) cli::note(warning);
   const bool well = Supervisor(tab, repository, options).run();
   // The next start prunes too.

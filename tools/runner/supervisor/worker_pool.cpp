@@ -93,7 +93,7 @@ void WorkerPool::update(bool reap_all) {
     if (place.process) read_messages(place);
     if (place.process && waitpid(place.process->pid(), &status, WNOHANG) > 0) on_exit(place, status);
   }
-  for (pid_t pid = 0; reap_all && (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+  for (pid_t pid = 0; reap_all && (pid = waitpid(-1, &status, WNOHANG | __WNOTHREAD)) > 0;) {
     for (Place& place : places_) {
       if (place.process && place.process->pid() == pid) on_exit(place, status);
     }
