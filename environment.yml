@@ -10,6 +10,7 @@ dependencies:
   # The oldest glibc that tabq runs on.
   - sysroot_linux-64 =2.34
   - cmake
+  - git
   - ninja
   - pkg-config
   - cli11

@@ -1,6 +1,7 @@
 """The manual agrees with the product."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -36,6 +37,28 @@ def test_the_first_session_goes_as_the_page_says(tabq):
     command, shown = why.removeprefix("$ ").split("\n", 1)
     assert re.sub(r"stopped for \w+", "stopped for 4s", shell(command)) == shown
     assert shell(mend).split().count("ok") == 3
+
+
+def test_the_readmes_night_goes_as_it_says_with_sh_for_an_agent(tabq, repo):
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    repo.commit({"Makefile": "test:\n\t@true\n"})
+    repo.write({"plan.md": "# Plan\n\n- [ ] touch one\n- [ ] touch two\n- [ ] touch three\n"})
+    del tabq.env["TABQ_TAB"]
+    script = re.sub("-- claude .*", "-- sh", script)
+    subprocess.run(["sh", "-ec", script], env=tabq.env, cwd=tabq.cwd, timeout=TIMEOUT_S, check=True)
+    assert repo.git("ls-files", "one", "two", "three").split() == ["one", "three"]
+
+
+def test_the_quickstarts_demo_sets_one_item_aside_rejects_one_and_accepts_two(tabq, tmp_path):
+    # A copy, beside scripts that install and build nothing.
+    for name in ("tools/deps", "scripts/build"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).symlink_to(shutil.which("true"))
+    demo = shutil.copy(ROOT / "tools/quickstart", tmp_path / "tools")
+    env = tabq.env | {"TABQ_BUILD_DIR": str(BUILD_DIR)}
+    shown = subprocess.check_output([demo], env=env, text=True, timeout=TIMEOUT_S)
+    assert re.search(r"\$ tabq review\n *3 +check-failed", shown)
+    assert "$ ls\nbread.txt\nfruit.txt\nplan.md\n" in shown
 
 
 @pytest.mark.parametrize(("enum", "page"), [("Hold", "troubleshooting.md"), ("Outcome", "start.md")])
