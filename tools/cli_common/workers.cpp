@@ -57,6 +57,10 @@ void print_workers(const Status& status) {
   print_indented(rows);
 }
 
+Cell outcome_cell(Outcome outcome) {
+  return {std::string(name(outcome)), outcome == Outcome::ok ? Style::green : Style::red};
+}
+
 Cell set_aside_cell(const Item& item) {
   return {fmt::format("set aside ({})", name(item.outcome.value_or(Outcome::error))), Style::red};
 }

@@ -26,6 +26,8 @@ Row worker_row(const Worker& worker);
 /// Prints an indented line for each worker.
 void print_workers(const Status& status);
 
+/// Returns the name of a logged turn's outcome, in green if it is ok.
+Cell outcome_cell(Outcome outcome);
 /// Returns "set aside (OUTCOME)". The item must be set aside.
 Cell set_aside_cell(const Item& item);
 /// Returns why the item is set aside, as one line that is safe to print. It is empty for any other item.

@@ -7,6 +7,7 @@
 
 #include "glyphs.hpp"
 #include "tools/cli_common/item_options.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::top {
 namespace {
@@ -15,13 +16,21 @@ std::size_t saturating_sub(std::size_t a, std::size_t b) { return a - std::min(a
 
 Cell state_of(const Item& item) {
   if (item.state == State::active) return {"active", Style::green};
+  if (is_set_aside(item)) return cli::set_aside_cell(item);
   if (item.state == State::parked) return {"parked", Style::dim};
   if (item.outcome) return {fmt::format("stopped ({})", name(*item.outcome)), Style::red};
   return item.urgent ? Cell{"now", Style::bold} : Cell{"queued"};
 }
 
 ItemList::Entry entry_of(const Item& item) {
-  return {item.id, item.revision, item.state, state_of(item), cli::text_cell(item)};
+  return {item.id,
+          item.revision,
+          item.state,
+          state_of(item),
+          cli::with_remarks(cli::text_cell(item), work_facts(item)),
+          is_set_aside(item),
+          cli::set_aside_reason(item),
+          detail_excerpt(item.outcome.value_or(Outcome::error), set_aside_detail(item).value_or(""))};
 }
 
 }  // namespace
@@ -110,9 +119,11 @@ void ItemList::draw(Display& display, Tab& tab, RowRange area, bool focused) {
     display.put(row, column, each.state_cell.text, each.state_cell.style);
     column += state_columns + 2;
     const int room = display.columns() - column;
-    column = display.put(row, column, each.text.text, each.state == State::parked ? Style::dim : Style::plain,
+    const bool dim = each.state == State::parked && !each.set_aside;
+    column = display.put(row, column, each.text.text, dim ? Style::dim : Style::plain,
                          std::max(room - columns_of(each.text.suffix), room / 2));
-    display.put(row, column, each.text.suffix, Style::dim);
+    column = display.put(row, column, each.text.suffix, Style::dim);
+    display.put(row, column + 2, each.reason, Style::red);
     if (position == cursor_ && focused) display.highlight(row);
   }
 }

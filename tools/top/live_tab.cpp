@@ -7,6 +7,7 @@
 #include "glyphs.hpp"
 #include "tools/cli_common/hold.hpp"
 #include "tools/cli_common/times.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::top {
 namespace {
@@ -24,7 +25,7 @@ Millis until_hold_ends(const Status& status) {
 
 /// Returns how soon the hold's age or timer may read differently, or `forever`.
 Millis until_next_tick(const Status& status) {
-  if (!status.hold) return forever;
+  if (!status.hold && status.workers.empty()) return forever;
   // All ages tick on the same second, so that many tabs cost one frame a second and not one each.
   const Millis tick = 1s - clock::monotonic() % 1s;
   const Millis countdown = status.deadline ? until_hold_ends(status) : 0ms;
@@ -56,14 +57,25 @@ bool LiveTab::refresh() {
   }
   status_ = status.ok() ? std::move(status).value() : Status{};
   status_.reason = cli::with_local_times(std::move(status_.reason));
-  const auto summary = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
+  auto summary = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
                                    age_text(), timer_text());
+  for (const Worker& worker : status_.workers) {
+    for (const Cell& cell : cli::worker_row(worker)) summary += cell.text;
+  }
   return std::exchange(last_summary_, summary) != summary;
 }
 
 void LiveTab::refresh_items() {
+  read_or_note_error([this] { items.refresh(tab(), status_); });
+}
+
+void LiveTab::refresh_finished() {
+  read_or_note_error([this] { finished.refresh(tab(), status_); });
+}
+
+void LiveTab::read_or_note_error(const std::function<void()>& read) {
   try {
-    if (!error_) items.refresh(*tab_, status_);
+    if (!error_) read();
   } catch (const Failure& failure) {
     error_ = failure.error();
     last_summary_.clear();
@@ -74,17 +86,14 @@ Millis LiveTab::refresh_within() const {
   if (!watch_) return forever;
   auto limit = until_next_tick(status_);
   if (status_.recheck) limit = std::min(limit, *status_.recheck);
-  // Poll, since fd() stays unreadable when a runner dies while the broker is down, or when an error ends.
-  if (status_.owner_pid != 0 || error_) limit = std::min<Millis>(limit, 1s);
+  // Poll, since fd() stays unreadable when a client dies while the broker is down, or when an error ends.
+  if (cli::has_agent(status_) || error_) limit = std::min<Millis>(limit, 1s);
   return limit == forever ? forever : clock::nap(limit);
 }
 
 Cell LiveTab::hold_cell() const { return error_ ? Cell{"error", Style::red} : cli::hold_cell(status_); }
 
-std::string LiveTab::age_text() const {
-  const Millis age = status_.hold_age;
-  return status_.hold ? format_duration(std::max(age - age % display_step(age), 0ms)) : "";
-}
+std::string LiveTab::age_text() const { return status_.hold ? cli::format_age(status_.hold_age) : ""; }
 
 std::string LiveTab::timer_text() const {
   if (!status_.ends_at) return "";
@@ -99,8 +108,18 @@ const Action* LiveTab::offered(Verb verb) const {
   return found != status_.actions.end() ? &*found : nullptr;
 }
 
+std::optional<Action> LiveTab::offered_at_cursor(Verb verb) const {
+  const auto* item = items.entry();
+  if ((verb != Verb::retry && verb != Verb::skip) || item == nullptr || !item->set_aside) return {};
+  return Action{verb, name_, item->id, item->revision};
+}
+
 Action LiveTab::action_for_key(Verb verb) {
   if (error_) throw Failure(*error_);
+  if (const auto action = offered_at_cursor(verb)) {
+    items.guard.check();
+    return *action;
+  }
   const Action* action = offered(verb);
   if (action == nullptr) fail(Code::not_found, "There is nothing to {} in {}.", tabq::name(verb), name_);
   // A pause is never refused, as it sends nothing and may be urgent.
@@ -111,6 +130,10 @@ Action LiveTab::action_for_key(Verb verb) {
 void LiveTab::arm_guards() {
   items.guard.arm();
   for (const Action& action : status_.actions) guards_[action.verb].arm();
+}
+
+void LiveTab::arm_action_guards() {
+  for (const Verb verb : {Verb::retry, Verb::skip}) guards_[verb].arm();
 }
 
 Tab& LiveTab::tab() {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "finished_list.hpp"
 #include "item_list.hpp"
 
 namespace tabq::top {
@@ -14,8 +15,9 @@ class LiveTab {
 
   /// Reads the status again, and returns whether a view of it would now look different.
   bool refresh();
-  /// Reads `items` again if the status shows that they have changed.
+  /// Each reads its list again if the status shows that the list has changed.
   void refresh_items();
+  void refresh_finished();
   /// Readable when the tab has changed. Negative if the tab is not open.
   [[nodiscard]] int fd() const { return watch_ ? watch_->fd() : -1; }
   /// Returns how soon to call refresh() even if fd() stays unreadable, or `forever`.
@@ -37,18 +39,27 @@ class LiveTab {
 
   /// Returns the action with this verb that the status offers, or null.
   [[nodiscard]] const Action* offered(Verb verb) const;
+  /// Returns a retry or a skip of the item at the cursor, if `verb` is one of those and the item is set aside.
+  /// Its key then performs this, and not the offered() action.
+  [[nodiscard]] std::optional<Action> offered_at_cursor(Verb verb) const;
   /// Like offered(), but throws if there is no such action, or if it has only just appeared (see KeyGuard).
   Action action_for_key(Verb verb);
   /// Call when this tab replaces another under the cursor, so that a key meant for the other is rejected.
   void arm_guards();
+  /// Like arm_guards(), but only for the offered retry and skip.
+  void arm_action_guards();
 
   /// Draws the title, the hold and the cursor's position on a line, in the first row of `area`.
   void draw_heading(Display& display, RowRange& area, std::string_view title) const;
   void draw_items(Display& display, RowRange area, bool focused);
 
   ItemList items;
+  FinishedList finished;
 
  private:
+  /// Runs `read`, and makes its Failure the error().
+  void read_or_note_error(const std::function<void()>& read);
+
   std::string name_;
   std::optional<Tab> tab_;
   std::optional<Watch> watch_;

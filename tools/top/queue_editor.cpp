@@ -51,6 +51,8 @@ const ActionKey* action_key(std::string_view key, const LiveTab& live) {
 std::string perform(LiveTab& live, const Action& action) {
   const auto result = live.tab().act(action).value();
   live.items.expect_change(action.item);
+  // A second press of the key was not meant for the next set-aside item, which the status may offer already.
+  if (action.verb == Verb::retry || action.verb == Verb::skip) live.arm_action_guards();
   if (action.verb == Verb::undo) return fmt::format("Brought back {}.", cli::counted(result, "item"));
   const bool undoable = action.verb == Verb::remove && live.tab().status().value().undoable > 0;
   return fmt::format(fmt::runtime(done_sentences.at(action.verb)), result) +
@@ -98,8 +100,12 @@ void QueueEditor::press_action_key(const term::Key& key, LiveTab& live) {
 std::string QueueEditor::action_hints(const LiveTab& live) {
   std::string hints;
   for (const ActionKey& each : action_keys) {
-    if (live.offered(each.verb) != nullptr && action_key(each.key, live) == &each)
-      hints.append(each.hint).append("  ");
+    const auto at_cursor = live.offered_at_cursor(each.verb);
+    const Action* action = at_cursor ? &*at_cursor : live.offered(each.verb);
+    if (action == nullptr || action_key(each.key, live) != &each) continue;
+    // Many items may be set aside, so the hint says which one is meant.
+    const bool numbered = each.verb != Verb::undo && action->item != 0 && action->item != live.status().current;
+    hints.append(each.hint).append(numbered ? fmt::format(" {}  ", action->item) : "  ");
   }
   return hints;
 }

@@ -10,19 +10,19 @@
 
 #include "base/text/fail.hpp"
 #include "glyphs.hpp"
+#include "tools/cli_common/workers.hpp"
 
 namespace tabq::top {
 namespace {
 
 cli::Row row_for(const LiveTab& tab) {
   const auto& status = tab.status();
-  const auto parked = status.parked > 0 ? fmt::format(" ({} parked)", status.parked) : "";
   Cell why{tab.error() ? tab.error()->message : status.reason,
            tab.needs_attention() ? Style::plain : Style::dim};
   if (status.ends_at) why = {tab.timer_text(), Style::bold};
   if (status.paused && status.hold != Hold::paused) why.text = "Paused. " + why.text;
   return {
-      {tab.name(), Style::bold}, {status.agent},   {tab.error() ? "" : std::to_string(status.items) + parked},
+      {tab.name(), Style::bold}, {cli::agents_text(status)},   {tab.error() ? "" : cli::item_counts(status)},
       tab.hold_cell(),           {tab.age_text()}, why};
 }
 

@@ -12,6 +12,7 @@
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/start_agent.hpp"
 #include "tools/cli_common/tabs.hpp"
+#include "tools/cli_common/workers.hpp"
 #include "views.hpp"
 
 namespace tabq::top {
@@ -28,7 +29,7 @@ p            Park or unpark it
 n            Send it now
 u            Undo the last removal
 Space        Pause or resume the tab, or go on after a bad turn
-r  s         Retry or skip its stopped item
+r  s         Retry or skip a stopped or set-aside item
 A  S         Attach to its agent, or start its last one
 q            Quit)";
 
@@ -41,14 +42,75 @@ void draw_paragraph(Display& display, RowRange& area, std::string_view text, Sty
   }
 }
 
-/// Draws the last lines of what went wrong, in at most `most` rows of `area`.
-void draw_excerpt(Display& display, RowRange& area, const Status& status, int most) {
-  if (status.excerpt.empty() || most < 3) return;
-  const auto lines = split(status.excerpt, '\n');
+/// Draws the last lines of what went wrong, in at most `most` rows of `area`. `command` prints the rest.
+void draw_excerpt(Display& display, RowRange& area, std::string_view excerpt, const std::string& command,
+                  int most) {
+  if (excerpt.empty() || most < 3) return;
+  const auto lines = split(excerpt, '\n');
   for (auto line = lines.end() - std::min<std::ptrdiff_t>(std::ssize(lines), most - 1); line != lines.end();
        ++line)
     display.put(area.take_top(1).top, 5, *line);
-  display.put(area.take_top(1).top, 3, hint("why", status.tab, "--full") + " prints all of it.", Style::dim);
+  display.put(area.take_top(1).top, 3, command + " prints all of it.", Style::dim);
+}
+
+/// Draws as many of `rows` as fit in `area`, in columns.
+void draw_rows(Display& display, RowRange area, std::span<const cli::Row> rows) {
+  rows = rows.first(std::min<std::size_t>(rows.size(), area.count));
+  int column = 3;
+  for (std::size_t i = 0; !rows.empty() && i < rows[0].size(); ++i) {
+    const int room = display.columns() - column;
+    int end = column;
+    for (int row = area.top; const cli::Row& cells : rows) {
+      const Cell& cell = cells[i];
+      const int width = std::max(room - columns_of(cell.suffix), room / 2);
+      end = std::max(end, display.put(row, display.put(row, column, cell.text, cell.style, width), cell.suffix,
+                                      Style::yellow));
+      ++row;
+    }
+    column = end + 2;
+  }
+}
+
+/// Draws a line for each worker in at most `most` rows of `area`. If some are left out, they are the idle ones.
+void draw_workers(Display& display, RowRange& area, std::vector<Worker> workers, int most) {
+  const bool cut = std::ssize(workers) > most;
+  if (cut) {
+    std::ranges::stable_sort(workers, {}, [](const Worker& worker) {
+      return std::pair(worker.activity != Activity::asking, worker.item == 0);
+    });
+  }
+  std::vector<cli::Row> rows(cut ? std::max(most - 1, 0) : workers.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = cli::worker_row(workers[i]);
+  draw_rows(display, area.take_top(static_cast<int>(rows.size())), rows);
+  if (cut && most > 0) {
+    const auto rest = cli::counted(workers.size() - rows.size(), rows.empty() ? "worker" : "more worker");
+    display.put(area.take_top(1).top, 3, rest, Style::dim);
+  }
+}
+
+/// Draws a rule with a title in the first row of `area`.
+void draw_section(Display& display, RowRange& area, const std::string& title) {
+  const int row = area.take_top(1).top;
+  display.rule(row);
+  display.put(row, 2, ' ' + title + ' ', Style::bold);
+}
+
+/// Takes the last rows of `area` for why the item at the cursor is set aside, or else for the finished items.
+void draw_below_items(Display& display, RowRange& area, const LiveTab& live) {
+  const int unused = area.count - static_cast<int>(std::max<std::size_t>(live.status().items, 1)) - 1;
+  auto* item = live.items.entry();
+  const bool explains = item != nullptr && item->set_aside;
+  const int rows = std::max(unused, area.count / (explains ? 2 : 3));
+  if (live.error() || rows < 2 || (!explains && live.finished.rows().empty())) return;
+  auto below = area.take_bottom(rows);
+  if (!explains) {
+    draw_section(display, below, "Finished");
+    return draw_rows(display, below, live.finished.rows());
+  }
+  draw_section(display, below, fmt::format("Item {} is {}", item->id, item->state_cell.text));
+  draw_paragraph(display, below, item->reason, Style::plain, item->excerpt.empty() ? below.count : 1);
+  draw_excerpt(display, below, item->excerpt, hint("show", live.name(), std::to_string(item->id)),
+               below.count);
 }
 
 /// Runs `tabq attach` on this terminal until it ends. Returns its error message, or "" if it did not fail.
@@ -91,7 +153,10 @@ class Top {
  private:
   bool refresh() {
     const bool changed = tabs_.refresh();
-    if (auto* live = tabs_.selected()) live->refresh_items();
+    if (auto* live = tabs_.selected()) {
+      live->refresh_items();
+      live->refresh_finished();
+    }
     return changed;
   }
 
@@ -124,6 +189,8 @@ class Top {
       in_items_ = true;
     } else if (name == "left" || name == "h" || name == "esc") {
       in_items_ = false;
+    } else if (name == "A" && !live.status().workers.empty()) {
+      fail(Code::not_found, "Workers have no terminal. {} follows an item.", hint("tail", live.name(), "-f ID"));
     } else if (name == "A") {
       display_.release_during([&] { queue_editor_.set_message(run_attach(live.name()), Style::red); });
     } else if (name == "S") {
@@ -138,9 +205,10 @@ class Top {
     if (queue_editor_.draft) return std::string(QueueEditor::draft_hints);
     const auto* live = tabs_.selected();
     if (live == nullptr) return "? keys  q quit  a add";
-    return fmt::format("? keys  q quit  {}{}  a add  e edit  d remove  n now",
+    const auto* attach = live->status().workers.empty() ? "A attach  " : "";
+    return fmt::format("? keys  q quit  {}{}a add  e edit  d remove  n now",
                        QueueEditor::action_hints(*live),
-                       live->offered(Verb::start) != nullptr ? "S start" : "A attach");
+                       live->offered(Verb::start) != nullptr ? "S start  " : attach);
   }
 
   void draw() {
@@ -178,10 +246,9 @@ class Top {
     const int height = draft.editor.height(display_.columns(), std::max(area.count / 2, 1));
     draft.editor.draw(display_, area.take_bottom(height), true);
     if (area.count == 0) return;
-    const int row = area.take_bottom(1).top;
+    auto row = area.take_bottom(1);
     const auto what = draft.id() == 0 ? "New item" : fmt::format("Item {}", draft.id());
-    display_.rule(row);
-    display_.put(row, 2, fmt::format(" {} in {} ", what, draft.tab().name()), Style::bold);
+    draw_section(display_, row, fmt::format("{} in {}", what, draft.tab().name()));
   }
 
   void draw_tab(RowRange area, LiveTab& live) {
@@ -193,11 +260,14 @@ class Top {
       const int most = roomy ? 2 : 1;
       draw_paragraph(display_, area, live.error() ? live.error()->message : status.reason, Style::plain,
                      most);
-      draw_excerpt(display_, area, status, (area.count - most) / 2);
+      draw_excerpt(display_, area, status.excerpt, hint("why", status.tab, "--full"), (area.count - most) / 2);
       draw_paragraph(display_, area, status.fix, Style::dim, most);
       if (status.hold != Hold::paused) draw_paragraph(display_, area, status.notice, Style::yellow, 1);
       area.take_top(roomy ? 1 : 0);
+      draw_workers(display_, area, status.workers, area.count / 2);
+      area.take_top(roomy && !status.workers.empty() ? 1 : 0);
     }
+    draw_below_items(display_, area, live);
     live.draw_items(display_, area, in_items_ && !queue_editor_.draft);
   }
 

@@ -67,7 +67,7 @@ class Harness:
         self.clock = self.instance.drive_clock()
         self.start_ms = self.clock.utc_ms
         self.clients = {key: Client(key[1], self.instance) for key in itertools.product("ab", COMMANDS)}
-        self.admin = Client("cpp", self.instance)
+        self.admin, self.worker = Client("cpp", self.instance), Client("cpp", self.instance)
         self.references = {}
 
     def run(self, name, a, b):
@@ -75,6 +75,8 @@ class Harness:
         self.clock.utc_ms = self.start_ms
         self.clock.advance(0)
         pair = {"a": self.clients["a", a], "b": self.clients["b", b]}
+        if any("worker" in step for step in CASES[name]["steps"]):
+            pair["worker"] = self.worker
         try:
             for client in pair.values():
                 client.call("open", name="test")
@@ -94,7 +96,7 @@ class Harness:
     def step(self, pair, arguments, written):
         if "advance" in arguments:
             return self.clock.advance(arguments["advance"] / 1000)
-        role = "a" if "a" in arguments else "b"
+        role = next(each for each in pair if each in arguments)
         client, verb = pair[role], arguments.pop(role)
         if verb == "kill":
             return client.kill()
@@ -121,7 +123,7 @@ class Harness:
 def harness(tmp_path_factory):
     harness = Harness(tmp_path_factory.mktemp("conformance"))
     yield harness
-    for client in (*harness.clients.values(), harness.admin):
+    for client in (*harness.clients.values(), harness.admin, harness.worker):
         client.kill()
     harness.instance.close()
 

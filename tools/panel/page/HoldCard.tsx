@@ -5,6 +5,7 @@ import { tabPath } from "./lib/api";
 import { clock, duration, tone, withLocalTimes, spaced } from "./lib/format";
 import { useCountdown, useNow } from "./lib/live";
 import { Output } from "./Output";
+import { Workers } from "./Workers";
 
 const noHold = "Nothing holds this tab. The next item goes as soon as there is one.";
 
@@ -63,6 +64,7 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
       {view.excerpt && (
         <Output key={view.current} end={view.excerpt} item={view.current} path={tabPath(view.tab)} />
       )}
+      {view.workers.length > 0 && <Workers workers={view.workers} />}
     </section>
   );
 }

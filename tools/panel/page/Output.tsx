@@ -22,11 +22,15 @@ function FullText({ title, text, close }: { title: string; text: string; close: 
   );
 }
 
-/** `path` is a route whose reply has the whole text as its `detail`. */
+type Detailed = { detail: string | null };
+
+/** `path` is a route whose reply, or the `item` in it, has the whole text as its `detail`. */
 export function Output({ end, item, path }: { end: string; item: number | null; path: string }) {
   const [whole, setWhole] = useState<string>();
   const read = () =>
-    call<{ detail: string | null }>("GET", path).then(({ detail }) => setWhole(detail ?? ""));
+    call<Detailed | { item: Detailed }>("GET", path).then((reply) =>
+      setWhole(("item" in reply ? reply.item : reply).detail ?? ""),
+    );
   return (
     <div className="excerpt">
       <pre className="output">{visible(end)}</pre>
@@ -38,4 +42,15 @@ export function Output({ end, item, path }: { end: string; item: number | null; 
       )}
     </div>
   );
+}
+
+type DetailProps = { detail: string; item: number; path: string; part?: "start" | "end" };
+
+/** Shows all of a short detail, or else a few lines from its start or its end. */
+export function Detail({ detail, part = "end", ...where }: DetailProps) {
+  const lines = detail.trimEnd().split("\n");
+  const few =
+    part === "end" ? lines.slice(-3).join("\n").slice(-300) : lines.slice(0, 3).join("\n").slice(0, 300);
+  if (few === detail.trimEnd()) return <p className="text detail">{visible(detail)}</p>;
+  return <Output end={few} {...where} />;
 }

@@ -53,14 +53,21 @@ function Field({ tab, name, value, help }: Setting & { tab: string }) {
   );
 }
 
-export function Settings({ view: { tab, settings, owner_pid, item_count } }: { view: View }) {
+export function Settings({ view: { tab, settings, owner_pid, workers, item_count } }: { view: View }) {
   const drafts = useUnsavedSettings(tab);
   const isFree = ({ name, value }: Setting) => name.startsWith("canned.") && !value;
   const firstFree = settings.find(isFree);
   const shown = settings.filter((each) => !isFree(each) || each === firstFree || each.name in drafts);
 
+  const worked = workers.length > 0;
+  const idle = owner_pid === null && !worked;
+
   function kill() {
-    if (confirm("End the agent, and all that it started?"))
+    if (
+      confirm(
+        worked ? "End the workers, and set their items aside?" : "End the agent, and all that it started?",
+      )
+    )
       void attempt(call("POST", `${tabPath(tab)}/kill`));
   }
   async function drop() {
@@ -77,8 +84,8 @@ export function Settings({ view: { tab, settings, owner_pid, item_count } }: { v
         An empty value goes back to the default. Settings that run a command are left to <code>tabq set</code>
         .
       </p>
-      <button className="danger" onClick={owner_pid === null ? () => void drop() : kill}>
-        {owner_pid === null ? "Delete tab" : "End agent"}
+      <button className="danger" onClick={idle ? () => void drop() : kill}>
+        {idle ? "Delete tab" : worked ? "End workers" : "End agent"}
       </button>
     </div>
   );

@@ -73,7 +73,15 @@ export function Sidebar({ overview, selected }: { overview?: Overview; selected:
       <nav aria-label="Tabs">
         {overview?.broken.map(({ tab }) => link(tab, "alert", "cannot be read"))}
         {overview?.tabs.map((status) =>
-          link(status.tab, tone(status), summary(status, now), status.item_count),
+          link(
+            status.tab,
+            tone(status),
+            <>
+              {summary(status, now)}
+              {status.set_aside > 0 && ` · ${status.set_aside} set aside`}
+            </>,
+            status.item_count,
+          ),
         )}
       </nav>
     </aside>

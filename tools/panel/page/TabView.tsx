@@ -2,7 +2,7 @@
 import { useState, useSyncExternalStore } from "react";
 import { ActionButton, isPauseSwitch } from "./controls/ActionButton";
 import { Composer } from "./queue/Composer";
-import { visible } from "./lib/format";
+import { agents, visible } from "./lib/format";
 import { HoldCard } from "./HoldCard";
 import { DropZone } from "./queue/Import";
 import type { PagedProps } from "./queue/Pager";
@@ -42,7 +42,11 @@ export function TabView({ view, showPage }: PagedProps) {
     <DropZone tab={view.tab}>
       <header className="title">
         <h1>{visible(view.tab)}</h1>
-        {view.owner_pid !== null && view.agent && <span className="chip">{view.agent}</span>}
+        {agents(view).map((name) => (
+          <span key={name} className="chip">
+            {name}
+          </span>
+        ))}
         {pauseSwitch && <ActionButton action={pauseSwitch} status={view} />}
       </header>
       <HoldCard view={view} showTerminal={() => choose("Terminal")} />
@@ -56,7 +60,14 @@ export function TabView({ view, showPage }: PagedProps) {
           {wide && switcher}
           {pane === "Timeline" && <Timeline view={view} />}
           {pane === "Settings" && <Settings view={view} />}
-          {pane === "Terminal" && <Terminal key={view.run} view={view} />}
+          {pane === "Terminal" &&
+            (view.workers.length === 0 ? (
+              <Terminal key={view.run} view={view} />
+            ) : (
+              <p className="empty">
+                Workers have no terminal. <code>tabq tail -f ID</code> follows an item.
+              </p>
+            ))}
         </div>
       </div>
     </DropZone>

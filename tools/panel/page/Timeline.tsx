@@ -2,8 +2,8 @@
 import { useEffect, useState } from "react";
 import type { Log, Turn, View } from "../server/v1/schemas";
 import { call, tabPath } from "./lib/api";
-import { clock, duration, visible, spaced } from "./lib/format";
-import { Output } from "./Output";
+import { clock, denied, duration, visible, spaced } from "./lib/format";
+import { Detail } from "./Output";
 
 const step = 50;
 const msOf = (turn: Turn) => Date.parse(turn.ended_at) - Date.parse(turn.started_at);
@@ -26,27 +26,31 @@ function useLog(tab: string, revision: number, limit: number): Log | undefined {
   return log;
 }
 
-function Detail({ tab, id, detail }: { tab: string; id: number; detail: string }) {
-  const end = detail.trimEnd().split("\n").slice(-3).join("\n").slice(-300);
-  if (end === detail.trimEnd()) return <p className="text detail">{visible(detail)}</p>;
-  return <Output end={end} item={id} path={`${tabPath(tab)}/log/${id}`} />;
-}
-
 export function Timeline({ view: { tab, revision } }: { view: View }) {
   const [limit, setLimit] = useState(step);
   const log = useLog(tab, revision, limit);
   if (!log) return null;
   if (log.turns.length === 0) return <p className="empty">No turn has finished yet.</p>;
   const longest = Math.max(1, ...log.turns.map(msOf));
+  // A rejected item is in the log again, and the route of a whole detail gives only an item's last turn.
+  const isLast = (turn: Turn) => log.turns.find(({ id }) => id === turn.id) === turn;
   return (
     <>
       <ol className="timeline" aria-label="Turns">
         {log.turns.map((turn) => (
-          <li key={turn.id} className={shades[turn.outcome] ?? "alert"}>
+          <li key={`${turn.id} ${turn.ended_at} ${turn.outcome}`} className={shades[turn.outcome] ?? "alert"}>
             <span className="dot" />
             <p className="text">{visible(turn.attributes.label ?? turn.text)}</p>
             <time dateTime={turn.ended_at}>{clock(turn.ended_at)}</time>
-            {turn.detail && <Detail tab={tab} id={turn.id} detail={turn.detail} />}
+            {turn.detail && isLast(turn) && (
+              <Detail detail={turn.detail} item={turn.id} path={`${tabPath(tab)}/log/${turn.id}`} />
+            )}
+            {(turn.unchanged || turn.denied.length > 0) && (
+              <div className="marks remarks">
+                {turn.unchanged && <span className="chip wait">changed nothing</span>}
+                {turn.denied.length > 0 && <span className="chip wait">{denied(turn.denied)}</span>}
+              </div>
+            )}
             <div className="marks">
               <span className="outcome">{spaced(turn.outcome)}</span>
               <progress aria-hidden max={longest} value={msOf(turn)} />

@@ -1,5 +1,5 @@
 /** The queue API of FleetCrown, another program. Its queue is the texts of a tab's items in the state `queued`. */
-import type { Item, Tab } from "tabq";
+import type { Item, Status, Tab } from "tabq";
 import { z } from "zod";
 import { holdForEditing } from "./core/editing";
 import { Refusal, unless } from "./core/errors";
@@ -39,7 +39,7 @@ const conflict = (tab: Tab | undefined, why = "the queue has changed since expec
 /** Whether one of `texts` was in the last list served, and has since gone to the agent. */
 function wasSent(tab: Tab, items: Item[], texts: Set<string>): boolean {
   const served = lastServed.get(tab);
-  const sent = [...items.filter(({ state }) => state === "active" || state === "stopped"), ...tab.history()];
+  const sent = [...items.filter(({ state, outcome }) => state === "active" || outcome), ...tab.history()];
   return sent.some(({ id, text }) => served?.has(id) && texts.has(text));
 }
 
@@ -80,6 +80,8 @@ function rewrite(tab: Tab, queue: string[], mayBeStale: boolean): void {
   if (gone.length > 0) tab.remove(gone);
 }
 
+const takenItems = ({ current, workers }: Status) => [current, ...workers.map(({ item }) => item)].join();
+
 function replace(tab: Tab, queue: string[], expected: number | undefined): void {
   const { status, items } = tab.list();
   if (expected !== undefined && expected !== status.revision) throw conflict(tab);
@@ -88,7 +90,7 @@ function replace(tab: Tab, queue: string[], expected: number | undefined): void 
   // The hold stops the runner from using a half-changed list. An item taken just before it is a conflict.
   const release = holdForEditing(tab);
   try {
-    if (expected !== undefined && tab.status().current !== status.current) throw conflict(tab);
+    if (expected !== undefined && takenItems(tab.status()) !== takenItems(status)) throw conflict(tab);
     rewrite(tab, queue, expected === undefined);
   } finally {
     release();

@@ -89,7 +89,9 @@ class ActionButton(Button):
     def _show(self, status: tabq.Status) -> None:
         self._shown = action = next((each for each in status.actions if each.verb in self._texts), None)
         if action:
-            self.setText(self._texts[action.verb].format(item=action.item))
+            # Many items may be set aside, so the button says which one it acts on.
+            numbered = action.verb in ("retry", "skip") and action.item != status.current
+            self.setText((self._texts[action.verb] + " #{item}" * numbered).format(item=action.item))
             self.set_target(action)
             set_style_property(self, "main", self._way_out and action == status.actions[0])
         self.setVisible(action is not None)

@@ -1,4 +1,4 @@
-"""Shows the last lines of a stopped item's error, with a button for all of it."""
+"""Shows a few lines of an item's error, with a button for all of it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from PyQt6.QtGui import QFontDatabase, QTextCursor
 from PyQt6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
 from .button import Button
-from .tab_access import TabAccess
 from .widgets import label
 
 # Only a few lines, as the list needs the rest of the window.
@@ -16,20 +15,20 @@ _LINES = 4
 
 
 class Excerpt(QWidget):
-    def __init__(self, access: TabAccess) -> None:
+    def __init__(self, name: str, keys: str) -> None:
         super().__init__()
         self._title = self._detail = ""
-        self._lines = label("excerpt", wrap=True)
+        self._lines = label(name, wrap=True)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._lines, 1)
-        layout.addWidget(Button("Show all", "Alt+A", self._show_all), 0, Qt.AlignmentFlag.AlignBottom)
-        access.changed.connect(self._on_status)
+        layout.addWidget(Button("Show all", keys, self._show_all), 0, Qt.AlignmentFlag.AlignBottom)
 
-    def _on_status(self, status: tabq.Status) -> None:
-        self._title, self._detail = f"The output of item {status.current}", status.detail
-        self._lines.setText("\n".join(status.excerpt.splitlines()[-_LINES:]))
-        self.setVisible(bool(status.excerpt))
+    def set_output(self, id: int | None, excerpt: str, detail: str) -> None:
+        """`excerpt` must be safe to print. The widget is hidden while it is empty."""
+        self._title, self._detail = f"The output of item {id}", detail
+        self._lines.setText("\n".join(excerpt.splitlines()[-_LINES:]))
+        self.setVisible(bool(excerpt))
 
     def _show_all(self) -> None:
         text = QPlainTextEdit()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from datetime import datetime, timezone
 
 import tabq
@@ -31,9 +32,30 @@ def with_local_times(sentence: str) -> str:
     return _UTC_TIME.sub(local, sentence)
 
 
-def age(status: tabq.Status) -> str:
-    step = 1 if status.hold_age < 60 else 60
-    return tabq.format_duration(max(status.hold_age // step * step, 0))
+def age(seconds: float) -> str:
+    step = 1 if seconds < 60 else 60
+    return tabq.format_duration(max(seconds // step * step, 0))
+
+
+def agents(status: tabq.Status) -> str:
+    counts = Counter(each.agent for each in status.workers)
+    return ", ".join(f"{name} ×{n}" if n > 1 else name for name, n in counts.items()) or status.agent  # noqa: RUF001
+
+
+def worker(one: tabq.Worker) -> str:
+    lasted = age((datetime.now(timezone.utc) - one.since).total_seconds())
+    until = one.until and f"until {short_time(one.until)}"
+    parts = one.agent, one.item and f"#{one.item}", one.activity, lasted, until, with_local_times(one.note)
+    return " · ".join(part for part in parts if part)
+
+
+def finished(turn: tabq.Turn) -> str:
+    remarks = ["changed nothing"] * turn.unchanged + _denied(turn.denied)
+    return " · ".join([f"Finished #{turn.id}", turn.outcome, *remarks, title(turn)])
+
+
+def _denied(tools: list[str]) -> list[str]:
+    return [f"denied {first_line(', '.join(tools).encode(errors='replace'))}"] if tools else []
 
 
 def seconds_left(status: tabq.Status) -> float | None:
@@ -58,20 +80,34 @@ def preview(data: bytes) -> str:
     return "\n".join(tabq.printable(data[:_PREVIEW_BYTES], True).splitlines()[:4])
 
 
-def title(item: tabq.Item) -> str:
+def title(item: tabq.Item | tabq.Turn) -> str:
     label = item.attributes.get("label")
     return first_line(item.data if label is None else label.encode(errors="replace"))
 
 
+def is_set_aside(item: tabq.Item) -> bool:
+    return item.state == "parked" and item.outcome is not None
+
+
+def cause(item: tabq.Item, most: int) -> str:
+    """At most that many lines on why the item is set aside: the end of a check's output, or else the start."""
+    lines = [line for line in (item.detail or "").splitlines() if line.strip()]
+    lines = lines[-most:] if item.outcome == "check-failed" else lines[:most]
+    return "\n".join(first_line(line.encode()) for line in lines)
+
+
 def state(item: tabq.Item) -> str:
     if item.outcome:
-        return f"stopped ({item.outcome})"
+        return f"{'set aside' if is_set_aside(item) else 'stopped'} ({item.outcome})"
     return "now" if item.urgent and item.state == "queued" else item.state
 
 
 def notes(item: tabq.Item) -> list[str]:
-    """The item's options, such as its due time and its check."""
+    """Why the item is set aside, or else its options, such as its due time and its check."""
     tags = item.attributes
+    if is_set_aside(item):
+        reason = cause(item, 2).replace("\n", " ")
+        return _denied(tags.get("work.denied", "").splitlines()) + [reason] * bool(reason)
     found = []
     if (lines := item.data.count(b"\n") + 1) > 1:
         found.append(f"{lines} lines")

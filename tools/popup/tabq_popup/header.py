@@ -12,6 +12,7 @@ from .excerpt import Excerpt
 from .tab_access import TabAccess
 from .theme import set_style_property
 from .widgets import column, label, row, show_text, single_shot
+from .workers import Workers
 
 _BAR_STEPS = 1000
 
@@ -21,6 +22,7 @@ class Header(QWidget):
         super().__init__()
         self._name, self._agent, self._hold, self._timer = map(label, ("name", "agent", "hold", "timer"))
         self._reason, self._fix = label("reason", wrap=True), label("fix", wrap=True)
+        self._excerpt = Excerpt("excerpt", "Alt+A")
         pause = ActionButton(access, "Alt+P", {"pause": "Pause", "resume": "Resume"}, way_out=False)
         ways_out = [
             ActionButton(access, "Alt+R", {"retry": "Retry"}),
@@ -43,7 +45,7 @@ class Header(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self._bar.setSizePolicy(policy)
         title = row(self._name, self._agent, None, self._hold, pause)
-        column(self, title, self._reason, Excerpt(access), way_out, self._bar)
+        column(self, title, self._reason, self._excerpt, way_out, self._bar, Workers(access))
         access.changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent | None) -> None:
@@ -51,15 +53,17 @@ class Header(QWidget):
 
     def _show(self, status: tabq.Status) -> None:
         self._name.setText(tabq.printable(status.tab))
-        self._agent.setText(status.agent)
+        self._agent.setText(formats.agents(status))
         # Beside the time left, the countdown's age would read as a second countdown.
         aged = status.hold and not status.deadline
-        self._hold.setText(f"{status.hold} for {formats.age(status)}" if aged else status.hold or "ready")
+        hold = status.hold or "ready"
+        self._hold.setText(f"{hold} for {formats.age(status.hold_age)}" if aged else hold)
         set_style_property(self._hold, "severity", status.severity)
         reason = status.reason or "Nothing holds the next item."
         if status.paused and status.hold != "paused":
             reason += f" The tab is also paused. {status.notice}"
         self._reason.setText(formats.with_local_times(reason))
+        self._excerpt.set_output(status.current, status.excerpt, status.detail)
         show_text(self._fix, status.fix if status.severity == "attention" else "")
         show_text(self._timer, formats.timer(status))
 
@@ -67,5 +71,5 @@ class Header(QWidget):
         self._bar.setVisible(left is not None)
         if left and status.timings.countdown:
             self._bar.setValue(min(round(_BAR_STEPS * left / status.timings.countdown), _BAR_STEPS))
-        if status.hold and self.isVisible():
+        if (status.hold or status.workers) and self.isVisible():
             self._tick.start(1000 if left is None else 100)

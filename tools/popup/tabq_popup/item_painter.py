@@ -41,18 +41,15 @@ class ItemPainter(QStyledItemDelegate):
             painter.drawText(box, where, text)
             return metrics.horizontalAdvance(text)
 
-        write(
-            formats.title(item),
-            theme.dim if item.state == "parked" else theme.text,
-            Qt.AlignmentFlag.AlignTop,
-        )
+        state = "stopped" if item.outcome else item.state
+        write(formats.title(item), theme.dim if state == "parked" else theme.text, Qt.AlignmentFlag.AlignTop)
         small = painter.font()
         small.setPointSizeF(small.pointSizeF() * 0.9)
         painter.setFont(small)
         tones = {"active": theme.good, "stopped": theme.bad, "parked": theme.waiting}
         for text, colour in (
             (f"#{item.id} · ", theme.dim),
-            (formats.state(item), tones.get(item.state, theme.accent if item.urgent else theme.dim)),
+            (formats.state(item), tones.get(state, theme.accent if item.urgent else theme.dim)),
             ("".join(f" · {note}" for note in formats.notes(item)), theme.dim),
         ):
             box.setLeft(box.left() + write(text, colour, Qt.AlignmentFlag.AlignBottom))

@@ -59,7 +59,8 @@ class ItemView(QTableView):
         self.setCurrentIndex(self.items.index(min(row, self.items.rowCount() - 1)))
 
     def _on_status(self, status: tabq.Status) -> None:
-        state_key = status.revision, status.current, status.outcome, status.hold == "scheduled"
+        taken = status.current, [worker.item for worker in status.workers]
+        state_key = status.revision, taken, status.outcome, status.hold == "scheduled"
         if state_key == self._shown:
             return
         self._shown = state_key

@@ -20,8 +20,10 @@ class OnStop(QObject):
         self._item: int | None = None
         self._known: set[int] = set()  # Items whose turn was seen to run, or was already shown.
         self._owned_revision: int | None = None
+        self._set_aside = 0
         with window.access.showing_errors():
-            self._known = self._ended(window.access.tab.status())
+            status = window.access.tab.status()
+            self._known, self._set_aside = self._ended(status), status.set_aside
         self._linger = QTimer(self)
         self._linger.setInterval(_LINGER_MS)
         self._linger.timeout.connect(self._hide_if_unused)
@@ -36,20 +38,22 @@ class OnStop(QObject):
         return ended | {status.current} if status.current and status.outcome else ended
 
     def _missed_a_turn(self, status: tabq.Status) -> bool:
-        """Whether a whole turn went by between two status updates."""
+        """Whether a whole turn went by between two status updates, or a worker has ended one."""
         before = self._owned_revision
-        self._owned_revision = status.revision if status.owner_pid is not None else None
+        self._owned_revision = status.revision if status.owner_pid or status.workers else None
         missed: set[int] = set()
         # A tab with no agent has no turns, and may change far too often to read its history each time.
         if before != self._owned_revision:
             with self._window.access.showing_errors():
                 missed = self._ended(status) - self._known
         self._known |= missed
-        return bool(missed)
+        set_aside, self._set_aside = self._set_aside, status.set_aside
+        return bool(missed) or status.set_aside > set_aside
 
     def _on_status(self, status: tabq.Status) -> None:
         asks = status.signal == "blocked" and self._in_turn
         in_turn = status.owner_pid is not None and (status.signal == "working" or asks)
+        in_turn = in_turn or any(worker.item for worker in status.workers)
         item = status.current if in_turn and status.started and not status.outcome else None
         # One turn may end and the next start between two status updates.
         if self._missed_a_turn(status) or (self._in_turn and not in_turn) or self._item not in (None, item):

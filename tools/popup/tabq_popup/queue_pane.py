@@ -12,6 +12,7 @@ from .button import ActionButton, Button
 from .item_view import ItemView
 from .tab_access import TabAccess
 from .widgets import column, row
+from .workers import SetAside
 
 
 class QueuePane(QWidget):
@@ -37,7 +38,7 @@ class QueuePane(QWidget):
         self._down.setAccessibleName("Move down")
 
         buttons = self._now, self._edit, self._park, self._merge, self._up, self._down
-        column(self, self.view, row(*buttons, None, undo, self._remove))
+        column(self, self.view, SetAside(access, self.view), row(*buttons, None, undo, self._remove))
         self.view.dropped.connect(self._move)
         self.view.edit_requested.connect(self._ask_to_edit)
         self.view.removal_requested.connect(self._remove.activate)

@@ -47,13 +47,14 @@ QWidget { color: $text; }
 #window, QDialog { background: $window; }
 #name { font-size: 15pt; font-weight: 600; }
 #timer { font-size: 12pt; font-weight: 600; }
-#agent, #fix, #mode, #count { color: $dim; }
+#agent, #finished, #fix, #mode, #count { color: $dim; }
 #hold { font-weight: 600; padding: 2px 9px; border-radius: 9px; color: $waiting; border: 1px solid $waiting; }
 #hold[severity="idle"] { color: $dim; border-color: $dim; }
 #hold[severity="busy"] { color: $accent; border-color: $accent; }
 #hold[severity="ready"] { color: $good; border-color: $good; }
 #hold[severity="attention"] { color: $on_accent; background: $bad; border-color: $bad; }
-#excerpt { font-family: monospace; background: $field; border-radius: 6px; padding: 6px 8px; }
+#excerpt, #detail { font-family: monospace; background: $field; border-radius: 6px; padding: 6px 8px; }
+#set_aside { color: $bad; font-weight: 600; }
 #error { color: $bad; border: 1px solid $bad; border-radius: 6px; padding: 6px 8px; }
 QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 10px;
   outline: 0; }

@@ -15,6 +15,7 @@ from .header import Header
 from .queue_pane import QueuePane
 from .tab_access import TabAccess
 from .widgets import column, label, shortcut, show_text, single_shot
+from .workers import Finished
 
 
 class Window(QWidget):
@@ -28,9 +29,8 @@ class Window(QWidget):
         self._error = label("error", wrap=True)
         self.composer = Composer(self.access)
 
-        layout = column(
-            self, Header(self.access), self._queue, Canned(self.access), self._error, self.composer
-        )
+        below = Finished(self.access), Canned(self.access), self._error, self.composer
+        layout = column(self, Header(self.access), self._queue, *below)
         layout.setContentsMargins(14, 12, 14, 12)
         layout.setSpacing(10)
         layout.setStretchFactor(self._queue, 1)

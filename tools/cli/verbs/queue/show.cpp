@@ -31,9 +31,8 @@ void print_ending(const Item& item) {
 
 void print_ending(const Turn& turn) {
   if (!turn.attributes.contains(tag::started)) return;
-  const bool ok = turn.outcome == Outcome::ok;
-  const Cell outcome{std::string(name(turn.outcome)), ok ? Style::green : Style::red};
-  print_ending(with_remarks(outcome, work_facts(turn)), ok ? std::string_view() : turn.detail);
+  print_ending(with_remarks(outcome_cell(turn.outcome), work_facts(turn)),
+               turn.outcome == Outcome::ok ? std::string_view() : turn.detail);
 }
 
 /// Looks in the queue, and then in the log.

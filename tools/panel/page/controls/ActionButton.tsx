@@ -7,10 +7,12 @@ import { attempt } from "./Toasts";
 
 const icons: Record<string, LucideIcon> = { pause: Pause, resume: Play, undo: Undo2 };
 
-function labelOf({ verb, item }: Action, { undoable }: Status): string {
+function labelOf({ verb, item }: Action, { undoable, current }: Status): string {
+  // Many items may be set aside, so the button says which one it acts on.
+  const which = item === current ? "" : ` #${item}`;
   const labels: Record<string, string> = {
-    retry: "Retry",
-    skip: "Skip",
+    retry: `Retry${which}`,
+    skip: `Skip${which}`,
     "go-on": "Go on",
     now: `Send #${item} now`,
     remove: `Remove #${item}`,

@@ -8,6 +8,8 @@ import { attempt, toast } from "./Toasts";
 /** Whether the item is waiting: neither in a turn nor `stopped`. */
 export const isWaiting = ({ state }: Item) => state === "queued" || state === "parked";
 
+export const isSetAside = ({ state, outcome }: Item) => state === "parked" && outcome !== null;
+
 export const perform = (action: Action) => call("POST", `${tabPath(action.tab)}/actions`, action);
 
 export function actionsOn({ tab, revision: if_revision, offset, items }: View) {
@@ -27,6 +29,8 @@ export function actionsOn({ tab, revision: if_revision, offset, items }: View) {
     clear: () => attempt(removeBy("clear", { if_revision })),
     move: (id: number, position: number) => attempt(post(`items/${id}/move`, { position })),
     send: (item: Item) => onItem("now", item),
+    retry: (item: Item) => onItem("retry", item),
+    skip: (item: Item) => onItem("skip", item),
     togglePark: (item: Item) => onItem(item.state === "parked" ? "unpark" : "park", item),
     merge: (chosen: Item[]) => attempt(post("merge", selection(chosen))),
   };

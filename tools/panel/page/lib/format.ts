@@ -36,6 +36,17 @@ export const visible = (text: string) =>
     (char) => `\\u{${char.charCodeAt(0).toString(16)}}`,
   );
 
+/** Such as "denied Bash, Write". */
+export const denied = (tools: string[]) => `denied ${visible(tools.join(", "))}`;
+
+/** The owner's agent, or else those of the workers, such as "claude ×3". */
+export function agents({ owner_pid, agent, workers }: Status): string[] {
+  if (owner_pid !== null) return agent ? [agent] : [];
+  const counts = new Map<string, number>();
+  for (const { agent } of workers) counts.set(agent ?? "", (counts.get(agent ?? "") ?? 0) + 1);
+  return [...counts].map(([name, number]) => (number > 1 ? `${name} ×${number}` : name));
+}
+
 export const spaced = (name: string) => name.replaceAll("-", " ");
 
 /** Replaces the UTC times in a sentence from the server with local times. */

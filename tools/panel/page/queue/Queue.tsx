@@ -55,7 +55,8 @@ export function Queue({ view, showPage }: PagedProps) {
   }, [offset, total, showPage]);
 
   async function move(id: number, to: number) {
-    const first = offset === 0 ? items.findIndex(isWaiting) + 1 : view.current ? 2 : 1;
+    const taken = view.current ? 1 : view.workers.filter(({ item }) => item !== null).length;
+    const first = offset === 0 ? items.findIndex(isWaiting) + 1 : taken + 1;
     const position = Math.max(first, Math.min(to, total));
     if (!(await actions.move(id, position)) || pageOf(position) === offset) return;
     moved.current = { id, offset: pageOf(position) };
@@ -75,6 +76,8 @@ export function Queue({ view, showPage }: PagedProps) {
       edit: () => setEditing(id),
       send: () => actions.send(item),
       park: () => actions.togglePark(item),
+      retry: () => actions.retry(item),
+      skip: () => actions.skip(item),
       select: () => setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id]),
       up: () => move(id, offset + at),
       down: () => move(id, offset + at + 2),
@@ -129,7 +132,11 @@ export function Queue({ view, showPage }: PagedProps) {
         {selection.length === 0 && total > 0 && (
           <button
             className="plain"
-            onClick={() => confirm("Remove all waiting items?") && void actions.clear()}
+            onClick={() =>
+              confirm(
+                `Remove all waiting items?${view.set_aside > 0 ? " Those that are set aside stay." : ""}`,
+              ) && void actions.clear()
+            }
           >
             Clear
           </button>
@@ -151,6 +158,7 @@ export function Queue({ view, showPage }: PagedProps) {
             {items.map((item, at) => (
               <Row
                 key={item.id}
+                tab={view.tab}
                 item={item}
                 position={offset + at + 1}
                 selected={selection.includes(item)}

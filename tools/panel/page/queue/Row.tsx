@@ -5,11 +5,14 @@ import { CircleParking, GripVertical, Pencil, SendHorizontal, Trash2, Undo2 } fr
 import type { LucideIcon } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import type { Item } from "../../server/v1/schemas";
-import { isWaiting } from "../controls/actions";
-import { clock, visible, spaced } from "../lib/format";
+import { isSetAside, isWaiting } from "../controls/actions";
+import { tabPath } from "../lib/api";
+import { clock, denied, visible, spaced } from "../lib/format";
 import { IconButton } from "../controls/IconButton";
+import { Detail } from "../Output";
 
-export type Command = "edit" | "send" | "park" | "remove" | "select" | "up" | "down" | "first" | "last";
+type Move = "up" | "down" | "first" | "last";
+export type Command = "edit" | "send" | "park" | "remove" | "select" | "retry" | "skip" | Move;
 
 const keys: Record<string, Command> = {
   Enter: "edit",
@@ -27,6 +30,7 @@ const altKeys: Record<string, Command> = {
 };
 
 interface Props {
+  tab: string;
   item: Item;
   position: number;
   selected: boolean;
@@ -37,12 +41,15 @@ interface Props {
 }
 
 function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } }: { item: Item }) {
-  const shade = { active: "busy", stopped: "alert" }[state] ?? "";
+  const shade = outcome ? "alert" : state === "active" ? "busy" : "";
+  const ended = state === "parked" ? "set aside" : "stopped";
+  const tools = attributes["work.denied"]?.split("\n").filter(Boolean) ?? [];
   return (
     <>
       {state !== "queued" && (
-        <span className={`chip ${shade}`}>{outcome ? `stopped: ${spaced(outcome)}` : state}</span>
+        <span className={`chip ${shade}`}>{outcome ? `${ended}: ${spaced(outcome)}` : state}</span>
       )}
+      {tools.length > 0 && <span className="chip wait">{denied(tools)}</span>}
       {urgent && state === "queued" && <span className="chip busy">now</span>}
       {due_at && <span className="chip wait">due {clock(due_at)}</span>}
       {attempts > 0 && <span className="chip">try {attempts + 1}</span>}
@@ -57,8 +64,9 @@ function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } 
   );
 }
 
-export function Row({ item, position, selected, current, onFocus, run }: Props) {
+export function Row({ tab, item, position, selected, current, onFocus, run }: Props) {
   const waiting = isWaiting(item);
+  const setAside = isSetAside(item);
   const { setNodeRef, listeners, transform, transition, isDragging } = useSortable({
     id: item.id,
     disabled: !waiting,
@@ -87,11 +95,17 @@ export function Row({ item, position, selected, current, onFocus, run }: Props) 
       />
     );
 
+  const wayOut = (command: Command, label: string) => (
+    <button className="plain" tabIndex={tabIndex} data-target={item.revision} onClick={() => run(command)}>
+      {label}
+    </button>
+  );
+
   return (
     <li
       ref={setNodeRef}
       id={`item-${item.id}`}
-      className={`row ${item.state}${isDragging ? " dragging" : ""}${selected ? " selected" : ""}`}
+      className={`row ${setAside ? "set-aside" : item.state}${isDragging ? " dragging" : ""}${selected ? " selected" : ""}`}
       style={{ transform: CSS.Translate.toString(transform), transition }}
       {...{ tabIndex, onFocus, onKeyDown }}
     >
@@ -109,6 +123,20 @@ export function Row({ item, position, selected, current, onFocus, run }: Props) 
       <p className="text" onDoubleClick={() => allows("edit") && run("edit")}>
         {visible(item.attributes.label ?? item.text)}
       </p>
+      {setAside && item.detail && (
+        // The keys of the dialog of "Show all" must not act on the list.
+        <div
+          className="cause"
+          onKeyDown={(event) => (event.target as Element).closest("dialog") && event.stopPropagation()}
+        >
+          <Detail
+            detail={item.detail}
+            part={item.outcome === "check-failed" ? "end" : "start"}
+            item={item.id}
+            path={`${tabPath(tab)}/items/${item.id}`}
+          />
+        </div>
+      )}
       <div className="marks">
         <span className="id" title={`Item ${item.id}, at position ${position}`}>
           #{item.id}
@@ -116,11 +144,18 @@ export function Row({ item, position, selected, current, onFocus, run }: Props) 
         <Marks item={item} />
       </div>
       <div className="tools">
-        {button("send", "Send now", SendHorizontal, "S")}
+        {setAside ? (
+          <>
+            {wayOut("retry", "Retry")}
+            {wayOut("skip", "Skip")}
+          </>
+        ) : (
+          button("send", "Send now", SendHorizontal, "S")
+        )}
         {button("edit", "Edit", Pencil, "E")}
-        {item.state === "parked"
-          ? button("park", "Unpark", Undo2, "P")
-          : button("park", "Park", CircleParking, "P")}
+        {item.state !== "parked"
+          ? button("park", "Park", CircleParking, "P")
+          : !setAside && button("park", "Unpark", Undo2, "P")}
         {button("remove", "Remove", Trash2, "Delete")}
       </div>
     </li>

@@ -37,7 +37,8 @@ export class Launcher {
   /** Starts a tab's agent unless one runs. The command is that of the queue's action, or else the tab's last. */
   async start(tab: Tab): Promise<void> {
     if (launches.has(tab.name)) return void (await launches.get(tab.name));
-    if (tab.status().ownerPid) return;
+    const { ownerPid, workers } = tab.status();
+    if (ownerPid || workers.length > 0) return;
     const queue = queueOf(tab);
     const { annotation, colorScheme } = readQueue(tab)?.head.entry ?? {};
     const service = queue?.service ?? (annotation && serviceFor(this.config.services, annotation.url));

@@ -51,13 +51,14 @@ export function entryOf(tab: Tab, item: Item): Entry {
 }
 
 function progress(tab: Tab, status: Status) {
+  if (status.workers.length > 0) return status.hold === "paused" ? "paused" : "working";
   if (launches.has(tab.name) && !status.ownerPid) return "launching";
   if (status.outcome || !status.ownerPid || (status.paused && !status.current)) return "paused";
   return status.started ? "working" : "launching";
 }
 
 function pauseReason(tab: Tab, status: Status) {
-  if (status.ownerPid) return null;
+  if (status.ownerPid || status.workers.length > 0) return null;
   const attributes = tab.attributes();
   if ("run.killed" in attributes) return "user-terminated";
   return status.outcome || "run.pid" in attributes ? "session-exited-before-finished" : null;

@@ -8,7 +8,7 @@ const pauseRoute = (verb: "pause" | "resume", summary: string) =>
   changeRoute(`post /tabs/{tab}/${verb}`, summary, { create: verb === "pause" }, (tab) => tab[verb]());
 
 const IfStopped = IfRevision.extend({
-  id: Id.describe("Conflicts unless this is the stopped item.").optional(),
+  id: Id.describe("Conflicts unless this item is stopped or set aside.").optional(),
 });
 
 const stoppedItemRoute = (verb: "retry" | "skip", summary: string) =>
@@ -30,6 +30,6 @@ export const actionRoutes = (launcher: Launcher) => [
 
   pauseRoute("pause", "Send nothing more until resume"),
   pauseRoute("resume", "Lift the pause, and the holds bad-turn and question"),
-  stoppedItemRoute("retry", "Send the stopped item again"),
-  stoppedItemRoute("skip", "Log the stopped item and go on"),
+  stoppedItemRoute("retry", "Send the stopped item, or a set-aside one, again"),
+  stoppedItemRoute("skip", "Log the stopped item, or a set-aside one"),
 ];

@@ -38,7 +38,9 @@ export const describeStatus = (status: tabq.Status): Status => ({
 export const describeItem = (item: tabq.Item, preview = false): Item => ({
   ...toJson("Item", item, Item),
   ...content(item, preview),
-  detail: item.detail && preview ? ending(item.detail) : item.detail,
+  detail:
+    item.detail &&
+    (preview && item.outcome === "check-failed" ? ending(item.detail) : cut(item.detail, preview)),
 });
 
 export const describeTurn = (turn: tabq.Turn, preview: boolean): Turn => ({

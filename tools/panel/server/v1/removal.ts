@@ -56,7 +56,7 @@ export const removalRoutes = [
 
   changeRoute(
     "post /tabs/{tab}/clear",
-    "Remove all but the active and stopped items, unless the tab changed after if_revision",
+    "Remove all items that are not active, stopped or set aside, unless the tab changed after if_revision",
     { body: IfRevision, reply: Removed },
     (tab, { body: { if_revision } }) => {
       if (if_revision !== undefined && if_revision !== tab.status().revision)

@@ -29,7 +29,7 @@ export const Span = z.object({
 });
 export const Paging = Span.extend({
   preview: Flag.describe(
-    "Cuts each text and attribute to its first 1,000 characters, and a detail to its last.",
+    "Cuts each text to its first 1,000 characters, and a turn's detail or a check's output to its last.",
   ),
 });
 const nextOffset = z.int().nullable().describe("Where the next page starts, or null after the last.");

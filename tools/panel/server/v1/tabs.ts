@@ -43,7 +43,7 @@ export const tabRoutes = (launcher: Launcher) => [
 
   tabRoute(
     "get /tabs/{tab}/log/{id}",
-    "An item's finished turn, whole",
+    "An item's last finished turn, whole",
     { params: AtItem, reply: Turn },
     (tab, { params }) => {
       const turns = tab.history().reverse();
@@ -57,7 +57,10 @@ export const tabRoutes = (launcher: Launcher) => [
     launcher.start(tab).then(() => statusNow(tab.name)),
   ),
 
-  tabRoute("post /tabs/{tab}/kill", "End the agent and all it started", { reply: Status }, ({ name }) =>
-    cli("kill", name, []).then(() => statusNow(name)),
+  tabRoute(
+    "post /tabs/{tab}/kill",
+    "End the agent or the workers, and all they started",
+    { reply: Status },
+    ({ name }) => cli("kill", name, []).then(() => statusNow(name)),
   ),
 ];

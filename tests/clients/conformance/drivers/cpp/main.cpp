@@ -38,7 +38,7 @@ Source source(const char* key) {
 }
 Outcome outcome() {
   return word("outcome",
-              {"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped", "check-failed"},
+              {"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped", "check-failed", "timeout", "blocked", "conflict", "rejected"},
               Outcome::ok);
 }
 
@@ -110,6 +110,14 @@ Json act() {
       word("action", {"retry", "skip", "go-on", "resume", "pause", "now", "park", "unpark", "remove", "undo"},
            Verb::retry);
   return reply(tab->act({verb, text("tab"), number("item"), number("revision")}));
+}
+
+Json report_activity() {
+  const Activity activity =
+      word("activity", {"idle", "preparing", "working", "asking", "checking", "landing", "limited", "waiting"},
+           Activity::idle);
+  const auto until = request.contains("until") ? std::optional(Time(duration("until"))) : std::nullopt;
+  return reply(tab->report(activity, text("note"), until));
 }
 
 Json drain() {
@@ -196,6 +204,9 @@ Json run(const std::string& verb) {
   if (verb == "settle") return reply(tab->settle(id, outcome(), text("detail")));
   if (verb == "follow_up") return reply(tab->follow_up(id, Time(duration("at"))));
   if (verb == "dependents") return reply(tab->dependents());
+
+  if (verb == "join_workers") return reply(tab->join_workers({.agent = text("agent")}));
+  if (verb == "report_activity") return report_activity();
 
   if (verb == "state_dir") return reply(state_dir());
   if (verb == "list_tabs") return reply(list_tabs());

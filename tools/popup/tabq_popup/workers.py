@@ -1,0 +1,108 @@
+"""The parts of the window for `tabq work`: the workers, what they have finished, and a set-aside item."""
+
+from __future__ import annotations
+
+import tabq
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from . import formats
+from .button import Button
+from .excerpt import Excerpt
+from .item_view import ItemView
+from .tab_access import TabAccess
+from .widgets import column, label, row, show_text
+
+# Only a few lines of each, as the list needs the rest of the window.
+_WORKER_LINES = 4
+_FINISHED_LINES = 3
+
+
+class _Lines(QLabel):
+    """Plain text in which a line that is too long is cut, and does not wrap."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        cut = self.fontMetrics().elidedText
+        lines = [cut(line, Qt.TextElideMode.ElideRight, self.width()) for line in self.text().split("\n")]
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignLeft, "\n".join(lines))
+
+
+class Workers(_Lines):
+    def __init__(self, access: TabAccess) -> None:
+        super().__init__("workers")
+        access.changed.connect(self._show)
+
+    def _show(self, status: tabq.Status) -> None:
+        workers = status.workers
+        if len(workers) > _WORKER_LINES:
+            workers = sorted(workers, key=lambda each: (each.activity != "asking", each.item is None))
+        lines = [formats.worker(each) for each in workers]
+        if len(lines) > _WORKER_LINES:
+            lines[_WORKER_LINES - 1 :] = [f"and {len(lines) - _WORKER_LINES + 1} more workers"]
+        show_text(self, "\n".join(lines))
+
+
+class Finished(_Lines):
+    """The last items that workers have finished, the newest first."""
+
+    def __init__(self, access: TabAccess) -> None:
+        super().__init__("finished")
+        self._access = access
+        self._revision: int | None = None
+        self._worked = True
+        access.changed.connect(self._show)
+
+    def _show(self, status: tabq.Status) -> None:
+        # Any other tab may change far too often to read its history each time.
+        worked = bool(status.workers or status.set_aside)
+        if status.revision != self._revision and (worked or self._worked):
+            self._revision = status.revision
+            with self._access.showing_errors():
+                turns = [turn for turn in self._access.tab.history() if "work.started" in turn.attributes]
+                show_text(self, "\n".join(map(formats.finished, reversed(turns[-_FINISHED_LINES:]))))
+        self._worked = worked or bool(self.text())
+
+
+class SetAside(QWidget):
+    """Shown while one set-aside item is selected: why it is set aside, and the ways out."""
+
+    def __init__(self, access: TabAccess, view: ItemView) -> None:
+        super().__init__()
+        self._access, self._view = access, view
+        self._item: tabq.Item | None = None
+        self._title = label("set_aside")
+        self._excerpt = Excerpt("detail", "Alt+Shift+A")
+        self._buttons = (
+            Button("Retry", "Alt+Shift+R", lambda: self._act("retry")),
+            Button("Skip", "Alt+Shift+S", lambda: self._act("skip")),
+        )
+        top = row(*self._buttons)
+        top.insertWidget(0, self._title, 1)
+        column(self, top, self._excerpt)
+        self.hide()
+        view.reloaded.connect(self._show)
+        view.user_selected.connect(self._show)
+
+    def _show(self) -> None:
+        chosen = list(self._view.chosen().values())
+        self._item = item = chosen[0] if len(chosen) == 1 and formats.is_set_aside(chosen[0]) else None
+        if item:
+            self._title.setText(f"#{item.id} is {formats.state(item)}")
+            self._excerpt.set_output(item.id, formats.cause(item, 4), item.detail or "")
+            for each in self._buttons:
+                each.set_target((item.id, item.revision))
+        self.setVisible(item is not None)
+
+    def _act(self, verb: str) -> None:
+        if item := self._item:
+            action = tabq.Action(verb, item=item.id, revision=item.revision)
+            self._access.change(lambda: self._access.tab.act(action))
