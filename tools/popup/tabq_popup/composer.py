@@ -15,7 +15,7 @@ from .tab_access import TabAccess
 from .widgets import column, label, row, shortcut
 
 # The attributes that say how and when an item is sent, and so belong to a copy too.
-_OPTION_TAGS = ("if", "check", "repair", "after", "after_met", "fresh", "as_file", "raw")
+_OPTION_TAGS = ("if", "check", "repair", "after", "after_met", "after_done", "fresh", "as_file", "raw")
 
 
 @dataclass

@@ -39,7 +39,7 @@ def age(seconds: float) -> str:
 
 def agents(status: tabq.Status) -> str:
     counts = Counter(each.agent for each in status.workers)
-    return ", ".join(f"{name} ×{n}" if n > 1 else name for name, n in counts.items()) or status.agent  # noqa: RUF001
+    return ", ".join(f"{name} ×{n}" if n > 1 else name for name, n in counts.items()) or status.agent
 
 
 def worker(one: tabq.Worker) -> str:
@@ -55,7 +55,11 @@ def finished(turn: tabq.Turn) -> str:
 
 
 def _denied(tools: list[str]) -> list[str]:
-    return [f"denied {first_line(', '.join(tools).encode(errors='replace'))}"] if tools else []
+    return [f"denied {_listed(tools)}"] if tools else []
+
+
+def _listed(parts: list[str]) -> str:
+    return first_line(", ".join(parts).encode(errors="replace"))
 
 
 def seconds_left(status: tabq.Status) -> float | None:
@@ -90,7 +94,7 @@ def is_set_aside(item: tabq.Item) -> bool:
 
 
 def cause(item: tabq.Item, most: int) -> str:
-    """At most that many lines on why the item is set aside: the end of a check's output, or else the start."""
+    """A few lines on why the item is set aside: the end of a check's output, or else the start."""
     lines = [line for line in (item.detail or "").splitlines() if line.strip()]
     lines = lines[-most:] if item.outcome == "check-failed" else lines[:most]
     return "\n".join(first_line(line.encode()) for line in lines)
@@ -114,7 +118,8 @@ def notes(item: tabq.Item) -> list[str]:
     if due := due_text(item):
         found.append(f"due {due}")
     if "after" in tags and "after_met" not in tags:
-        found.append(f"after {first_line(tags['after'].encode(errors='replace'))}")
+        done = set(tags.get("after_done", "").split("\n"))
+        found.append(f"after {_listed([each for each in tags['after'].splitlines() if each not in done])}")
     return found + [tag for tag in ("fresh", "if", "check", "raw", "compact", "fallback") if tag in tags]
 
 

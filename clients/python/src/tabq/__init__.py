@@ -8,8 +8,8 @@
 A tab is a named queue, and an item is one entry in it, usually a prompt. A tab's owner sends its items to a
 coding agent one by one, and a turn is the agent's work on one item. A hold is the reason that a tab is not
 sending. An item whose turn ends badly is stopped, and holds the tab until it is retried or skipped. In place
-of an owner, a tab may have the workers of `tabq work`. An item that a worker cannot finish is set aside: it is
-parked with an outcome, and holds up no other.
+of an owner, a tab may have the workers of `tabq work`. An item that a worker cannot finish is set aside:
+it is parked with an outcome, and holds up no other.
 
 Durations and timeouts are seconds, and a timeout of None waits for ever. Times are aware datetimes in UTC.
 `tabq.aio` serves asyncio, and `tabq.qt` serves PyQt6.

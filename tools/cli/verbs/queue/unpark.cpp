@@ -1,12 +1,18 @@
 // tabq unpark: undoes park.
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/recovery.hpp"
 
 namespace tabq::cli::unpark_verb {
 
 void run(const Args& args) {
   const Id id = args.id();
   auto tab = open_tab(args);
-  tab.unpark(id).value();
+  if (recover_if_set_aside(tab, id)) {
+    tab.act({.verb = Verb::retry, .item = id}).value();
+    note_missing_agent(tab);
+  } else {
+    tab.unpark(id).value();
+  }
   sync_tab(tab);
 }
 

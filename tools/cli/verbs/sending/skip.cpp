@@ -1,12 +1,18 @@
 // tabq skip: moves a stopped or set-aside item to the log.
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/changes.hpp"
+#include "tools/cli/support/recovery.hpp"
 
 namespace tabq::cli::skip_verb {
 
 void run(const Args& args) {
   const Action action = on_stopped_item(Verb::skip, args);
   auto tab = open_tab(args);
+  if (const auto status = tab.status().value(); action.item == 0 && !status.outcome && status.set_aside > 0) {
+    throw Failure(Code::not_found, "no item is stopped; " + hint("skip", tab.name(), "ID") +
+                                       " logs one that is set aside, and " + hint("ls", tab.name()) + " lists them");
+  }
+  recover_if_set_aside(tab, action.item);
   tab.act(action).value();
   sync_tab(tab);
 }

@@ -57,7 +57,7 @@ function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } 
         .filter((tag) => tag in attributes)
         .map((tag) => (
           <span key={tag} className="chip">
-            {attributes[tag] ? `${tag}: ${visible(attributes[tag])}` : tag}
+            {attributes[tag] ? `${tag}: ${visible(tag === "after" ? attributes[tag].replaceAll("\n", ", ") : attributes[tag])}` : tag}
           </span>
         ))}
     </>
