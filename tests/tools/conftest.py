@@ -1,10 +1,12 @@
 """Fixtures that put a scripted agent, and a person at its terminal, around `tabq run`."""
 
 import contextlib
+import subprocess
 
 import pytest
 
 from support.agent_control import AgentControl
+from support.instance import ROOT
 from support.pty_user import Terminal
 from support.tmux import Pane
 
@@ -56,3 +58,16 @@ def start(tabq, terminal, agent):
 def profile(request):
     """One profile that reads the screen, and one that infers a draft from the user's keys."""
     return request.param
+
+
+@pytest.fixture
+def busy_tab(tabq):
+    """Runs support/busy_tab, and returns `ls --json` once the tab is in the state that it describes."""
+    script = [ROOT / "tests/support/busy_tab", "test"]
+    work = subprocess.Popen(script, env=tabq.env, cwd=tabq.cwd, stdin=subprocess.DEVNULL)
+    try:
+        wanted = {(5, "working"), (6, "working"), (7, "asking")}
+        yield tabq.until(lambda ls: {(each["item"], each["activity"]) for each in ls["workers"]} == wanted)
+    finally:
+        work.terminate()
+        work.wait()

@@ -66,7 +66,10 @@ Cell set_aside_cell(const Item& item) {
 }
 
 std::string set_aside_reason(const Item& item) {
-  return brief_detail(item.outcome.value_or(Outcome::error), set_aside_detail(item).value_or(""));
+  auto detail = set_aside_detail(item).value_or("");
+  // The first paragraph has the cause, and the agent's last words follow it.
+  if (item.outcome != Outcome::check_failed) detail = detail.substr(0, detail.find("\n\n"));
+  return brief_detail(item.outcome.value_or(Outcome::error), detail);
 }
 
 std::vector<Item> first_set_aside(Tab& tab, std::size_t most) {
@@ -81,6 +84,16 @@ std::vector<Item> first_set_aside(Tab& tab, std::size_t most) {
     }
     if (found.size() >= std::min(most, status.set_aside) || items.size() < page.limit) return found;
   }
+}
+
+WorkFacts facts_beside_reason(const Item& item) {
+  auto facts = work_facts(item);
+  if (item.outcome == Outcome::blocked) {
+    const auto reason = set_aside_reason(item);
+    std::erase_if(facts.denied,
+                  [&](std::string_view tool) { return reason.find(tool) != std::string::npos; });
+  }
+  return facts;
 }
 
 Cell with_remarks(Cell cell, const WorkFacts& facts) {

@@ -37,5 +37,7 @@ std::vector<Item> first_set_aside(Tab& tab, std::size_t most);
 
 /// Appends the remarks() to the cell's suffix, as in " (changed nothing)".
 Cell with_remarks(Cell cell, const WorkFacts& facts);
+/// Returns the item's work_facts(), less the denied tools that its set_aside_reason() names.
+WorkFacts facts_beside_reason(const Item& item);
 
 }  // namespace tabq::cli

@@ -18,10 +18,11 @@ void FinishedList::refresh(Tab& tab, const Status& status) {
   rows_.clear();
   for (auto turn = turns.rbegin(); turn != turns.rend() && rows_.size() < most_rows; ++turn) {
     if (!turn->attributes.contains(tag::started)) continue;
-    rows_.push_back({{std::to_string(turn->id), Style::bold},
-                     cli::outcome_cell(turn->outcome),
-                     {cli::short_time(std::chrono::floor<std::chrono::minutes>(turn->ended_at)), Style::dim},
-                     cli::with_remarks({cli::preview(turn->data, turn->attributes).text}, work_facts(*turn))});
+    rows_.push_back(
+        {{std::to_string(turn->id), Style::bold},
+         cli::outcome_cell(turn->outcome),
+         {cli::short_time(std::chrono::floor<std::chrono::minutes>(turn->ended_at)), Style::dim},
+         cli::with_remarks({cli::preview(turn->data, turn->attributes).text}, work_facts(*turn))});
   }
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "glyphs.hpp"
+#include "tools/cli_common/hold.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/workers.hpp"
 
@@ -23,14 +24,16 @@ Cell state_of(const Item& item) {
 }
 
 ItemList::Entry entry_of(const Item& item) {
-  return {item.id,
-          item.revision,
-          item.state,
-          state_of(item),
-          cli::with_remarks(cli::text_cell(item), work_facts(item)),
-          is_set_aside(item),
-          cli::set_aside_reason(item),
-          detail_excerpt(item.outcome.value_or(Outcome::error), set_aside_detail(item).value_or(""))};
+  constexpr std::size_t start_bytes = 2000;
+  ItemList::Entry entry{item.id, item.revision, item.state, state_of(item),
+                        cli::with_remarks(cli::text_cell(item), cli::facts_beside_reason(item))};
+  if (!is_set_aside(item)) return entry;
+  const auto detail = set_aside_detail(item).value_or("");
+  entry.set_aside = item.outcome;
+  entry.reason = cli::set_aside_reason(item);
+  entry.excerpt = item.outcome == Outcome::check_failed ? detail_excerpt(Outcome::check_failed, detail)
+                                                        : cli::detail_lines(detail.substr(0, start_bytes));
+  return entry;
 }
 
 }  // namespace

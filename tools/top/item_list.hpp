@@ -24,9 +24,9 @@ class ItemList {
     State state = State::queued;
     Cell state_cell;
     Cell text;
-    bool set_aside = false;
+    std::optional<Outcome> set_aside;
     std::string reason;   ///< Why it is set aside, in one line.
-    std::string excerpt;  ///< The last lines of its detail, unless `reason` has all of it.
+    std::string excerpt;  ///< The end of a check's output, or else the start of its detail. Safe to print.
   };
 
   /// Reads the tab if it has changed since the last time. The cursor stays on its item.

@@ -58,7 +58,7 @@ bool LiveTab::refresh() {
   status_ = status.ok() ? std::move(status).value() : Status{};
   status_.reason = cli::with_local_times(std::move(status_.reason));
   auto summary = fmt::format("{} {} {} {}", status_.changes, error_ ? error_->message : status_.reason,
-                                   age_text(), timer_text());
+                             age_text(), timer_text());
   for (const Worker& worker : status_.workers) {
     for (const Cell& cell : cli::worker_row(worker)) summary += cell.text;
   }

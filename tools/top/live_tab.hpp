@@ -39,8 +39,8 @@ class LiveTab {
 
   /// Returns the action with this verb that the status offers, or null.
   [[nodiscard]] const Action* offered(Verb verb) const;
-  /// Returns a retry or a skip of the item at the cursor, if `verb` is one of those and the item is set aside.
-  /// Its key then performs this, and not the offered() action.
+  /// Returns a retry or a skip of the item at the cursor, if `verb` is one of those and the item is set
+  /// aside. Its key then performs this, and not the offered() action.
   [[nodiscard]] std::optional<Action> offered_at_cursor(Verb verb) const;
   /// Like offered(), but throws if there is no such action, or if it has only just appeared (see KeyGuard).
   Action action_for_key(Verb verb);

@@ -104,7 +104,8 @@ std::string QueueEditor::action_hints(const LiveTab& live) {
     const Action* action = at_cursor ? &*at_cursor : live.offered(each.verb);
     if (action == nullptr || action_key(each.key, live) != &each) continue;
     // Many items may be set aside, so the hint says which one is meant.
-    const bool numbered = each.verb != Verb::undo && action->item != 0 && action->item != live.status().current;
+    const bool numbered =
+        each.verb != Verb::undo && action->item != 0 && action->item != live.status().current;
     hints.append(each.hint).append(numbered ? fmt::format(" {}  ", action->item) : "  ");
   }
   return hints;

@@ -22,8 +22,8 @@ cli::Row row_for(const LiveTab& tab) {
   if (status.ends_at) why = {tab.timer_text(), Style::bold};
   if (status.paused && status.hold != Hold::paused) why.text = "Paused. " + why.text;
   return {
-      {tab.name(), Style::bold}, {cli::agents_text(status)},   {tab.error() ? "" : cli::item_counts(status)},
-      tab.hold_cell(),           {tab.age_text()}, why};
+      {tab.name(), Style::bold}, {cli::agents_text(status)}, {tab.error() ? "" : cli::item_counts(status)},
+      tab.hold_cell(),           {tab.age_text()},           why};
 }
 
 }  // namespace

@@ -63,15 +63,16 @@ void draw_rows(Display& display, RowRange area, std::span<const cli::Row> rows) 
     for (int row = area.top; const cli::Row& cells : rows) {
       const Cell& cell = cells[i];
       const int width = std::max(room - columns_of(cell.suffix), room / 2);
-      end = std::max(end, display.put(row, display.put(row, column, cell.text, cell.style, width), cell.suffix,
-                                      Style::yellow));
+      end = std::max(end, display.put(row, display.put(row, column, cell.text, cell.style, width),
+                                      cell.suffix, Style::yellow));
       ++row;
     }
     column = end + 2;
   }
 }
 
-/// Draws a line for each worker in at most `most` rows of `area`. If some are left out, they are the idle ones.
+/// Draws a line for each worker in at most `most` rows of `area`. If some are left out, they are the idle
+/// ones.
 void draw_workers(Display& display, RowRange& area, std::vector<Worker> workers, int most) {
   const bool cut = std::ssize(workers) > most;
   if (cut) {
@@ -98,7 +99,7 @@ void draw_section(Display& display, RowRange& area, const std::string& title) {
 /// Takes the last rows of `area` for why the item at the cursor is set aside, or else for the finished items.
 void draw_below_items(Display& display, RowRange& area, const LiveTab& live) {
   const int unused = area.count - static_cast<int>(std::max<std::size_t>(live.status().items, 1)) - 1;
-  auto* item = live.items.entry();
+  const auto* item = live.items.entry();
   const bool explains = item != nullptr && item->set_aside;
   const int rows = std::max(unused, area.count / (explains ? 2 : 3));
   if (live.error() || rows < 2 || (!explains && live.finished.rows().empty())) return;
@@ -108,9 +109,15 @@ void draw_below_items(Display& display, RowRange& area, const LiveTab& live) {
     return draw_rows(display, below, live.finished.rows());
   }
   draw_section(display, below, fmt::format("Item {} is {}", item->id, item->state_cell.text));
-  draw_paragraph(display, below, item->reason, Style::plain, item->excerpt.empty() ? below.count : 1);
-  draw_excerpt(display, below, item->excerpt, hint("show", live.name(), std::to_string(item->id)),
-               below.count);
+  const auto show = hint("show", live.name(), std::to_string(item->id));
+  if (item->excerpt.empty() || below.count < 3) {
+    draw_paragraph(display, below, item->reason, Style::plain, below.count);
+  } else if (item->set_aside == Outcome::check_failed) {
+    draw_excerpt(display, below, item->excerpt, show, below.count);
+  } else {
+    draw_paragraph(display, below, item->excerpt, Style::plain, below.count - 1);
+    display.put(below.top, 3, show + " prints all of it.", Style::dim);
+  }
 }
 
 /// Runs `tabq attach` on this terminal until it ends. Returns its error message, or "" if it did not fail.
@@ -190,7 +197,8 @@ class Top {
     } else if (name == "left" || name == "h" || name == "esc") {
       in_items_ = false;
     } else if (name == "A" && !live.status().workers.empty()) {
-      fail(Code::not_found, "Workers have no terminal. {} follows an item.", hint("tail", live.name(), "-f ID"));
+      fail(Code::not_found, "Workers have no terminal. {} follows an item.",
+           hint("tail", live.name(), "-f ID"));
     } else if (name == "A") {
       display_.release_during([&] { queue_editor_.set_message(run_attach(live.name()), Style::red); });
     } else if (name == "S") {
@@ -206,8 +214,7 @@ class Top {
     const auto* live = tabs_.selected();
     if (live == nullptr) return "? keys  q quit  a add";
     const auto* attach = live->status().workers.empty() ? "A attach  " : "";
-    return fmt::format("? keys  q quit  {}{}a add  e edit  d remove  n now",
-                       QueueEditor::action_hints(*live),
+    return fmt::format("? keys  q quit  {}{}a add  e edit  d remove  n now", QueueEditor::action_hints(*live),
                        live->offered(Verb::start) != nullptr ? "S start  " : attach);
   }
 
@@ -260,7 +267,8 @@ class Top {
       const int most = roomy ? 2 : 1;
       draw_paragraph(display_, area, live.error() ? live.error()->message : status.reason, Style::plain,
                      most);
-      draw_excerpt(display_, area, status.excerpt, hint("why", status.tab, "--full"), (area.count - most) / 2);
+      draw_excerpt(display_, area, status.excerpt, hint("why", status.tab, "--full"),
+                   (area.count - most) / 2);
       draw_paragraph(display_, area, status.fix, Style::dim, most);
       if (status.hold != Hold::paused) draw_paragraph(display_, area, status.notice, Style::yellow, 1);
       area.take_top(roomy ? 1 : 0);

@@ -8,8 +8,8 @@
 namespace tabq::cli {
 
 bool recover_if_set_aside(Tab& tab, Id id) {
-  // A listing notices a worker that has died, so its item is set aside by the time that it is read.
-  if (tab.items({.limit = 0}).value().status.set_aside == 0) return false;
+  // The status notices a worker that has died, so its item is set aside by the time that it is read.
+  if (tab.status().value().set_aside == 0) return false;
   if (const auto item = tab.item(id); !item.ok() || !is_set_aside(item.value())) return false;
   for (const auto& problem : runner::recover(tab)) note(problem);
   if (const auto item = tab.item(id); !item.ok() && item.error().code == Code::not_found)

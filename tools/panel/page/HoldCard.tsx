@@ -29,6 +29,8 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
   const now = useNow(1000);
   const { hold, hold_since, deadline, ends_at } = view;
   const waysOut = view.actions.filter((action) => !isPauseSwitch(action) && !isUndo(action));
+  // While workers are busy or the tab is paused, the actions are for a set-aside item, and do not end the hold.
+  const unrelated = view.set_aside > 0 && ["working", "dialog", "paused", null].includes(hold);
 
   return (
     <section className={`hold ${tone(view)}`} aria-label="Hold">
@@ -56,7 +58,7 @@ export function HoldCard({ view, showTerminal }: { view: View; showTerminal: () 
               key={`${action.verb} ${action.item} ${hold}`}
               action={action}
               status={view}
-              className={index === 0 ? "primary" : undefined}
+              className={index === 0 && !unrelated ? "primary" : undefined}
             />
           ),
         )}

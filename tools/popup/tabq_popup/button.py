@@ -93,5 +93,6 @@ class ActionButton(Button):
             numbered = action.verb in ("retry", "skip") and action.item != status.current
             self.setText((self._texts[action.verb] + " #{item}" * numbered).format(item=action.item))
             self.set_target(action)
-            set_style_property(self, "main", self._way_out and action == status.actions[0])
+            ends_hold = not numbered or status.hold in ("no-agent", "scheduled")
+            set_style_property(self, "main", self._way_out and ends_hold and action == status.actions[0])
         self.setVisible(action is not None)

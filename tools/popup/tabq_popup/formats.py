@@ -93,11 +93,11 @@ def is_set_aside(item: tabq.Item) -> bool:
     return item.state == "parked" and item.outcome is not None
 
 
-def cause(item: tabq.Item, most: int) -> str:
-    """A few lines on why the item is set aside: the end of a check's output, or else the start."""
-    lines = [line for line in (item.detail or "").splitlines() if line.strip()]
-    lines = lines[-most:] if item.outcome == "check-failed" else lines[:most]
-    return "\n".join(first_line(line.encode()) for line in lines)
+def _reason(item: tabq.Item) -> str:
+    """Why the item is set aside, in one line: the end of a check's output, or else the detail's start."""
+    detail = (item.detail or "").strip()
+    lines = detail.splitlines()[-2:] if item.outcome == "check-failed" else [detail.partition("\n\n")[0]]
+    return first_line(" ".join(" ".join(lines).split()).encode())
 
 
 def state(item: tabq.Item) -> str:
@@ -110,8 +110,9 @@ def notes(item: tabq.Item) -> list[str]:
     """Why the item is set aside, or else its options, such as its due time and its check."""
     tags = item.attributes
     if is_set_aside(item):
-        reason = cause(item, 2).replace("\n", " ")
-        return _denied(tags.get("work.denied", "").splitlines()) + [reason] * bool(reason)
+        reason = _reason(item)
+        others = [tool for tool in tags.get("work.denied", "").splitlines() if tool not in reason]
+        return _denied(others) + [reason] * bool(reason)
     found = []
     if (lines := item.data.count(b"\n") + 1) > 1:
         found.append(f"{lines} lines")

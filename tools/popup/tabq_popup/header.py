@@ -22,7 +22,6 @@ class Header(QWidget):
         super().__init__()
         self._name, self._agent, self._hold, self._timer = map(label, ("name", "agent", "hold", "timer"))
         self._reason, self._fix = label("reason", wrap=True), label("fix", wrap=True)
-        self._excerpt = Excerpt("excerpt", "Alt+A")
         pause = ActionButton(access, "Alt+P", {"pause": "Pause", "resume": "Resume"}, way_out=False)
         ways_out = [
             ActionButton(access, "Alt+R", {"retry": "Retry"}),
@@ -45,7 +44,7 @@ class Header(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self._bar.setSizePolicy(policy)
         title = row(self._name, self._agent, None, self._hold, pause)
-        column(self, title, self._reason, self._excerpt, way_out, self._bar, Workers(access))
+        column(self, title, self._reason, Excerpt(access), way_out, self._bar, Workers(access))
         access.changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent | None) -> None:
@@ -63,7 +62,6 @@ class Header(QWidget):
         if status.paused and status.hold != "paused":
             reason += f" The tab is also paused. {status.notice}"
         self._reason.setText(formats.with_local_times(reason))
-        self._excerpt.set_output(status.current, status.excerpt, status.detail)
         show_text(self._fix, status.fix if status.severity == "attention" else "")
         show_text(self._timer, formats.timer(status))
 

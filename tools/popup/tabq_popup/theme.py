@@ -53,7 +53,7 @@ QWidget { color: $text; }
 #hold[severity="busy"] { color: $accent; border-color: $accent; }
 #hold[severity="ready"] { color: $good; border-color: $good; }
 #hold[severity="attention"] { color: $on_accent; background: $bad; border-color: $bad; }
-#excerpt, #detail { font-family: monospace; background: $field; border-radius: 6px; padding: 6px 8px; }
+#excerpt { font-family: monospace; background: $field; border-radius: 6px; padding: 6px 8px; }
 #set_aside { color: $bad; font-weight: 600; }
 #error { color: $bad; border: 1px solid $bad; border-radius: 6px; padding: 6px 8px; }
 QPushButton { background: $field; border: 1px solid $line; border-radius: 6px; padding: 5px 10px;

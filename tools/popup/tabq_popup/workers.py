@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import tabq
-from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PyQt6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from . import formats
 from .button import Button
-from .excerpt import Excerpt
+from .excerpt import show_output
 from .item_view import ItemView
 from .tab_access import TabAccess
 from .widgets import column, label, row, show_text
@@ -73,34 +73,43 @@ class Finished(_Lines):
 
 
 class SetAside(QWidget):
-    """Shown while one set-aside item is selected: why it is set aside, and the ways out."""
+    """Shown while one set-aside item is selected: its whole detail, and the ways out."""
 
     def __init__(self, access: TabAccess, view: ItemView) -> None:
         super().__init__()
         self._access, self._view = access, view
         self._item: tabq.Item | None = None
         self._title = label("set_aside")
-        self._excerpt = Excerpt("detail", "Alt+Shift+A")
         self._buttons = (
             Button("Retry", "Alt+Shift+R", lambda: self._act("retry")),
             Button("Skip", "Alt+Shift+S", lambda: self._act("skip")),
         )
-        top = row(*self._buttons)
-        top.insertWidget(0, self._title, 1)
-        column(self, top, self._excerpt)
+        line = row(Button("Show why", "Alt+Shift+A", self._show_detail), *self._buttons)
+        line.insertWidget(0, self._title, 1)
+        column(self, line)
         self.hide()
         view.reloaded.connect(self._show)
         view.user_selected.connect(self._show)
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        # This takes its room from the list, which must not hide the selected item.
+        QTimer.singleShot(0, self._scroll_to_item)
+
+    def _scroll_to_item(self) -> None:
+        self._view.scrollTo(self._view.currentIndex())
 
     def _show(self) -> None:
         chosen = list(self._view.chosen().values())
         self._item = item = chosen[0] if len(chosen) == 1 and formats.is_set_aside(chosen[0]) else None
         if item:
             self._title.setText(f"#{item.id} is {formats.state(item)}")
-            self._excerpt.set_output(item.id, formats.cause(item, 4), item.detail or "")
             for each in self._buttons:
                 each.set_target((item.id, item.revision))
         self.setVisible(item is not None)
+
+    def _show_detail(self) -> None:
+        if item := self._item:
+            show_output(self, item.id, item.detail or "")
 
     def _act(self, verb: str) -> None:
         if item := self._item:

@@ -51,6 +51,8 @@ export class Instance {
       TABQ_STATE_DIR: join(this.dir, "state"),
       TABQ_RUNTIME_DIR: fs.mkdtempSync("/dev/shm/tabq-test-"),
       TABQ_CONFIG: join(this.dir, "config.toml"),
+      // No bus listens here, so `tabq work` never asks the machine's own logind to put off sleep.
+      DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${this.dir}/no-system-bus`,
     };
     this.where = { stateDir: this.env.TABQ_STATE_DIR };
     fs.writeFileSync(this.env.TABQ_CONFIG, `${quick}\n${config}`);
@@ -81,6 +83,19 @@ export class Instance {
 
   tabNames = () => client.listTabs(this.where);
   startAgent = (name) => this.cli("run", "--detach", "-t", name, "--", agent);
+
+  /** Runs tests/support/busy_tab, and resolves to the tab once it is in the state that the script describes. */
+  async busyTab(name) {
+    const tab = this.tab(name);
+    const cwd = join(this.dir, name);
+    fs.mkdirSync(cwd);
+    const env = { ...this.env, PATH: `${join(build, "bin")}:${this.env.PATH}` };
+    spawn(join(root, "tests/support/busy_tab"), [name], { env, cwd, stdio: "ignore" });
+    const doing = ({ workers }) => workers.map(({ item, activity }) => `${item} ${activity}`).sort();
+    await tab.until((status) => doing(status).join() === "5 working,6 working,7 asking");
+    return tab;
+  }
+
   /** Ends a turn that waits. */
   release = (word = "go") => fs.writeFileSync(join(this.dir, "gate"), `${word}\n`, { flag: "r+" });
   read = (name) => fs.readFileSync(join(this.dir, name), { encoding: "utf8", flag: "a+" });
@@ -109,8 +124,8 @@ export class Instance {
     await this.killServer();
     for (const tab of this.#tabs) tab.close();
     this.cli("broker", "start");
-    for (const { tab, owner_pid } of JSON.parse(this.cli("status", "--json"))) {
-      if (owner_pid) this.cli("kill", `--tab=${tab}`);
+    for (const { tab, owner_pid, workers } of JSON.parse(this.cli("status", "--json"))) {
+      if (owner_pid || workers.length > 0) this.cli("kill", `--tab=${tab}`);
     }
     this.cli("broker", "stop");
     for (const dir of [this.dir, this.env.TABQ_RUNTIME_DIR])

@@ -43,7 +43,7 @@ void run(const Args& args) {
   const std::string indent(reason_indent, ' ');
   const auto reason_columns = std::max(line_columns(), 2 * reason_indent) - reason_indent;
   listing.each([&](const Item& item) {
-    auto text = with_remarks(text_cell(item), work_facts(item));
+    auto text = with_remarks(text_cell(item), facts_beside_reason(item));
     const auto reason = set_aside_reason(item);
     // A script gets one line for each item. A terminal has no room for both the text and the reason.
     if (!reason.empty() && !on_terminal()) text.suffix += " [" + fit(reason, line_columns()) + ']';

@@ -31,7 +31,8 @@ std::string explain_set_aside(const std::string& tab, const Item& item, bool who
       text += detail_lines(fit(set_aside_reason(item), line_columns()), "    ");
     text += fmt::format("    …\n{}  {} prints all of it.\n", end, command("show"));
   }
-  for (const auto& remark : remarks(work_facts(item))) text += fmt::format("  Its agent was {}.\n", remark);
+  for (const auto& remark : remarks(facts_beside_reason(item)))
+    text += fmt::format("  Its agent was {}.\n", remark);
   text += fmt::format("  Run {} to queue it again, or {} to log it.\n", command("retry"), command("skip"));
   const bool has_diff = item.attributes.contains(tag::base);
   return fmt::format("{}  {} shows its transcript{}.\n", text, command("tail"),

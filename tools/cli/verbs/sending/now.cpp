@@ -1,11 +1,13 @@
 // tabq now: marks an item as urgent.
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/recovery.hpp"
 
 namespace tabq::cli::now_verb {
 
 void run(const Args& args) {
   const Id id = args.id();
   auto tab = open_tab(args);
+  recover_if_set_aside(tab, id);
   tab.now(id).value();
   sync_tab(tab);
   note_missing_agent(tab);

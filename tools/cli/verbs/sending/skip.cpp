@@ -10,7 +10,8 @@ void run(const Args& args) {
   auto tab = open_tab(args);
   if (const auto status = tab.status().value(); action.item == 0 && !status.outcome && status.set_aside > 0) {
     throw Failure(Code::not_found, "no item is stopped; " + hint("skip", tab.name(), "ID") +
-                                       " logs one that is set aside, and " + hint("ls", tab.name()) + " lists them");
+                                       " logs one that is set aside, and " + hint("ls", tab.name()) +
+                                       " lists them");
   }
   recover_if_set_aside(tab, action.item);
   tab.act(action).value();

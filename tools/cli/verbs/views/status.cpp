@@ -62,7 +62,7 @@ void print_set_aside(const Status& status) {
   for (const Item& item : items.value()) {
     rows.push_back({{fmt::format("item {}", item.id), Style::bold},
                     set_aside_cell(item),
-                    with_remarks({set_aside_reason(item)}, work_facts(item))});
+                    with_remarks({set_aside_reason(item)}, facts_beside_reason(item))});
   }
   print_indented(rows);
   if (status.set_aside > set_aside_lines)

@@ -40,10 +40,12 @@ interface Props {
   run: (command: Command) => void;
 }
 
-function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } }: { item: Item }) {
+function Marks({ item: { state, outcome, urgent, due_at, attempts, detail, attributes } }: { item: Item }) {
   const shade = outcome ? "alert" : state === "active" ? "busy" : "";
   const ended = state === "parked" ? "set aside" : "stopped";
-  const tools = attributes["work.denied"]?.split("\n").filter(Boolean) ?? [];
+  const tools =
+    attributes["work.denied"]?.split("\n").filter((tool) => tool && !detail?.slice(0, 300).includes(tool)) ??
+    [];
   return (
     <>
       {state !== "queued" && (
@@ -57,7 +59,9 @@ function Marks({ item: { state, outcome, urgent, due_at, attempts, attributes } 
         .filter((tag) => tag in attributes)
         .map((tag) => (
           <span key={tag} className="chip">
-            {attributes[tag] ? `${tag}: ${visible(tag === "after" ? attributes[tag].replaceAll("\n", ", ") : attributes[tag])}` : tag}
+            {attributes[tag]
+              ? `${tag}: ${visible(tag === "after" ? attributes[tag].replaceAll("\n", ", ") : attributes[tag])}`
+              : tag}
           </span>
         ))}
     </>

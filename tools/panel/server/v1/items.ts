@@ -15,7 +15,8 @@ const Edit = IfRevision.extend({ text: Prompt.optional(), at: Due }).refine(
 const Copy = z.strictObject({ text: Prompt, at: Due, park: z.boolean().optional() });
 
 /** Whether the attribute is an option, which says how and when an item is sent and so belongs to a copy too. */
-const isOption = (tag: string) => /^(if|check|repair|after|after_met|after_done|fresh|as_file|raw|meta\..*)$/s.test(tag);
+const isOption = (tag: string) =>
+  /^(if|check|repair|after|after_met|after_done|fresh|as_file|raw|meta\..*)$/s.test(tag);
 const optionsOf = ({ attributes }: QueuedItem) =>
   Object.fromEntries(Object.entries(attributes).filter(([tag]) => isOption(tag)));
 

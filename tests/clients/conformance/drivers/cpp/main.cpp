@@ -38,7 +38,8 @@ Source source(const char* key) {
 }
 Outcome outcome() {
   return word("outcome",
-              {"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped", "check-failed", "timeout", "blocked", "conflict", "rejected"},
+              {"ok", "interrupted", "limit", "error", "exited", "unconfirmed", "dropped", "check-failed",
+               "timeout", "blocked", "conflict", "rejected"},
               Outcome::ok);
 }
 
@@ -113,9 +114,9 @@ Json act() {
 }
 
 Json report_activity() {
-  const Activity activity =
-      word("activity", {"idle", "preparing", "working", "asking", "checking", "landing", "limited", "waiting"},
-           Activity::idle);
+  const Activity activity = word(
+      "activity", {"idle", "preparing", "working", "asking", "checking", "landing", "limited", "waiting"},
+      Activity::idle);
   const auto until = request.contains("until") ? std::optional(Time(duration("until"))) : std::nullopt;
   return reply(tab->report(activity, text("note"), until));
 }

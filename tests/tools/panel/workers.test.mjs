@@ -1,0 +1,71 @@
+// The API and the page beside `tabq work`.
+import assert from "node:assert/strict";
+import { openPage } from "./support/browser.mjs";
+import { answer, ok } from "./support/http.mjs";
+import { served } from "./support/instance.mjs";
+
+const pick = (object, ...keys) => keys.map((key) => object[key]);
+
+export default async function (suite) {
+  const web = await served(suite);
+  const tab = await web.busyTab("night");
+  const path = "/api/v1/tabs/night";
+
+  await suite.test("the API has what the CLI's JSON has", async () => {
+    const listing = JSON.parse(web.cli("ls", "-t", "night", "--json"));
+    assert.deepEqual(pick(await ok(web, `GET ${path}`), "workers", "set_aside"), [listing.workers, 2]);
+    const { item } = await ok(web, `GET ${path}/items/3`);
+    assert.deepEqual(pick(item, "state", "outcome"), ["parked", "check-failed"]);
+    assert.equal(item.detail, listing.items.find(({ id }) => id === 3).detail);
+    assert.equal((await ok(web, `GET ${path}/items/8`)).item.detail, null);
+    const facts = ["commit", "unchanged", "denied", "usage"];
+    for (const turn of JSON.parse(web.cli("log", "-t", "night", "--json")))
+      assert.deepEqual(pick(await ok(web, `GET ${path}/log/${turn.id}`), ...facts), pick(turn, ...facts));
+  });
+
+  await suite.test("FleetCrown's stale list cannot bring back an item that was set aside", async (t) => {
+    const stale = web.tab("stale", ["exit 1"]);
+    t.after(() => stale.close());
+    const { queue } = await ok(web, "GET /api/beacon/queue/stale");
+    assert.throws(() => web.cli("work", "-t", "stale", "--in-place", "--", "sh"), { status: 1 });
+    await answer(409, web, "PUT /api/beacon/queue/stale", { queue });
+    assert.equal(stale.status().items, 1);
+  });
+
+  await suite.test("the page shows the workers and what became of each item, as text", async (t) => {
+    const page = await openPage(t, web, "night");
+    await page.shows(".title .chip", ["claude ×3"]);
+    await page
+      .locator(".workers li", { hasText: /#7asking.*rm -r <i>build<\/i>/ })
+      .locator("b")
+      .waitFor();
+    assert.equal(await page.locator(".workers li").count(), 3);
+    await page.row("Fix the parser").getByText("set aside: check failed").waitFor();
+    await page.row("Fix the parser").getByText("<b>2 failed</b>\\u{1b}]0;title").waitFor();
+    await page.row("Deploy it").getByText("denied Bash: make deploy").waitFor();
+    await page
+      .locator(".timeline li", { hasText: "Tidy the imports" })
+      .getByText("changed nothing")
+      .waitFor();
+    await page.locator(".timeline li", { hasText: "Write the docs" }).getByText("denied WebFetch").waitFor();
+    await page.button("Terminal").click();
+    await page.sees("Workers have no terminal");
+    await page.button("Settings").click();
+    await page.button("End workers").waitFor();
+  });
+
+  await suite.test("an item's own buttons show all of its detail, and retry or skip it", async (t) => {
+    const page = await openPage(t, web, "night");
+    const press = (row, name) => page.row(row).getByRole("button", { name, exact: true }).click();
+    await press("Fix the parser", "Show all");
+    await page.getByRole("dialog").getByText("line 1 line 2").waitFor();
+    // A key in the dialog does not reach the item under it.
+    await page.keyboard.press("Delete");
+    await page.button("Close").click();
+    await press("Deploy it", "Retry");
+    await tab.until(({ setAside }) => setAside === 1);
+    assert.equal(tab.item(4).state, "queued");
+    await press("Fix the parser", "Skip");
+    await page.locator(".timeline li", { hasText: "Fix the parser" }).getByText("check failed").waitFor();
+  });
+}
