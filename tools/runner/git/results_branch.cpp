@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <filesystem>
 #include <sstream>
 
 #include "base/text/fail.hpp"
@@ -281,7 +282,8 @@ std::optional<std::string> ResultsBranch::retire() {
   if (!update_refs(repository_, updates, "tabq: drop")) {
     fail(Code::conflict, "the branch {} has just been moved; try again", name());
   }
-  ::unlink((folder_ + "/state").c_str());
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
   return renamed;
 }
 

@@ -100,9 +100,9 @@ class TakenSearch {
     for (const auto& copy : copies_)
       copies_by_paths_.emplace(NetPaths().add(changes_[copy.id]).hash(), &copy);
     copies_by_paths_.erase(0);
+    take_picked();
     while (!left_.empty() && take_squashed()) {
     }
-    take_picked();
     take_if_merge_is_empty();
     return taken_;
   }

@@ -8,6 +8,7 @@
 #include "review.hpp"
 #include "tools/runner/git/merging.hpp"
 #include "tools/runner/git/refs.hpp"
+#include "tools/runner/git/taken_commits.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -49,14 +50,26 @@ void check_only_items(const std::vector<git::LoggedCommit>& incoming, const git:
        moved ? fmt::format("switch to {}, where the work began, or ", short_branch(found.home)) : "", branch);
 }
 
-git::Commit merge_commit(const git::Repository& checkout, const git::Results& found, const git::Head& head,
-                         const std::string& branch) {
-  // What the user has squashed or picked would conflict with later commits that change the same lines.
-  std::optional<git::Commit> taken;
+/// The last of the first commits that `head` has copied, as by a squash. Merged again, they would conflict with
+/// later ones that change the same lines.
+std::optional<git::Commit> last_copied(const git::Repository& checkout, const std::string& tab,
+                                       const git::Results& found, const git::Head& head) {
+  const git::LoggedCommit& first = found.commits.front();
+  if (found.unaccepted.contains(first.id)) return {};
+  // They may have been accepted into another branch.
+  const auto taken = git::taken_commits(checkout, tab, found.commits, head.commit, first.parents);
+  std::optional<git::Commit> last;
   for (const auto& commit : found.commits) {
-    if (found.unaccepted.contains(commit.id) || head.branch != found.home) break;
-    taken = commit.id;
+    if (!taken.contains(commit.id)) break;
+    last = commit.id;
   }
+  return last;
+}
+
+git::Commit merge_commit(const TabResults& results, const git::Repository& checkout, const git::Results& found,
+                         const git::Head& head) {
+  const std::string branch = results.branch->name();
+  const auto taken = last_copied(checkout, results.tab.name(), found, head);
   const auto merged = git::Merger(checkout).merge(head.commit, found.tip.value(), taken,
                                                   fmt::format("Merge branch '{}'\n", branch));
   if (merged.commit) return *merged.commit;
@@ -87,7 +100,7 @@ Accepted merge_results(const TabResults& results, const git::Results& found, con
     return std::ranges::count(commit.parents, head.commit) > 0;
   });
   if (!incoming.empty()) {
-    fast_forward(*checkout, head, is_ahead ? *found.tip : merge_commit(*checkout, found, head, branch));
+    fast_forward(*checkout, head, is_ahead ? *found.tip : merge_commit(results, *checkout, found, head));
   }
   if (!head.branch.empty()) checkout->sync_ref(head.branch);
   return {found.unaccepted.size(), short_branch(head.branch), is_ahead || incoming.empty()};

@@ -44,11 +44,21 @@ void retire_branch(git::ResultsBranch& branch, const Tell& tell) {
   }
 }
 
+/// Guards the change of a folder from one tab to the next. It is outside the folder, which may be deleted.
+Fd lock_owners() { return lock_file(state_dir().value() + "/work.lock", plain_wait); }
+
 void claim_folder(TabResults& results, const git::Repository* repository) {
-  const Fd lock = lock_file(results.work / "owner.lock", plain_wait);
-  if (read_file(results.work / owner_file)) return;
+  const Fd lock = lock_owners();
   const std::string& name = results.tab.name();
-  if (repository != nullptr) {
+  if (!read_file(results.work / owner_file)) {
+    results.since = clock::utc();
+    const std::string since = std::to_string(results.since.time_since_epoch().count());
+    results.tab.set_attribute(since_attribute, since).value();
+    results.tab.sync().value();
+    write_file_synced(results.work / owner_file, since + "\n" + name);
+  }
+  if (repository == nullptr) return;
+  if (!results.work.repository()) {
     // The tab has landed nothing, so commits with its trailer are from another tab of its name.
     git::ResultsBranch branch(*repository, name);
     const auto found = branch.survey();
@@ -56,11 +66,13 @@ void claim_folder(TabResults& results, const git::Repository* repository) {
       retire_branch(branch, results.tell);
     }
   }
-  results.since = clock::utc();
-  const std::string since = std::to_string(results.since.time_since_epoch().count());
-  results.tab.set_attribute(since_attribute, since).value();
-  results.tab.sync().value();
-  write_file_synced(results.work / owner_file, since + "\n" + name);
+  results.work.set_repository(repository->root());
+}
+
+/// A repository that git cannot read must not keep a tab from being dropped by force.
+std::optional<git::Repository> readable_repository(const WorkDir& work) {
+  auto repository = attempt([&] { return recorded_repository(work); });
+  return repository.ok() ? std::move(repository).value() : std::nullopt;
 }
 
 }  // namespace
@@ -74,13 +86,17 @@ std::optional<git::Repository> recorded_repository(const WorkDir& work) {
 }
 
 std::optional<Time> check_owner(Tab& tab, const Tell& tell) {
-  const std::string since = first_line(WorkDir(tab.name()) / owner_file);
-  if (since.empty()) return {};
-  if (since == value_of(tab.attributes().value(), since_attribute)) {
-    return Time(Millis(std::strtoll(since.c_str(), nullptr, 10)));
+  for (Fd lock;; lock = lock_owners()) {
+    const std::string since = first_line(WorkDir(tab.name()) / owner_file);
+    if (since.empty()) return {};
+    if (since == value_of(tab.attributes().value(), since_attribute)) {
+      return Time(Millis(std::strtoll(since.c_str(), nullptr, 10)));
+    }
+    if (lock) {
+      remove_results(tab.name(), tell);
+      return {};
+    }
   }
-  remove_results(tab.name(), tell);
-  return {};
 }
 
 std::vector<std::string> start_results(Tab& tab, const git::Repository* repository) {
@@ -93,10 +109,7 @@ std::vector<std::string> start_results(Tab& tab, const git::Repository* reposito
   }
   claim_folder(results, repository);
   prune_results(results);
-  if (repository != nullptr) {
-    results.work.set_repository(repository->root());
-    git::expire_kept_work(*repository);
-  }
+  if (repository != nullptr) git::expire_kept_work(*repository);
   return sentences;
 }
 
@@ -118,9 +131,17 @@ void prune_results(TabResults& results) {
   }
 }
 
-void check_removable(const std::string& tab, bool force) {
+void check_removable(const std::string& tab, bool force, const Tell& tell) {
   const WorkDir work(tab);
-  const auto repository = recorded_repository(work);
+  if (std::error_code missing; !fs::exists(work.path(), missing)) return;
+  // A killed worker's files must be kept before its workspace goes.
+  if (auto opened = Tab::open(tab, {.create = false, .spin = Spin::never}); opened.ok()) {
+    const auto recovered = attempt([&] { return TabResults(opened.value(), tell).recovered; });
+    if (!force && !recovered.value()) {
+      fail(Code::conflict, "a workspace of tab \"{}\" has work that is not kept yet; --force deletes it", tab);
+    }
+  }
+  const auto repository = force ? readable_repository(work) : recorded_repository(work);
   if (!repository) return;
   git::ResultsBranch branch(*repository, spelling_of(tab, work));
   const auto unaccepted = branch.survey().unaccepted.size();
@@ -135,7 +156,7 @@ void check_removable(const std::string& tab, bool force) {
 
 void remove_results(const std::string& tab, const Tell& tell) {
   const WorkDir work(tab);
-  if (const auto repository = recorded_repository(work)) {
+  if (const auto repository = readable_repository(work)) {
     git::ResultsBranch branch(*repository, spelling_of(tab, work));
     retire_branch(branch, tell);
   }

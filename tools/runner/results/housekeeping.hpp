@@ -16,7 +16,7 @@ void prune_results(TabResults& results);
 
 /// Throws Code::conflict unless remove_results() would leave nothing unaccepted. `force` allows unaccepted
 /// commits. The tab may be damaged.
-void check_removable(const std::string& tab, bool force);
+void check_removable(const std::string& tab, bool force, const Tell& tell);
 /// Deletes a dropped tab's workspaces, records and branch. Kept work stays, and a branch with unaccepted
 /// commits is renamed.
 void remove_results(const std::string& tab, const Tell& tell);

@@ -137,6 +137,7 @@ class Rejection {
   }
 
   [[nodiscard]] std::size_t replayed() const { return replayed_; }
+  [[nodiscard]] const std::map<Id, git::Commit>& new_commits() const { return new_commits_; }
 
  private:
   /// Also leaves out all that depends on the item, directly or not.
@@ -187,6 +188,7 @@ class Rejection {
     }
     if (!problem) {
       ++replayed_;
+      if (commit.item != 0) new_commits_[commit.item] = *merged.commit;
       return merged.commit;
     }
     if (commit.item == 0) {
@@ -225,6 +227,7 @@ class Rejection {
   std::set<Id> gone_;  ///< The items to reject, and those that cannot stay without them.
   std::vector<std::string> obstacles_;
   std::size_t replayed_ = 0;
+  std::map<Id, git::Commit> new_commits_;  ///< Of the items that were replayed.
 };
 
 }  // namespace
@@ -262,6 +265,13 @@ Rejected reject(TabResults& results, const std::set<Id>& ids) {
          results.branch->name());
   }
   const auto waiting = log_rejected(results, chosen, seen.branch.accepted_at);
+  // Once an item is accepted, only its record says which commit is its own.
+  for (const auto& [id, commit] : rejection.new_commits()) {
+    auto turn = results.work.load(id);
+    if (!turn || turn->outcome != Outcome::ok) continue;
+    turn->attributes[std::string(tag::commit)] = commit;
+    results.work.save(*turn);
+  }
   return {{chosen.begin(), chosen.end()}, rejection.replayed(), waiting};
 }
 

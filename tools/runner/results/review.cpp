@@ -108,11 +108,17 @@ void measure(const TabResults& results, std::vector<ItemResult>& items) {
         work->second.kept_at >= std::max(time_of(turn.attributes, tag::started), results.since)) {
       item.commit = work->second.commit;
     }
-    if (const auto landed = work_facts(turn).commit; landed && !item.commit) item.commit = *landed;
+    if (const auto landed = work_facts(turn).commit; landed && !item.commit) {
+      // The log has the commit as it landed, and the record as it was last replayed.
+      const Turn record = results.work.load(turn.id).value_or(Turn());
+      item.commit = work_facts(record).commit.value_or(*landed);
+    }
     if (item.commit) commits.push_back(*item.commit);
   }
   auto stats = git::diff_stats(*results.repository, commits);
   for (auto& item : items) {
+    // git prints nothing for a commit that it has since deleted, nor for one that changes nothing.
+    if (item.commit && !stats.contains(*item.commit) && item.standing != Standing::on_branch) item.commit.reset();
     if (item.commit) item.stat = stats[*item.commit];
   }
 }

@@ -9,7 +9,10 @@ namespace tabq::runner {
 
 TabResults::TabResults(Tab& of, Tell teller) : tab(of), tell(std::move(teller)), work(of.name()) {
   since = check_owner(tab, tell).value_or(Time());
-  for (const auto& problem : recover(tab)) tell(problem);
+  for (const auto& problem : recover(tab)) {
+    tell(problem);
+    recovered = false;
+  }
   repository = recorded_repository(work);
   if (repository) branch.emplace(*repository, tab.name());
   complete_rejection(*this);

@@ -31,6 +31,7 @@ struct TabResults {
   const WorkDir work;
   /// When workers first served the tab. Older refs are those of a dropped tab of the same name.
   Time since;
+  bool recovered = true;  ///< No killed worker has left work that could not be kept.
   /// Both are empty if the workers have only run in place, or the repository has gone.
   std::optional<git::Repository> repository;
   std::optional<git::ResultsBranch> branch;

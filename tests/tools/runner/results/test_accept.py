@@ -100,7 +100,7 @@ def test_accept_clears_items_that_ran_in_place(tabq):
     id = tabq.add("touch a")
     tabq.run("work", "--in-place", "--", "sh")
     assert [item["id"] for item in tabq.json("review")] == [id]
-    tabq.run("reject", id, status=None)
+    assert "no commits" in tabq.run("reject", id, status=1).stderr
     tabq.run("accept")
     assert tabq.json("review") == []
 
@@ -134,3 +134,42 @@ def test_a_new_tab_is_not_given_the_results_of_a_dropped_one(tabq, morning, repo
     assert (morning.files(), list(morning.review())) == (["c"], [id])
     assert "> echo a" not in tabq.run("tail", id).stdout
     assert morning.files(repo.git("branch", "--list", "--format=%(refname)", "tabq/test,*")) == ["a", "b"]
+
+
+def test_a_commit_that_only_another_branch_took_is_merged_with_the_rest(tabq, morning, repo):
+    a, b = morning.add_files("a", "b")
+    first = morning.commit(a)
+    repo.git("switch", "--create", "other")
+    repo.git("cherry-pick", first)
+    assert morning.unaccepted() == [b]
+    repo.git("switch", "main")
+    repo.commit({"mine": "1\n"})
+    tabq.run("accept")
+    assert morning.files("main") == ["a", "b", "mine"]
+
+
+def test_replayed_and_merge_commits_are_signed(tabq, morning, repo):
+    signer = tabq.home / "signer"
+    signer.write_text(
+        "#!/bin/sh\ncat > /dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\n"
+        "printf '%s\\n' '-----BEGIN PGP SIGNATURE-----' made '-----END PGP SIGNATURE-----'\n"
+    )
+    signer.chmod(0o755)
+    a, _ = morning.add_files("a", "b")
+    repo.commit({"mine": "1\n"})
+    repo.git("config", "gpg.program", signer)
+    repo.git("config", "commit.gpgSign", "true")
+    tabq.run("reject", a)
+    tabq.run("accept")
+    for commit in ("HEAD", "HEAD^2"):
+        assert "\ngpgsig " in repo.git("cat-file", "commit", commit)
+
+
+def test_a_tab_whose_repository_has_gone_is_still_shown_and_dropped(tabq, morning, repo):
+    [id] = morning.add_files("a")
+    tabq.cwd = tabq.home
+    repo.root.rename(tabq.home / "moved")
+    assert list(morning.review()) == [id]
+    assert "no longer at" in tabq.run("accept", status=1).stderr
+    tabq.run("drop")
+    assert repo.git("show", "tabq/test:a", cwd=tabq.home / "moved") == "a"

@@ -1,7 +1,9 @@
 """review, diff, tail, retry and log."""
 
 import subprocess
+import sys
 
+from support.instance import ROOT
 from support.process import Lines
 from support.pty_user import Terminal
 
@@ -153,3 +155,33 @@ def test_retry_runs_an_item_afresh_unless_it_is_ok(tabq, morning, repo):
     morning.work()
     assert repo.landed() == [fine, aside, skipped]
     assert morning.unaccepted() == [fine, aside, skipped]
+
+
+def test_costs_and_denied_tools_are_shown_with_totals(tabq, morning):
+    denied = 'tool("Bash", {"command": "rm -rf build"}, permission="denied")'
+    a = tabq.add(f'open("a", "w").write("1"); {denied}; say("Done.")', "--check", "true")
+    b = tabq.add('open("b", "w").write("1"); say("Done.")')
+    claude = ROOT / "tests/tools/agents/drivers/scripted_claude.py"
+    tabq.run("work", "--driver", "claude", "--", sys.executable, claude)
+    review = morning.review()
+    assert review[a]["usage"] == {"input_tokens": 222, "output_tokens": 10, "cost_usd": 0.5}
+    assert review[a]["detail"] == "denied Bash: rm -rf build\nDone."
+    assert "[tool] Bash: rm -rf build" in tabq.run("tail", a).stdout
+    tabq.run("reject", b)
+    for view in (["review"], ["log", "--report"]):
+        text = tabq.run(*view).stdout
+        for words in ("$0.50", "$0.25", "Used: $0.75, 333 tokens in, 15 tokens out.", "Bash: rm -rf build"):
+            assert words in text
+
+
+def test_the_report_outlives_commits_that_git_has_deleted(tabq, morning, repo):
+    a, b = morning.add_files("a", "b")
+    tabq.run("reject", a)
+    [c] = morning.add_files("c")
+    tabq.run("accept")
+    repo.git("reflog", "expire", "--expire=all", "--all")
+    repo.git("gc", "--quiet", "--prune=now")
+    assert repo.git("rev-parse", "--short=12", "HEAD") in tabq.run("log", "--report").stdout
+    assert "Landed: 2 commits, 2 files +2 -0" in tabq.run("log", "--report").stdout
+    for id, name in ((a, "a"), (b, "b"), (c, "c")):
+        assert f"+++ b/{name}" in tabq.run("diff", id).stdout

@@ -111,7 +111,7 @@ void run(const Args& args) {
     while (const auto frame = kept.next()) on_frame(*frame);
   }
   if (!text && !runner::WorkDir(tab.name()).items().empty()) {
-    fail_on(tab, Code::not_found, "each item has a transcript of its own",
+    fail_on(tab, Code::not_found, "there is a transcript for each item",
             "see one with " + hint("tail", tab.name(), "ID"));
   }
   if (!text) fail_on(tab, Code::not_found, "no agent runs", "no output of an earlier one is kept");

@@ -203,10 +203,14 @@ void run(const Args& args) {
   const auto since = args.text(since_option);
   const Time from = since ? parse_past_time(*since) : Time::min();
   auto tab = open_tab(args);
-  runner::TabResults results(tab, note);
   if (args.has(report_option)) {
+    runner::TabResults results(tab, note);
     const auto turns = reported_turns(results, from);
     return print(report_of(tab.items({.limit = 1}).value(), turns));
+  }
+  // This logs what had landed before a kill. The rest of the log needs no repository.
+  if (const auto opened = attempt([&] { const runner::TabResults results(tab, note); }); !opened.ok()) {
+    note(opened.error().message);
   }
   auto turns = tab.history().value();
   std::erase_if(turns, [from](const Turn& turn) { return turn.ended_at < from; });

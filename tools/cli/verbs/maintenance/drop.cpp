@@ -1,7 +1,7 @@
 // tabq drop: deletes a tab.
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "base/text/fail.hpp"
+#include "tabq/dependency_tracker.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/runner/awaited_commits/awaited_commits.hpp"
 #include "tools/runner/results/housekeeping.hpp"
@@ -22,21 +22,12 @@ void record_dependencies(std::string_view except) {
   }
 }
 
-void check_results(const std::string& name, bool force) {
-  // A killed worker's files are kept before its workspace goes.
-  if (auto tab = Tab::open(name, {.create = false, .spin = Spin::never}); tab.ok()) {
-    const auto recovered = attempt([&] { const runner::TabResults results(tab.value(), note); });
-    if (!force) recovered.value();
-  }
-  runner::check_removable(name, force);
-}
-
 void run(const Args& args) {
   // A named tab is not opened, so that a damaged one can be dropped too.
   const auto named = named_tab(args);
   const std::string name = named ? *named : open_tab(args).name();
   check_name(name).value();
-  check_results(name, args.has(force_option));
+  runner::check_removable(name, args.has(force_option), note);
   record_dependencies(name);
   drop_tab(name, args.has(force_option)).value();
   record_dependencies(name);

@@ -1,0 +1,1 @@
+tabq_test(records_test SOURCES records_test.cpp LIBRARIES tabq_tools_runner_records)
