@@ -165,25 +165,23 @@ Commit ResultsBranch::follow_head() {
   }
 }
 
-bool ResultsBranch::move(const Commit& from, const Commit& to, const std::string& reason) {
-  check_movable();
-  const std::vector<RefUpdate> updates{{ref_, from, to}, {landed_ref_, from, to}};
-  if (update_refs(repository_, updates, reason)) return true;
-  Memory memory(folder_);
-  return survey(memory).tip == from && update_refs(repository_, updates, reason);
-}
-
 bool ResultsBranch::advance(const Commit& from, const Commit& to) {
   const Fd held = lock();
-  return move(from, to, "tabq: land");
+  check_movable();
+  const std::vector<RefUpdate> updates{{ref_, from, to}, {landed_ref_, from, to}};
+  if (update_refs(repository_, updates, "tabq: land")) return true;
+  Memory memory(folder_);
+  return survey(memory).tip == from && update_refs(repository_, updates, "tabq: land");
 }
 
 bool ResultsBranch::rewrite(const Commit& from, const Commit& to) {
   const Fd held = lock();
+  check_movable();
+  // The branch moves alone, as if the user had moved it. Whichever survey comes next keeps what it lost.
+  if (!update_refs(repository_, {{ref_, from, to}}, "tabq: reject")) return false;
   Memory memory(folder_);
-  memory.followed.clear();
-  memory.save();
-  return move(from, to, "tabq: reject");
+  survey(memory);
+  return true;
 }
 
 std::optional<Commit> ResultsBranch::find_item(Id id, const Commit& since) const {

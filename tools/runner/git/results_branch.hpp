@@ -17,7 +17,7 @@ struct Results {
   std::vector<LoggedCommit> commits;
   /// Those of them that the user has not taken.
   std::set<Commit> unaccepted;
-  /// Unaccepted items whose commits the user took off the branch with git. The commits are kept work.
+  /// Unaccepted items whose commits were taken off the branch. The commits are kept work.
   std::set<Id> dropped;
   /// When the user last took all that was unaccepted.
   Time accepted_at;
@@ -44,7 +44,7 @@ class ResultsBranch {
   /// Moves the branch to `to`, on disk, if it is still at `from`. Otherwise returns false. Throws as
   /// check_movable() does.
   bool advance(const Commit& from, const Commit& to);
-  /// The same for a `to` that lacks some of the commits of `from`.
+  /// The same for a `to` that lacks some of the commits of `from`. Those of items become kept work.
   bool rewrite(const Commit& from, const Commit& to);
 
   /// The item's commit among those that the branch has and `since` has not, by its trailer.
@@ -62,7 +62,6 @@ class ResultsBranch {
   struct Memory;
   [[nodiscard]] Fd lock() const;
   Results survey(Memory& memory);
-  bool move(const Commit& from, const Commit& to, const std::string& reason);
 
   const Repository& repository_;
   std::string tab_;

@@ -11,7 +11,6 @@
 #include "tabq/dependency_tracker.hpp"
 #include "tabq/item_rules.hpp"
 #include "tabq/work.hpp"
-#include "tools/runner/git/kept_work.hpp"
 #include "tools/runner/git/merging.hpp"
 
 namespace tabq::runner {
@@ -255,7 +254,6 @@ Rejected reject(TabResults& results, const std::set<Id>& ids) {
   const auto tip = rejection.plan(chosen);
 
   for (const ItemResult* item : items) {
-    if (item->commit) git::keep_commit(*results.repository, results.tab.name(), item->turn.id, *item->commit);
     if (!results.work.load(item->turn.id)) results.work.save(item->turn);
   }
   write_file_synced(results.work / intent_file, fmt::format("{}\n", fmt::join(chosen, " ")));

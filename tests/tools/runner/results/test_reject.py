@@ -121,5 +121,6 @@ def test_a_kill_after_any_step_leaves_all_or_nothing(tabq, morning, repo, next_v
         assert morning.unaccepted() == [a, b, c]
     tabq.run(*next_verb)
     assert repo.landed() == [c]
+    assert all(f"+++ b/{name}" in tabq.run("diff", id).stdout for id, name in ((a, "a"), (b, "b")))
     assert [turn["id"] for turn in tabq.json("log") if turn["outcome"] == "rejected"] == [a, b]
     assert [item["outcome"] for item in morning.review().values()] == ["rejected", "rejected", "ok"]
