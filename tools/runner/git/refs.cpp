@@ -6,6 +6,7 @@
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "tools/runner/records/files.hpp"
 
 namespace tabq::git {
 namespace {
@@ -107,6 +108,8 @@ bool update_refs(const Repository& repository, const std::vector<RefUpdate>& upd
   }
   if (orders.empty()) return true;
   const std::vector<std::string> arguments{"update-ref", "--no-deref", "-m", reason, "--stdin"};
+  const std::filesystem::path file = repository.common_dir() + "/" + updates.front().ref;
+  const bool keeps_folder = updates.front().to && is_object_id(first_line(file));
   for (Output output; (output = repository.try_run(arguments, orders)).status != 0;) {
     const auto is_at = [&](std::optional<Commit> RefUpdate::* side) {
       return [&, side](const RefUpdate& update) { return read_ref(repository, update.ref) == update.*side; };
@@ -119,7 +122,8 @@ bool update_refs(const Repository& repository, const std::vector<RefUpdate>& upd
     for (const auto& update : updates) was_locked |= outlast_lock(repository, update.ref);
     if (!was_locked) output_or_throw(arguments, std::move(output));
   }
-  repository.sync_ref(updates.front().ref);
+  // The folders above it matter only if git has just made its own. Each sync holds up every landing.
+  keeps_folder ? runner::sync_folder(file.parent_path()) : repository.sync_ref(updates.front().ref);
   return true;
 }
 

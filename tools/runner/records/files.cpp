@@ -13,10 +13,6 @@ namespace {
 
 std::string folder_of(const std::string& path) { return std::filesystem::path(path).parent_path(); }
 
-void sync_folder(const std::string& path) {
-  checked(::fsync(Fd::open(path, O_RDONLY | O_DIRECTORY).get()), "sync", path);
-}
-
 Fd create_with_folder(const std::string& path, int flags) {
   if (Fd file = Fd::try_open(path, flags | O_CREAT)) return file;
   make_folders_synced(folder_of(path));
@@ -36,6 +32,10 @@ void queue_for_lock(Fd copy, Fd done) {
 }
 
 }  // namespace
+
+void sync_folder(const std::string& path) {
+  checked(::fsync(Fd::open(path, O_RDONLY | O_DIRECTORY).get()), "sync", path);
+}
 
 void make_folders_synced(const std::string& path) {
   if (::access(path.c_str(), F_OK) == 0) return;

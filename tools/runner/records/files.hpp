@@ -9,6 +9,9 @@
 
 namespace tabq::runner {
 
+/// Returns once the names in a folder are on disk.
+void sync_folder(const std::string& path);
+
 /// Makes a folder and its missing parents, each with mode 0700, and returns once they are on disk.
 void make_folders_synced(const std::string& path);
 

@@ -50,8 +50,8 @@ void check_only_items(const std::vector<git::LoggedCommit>& incoming, const git:
        moved ? fmt::format("switch to {}, where the work began, or ", short_branch(found.home)) : "", branch);
 }
 
-/// The last of the first commits that `head` has copied, as by a squash. Merged again, they would conflict with
-/// later ones that change the same lines.
+/// The last of the first commits that `head` has copied, as by a squash. Merged again, they would conflict
+/// with later ones that change the same lines.
 std::optional<git::Commit> last_copied(const git::Repository& checkout, const std::string& tab,
                                        const git::Results& found, const git::Head& head) {
   const git::LoggedCommit& first = found.commits.front();
@@ -66,8 +66,8 @@ std::optional<git::Commit> last_copied(const git::Repository& checkout, const st
   return last;
 }
 
-git::Commit merge_commit(const TabResults& results, const git::Repository& checkout, const git::Results& found,
-                         const git::Head& head) {
+git::Commit merge_commit(const TabResults& results, const git::Repository& checkout,
+                         const git::Results& found, const git::Head& head) {
   const std::string branch = results.branch->name();
   const auto taken = last_copied(checkout, results.tab.name(), found, head);
   const auto merged = git::Merger(checkout).merge(head.commit, found.tip.value(), taken,

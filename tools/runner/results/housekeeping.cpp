@@ -138,7 +138,8 @@ void check_removable(const std::string& tab, bool force, const Tell& tell) {
   if (auto opened = Tab::open(tab, {.create = false, .spin = Spin::never}); opened.ok()) {
     const auto recovered = attempt([&] { return TabResults(opened.value(), tell).recovered; });
     if (!force && !recovered.value()) {
-      fail(Code::conflict, "a workspace of tab \"{}\" has work that is not kept yet; --force deletes it", tab);
+      fail(Code::conflict, "a workspace of tab \"{}\" has work that is not kept yet; --force deletes it",
+           tab);
     }
   }
   const auto repository = force ? readable_repository(work) : recorded_repository(work);

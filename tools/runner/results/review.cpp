@@ -118,7 +118,8 @@ void measure(const TabResults& results, std::vector<ItemResult>& items) {
   auto stats = git::diff_stats(*results.repository, commits);
   for (auto& item : items) {
     // git prints nothing for a commit that it has since deleted, nor for one that changes nothing.
-    if (item.commit && !stats.contains(*item.commit) && item.standing != Standing::on_branch) item.commit.reset();
+    if (item.commit && !stats.contains(*item.commit) && item.standing != Standing::on_branch)
+      item.commit.reset();
     if (item.commit) item.stat = stats[*item.commit];
   }
 }

@@ -1,9 +1,9 @@
 #include <fcntl.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <csignal>
 #include <filesystem>
-#include <atomic>
 #include <thread>
 
 #include "base/os/process.hpp"
@@ -29,18 +29,15 @@ class Records : public ::testing::Test {
 };
 
 TEST_F(Records, ARecordKeepsEveryByte) {
-  const Turn turn{7,
-                  std::string("\n 12\0\xff\n", 7),
-                  Outcome::conflict,
-                  Time(Millis(1)),
-                  Time(Millis(2)),
-                  "",
-                  {{"empty", ""}, {" spaced\n", " 3\n"}}};
+  const Turn turn{
+      7,  std::string("\n 12\0\xff\n", 7),       Outcome::conflict, Time(Millis(1)), Time(Millis(2)),
+      "", {{"empty", ""}, {" spaced\n", " 3\n"}}};
   EXPECT_FALSE(work.load(7));
   work.save(turn);
   const Turn loaded = work.load(7).value();
-  EXPECT_EQ(std::tie(loaded.id, loaded.data, loaded.outcome, loaded.started_at, loaded.ended_at, loaded.attributes),
-            std::tie(turn.id, turn.data, turn.outcome, turn.started_at, turn.ended_at, turn.attributes));
+  EXPECT_EQ(
+      std::tie(loaded.id, loaded.data, loaded.outcome, loaded.started_at, loaded.ended_at, loaded.attributes),
+      std::tie(turn.id, turn.data, turn.outcome, turn.started_at, turn.ended_at, turn.attributes));
   EXPECT_EQ(work.items(), std::vector<Id>{7});
   work.forget(7);
   EXPECT_TRUE(work.items().empty());
@@ -100,7 +97,8 @@ TEST_F(Records, OneAtATimeHasTheLock) {
 
 TEST_F(Records, AWaiterThatGivesUpLeavesTheLockToTheNext) {
   std::optional<Fd> held = work.lock_branch();
-  EXPECT_THROW((void)work.lock_branch([](Poller&, Instant) { throw Failure(Code::timeout, "enough"); }), Failure);
+  EXPECT_THROW((void)work.lock_branch([](Poller&, Instant) { throw Failure(Code::timeout, "enough"); }),
+               Failure);
   const Fd next = work.lock_branch([&](Poller& poller, Instant deadline) {
     held.reset();
     poller.wait(deadline);

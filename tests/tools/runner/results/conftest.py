@@ -11,7 +11,7 @@ class Morning:
         self._repo = repo
 
     def work(self, *scripts, status=0):
-        """Queues each script, which may be a tuple with options, runs all that is queued, and returns the ids."""
+        """Queues each script, or tuple of a script and options, runs the queue, and returns the ids."""
         ids = [self._tabq.add(*((each,) if isinstance(each, str) else each)) for each in scripts]
         self._tabq.run("work", "--", "sh", status=status)
         return ids

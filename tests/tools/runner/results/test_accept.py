@@ -17,7 +17,10 @@ def test_accept_leaves_the_users_other_changes_alone(tabq, morning, repo, moved_
     tip = repo.git("rev-parse", "tabq/test")
 
     def changes():
-        return [repo.git(*each.split()) for each in ("status --short --ignored", "diff", "diff --cached", "stash list")]
+        return [
+            repo.git(*each.split())
+            for each in ("status --short --ignored", "diff", "diff --cached", "stash list")
+        ]
 
     before = changes()
     tabq.run("accept", cwd=tabq.home)
@@ -32,7 +35,7 @@ def test_accept_leaves_the_users_other_changes_alone(tabq, morning, repo, moved_
 @pytest.mark.parametrize("mine", ["README", "new", "ignored/forced", "ignored/folder/file"])
 def test_accept_overwrites_no_file(tabq, morning, repo, mine, moved_on):
     ids = morning.work(
-        "mkdir ignored; for f in README new ignored/forced ignored/folder; do echo x > $f; done; echo > .gitignore"
+        "mkdir ignored; echo x | tee README new ignored/forced ignored/folder; echo > .gitignore"
     )
     if moved_on:
         repo.commit({"mine": "1\n"})
@@ -57,7 +60,11 @@ def test_accept_brings_no_commit_of_another_branch(tabq, morning, repo):
     repo.git("switch", "--create", "feature")
     repo.commit({"half": "done\n"}, "Half done")
     morning.add_files("a")
-    for place, words in ((["main"], "Half done"), (["tabq/test"], "itself"), (["--detach", "tabq/test"], "detached")):
+    for place, words in (
+        (["main"], "Half done"),
+        (["tabq/test"], "itself"),
+        (["--detach", "tabq/test"], "detached"),
+    ):
         repo.git("switch", *place)
         before = repo.fingerprint()
         said = tabq.run("accept", status=4).stderr
@@ -106,7 +113,9 @@ def test_accept_clears_items_that_ran_in_place(tabq):
 
 
 def test_drop_waits_for_accept_and_leaves_kept_work(tabq, morning, repo):
-    _, failed = morning.work("echo a > a; mkdir -p ignored/x/y; chmod 500 ignored/x", "echo b > b; false", status=1)
+    _, failed = morning.work(
+        "echo a > a; mkdir -p ignored/x/y; chmod 500 ignored/x", "echo b > b; false", status=1
+    )
     tabq.run("skip", failed)
     assert "1 unaccepted commit" in tabq.run("drop", status=4).stderr
     tabq.run("accept")

@@ -3,6 +3,7 @@ import signal
 import subprocess
 
 import pytest
+
 from support.process import is_running
 
 
@@ -40,7 +41,12 @@ def test_items_that_need_it_are_named_and_nothing_changes(tabq, morning, repo):
     )
     before = (repo.git("for-each-ref"), tabq.json("log"), morning.review())
     said = tabq.run("reject", ids[0], status=4).stderr
-    for words in ("item 2 conflicts in a", "item 3 fails its check", "item 5 depends", "reject -t test 1 2 3 4 5`"):
+    for words in (
+        "item 2 conflicts in a",
+        "item 3 fails its check",
+        "item 5 depends",
+        "reject -t test 1 2 3 4 5`",
+    ):
         assert words in said
     assert "item 6" not in said
     tabq.run("reject", ids[5], 99, status=1)

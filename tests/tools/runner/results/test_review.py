@@ -39,7 +39,12 @@ def test_the_review_has_every_item_with_those_that_need_you_first(tabq, morning,
         assert advice in text
     assert "changed nothing" in tabq.run("log").stdout
     report = tabq.run("log", "--report").stdout
-    for words in ("Landed: 1 commit, 3 files +2 -0", review[1]["commit"][:12], "changed nothing", "it is wrong"):
+    for words in (
+        "Landed: 1 commit, 3 files +2 -0",
+        review[1]["commit"][:12],
+        "changed nothing",
+        "it is wrong",
+    ):
         assert words in report
 
 
