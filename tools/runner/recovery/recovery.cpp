@@ -25,6 +25,19 @@ void log_as_landed(Tab& tab, const WorkDir& work, Item item, const git::Commit& 
   tab.log(turn).value();
 }
 
+/// The item of an attempt that has left the queue, unless its landing is logged. A person may have skipped or
+/// removed it while it seemed only to have exited.
+std::optional<Item> removed_item(Tab& tab, const AttemptNote& note) {
+  const auto history = tab.history().value();
+  const auto last = std::ranges::find(history.rbegin(), history.rend(), note.id, &Turn::id);
+  if (last != history.rend() && last->outcome == Outcome::ok) return std::nullopt;
+  Item item{.id = note.id, .data = note.text};
+  if (last != history.rend()) item.attributes = last->attributes;
+  item.attributes.insert_or_assign(std::string(tag::started), note.started);
+  item.attributes.insert_or_assign(std::string(tag::base), note.base);
+  return item;
+}
+
 /// Returns the attempt's commit if it had landed. Otherwise keeps its files.
 std::optional<git::Commit> find_or_keep(const std::string& tab, const Lease& lease, const AttemptNote& note) {
   auto repository = git::Repository::find(note.repository);
@@ -44,6 +57,7 @@ bool wind_up(Tab& tab, const WorkDir& work, const Lease& lease, const AttemptNot
   const bool active = item && item->state == State::active;
   if (same_attempt && active) return false;
   const auto landed = note.base.empty() ? std::nullopt : find_or_keep(tab.name(), lease, note);
+  if (landed && !item) item = removed_item(tab, note);
   if (landed && item && !active && item->data == note.text) {
     log_as_landed(tab, work, *item, *landed);
   } else if (landed && item && !active) {
