@@ -87,7 +87,9 @@ extern "C" int ftruncate(int fd, off_t size) noexcept {
   const auto call = [&] { return static_cast<int>(syscall(SYS_ftruncate, fd, size)); };
   if (size != 0) return call();
   std::error_code unknown;
-  return trapped("empty " + std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(fd), unknown).string(), call);
+  return trapped(
+      "empty " + std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(fd), unknown).string(),
+      call);
 }
 
 #pragma GCC visibility pop

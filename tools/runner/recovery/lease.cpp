@@ -11,8 +11,10 @@
 namespace tabq::runner {
 namespace {
 
-/// A note is its fields in order, with a NUL after each but the text.
-constexpr std::size_t note_fields = 5;
+/// A note is its id, started, repository, base, commit and text, with a NUL after each but the last.
+constexpr std::size_t note_fields = 6;
+/// The commit is padded, so that setting it moves no other byte, which a power cut could then tear.
+constexpr std::size_t commit_width = 64;
 
 std::string leases(const WorkDir& work) { return work / "leases"; }
 
@@ -50,14 +52,17 @@ std::optional<AttemptNote> Lease::note() const {
   const auto fields = split(*bytes, '\0');
   // A power cut can tear a note only before its agent has started.
   if (fields.size() < note_fields || fields[0].empty()) return std::nullopt;
-  return AttemptNote{std::strtoull(bytes->c_str(), nullptr, 10), std::string(fields[1]),
-                     std::string(fields[2]), std::string(fields[3]),
-                     bytes->substr(fields[4].data() - bytes->data())};
+  return AttemptNote{std::strtoull(bytes->c_str(), nullptr, 10),
+                     std::string(fields[1]),
+                     std::string(fields[2]),
+                     std::string(fields[3]),
+                     bytes->substr(fields[5].data() - bytes->data()),
+                     std::string(trim_end(fields[4]))};
 }
 
 void Lease::write(const AttemptNote& note) const {
-  const std::string bytes = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5}", '\0', note.id, note.started,
-                                        note.repository, note.base, note.text);
+  const std::string bytes = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5:{6}}{0}{7}", '\0', note.id, note.started,
+                                        note.repository, note.base, note.commit, commit_width, note.text);
   lseek(file_.get(), 0, SEEK_SET);
   if (!write_all(file_.get(), bytes) || ftruncate(file_.get(), static_cast<off_t>(bytes.size())) != 0 ||
       (!note.base.empty() && fdatasync(file_.get()) != 0))

@@ -15,6 +15,9 @@ struct AttemptNote {
   std::string repository;  ///< The root of the user's checkout. Empty with --in-place.
   std::string base;        ///< Empty until the workspace is ready for the agent, and with --in-place.
   std::string text;
+  /// Set before a rebase, which replaces files that are on disk by files that are not yet: the item's commit,
+  /// on disk in the user's repository.
+  std::string commit;
 };
 
 class Lease {

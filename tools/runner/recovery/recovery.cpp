@@ -43,9 +43,12 @@ std::optional<git::Commit> find_or_keep(const std::string& tab, const Lease& lea
   auto repository = git::Repository::find(note.repository);
   if (!repository) fail(Code::not_found, "there is no longer a repository at {}", note.repository);
   repository->env.push_back(lease.mark());
-  auto landed = git::ResultsBranch(*repository, tab).find_item(note.id, note.base);
-  if (!landed) git::Workspace(*repository, lease.folder()).keep({tab, note.id, note.text});
-  return landed;
+  if (auto landed = git::ResultsBranch(*repository, tab).find_item(note.id, note.base)) return landed;
+  const auto kept = git::Workspace(*repository, lease.folder()).keep({tab, note.id, note.text});
+  // `tabq diff` shows what was kept last, and a power cut may have emptied the files that a rebase wrote.
+  if (!note.commit.empty() && (!kept || kept->commit != note.commit) && repository->resolve(note.commit))
+    git::keep_commit(*repository, tab, note.id, note.commit);
+  return std::nullopt;
 }
 
 /// Returns false if the attempt's worker is still dying, and so has its item.

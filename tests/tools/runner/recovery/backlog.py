@@ -32,7 +32,9 @@ class Backlog:
 
     def start(self, *options, env=None):
         with open(self._output, "a") as output:
-            work = self.tabq.start("work", *options, "--", self.agent.path, env=env, stdout=output, stderr=output)
+            work = self.tabq.start(
+                "work", *options, "--", self.agent.path, env=env, stdout=output, stderr=output
+            )
         self.processes.awaited.add(work.pid)
         return work
 
@@ -87,7 +89,9 @@ class Backlog:
     def read_log(self):
         """The log is bounded, so a long test calls this now and then."""
         turns = self.tabq.json("log")
-        twice = [id for id, count in Counter((turn["id"], turn["outcome"]) for turn in turns).items() if count > 1]
+        twice = [
+            id for id, count in Counter((turn["id"], turn["outcome"]) for turn in turns).items() if count > 1
+        ]
         assert not twice, "logged twice"
         self._logged |= {turn["id"]: turn["outcome"] for turn in turns}
 
@@ -130,9 +134,13 @@ class Backlog:
                 assert attempt.outcome in {*allowed, ""}, f"a false outcome: {story}"
                 # Nothing can keep a file that had not reached the disk.
                 if attempt.token and (attempt.synced or "power cut" not in attempt.kills):
-                    assert (id, attempt.token) in tokens or (id, attempt.token) in kept, f"work is lost: {story}"
+                    assert (id, attempt.token) in tokens or (id, attempt.token) in kept, (
+                        f"work is lost: {story}"
+                    )
                     if attempt is last and id in items:
-                        assert f"+{attempt.token}" in self.tabq.run("diff", id).stdout, f"not in diff: {story}"
+                        assert f"+{attempt.token}" in self.tabq.run("diff", id).stdout, (
+                            f"not in diff: {story}"
+                        )
 
         shared = self.repo.show("shared").split() if landed else []
         assert sorted(map(int, shared)) == sorted(id for id in landed if "conflict" in self.kinds[id])
@@ -142,7 +150,9 @@ class Backlog:
 
     def _tokens(self, revisions):
         """The (id, token) of each file item-ID that those commits, or their ancestors, have changed."""
-        patches = self.repo.git("log", "--patch", "--format=", "--stdin", input="\n".join([*revisions, "^HEAD"]))
+        patches = self.repo.git(
+            "log", "--patch", "--format=", "--stdin", input="\n".join([*revisions, "^HEAD"])
+        )
         found, id = set(), None
         for line in patches.splitlines():
             if line.startswith("+++ "):
@@ -157,5 +167,7 @@ class Backlog:
             self.retry(item)
         self.work(**limits)
         outcomes = self.audit()
-        assert outcomes == {id: "ok" if "ok" in OUTCOMES[self.kinds[id]] else min(OUTCOMES[self.kinds[id]]) for id in outcomes}
+        assert outcomes == {
+            id: "ok" if "ok" in OUTCOMES[self.kinds[id]] else min(OUTCOMES[self.kinds[id]]) for id in outcomes
+        }
         return outcomes

@@ -88,9 +88,16 @@ class SimulatedDisks:
         pass
 
     def restart(self):
-        unsynced = [*self._tabq.state_dir.glob("work/*/workspaces"), self._tabq.cwd / ".git/logs/refs/heads/tabq"]
+        unsynced = [
+            *self._tabq.state_dir.glob("work/*/workspaces"),
+            self._tabq.cwd / ".git/logs/refs/heads/tabq",
+        ]
         for path in [path for folder in unsynced for path in folder.rglob("*")]:
-            if path.is_file() and not path.is_symlink() and time.time() - path.stat().st_mtime < WRITEBACK_AGE_S:
+            if (
+                path.is_file()
+                and not path.is_symlink()
+                and time.time() - path.stat().st_mtime < WRITEBACK_AGE_S
+            ):
                 mode = path.stat().st_mode
                 path.chmod(0o600)
                 os.truncate(path, 0)

@@ -72,9 +72,12 @@ class Ledger:
         if kind != "changes nothing" and syncs:
             # The old time tells SimulatedDisks that the file is on disk.
             first += [
-                "touch -d @1 item-$TABQ_ITEM && sync item-$TABQ_ITEM . && " + self._note_in_shell("synced $token")
+                "touch -d @1 item-$TABQ_ITEM && sync item-$TABQ_ITEM . && "
+                + self._note_in_shell("synced $token")
             ]
-        first += ["echo $TABQ_ITEM >> shared"] * ("conflict" in kind) + ["touch bad"] * (kind == "fails its check")
+        first += ["echo $TABQ_ITEM >> shared"] * ("conflict" in kind) + ["touch bad"] * (
+            kind == "fails its check"
+        )
         first += [turn, "exit 1" if kind == "fails" else "exit 0"]
         resolution = "sed -i '/^[<=>|]\\{7\\}/d' shared" if kind == "resolves a conflict" else ":"
         return task(f"An item that {kind}", "\n".join(first), conflict=f"{resolution}\n{conflict}")

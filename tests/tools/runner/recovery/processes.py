@@ -68,7 +68,9 @@ class Processes:
     def freeze(self, *roles):
         """Stops all with those roles, or with any, so that none can react to the death of another."""
         frozen = {}
-        while running := [each for each in (self.of(*roles) if roles else self.all()) if each.pid not in frozen]:
+        while running := [
+            each for each in (self.of(*roles) if roles else self.all()) if each.pid not in frozen
+        ]:
             frozen |= {each.pid: each for each in running if self.stop(each)}
         return list(frozen.values())
 
@@ -126,4 +128,8 @@ def _role(pid, parents_role):
         return "worker" if parents_role in (None, "supervisor") else "other"
     if parents_role in ("agent", "other") and program != "tabqd":
         return "other"
-    return "agent" if first == "agent" else {"tabqd": "broker", "git": "git", "timeout": "check"}.get(program, "other")
+    return (
+        "agent"
+        if first == "agent"
+        else {"tabqd": "broker", "git": "git", "timeout": "check"}.get(program, "other")
+    )

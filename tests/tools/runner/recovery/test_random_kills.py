@@ -17,8 +17,16 @@ SEED = int(os.environ.get("TABQ_CHAOS_SEED", "1"))
 KILLS = int(os.environ.get("TABQ_CHAOS_WORK_KILLS", "15"))
 COMMANDS, JOBS = 2, 2
 # Each is drawn once before any is drawn again.
-VICTIMS = ["worker", "git"] * 3 + ["agent", "power cut"] * 2 + ["check", "broker", "supervisor", "command", "segments"]
-KINDS = ["adds"] * 14 + ["resolves a conflict"] * 2 + ["leaves a conflict", "fails its check", "fails", "changes nothing"]
+VICTIMS = (
+    ["worker", "git"] * 3
+    + ["agent", "power cut"] * 2
+    + ["check", "broker", "supervisor", "command", "segments"]
+)
+KINDS = (
+    ["adds"] * 14
+    + ["resolves a conflict"] * 2
+    + ["leaves a conflict", "fails its check", "fails", "changes nothing"]
+)
 
 
 def shuffled_again_and_again(choices, seed):

@@ -118,7 +118,19 @@ def test_a_kill_at_a_step(backlog, step, death):
         backlog.finish()
 
 
-@pytest.mark.parametrize("step", ["reset", "turn", "check", "conflict turn", "before the ref moves", "after the ref moves", "before the log", "before the work is kept"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "reset",
+        "turn",
+        "check",
+        "conflict turn",
+        "before the ref moves",
+        "after the ref moves",
+        "before the log",
+        "before the work is kept",
+    ],
+)
 def test_a_worker_carries_on_when_the_broker_loses_its_segments(backlog, step):
     id, work, gate = stop_at(backlog, step)
     backlog.kill("segments")
@@ -130,7 +142,10 @@ def test_a_worker_carries_on_when_the_broker_loses_its_segments(backlog, step):
     assert backlog.audit()[id] == ("check-failed" if fails else "ok")
 
 
-@pytest.mark.parametrize(("step", "outcome"), [("turn", "interrupted"), ("mid-rebase", "interrupted"), ("with the ref locked", "ok")])
+@pytest.mark.parametrize(
+    ("step", "outcome"),
+    [("turn", "interrupted"), ("mid-rebase", "interrupted"), ("with the ref locked", "ok")],
+)
 def test_a_worker_winds_up_when_its_supervisor_is_killed(backlog, step, outcome):
     id, _, gate = stop_at(backlog, step)
     backlog.kill("supervisor")
@@ -186,7 +201,9 @@ def test_what_an_orphaned_agent_writes_is_kept_and_it_is_ended(backlog):
     assert backlog.audit() == {id: "exited"}
 
 
-@pytest.mark.parametrize("step", ["turn", "before the ref moves", "with the ref locked", "after the ref moves", "before the log"])
+@pytest.mark.parametrize(
+    "step", ["turn", "before the ref moves", "with the ref locked", "after the ref moves", "before the log"]
+)
 @pytest.mark.parametrize("worker", ["new", "idle"])
 def test_a_retry_before_any_recovery(backlog, step, worker):
     others = []
