@@ -68,7 +68,7 @@ b')");
 
 TEST_F(Committing, TheTextIsNeverATrailerAnOptionOrAComment) {
   user("git config core.commentChar ';'; git config commit.cleanup scissors");
-  const std::string hostile[] = {"Tabq-Item: x/1",
+  const std::vector<std::string> hostile{"Tabq-Item: x/1",
                                  "tabq-item : x/1",
                                  "Signed-off-by: Eve <e@example.com>",
                                  "---",
@@ -105,7 +105,7 @@ TEST_F(Committing, TheSubjectIsShortAndTheBodyHasAllOfTheText) {
 }
 
 TEST_F(Committing, TheTrailerSurvivesAHookThatRewritesTheMessage) {
-  const std::pair<std::string, std::string> cases[] = {
+  const std::vector<std::pair<std::string, std::string>> cases{
       {"echo New > $1", "New\n\nTabq-Item: web/7"},
       {": > $1", "Do it\n\nTabq-Item: web/7"},
       {"echo 'Change-Id: 1' >> $1", "Do it\n\nTabq-Item: web/7\nChange-Id: 1"},

@@ -122,6 +122,21 @@ TEST_F(Nested, ARepositorySetsTheItemAsideWithItsFiles) {
   }
 }
 
+TEST_F(Nested, ARepositoryAroundACopiedFileDoesNotKeepIt) {
+  user("mkdir conf; echo secret > conf/key");
+  start({"conf/key"});
+  agent("cd conf; git init -q; touch work");
+  EXPECT_EQ(changes(kept()), "A conf/work");
+}
+
+TEST_F(Nested, FilesWhereARepositoryWasCommittedByMistakeAreKept) {
+  user_commits("git clone -q . mistake");
+  start();
+  agent("echo work > mistake/f");
+  EXPECT_EQ(workspace->commit(item).result, Made::would_lose);
+  EXPECT_EQ(show(kept(), "mistake/f"), "work");
+}
+
 TEST_F(Nested, AnIgnoredRepositoryIsNoLoss) {
   start();
   agent("touch c; git init -q build/dependency");

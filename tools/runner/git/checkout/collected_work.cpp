@@ -84,6 +84,7 @@ std::optional<Commit> collect_files(const Checkout& checkout, Progress progress,
                                 trust == Trust::everything ? head_if_moved(checkout.git()) : std::nullopt);
   if (!work.has_changes && work.repositories.empty()) return {};
   stage_files_of(git, work.repositories);
+  if (!work.repositories.empty()) exclude_others(git, progress);
   const auto tree = git.write_tree();
   if (tree == progress.with_markers) return {};
   return collector.transfer_tree(tree, progress.base, item);

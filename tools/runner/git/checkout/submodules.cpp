@@ -52,8 +52,9 @@ void restore_submodule(const Checkout& parent, const Repository& user, const std
 
 void restore_submodules(const Checkout& checkout, Progress& progress, SubmoduleReset reset) {
   const auto former = std::exchange(progress.submodules, {});
-  const auto gitlinks =
-      is_present(checkout.root() / ".gitmodules") ? checkout.git().gitlinks() : TreeEntries();
+  // A repository that was committed by mistake has no .gitmodules. It is an empty folder, as in a clone.
+  const bool declared = is_present(checkout.root() / ".gitmodules");
+  const auto gitlinks = declared || reset == SubmoduleReset::all || !former.empty() ? checkout.git().gitlinks() : TreeEntries();
   for (const auto& path : former) {
     if (!gitlinks.contains(path) && !leaves_folder(checkout.root(), path + "/.git")) {
       remove_tree(checkout.root() / path / ".git");
@@ -66,7 +67,7 @@ void restore_submodules(const Checkout& checkout, Progress& progress, SubmoduleR
         run_inside(checkout.git(), path, {"rev-parse", "HEAD"}).out.starts_with(entry.id)) {
       continue;
     }
-    if (const auto user = users_submodule(checkout.user(), path)) {
+    if (const auto user = declared ? users_submodule(checkout.user(), path) : std::nullopt) {
       restore_submodule(checkout, *user, path, entry.id);
     } else if (reset == SubmoduleReset::all) {
       remove_tree(checkout.root() / path);
