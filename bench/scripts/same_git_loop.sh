@@ -23,6 +23,7 @@ while read -r item; do
   in_repository for-each-ref --format='%(objectname) %(refname)' refs/heads refs/remotes refs/tags >/dev/null
   in_workspace read-tree --reset -u "$base"
   in_workspace ls-files --others --directory -z >/dev/null
+  in_workspace ls-files --stage -z >/dev/null
   sh <<END
 $item
 END

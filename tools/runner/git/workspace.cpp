@@ -7,6 +7,7 @@
 #include "checkout/copied_files.hpp"
 #include "checkout/git_dir.hpp"
 #include "checkout/item_commit.hpp"
+#include "checkout/rebasing.hpp"
 #include "checkout/staging.hpp"
 #include "checkout/submodules.hpp"
 #include "checkout/transfer.hpp"
@@ -94,31 +95,6 @@ Paths stage_files(const Checkout& checkout) {
     }
   }
   return add_files(git).skipped;
-}
-
-/// Runs the rebase with none of the user's habits, which could add to the commit or change its message.
-Output run_rebase(const Checkout& checkout, const Commit& base, const Commit& tip) {
-  return checkout.git().try_call({.arguments = {"-c",
-                                                "commit.cleanup=verbatim",
-                                                "-c",
-                                                "rebase.updateRefs=false",
-                                                "-c",
-                                                "rebase.rebaseMerges=false",
-                                                "-c",
-                                                "notes.rewrite.rebase=false",
-                                                "rebase",
-                                                "--quiet",
-                                                "--merge",
-                                                "--empty=drop",
-                                                "--no-autostash",
-                                                "--no-autosquash",
-                                                "--no-fork-point",
-                                                "--no-stat",
-                                                checkout.config().signs() ? "--gpg-sign" : "--no-gpg-sign",
-                                                "--onto",
-                                                tip,
-                                                base},
-                                  .env = checkout.config().commit_env()});
 }
 
 }  // namespace
@@ -251,24 +227,27 @@ Workspace::Rebased Workspace::rebase(const Commit& tip) {
   // Until the rebase has ended, the work is the commit, and not the files.
   if (std::exchange(progress.phase, Phase::check) != Phase::check) progress.save(folder_);
   checkout.mend(progress.commit);
-  auto ignored = checkout.restore(progress.commit, progress.private_paths);
-
-  auto output = run_rebase(checkout, progress.commit + '^', tip);
-  progress.conflicts = output.status == 0 ? Conflicts() : read_conflicts(git);
-  if (progress.conflicts.empty()) output_or_throw({"rebase"}, std::move(output));
   if (!progress.after_setup.empty())
     progress.after_setup = git.apply_changes(progress.base, progress.after_setup, tip);
   progress.base = tip;
-  restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
 
-  if (progress.conflicts.empty()) {
-    const auto head = first_line(git.git_dir / work_branch);
-    progress.commit = head == tip ? "" : head;
+  auto head = rebase_in_memory(checkout, progress.commit, tip);
+  Paths ignored;
+  if (!head) {
+    ignored = checkout.restore(progress.commit, progress.private_paths);
+    progress.conflicts = rebase_files(checkout, tip);
+    // The check had changed what the merge reads, such as .gitattributes.
+    if (progress.conflicts.empty()) head = rebase_in_memory(checkout, progress.commit, tip);
+    if (!head && progress.conflicts.empty()) fail(Code::system, "git cannot apply the item's commit on {}", tip);
+  }
+  if (head) {
+    progress.commit = *head == tip ? "" : *head;
+    restore_head(checkout, progress);
     begin_check(checkout, progress);
-    put_leftovers(git, progress, head);
-    return {head == tip ? std::nullopt : std::optional(head)};
+    return {*head == tip ? std::nullopt : head};
   }
 
+  restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
   const ScratchFolder folder(git.scratch);
   const auto apart = git.with_copied_index(folder);
   apart.run({"add", "--update"});

@@ -31,6 +31,14 @@ TEST_F(Rebasing, KeepsTheMessageAndDropsWhatTheCheckDid) {
   EXPECT_EQ(kept(), rebased);
 }
 
+TEST_F(Rebasing, LeavesTheItemsFilesSoThatABuildStaysWarm) {
+  start();
+  agent("echo mine > c; touch -d 2020-01-01 c");
+  commit();
+  ASSERT_TRUE(workspace->rebase(user_commits("touch other")).commit);
+  EXPECT_EQ(agent("date -r c +%Y"), "2020");
+}
+
 TEST_F(Rebasing, BringsNoCommitThatTheTipHasLost) {
   user_commits("touch rejected");
   const auto rebased = meet("touch c", "git reset -q --hard HEAD~; touch other").commit.value();

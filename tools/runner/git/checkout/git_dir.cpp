@@ -97,7 +97,7 @@ std::string config_text(const fs::path& git_dir, const Repository& user, const U
 std::optional<std::string> hooks_among_files(const Repository& user, const UserConfig& config) {
   const auto path = hooks_path(user, config).value_or("").lexically_relative(user.root());
   if (path.empty() || *path.begin() == "." || *path.begin() == ".." || *path.begin() == ".git") return {};
-  return path;
+  return path.string();
 }
 
 fs::path lfs_folder(const Repository& user, const UserConfig& config) {
@@ -121,9 +121,9 @@ void write_settings(const fs::path& git_dir, const Repository& user, const UserC
 
 void copy_hooks(const fs::path& git_dir, const Repository& user) {
   const auto to = git_dir / "hooks";
-  remove_tree(to);
-  make_folder(to);
   std::error_code none;
+  if (!fs::is_empty(to, none)) remove_tree(to);
+  make_folder(to);
   for (const auto& hook : fs::directory_iterator(fs::path(user.common_dir()) / "hooks", none)) {
     if (hook.path().extension() == ".sample" || !hook.exists(none)) continue;
     const auto copy = to / hook.path().filename();

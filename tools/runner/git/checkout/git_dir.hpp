@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../user_config.hpp"
-#include "files.hpp"
+#include "../files.hpp"
 
 namespace tabq::git {
 

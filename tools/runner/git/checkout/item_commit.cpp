@@ -41,8 +41,7 @@ Workspace::Committed commit_staged(const Checkout& checkout, const Progress& pro
                                    const CommitFor& item) {
   using Result = Workspace::Committed::Result;
   const auto& git = checkout.git();
-  const auto& config = checkout.config();
-  const auto signing = config.signs() ? std::optional(config.commit_env()) : std::nullopt;
+  const auto signing = checkout.signing();
   const auto message = commit_message(item);
   const auto staged = git.write_tree();
   // This spares `git commit` its look at every file.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "../repository.hpp"
-#include "files.hpp"
+#include "../files.hpp"
 
 namespace tabq::git {
 

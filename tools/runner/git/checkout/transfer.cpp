@@ -22,8 +22,9 @@ std::uint32_t objects_in(const Fd& pack) {
 }  // namespace
 
 void transfer_commit(const Plumbing& from, const Repository& to, const Commit& commit) {
-  const ScratchFolder folder(from.scratch);
-  const Fd pack = Fd::open(folder.path() / "pack", O_RDWR | O_CREAT);
+  make_folder(from.scratch);
+  const Fd pack = Fd::open(from.scratch / "pack", O_RDWR | O_CREAT | O_TRUNC);
+  remove_tree(from.scratch / "pack");
   const auto range = commit + "^!\n";
   const Call write{.arguments = {"pack-objects", "--revs", "--stdout", "--quiet", "--window=0", "--sparse",
                                  "--no-use-bitmap-index"},
@@ -44,7 +45,7 @@ void transfer_commit(const Plumbing& from, const Repository& to, const Commit& c
     std::error_code gone;
     if (entry.is_directory(gone) && entry.last_write_time(gone) >= started) sync_path(entry);
   }
-  sync_path(objects);
+  if (fs::last_write_time(objects) >= started) sync_path(objects);
 }
 
 void transfer_lfs(const fs::path& from, const fs::path& to) {

@@ -71,6 +71,7 @@ void make_folder(const fs::path& path) {
 
 void put_file(const fs::path& path, std::string_view bytes) {
   make_folder(path.parent_path());
+  if (fs::is_regular_file(status_of(path)) && read_file(path, bytes.size() + 1) == bytes) return;
   remove_tree(path);
   if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_EXCL).get(), bytes))
     fail_errno("write", path.string());
@@ -99,6 +100,7 @@ bool restore_access(const fs::path& path) {
 }
 
 void link_file(const fs::path& from, const fs::path& to) {
+  if (std::error_code missing; fs::is_regular_file(status_of(to)) && fs::equivalent(from, to, missing)) return;
   remove_tree(to);
   if (!fs::is_regular_file(status_of(from)) || link(from.c_str(), to.c_str()) == 0) return;
   fs::copy_file(from, to);
