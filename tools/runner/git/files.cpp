@@ -100,7 +100,8 @@ bool restore_access(const fs::path& path) {
 }
 
 void link_file(const fs::path& from, const fs::path& to) {
-  if (std::error_code missing; fs::is_regular_file(status_of(to)) && fs::equivalent(from, to, missing)) return;
+  if (std::error_code missing; fs::is_regular_file(status_of(to)) && fs::equivalent(from, to, missing))
+    return;
   remove_tree(to);
   if (!fs::is_regular_file(status_of(from)) || link(from.c_str(), to.c_str()) == 0) return;
   fs::copy_file(from, to);

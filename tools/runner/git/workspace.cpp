@@ -2,16 +2,16 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
-#include "checkout/collected_work.hpp"
-#include "checkout/conflicts.hpp"
 #include "checkout/copied_files.hpp"
 #include "checkout/git_dir.hpp"
-#include "checkout/item_commit.hpp"
-#include "checkout/rebasing.hpp"
 #include "checkout/staging.hpp"
 #include "checkout/submodules.hpp"
 #include "checkout/transfer.hpp"
-#include "checkout/work_selection.hpp"
+#include "commits/collected_work.hpp"
+#include "commits/conflicts.hpp"
+#include "commits/item_commit.hpp"
+#include "commits/rebasing.hpp"
+#include "commits/work_selection.hpp"
 
 namespace tabq::git {
 namespace {
@@ -238,7 +238,8 @@ Workspace::Rebased Workspace::rebase(const Commit& tip) {
     progress.conflicts = rebase_files(checkout, tip);
     // The check had changed what the merge reads, such as .gitattributes.
     if (progress.conflicts.empty()) head = rebase_in_memory(checkout, progress.commit, tip);
-    if (!head && progress.conflicts.empty()) fail(Code::system, "git cannot apply the item's commit on {}", tip);
+    if (!head && progress.conflicts.empty())
+      fail(Code::system, "git cannot apply the item's commit on {}", tip);
   }
   if (head) {
     progress.commit = *head == tip ? "" : *head;

@@ -69,13 +69,13 @@ b')");
 TEST_F(Committing, TheTextIsNeverATrailerAnOptionOrAComment) {
   user("git config core.commentChar ';'; git config commit.cleanup scissors");
   const std::vector<std::string> hostile{"Tabq-Item: x/1",
-                                 "tabq-item : x/1",
-                                 "Signed-off-by: Eve <e@example.com>",
-                                 "---",
-                                 "--amend",
-                                 "# Title",
-                                 "; ------------------------ >8 ------------------------",
-                                 "$(touch ~/ran)"};
+                                         "tabq-item : x/1",
+                                         "Signed-off-by: Eve <e@example.com>",
+                                         "---",
+                                         "--amend",
+                                         "# Title",
+                                         "; ------------------------ >8 ------------------------",
+                                         "$(touch ~/ran)"};
   for (const bool hooks : {false, true}) {
     if (hooks) hook("pre-commit", "true");
     for (const auto& line : hostile) {

@@ -42,7 +42,8 @@ INSTANTIATE_TEST_SUITE_P(
              clean.requireForce=true core.abbrev=5 core.logAllRefUpdates=false 'alias.a"b.c=!echo "\' core.hooksPath=$HOME
            do git config --global "${setting%%=*}" "${setting#*=}"; done; git clone -q . ~/used)",
         // An older git has no reftable.
-        "git clone -q --ref-format=reftable . ~/used || git clone -q . ~/used; cd ~/used; git checkout -q --detach",
+        "git clone -q --ref-format=reftable . ~/used || git clone -q . ~/used; cd ~/used; git checkout -q "
+        "--detach",
         "git worktree add -q ~/used; cd ~/used; git sparse-checkout set --sparse-index none",
         "git commit -q --allow-empty -m more; git clone -q --depth 1 file://$PWD ~/used",
         "git config uploadpack.allowFilter true; git clone -q --filter=blob:none --sparse file://$PWD ~/used",

@@ -27,7 +27,8 @@ class Checkout {
   [[nodiscard]] fs::path saved_index() const { return folder_ / "index"; }
   /// For Plumbing::commit_tree().
   [[nodiscard]] std::optional<std::vector<std::string>> signing() const {
- return config_.signs() ? std::optional(config_.commit_env()) : std::nullopt; }
+    return config_.signs() ? std::optional(config_.commit_env()) : std::nullopt;
+  }
 
   /// Whether the files are gone, and the git directory too.
   [[nodiscard]] bool is_deleted() const;

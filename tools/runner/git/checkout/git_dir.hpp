@@ -2,8 +2,8 @@
 /// write back to the user's.
 #pragma once
 
-#include "../user_config.hpp"
 #include "../files.hpp"
+#include "../user_config.hpp"
 
 namespace tabq::git {
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "../repository.hpp"
 #include "../files.hpp"
+#include "../repository.hpp"
 
 namespace tabq::git {
 

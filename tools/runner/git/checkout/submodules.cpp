@@ -54,7 +54,8 @@ void restore_submodules(const Checkout& checkout, Progress& progress, SubmoduleR
   const auto former = std::exchange(progress.submodules, {});
   // A repository that was committed by mistake has no .gitmodules. It is an empty folder, as in a clone.
   const bool declared = is_present(checkout.root() / ".gitmodules");
-  const auto gitlinks = declared || reset == SubmoduleReset::all || !former.empty() ? checkout.git().gitlinks() : TreeEntries();
+  const auto gitlinks =
+      declared || reset == SubmoduleReset::all || !former.empty() ? checkout.git().gitlinks() : TreeEntries();
   for (const auto& path : former) {
     if (!gitlinks.contains(path) && !leaves_folder(checkout.root(), path + "/.git")) {
       remove_tree(checkout.root() / path / ".git");

@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
+#include "../checkout/git_dir.hpp"
+#include "../checkout/staging.hpp"
+#include "../checkout/transfer.hpp"
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "commit_message.hpp"
-#include "git_dir.hpp"
-#include "staging.hpp"
-#include "transfer.hpp"
 #include "work_selection.hpp"
 
 namespace tabq::git {

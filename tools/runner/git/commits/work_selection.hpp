@@ -1,7 +1,7 @@
 /// Takes out of an index what is not the item's work.
 #pragma once
 
-#include "progress.hpp"
+#include "../checkout/progress.hpp"
 
 namespace tabq::git {
 

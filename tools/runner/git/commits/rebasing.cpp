@@ -14,8 +14,9 @@ std::optional<Commit> rebase_in_memory(const Checkout& checkout, const Commit& c
   if (merged.status == 1) return {};
   const auto tree = output_or_throw(merge, std::move(merged));
 
-  const auto fields = records(git.run({"rev-list", "--no-walk=unsorted", "--encoding=UTF-8", "--no-commit-header",
-                                       "--format=%T%x00%B%x00", stand_in, commit, "--"}));
+  const auto fields =
+      records(git.run({"rev-list", "--no-walk=unsorted", "--encoding=UTF-8", "--no-commit-header",
+                       "--format=%T%x00%B%x00", stand_in, commit, "--"}));
   if (tree == fields.at(0)) return tip;
   return git.commit_tree(tree, tip, fields.at(3), checkout.signing());
 }
@@ -24,7 +25,8 @@ Conflicts rebase_files(const Checkout& checkout, const Commit& tip) {
   // None of the user's habits apply, as they could add to the commit or change its message.
   const Call call{.arguments = {"-c", "commit.cleanup=verbatim", "-c", "rebase.updateRefs=false", "-c",
                                 "rebase.rebaseMerges=false", "rebase", "--quiet", "--merge", "--empty=drop",
-                                "--no-autostash", "--no-autosquash", "--no-fork-point", "--no-stat", "--onto", tip, "HEAD^"}};
+                                "--no-autostash", "--no-autosquash", "--no-fork-point", "--no-stat", "--onto",
+                                tip, "HEAD^"}};
   auto output = checkout.git().try_call(call);
   auto conflicts = read_conflicts(checkout.git());
   if (conflicts.empty()) output_or_throw(call.arguments, std::move(output));
