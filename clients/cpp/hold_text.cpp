@@ -223,7 +223,9 @@ Explanation explain_hold(const Txn& t, const Status& status, Hold hold) {
       return explain_schedule(t);
     case Hold::question:
       return {"The agent ended its turn with a question.",
-              fmt::format("Answer it in the agent's terminal, or run {}.", go_on)};
+              status.workers.empty()
+                  ? fmt::format("Answer it in the agent's terminal, or run {}.", go_on)
+                  : fmt::format("Read it in {}, and then run {}.", command("log", "--report"), go_on)};
   }
   return {};
 }

@@ -26,7 +26,7 @@ QueueFacts gather_facts(Txn& t) {
                    .disk_failed = t.h.disk_errno.load() != 0,
                    .paused = t.q.paused != 0,
                    .editing = t.q.editors != 0,
-                   .question = agent.asked_question != 0 && text_setting(t, "hold_on_question") == "true",
+                   .question = agent.asked_question != 0 && holds_on_question(t),
                    .needs_runner = first && !unrun_command(t, *first).empty(),
                    .dependents = t.q.dependent.first != 0,
                    .later_step = follow_up_due || (first && first->id == agent.clear_sent_for),

@@ -20,7 +20,7 @@ Decision screen_hold(const Agent& agent, const Timings& timings, i64 now_ms) {
 }
 
 /// The order of these tests is the order in which holds are shown when several apply. In a tab with workers,
-/// `agent` is blank but for `sent_ms`, so only the queue's own holds apply.
+/// `agent` is blank but for `sent_ms` and `asked_question`, so only the queue's own holds apply.
 Decision first_hold(const Agent& agent, const QueueFacts& facts, i64 now_ms) {
   const Timings& timings = facts.timings;
   if (facts.stopped) return {Hold::stopped};

@@ -39,6 +39,7 @@ inline std::string_view text_setting(const Txn& t, std::string_view name, std::s
 inline u32 count_setting(const Txn& t, std::string_view name, std::string_view built_in = {}) {
   return parse_count<u32>(text_setting(t, name, built_in)).value_or(0);
 }
+inline bool holds_on_question(const Txn& t) { return text_setting(t, "hold_on_question") == "true"; }
 Timings timings(const Txn& t);
 /// The text of the fallback prompt, or empty if there is none.
 std::string_view fallback_text(const Txn& t);

@@ -37,7 +37,10 @@ Found own_item(const Txn& t, Id id) {
 void add_worker(Txn& t, const WorkerState& worker) {
   const Ref ref = ring::pool::allocate(t, sizeof worker);
   t.set(t.q.client[t.slot].worker, ref);
-  if (t.q.workers == 0) t.set(t.q.failures, 0);
+  if (t.q.workers == 0) {
+    t.set(t.q.failures, 0);
+    t.set(t.q.agent.asked_question, 0);
+  }
   t.set(t.q.workers, t.q.workers + 1);
   store_worker(t, t.at<WorkerState>(ref), worker);
 }
@@ -176,6 +179,8 @@ void settle_item(Txn& t, Id id, Outcome outcome, std::string_view detail) {
   const bool logged = outcome == Outcome::ok || outcome == Outcome::dropped;
   (logged ? log_worked_item : set_aside)(t, item, outcome, detail);
   if (is_in_turn(place.activity)) count_turn(t);
+  if (outcome == Outcome::ok && holds_on_question(t) && ends_with_question(detail))
+    t.set(t.q.agent.asked_question, 1);
   store_worker(t, place, idle(place));
   t.commit();
   count_failure(t, outcome);

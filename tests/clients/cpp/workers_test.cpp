@@ -201,6 +201,18 @@ TEST_F(Workers, OnlyFailuresInARowPauseTheTab) {
   EXPECT_FALSE(status().paused);
 }
 
+TEST_F(Workers, HoldOnQuestionIsABrakeForThemToo) {
+  tab.set("hold_on_question", "true").value();
+  add("A");
+  add("B");
+  Tab own = worker();
+  take(own);
+  own.settle(1, Outcome::ok, "Shall I go on?").value();
+  EXPECT_EQ(take(own), "question");
+  tab.resume().value();
+  EXPECT_EQ(take(own), "B");
+}
+
 TEST_F(Workers, ManyWorkersDoNotOvershootMaxTurns) {
   tab.set("max_turns", "2").value();
   add("A", {{"repair", "1"}, {"check", "make"}});

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
@@ -94,7 +95,8 @@ void Attempt::prepare() {
   lease_->write(note_);
   directory_ = context_.options.directory;
   env_ = command_env(tab_, item_.id);
-  env_.push_back(lease_->mark());
+  env_.insert(env_.end(),
+              {lease_->mark(), "TABQ_STATE_DIR=" + state_dir().value(), "TABQ_PROGRAM=" + own_program()});
   if (repository != nullptr) prepare_workspace();
   env_.push_back("PWD=" + directory_);
 

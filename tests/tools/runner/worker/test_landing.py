@@ -161,6 +161,13 @@ def test_items_run_in_the_subfolder_that_work_was_started_in(tabq, repo):
     assert repo.commits()[0].files == ["new/a"]
 
 
+def test_an_item_can_queue_another_even_if_the_state_directory_is_relative(tabq, repo):
+    tabq.env["TABQ_STATE_DIR"] = "../state"
+    tabq.add('"$TABQ_PROGRAM" add "touch b"')
+    tabq.run("work", "--", "sh")
+    assert [each.files for each in repo.commits()] == [["b"]]
+
+
 def test_in_place_runs_checks_and_repairs_in_the_directory_itself(tabq, agent):
     id = tabq.add(task("Add a", "echo bad > a", "echo good > a"), "--check", "grep good a", "--repair", 1)
     tabq.run("work", "--in-place", "--", agent.path)
