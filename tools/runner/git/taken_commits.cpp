@@ -192,6 +192,7 @@ class TakenSearch {
   bool take_squashed() {
     if (left_.front().parents.empty()) return false;
     std::vector<Change> runs;
+    runs.reserve(left_.size());
     NetPaths paths;
     for (const auto& commit : left_) {
       runs.push_back({left_.front().parents.front(), commit.id, paths.add(changes_[commit.id]).hash()});

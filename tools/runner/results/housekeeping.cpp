@@ -4,6 +4,7 @@
 
 #include "base/text/fail.hpp"
 #include "review.hpp"
+#include "tools/runner/git/files.hpp"
 #include "tools/runner/git/kept_work.hpp"
 
 namespace tabq::runner {
@@ -20,21 +21,6 @@ constexpr std::string_view owner_file = "owner";
 std::string spelling_of(const std::string& tab, const WorkDir& work) {
   const std::string owner = read_file(work / owner_file).value_or("");
   return owner.empty() ? tab : owner.substr(owner.find('\n') + 1);
-}
-
-/// Build tools leave folders that cannot be written to.
-void remove_tree(const fs::path& path) {
-  std::error_code error;
-  fs::remove_all(path, error);
-  if (!error) return;
-  for (fs::recursive_directory_iterator at(path, error), end; !error && at != end; at.increment(error)) {
-    std::error_code ignored;
-    if (fs::is_directory(at->symlink_status(ignored))) {
-      fs::permissions(at->path(), fs::perms::owner_all, fs::perm_options::add, ignored);
-    }
-  }
-  fs::remove_all(path, error);
-  if (error) fail(Code::system, "cannot delete {}: {}", path.string(), error.message());
 }
 
 void retire_branch(git::ResultsBranch& branch, const Tell& tell) {
@@ -164,9 +150,9 @@ void remove_results(const std::string& tab, const Tell& tell) {
   // The owner file goes last, so that what a kill leaves is not taken for a new tab's.
   std::error_code missing;
   for (const auto& entry : fs::directory_iterator(work.path(), missing)) {
-    if (entry.path().filename() != owner_file) remove_tree(entry.path());
+    if (entry.path().filename() != owner_file) git::remove_tree(entry.path());
   }
-  remove_tree(work.path());
+  git::remove_tree(work.path());
 }
 
 }  // namespace tabq::runner
