@@ -127,15 +127,14 @@ def test_an_order_that_cannot_hold_adds_nothing(tabq, import_file, items, option
 
 
 def test_large_phases_are_one_change_with_short_attributes(tabq, import_file):
-    tabq.run("pause")
+    tabq.run("rm", tabq.add("makes the tab"))
     revision = tabq.json("ls")["revision"]
     plan = "".join(f"## {name}\n" + "".join(f"- [ ] {name} {i}\n" for i in range(1000)) for name in "AB")
     import_file("plan.md", plan, "--phases")
-    assert tabq.json("ls")["revision"] <= revision + 2
-    assert set(waits(tabq).values()) == {None, "1-1000"}
-    tabq.add("shifts the ids", "-t", "copy")
+    assert tabq.json("ls")["revision"] == revision + 1
+    assert set(waits(tabq).values()) == {None, "2-1001"}
     tabq.run("import", "-t", "copy", "-", input=tabq.run("export", "--format", "jsonl").stdout.encode())
-    assert set(waits(tabq, "-t", "copy").values()) == {None, "2-1001"}
+    assert set(waits(tabq, "-t", "copy").values()) == {None, "1-1000"}
 
 
 def test_export_keeps_what_is_still_awaited_under_the_new_ids(tabq, import_file, agent):

@@ -19,6 +19,12 @@ Exit give_up(const std::string& reason) {
 
 bool needs_retry(const Status& status) { return status.hold == Hold::stopped && !status.follow_up_at; }
 
+/// Whether tabq itself has paused a tab with items set aside, as at max_failures, and no item still runs.
+bool is_paused_after_failures(const Status& status) {
+  return status.set_aside != 0 && status.paused && !status.notice.empty() &&
+         std::ranges::all_of(status.workers, [](const Worker& worker) { return worker.item == 0; });
+}
+
 /// Whether each item is parked or waits for another.
 bool nothing_runs(const Status& status, const DependencyTracker& dependencies) {
   return status.items - status.parked == dependencies.waiting();
@@ -31,7 +37,7 @@ std::optional<Exit> end_of_tab(const Status& status, DependencyTracker& dependen
     return give_up(fmt::format("tab {} has {} set aside. See {}.", in_quotes(status.tab),
                                counted(status.set_aside, "item"), hint("review", status.tab)));
   }
-  if (needs_retry(status)) return give_up(status.reason + ' ' + status.fix);
+  if (needs_retry(status) || is_paused_after_failures(status)) return give_up(status.reason + ' ' + status.fix);
   // Workers go on with the other items, whatever becomes of one.
   if (const auto& item = dependencies.first_stuck(); item && status.workers.empty()) {
     const auto [reason, fix] = explain_stuck(*item, status.tab);
