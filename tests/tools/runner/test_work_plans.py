@@ -37,6 +37,15 @@ def test_wait_ends_only_when_all_that_is_left_waits_for_an_item_that_is_set_asid
     assert f"item {bad} is set aside" in tabq.run("wait", status=1).stderr
 
 
+def test_wait_ends_when_failures_in_a_row_have_paused_the_tab(tabq, repo):
+    for _ in range(4):
+        tabq.add("false")
+    waiting = tabq.start("wait")
+    tabq.run("work", *SH, status=1)
+    assert waiting.wait(30) == 1
+    assert tabq.json("ls")["set_aside"] == 3
+
+
 def test_an_edit_leaves_an_item_set_aside_and_its_retry_frees_the_chain(tabq, repo):
     id = tabq.add("echo 1 > a", "--check", "false")
     tabq.run("work", *SH, status=1)

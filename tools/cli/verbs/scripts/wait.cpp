@@ -37,7 +37,8 @@ std::optional<Exit> end_of_tab(const Status& status, DependencyTracker& dependen
     return give_up(fmt::format("tab {} has {} set aside. See {}.", in_quotes(status.tab),
                                counted(status.set_aside, "item"), hint("review", status.tab)));
   }
-  if (needs_retry(status) || is_paused_after_failures(status)) return give_up(status.reason + ' ' + status.fix);
+  if (needs_retry(status) || is_paused_after_failures(status))
+    return give_up(status.reason + ' ' + status.fix);
   // Workers go on with the other items, whatever becomes of one.
   if (const auto& item = dependencies.first_stuck(); item && status.workers.empty()) {
     const auto [reason, fix] = explain_stuck(*item, status.tab);
@@ -108,8 +109,8 @@ const Registration verb(
      .details =
          "Exits 1 as soon as an item stops, unless tabq will continue it, as after a usage limit.\n"
          "Also exits 1 if an item waits for another that can no longer end ok; under tabq work, only\n"
-         "once no other item can run. Exits 1 if it ends with an item set aside, or if all that are\n"
-         "left wait for items that are set aside or rejected.\n"
+         "once no other item can run. Exits 1 if it ends with an item set aside, as it does when all\n"
+         "that are left wait for items that are set aside or rejected, or tabq has paused the tab.\n"
          "With an ID, exits 0 once that item has ended ok or was dropped by its --if, now or earlier.\n"
          "Exits 1 if it is set aside, stopped, skipped, rejected or removed, or waits for one that is.",
      .examples = {"tabq wait --timeout 2h && git push", R"-(tabq wait "$(tabq add 'fix the build')")-"}});
