@@ -112,7 +112,7 @@ const Registration verb(
          "once no other item can run. Exits 1 if it ends with an item set aside, as it does when all\n"
          "that are left wait for items that are set aside or rejected, or tabq has paused the tab.\n"
          "With an ID, exits 0 once that item has ended ok or was dropped by its --if, now or earlier.\n"
-         "Exits 1 if it is set aside, stopped, skipped, rejected or removed, or waits for one that is.",
+         "Exits 1 if it stops, or if it or one that it awaits is set aside, skipped, rejected or removed.",
      .examples = {"tabq wait --timeout 2h && git push", R"-(tabq wait "$(tabq add 'fix the build')")-"}});
 
 }  // namespace tabq::cli::wait_verb
