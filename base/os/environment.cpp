@@ -22,4 +22,13 @@ std::vector<std::string> environment_without(const std::vector<std::string_view>
   return env;
 }
 
+std::vector<std::string> environment_with(const std::vector<std::string>& overrides) {
+  std::vector<std::string_view> names;
+  names.reserve(overrides.size());
+  for (const std::string_view variable : overrides) names.push_back(variable.substr(0, variable.find('=')));
+  auto env = environment_without(names);
+  env.insert(env.end(), overrides.begin(), overrides.end());
+  return env;
+}
+
 }  // namespace tabq

@@ -20,12 +20,7 @@ constexpr int exit_grace_ms = 1000;
 std::vector<std::string> environment_of(const ProcessSpec& spec) {
   auto added = spec.env;
   if (spec.directory.starts_with('/')) added.push_back("PWD=" + spec.directory);
-  std::vector<std::string_view> names;
-  names.reserve(added.size());
-  for (const std::string_view variable : added) names.push_back(variable.substr(0, variable.find('=')));
-  auto env = environment_without(names);
-  env.insert(env.end(), added.begin(), added.end());
-  return env;
+  return environment_with(added);
 }
 
 /// Reads all that the pipe holds now, and no more, so that an endless writer cannot keep the event loop.

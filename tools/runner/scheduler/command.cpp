@@ -91,16 +91,11 @@ Process start(const Command::Spec& spec) {
   const Fd input = as_input(spec.input);
   Pipe output;
   fcntl(output.read_end.get(), F_SETFL, O_NONBLOCK);
-  std::vector<std::string_view> names;
-  names.reserve(spec.env.size());
-  for (const std::string_view variable : spec.env) names.push_back(variable.substr(0, variable.find('=')));
-  auto env = environment_without(names);
-  env.insert(env.end(), spec.env.begin(), spec.env.end());
   const int sink = spec.detached ? -1 : output.write_end.get();
   const pid_t pid = spawn({.path = "timeout",
                            .argv = {"timeout", "--signal=KILL", std::to_string(fallback_limit_s.count()),
                                     "/bin/sh", "-c", start_marker_script, spec.script},
-                           .env = std::move(env),
+                           .env = environment_with(spec.env),
                            .directory = spec.directory,
                            .input = input.get(),
                            .output = sink,
