@@ -119,7 +119,7 @@ class ClaudeSession final : public PipedSession {
     exit_ = text_.after(exit.how);
     questions_.clear();
     if (!started_ && exit.code) {
-      release_and_pause("Claude Code cannot run: " + *exit_);
+      release_and_pause("Claude Code ended at its start, with " + *exit_);
     } else if (turn_.verdict && (turn_.verdict->kind != ClaudeVerdict::Kind::done || turn_.stop_tasks_at ||
                                  (exit.code == 0 && !has_subagent()))) {
       finish();
@@ -239,15 +239,15 @@ class ClaudeSession final : public PipedSession {
     const Json& body = member(message, "message");
     const auto error = text_member(message, "error");
     const bool from_subagent = !member(message, "parent_tool_use_id").is_null();
-    if (!from_subagent) failure_.kind = error;
+    if (!from_subagent) failure_.kind = error;  // Its text comes again in the result.
     count_usage(text_member(body, "id"), member(body, "usage"));
     for (const Json& block : array_member(body, "content")) {
       if (text_member(block, "type") == "tool_use") {
         auto& call = calls_[std::string(text_member(block, "id"))];
         call = describe_call(text_member(block, "name"), member(block, "input"));
         progress(TranscriptEntry{Entry::tool_call, call});
-      } else if (const auto text = text_member(block, "text"); !text.empty()) {
-        progress(TranscriptEntry{error.empty() ? Entry::reply : Entry::notice, std::string(text)});
+      } else if (const auto text = text_member(block, "text"); error.empty() && !text.empty()) {
+        progress(TranscriptEntry{Entry::reply, std::string(text)});
       }
     }
   }
@@ -335,7 +335,7 @@ class ClaudeSession final : public PipedSession {
   void finish() {
     using Kind = ClaudeVerdict::Kind;
     auto [kind, detail] = *std::exchange(turn_, {}).verdict;
-    if (kind == Kind::unusable) return release_and_pause("Claude Code cannot run: " + detail);
+    if (kind == Kind::unusable) return release_and_pause(detail);
     const Signal failed = kind == Kind::limit ? Signal::limit : Signal::error;
     end_turn(
         {kind == Kind::done ? Signal::done : failed, {.detail = std::move(detail)}, kind == Kind::transient});

@@ -73,10 +73,10 @@ void PipedSession::end_item(Outcome outcome, std::string detail) {
   if (const auto id = take_turn()) emit(ItemEnded{*id, outcome, std::move(detail)});
 }
 
-void PipedSession::release_and_pause(std::string notice) {
+void PipedSession::release_and_pause(const std::string& reason) {
   const auto id = take_turn();
   if (!id) return;
-  emit(PauseRequest{std::move(notice)});
+  emit(PauseRequest{"The agent cannot work: " + reason + (reason.ends_with('.') ? "" : ".")});
   emit(ItemReleased{*id});
 }
 

@@ -40,7 +40,7 @@ class PipedSession : public AgentSession {
   /// The three ends of a turn. Each does nothing outside one.
   void end_turn(StatusReport status);
   void end_item(Outcome outcome, std::string detail);
-  void release_and_pause(std::string notice);
+  void release_and_pause(const std::string& reason);
 
  private:
   /// Returns the turn's item, unless there is none or cancel() has decided how it ends.

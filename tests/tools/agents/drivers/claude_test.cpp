@@ -94,7 +94,7 @@ TEST_F(Claude, ApiErrorsAreClassified) {
   EXPECT_EQ(agent.turn("api_error('invalid_request', 400, '429 is too long')"), "error: 429 is too long");
   for (const std::string cause : {"'authentication_failed', 401", "'authentication_failed', None",
                                   "'billing_error', 400", "'model_not_found', 404"}) {
-    EXPECT_EQ(agent.turn("api_error(" + cause + ", 'x')"), "pause: Claude Code cannot run: x, released");
+    EXPECT_EQ(agent.turn("api_error(" + cause + ", 'x')"), "pause: The agent cannot work: x., released");
   }
   EXPECT_EQ(agent.turn("say('API Error: 429')"), "done: API Error: 429");
 }
@@ -258,11 +258,12 @@ TEST_F(Claude, AnExitAtTheStartMeansThatItCannotRun) {
   auto command = scripted_claude();
   command.emplace_back("--bogus");
   EXPECT_EQ(DrivenSession({"claude", command}).turn("say('x')"),
-            "pause: Claude Code cannot run: exit status 1: error: unknown option '--bogus', released");
+            "pause: The agent cannot work: Claude Code ended at its start, with exit status 1: error: "
+            "unknown option '--bogus'., released");
   const auto* no_session =
       R"(echo '{"type": "result", "is_error": true, "num_turns": 0, "errors": ["No such session"]}')";
   EXPECT_EQ(DrivenSession({"claude", {"sh", "-c", no_session}}).turn("x"),
-            "pause: Claude Code cannot run: No such session, released");
+            "pause: The agent cannot work: No such session., released");
 }
 
 TEST_F(Claude, AnExitLaterEndsTheItem) {

@@ -62,11 +62,11 @@ TEST_P(Driver, AProgramThatCannotStartPausesTheTab) {
   auto missing = options();
   missing.command = {"/nowhere/agent"};
   EXPECT_EQ(DrivenSession(missing).turn("x"),
-            "pause: cannot run /nowhere/agent: No such file or directory, released");
+            "pause: The agent cannot work: cannot run /nowhere/agent: No such file or directory., released");
   missing = options();
   missing.directory = "/nowhere";
   EXPECT_EQ(DrivenSession(missing).turn("x"),
-            "pause: cannot enter /nowhere: No such file or directory, released");
+            "pause: The agent cannot work: cannot enter /nowhere: No such file or directory., released");
 }
 
 TEST_P(Driver, AChildThatKeepsThePipesDoesNotHoldTheTurn) {

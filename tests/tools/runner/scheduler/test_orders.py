@@ -116,7 +116,13 @@ def test_an_edit_during_a_limit_is_not_logged_as_done_by_a_continue(tabq, agent,
 
 
 @pytest.mark.parametrize(
-    "command", [["bash", "--norc"], ["--profile", "generic", "--", "bash", "-i"], ["--profile", "generic", "--", "bash", "-s", "one"]], ids=str
+    "command",
+    [
+        ["bash", "--norc"],
+        ["--profile", "generic", "--", "bash", "-i"],
+        ["--profile", "generic", "--", "bash", "-s", "one"],
+    ],
+    ids=str,
 )
 def test_a_shell_is_not_sent_the_output_of_a_failed_check(tabq, command):
     (tabq.cwd / "out.txt").write_text("touch owned\n")
