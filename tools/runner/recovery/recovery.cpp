@@ -51,6 +51,15 @@ std::optional<git::Commit> find_or_keep(const std::string& tab, const Lease& lea
   return std::nullopt;
 }
 
+/// The record of an attempt that had ended well with no commit, which the branch therefore cannot show.
+std::optional<Turn> finished_turn(const WorkDir& work, const AttemptNote& note) {
+  auto loaded = attempt([&] { return work.load(note.id); });
+  auto saved = loaded.ok() ? std::move(loaded).value() : std::nullopt;
+  if (!saved || (saved->outcome != Outcome::ok && saved->outcome != Outcome::dropped)) return std::nullopt;
+  const bool counts = saved->attributes[std::string(tag::started)] == note.started && !saved->attributes.contains(tag::commit);
+  return counts ? saved : std::nullopt;
+}
+
 /// Returns false if the attempt's worker is still dying, and so has its item.
 bool wind_up(Tab& tab, const WorkDir& work, const Lease& lease, const AttemptNote& note) {
   // A git that outlived its worker could still land the commit, so this comes before the search for that.
@@ -66,6 +75,8 @@ bool wind_up(Tab& tab, const WorkDir& work, const Lease& lease, const AttemptNot
   } else if (landed && item && !active) {
     // It was edited since, and the commit must not pass for that of its new text.
     tab.annotate(note.id, tag::base, std::nullopt).value();
+  } else if (const auto turn = same_attempt && item->data == note.text ? finished_turn(work, note) : std::nullopt) {
+    tab.log(*turn).value();
   } else if (same_attempt && item->outcome) {
     work.save(turn_of(*item, *item->outcome, item->attributes[std::string(tag::detail)]));
   }
