@@ -56,7 +56,8 @@ std::optional<Turn> finished_turn(const WorkDir& work, const AttemptNote& note) 
   auto loaded = attempt([&] { return work.load(note.id); });
   auto saved = loaded.ok() ? std::move(loaded).value() : std::nullopt;
   if (!saved || (saved->outcome != Outcome::ok && saved->outcome != Outcome::dropped)) return std::nullopt;
-  const bool counts = saved->attributes[std::string(tag::started)] == note.started && !saved->attributes.contains(tag::commit);
+  const bool counts = saved->attributes[std::string(tag::started)] == note.started &&
+                      !saved->attributes.contains(tag::commit);
   return counts ? saved : std::nullopt;
 }
 
@@ -75,7 +76,8 @@ bool wind_up(Tab& tab, const WorkDir& work, const Lease& lease, const AttemptNot
   } else if (landed && item && !active) {
     // It was edited since, and the commit must not pass for that of its new text.
     tab.annotate(note.id, tag::base, std::nullopt).value();
-  } else if (const auto turn = same_attempt && item->data == note.text ? finished_turn(work, note) : std::nullopt) {
+  } else if (const auto turn =
+                 same_attempt && item->data == note.text ? finished_turn(work, note) : std::nullopt) {
     tab.log(*turn).value();
   } else if (same_attempt && item->outcome) {
     work.save(turn_of(*item, *item->outcome, item->attributes[std::string(tag::detail)]));

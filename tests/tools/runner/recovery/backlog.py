@@ -1,5 +1,6 @@
 """A tab for `tabq work` whose processes get killed, and the audit of it against the ledger."""
 
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -7,6 +8,9 @@ from collections import Counter
 from support.instance import BUILD_DIR, ROOT
 from support.work import Repository
 from tools.runner.recovery.ledger import EXCUSES, OUTCOMES, Ledger
+
+# `tests/run chaos` sets this, for every kind of death at every step, and for power cuts on ext4 images.
+THOROUGH = bool(os.environ.get("TABQ_CHAOS_THOROUGH"))
 
 
 class Backlog:
@@ -18,7 +22,7 @@ class Backlog:
         self._fingerprint = self.repo.fingerprint()
         self.ledger = Ledger(tabq.home / "ledger")
         self.kinds = {}
-        self.removed = set()  # By the test, with rm or skip.
+        self.removed = set()
         self._logged = {}
         self._output = tabq.home / "output"
         tabq.run("set", "max_failures", "0")
@@ -47,15 +51,21 @@ class Backlog:
     def items(self):
         return {item["id"]: item for item in self.tabq.json("ls")["items"]}
 
-    def retry(self, item, through_library=False):
-        """`tabq retry` first recovers what dead workers have left. The library's act() does not."""
+    def retry(self, item):
         self.ledger.note(item["id"], "retried", item["outcome"])
-        if not through_library:
-            # The item is gone if that recovery finds that it had landed.
-            return self.tabq.run("retry", item["id"], status=None)
-        code = f"import tabq; tabq.open('test').act(tabq.Action('retry', item={item['id']}, revision={item['revision']}))"
+        # It refuses if its recovery finds that the item had landed.
+        self.tabq.run("retry", item["id"], status=None)
+
+    def act(self, verb, id):
+        """Acts through the library, which unlike the CLI does not first recover what dead workers left."""
+        item = self.items()[id]
+        if verb == "retry":
+            self.ledger.note(id, "retried", item["outcome"])
+        else:
+            self.removed.add(id)
+        code = f"import tabq; tabq.open('test').act(tabq.Action('{verb}', None, {id}, {item['revision']}))"
         env = {**self.tabq.env, "PYTHONPATH": f"{ROOT}/clients/python/src", "TABQ_BUILD_DIR": str(BUILD_DIR)}
-        return subprocess.run([sys.executable, "-c", code], env=env, check=True)
+        subprocess.run([sys.executable, "-c", code], env=env, check=True)
 
     def kill_one(self, process):
         """Returns False if it had ended already."""
@@ -66,7 +76,7 @@ class Backlog:
         return True
 
     def kill(self, victim, journal_committed=True):
-        """Kills all workers, all commands with their workers, the broker too, its segments, or the machine."""
+        """Kills all processes of a kind, the broker with its segments, or the machine."""
         roles = {
             "worker": ["worker"],
             "supervisor": ["supervisor"],

@@ -1,18 +1,15 @@
-"""With TABQ_CHAOS_EXT4 set, as `tests/run chaos` does, power cuts use ext4 images where they can be mounted."""
-
 import contextlib
-import os
 import subprocess
 
 import pytest
 
-from tools.runner.recovery.backlog import Backlog
+from tools.runner.recovery.backlog import THOROUGH, Backlog
 from tools.runner.recovery.disks import Ext4Disks, SimulatedDisks
 from tools.runner.recovery.processes import Processes
 
 
 def make_disks(tabq):
-    if os.environ.get("TABQ_CHAOS_EXT4"):
+    if THOROUGH:
         with contextlib.suppress(OSError, subprocess.CalledProcessError):
             return Ext4Disks(tabq)
     return SimulatedDisks(tabq)

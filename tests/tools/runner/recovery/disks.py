@@ -16,7 +16,7 @@ WRITEBACK_AGE_S = 30
 
 
 class Ext4Disks:
-    """The state directory and the repository are each an ext4 image, so a sync of one does not help the other.
+    """The state directory and the repository are each an ext4 image, so that each needs its own syncs.
 
     With noauto_da_alloc, a file that was renamed into place with no sync is empty after the cut.
     """
@@ -61,7 +61,7 @@ class Ext4Disks:
     def restart(self):
         for folder, image in self._images.items():
             _run("umount", folder)
-            # A mount namespace made meanwhile keeps the dead file system, which a mount of that file would get.
+            # A mount namespace made meanwhile keeps the dead file system, and the same file would mount it.
             _run("cp", "--sparse=always", image, image.with_suffix(".copy"))
             image.with_suffix(".copy").replace(image)
             self._mount(folder)

@@ -37,7 +37,8 @@ EXCUSES = {
     "command and broker": {"exited"},
     "power cut": {"exited"},
     "broker": set(),
-    "segments": set(),
+    # An outcome that is not yet in the journal is lost with them.
+    "segments": {"exited"},
 }
 
 

@@ -36,7 +36,7 @@ def shuffled_again_and_again(choices, seed):
 
 
 class Night:
-    """Keeps the workers going, as a person would who restarts them, resumes the tab and retries some items."""
+    """Stands for a person who restarts the workers, resumes the tab and retries some items."""
 
     def __init__(self, backlog):
         self.backlog = backlog

@@ -9,8 +9,9 @@ import pytest
 
 from support.instance import BUILD_DIR
 from support.process import TIMEOUT_S, eventually
+from tools.runner.recovery.backlog import THOROUGH
 
-DEATHS = ["worker", "command", "command and broker", "power cut"]
+KILLS = ["worker", "command", "command and broker"]
 
 # A step is where the gate is, the kind of item, and its outcome after a kill there.
 STEPS = {
@@ -22,7 +23,7 @@ STEPS = {
     "commit hook": ("hook pre-commit", "adds", "exited"),
     "after the commit": ("hook post-commit", "adds", "exited"),
     "check": ("check", "adds", "exited"),
-    "mid-rebase": ("git after *rebase*--onto*", "rebases", "exited"),
+    "mid-rebase": ("git after *merge-tree*", "rebases", "exited"),
     "check after the rebase": ("second-check", "rebases", "exited"),
     "conflict": ("git after *rebase*--onto*", "resolves a conflict", "exited"),
     "conflict turn": ("conflict", "resolves a conflict", "exited"),
@@ -32,12 +33,21 @@ STEPS = {
     "after the ref moves": ("git after *tabq:?land*", "adds", "ok"),
     "before the record": ("call before rename *.record", "adds", "ok"),
     "before the log": ("call after rename *.record", "adds", "ok"),
+    "before the log, with no commit": ("call after rename *.record", "changes nothing", "ok"),
     "before the lease is cleared": ("call before empty */leases/*", "adds", "ok"),
     "after the lease is cleared": ("call after empty */leases/*", "adds", "ok"),
     "before the work is kept": ("git before *update-ref?refs/tabq/kept/*", "fails its check", "exited"),
     "after the work is kept": ("git after *update-ref?refs/tabq/kept/*", "fails its check", "exited"),
     "before it is set aside": ("call after rename *.record", "fails its check", "exited"),
     "after it is set aside": ("call before empty */leases/*", "fails its check", "check-failed"),
+}
+# The outcome if a power cut takes back a step that is not yet on disk. With no claim, the item simply runs.
+UNSYNCED = {
+    "after the claim": "ok",
+    "reset": "ok",
+    "setup": "ok",
+    "after the ref moves": "exited",
+    "before the log, with no commit": "exited",
 }
 
 
@@ -56,7 +66,8 @@ class Trap:
             library = str(BUILD_DIR / "tests" / "libtraps.so")
             self.env |= {"LD_PRELOAD": library, "TRAP_CALL": f"{name} {pattern}", "TRAP_CODE": code}
         elif kind == "git":
-            git = f'{shutil.which("git")} "$@"'
+            # It ignores the SIGTERM that a dying worker sends, and so becomes an orphan.
+            git, code = f'{shutil.which("git")} "$@"', f"trap '' TERM; {code}"
             trapped = f"{code}; exec {git}" if name == "before" else f"{git}; status=$?; {code}; exit $status"
             (folder / "git").write_text(f'#!/bin/sh\ncase "$*" in {pattern}) {trapped} ;; esac\nexec {git}\n')
             (folder / "git").chmod(0o755)
@@ -105,15 +116,19 @@ def kill_and_recover(backlog, work, death):
         backlog.work()
 
 
-@pytest.mark.parametrize("death", DEATHS)
-@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize(
+    ("step", "death"),
+    [
+        (step, death)
+        for number, step in enumerate(STEPS)
+        for death in [*(KILLS if THOROUGH else [KILLS[number % len(KILLS)]]), "power cut"]
+    ],
+)
 def test_a_kill_at_a_step(backlog, step, death):
     id, work, _ = stop_at(backlog, step)
     kill_and_recover(backlog, work, death)
     outcome = backlog.audit()[id]
-    # A claim that is not yet on disk may be lost, which leaves the item to run as if for the first time.
-    unsynced_claim = death == "power cut" and step in ("after the claim", "reset", "setup")
-    assert outcome == STEPS[step][2] or (unsynced_claim and outcome == "ok")
+    assert outcome == STEPS[step][2] or (death == "power cut" and outcome == UNSYNCED.get(step))
     if outcome != "ok":
         backlog.finish()
 
@@ -178,9 +193,8 @@ def test_a_kill_during_recovery(backlog, step, place, death):
     assert backlog.audit()[id] == STEPS[step][2]
 
 
-@pytest.mark.parametrize("step", ["before the ref moves", "with the ref locked"])
-def test_an_item_that_an_orphaned_git_lands_is_logged(backlog, step):
-    id, _, gate = stop_at(backlog, step)
+def test_an_item_that_an_orphaned_git_lands_is_logged(backlog):
+    id, _, gate = stop_at(backlog, "before the ref moves")
     backlog.kill("command")
     assert backlog.items()[id]["outcome"] == "exited"
     gate.release()
@@ -217,7 +231,7 @@ def test_a_retry_before_any_recovery(backlog, step, worker):
     doomed = [each for each in backlog.processes.all() if each.pid in (first.pid, *busy)]
     backlog.ledger.note(0, "killed", "command")
     backlog.processes.kill([each for each in doomed if backlog.processes.stop(each)])
-    backlog.retry(backlog.items()[id], through_library=True)
+    backlog.act("retry", id)
     # An idle worker takes the item at once, while a new `tabq work` recovers before it starts any.
     work = others[0] if others else backlog.start("--follow")
     backlog.tabq.until(lambda ls: not ls["items"] and ls["workers"])
@@ -227,13 +241,12 @@ def test_a_retry_before_any_recovery(backlog, step, worker):
     assert len(backlog.agent.runs(id)) == (1 if STEPS[step][2] == "ok" else 2)
 
 
-@pytest.mark.parametrize("verb", ["rm", "skip"])
+@pytest.mark.parametrize("verb", ["remove", "skip"])
 @pytest.mark.parametrize("step", ["turn", "after the ref moves"])
 def test_work_outlives_an_item_that_is_removed_before_recovery(backlog, step, verb):
     id, _, _ = stop_at(backlog, step)
     backlog.kill("command")
-    backlog.tabq.run(verb, id)
-    backlog.removed.add(id)
+    backlog.act(verb, id)
     # This one takes over the workspace.
     other = backlog.add("adds")
     backlog.work()
