@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "proc.hpp"
 
@@ -70,6 +71,16 @@ void kill_marked(const std::string& entry) {
     std::erase(marked, getpid());
     return marked;
   });
+}
+
+bool ProcessorMeter::was_busy(pid_t root, Millis now) {
+  constexpr int busy_percent = 5;
+  long ticks = 0;
+  for (const pid_t pid : descendants(root)) ticks += process_stat(pid).value_or(ProcessStat{}).cpu_ticks;
+  const Millis used(ticks * 1000 / sysconf(_SC_CLK_TCK));
+  // The sum falls when a process that has done work ends, and none of the others reaps it.
+  const Millis change = std::chrono::abs(used - std::exchange(used_, used));
+  return change * 100 > (now - std::exchange(read_at_, now)) * busy_percent;
 }
 
 }  // namespace tabq

@@ -1,10 +1,12 @@
-/// Finds and signals the descendants of a process.
+/// Finds, signals and measures the descendants of a process.
 #pragma once
 
 #include <sys/types.h>
 
 #include <string>
 #include <vector>
+
+#include "tabq/time.hpp"
 
 namespace tabq {
 
@@ -23,5 +25,18 @@ void kill_descendants(pid_t root);
 /// The same for every other process that was started with `entry`, as NAME=VALUE, in its environment, and for
 /// their descendants. This finds them even after the process that started them has died.
 void kill_marked(const std::string& entry);
+
+/// Tells work, such as a silent build, from waiting. A process that waits may still run timers.
+class ProcessorMeter {
+ public:
+  explicit ProcessorMeter(Millis now) : read_at_(now) {}
+  /// Whether descendants() have used over 5% of a core since the last call, or since the meter was made.
+  bool was_busy(pid_t root, Millis now);
+  [[nodiscard]] Millis read_at() const { return read_at_; }
+
+ private:
+  Millis read_at_;
+  Millis used_{0};
+};
 
 }  // namespace tabq

@@ -86,14 +86,18 @@ std::vector<Item> first_set_aside(Tab& tab, std::size_t most) {
   }
 }
 
-WorkFacts facts_beside_reason(const Item& item) {
-  auto facts = work_facts(item);
-  if (item.outcome == Outcome::blocked) {
-    const auto reason = set_aside_reason(item);
-    std::erase_if(facts.denied,
-                  [&](std::string_view tool) { return reason.find(tool) != std::string::npos; });
-  }
+static WorkFacts without_named_tools(WorkFacts facts, std::optional<Outcome> outcome, std::string_view reason) {
+  if (outcome == Outcome::blocked)
+    std::erase_if(facts.denied, [&](std::string_view tool) { return reason.find(tool) != reason.npos; });
   return facts;
+}
+
+WorkFacts facts_beside_reason(const Item& item) {
+  return without_named_tools(work_facts(item), item.outcome, item.outcome ? set_aside_reason(item) : "");
+}
+
+WorkFacts facts_beside_reason(const Turn& turn) {
+  return without_named_tools(work_facts(turn), turn.outcome, brief_detail(turn.outcome, turn.detail));
 }
 
 Cell with_remarks(Cell cell, const WorkFacts& facts) {

@@ -39,5 +39,7 @@ std::vector<Item> first_set_aside(Tab& tab, std::size_t most);
 Cell with_remarks(Cell cell, const WorkFacts& facts);
 /// Returns the item's work_facts(), less the denied tools that its set_aside_reason() names.
 WorkFacts facts_beside_reason(const Item& item);
+/// The same for a turn that is shown with its brief_detail().
+WorkFacts facts_beside_reason(const Turn& turn);
 
 }  // namespace tabq::cli

@@ -9,6 +9,7 @@
 #include <boost/uuid/uuid_io.hpp>
 #include <set>
 
+#include "base/os/process_tree.hpp"
 #include "claude_command.hpp"
 #include "claude_result.hpp"
 #include "claude_tools.hpp"
@@ -21,8 +22,8 @@ namespace {
 
 using Entry = TranscriptEntry::Kind;
 
-/// How long a finished turn waits for its background commands, which may be a build or a server that never
-/// ends. They are then stopped, or one's end could start a turn that edits files during the check.
+/// A finished turn waits for its background commands until they have been idle this long: a build is waited
+/// for, but not a server. They are then stopped, or one's end could start a turn that edits files during the check.
 constexpr std::chrono::seconds background_grace{15};
 /// Every event is a sign of life, so an agent that only retries or warns must fall silent.
 constexpr int max_notices_without_progress = 10;
@@ -91,7 +92,9 @@ class ClaudeSession final : public PipedSession {
 
   Instant on_tick() override {
     if (!turn_.stop_tasks_at) return no_deadline;
-    const Millis left = *turn_.stop_tasks_at - clock::monotonic();
+    const Millis now = clock::monotonic();
+    if (now >= *turn_.stop_tasks_at && !turn_.stopping_tasks && tasks_were_busy()) turn_.stop_tasks_at = now + background_grace;
+    const Millis left = *turn_.stop_tasks_at - now;
     if (left > Millis(0)) {
       emit(SignOfLife{});
     } else if (!std::exchange(turn_.stopping_tasks, true)) {
@@ -320,6 +323,8 @@ class ClaudeSession final : public PipedSession {
 
   [[nodiscard]] bool has_subagent() const { return std::ranges::any_of(tasks_, &BackgroundTask::subagent); }
 
+  bool tasks_were_busy() { return process() != nullptr && processor_.was_busy(process()->pid(), clock::monotonic()); }
+
   void finish_if_idle() {
     if (!in_turn() || !turn_.verdict) return;
     if (turn_.verdict->kind == ClaudeVerdict::Kind::unusable) return finish();
@@ -328,6 +333,7 @@ class ClaudeSession final : public PipedSession {
     } else if (tasks_.empty()) {
       finish();
     } else if (!turn_.stop_tasks_at) {
+      tasks_were_busy();  // Starts the first period.
       turn_.stop_tasks_at = clock::monotonic() + background_grace;
     }
   }
@@ -357,6 +363,7 @@ class ClaudeSession final : public PipedSession {
   std::map<std::string, Call> questions_;     ///< Unanswered, by request.
   std::set<std::string> denied_;
   std::vector<BackgroundTask> tasks_;
+  ProcessorMeter processor_{clock::monotonic()};
 };
 
 }  // namespace

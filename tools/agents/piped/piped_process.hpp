@@ -45,6 +45,8 @@ class PipedProcess {
   /// pipes may never close, as a process that it left in the background has them too.
   std::optional<ProcessExit> handle_ready(const Poller& poller, const Reader& reader);
 
+  [[nodiscard]] pid_t pid() const { return pid_; }
+
  private:
   void flush_input();
   ProcessExit reap();

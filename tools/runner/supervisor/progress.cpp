@@ -36,7 +36,7 @@ cli::Row Progress::add(const Turn& turn) {
   if (logged) ++(ok ? ok_ : dropped_);
   if (!logged) set_aside_.insert(turn.id);
 
-  cli::Cell title = cli::with_remarks({title_of(turn.data, turn.attributes)}, work_facts(turn));
+  cli::Cell title = cli::with_remarks({title_of(turn.data, turn.attributes)}, cli::facts_beside_reason(turn));
   if (!logged) {
     const std::string why = brief_detail(turn.outcome, turn.detail);
     title.suffix += fmt::format(" (set aside{}{})", why.empty() ? "" : ": ", why);

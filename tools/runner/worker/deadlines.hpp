@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/os/process_tree.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::runner {
@@ -21,14 +22,11 @@ class Deadlines {
   [[nodiscard]] std::optional<Millis> time_left() const;
 
  private:
-  void sample_processor(Millis now);
-
   const std::optional<Millis> turn_timeout_;
   const std::optional<Millis> idle_timeout_;
   const Millis started_;
   Millis alive_at_;
-  Millis sampled_at_;
-  Millis processor_time_{0};  ///< As of `sampled_at_`.
+  ProcessorMeter processor_;
 };
 
 }  // namespace tabq::runner

@@ -225,6 +225,22 @@ TEST_F(Claude, ABackgroundCommandThatGoesOnIsStopped) {
   EXPECT_TRUE(agent.transcript().ends_with("tabq stopped a background command: Serve"));
 }
 
+TEST_F(Claude, ABackgroundBuildIsWaitedForWhileItUsesTheProcessor) {
+  agent.send(R"py(background('local_bash'); say('Building'); state('idle')
+import subprocess
+subprocess.Popen([sys.executable, '-ISc', """import time
+while time.process_time() < 1.2: pass
+print('compiled', flush=True); time.sleep(100)"""], stdin=subprocess.DEVNULL)
+assert receive()['request']['subtype'] == 'stop_task'; background())py");
+  agent.await_transcript("compiled");
+  test::driven_clock.advance(15s);
+  Poller poller;
+  agent.session->prepare_wait(poller);
+  EXPECT_TRUE(agent.transcript().ends_with("compiled")) << agent.transcript();
+  test::driven_clock.advance(15s);
+  EXPECT_EQ(agent.finish(), "done: Building");
+}
+
 TEST_F(Claude, OddLinesDoNoHarm) {
   EXPECT_EQ(
       agent.turn(

@@ -45,7 +45,7 @@ void print_json(const std::vector<ItemResult>& items) {
 
 Row row_of(const ItemResult& item, bool with_check, bool with_cost) {
   const Turn& turn = item.turn;
-  WorkFacts facts = work_facts(turn);
+  WorkFacts facts = item.needs_person() ? facts_beside_reason(turn) : work_facts(turn);
   const Style style = item.needs_person()           ? Style::red
                       : turn.outcome == Outcome::ok ? Style::green
                                                     : Style::dim;
