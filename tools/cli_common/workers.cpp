@@ -86,7 +86,8 @@ std::vector<Item> first_set_aside(Tab& tab, std::size_t most) {
   }
 }
 
-static WorkFacts without_named_tools(WorkFacts facts, std::optional<Outcome> outcome, std::string_view reason) {
+static WorkFacts without_named_tools(WorkFacts facts, std::optional<Outcome> outcome,
+                                     std::string_view reason) {
   if (outcome == Outcome::blocked)
     std::erase_if(facts.denied, [&](std::string_view tool) { return reason.find(tool) != reason.npos; });
   return facts;

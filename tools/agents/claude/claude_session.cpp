@@ -23,7 +23,8 @@ namespace {
 using Entry = TranscriptEntry::Kind;
 
 /// A finished turn waits for its background commands until they have been idle this long: a build is waited
-/// for, but not a server. They are then stopped, or one's end could start a turn that edits files during the check.
+/// for, but not a server. They are then stopped, or one's end could start a turn that edits files during the
+/// check.
 constexpr std::chrono::seconds background_grace{15};
 /// Every event is a sign of life, so an agent that only retries or warns must fall silent.
 constexpr int max_notices_without_progress = 10;
@@ -93,7 +94,8 @@ class ClaudeSession final : public PipedSession {
   Instant on_tick() override {
     if (!turn_.stop_tasks_at) return no_deadline;
     const Millis now = clock::monotonic();
-    if (now >= *turn_.stop_tasks_at && !turn_.stopping_tasks && tasks_were_busy()) turn_.stop_tasks_at = now + background_grace;
+    if (now >= *turn_.stop_tasks_at && !turn_.stopping_tasks && tasks_were_busy())
+      turn_.stop_tasks_at = now + background_grace;
     const Millis left = *turn_.stop_tasks_at - now;
     if (left > Millis(0)) {
       emit(SignOfLife{});
@@ -323,7 +325,9 @@ class ClaudeSession final : public PipedSession {
 
   [[nodiscard]] bool has_subagent() const { return std::ranges::any_of(tasks_, &BackgroundTask::subagent); }
 
-  bool tasks_were_busy() { return process() != nullptr && processor_.was_busy(process()->pid(), clock::monotonic()); }
+  bool tasks_were_busy() {
+    return process() != nullptr && processor_.was_busy(process()->pid(), clock::monotonic());
+  }
 
   void finish_if_idle() {
     if (!in_turn() || !turn_.verdict) return;

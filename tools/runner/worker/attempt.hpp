@@ -39,6 +39,8 @@ class Attempt {
   std::optional<Prompt> land();
   std::optional<Prompt> rebase(const git::Commit& tip);
   std::optional<Prompt> finish_unchanged();
+  void publish();
+  void note_commit();
   Prompt repair(Verdict failure, std::string text = {});
   [[noreturn]] void set_aside_as_denied() const;
   void wait_for_resume(const std::string& reason);
@@ -61,6 +63,7 @@ class Attempt {
 
   git::Commit base_;    ///< The parent of `commit_`.
   git::Commit commit_;  ///< The item's latest commit, if it has one.
+  git::Commit published_;
   bool may_have_landed_ = false;
   int conflicts_ = 0;
   bool resolving_ = false;  ///< The turn is to resolve a conflict.

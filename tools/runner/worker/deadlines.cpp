@@ -30,7 +30,9 @@ std::string Deadlines::expired() {
   if (turn_timeout_ && now >= started_ + *turn_timeout_)
     return "the turn passed its turn_timeout of " + format_duration(*turn_timeout_);
   if (!idle_timeout_) return {};
-  if (now >= std::min(processor_.read_at() + sample_period(*idle_timeout_), alive_at_ + *idle_timeout_) && processor_.was_busy(getpid(), now)) alive_at_ = now;
+  if (now >= std::min(processor_.read_at() + sample_period(*idle_timeout_), alive_at_ + *idle_timeout_) &&
+      processor_.was_busy(getpid(), now))
+    alive_at_ = now;
   if (now < alive_at_ + *idle_timeout_) return {};
   return "the agent showed no sign of life for its idle_timeout of " + format_duration(*idle_timeout_);
 }

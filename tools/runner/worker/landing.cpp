@@ -49,6 +49,7 @@ std::optional<Prompt> Attempt::commit_and_land() {
     return finish_unchanged();
   }
   commit_ = commit;
+  if (!note_.commit.empty()) note_commit();
   if (auto prompt = run_check()) return prompt;
   return land();
 }
@@ -90,6 +91,8 @@ void Attempt::set_aside_as_denied() const {
 /// lands.
 std::optional<Prompt> Attempt::land() {
   tab_.report(Activity::landing).value();
+  // Done before the lock is taken, so that other workers do not wait for it.
+  publish();
   for (;;) {
     std::string obstacle;
     try {
@@ -97,7 +100,7 @@ std::optional<Prompt> Attempt::land() {
       if (const git::Commit tip = branch_->follow_head(); tip != base_) {
         if (auto prompt = rebase(tip); prompt || commit_.empty()) return prompt;
       }
-      workspace_->publish(commit_);
+      publish();
       may_have_landed_ = true;
       // A git that is killed here would leave the branch locked.
       context_.waiter.interruptible = false;
@@ -115,8 +118,21 @@ std::optional<Prompt> Attempt::land() {
   }
 }
 
+void Attempt::publish() {
+  if (published_ != commit_) workspace_->publish(commit_);
+  published_ = commit_;
+}
+
+/// Lets recovery keep `commit_`, whatever a power cut does to the workspace.
+void Attempt::note_commit() {
+  publish();
+  note_.commit = commit_;
+  lease_->write(note_);
+}
+
 /// Leaves `commit_` empty if the branch has all of the item's changes already.
 std::optional<Prompt> Attempt::rebase(const git::Commit& tip) {
+  note_commit();
   const auto [commit, conflicts] = workspace_->rebase(tip);
   base_ = tip;
   if (conflicts.empty()) {
