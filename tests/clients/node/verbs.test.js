@@ -51,6 +51,7 @@ tabTest("an item keeps its options, and is JSON with its text", (tab) => {
     text: "b",
     state: "parked",
     outcome: null,
+    detail: null,
     attempts: 0,
     urgent: false,
     dueAt: dueAt.toISOString(),

@@ -18,6 +18,7 @@ def test_it_shows_the_workers_and_what_became_of_each_item(tabq, pane, busy_tab)
     assert top.format("pane_title") != "title"
     top.resize(50, 12)
     top.shows("item 7  asking", "2 more workers")
+    pane("tabq attach").shows("the workers have no terminal", "exit 1")
 
 
 def test_the_keys_act_on_the_set_aside_item_at_the_cursor(tabq, pane, busy_tab):

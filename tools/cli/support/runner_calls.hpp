@@ -14,6 +14,13 @@ namespace tabq::cli {
   throw Failure(code, fmt::format("{} in tab {}; {}", problem, in_quotes(tab.name()), advice));
 }
 
+/// Throws if the tab has workers, whose agents have no terminal to show.
+inline void refuse_workers(Tab& tab) {
+  if (tab.status().value().workers.empty()) return;
+  fail_on(tab, Code::not_found, "the workers have no terminal",
+          hint("tail", tab.name(), "-f ID") + " follows an item");
+}
+
 /// Connects to the runner, or returns nullopt if there is none. Throws if the runner is suspended, and so
 /// would never answer.
 inline std::optional<attach::FrameSocket> connect_or_fail(Tab& tab, const attach::Hello& hello) {

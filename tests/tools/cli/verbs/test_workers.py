@@ -60,7 +60,7 @@ def test_ls_status_why_and_show_say_it_in_words(tabq, busy_tab):
     )
     assert "line 30\n" in why and "line 1\n" not in why
     assert "line 1\n" in tabq.run("why", "--full").stdout
-    assert "workers have no screen" in tabq.run("why", "--screen", status=1).stderr
+    assert "workers have no terminal" in tabq.run("why", "--screen", status=1).stderr
 
     piped = tabq.run("show", 3)
     assert piped.stdout == 'open("parser", "w"); say("Fixed.")'

@@ -16,6 +16,7 @@ constexpr Option read_only_option{"read-only", "", "Only watch: send no keys, an
 Exit run(const Args& args) {
   if (!term::Terminal::present()) refuse("attach needs a terminal; tabq tail -f prints the output as text");
   auto tab = open_tab(args);
+  refuse_workers(tab);
   const pid_t owner = tab.status().value().owner_pid;
   if (owner != 0 && std::ranges::count(descendants(owner), getpid()) > 0) {
     refuse("this terminal is already inside tab " + in_quotes(tab.name()) + "; name another with -t");

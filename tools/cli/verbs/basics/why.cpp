@@ -52,11 +52,8 @@ void print_explanation(Tab& tab, const Status& status, bool whole_detail) {
 }
 
 /// Asks the runner for the text of the agent's screen, and for what the screen rules make of it.
-std::pair<std::string, std::string> read_screen(Tab& tab, const Status& status) {
-  if (!status.workers.empty()) {
-    fail_on(tab, Code::not_found, "workers have no screen",
-            hint("tail", tab.name(), "ID") + " shows an item's transcript");
-  }
+std::pair<std::string, std::string> read_screen(Tab& tab) {
+  refuse_workers(tab);
   std::string text;
   std::string verdict;
   if (auto connection = connect_or_fail(tab, {attach::Role::screen})) {
@@ -75,7 +72,7 @@ void run(const Args& args) {
   const auto status = tab.status().value();
   auto text = args.has(json_option) ? to_json(status) : "";
   if (args.has(screen_option)) {
-    const auto [screen, verdict] = read_screen(tab, status);
+    const auto [screen, verdict] = read_screen(tab);
     if (args.has(json_option)) {
       text.insert(text.rfind('}'), fmt::format(R"(,"screen_text":{},"screen_rules":{})", dump_json(screen),
                                                dump_json(verdict)));
