@@ -50,8 +50,6 @@ export default async function (suite) {
     await page.locator(".timeline li", { hasText: "Write the docs" }).getByText("denied WebFetch").waitFor();
     await page.button("Terminal").click();
     await page.sees("Workers have no terminal");
-    await page.button("Settings").click();
-    await page.button("End workers").waitFor();
   });
 
   await suite.test("an item's own buttons show all of its detail, and retry or skip it", async (t) => {
@@ -67,5 +65,14 @@ export default async function (suite) {
     assert.equal(tab.item(4).state, "queued");
     await press("Fix the parser", "Skip");
     await page.locator(".timeline li", { hasText: "Fix the parser" }).getByText("check failed").waitFor();
+  });
+
+  await suite.test("End workers ends them, and sets their items aside", async (t) => {
+    const page = await openPage(t, web, "night");
+    page.on("dialog", (dialog) => dialog.accept());
+    await page.button("Settings").click();
+    await page.button("End workers").click();
+    await page.button("Delete tab").waitFor();
+    for (const id of [5, 6, 7]) assert.equal(tab.item(id).outcome, "interrupted");
   });
 }

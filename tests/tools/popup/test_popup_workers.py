@@ -1,6 +1,6 @@
 """The popup beside `tabq work`."""
 
-from support.work import set_aside, task
+from support.work import set_aside, task, until_workers
 
 
 def test_it_shows_the_workers_and_acts_on_set_aside_items(tabq, open_popup, busy_tab):
@@ -32,6 +32,14 @@ def test_it_shows_the_workers_and_acts_on_set_aside_items(tabq, open_popup, busy
     popup.click("Skip #3")
     popup.until(lambda shown: shown["finished"].startswith("Finished #3 · check-failed"))
     assert set_aside(tabq) == {}
+
+
+def test_of_many_workers_those_with_an_item_are_shown(tabq, open_popup, work_agent):
+    tabq.start("work", "--in-place", "--follow", "-j", 6, "--", work_agent.path)
+    until_workers(tabq, 6)
+    tabq.add(task("Wait", work_agent.gate().wait))
+    shown = open_popup().until(lambda shown: shown["workers"].startswith("agent · #1 · working"))
+    assert shown["workers"].splitlines()[3:] == ["and 3 more workers"]
 
 
 def test_on_stop_appears_when_a_worker_sets_an_item_aside(tabq, open_popup, work_agent):

@@ -5,6 +5,8 @@ import re
 import signal
 import subprocess
 
+import pytest
+
 from support.process import Lines, kill_and_wait
 from support.work import set_aside, task, until_workers
 from tools.cli.test_display import on_terminal
@@ -105,19 +107,37 @@ def test_skip_logs_unpark_queues_and_clear_spares(tabq, work_agent):
     assert set_aside(tabq) == {first: "error"}
 
 
-def test_skip_keeps_the_files_of_a_worker_that_was_killed(tabq, repo, work_agent):
-    gate = work_agent.gate()
-    id = tabq.add(task("Add a", f"echo half > a; {gate.wait}"))
+def kill_worker_at(tabq, work_agent, gate):
+    """Leaves the item unrecovered: `tabq work` is suspended while its worker is killed."""
     work = tabq.start("work", "--", work_agent.path)
     gate.reached()
     [worker] = until_workers(tabq, 1)
-    # Suspended, the command cannot recover the item itself.
     work.send_signal(signal.SIGSTOP)
     kill_and_wait(worker)
     work.kill()
+
+
+def test_skip_keeps_the_files_of_a_worker_that_was_killed(tabq, repo, work_agent):
+    gate = work_agent.gate()
+    id = tabq.add(task("Add a", f"echo half > a; {gate.wait}"))
+    kill_worker_at(tabq, work_agent, gate)
     tabq.run("skip", id)
     assert [turn["outcome"] for turn in tabq.json("log")] == ["exited"]
     assert [repo.show("a", ref) for ref in repo.kept()] == ["half"]
+
+
+@pytest.mark.parametrize("verb", ["skip", "unpark", "now"])
+def test_an_item_that_had_landed_is_logged_as_ok_instead(tabq, repo, work_agent, verb):
+    gate = work_agent.gate()
+    landed = "git cat-file -e refs/heads/tabq/test:a 2>/dev/null"
+    moved = '[ "$1" = committed ] && grep -q refs/heads/tabq/test'
+    repo.hook("reference-transaction", f"if {moved} && {landed}; then {gate.wait}; fi")
+    id = tabq.add(task("Add a", "echo whole > a"))
+    kill_worker_at(tabq, work_agent, gate)
+    gate.release()
+    assert "had landed" in tabq.run(verb, id, status=4).stderr
+    assert [turn["outcome"] for turn in tabq.json("log")] == ["ok"]
+    assert (repo.landed(), tabq.texts()) == ([id], [])
 
 
 def test_one_watch_reports_each_step_of_a_worker(tabq, work_agent):
