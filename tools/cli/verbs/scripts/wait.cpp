@@ -73,7 +73,8 @@ std::optional<Exit> end_of_item(Id id, Tab& tab, const Status& status, Dependenc
 
 Exit run(const Args& args) {
   const Deadline deadline(args.duration(timeout_option).value_or(forever));
-  const auto id = args.operands.empty() ? std::nullopt : std::optional(args.id());
+  const bool one_item = !args.operands.empty();
+  const Id id = one_item ? args.id() : 0;
   auto tab = open_tab(args);
   auto changes = tab.watch().value();
   // Follow --after here too, as the tab may have no runner to notice that a dependency has failed.
@@ -86,11 +87,11 @@ Exit run(const Args& args) {
     const bool examine = std::exchange(set_aside, status.set_aside) != status.set_aside || progress.scanned ||
                          nothing_runs(status, dependencies);
     if (const auto exit =
-            id ? end_of_item(*id, tab, status, dependencies, examine) : end_of_tab(status, dependencies))
+            one_item ? end_of_item(id, tab, status, dependencies, examine) : end_of_tab(status, dependencies))
       return *exit;
     if (deadline.passed()) {
       note(fmt::format("timed out with {} unfinished in tab {}. {}",
-                       id ? fmt::format("item {}", *id) : std::to_string(status.items - status.parked),
+                       one_item ? fmt::format("item {}", id) : std::to_string(status.items - status.parked),
                        in_quotes(status.tab), with_local_times(status.reason)));
       return Exit::empty;
     }

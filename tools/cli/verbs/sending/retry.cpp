@@ -3,6 +3,7 @@
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/changes.hpp"
 #include "tools/cli_common/start_agent.hpp"
+#include "tools/cli_common/workers.hpp"
 #include "tools/runner/results/review.hpp"
 
 namespace tabq::cli::retry_verb {
@@ -31,7 +32,7 @@ void run(const Args& args) {
   const Action action = on_stopped_item(Verb::retry, args);
   auto tab = open_tab(args);
   const auto status = tab.status().value();
-  const bool starts = args.has(start_option) && status.owner_pid == 0;
+  const bool starts = args.has(start_option) && !has_agent(status);
   RunRecord runs(tab);
   if (starts) (void)runs.command();
   // If an id or a revision is given, retry before starting the agent, so that a conflict starts nothing.
