@@ -23,9 +23,9 @@ VICTIMS = (
     + ["check", "broker", "supervisor", "command", "segments"]
 )
 KINDS = (
-    ["adds"] * 14
-    + ["resolves a conflict"] * 2
-    + ["leaves a conflict", "fails its check", "fails", "changes nothing"]
+    ["adds"] * 11
+    + ["resolves a conflict", "resolves a conflict", "leaves a conflict"] * 2
+    + ["fails its check", "fails", "changes nothing"]
 )
 
 
@@ -98,7 +98,7 @@ def test_kills_at_random_moments(backlog):
     for kill, victim in zip(range(KILLS), shuffled_again_and_again(VICTIMS, SEED)):
         while len(backlog.kinds) < 2 * (kill + 1):
             night.add()
-        night.until_left(2, "queued")
+        night.until_left(4, "queued")
         # This picks the moment and waits for nothing.
         time.sleep(0.3 * night.choices.random() ** 2)
         night.strike(victim)
@@ -120,6 +120,7 @@ def test_kills_at_random_moments(backlog):
         f"seed {SEED}: {KILLS} kills over {len(backlog.kinds)} items in {time.monotonic() - started:.0f} s\n"
         f"victims: {dict(tally.most_common())}\n"
         f"power cuts: {backlog.disks.name}\n"
+        f"turns: {dict(Counter(run.turn for run in backlog.agent.runs()))}\n"
         f"outcomes: {dict(before.most_common())}\n"
         f"after a retry of each that was set aside: {dict(after.most_common())}",
     )

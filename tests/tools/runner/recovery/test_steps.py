@@ -3,6 +3,7 @@
 Each test stops the attempt at a gate, so nothing depends on timing. Backlog.audit() checks the promises.
 """
 
+import fcntl
 import shutil
 
 import pytest
@@ -11,6 +12,7 @@ from support.instance import BUILD_DIR
 from support.process import TIMEOUT_S, eventually
 from tools.runner.recovery.backlog import THOROUGH
 
+TRAPS = str(BUILD_DIR / "tests" / "libtraps.so")
 KILLS = ["worker", "command", "command and broker"]
 
 # A step is where the gate is, the kind of item, and its outcome after a kill there.
@@ -63,8 +65,7 @@ class Trap:
         self.env, self.item_code = {"TRAPPED": "1"}, {}
         kind, name, pattern = [*place.split(" ", 2), "", ""][:3]
         if kind == "call":
-            library = str(BUILD_DIR / "tests" / "libtraps.so")
-            self.env |= {"LD_PRELOAD": library, "TRAP_CALL": f"{name} {pattern}", "TRAP_CODE": code}
+            self.env |= {"LD_PRELOAD": TRAPS, "TRAP_CALL": f"{name} {pattern}", "TRAP_CODE": code}
         elif kind == "git":
             # It ignores the SIGTERM that a dying worker sends, and so becomes an orphan.
             git, code = f'{shutil.which("git")} "$@"', f"trap '' TERM; {code}"
@@ -191,6 +192,39 @@ def test_a_kill_during_recovery(backlog, step, place, death):
     trap.gate.reached()
     kill_and_recover(backlog, work, death)
     assert backlog.audit()[id] == STEPS[step][2]
+
+
+@pytest.fixture
+def journal_gate(backlog):
+    """Nothing reaches the journal while this file is locked."""
+    with open(backlog.tabq.home / "journal-gate", "w") as gate:
+        backlog.tabq.kill_broker()
+        backlog.tabq.run("ls", env={"LD_PRELOAD": TRAPS, "TRAP_DISK": gate.name})
+        yield gate
+
+
+def test_no_agent_starts_until_its_claim_is_on_disk(backlog, journal_gate):
+    id, work, gate = stop_at(backlog, "setup")
+    fcntl.flock(journal_gate, fcntl.LOCK_EX)
+    gate.release()
+    # The broker reports a write that hangs, and by then an agent would long have run.
+    backlog.tabq.until(lambda ls: ls["hold"] == "disk" or not ls["items"])
+    assert backlog.agent.runs() == []
+    kill_and_recover(backlog, work, "power cut")
+    assert backlog.finish() == {id: "ok"}
+
+
+@pytest.mark.parametrize("kind", ["adds", "changes nothing", "fails its check"])
+def test_a_power_cut_takes_back_an_outcome(backlog, journal_gate, kind):
+    gate = backlog.agent.gate()
+    id = backlog.add(kind, turn=gate.wait)
+    work = backlog.start()
+    gate.reached()
+    fcntl.flock(journal_gate, fcntl.LOCK_EX)
+    gate.release()
+    backlog.tabq.until(lambda ls: all(item["state"] == "parked" for item in ls["items"]))
+    kill_and_recover(backlog, work, "power cut")
+    assert backlog.audit() == {id: "exited" if kind == "fails its check" else "ok"}
 
 
 def test_an_item_that_an_orphaned_git_lands_is_logged(backlog):
