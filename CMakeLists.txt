@@ -62,7 +62,7 @@ foreach(folder
     tools/agents/terminal/status tools/agents/terminal
     tools/agents/piped tools/agents/command tools/agents/claude tools/agents/drivers
     tools/runner/records
-    tools/runner/git
+    tools/runner/git tools/runner/git/checkout tools/runner/git/workspace
     tools/runner/awaited_commits
     tools/runner/scheduler tools/runner
     tools/runner/recovery

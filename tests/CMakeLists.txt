@@ -15,7 +15,8 @@ function(tabq_test name)
   # Assertion macros take long to optimize and gain nothing from it.
   target_compile_options(${name} PRIVATE -O0)
   tabq_unity(${name})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 LABELS gtest)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 300 LABELS gtest)
   add_dependencies(gtests ${name})
   foreach(source IN LISTS ARG_SOURCES)
     file(STRINGS ${source} suites REGEX "^TEST(_F)?\\(Threads")

@@ -63,7 +63,7 @@ def same_git_loop(edits: Edits) -> list[str]:
         return [str(HERE / "same_git_loop.sh"), os.getcwd(), place.read_text()[:-1], git("rev-parse", BRANCH)]
 
     edits.write_plan(marked)
-    tabq("import", str(PLAN))
+    tabq("import", "--split", "lines", str(PLAN))
     run_plan(WORK, of_tabq)
     edits.write_plan(marked)
     run_plan(loop(), of_loop)
@@ -84,7 +84,7 @@ def work_item(peer: str) -> Figures:
         command = [str(HERE / "plain_git_loop.sh"), str(ROOT), str(Path.home() / "worktree")]
     edits.write_plan([":", *WARM_UP, *[":"] * TIMED_ITEMS])
     if peer == "tabq":
-        tabq("import", str(PLAN))
+        tabq("import", "--split", "lines", str(PLAN))
     times = run_plan(command)
     check_landed(edits.files)
     figures = {"time_ms": 1000 * (times[-1] - times[-1 - TIMED_ITEMS]) / TIMED_ITEMS, "files": LARGE_FILES}
@@ -94,7 +94,7 @@ def work_item(peer: str) -> Figures:
 def work_jobs(workers: str) -> Figures:
     enter_new_repository(SMALL_FILES)
     PLAN.write_text(f'sleep {SLEEP_S}; echo added >"item$TABQ_ITEM"\n' * SLEEPING_ITEMS)
-    tabq("import", str(PLAN), "--check", 'grep -qx added "item$TABQ_ITEM"')
+    tabq("import", "--split", "lines", str(PLAN), "--check", 'grep -qx added "item$TABQ_ITEM"')
     files = [f"item{item['id']}" for item in json.loads(tabq("ls", "--json"))["items"]]
     began = time.perf_counter()
     run_plan([TABQ, "work", "-j", workers, "--", "sh"])

@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/runner/git tools/runner/records)
+tabq_folder(PUBLIC tools/runner/git tools/runner/records PRIVATE tools/runner/git/workspace)

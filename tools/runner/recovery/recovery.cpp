@@ -3,7 +3,7 @@
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
 #include "tools/runner/git/results_branch.hpp"
-#include "tools/runner/git/workspace.hpp"
+#include "tools/runner/git/workspace/workspace.hpp"
 
 namespace tabq::runner {
 namespace {

@@ -1,2 +1,2 @@
 tabq_folder(PUBLIC tools/runner/git tools/runner/records
-            PRIVATE tools/runner/recovery tools/runner/scheduler tools/term)
+            PRIVATE tools/runner/git/workspace tools/runner/recovery tools/runner/scheduler tools/term)

@@ -4,7 +4,7 @@
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tabq/work.hpp"
-#include "tools/runner/git/workspace.hpp"
+#include "tools/runner/git/workspace/workspace.hpp"
 #include "tools/runner/recovery/recovery.hpp"
 #include "tools/runner/scheduler/item_commands.hpp"
 #include "tools/runner/scheduler/workspace_settings.hpp"

@@ -3,7 +3,7 @@
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tabq/work.hpp"
-#include "tools/runner/git/workspace.hpp"
+#include "tools/runner/git/workspace/workspace.hpp"
 
 namespace tabq::runner {
 namespace {

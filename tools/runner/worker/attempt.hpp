@@ -7,7 +7,7 @@
 
 #include "conversation.hpp"
 #include "tools/runner/git/results_branch.hpp"
-#include "tools/runner/git/workspace.hpp"
+#include "tools/runner/git/workspace/workspace.hpp"
 #include "tools/runner/recovery/lease.hpp"
 
 namespace tabq::runner {

@@ -83,7 +83,7 @@ Prompt Attempt::repair(Verdict failure, std::string text) {
 
 void Attempt::set_aside_as_denied() const {
   throw ItemOver{{Outcome::blocked,
-                  fmt::format("the agent was denied {}.\n\nIts last words: {}",
+                  fmt::format("the agent was denied {}\n\nIts last words: {}",
                               absl::StrReplaceAll(conversation_->denied(), {{"\n", "; "}}), last_words_)}};
 }
 

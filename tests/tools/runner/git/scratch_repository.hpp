@@ -15,7 +15,7 @@
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
-#include "tools/runner/git/workspace.hpp"
+#include "tools/runner/git/workspace/workspace.hpp"
 
 namespace tabq::git {
 

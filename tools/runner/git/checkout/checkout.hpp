@@ -8,8 +8,8 @@
 ///     scratch/
 #pragma once
 
-#include "../user_config.hpp"
 #include "progress.hpp"
+#include "tools/runner/git/user_config.hpp"
 
 namespace tabq::git {
 

@@ -2,8 +2,8 @@
 /// write back to the user's.
 #pragma once
 
-#include "../files.hpp"
-#include "../user_config.hpp"
+#include "tools/runner/git/files.hpp"
+#include "tools/runner/git/user_config.hpp"
 
 namespace tabq::git {
 

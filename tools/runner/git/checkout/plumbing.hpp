@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "../files.hpp"
-#include "../repository.hpp"
+#include "tools/runner/git/files.hpp"
+#include "tools/runner/git/repository.hpp"
 
 namespace tabq::git {
 

@@ -1,7 +1,7 @@
 /// Takes out of an index what is not the item's work.
 #pragma once
 
-#include "../checkout/progress.hpp"
+#include "tools/runner/git/checkout/progress.hpp"
 
 namespace tabq::git {
 

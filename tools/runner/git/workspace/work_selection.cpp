@@ -1,8 +1,8 @@
 #include "work_selection.hpp"
 
-#include "../checkout/git_dir.hpp"
-#include "../checkout/submodules.hpp"
 #include "base/text/strings.hpp"
+#include "tools/runner/git/checkout/git_dir.hpp"
+#include "tools/runner/git/checkout/submodules.hpp"
 
 namespace tabq::git {
 

@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 
-#include "../checkout/git_dir.hpp"
-#include "../checkout/staging.hpp"
-#include "../checkout/transfer.hpp"
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "commit_message.hpp"
+#include "tools/runner/git/checkout/git_dir.hpp"
+#include "tools/runner/git/checkout/staging.hpp"
+#include "tools/runner/git/checkout/transfer.hpp"
 #include "work_selection.hpp"
 
 namespace tabq::git {

@@ -1,7 +1,7 @@
 /// Tells whether the agent has resolved the conflicts of a rebase.
 #pragma once
 
-#include "../checkout/progress.hpp"
+#include "tools/runner/git/checkout/progress.hpp"
 
 namespace tabq::git {
 

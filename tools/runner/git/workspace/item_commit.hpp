@@ -1,8 +1,8 @@
 /// Makes the item's commit of what is staged, with the user's hooks and signing.
 #pragma once
 
-#include "../checkout/checkout.hpp"
-#include "../workspace.hpp"
+#include "tools/runner/git/checkout/checkout.hpp"
+#include "workspace.hpp"
 
 namespace tabq::git {
 

@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 #include <strings.h>
 
-#include "../history.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tabq/printable.hpp"
+#include "tools/runner/git/history.hpp"
 
 namespace tabq::git {
 namespace {

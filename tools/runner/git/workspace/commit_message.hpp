@@ -1,7 +1,7 @@
 /// The message of an item's commit.
 #pragma once
 
-#include "../workspace.hpp"
+#include "workspace.hpp"
 
 namespace tabq::git {
 

@@ -1,7 +1,7 @@
 /// The two ways to apply an item's commit on another base.
 #pragma once
 
-#include "../checkout/checkout.hpp"
+#include "tools/runner/git/checkout/checkout.hpp"
 
 namespace tabq::git {
 

@@ -2,8 +2,8 @@
 /// git directory and an index of its own, so it changes nothing there. It runs no hook, and does not sign.
 #pragma once
 
-#include "../checkout/checkout.hpp"
-#include "../workspace.hpp"
+#include "tools/runner/git/checkout/checkout.hpp"
+#include "workspace.hpp"
 
 namespace tabq::git {
 

@@ -10,7 +10,7 @@
 
 #include <memory>
 
-#include "kept_work.hpp"
+#include "tools/runner/git/kept_work.hpp"
 
 namespace tabq::git {
 

@@ -2,16 +2,16 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
-#include "checkout/copied_files.hpp"
-#include "checkout/git_dir.hpp"
-#include "checkout/staging.hpp"
-#include "checkout/submodules.hpp"
-#include "checkout/transfer.hpp"
-#include "commits/collected_work.hpp"
-#include "commits/conflicts.hpp"
-#include "commits/item_commit.hpp"
-#include "commits/rebasing.hpp"
-#include "commits/work_selection.hpp"
+#include "collected_work.hpp"
+#include "conflicts.hpp"
+#include "item_commit.hpp"
+#include "rebasing.hpp"
+#include "tools/runner/git/checkout/copied_files.hpp"
+#include "tools/runner/git/checkout/git_dir.hpp"
+#include "tools/runner/git/checkout/staging.hpp"
+#include "tools/runner/git/checkout/submodules.hpp"
+#include "tools/runner/git/checkout/transfer.hpp"
+#include "work_selection.hpp"
 
 namespace tabq::git {
 namespace {
