@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <csignal>
 
 #include "base/text/fail.hpp"
-#include "fd.hpp"
 
 namespace tabq {
 
@@ -62,6 +62,8 @@ std::optional<int> wait_exit(pid_t child) {
   if (child <= 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) return {};
   return exit_status(status);
 }
+
+Fd open_pidfd(pid_t pid) { return Fd(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))); }
 
 int exit_status(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "environment.hpp"
+#include "fd.hpp"
 
 namespace tabq {
 
@@ -42,6 +43,9 @@ pid_t try_spawn(const Program& program);
 /// Waits for a child to end, and returns its exit_status(). Returns nullopt if the status is lost, as it is
 /// while SIGCHLD is ignored, or if `child` is the -1 of a failed try_spawn().
 std::optional<int> wait_exit(pid_t child);
+
+/// Returns a pidfd, which is readable once the process has ended, or an empty Fd with errno set.
+Fd open_pidfd(pid_t pid);
 
 /// Converts a status from waitpid() as a shell does: to the exit code, or to 128 plus the signal's number.
 int exit_status(int status);

@@ -51,7 +51,7 @@ PipedProcess::PipedProcess(const ProcessSpec& spec) {
                 .input = input_.read_end.get(),
                 .output = output.write_end.get(),
                 .errors = errors.write_end.get()});
-  exit_ = Fd(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
+  exit_ = open_pidfd(pid_);
   if (!exit_) {
     const auto why = errno_text();
     kill(pid_, SIGKILL);

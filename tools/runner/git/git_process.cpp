@@ -1,7 +1,6 @@
 #include "git_process.hpp"
 
 #include <fcntl.h>
-#include <sys/syscall.h>
 
 #include <array>
 #include <csignal>
@@ -52,8 +51,7 @@ std::string_view subcommand(const std::vector<std::string>& arguments) {
 /// could move a branch after another process has looked where it is.
 class RunningGit {
  public:
-  explicit RunningGit(const Program& program)
-      : pid_(spawn(program)), exit_(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0))) {
+  explicit RunningGit(const Program& program) : pid_(spawn(program)), exit_(open_pidfd(pid_)) {
     // When one end of a pipe closes, the kernel signals the owner of the other. Either may close first.
     for (const int end : {lifeline_.read_end.get(), lifeline_.write_end.get()}) {
       fcntl(end, F_SETOWN, -pid_);

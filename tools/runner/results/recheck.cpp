@@ -2,7 +2,6 @@
 
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
-#include "base/text/strings.hpp"
 #include "tabq/work.hpp"
 #include "tools/runner/git/workspace/workspace.hpp"
 #include "tools/runner/recovery/recovery.hpp"
@@ -12,10 +11,6 @@
 
 namespace tabq::runner {
 namespace {
-
-std::string last_output(const Command::Ending& ending) {
-  return brief_detail(Outcome::check_failed, fmt::format("{}\n({})", trim_end(ending.output), ending.how));
-}
 
 /// Runs the tab's `setup`, and then the item's check.
 Command::Ending set_up_and_check(TabResults& results, const Item& item, const git::Commit& commit,
@@ -35,7 +30,7 @@ Command::Ending set_up_and_check(TabResults& results, const Item& item, const gi
 
   const auto run = [&](std::string_view script) {
     Command::Spec spec = item_command(results.tab, item, script);
-    spec.directory = working_directory(workspace.root(), tag_of(item, tag::subfolder));
+    spec.directory = working_directory(workspace.root(), value_of(item.attributes, tag::subfolder));
     spec.env = repository.env;
     spec.env.push_back("PWD=" + spec.directory);
     return run_to_end(spec, repository.wait);
@@ -45,13 +40,13 @@ Command::Ending set_up_and_check(TabResults& results, const Item& item, const gi
       fail(Code::system, "nothing was rejected, as the setup command failed: {}", last_output(ending));
     }
   }
-  return run(tag_of(item, tag::check));
+  return run(value_of(item.attributes, tag::check));
 }
 
 }  // namespace
 
 std::optional<std::string> recheck(TabResults& results, const Item& item, const git::Commit& commit) {
-  if (tag_of(item, tag::check).empty()) return {};
+  if (value_of(item.attributes, tag::check).empty()) return {};
   results.tell(fmt::format("running the check of item {} again", item.id));
   for (const auto variable : git::repository_variables()) ::unsetenv(std::string(variable).c_str());
   const std::string folder = results.work / "recheck";

@@ -41,9 +41,4 @@ Fd TabResults::lock_branch() const {
 
 git::Results TabResults::survey() { return branch ? branch->survey() : git::Results(); }
 
-std::string_view value_of(const Attributes& attributes, std::string_view tag) {
-  const auto found = attributes.find(tag);
-  return found == attributes.end() ? std::string_view() : found->second;
-}
-
 }  // namespace tabq::runner

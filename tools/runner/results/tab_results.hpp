@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "tabq/tabq.hpp"
+#include "tabq/work.hpp"
 #include "tools/runner/git/results_branch.hpp"
 #include "tools/runner/records/work_dir.hpp"
 
@@ -36,8 +37,5 @@ struct TabResults {
   std::optional<git::Repository> repository;
   std::optional<git::ResultsBranch> branch;
 };
-
-/// An attribute's value, or "" if there is none.
-std::string_view value_of(const Attributes& attributes, std::string_view tag);
 
 }  // namespace tabq::runner

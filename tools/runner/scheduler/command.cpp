@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -100,7 +99,7 @@ Process start(const Command::Spec& spec) {
                            .input = input.get(),
                            .output = sink,
                            .errors = sink});
-  Fd exit(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  Fd exit(open_pidfd(pid));
   if (exit.get() < 0) killpg(pid, SIGKILL);
   checked(exit.get(), "watch it");
   return {pid, std::move(exit), std::move(output.read_end), spec.directory};

@@ -12,11 +12,6 @@ std::vector<std::string> command_env(const Tab& tab, Id item) {
   return {"TABQ_TAB=" + tab.name(), "TABQ_ITEM=" + (item != 0 ? std::to_string(item) : "")};
 }
 
-std::string_view tag_of(const Item& item, std::string_view tag) {
-  const auto found = item.attributes.find(tag);
-  return found != item.attributes.end() ? found->second : std::string_view();
-}
-
 Command::Spec item_command(Tab& tab, const Item& item, std::string_view script) {
   return {std::string(script), item.data, command_env(tab, item.id),
           parse_duration(tab.setting("command_timeout").value()).value()};
@@ -25,6 +20,10 @@ Command::Spec item_command(Tab& tab, const Item& item, std::string_view script) 
 std::string command_failure(std::string_view what, const Command::Ending& ending) {
   const std::string_view output = trim_end(ending.output);
   return fmt::format("{}: {}{}{}", what, ending.how, output.empty() ? "" : ": ", output);
+}
+
+std::string last_output(const Command::Ending& ending) {
+  return brief_detail(Outcome::check_failed, fmt::format("{}\n({})", trim_end(ending.output), ending.how));
 }
 
 std::optional<Verdict> condition_verdict(const Command::Ending& ending) {
@@ -45,12 +44,13 @@ Verdict check_verdict(Tab& tab, Id id, const Command::Ending& ending) {
 void count_repair(Tab& tab, Id id) {
   auto item = tab.item(id);
   if (!item.ok()) return;
-  const auto before = std::strtoul(std::string(tag_of(item.value(), tag::repairs)).c_str(), nullptr, 10);
+  const auto before =
+      std::strtoul(std::string(value_of(item.value().attributes, tag::repairs)).c_str(), nullptr, 10);
   (void)tab.annotate(id, tag::repairs, std::to_string(before + 1));
 }
 
 void ItemCommands::start(std::optional<Command>& command, const Item& item, std::string_view tag) {
-  auto spec = attempt([&] { return item_command(tab_, item, tag_of(item, tag)); });
+  auto spec = attempt([&] { return item_command(tab_, item, value_of(item.attributes, tag)); });
   if (spec.ok()) command.emplace(spec.value(), wake_);
 }
 

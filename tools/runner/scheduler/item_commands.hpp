@@ -4,18 +4,19 @@
 
 #include "command.hpp"
 #include "tabq/tabq.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::runner {
 
 /// Returns the environment entries TABQ_TAB and TABQ_ITEM. `item` is 0 for none.
 std::vector<std::string> command_env(const Tab& tab, Id item);
 
-/// The value of one of an item's attributes, or "".
-std::string_view tag_of(const Item& item, std::string_view tag);
 /// A command that is run for an item, such as its --check. Throws a Failure if the tab cannot be read.
 Command::Spec item_command(Tab& tab, const Item& item, std::string_view script);
 /// Returns `what`, how the command ended, and the command's output.
 std::string command_failure(std::string_view what, const Command::Ending& ending);
+/// The last line of a command's output and how it ended, as one line that is safe to print.
+std::string last_output(const Command::Ending& ending);
 
 /// How an item or one of its steps has ended.
 struct Verdict {

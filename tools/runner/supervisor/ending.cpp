@@ -7,6 +7,7 @@
 
 #include "base/os/poller.hpp"
 #include "base/os/proc.hpp"
+#include "base/os/process.hpp"
 #include "base/os/process_tree.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/runner/recovery/recovery.hpp"
@@ -20,7 +21,7 @@ constexpr Millis exit_grace{2000};
 /// A process that need not be a child. Its pidfd makes sure that no later process of the same pid is hit.
 class OtherProcess {
  public:
-  explicit OtherProcess(pid_t pid) : pid_(pid), exit_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+  explicit OtherProcess(pid_t pid) : pid_(pid), exit_(open_pidfd(pid)) {}
 
   void signal(int number) const { syscall(SYS_pidfd_send_signal, exit_.get(), number, nullptr, 0); }
 

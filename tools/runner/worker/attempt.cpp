@@ -5,8 +5,6 @@
 #include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
-#include "base/text/strings.hpp"
-#include "tabq/work.hpp"
 #include "tools/runner/recovery/recovery.hpp"
 #include "tools/runner/scheduler/workspace_settings.hpp"
 
@@ -90,7 +88,7 @@ void Attempt::prepare() {
   if (item_.attributes.contains(tag::base)) recover(tab_);
   lease_ = take_lease(tab_, context_.work);
   git::Repository* repository = context_.repository;
-  note_ = {item_.id, std::string(tag_of(item_, tag::started)),
+  note_ = {item_.id, std::string(value_of(item_.attributes, tag::started)),
            repository != nullptr ? repository->root() : "", "", item_.data};
   lease_->write(note_);
   directory_ = context_.options.directory;
@@ -109,15 +107,13 @@ void Attempt::prepare() {
     if (const auto ending = run_command(setup); ending.status != 0) {
       transcript_.add(
           {agents::TranscriptEntry::Kind::notice, command_failure("The setup command failed", ending)});
-      const std::string end = fmt::format("{}\n({})", trim_end(ending.output), ending.how);
-      throw CannotRun{fmt::format("Its setup command failed: {}. {} has more.",
-                                  brief_detail(Outcome::check_failed, end),
+      throw CannotRun{fmt::format("Its setup command failed: {}. {} has more.", last_output(ending),
                                   hint("tail", tab_.name(), std::to_string(item_.id)))};
     }
   }
   if (conditional) {
     tab_.report(Activity::preparing, "--if").value();
-    if (auto verdict = condition_verdict(run_command(tag_of(item_, tag::condition))))
+    if (auto verdict = condition_verdict(run_command(value_of(item_.attributes, tag::condition))))
       throw ItemOver{*verdict};
   }
   if (leaves_files) workspace_->exclude_leftovers();
@@ -134,7 +130,7 @@ void Attempt::prepare_workspace() {
   repository.env = env_;
   repository.time_limit = duration_setting(tab_, "command_timeout").value();
   branch_.emplace(repository, tab_.name());
-  const std::string earlier_base(tag_of(item_, tag::base));
+  const std::string earlier_base(value_of(item_.attributes, tag::base));
   if (const auto landed = earlier_base.empty() ? std::nullopt : branch_->find_item(item_.id, earlier_base)) {
     annotate(tag::commit, *landed);
     throw ItemOver{{Outcome::ok, "an earlier attempt had landed before it was cut off"}};

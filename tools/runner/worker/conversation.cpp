@@ -137,7 +137,7 @@ std::optional<Millis> Conversation::serve_questions() {
 
 void Conversation::add_usage(std::string_view tag, std::optional<double> amount) {
   if (!amount) return;
-  std::string& sum = usage_.try_emplace(std::string(tag), tag_of(item_, tag)).first->second;
+  std::string& sum = usage_.try_emplace(std::string(tag), value_of(item_.attributes, tag)).first->second;
   sum = fmt::format("{:.{}f}", std::strtod(sum.c_str(), nullptr) + *amount, tag == tag::cost_usd ? 6 : 0);
   (void)context_.tab.annotate(item_.id, tag, sum);
 }

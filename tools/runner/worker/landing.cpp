@@ -62,7 +62,7 @@ std::optional<Prompt> Attempt::finish_unchanged() {
 
 std::optional<Prompt> Attempt::run_check() {
   if (!item_.attributes.contains(tag::check)) return std::nullopt;
-  const std::string_view check = tag_of(item_, tag::check);
+  const std::string_view check = value_of(item_.attributes, tag::check);
   tab_.report(Activity::checking).value();
   Verdict verdict = check_verdict(tab_, item_.id, run_command(check));
   transcript_.add({agents::TranscriptEntry::Kind::check, fmt::format("{}\n{}", check, verdict.detail)});

@@ -6,6 +6,12 @@
 
 namespace tabq {
 
+/// The value of an attribute, or "" if there is none.
+inline std::string_view value_of(const Attributes& attributes, std::string_view tag) {
+  const auto found = attributes.find(tag);
+  return found != attributes.end() ? found->second : std::string_view();
+}
+
 /// What an item's agent used, over all attempts. A figure that the agent did not report is empty.
 struct Usage {
   std::optional<std::uint64_t> input_tokens;

@@ -59,17 +59,17 @@ std::string heading(const ItemOrTurn& item, Outcome outcome) {
   std::string text =
       fmt::format("\n## {}. {}{}\n\n- Outcome: {}\n", item.id, escaped(fit(title.text, title_columns)),
                   title.suffix, outcome == Outcome::ok ? "ok" : fmt::format("**{}**", name(outcome)));
-  if (const auto check = runner::value_of(item.attributes, tag::check); !check.empty()) {
+  if (const auto check = value_of(item.attributes, tag::check); !check.empty()) {
     const auto result = check_text(outcome, item.attributes);
     text += fmt::format("- Check: {} {}", code_span(check), result.empty() ? "did not run" : escaped(result));
-    if (const auto repairs = runner::value_of(item.attributes, tag::repairs); !repairs.empty()) {
+    if (const auto repairs = value_of(item.attributes, tag::repairs); !repairs.empty()) {
       text += fmt::format(", after {} repair{}", escaped(printable(repairs)), repairs == "1" ? "" : "s");
     }
     text += '\n';
   }
   if (outcome == Outcome::dropped && item.attributes.contains(tag::condition)) {
-    text += fmt::format("- Condition: {} did not hold\n",
-                        code_span(runner::value_of(item.attributes, tag::condition)));
+    text +=
+        fmt::format("- Condition: {} did not hold\n", code_span(value_of(item.attributes, tag::condition)));
   }
   return text;
 }

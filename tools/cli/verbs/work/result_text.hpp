@@ -20,7 +20,7 @@ inline std::string change_text(const git::DiffStat& stat) {
 /// Such as "passed", or empty if the item's check did not run. Safe to print.
 inline std::string check_text(Outcome outcome, const Attributes& attributes) {
   if (outcome == Outcome::check_failed) return "failed";
-  return printable(runner::value_of(attributes, tag::check_result));
+  return printable(value_of(attributes, tag::check_result));
 }
 
 inline std::string cost_text(double dollars) {
