@@ -1,10 +1,13 @@
 #include "item_options.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "table.hpp"
 #include "tabq/item_rules.hpp"
+#include "text_file.hpp"
 #include "times.hpp"
 
 namespace tabq::cli {
@@ -211,9 +214,8 @@ ItemChange option_changes(const Args& args, const Item& item) {
   }
   const auto given = given_options(args);
   for (const auto& [option, value] : given) {
-    const std::string name(option->option.name);
     if (value.empty() && !option->is_flag())
-      refuse("--" + name + " is empty; to remove it, give --unset " + name);
+      refuse(fmt::format("--{0} is empty; to remove it, give --unset {0}", option->option.name));
   }
   // A new --repair may rely on the --check that the item keeps.
   const auto check = item.attributes.find(tag::check);

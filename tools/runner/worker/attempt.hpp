@@ -41,7 +41,7 @@ class Attempt {
   std::optional<Prompt> finish_unchanged();
   void publish();
   void note_commit();
-  Prompt repair(Verdict failure, std::string text = {});
+  Prompt repair(Verdict failure, const std::string& text = {});
   [[noreturn]] void set_aside_as_denied() const;
   void wait_for_resume(const std::string& reason);
 

@@ -73,12 +73,12 @@ std::optional<Prompt> Attempt::run_check() {
 
 /// Returns the turn that asks the agent to mend `failure`, with `text` in place of the usual repair prompt.
 /// Throws ItemOver if the item has no repair left.
-Prompt Attempt::repair(Verdict failure, std::string text) {
+Prompt Attempt::repair(Verdict failure, const std::string& text) {
   const auto follow_up = tab_.plan_follow_up(Outcome::check_failed, failure.detail).value();
   if (!follow_up && !conversation_->denied().empty()) set_aside_as_denied();
   if (!follow_up) throw ItemOver{std::move(failure)};
   if (workspace_) workspace_->undo_check();
-  return {text.empty() ? follow_up->text : std::move(text), std::move(failure), Step::repair};
+  return {text.empty() ? follow_up->text : text, std::move(failure), Step::repair};
 }
 
 void Attempt::set_aside_as_denied() const {

@@ -24,10 +24,10 @@ constexpr Millis worker_lock_timeout = std::chrono::hours(24);
 /// if it is still first. This keeps a later item from overtaking one whose dependency was just met.
 Next claim_next(Tab& tab, DependencyTracker& dependencies) {
   for (;;) {
-    Next first = tab.next({.expect = NextOptions::no_item}).value();
+    const Next first = tab.next({.expect = NextOptions::no_item}).value();
     const auto progress = dependencies.update();
     if (progress.recorded) continue;
-    Next next = first.hold ? std::move(first) : tab.next({.expect = first.candidate}).value();
+    Next next = first.hold ? first : tab.next({.expect = first.candidate}).value();
     if (!next.item && !next.hold && next.candidate != first.candidate) continue;
     if (progress.recheck) next.recheck = std::min(next.recheck.value_or(Millis::max()), *progress.recheck);
     return next;

@@ -68,7 +68,7 @@ def test_an_item_that_changes_nothing_is_ok_unless_it_asks_or_fails_its_check(ta
 
 
 def race(tabq, agent, winner, loser, *options, command=None, status=0, **turns):
-    """Starts two items from one base, lands the first, and then lets the second go on. Returns the second's id."""
+    """Starts two items from one base, and lets the second go on once the first has landed. Returns its id."""
     first, second = agent.gate(), agent.gate()
     wrap = (lambda code, **_: code) if command else (lambda code, **more: task("Change", code, **more))
     one = tabq.add(wrap(f"{first.wait}; {winner}"))
