@@ -144,12 +144,12 @@ void Conversation::add_usage(std::string_view tag, std::optional<double> amount)
 
 void Conversation::on(const agents::StatusReport& event) {
   ready_ |= event.signal == Signal::idle;
-  if (event.signal == Signal::done) end_ = {{Outcome::ok, event.report.detail}};
-  if (event.signal == Signal::limit) end_ = {{Outcome::limit, event.report.detail}};
-  if (event.signal == Signal::error) end_ = {{Outcome::error, event.report.detail}, event.transient};
+  if (event.signal == Signal::done) end_ = TurnEnd{{Outcome::ok, event.report.detail}};
+  if (event.signal == Signal::limit) end_ = TurnEnd{{Outcome::limit, event.report.detail}};
+  if (event.signal == Signal::error) end_ = TurnEnd{{Outcome::error, event.report.detail}, event.transient};
 }
 
-void Conversation::on(const agents::ItemEnded& event) { end_ = {{event.outcome, event.detail}}; }
+void Conversation::on(const agents::ItemEnded& event) { end_ = TurnEnd{{event.outcome, event.detail}}; }
 void Conversation::on(const agents::PauseRequest& event) { unusable_ = event.notice; }
 void Conversation::on(const agents::TranscriptEntry& event) { transcript_.add(event); }
 
