@@ -4,10 +4,10 @@
 #include <cctype>
 #include <map>
 
-#include "../work/result_text.hpp"
 #include "base/text/strings.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
+#include "tools/cli/support/result_text.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/times.hpp"
 #include "tools/cli_common/workers.hpp"

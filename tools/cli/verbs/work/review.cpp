@@ -1,9 +1,9 @@
 // tabq review: lists what the workers have done since the last accept.
 #include <nlohmann/json.hpp>
 
-#include "result_text.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/json.hpp"
+#include "tools/cli/support/result_text.hpp"
 #include "tools/cli_common/workers.hpp"
 
 namespace tabq::cli::review_verb {
