@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "tabq/work.hpp"
 #include "tools/runner/git/refs.hpp"
 #include "tools/runner/git/results_branch.hpp"
 #include "tools/runner/git/taken_commits.hpp"
@@ -20,8 +21,7 @@ std::optional<Repository> last_repository(const std::string& tab) {
 }
 
 std::string fact(const Turn& turn, std::string_view tag) {
-  const auto found = turn.attributes.find(tag);
-  return found != turn.attributes.end() ? found->second : "";
+  return std::string(value_of(turn.attributes, tag));
 }
 
 bool is_ancestor(const Repository& repository, const Commit& commit, const Commit& of) {

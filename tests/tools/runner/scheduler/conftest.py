@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from support.commands import ControlledCommand, Inbox
+from support.commands import ControlledCommand
 
 
 @pytest.fixture(autouse=True)
@@ -19,10 +19,3 @@ def clock(tabq):
 def steered(tmp_path):
     with contextlib.closing(ControlledCommand(tmp_path)) as command:
         yield command
-
-
-@pytest.fixture
-def inbox(tabq, tmp_path):
-    with contextlib.closing(Inbox(tmp_path)) as notifications:
-        tabq.run("set", "notify", notifications.command)
-        yield notifications

@@ -1,11 +1,8 @@
 """`tabq work` around the scripted agent, in a scratch repository."""
 
-import contextlib
 import subprocess
 
 import pytest
-
-from support.commands import Inbox
 
 
 @pytest.fixture
@@ -22,10 +19,3 @@ def work(tabq, agent):
         return tabq.start("work", *options, "--", agent.path, **{**pipes, **popen})
 
     return start
-
-
-@pytest.fixture
-def inbox(tabq, tmp_path):
-    with contextlib.closing(Inbox(tmp_path)) as notifications:
-        tabq.run("set", "notify", notifications.command)
-        yield notifications
