@@ -59,6 +59,10 @@ std::string_view name(Activity activity) {
       activity, Activity::idle);
 }
 
+std::string_view name(QuestionKind kind) {
+  return pick(std::array{"permission", "text", "dialog"}, kind, QuestionKind::permission);
+}
+
 std::optional<Signal> parse_signal(std::string_view word) {
   for (std::size_t i = 0; i < signals.size(); ++i) {
     if (word == signals[i]) return static_cast<Signal>(i + 1);

@@ -49,8 +49,13 @@ class AgentSession {
   virtual void on_check_result(std::optional<Hold> obstacle) = 0;
   /// Abandons the delivery in progress. ItemReleased or ItemEnded then says what became of the item.
   virtual void cancel() = 0;
-  /// Refuses a Question, and lets the turn go on. `reason` is for the agent.
-  virtual void deny(const Question& /*question*/, const std::string& /*reason*/) {}
+  /// Answers a QuestionAsked, and lets the turn go on. Does nothing if the agent no longer waits for it.
+  /// - Reply::allow comes only for a permission, and grants that one call: never "always" or "for the
+  /// session".
+  /// - Reply::deny is followed by ToolDenied. Its text, which may be empty, is a reason that can be left out.
+  /// - Reply::text is a person's words, and must reach the agent. For a permission, it is also a denial.
+  /// A QuestionKind::dialog gets only Reply::deny, which ends the item as `blocked`.
+  virtual void answer(const std::string& /*request*/, const Answer& /*answer*/) {}
 
   /// Gives the tab's status after each change, with those watched_settings() that could be read.
   virtual void on_tab_update(const Status& /*status*/, const Attributes& /*settings*/) {}

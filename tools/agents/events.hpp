@@ -14,8 +14,11 @@ namespace tabq::agents {
 struct StatusReport {
   Signal signal;
   Report report;
-  bool transient =
-      false;  ///< The error is a 5xx, an overload or a lost connection, so a later turn may work.
+  /// The error is a 5xx, an overload or a lost connection, so a later turn may work.
+  bool transient = false;
+  /// With Signal::limit: when it lifts, if the protocol says. Otherwise the worker looks for a time in the
+  /// detail.
+  std::optional<Time> resets_at;
 };
 
 /// The agent's input area changed. A session with no input area never sends this.
@@ -72,20 +75,37 @@ struct TranscriptEntry {
   std::string text;
 };
 
-/// What the agent has used since its last UsageReport. A figure that it does not report is empty.
+/// What the agent has used since its last UsageReport. A figure that it does not report is empty, and
+/// never 0. Input tokens include those read from a cache, and output tokens those of reasoning.
 struct UsageReport {
   std::optional<std::uint64_t> input_tokens;
   std::optional<std::uint64_t> output_tokens;
   std::optional<double> cost_usd;
 };
 
-/// The agent waits for a permission or an answer. See AgentSession::deny().
-struct Question {
-  std::string request;  ///< Identifies it within the session.
-  std::string text;     ///< For a person, such as "Bash: rm -rf build". Untrusted.
+/// What the agent has said about its conversation. An empty field keeps its last value. Untrusted text.
+struct ConversationReport {
+  std::string id;  ///< As Resume::conversation takes it.
+  std::string model;
 };
 
-/// The agent was refused a tool, by its own settings or by deny(). Sent before the turn ends.
+/// The agent waits for a permission or an answer. See AgentSession::answer(). A request with several
+/// questions is sent as one of these for each.
+struct QuestionAsked {
+  std::string request;  ///< Identifies it within the session.
+  QuestionKind kind = QuestionKind::permission;
+  /// All that a person needs in order to decide, such as "Bash: rm -rf build". A command is never cut, and a
+  /// file is named. Untrusted, as are the choices.
+  std::string text;
+  std::vector<std::string> choices;
+};
+
+/// The agent no longer waits for the answer. The end of a turn withdraws every question by itself.
+struct QuestionWithdrawn {
+  std::string request;
+};
+
+/// The agent was refused a tool, by its own settings or by an answer. Sent before the turn ends.
 struct ToolDenied {
   std::string tool;  ///< One line, such as "Bash: rm -rf build". Untrusted.
 };
@@ -94,9 +114,10 @@ struct ToolDenied {
 struct SignOfLife {};
 
 /// A Keys event means that the user typed into the agent.
-using SessionEvent = std::variant<StatusReport, ScreenReport, Keys, CheckRequest, ItemReleased, ItemEnded,
-                                  DeliveryFinished, PauseRequest, SuspendRequest, TranscriptEntry,
-                                  UsageReport, Question, ToolDenied, SignOfLife>;
+using SessionEvent =
+    std::variant<StatusReport, ScreenReport, Keys, CheckRequest, ItemReleased, ItemEnded, DeliveryFinished,
+                 PauseRequest, SuspendRequest, TranscriptEntry, UsageReport, ConversationReport,
+                 QuestionAsked, QuestionWithdrawn, ToolDenied, SignOfLife>;
 using EventHandler = std::function<void(SessionEvent)>;
 
 }  // namespace tabq::agents

@@ -31,7 +31,7 @@ constexpr int max_notices_without_progress = 10;
 constexpr std::size_t notice_bytes = 2000;
 constexpr std::size_t denial_bytes = 200;
 
-ProcessSpec stream_spec(ProcessSpec spec) {
+AgentSpec stream_spec(AgentSpec spec) {
   spec.command = with_stream_flags(std::move(spec.command));
   spec.env.emplace_back("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1");
   return spec;
@@ -39,18 +39,18 @@ ProcessSpec stream_spec(ProcessSpec spec) {
 
 class ClaudeSession final : public PipedSession {
  public:
-  explicit ClaudeSession(const ProcessSpec& spec) : PipedSession(stream_spec(spec)) {}
+  explicit ClaudeSession(const AgentSpec& spec) : PipedSession(stream_spec(spec)) {}
 
   [[nodiscard]] OwnOptions own_options() const override {
     return {.agent = "claude", .authority = Source::owner};
   }
 
-  void deny(const Question& question, const std::string& reason) override {
-    const auto asked = questions_.extract(question.request);
+  void answer(const std::string& request_id, const Answer& given) override {
+    const auto asked = questions_.extract(request_id);
     if (asked.empty()) return;
     respond({{"subtype", "success"},
-             {"request_id", question.request},
-             {"response", {{"behavior", "deny"}, {"message", reason}}}});
+             {"request_id", request_id},
+             {"response", {{"behavior", "deny"}, {"message", given.text}}}});
     report_denial(asked.mapped().id, asked.mapped().description);
   }
 
@@ -274,7 +274,7 @@ class ClaudeSession final : public PipedSession {
     }
     const auto description = describe_call(text_member(body, "tool_name"), member(body, "input"));
     questions_[id] = {std::string(text_member(body, "tool_use_id")), description};
-    progress(Question{id, description});
+    progress(QuestionAsked{.request = id, .text = description});
   }
 
   /// A denial can come as an answer of tabq's, as a message, and in the result's list.
@@ -372,7 +372,7 @@ class ClaudeSession final : public PipedSession {
 
 }  // namespace
 
-std::unique_ptr<AgentSession> make_claude_session(const ProcessSpec& spec) {
+std::unique_ptr<AgentSession> make_claude_session(const AgentSpec& spec) {
   return std::make_unique<ClaudeSession>(spec);
 }
 

@@ -8,6 +8,6 @@
 namespace tabq::agents {
 
 /// Throws Code::invalid if the command has a flag that cannot work.
-std::unique_ptr<AgentSession> make_claude_session(const ProcessSpec& spec);
+std::unique_ptr<AgentSession> make_claude_session(const AgentSpec& spec);
 
 }  // namespace tabq::agents

@@ -15,7 +15,7 @@ OwnOptions describe(const Strings& command) {
 
 class CommandSession final : public PipedSession {
  public:
-  explicit CommandSession(const ProcessSpec& spec) : PipedSession(spec), options_(describe(spec.command)) {}
+  explicit CommandSession(const AgentSpec& spec) : PipedSession(spec), options_(describe(spec.command)) {}
 
   [[nodiscard]] OwnOptions own_options() const override { return options_; }
 
@@ -59,7 +59,7 @@ class CommandSession final : public PipedSession {
 
 }  // namespace
 
-std::unique_ptr<AgentSession> make_command_session(const ProcessSpec& spec) {
+std::unique_ptr<AgentSession> make_command_session(const AgentSpec& spec) {
   return std::make_unique<CommandSession>(spec);
 }
 

@@ -7,6 +7,6 @@
 
 namespace tabq::agents {
 
-std::unique_ptr<AgentSession> make_command_session(const ProcessSpec& spec);
+std::unique_ptr<AgentSession> make_command_session(const AgentSpec& spec);
 
 }  // namespace tabq::agents

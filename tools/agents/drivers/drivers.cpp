@@ -15,14 +15,25 @@ namespace {
 struct Driver {
   std::string_view name;
   bool (*recognizes)(const std::vector<std::string>& command);  ///< Null if it is never guessed.
-  std::unique_ptr<AgentSession> (*make)(const ProcessSpec& spec);
+  std::unique_ptr<AgentSession> (*make)(const AgentSpec& spec);
+  ReportedUsage usage;
+  /// As interactive_command(). Null if there is never one.
+  std::vector<std::string> (*interactive)(const std::vector<std::string>& command,
+                                          const std::string& conversation);
 };
 
 /// The first is for any program that no other recognizes.
 constexpr std::array drivers{
     Driver{"command", nullptr, make_command_session},
-    Driver{"claude", runs_claude, make_claude_session},
+    Driver{"claude", runs_claude, make_claude_session, {.tokens = true, .cost = true}},
 };
+
+const Driver& driver_named(std::string_view name) {
+  const auto* driver = std::ranges::find(drivers, name, &Driver::name);
+  if (driver == drivers.end())
+    fail(Code::invalid, "there is no driver \"{}\"; use one of {}", name, fmt::join(driver_names(), ", "));
+  return *driver;
+}
 
 }  // namespace
 
@@ -39,15 +50,19 @@ std::string_view guess_driver(const std::vector<std::string>& command) {
   return drivers.front().name;
 }
 
-std::unique_ptr<AgentSession> make_session(const DriverOptions& options) {
-  const auto* driver = std::ranges::find(drivers, options.driver, &Driver::name);
-  if (driver == drivers.end()) {
-    fail(Code::invalid, "there is no driver \"{}\"; use one of {}", options.driver,
-         fmt::join(driver_names(), ", "));
-  }
-  if (options.command.empty() || options.command[0].empty())
-    fail(Code::invalid, "the agent's command is empty");
-  return driver->make({options.command, options.directory, options.env});
+std::unique_ptr<AgentSession> make_session(std::string_view driver, const AgentSpec& spec) {
+  const Driver& found = driver_named(driver);
+  if (spec.command.empty() || spec.command[0].empty()) fail(Code::invalid, "the agent's command is empty");
+  return found.make(spec);
+}
+
+ReportedUsage reported_usage(std::string_view driver) { return driver_named(driver).usage; }
+
+std::vector<std::string> interactive_command(std::string_view driver, const std::vector<std::string>& command,
+                                             const std::string& conversation) {
+  const auto interactive = driver_named(driver).interactive;
+  if (interactive == nullptr || conversation.empty()) return {};
+  return interactive(command, conversation);
 }
 
 }  // namespace tabq::agents

@@ -8,7 +8,8 @@
 ///                             <-  StatusReport: idle
 ///     send(item)              ->
 ///                             <-  StatusReport: working
-///                             <-  TranscriptEntry, Question, ToolDenied, UsageReport, SignOfLife
+///                             <-  ConversationReport, TranscriptEntry, QuestionAsked, ToolDenied,
+///                                 UsageReport, SignOfLife
 ///                             <-  one of the three ends below
 ///
 /// - StatusReport with done, error or limit. Its detail is the agent's last words, or what went wrong. The
@@ -27,14 +28,14 @@
 #include <memory>
 
 #include "tools/agents/agent_session.hpp"
+#include "tools/agents/agent_spec.hpp"
 
 namespace tabq::agents {
 
-struct DriverOptions {
-  std::string driver;                ///< One of driver_names().
-  std::vector<std::string> command;  ///< The user's CMD. Its flags reach the agent unchanged.
-  std::string directory;             ///< Where the agent runs.
-  std::vector<std::string> env;      ///< NAME=VALUE entries, which override this process's environment.
+/// The figures that a driver may report. An agent can still leave one out.
+struct ReportedUsage {
+  bool tokens = false;
+  bool cost = false;
 };
 
 std::vector<std::string_view> driver_names();
@@ -42,6 +43,13 @@ std::string_view guess_driver(const std::vector<std::string>& command);
 
 /// Starts nothing, so own_options() can be read at no cost: it has the agent's name, and whether it is a
 /// shell. Throws Code::invalid for an unknown driver, or a command that the driver cannot use.
-std::unique_ptr<AgentSession> make_session(const DriverOptions& options);
+std::unique_ptr<AgentSession> make_session(std::string_view driver, const AgentSpec& spec);
+
+ReportedUsage reported_usage(std::string_view driver);
+
+/// The command that opens `conversation` for a person in a terminal, from the `command` that a worker ran.
+/// Empty if the driver knows of none.
+std::vector<std::string> interactive_command(std::string_view driver, const std::vector<std::string>& command,
+                                             const std::string& conversation);
 
 }  // namespace tabq::agents

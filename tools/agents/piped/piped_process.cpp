@@ -17,7 +17,7 @@ namespace {
 /// How long a process has to end after SIGTERM, and then after SIGKILL.
 constexpr int exit_grace_ms = 1000;
 
-std::vector<std::string> environment_of(const ProcessSpec& spec) {
+std::vector<std::string> environment_of(const AgentSpec& spec) {
   auto added = spec.env;
   if (spec.directory.starts_with('/')) added.push_back("PWD=" + spec.directory);
   return environment_with(added);
@@ -36,7 +36,7 @@ void drain(Fd& pipe, Stream stream, const PipedProcess::Reader& reader) {
 
 }  // namespace
 
-PipedProcess::PipedProcess(const ProcessSpec& spec) {
+PipedProcess::PipedProcess(const AgentSpec& spec) {
   // spawn() would blame the program for a missing directory.
   if (!spec.directory.empty()) checked(access(spec.directory.c_str(), X_OK), "enter", spec.directory);
   Pipe output;

@@ -8,14 +8,9 @@
 
 #include "base/os/fd.hpp"
 #include "base/os/poller.hpp"
+#include "tools/agents/agent_spec.hpp"
 
 namespace tabq::agents {
-
-struct ProcessSpec {
-  std::vector<std::string> command;
-  std::string directory;
-  std::vector<std::string> env;  ///< NAME=VALUE entries, which override this process's environment.
-};
 
 struct ProcessExit {
   std::optional<int> code;  ///< Empty if a signal ended the process, or its status was lost.
@@ -29,7 +24,7 @@ class PipedProcess {
   using Reader = std::function<void(Stream, std::string_view)>;
 
   /// Starts the process in a session of its own, or throws a Failure.
-  explicit PipedProcess(const ProcessSpec& spec);
+  explicit PipedProcess(const AgentSpec& spec);
   PipedProcess(const PipedProcess&) = delete;
   PipedProcess& operator=(const PipedProcess&) = delete;
   /// Ends the process, but not what it has started.

@@ -18,7 +18,7 @@ class PipedSession : public AgentSession {
   std::optional<SessionExit> handle_ready(const Poller& poller) final;
 
  protected:
-  explicit PipedSession(ProcessSpec spec) : spec_(std::move(spec)) {}
+  explicit PipedSession(AgentSpec spec) : spec_(std::move(spec)) {}
 
   /// Gives the agent a prompt. A Failure means that the program cannot run.
   virtual void begin_turn(std::string prompt) = 0;
@@ -46,7 +46,7 @@ class PipedSession : public AgentSession {
   /// Returns the turn's item, unless there is none or cancel() has decided how it ends.
   std::optional<Id> take_turn();
 
-  ProcessSpec spec_;
+  AgentSpec spec_;
   EventHandler emit_;
   std::optional<Item> waiting_;
   std::optional<Id> turn_;

@@ -65,10 +65,8 @@ Verdict Attempt::reach_verdict() {
             "each item of a worker has a fresh conversation, so there is nothing to compact"};
   prepare();
   sync_claim();
-  conversation_.emplace(
-      context_, item_,
-      agents::DriverOptions{context_.options.driver, context_.options.command, directory_, env_},
-      transcript_);
+  conversation_.emplace(context_, item_, agents::AgentSpec{context_.options.command, directory_, env_},
+                        transcript_);
   agent_started_ = true;
   for (std::optional<Prompt> prompt = Prompt{prompt_}; prompt; prompt = commit_and_land()) {
     try {

@@ -22,9 +22,12 @@ constexpr std::string_view denial =
 
 }  // namespace
 
-Conversation::Conversation(const WorkerContext& context, const Item& item,
-                           const agents::DriverOptions& driver, TranscriptWriter& transcript)
-    : context_(context), item_(item), transcript_(transcript), session_(agents::make_session(driver)) {
+Conversation::Conversation(const WorkerContext& context, const Item& item, const agents::AgentSpec& agent,
+                           TranscriptWriter& transcript)
+    : context_(context),
+      item_(item),
+      transcript_(transcript),
+      session_(agents::make_session(context.options.driver, agent)) {
   try {
     session_->start([this](const agents::SessionEvent& event) {
       // A notice, such as of a retry, can come from an agent that is getting nowhere.
@@ -130,7 +133,8 @@ std::optional<Millis> Conversation::serve_questions() {
     if (context_.link.on_question) context_.link.on_question(item_.id, questions_.front().text);
   }
   if (const Millis left = *deny_at_ - clock::utc(); left > 0s) return left;
-  for (const auto& question : std::exchange(questions_, {})) session_->deny(question, std::string(denial));
+  for (const auto& question : std::exchange(questions_, {}))
+    session_->answer(question.request, {Reply::deny, std::string(denial)});
   tab.report(Activity::working).value();
   return std::nullopt;
 }
@@ -159,7 +163,7 @@ void Conversation::on(const agents::UsageReport& event) {
   add_usage(tag::cost_usd, event.cost_usd);
 }
 
-void Conversation::on(const agents::Question& event) {
+void Conversation::on(const agents::QuestionAsked& event) {
   transcript_.add({Kind::notice, "The agent asks: " + event.text});
   questions_.push_back(event);
 }

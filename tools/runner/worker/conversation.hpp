@@ -20,7 +20,7 @@ struct Prompt {
 class Conversation {
  public:
   /// Starts the agent. Throws CannotRun.
-  Conversation(const WorkerContext& context, const Item& item, const agents::DriverOptions& driver,
+  Conversation(const WorkerContext& context, const Item& item, const agents::AgentSpec& agent,
                TranscriptWriter& transcript);
 
   /// Runs a turn, and continues it after a passing error or a usage limit. Returns the agent's last words
@@ -48,7 +48,7 @@ class Conversation {
   void on(const agents::PauseRequest& event);
   void on(const agents::TranscriptEntry& event);
   void on(const agents::UsageReport& event);
-  void on(const agents::Question& event);
+  void on(const agents::QuestionAsked& event);
   void on(const agents::ToolDenied& event);
   /// A session with no screen has no use for the other events.
   static void on(const auto& /*event*/) {}
@@ -64,7 +64,7 @@ class Conversation {
   std::optional<Deadlines> deadlines_;
   std::optional<TurnEnd> end_;
   std::optional<std::string> unusable_;  ///< Why no item can run.
-  std::deque<agents::Question> questions_;
+  std::deque<agents::QuestionAsked> questions_;
   std::optional<Time> deny_at_;  ///< Of the item's first question. Those that come after it do not wait.
 
   std::unique_ptr<agents::AgentSession> session_;  ///< Last, as it calls on() until it is destroyed.

@@ -42,6 +42,7 @@ inline constexpr std::size_t undo_removals = 32;
 /// The largest removal that can be undone, counting 49 bytes more for each item.
 inline constexpr std::size_t undo_bytes = std::size_t{8} << 20;
 inline constexpr std::size_t journaled_undo_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t question_bytes = std::size_t{64} << 10;  ///< Of a question, or of its answer.
 inline constexpr std::size_t continues = 20;  ///< Resumes after usage limits, in one attempt at an item.
 }  // namespace limits
 
@@ -106,10 +107,19 @@ inline constexpr std::string_view denied = "work.denied";
 inline constexpr std::string_view input_tokens = "work.input_tokens";
 inline constexpr std::string_view output_tokens = "work.output_tokens";
 inline constexpr std::string_view cost_usd = "work.cost_usd";
+/// The worker's WorkerOptions::agent, and the model and the conversation's id if the agent gave them.
+inline constexpr std::string_view agent = "work.agent";
+inline constexpr std::string_view model = "work.model";
+inline constexpr std::string_view conversation = "work.conversation";
+/// While its agent asks: Question::text, its choices with one on each line, and then Answer::text.
+inline constexpr std::string_view question = "work.question";
+inline constexpr std::string_view choices = "work.choices";
+inline constexpr std::string_view answer = "work.answer";
 
 /// The tags that are removed when a new attempt at the item begins.
 inline constexpr std::string_view of_one_attempt[] = {check_result, repairs,   started, ended,     detail,
-                                                      workspace,    subfolder, commit,  unchanged, denied};
+                                                      workspace,    subfolder, commit,  unchanged, denied,
+                                                      question,     choices,   answer};
 }  // namespace tag
 
 enum class State : std::uint8_t {
@@ -296,7 +306,7 @@ enum class Activity : std::uint8_t {
   idle,
   preparing,  ///< Resetting its workspace, running `setup` or the item's --if, or starting the agent.
   working,    ///< A turn runs.
-  asking,     ///< The agent has asked for a permission or an answer, which is in Worker::note.
+  asking,     ///< The agent has asked for a permission or an answer: see Status::questions.
   checking,
   landing,  ///< Committing, rebasing, or waiting for another worker to land.
   limited,  ///< Waiting for a usage limit to lift. No worker of the same command takes an item meanwhile.
@@ -311,6 +321,34 @@ struct Worker {
   Time since;                 ///< When it took the item, or became idle.
   std::optional<Time> until;  ///< When time alone ends the activity.
   std::string note;           ///< A few words on the activity, such as the agent's question.
+};
+
+enum class QuestionKind : std::uint8_t {
+  permission,  ///< May the agent use a tool?
+  text,        ///< The agent wants words, or one of some choices.
+  dialog,      ///< The agent shows a dialog in its terminal, into which tabq never types.
+};
+
+/// What a worker's agent is waiting for.
+struct Question {
+  Id item = 0;
+  Revision number = 0;  ///< Tells it from every other question of the tab.
+  QuestionKind kind = QuestionKind::permission;
+  /// The tool and its command or file, or the agent's words. Safe to print, as are `choices`.
+  std::string text;
+  std::vector<std::string> choices;
+  std::optional<Time> deny_at;  ///< When ask_timeout ends.
+};
+
+enum class Reply : std::uint8_t {
+  allow = 1,  ///< Grants a permission, this once.
+  deny,
+  text,  ///< Answers in words. For a permission, that is a denial which tells the agent why.
+};
+
+struct Answer {
+  Reply reply = Reply::deny;
+  std::string text;  ///< For Reply::text.
 };
 
 /// A tab's state at one moment. Every client computes the same one.
@@ -355,7 +393,8 @@ struct Status {
   std::vector<Action> actions;
 
   std::vector<Worker> workers;
-  std::size_t set_aside = 0;  ///< How many of the parked items are set aside.
+  std::size_t set_aside = 0;        ///< How many of the parked items are set aside.
+  std::vector<Question> questions;  ///< At most one for each worker, the oldest first.
 };
 
 struct Listing {
@@ -453,6 +492,7 @@ std::string_view name(Step step);
 std::string_view name(Severity severity);
 std::string_view name(Verb verb);
 std::string_view name(Activity activity);
+std::string_view name(QuestionKind kind);
 std::optional<Signal> parse_signal(std::string_view word);
 
 }  // namespace tabq

@@ -33,7 +33,7 @@ runner::SupervisorOptions read_options(const Args& args) {
   work.command[0] = from_anywhere(work.command[0]);
   work.driver = args.text(driver_option).value_or(std::string(agents::guess_driver(work.command)));
   // This starts nothing, but refuses a command that the driver cannot use.
-  agents::make_session({.driver = work.driver, .command = work.command, .directory = work.directory});
+  agents::make_session(work.driver, {.command = work.command, .directory = work.directory});
   return {.work = std::move(work), .jobs = jobs, .follow = args.has(follow_option)};
 }
 
