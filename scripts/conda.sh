@@ -22,7 +22,7 @@ make_conda_environment() {
     echo "There is no micromamba or conda to install from conda-forge with." >&2
     return 1
   fi
-  echo "Installing the compiler and libraries from conda-forge, in $prefix" >&2
+  echo "Installing packages from conda-forge, in $prefix" >&2
   # Update in place, since an installed tabq loads this environment's libraries.
   [[ ! -d $prefix/conda-meta ]] || verb=update
   # Strict, so that no other channel of the user's mixes its packages in.
