@@ -4,9 +4,10 @@ import time
 
 REQUEST_ID = "req_011CTq4296xLmBfYh3Zr8WnE"  # Contains "429", as some real ids do.
 ORGANIZATION = "3f0c7a52-9b1e-4d68-a2c4-5e7f81b6d903"
-RESET_S = 2 * 3600
+RESET_S = 2 * 3600  # A spent quota lifts after this time.
+RETRY_S = 2  # A rate limit lifts after this time.
 # The HTTP status of each fault that a prompt asks for by name.
-STATUSES = {"QUOTA": 429, "OVERFLOW": 400, "NOCREDIT": 400}
+STATUSES = {"QUOTA": 429, "OVERFLOW": 400, "NOCREDIT": 400, "BADKEY": 400}
 
 
 def anthropic(fault, status):
@@ -82,6 +83,8 @@ def google(fault, status):
                 "The input token count (1204290) exceeds the maximum number of tokens allowed (1048576).",
             ),
             400: ("INVALID_ARGUMENT", "Request contains an invalid argument."),
+            "BADKEY": ("INVALID_ARGUMENT", "API key not valid. Please pass a valid API key."),
+            401: ("UNAUTHENTICATED", "Request had invalid authentication credentials."),
             404: ("NOT_FOUND", "Requested entity was not found."),
             503: ("UNAVAILABLE", "The model is overloaded. Please try again later."),
         }.get(fault, ("INTERNAL", "An internal error has occurred. Please retry."))
@@ -109,9 +112,31 @@ def google(fault, status):
     }
 
 
+def provider_of(path):
+    providers = {"/messages": anthropic, "/responses": chatgpt, "/chat/": openai}
+    return next((provider for part, provider in providers.items() if part in path), google)
+
+
 def answer(path, fault):
     """The status and the body for a fault, which is a status or a word of STATUSES."""
+    provider = provider_of(path)
+    if fault == "BADKEY" and provider is not google:
+        fault = 401
     status = STATUSES.get(fault, fault)
-    providers = {"/messages": anthropic, "/responses": chatgpt, "/chat/": openai}
-    provider = next((provider for part, provider in providers.items() if part in path), google)
     return status, provider(fault, status)
+
+
+def limit_headers(path, fault):
+    """The headers that say when a 429 lifts. Google says so in the body. OpenAI's quota has no end."""
+    provider = provider_of(path)
+    wait_s = RESET_S if fault == "QUOTA" else RETRY_S
+    reset = int(time.time()) + wait_s
+    if provider is anthropic:
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(reset))
+        return {"retry-after": wait_s, "anthropic-ratelimit-input-tokens-reset": stamp}
+    if provider is chatgpt and fault == "QUOTA":
+        window = {"used-percent": 100, "window-minutes": 300, "reset-at": reset}
+        return {f"x-codex-primary-{name}": value for name, value in window.items()}
+    if provider is google or fault == "QUOTA":
+        return {}
+    return {"retry-after": wait_s, "x-ratelimit-reset-tokens": f"{wait_s}s"}

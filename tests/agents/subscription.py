@@ -9,12 +9,9 @@ from agents import mock_model
 
 
 class Subscription(mock_model.Handler):
-    def send_response(self, status):
-        super().send_response(status)
-        if status == 429:
-            self.send_header("anthropic-ratelimit-unified-status", "rejected")
-            self.send_header("anthropic-ratelimit-unified-representative-claim", "five_hour")
-            self.send_header("anthropic-ratelimit-unified-reset", str(self.server.reset))
+    def limit_headers(self, _):
+        limit = {"status": "rejected", "representative-claim": "five_hour", "reset": self.server.reset}
+        return {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
 
 
 @contextlib.contextmanager
