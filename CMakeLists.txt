@@ -58,9 +58,10 @@ foreach(folder
     ${tabq_library_folders} clients/c
     broker/journal broker/tabs broker/server broker/doctor broker
     base/unicode tools/term tools/term/screen tools/attach
-    tools/agents tools/agents/terminal/profiles tools/agents/terminal/screen_rules tools/agents/terminal/outcome
+    tools/agents tools/agents/terminal/profiles tools/agents/piped tools/agents/protocol
+    tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
-    tools/agents/piped tools/agents/command tools/agents/claude tools/agents/drivers
+    tools/agents/command tools/agents/claude tools/agents/drivers
     tools/runner/records
     tools/runner/git tools/runner/git/checkout tools/runner/git/workspace
     tools/runner/awaited_commits

@@ -21,6 +21,8 @@ struct AgentSpec {
   std::string directory;             ///< Where the agent runs.
   std::vector<std::string> env;      ///< NAME=VALUE entries, which override this process's environment.
   std::optional<Resume> resume;
+  std::string
+      checkout;  ///< The user's own directory, for which `directory` stands in. Empty with --in-place.
 };
 
 }  // namespace tabq::agents

@@ -3,13 +3,12 @@
 #include <array>
 
 #include "base/text/fail.hpp"
-#include "base/text/strings.hpp"
-#include "tools/agents/terminal/profiles/command_line.hpp"
-#include "tools/agents/terminal/profiles/profiles.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
 
 namespace tabq::agents {
 namespace {
 
+using Words = std::vector<std::string>;
 using Arguments = std::span<const std::string>;
 
 struct StreamFlag {
@@ -40,26 +39,6 @@ constexpr std::array refused_flags{
     RefusedFlag{"--session-id", "each item needs a conversation of its own"},
 };
 
-/// Whether the word is one of `names`, alone or before `=`.
-bool is_flag(std::string_view word, std::string_view names) {
-  return std::ranges::count(split(names, ' '), word.substr(0, word.find('='))) > 0;
-}
-
-/// Returns the value that follows each use of a flag.
-std::vector<std::string_view> flag_values(Arguments arguments, std::string_view names) {
-  std::vector<std::string_view> values;
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    const std::string_view word = arguments[at];
-    if (!is_flag(word, names)) continue;
-    if (const auto equals = word.find('='); equals != word.npos) {
-      values.push_back(word.substr(equals + 1));
-    } else {
-      values.push_back(at + 1 < arguments.size() ? arguments[at + 1] : std::string_view());
-    }
-  }
-  return values;
-}
-
 /// `direct` is false behind an unknown wrapper, whose own short flags and operands are among `arguments`.
 void refuse_unusable(Arguments arguments, bool direct) {
   for (std::size_t at = 0; at < arguments.size(); ++at) {
@@ -80,14 +59,14 @@ void refuse_unusable(Arguments arguments, bool direct) {
 
 }  // namespace
 
-bool runs_claude(const Strings& command) { return CommandLine(command).runs(load_profile("claude")); }
+bool runs_claude(const Words& command) { return runs_agent(command, "claude"); }
 
-Strings with_stream_flags(Strings command) {
+Words with_stream_flags(Words command) {
   const bool direct = runs_claude(command);
-  const auto first = command.begin() + static_cast<std::ptrdiff_t>(CommandLine(command).program_at) + 1;
+  const auto first = command.begin() + static_cast<std::ptrdiff_t>(first_argument_at(command));
   const Arguments arguments(first, command.end());
   refuse_unusable(arguments, direct);
-  Strings added;
+  Words added;
   for (const auto& [names, value, fixed] : stream_flags) {
     const auto name = names.substr(0, names.find(' '));
     const auto given = flag_values(arguments, names);

@@ -2,8 +2,8 @@
 /// failures.
 #pragma once
 
-#include "tools/agents/events.hpp"
 #include "tools/agents/piped/json_lines.hpp"
+#include "tools/agents/protocol/verdict.hpp"
 
 namespace tabq::agents {
 
@@ -13,19 +13,6 @@ struct ClaudeFailure {
   std::optional<Time> resets_at;  ///< From a rate_limit_event.
 };
 
-struct ClaudeVerdict {
-  enum class Kind : std::uint8_t {
-    done,
-    empty,  ///< The model said nothing.
-    error,
-    transient,
-    limit,
-    unusable,  ///< No item can run, as when the login is refused.
-  };
-  Kind kind;
-  std::string detail;
-};
-
-ClaudeVerdict judge_result(const Json& result, const ClaudeFailure& failure);
+TurnVerdict judge_result(const Json& result, const ClaudeFailure& failure);
 
 }  // namespace tabq::agents

@@ -7,7 +7,7 @@
 
 #include <boost/uuid/random_generator.hpp>
 #include <boost/uuid/uuid_io.hpp>
-#include <set>
+#include <map>
 
 #include "base/os/process_tree.hpp"
 #include "claude_command.hpp"
@@ -15,7 +15,7 @@
 #include "claude_tools.hpp"
 #include "claude_usage.hpp"
 #include "tabq/clock.hpp"
-#include "tools/agents/piped/excerpts.hpp"
+#include "tools/agents/protocol/protocol_session.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -26,10 +26,6 @@ using Entry = TranscriptEntry::Kind;
 /// for, but not a server. They are then stopped, or one's end could start a turn that edits files during the
 /// check.
 constexpr std::chrono::seconds background_grace{15};
-/// Every event is a sign of life, so an agent that only retries or warns must fall silent.
-constexpr int max_notices_without_progress = 10;
-constexpr std::size_t notice_bytes = 2000;
-constexpr std::size_t denial_bytes = 200;
 
 AgentSpec stream_spec(AgentSpec spec) {
   spec.command = with_stream_flags(std::move(spec.command));
@@ -37,29 +33,12 @@ AgentSpec stream_spec(AgentSpec spec) {
   return spec;
 }
 
-class ClaudeSession final : public PipedSession {
+class ClaudeSession final : public ProtocolSession {
  public:
-  explicit ClaudeSession(const AgentSpec& spec) : PipedSession(stream_spec(spec)) {}
-
-  [[nodiscard]] OwnOptions own_options() const override {
-    return {.agent = "claude", .authority = Source::owner};
-  }
-
-  void answer(const std::string& request_id, const Answer& given) override {
-    const auto asked = questions_.extract(request_id);
-    if (asked.empty()) return;
-    respond({{"subtype", "success"},
-             {"request_id", request_id},
-             {"response", {{"behavior", "deny"}, {"message", given.text}}}});
-    report_denial(asked.mapped().id, asked.mapped().description);
-  }
+  explicit ClaudeSession(const AgentSpec& spec)
+      : ProtocolSession(stream_spec(spec), "claude", "Claude Code") {}
 
  private:
-  struct Call {
-    std::string id;
-    std::string description;
-  };
-
   struct BackgroundTask {
     std::string id;
     std::string description;
@@ -68,30 +47,28 @@ class ClaudeSession final : public PipedSession {
 
   struct TurnState {
     std::string prompt_id;
-    bool prompt_finished = false;          ///< Claude Code is through with it, with or without a result.
-    std::optional<ClaudeVerdict> verdict;  ///< Set from the prompt's own result on.
-    std::optional<Millis> stop_tasks_at;   ///< Set while only background commands are left.
+    bool prompt_finished = false;         ///< Claude Code is through with it, with or without a result.
+    std::optional<TurnVerdict> verdict;   ///< Set from the prompt's own result on.
+    std::optional<Millis> stop_tasks_at;  ///< Set while only background commands are left.
     bool stopping_tasks = false;
   };
 
-  void begin_turn(std::string prompt) override {
+  void on_launched() override { request({{"subtype", "initialize"}}); }
+
+  void send_prompt(std::string prompt) override {
     turn_ = {.prompt_id = to_string(boost::uuids::random_generator()())};
-    notices_ = 0;
-    if (std::exchange(launched_, true) && (exit_ || process() == nullptr))
-      return end_item(Outcome::exited, "Claude Code ended between two turns: " + exit_.value_or("cancelled"));
-    if (process() == nullptr) launch();
     post({{"type", "user"},
           {"uuid", turn_.prompt_id},
           {"message", {{"role", "user"}, {"content", std::move(prompt)}}}});
   }
 
   bool interrupt() override {
-    if (!started_ || turn_.stop_tasks_at) return false;
+    if (!is_ready() || turn_.stop_tasks_at) return false;
     request({{"subtype", "interrupt"}});
     return true;
   }
 
-  Instant on_tick() override {
+  Instant on_timer() override {
     if (!turn_.stop_tasks_at) return no_deadline;
     const Millis now = clock::monotonic();
     if (now >= *turn_.stop_tasks_at && !turn_.stopping_tasks && tasks_were_busy())
@@ -106,36 +83,19 @@ class ClaudeSession final : public PipedSession {
       }
       turn_.stop_tasks_at = clock::monotonic() + background_grace;
     } else {
-      finish();
+      finish_turn();
       return {};
     }
     return Instant::clock::now() + clock::nap(left);
   }
 
-  void on_printed(Stream stream, std::string_view bytes) override {
-    if (stream == Stream::errors) return on_text(bytes);
-    lines_.feed(
-        bytes, [this](const Json& message) { on_message(message); },
-        [this](std::string_view line) { on_text(std::string(line) + '\n'); });
-  }
-
-  void on_exit(const ProcessExit& exit) override {
-    on_printed(Stream::output, "\n");  // Its last line may have no LF.
-    exit_ = text_.after(exit.how);
-    questions_.clear();
-    if (!started_ && exit.code) {
-      release_and_pause("Claude Code ended at its start, with " + *exit_);
-    } else if (turn_.verdict && (turn_.verdict->kind != ClaudeVerdict::Kind::done || turn_.stop_tasks_at ||
-                                 (exit.code == 0 && !has_subagent()))) {
-      finish();
-    } else {
-      end_item(Outcome::exited, *exit_);
+  void on_ended(const ProcessExit& exit, const std::string& /*how*/) override {
+    if (turn_.verdict && (turn_.verdict->kind != TurnVerdict::Kind::done || turn_.stop_tasks_at ||
+                          (exit.code == 0 && !has_subagent()))) {
+      finish_turn();
     }
   }
 
-  void post(const Json& message) {
-    if (auto* agent = process()) agent->write(json_line(message));
-  }
   void request(const Json& body) {
     post({{"type", "control_request"},
           {"request_id", fmt::format("tabq-{}", ++requests_)},
@@ -143,23 +103,7 @@ class ClaudeSession final : public PipedSession {
   }
   void respond(const Json& body) { post({{"type", "control_response"}, {"response", body}}); }
 
-  void on_text(std::string_view text) {
-    text_.append(text);
-    notice(text);
-  }
-
-  void notice(std::string_view text) {
-    if (trim_end(text).empty() || notices_ >= max_notices_without_progress) return;
-    ++notices_;
-    emit(TranscriptEntry{Entry::notice, text_head(trim_end(text), notice_bytes)});
-  }
-
-  void progress(SessionEvent event) {
-    notices_ = 0;
-    emit(std::move(event));
-  }
-
-  void on_message(const Json& message) {
+  void on_message(const Json& message) override {
     const auto type = text_member(message, "type");
     if (type == "system") {
       on_system(message);
@@ -171,8 +115,10 @@ class ClaudeSession final : public PipedSession {
       on_tool_results(message);
     } else if (type == "control_request") {
       on_request(std::string(text_member(message, "request_id")), member(message, "request"));
+    } else if (type == "control_response") {
+      ready();
     } else if (type == "control_cancel_request") {
-      questions_.erase(std::string(text_member(message, "request_id")));
+      withdraw(std::string(text_member(message, "request_id")));
     } else if (type == "rate_limit_event") {
       on_rate_limit(member(message, "rate_limit_info"));
     } else if (type == "command_lifecycle" && text_member(message, "command_uuid") == turn_.prompt_id) {
@@ -186,13 +132,12 @@ class ClaudeSession final : public PipedSession {
   void on_system(const Json& message) {
     const auto subtype = text_member(message, "subtype");
     if (subtype == "init") {
-      started_ = true;
       turn_.stop_tasks_at.reset();
       turn_.stopping_tasks = false;
     } else if (subtype == "session_state_changed") {
       idle_ = text_member(message, "state") == "idle";
       if (*idle_ && turn_.prompt_finished && !turn_.verdict)
-        turn_.verdict = {ClaudeVerdict::Kind::error, "Claude Code ended the turn with no result"};
+        turn_.verdict = {TurnVerdict::Kind::error, "Claude Code ended the turn with no result"};
       finish_if_idle();
     } else if (subtype == "background_tasks_changed") {
       on_tasks(array_member(message, "tasks"));
@@ -218,7 +163,7 @@ class ClaudeSession final : public PipedSession {
     tasks_.clear();
     for (const Json& task : tasks) {
       tasks_.push_back({std::string(text_member(task, "task_id")),
-                        text_head(text_member(task, "description"), notice_bytes),
+                        text_head(text_member(task, "description"), excerpt_bytes),
                         text_member(task, "task_type") == "local_agent"});
     }
     // A task that ends by itself is followed by a turn, but one that was stopped is not.
@@ -240,7 +185,6 @@ class ClaudeSession final : public PipedSession {
   }
 
   void on_assistant(const Json& message) {
-    started_ = true;
     const Json& body = member(message, "message");
     const auto error = text_member(message, "error");
     const bool from_subagent = !member(message, "parent_tool_use_id").is_null();
@@ -272,24 +216,20 @@ class ClaudeSession final : public PipedSession {
                       {"request_id", id},
                       {"error", fmt::format("tabq does not support the request {}", subtype)}});
     }
-    const auto description = describe_call(text_member(body, "tool_name"), member(body, "input"));
-    questions_[id] = {std::string(text_member(body, "tool_use_id")), description};
-    progress(QuestionAsked{.request = id, .text = description});
-  }
-
-  /// A denial can come as an answer of tabq's, as a message, and in the result's list.
-  void report_denial(std::string_view call_id, std::string_view description) {
-    if (!denied_.emplace(call_id.empty() ? description : call_id).second) return;
-    auto line = text_head(description, denial_bytes);
-    std::ranges::replace(line, '\n', ' ');
-    emit(ToolDenied{std::move(line)});
+    const auto on_answer = [this, id](const Answer& given) {
+      const Json allow{{"behavior", "allow"}};
+      const Json deny{{"behavior", "deny"}, {"message", given.text}};
+      respond({{"subtype", "success"},
+               {"request_id", id},
+               {"response", given.reply == Reply::allow ? allow : deny}});
+    };
+    ask({.request = id, .text = describe_call(text_member(body, "tool_name"), member(body, "input"))},
+        on_answer, text_member(body, "tool_use_id"));
   }
 
   void on_rate_limit(const Json& limit) {
-    const auto seconds = count_member(limit, "resetsAt");
-    failure_.resets_at.reset();
-    if (text_member(limit, "status") == "rejected" && seconds > 0 && seconds <= UINT32_MAX)
-      failure_.resets_at = Time(std::chrono::seconds(seconds));
+    const bool rejected = text_member(limit, "status") == "rejected";
+    failure_.resets_at = time_from_seconds(rejected ? count_member(limit, "resetsAt") : 0);
   }
 
   /// A version that names no prompts marks only the turns of its own.
@@ -303,7 +243,7 @@ class ClaudeSession final : public PipedSession {
   }
 
   void on_result(const Json& result) {
-    using Kind = ClaudeVerdict::Kind;
+    using Kind = TurnVerdict::Kind;
     emit(usage_.on_result(result));
     for (const Json& denial : array_member(result, "permission_denials")) {
       report_denial(text_member(denial, "tool_use_id"),
@@ -312,11 +252,9 @@ class ClaudeSession final : public PipedSession {
     auto verdict = judge_result(result, failure_);
     failure_.kind.clear();
     // As for --resume with an unknown name.
-    if (!started_ && verdict.kind == Kind::error && member(result, "num_turns") == 0)
-      verdict.kind = Kind::unusable;
-    started_ = true;
+    if (!is_ready()) return finish({Kind::unusable, verdict.detail});
     // A later turn has the last word, but it mends no failure, and it need not say anything.
-    if (turn_.verdict ? turn_.verdict->kind == Kind::done && verdict.kind != Kind::empty
+    if (turn_.verdict ? turn_.verdict->kind == Kind::done && verdict != judge_reply("")
                       : answers_prompt(result)) {
       turn_.verdict = std::move(verdict);
     }
@@ -331,41 +269,28 @@ class ClaudeSession final : public PipedSession {
 
   void finish_if_idle() {
     if (!in_turn() || !turn_.verdict) return;
-    if (turn_.verdict->kind == ClaudeVerdict::Kind::unusable) return finish();
+    if (turn_.verdict->kind == TurnVerdict::Kind::unusable) return finish_turn();
     if (!idle_.value_or(!has_subagent())) {
       turn_.stop_tasks_at.reset();
     } else if (tasks_.empty()) {
-      finish();
+      finish_turn();
     } else if (!turn_.stop_tasks_at) {
       tasks_were_busy();  // Starts the first period.
       turn_.stop_tasks_at = clock::monotonic() + background_grace;
     }
   }
 
-  void finish() {
-    using Kind = ClaudeVerdict::Kind;
-    auto [kind, detail] = *std::exchange(turn_, {}).verdict;
-    if (kind == Kind::unusable) return release_and_pause(detail);
-    const Signal failed = kind == Kind::limit ? Signal::limit : Signal::error;
-    end_turn(
-        {kind == Kind::done ? Signal::done : failed, {.detail = std::move(detail)}, kind == Kind::transient});
+  void finish_turn() {
+    if (auto verdict = std::exchange(turn_, {}).verdict) finish(std::move(*verdict));
   }
 
-  bool launched_ = false;
-  bool started_ = false;             ///< It has accepted its flags and begun a turn.
-  std::optional<std::string> exit_;  ///< How the process ended.
-  std::optional<bool> idle_;         ///< Empty if this Claude Code does not report its state.
+  std::optional<bool> idle_;  ///< Empty if this Claude Code does not report its state.
   TurnState turn_;
-  JsonLineReader lines_;
-  TextTail text_;  ///< What it has printed besides messages.
-  int notices_ = 0;
   int requests_ = 0;
   ClaudeFailure failure_;
   ClaudeUsage usage_;
   std::string streaming_id_;                  ///< Of the message that the model is writing.
   std::map<std::string, std::string> calls_;  ///< The descriptions of unfinished tool calls, by id.
-  std::map<std::string, Call> questions_;     ///< Unanswered, by request.
-  std::set<std::string> denied_;
   std::vector<BackgroundTask> tasks_;
   ProcessorMeter processor_{clock::monotonic()};
 };

@@ -3,7 +3,8 @@
 
 #include <memory>
 
-#include "tools/agents/piped/piped_session.hpp"
+#include "tools/agents/agent_session.hpp"
+#include "tools/agents/agent_spec.hpp"
 
 namespace tabq::agents {
 

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 namespace tabq::agents {
@@ -12,13 +13,18 @@ using Json = nlohmann::json;
 
 class JsonLineReader {
  public:
-  /// A longer line is dropped. It can only be the echo of a prompt or of a file.
-  static constexpr std::size_t max_line_bytes = std::size_t{8} << 20;
+  using TextHandler = std::function<void(std::string_view)>;
+
+  static constexpr std::size_t max_line_bytes = std::size_t{32} << 20;
+  /// A value takes up to a hundred times as much memory as its text.
+  static constexpr std::size_t max_values = 500'000;
+  /// What is nested deeper reads as the string "…", since copying and printing a value recurse.
+  static constexpr std::size_t max_depth = 64;
 
   /// Calls `on_message` for each whole line that is a JSON object, and `on_text` for any other but a blank
-  /// one.
+  /// one. As soon as a line is over a limit, `on_oversized` gets its first bytes, and the rest is dropped.
   void feed(std::string_view bytes, const std::function<void(const Json&)>& on_message,
-            const std::function<void(std::string_view)>& on_text);
+            const TextHandler& on_text, const TextHandler& on_oversized);
 
  private:
   std::string line_;
@@ -34,5 +40,7 @@ const Json& member(const Json& object, std::string_view key);
 const Json& array_member(const Json& object, std::string_view key);
 std::string_view text_member(const Json& object, std::string_view key);
 std::uint64_t count_member(const Json& object, std::string_view key);
+/// As count_member(), for a figure whose absence is not 0.
+std::optional<std::uint64_t> optional_count(const Json& object, std::string_view key);
 
 }  // namespace tabq::agents

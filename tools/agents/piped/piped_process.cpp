@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
@@ -74,8 +75,17 @@ PipedProcess::~PipedProcess() {
 }
 
 void PipedProcess::write(std::string_view bytes) {
+  // A process that is always a little behind never empties the queue.
+  if (written_ > queued()) queued_.erase(0, std::exchange(written_, 0));
   queued_ += bytes;
+  given_ += bytes.size();
   flush_input();
+}
+
+std::size_t PipedProcess::unread() const {
+  int held = 0;
+  ioctl(input_.read_end.get(), FIONREAD, &held);
+  return queued() + held;
 }
 
 void PipedProcess::close_input() {

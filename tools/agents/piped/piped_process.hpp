@@ -35,6 +35,13 @@ class PipedProcess {
   /// Closes its standard input, once all that is queued has been written.
   void close_input();
 
+  /// The bytes that wait for room in the pipe.
+  [[nodiscard]] std::size_t queued() const { return queued_.size() - written_; }
+  /// Those, and the bytes in the pipe.
+  [[nodiscard]] std::size_t unread() const;
+  /// The bytes that it has read.
+  [[nodiscard]] std::uint64_t consumed() const { return given_ - unread(); }
+
   void watch(Poller& poller) const;
   /// Passes on what the process has printed. Returns its exit once, after all that it printed itself: the
   /// pipes may never close, as a process that it left in the background has them too.
@@ -50,6 +57,7 @@ class PipedProcess {
   Pipe input_;
   std::string queued_;
   std::size_t written_ = 0;  ///< Of `queued_`.
+  std::uint64_t given_ = 0;  ///< All that write() has got.
   bool closing_ = false;
   Fd output_;
   Fd errors_;

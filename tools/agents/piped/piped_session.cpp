@@ -1,5 +1,10 @@
 #include "piped_session.hpp"
 
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/text/strings.hpp"
 #include "tabq/result.hpp"
 
 namespace tabq::agents {
@@ -11,6 +16,21 @@ constexpr std::chrono::seconds interrupt_grace{1};
 constexpr Instant at_once{};
 
 }  // namespace
+
+TranscriptEntry resume_notice(std::string_view why) {
+  return {TranscriptEntry::Kind::notice,
+          fmt::format("The conversation cannot be resumed, so a new one gets a recap: {}", why)};
+}
+
+std::string with_recap(std::string_view recap, std::string prompt) {
+  if (!recap.empty()) prompt.insert(0, fmt::format("{}\n\n", trim_end(recap)));
+  return prompt;
+}
+
+PipedProcess& PipedSession::launch() {
+  discarded_ = false;
+  return process_.emplace(spec_);
+}
 
 void PipedSession::start(EventHandler emit) {
   emit_ = std::move(emit);
@@ -36,26 +56,34 @@ Instant PipedSession::prepare_wait(Poller& poller) {
     emit(ItemEnded{*std::exchange(turn_, {}), Outcome::interrupted});
     return at_once;
   }
-  if (auto item = std::exchange(waiting_, {})) {
-    turn_ = item->id;
-    try {
+  Instant tick = no_deadline;
+  try {
+    if (auto item = std::exchange(waiting_, {})) {
+      turn_ = item->id;
       begin_turn(std::move(item->data));
       if (turn_) emit(StatusReport{Signal::working});
-    } catch (const Failure& failure) {
-      release_and_pause(failure.what());
+      return at_once;
     }
+    if (turn_) {
+      tick = on_tick();
+      if (!turn_) tick = at_once;
+    }
+  } catch (const Failure& failure) {
+    release_and_pause(failure.what());
     return at_once;
   }
-  const Instant tick = turn_ ? on_tick() : no_deadline;
+  if (discarded_) process_.reset();
   if (process_) process_->watch(poller);
   return cancel_at_.value_or(tick);
 }
 
 std::optional<SessionExit> PipedSession::handle_ready(const Poller& poller) {
   if (!process_) return {};
-  const auto exit = process_->handle_ready(
-      poller, [this](Stream stream, std::string_view bytes) { on_printed(stream, bytes); });
-  if (exit) on_exit(*exit);
+  const auto exit = process_->handle_ready(poller, [this](Stream stream, std::string_view bytes) {
+    if (!discarded_) on_printed(stream, bytes);
+  });
+  if (exit && !discarded_) on_exit(*exit);
+  if (discarded_) process_.reset();
   return {};
 }
 

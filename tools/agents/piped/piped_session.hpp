@@ -7,6 +7,10 @@
 
 namespace tabq::agents {
 
+/// The notice that a new conversation is used in place of AgentSpec::resume.
+TranscriptEntry resume_notice(std::string_view why);
+std::string with_recap(std::string_view recap, std::string prompt);
+
 class PipedSession : public AgentSession {
  public:
   void start(EventHandler emit) final;
@@ -27,14 +31,20 @@ class PipedSession : public AgentSession {
   /// Asks the agent to end its turn, which lets it report what it has used. Returns false if it cannot be
   /// asked. Either way the turn ends as interrupted, and the process with it.
   virtual bool interrupt() { return false; }
-  /// Called before each wait during a turn. Returns the time by which it must be called again.
+  /// Called before each wait during a turn. Returns the time by which it must be called again. May throw as
+  /// begin_turn() does.
   virtual Instant on_tick() { return no_deadline; }
 
   /// Starts the program, in place of any earlier process.
-  PipedProcess& launch() { return process_.emplace(spec_); }
+  PipedProcess& launch();
+  /// Ends the process before the next wait. Nothing more is heard of it, not even on_exit().
+  void discard_process() { discarded_ = true; }
+  [[nodiscard]] AgentSpec& spec() { return spec_; }
+  [[nodiscard]] const AgentSpec& spec() const { return spec_; }
   /// Null before launch(), and after a cancel().
-  [[nodiscard]] PipedProcess* process() { return process_ ? &*process_ : nullptr; }
+  [[nodiscard]] PipedProcess* process() { return process_ && !discarded_ ? &*process_ : nullptr; }
   [[nodiscard]] bool in_turn() const { return turn_.has_value(); }
+  [[nodiscard]] bool cancelling() const { return cancel_at_.has_value(); }
   void emit(SessionEvent event) const;
 
   /// The three ends of a turn. Each does nothing outside one.
@@ -52,6 +62,7 @@ class PipedSession : public AgentSession {
   std::optional<Id> turn_;
   std::optional<Instant> cancel_at_;  ///< After cancel(): when to stop waiting for the agent.
   std::optional<PipedProcess> process_;
+  bool discarded_ = false;
 };
 
 }  // namespace tabq::agents

@@ -120,6 +120,9 @@ if "--bogus" in sys.argv:
     sys.exit("error: unknown option '--bogus'")
 while True:
     message = receive()
+    if message["type"] == "control_request":
+        send("control_response", response={"subtype": "success", "request_id": message["request_id"]})
+        continue
     turn["prompt"] = message["uuid"]
     state("running")
     system("init")

@@ -1,3 +1,3 @@
 tabq_folder(PUBLIC tools/term/screen tools/agents tools/agents/terminal/profiles
-            PRIVATE tools/agents/terminal/screen_rules Boost::headers nlohmann_json::nlohmann_json
+            PRIVATE tools/agents/protocol tools/agents/terminal/screen_rules Boost::headers nlohmann_json::nlohmann_json
                     PkgConfig::utf8proc)
