@@ -95,6 +95,12 @@ Explanation explain_schedule(const Txn& t) {
 
 Explanation explain_unrun_command(const Txn& t) {
   const Record item = first_eligible(t).value_or(Found{});
+  if (unrun_command(t, item) == "revise") {
+    return {
+        fmt::format("Item {} goes on from a worker's earlier work, so only a worker can take it.", item.id),
+        fmt::format("Feed the tab with {} instead, or pass the item over with {}.",
+                    hint("work", t.tab(), "-- AGENT"), hint("park", t.tab(), std::to_string(item.id)))};
+  }
   return {fmt::format("Item {} has the option {}, and the program that feeds this tab runs no such command.",
                       item.id, unrun_command(t, item)),
           fmt::format("Feed the tab with {} instead, or pass the item over with {}.",

@@ -155,6 +155,7 @@ Result<std::size_t> Tab::dismiss_workers() { return call(*handle_, queue::dismis
 Result<bool> Tab::has_work() { return call(*handle_, queue::has_work); }
 Result<> Tab::log(const Turn& turn) { return call(*handle_, queue::log_turn, turn); }
 Result<> Tab::requeue(const Turn& turn) { return call(*handle_, queue::requeue_turn, turn); }
+Result<Item> Tab::take_over(const Turn& turn) { return call(*handle_, queue::take_over, turn); }
 
 Result<> Tab::sync(Millis timeout) {
   return attempt([&] { handle_->sync(timeout); });

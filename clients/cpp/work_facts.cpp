@@ -12,7 +12,7 @@ namespace tabq {
 namespace {
 
 constexpr std::size_t tools_in_remark = 4;
-constexpr std::size_t tool_bytes_in_remark = 60;
+constexpr std::size_t bytes_in_remark = 60;
 constexpr std::size_t summary_bytes = 500;
 constexpr std::size_t excerpt_lines = 12;
 constexpr std::size_t excerpt_bytes = 2000;
@@ -52,26 +52,43 @@ WorkFacts facts_in(const Attributes& attributes, bool ok) {
     facts.denied = split(denied, '\n');
     std::erase(facts.denied, std::string_view());
   }
+  if (attributes.contains(tag::revise)) facts.revise = fact_text(attributes, tag::revise);
   return facts;
+}
+
+/// The start of some untrusted text, safe to print.
+std::string remark_start(std::string_view text) {
+  const auto start = text.substr(0, complete_utf8_size(text.substr(0, bytes_in_remark)));
+  return printable(start) + (start.size() < text.size() ? "…" : "");
 }
 
 }  // namespace
 
-WorkFacts work_facts(const Item& item) { return facts_in(item.attributes, false); }
+WorkFacts work_facts(const Item& item) {
+  WorkFacts facts = facts_in(item.attributes, false);
+  facts.earlier_result_stands = item.attributes.contains(tag::replaces);
+  return facts;
+}
 
-WorkFacts work_facts(const Turn& turn) { return facts_in(turn.attributes, turn.outcome == Outcome::ok); }
+WorkFacts work_facts(const Turn& turn) {
+  WorkFacts facts = facts_in(turn.attributes, turn.outcome == Outcome::ok);
+  facts.earlier_result_stands = turn.attributes.contains(tag::replaces) && turn.outcome != Outcome::ok &&
+                                turn.outcome != Outcome::rejected;
+  return facts;
+}
 
 std::vector<std::string> remarks(const WorkFacts& facts) {
   std::vector<std::string> all;
   if (facts.unchanged) all.emplace_back("changed nothing");
+  if (facts.revise) all.push_back("revise: " + remark_start(*facts.revise));
+  if (facts.earlier_result_stands) all.emplace_back("its earlier result stands");
   std::vector<std::string> tools;
   for (const auto tool : facts.denied) {
     if (tools.size() == tools_in_remark) {
       tools.back() += fmt::format(" and {} more", facts.denied.size() - tools_in_remark);
       break;
     }
-    const auto start = tool.substr(0, complete_utf8_size(tool.substr(0, tool_bytes_in_remark)));
-    tools.push_back(printable(start) + (start.size() < tool.size() ? "…" : ""));
+    tools.push_back(remark_start(tool));
   }
   if (!tools.empty()) all.push_back(fmt::format("denied {}", fmt::join(tools, ", ")));
   return all;

@@ -32,6 +32,8 @@ struct MergePart {
 void check_compatible(const Txn& t, const MergePart& first, const MergePart& part) {
   const Id id = part.item.id;
   if (part.value(tag::compact)) refuse_merge(t, id, "it is a compact, which sends no text");
+  if (part.value(tag::revise) || part.value(tag::replaces))
+    refuse_merge(t, id, "it goes on from its own earlier work");
   if (part.value(tag::condition) != first.value(tag::condition)) {
     refuse_merge(t, id,
                  fmt::format("its --if is not that of item {}, so one text would be dropped or sent wrongly",

@@ -5,7 +5,29 @@
 #include "shm/queue/fast_path.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/queue/produce.hpp"
+#include "shm/types/stored_text.hpp"
 #include "steps.hpp"
+#include "tabq/item_rules.hpp"
+
+namespace tabq {
+
+Turn standing_result(Turn turn) {
+  auto& tags = turn.attributes;
+  if (turn.outcome == Outcome::ok || turn.outcome == Outcome::rejected || !tags.contains(tag::replaces))
+    return turn;
+  for (const auto stale : {tag::revise, tag::detail, tag::denied, tag::check_result, tag::repairs})
+    tags.erase(std::string(stale));
+  if (const std::string commit = tags.at(std::string(tag::replaces)); !commit.empty()) {
+    tags.insert_or_assign(std::string(tag::commit), commit);
+  } else if (tags.contains(tag::base)) {
+    tags.emplace(tag::unchanged, "");
+  }
+  turn.detail = fmt::format(stored_text::earlier_result_stands, name(turn.outcome));
+  turn.outcome = Outcome::ok;
+  return turn;
+}
+
+}  // namespace tabq
 
 namespace tabq::queue {
 namespace {
@@ -61,6 +83,15 @@ void retry_set_aside(Txn& t, Found item) {
 }
 
 void skip_set_aside(Txn& t, const Found& item) {
+  if (item_tag(t, item, tag::replaces)) {
+    const Time now{Millis(utc_now_ms())};
+    return log_turn(t, standing_result({.id = item.id,
+                                        .data = std::string(data_of(t.segment, item)),
+                                        .outcome = static_cast<Outcome>(item.outcome),
+                                        .started_at = now,
+                                        .ended_at = now,
+                                        .attributes = decode_tags(tags_of(t.segment, item))}));
+  }
   sweep_history(t);
   log_worked_item(t, item, static_cast<Outcome>(item.outcome), item_tag(t, item, tag::detail).value_or(""));
   t.commit();
@@ -79,13 +110,15 @@ void log_turn(Txn& t, const Turn& turn) {
   t.commit();
 }
 
-void requeue_turn(Txn& t, const Turn& turn) {
+void insert_turn(Txn& t, const Turn& turn, State state) {
   check_old_item(t, turn);
   if (find(t, turn.id))
     fail(Code::conflict, "item {} of tab \"{}\" is in the queue already", turn.id, t.tab());
   std::string tags = encode_tags(turn.attributes);
-  // What it waited for may have been rejected since.
-  for (const auto tag : tag::after_progress) tags = with_tag(tags, tag, std::nullopt);
+  // What it waited for may have been rejected since, unless its own result still stands.
+  if (!turn.attributes.contains(tag::replaces)) {
+    for (const auto tag : tag::after_progress) tags = with_tag(tags, tag, std::nullopt);
+  }
   // Another item may have taken the key since.
   if (const auto key = find_tag(tags, tag::key); key && find_key(t, *key) != 0)
     tags = with_tag(tags, tag::key, std::nullopt);
@@ -94,8 +127,12 @@ void requeue_turn(Txn& t, const Turn& turn) {
   const Staged staged = stage_node(t, turn.data, tags);
   Record record = record_of(turn.id, {staged.block, staged.size, staged.tags_size, seconds_now(), revision});
   record.attempts = 1;
+  record.state = state;
+  if (state == State::parked) record.outcome = static_cast<u8>(Outcome::exited);
   insert_node(t, staged.node, record);
   t.commit();
 }
+
+void requeue_turn(Txn& t, const Turn& turn) { insert_turn(t, turn, State::queued); }
 
 }  // namespace tabq::queue

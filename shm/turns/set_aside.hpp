@@ -14,12 +14,15 @@ std::optional<Found> first_set_aside(const Txn& t);
 /// Moves an item that a worker had into the history. Call sweep_history() first. Does not commit.
 void log_worked_item(Txn& t, Found item, Outcome outcome, std::string_view detail);
 
-/// These two are for an item that is set aside. A retry keeps its place in the queue.
+/// These two are for an item that is set aside. A retry keeps its place in the queue. A skip logs its
+/// standing_result().
 void retry_set_aside(Txn& t, Found item);
 void skip_set_aside(Txn& t, const Found& item);
 
 /// Tab::log() and Tab::requeue().
 void log_turn(Txn& t, const Turn& turn);
 void requeue_turn(Txn& t, const Turn& turn);
+/// Puts a logged item back in the queue. With State::parked, it is set aside as `exited`.
+void insert_turn(Txn& t, const Turn& turn, State state);
 
 }  // namespace tabq::queue

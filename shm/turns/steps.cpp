@@ -132,6 +132,7 @@ std::optional<Found> queue_fallback(Txn& t) {
 
 std::string_view unrun_command(const Txn& t, const Record& item) {
   if (t.q.workers != 0) return "";
+  if (item_tag(t, item, tag::revise) || item_tag(t, item, tag::replaces)) return "revise";
   if (t.q.agent.runs_conditions == 0 && item_tag(t, item, tag::condition)) return "--if";
   return t.q.agent.runs_checks == 0 && item_tag(t, item, tag::check) ? "--check" : "";
 }

@@ -52,7 +52,8 @@ bool fallback_due(const Txn& t);
 /// The item that next() would take. Empty if there is none, or if that would be the fallback prompt.
 std::optional<Found> first_eligible(const Txn& t);
 
-/// "--if" or "--check", if the item has that command and the owner cannot run it. Otherwise empty.
+/// "--if" or "--check", if the item has that command and the owner cannot run it, or "revise" if only a
+/// worker can take the item. Otherwise empty.
 std::string_view unrun_command(const Txn& t, const Record& item);
 
 /// An item that is too big to copy under the lock is pinned, and the caller copies it after unlocking.

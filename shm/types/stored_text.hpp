@@ -18,6 +18,17 @@ inline constexpr std::string_view conflict =
     "Resolve each conflict so that both changes still do what they were meant to, and leave no conflict "
     "marker. "
     "There is no need to commit.";
+inline constexpr std::string_view recap =
+    "This goes on from earlier work, and the files have what was done so far. The task was:\n\n{}\n\n{}"
+    "The user now says:\n\n";
+inline constexpr std::string_view recap_reply = "That ended as {}: {}\n\n";
+inline constexpr std::string_view recap_revise = "The user then said: {}\n\n";
+inline constexpr std::string_view moved =
+    "\n\n(The files are now in {}. Do not touch {} any more, as other work may be using it.)";
+
+// Stored as the detail of an item that is logged.
+inline constexpr std::string_view earlier_result_stands =
+    "its earlier result stands; an attempt to replace that ended as {}, and was given up";
 
 // Stored as the detail of an item that is stopped or set aside.
 inline constexpr std::string_view exited = "the agent, its runner or the machine ended during the turn";

@@ -82,6 +82,20 @@ std::string tags_for_attempt(const Txn& t, const Record& item) {
   return encode_tags(tags);
 }
 
+/// Gives the item to the calling worker. Returns the block to release. Does not commit.
+Block begin_attempt(Txn& t, Found item) {
+  WorkerState& place = own_worker(t);
+  WorkerState worker = idle(place);
+  worker.item = item.id;
+  worker.activity = Activity::preparing;
+  worker.turn_reserved = 1;
+  store_worker(t, place, worker);
+  item.state = State::active;
+  item.outcome = 0;
+  item.claimer = t.slot;
+  return rewrite(t, item, data_of(t.segment, item), tags_for_attempt(t, item));
+}
+
 /// Pauses the tab at max_failures. A person ended an interrupted item, so that one does not count.
 void count_failure(Txn& t, Outcome outcome) {
   if (outcome == Outcome::dropped || outcome == Outcome::interrupted) return;
@@ -154,14 +168,8 @@ Next take_item(Txn& t, const NextOptions& options) {
 
   count_fallback(t, *item);
   t.set(t.q.agent.sent_ms, clock::monotonic().count());
-  WorkerState worker = idle(place);
-  worker.item = next.candidate = item->id;
-  worker.activity = Activity::preparing;
-  worker.turn_reserved = 1;
-  store_worker(t, place, worker);
-  item->state = State::active;
-  item->claimer = t.slot;
-  const Block old = rewrite(t, *item, data_of(t.segment, *item), tags_for_attempt(t, *item));
+  next.candidate = item->id;
+  const Block old = begin_attempt(t, *item);
   item = get(t, item->id);
   copy_item(t.segment, *item, next.item.emplace());
   next.text = prompt_prefix(t, *item) + next.item->data;
@@ -169,6 +177,20 @@ Next take_item(Txn& t, const NextOptions& options) {
   ring::release_block(t, old);
   t.commit();
   return next;
+}
+
+Item take_over(Txn& t, const Turn& turn) {
+  if (own_worker(t).item != 0) fail(Code::conflict, "this worker of tab \"{}\" has an item already", t.tab());
+  if (!find(t, turn.id)) insert_turn(t, turn, State::parked);
+  const Found item = get(t, turn.id);
+  if (!item.is_set_aside())
+    fail(Code::conflict, "item {} of tab \"{}\" is {}", item.id, t.tab(), name(item.state));
+  const Block old = begin_attempt(t, item);
+  Item taken;
+  copy_item(t.segment, get(t, item.id), taken);
+  ring::release_block(t, old);
+  t.commit();
+  return taken;
 }
 
 void settle_item(Txn& t, Id id, Outcome outcome, std::string_view detail) {

@@ -23,6 +23,7 @@ Next take_item(Txn& t, const NextOptions& options);
 void settle_item(Txn& t, Id id, Outcome outcome, std::string_view detail);
 void put_back_item(Txn& t, Id id);
 
+Item take_over(Txn& t, const Turn& turn);
 bool report_activity(Txn& t, Activity activity, std::string_view note, std::optional<Time> until);
 WorkerOrders orders(Txn& t);
 std::optional<FollowUp> plan_follow_up(Txn& t, Outcome outcome, std::string_view detail);

@@ -316,6 +316,9 @@ class Tab {
   Result<> log(const Turn& turn);
   /// Queues a logged item again, under its old id. Code::conflict if that id is in the queue.
   Result<> requeue(const Turn& turn);
+  /// Gives this worker the item with that id, whatever holds the tab. If it has left the queue, it comes back
+  /// as with requeue(). Otherwise it must be set aside, or the result is Code::conflict.
+  Result<Item> take_over(const Turn& turn);
 
   /// Returns once every change made before the call is on disk. Starts the broker if none runs.
   Result<> sync(Millis timeout = forever);

@@ -24,6 +24,8 @@ struct WorkFacts {
   bool unchanged = false;                  ///< It ended ok and changed nothing.
   std::vector<std::string_view> denied;    ///< The tools that the agent was denied. Untrusted text.
   Usage usage;
+  std::optional<std::string_view> revise;  ///< The text of its last `tabq revise`. Untrusted text.
+  bool earlier_result_stands = false;      ///< It is in the queue to replace a result that ended ok.
 };
 
 WorkFacts work_facts(const Item& item);

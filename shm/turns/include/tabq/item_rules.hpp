@@ -23,6 +23,10 @@ constexpr Outcome outcome_of_check(bool ran, std::optional<int> exit_status) {
   return exit_status == 0 ? Outcome::ok : Outcome::check_failed;
 }
 
+/// The result of an item that has left the queue after this turn. If that was to replace an earlier result
+/// and did not, the earlier one stands, so the item is ok. See tag::replaces.
+Turn standing_result(Turn turn);
+
 /// One line of tag::after: the ids from `first` to `last` of one tab.
 struct AfterRange {
   std::optional<std::string_view> tab;  ///< Unset for the tab of the waiting item.

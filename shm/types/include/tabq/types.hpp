@@ -115,6 +115,15 @@ inline constexpr std::string_view conversation = "work.conversation";
 inline constexpr std::string_view question = "work.question";
 inline constexpr std::string_view choices = "work.choices";
 inline constexpr std::string_view answer = "work.answer";
+/// The text of `tabq revise`, which a worker sends in place of the item's own, and what was said before it.
+inline constexpr std::string_view revise = "work.revise";
+inline constexpr std::string_view recap = "work.recap";
+/// If present, the item had ended ok, and that result stands until another lands. The value is its commit, if
+/// it made one. The date is that commit's author time, in seconds, and its replacement gets a later one.
+inline constexpr std::string_view replaces = "work.replaces";
+inline constexpr std::string_view replaces_date = "work.replaces_date";
+/// Work that was kept before this time, in UTC milliseconds, is not what the item goes on from.
+inline constexpr std::string_view kept_since = "work.kept_since";
 
 /// The tags that are removed when a new attempt at the item begins.
 inline constexpr std::string_view of_one_attempt[] = {check_result, repairs,   started, ended,     detail,
