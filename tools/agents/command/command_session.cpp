@@ -24,6 +24,10 @@ class CommandSession final : public PipedSession {
     output_ = printed_ = {};
     // A shell's `read` fails on a last line that has no LF.
     if (!prompt.ends_with('\n')) prompt += '\n';
+    if (const auto& resume = spec().resume; resume && task_.empty()) {
+      emit(resume_notice("a plain command keeps none"));
+      prompt = with_recap(resume->recap, std::move(prompt));
+    }
     auto& program = launch();
     program.write(prompt);
     // A new process knows nothing of the turns before it.

@@ -4,7 +4,6 @@
 #include "support/clock.hpp"
 #include "tabq/result.hpp"
 #include "tools/agents/claude/claude_command.hpp"
-#include "tools/runner/scheduler/reset_time.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -58,32 +57,9 @@ TEST(ClaudeFlags, ThoseThatCannotWorkAreRefused) {
 
 class Claude : public testing::Test {
  protected:
-  static DriverOptions old_version() { return {"claude", scripted_claude(), "", {"OLD=1"}}; }
+  static DrivenSession old_version() { return {"claude", {fake("scripted_claude.py"), "", {"OLD=1"}}}; }
 
-  /// The input tokens, output tokens and dollars since the last send().
-  [[nodiscard]] std::string usage() const {
-    std::uint64_t input = 0, output = 0;
-    std::optional<double> cost;
-    for (const auto& report : agent.all<UsageReport>()) {
-      input += report.input_tokens.value_or(0);
-      output += report.output_tokens.value_or(0);
-      if (report.cost_usd) cost = cost.value_or(0) + *report.cost_usd;
-    }
-    return fmt::format("{} {} {}", input, output, cost ? fmt::to_string(*cost) : "none");
-  }
-
-  [[nodiscard]] Lines denials() const {
-    Lines tools;
-    for (const auto& denied : agent.all<ToolDenied>()) tools.push_back(denied.tool);
-    return tools;
-  }
-
-  Question await_question() {
-    agent.serve_until([&] { return !agent.all<Question>().empty(); });
-    return agent.all<Question>().front();
-  }
-
-  DrivenSession agent{{"claude", scripted_claude()}};
+  DrivenSession agent{"claude", {fake("scripted_claude.py")}};
 };
 
 TEST_F(Claude, ApiErrorsAreClassified) {
@@ -97,17 +73,6 @@ TEST_F(Claude, ApiErrorsAreClassified) {
     EXPECT_EQ(agent.turn("api_error(" + cause + ", 'x')"), "pause: The agent cannot work: x., released");
   }
   EXPECT_EQ(agent.turn("say('API Error: 429')"), "done: API Error: 429");
-}
-
-TEST_F(Claude, ALimitSaysWhenItResets) {
-  const Time reset = clock::utc() + 50h;
-  const auto limited =
-      fmt::format("send('rate_limit_event', rate_limit_info={{'status': 'rejected', 'resetsAt': {}}})\n",
-                  std::chrono::system_clock::to_time_t(reset));
-  EXPECT_EQ(runner::reset_time(agent.turn(limited + "api_error('rate_limit', 429, 'Spent')"), clock::utc()),
-            std::chrono::floor<std::chrono::minutes>(reset) + 1min);
-  EXPECT_EQ(agent.turn(limited + "api_error('rate_limit', 429, 'Spent, resets 4am')"),
-            "limit: Spent, resets 4am");
 }
 
 TEST_F(Claude, AnIncompleteReplyIsNeverDone) {
@@ -129,42 +94,16 @@ TEST_F(Claude, ALocalCommandNeedsNoReply) {
 
 TEST_F(Claude, UsageIsWhatEachTurnAdded) {
   agent.turn("model(text('a'), text('b')); say('c')");
-  EXPECT_EQ(usage(), "222 10 0.5");
+  EXPECT_EQ(agent.usage(), "222 10 0.5");
   agent.turn("model(text('a'), parent='toolu_1'); say('b')");
-  EXPECT_EQ(usage(), "222 10 0.5");
+  EXPECT_EQ(agent.usage(), "222 10 0.5");
   agent.turn("api_error('server_error', 500, 'x')");
-  EXPECT_EQ(usage(), "0 0 0");
+  EXPECT_EQ(agent.usage(), "0 0 0");
 }
 
 TEST_F(Claude, AKilledTurnReportsItsTokens) {
   agent.turn("model(text('a')); os.kill(os.getpid(), 9)");
-  EXPECT_EQ(usage(), "111 5 none");
-}
-
-TEST_F(Claude, ACancelledTurnReportsItsCostToo) {
-  agent.send("model(text('waiting')); hang()");
-  agent.await_transcript("waiting");
-  agent.session->cancel();
-  EXPECT_EQ(agent.finish(), "interrupted: ");
-  EXPECT_EQ(usage(), "111 5 0.25");
-}
-
-TEST_F(Claude, APermissionRequestIsAQuestionThatDenyAnswersOnce) {
-  agent.send("say(tool('Bash', {'command': 'cd /\\nrm x', 'description': 'Tidy'}, permission='ask'))");
-  const auto question = await_question();
-  EXPECT_EQ(question.text, "Bash: cd /\nrm x");
-  agent.session->deny(question, "Nobody is here");
-  agent.session->deny(question, "Again");
-  EXPECT_EQ(agent.finish(), "done: Nobody is here");
-  EXPECT_EQ(denials(), Lines{"Bash: cd / rm x"});
-  EXPECT_EQ(agent.turn("say('hello')"), "done: hello");
-}
-
-TEST_F(Claude, AQuestionForTheUserShowsItsChoices) {
-  agent.send(
-      "tool('AskUserQuestion', {'questions': [{'question': 'Which?', 'options': [{'label': 'Red'}, "
-      "{'label': 'Blue'}]}]}, permission='ask')");
-  EXPECT_EQ(await_question().text, "AskUserQuestion: Which? (Red / Blue)");
+  EXPECT_EQ(agent.usage(), "111 5 none");
 }
 
 TEST_F(Claude, EachDenialByItsOwnSettingsIsReportedOnce) {
@@ -172,13 +111,7 @@ TEST_F(Claude, EachDenialByItsOwnSettingsIsReportedOnce) {
       "tool('Write', {'file_path': 'a', 'content': 'x'}, permission='denied')\n"
       "turn['denials'].append({'tool_name': 'mcp__x', 'tool_use_id': 'hook', 'tool_input': {'n': 1}})\n"
       "say('x')");
-  EXPECT_EQ(denials(), (Lines{"Write: a", "mcp__x: n=1"}));
-}
-
-TEST_F(Claude, AnUnknownRequestGetsAnError) {
-  EXPECT_EQ(agent.turn("send('control_request', request_id='r', request={'subtype': 'novel'})\n"
-                       "answer = receive()['response']; say(answer['subtype'] + ' ' + answer['request_id'])"),
-            "done: error r");
+  EXPECT_EQ(agent.denials(), (Lines{"Write: a", "mcp__x: n=1"}));
 }
 
 TEST_F(Claude, TheTranscriptHasRepliesCallsAndResults) {
@@ -196,13 +129,13 @@ TEST_F(Claude, ATurnOfItsOwnDoesNotAnswerThePrompt) {
       "mine = turn['prompt']; turn['prompt'] = None; say('own'); state('idle'); "
       "state('running'); turn['prompt'] = mine; say('mine')";
   EXPECT_EQ(agent.turn(script), "done: mine");
-  EXPECT_EQ(DrivenSession(old_version()).turn(script), "done: mine");
+  EXPECT_EQ(old_version().turn(script), "done: mine");
 }
 
 TEST_F(Claude, ASubagentKeepsTheTurnGoing) {
   const std::string delegate = "background('local_agent'); say('Started'); background(); system('init'); ";
   EXPECT_EQ(agent.turn(delegate + "say('Finished')"), "done: Finished");
-  EXPECT_EQ(DrivenSession(old_version()).turn(delegate + "say('Finished')"), "done: Finished");
+  EXPECT_EQ(old_version().turn(delegate + "say('Finished')"), "done: Finished");
   EXPECT_EQ(agent.turn(delegate + "say('')"), "done: Started");
   EXPECT_EQ(agent.turn(delegate + "api_error('rate_limit', 429, 'x')"), "limit: x");
   EXPECT_EQ(agent.turn("background('local_agent'); say('Started'); sys.exit()"), "exited: exit status 0");
@@ -241,18 +174,6 @@ assert receive()['request']['subtype'] == 'stop_task'; background())py");
   EXPECT_EQ(agent.finish(), "done: Building");
 }
 
-TEST_F(Claude, OddLinesDoNoHarm) {
-  EXPECT_EQ(
-      agent.turn(
-          R"(print('plain'); print('[1]'); print('{"type": 3}'); print('{"type": "result"' + 'x' * 9999999)
-send('assistant', message={'content': 5, 'usage': []}); send('system', subtype='background_tasks_changed', tasks=1)
-print('{"type": "control_request", "request": {"subtype": "can_use_tool", "input": {"a": ' + '[' * 99999 + ']' * 99999 + '}}}')
-say('cut \ud83d'))"),
-      "done: cut \ufffd");
-  EXPECT_TRUE(agent.transcript().starts_with("plain[1](a line of over 8 MiB is left out)"))
-      << agent.transcript();
-}
-
 TEST_F(Claude, ChatterIsNoSignOfLifeForLong) {
   agent.turn(
       "for n in range(1000):\n"
@@ -271,23 +192,10 @@ TEST_F(Claude, AReplyThatIsStreamingIsASignOfLife) {
 }
 
 TEST_F(Claude, AnExitAtTheStartMeansThatItCannotRun) {
-  auto command = scripted_claude();
-  command.emplace_back("--bogus");
-  EXPECT_EQ(DrivenSession({"claude", command}).turn("say('x')"),
-            "pause: The agent cannot work: Claude Code ended at its start, with exit status 1: error: "
-            "unknown option '--bogus'., released");
   const auto* no_session =
       R"(echo '{"type": "result", "is_error": true, "num_turns": 0, "errors": ["No such session"]}')";
-  EXPECT_EQ(DrivenSession({"claude", {"sh", "-c", no_session}}).turn("x"),
+  EXPECT_EQ(DrivenSession("claude", {{"sh", "-c", no_session}}).turn("x"),
             "pause: The agent cannot work: No such session., released");
-}
-
-TEST_F(Claude, AnExitLaterEndsTheItem) {
-  EXPECT_EQ(agent.turn("sys.exit('out of memory')"), "exited: exit status 1: out of memory");
-  DrivenSession between(old_version());
-  EXPECT_EQ(between.turn("say('x'); sys.exit()"), "done: x");
-  const auto ending = between.turn("say('y')");
-  EXPECT_TRUE(ending.starts_with("exited: ") && ending.ends_with("exit status 0")) << ending;
 }
 
 }  // namespace

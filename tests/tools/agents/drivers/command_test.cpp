@@ -4,7 +4,7 @@ namespace tabq::agents {
 namespace {
 
 std::string run_once(const Command& command, std::string prompt) {
-  return DrivenSession({"command", command}).turn(std::move(prompt));
+  return DrivenSession("command", {command}).turn(std::move(prompt));
 }
 
 TEST(CommandDriver, TheDetailOfDoneIsTheEndOfStandardOutput) {
@@ -21,7 +21,7 @@ TEST(CommandDriver, EveryExitStatusButZeroIsAnError) {
 }
 
 TEST(CommandDriver, TheTranscriptHasAllTheOutput) {
-  DrivenSession agent({"command", {"cat"}});
+  DrivenSession agent("command", {Command{"cat"}});
   const std::string prompt(1 << 20, 'x');
   agent.turn(prompt);
   EXPECT_TRUE(agent.transcript() == prompt + "\n");
@@ -47,17 +47,17 @@ TEST(CommandDriver, AChildThatPrintsForEverDoesNotHoldTheTurn) {
 }
 
 TEST(CommandDriver, ALaterTurnIsToldTheOriginalTask) {
-  DrivenSession agent({"command", {"cat"}});
+  DrivenSession agent("command", {Command{"cat"}});
   EXPECT_EQ(agent.turn("Add a flag"), "done: Add a flag");
   agent.turn("Repair it");
   EXPECT_EQ(agent.turn("Repair it again"), "done: Repair it again\n\nThe original task was:\n\nAdd a flag");
 }
 
 TEST(CommandDriver, KnowsItsNameAndWhetherItIsAShell) {
-  const auto shell = make_session({"command", {"env", "A=1", "/bin/sh", "-e"}})->own_options();
+  const auto shell = make_session("command", {Command{"env", "A=1", "/bin/sh", "-e"}})->own_options();
   EXPECT_EQ(shell.agent, "sh");
   EXPECT_TRUE(shell.shell);
-  EXPECT_FALSE(make_session({"command", {"sh", "agent.sh"}})->own_options().shell);
+  EXPECT_FALSE(make_session("command", {Command{"sh", "agent.sh"}})->own_options().shell);
 }
 
 }  // namespace

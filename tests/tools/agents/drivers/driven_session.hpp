@@ -1,6 +1,7 @@
 /// Drives a session as a worker does, and keeps its events.
 #pragma once
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tools/agents/drivers/drivers.hpp"
@@ -9,15 +10,18 @@ namespace tabq::agents {
 
 using Command = std::vector<std::string>;
 
-inline Command scripted_claude() { return {"/usr/bin/python3", "-IS", TABQ_SCRIPTED_CLAUDE}; }
+inline Command fake(const std::string& script) {
+  return {"/usr/bin/python3", "-BES", TABQ_FAKE_AGENTS + script};
+}
 
 class DrivenSession {
  public:
   static constexpr Id item = 7;
 
-  explicit DrivenSession(const DriverOptions& options) : session(make_session(options)) {
+  DrivenSession(std::string_view driver, const AgentSpec& spec) : session(make_session(driver, spec)) {
     session->start([this](SessionEvent event) {
       if (const auto line = describe_end(event); !line.empty()) ending += (ending.empty() ? "" : ", ") + line;
+      if (!describe_end(event).empty() && !std::holds_alternative<PauseRequest>(event)) ++ends;
       events.push_back(std::move(event));
     });
   }
@@ -25,6 +29,7 @@ class DrivenSession {
   void send(std::string prompt) {
     events.clear();
     ending.clear();
+    ends = 0;
     session->send({.id = item, .data = std::move(prompt)});
   }
 
@@ -69,8 +74,49 @@ class DrivenSession {
     serve_until([&] { return transcript().find(part) != std::string::npos; });
   }
 
+  /// The pid that a fake agent has said, before a dot.
+  [[nodiscard]] pid_t said_pid() const {
+    const auto text = transcript();
+    return std::stoi(text.substr(text.find_last_not_of("0123456789", text.rfind('.') - 1) + 1));
+  }
+
+  /// Returns the turn's question of this index, once it has been asked.
+  QuestionAsked await_question(std::size_t index = 0) {
+    serve_until([&] { return all<QuestionAsked>().size() > index || !ending.empty(); });
+    return all<QuestionAsked>().at(index);
+  }
+
+  [[nodiscard]] std::vector<std::string> denials() const {
+    std::vector<std::string> tools;
+    for (const auto& denied : all<ToolDenied>()) tools.push_back(denied.tool);
+    return tools;
+  }
+
+  [[nodiscard]] ConversationReport conversation() const {
+    ConversationReport known;
+    for (const auto& report : all<ConversationReport>()) {
+      if (!report.id.empty()) known.id = report.id;
+      if (!report.model.empty()) known.model = report.model;
+    }
+    return known;
+  }
+
+  /// The input tokens, output tokens and dollars, such as "100 5 none".
+  [[nodiscard]] std::string usage() const {
+    const auto sum = [&](auto figure) {
+      std::optional<double> total;
+      for (const auto& report : all<UsageReport>()) {
+        if (report.*figure) total = total.value_or(0) + *(report.*figure);
+      }
+      return total ? fmt::to_string(*total) : "none";
+    };
+    return sum(&UsageReport::input_tokens) + " " + sum(&UsageReport::output_tokens) + " " +
+           sum(&UsageReport::cost_usd);
+  }
+
   std::vector<SessionEvent> events;
   std::string ending;
+  int ends = 0;  ///< How often the turn has ended.
   std::unique_ptr<AgentSession> session;
 
  private:
