@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents/protocol PRIVATE Boost::headers)
+tabq_folder(PUBLIC tools/agents/protocol PRIVATE tools/agents/terminal/profiles Boost::headers)

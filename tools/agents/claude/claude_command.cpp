@@ -1,9 +1,11 @@
 #include "claude_command.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/text/fail.hpp"
 #include "tools/agents/protocol/agent_command.hpp"
+#include "tools/agents/terminal/profiles/profiles.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -38,6 +40,13 @@ constexpr std::array refused_flags{
     RefusedFlag{"--bg --background", "Claude Code would exit before the work is done"},
     RefusedFlag{"--session-id", "each item needs a conversation of its own"},
 };
+
+constexpr std::string_view print_only_switches =
+    "--print --include-partial-messages --include-hook-events --replay-user-messages --forward-subagent-text "
+    "--allow-account-switch";
+constexpr std::string_view print_only_values =
+    "--input-format --output-format --permission-prompt-tool --permission-prompts --json-schema --max-turns "
+    "--max-budget-usd";
 
 /// `direct` is false behind an unknown wrapper, whose own short flags and operands are among `arguments`.
 void refuse_unusable(Arguments arguments, bool direct) {
@@ -85,6 +94,32 @@ Words with_stream_flags(Words command) {
   // the arguments of an unknown wrapper.
   command.insert(direct ? first : command.end(), added.begin(), added.end());
   return command;
+}
+
+bool resumes_claude(const Words& command) {
+  return !flag_values(agent_arguments(command), "--resume -r --continue -c --from-pr").empty();
+}
+
+Words with_claude_resume(const Words& command, const std::string& conversation) {
+  // A short flag may belong to an unknown wrapper.
+  auto resumed = without_flags(runs_claude(command) ? without_flags(command, "-c", "-r") : command,
+                               "--continue --fork-session", "--resume --from-pr");
+  resumed.push_back("--resume=" + conversation);
+  return resumed;
+}
+
+Words interactive_claude(const Words& command, const std::string& conversation) {
+  if (!flag_values(command, "--no-session-persistence").empty()) return {};
+  const auto plain = without_flags(command, print_only_switches, print_only_values);
+  return with_claude_resume(runs_claude(plain) ? without_flags(plain, "-p") : plain, conversation);
+}
+
+bool is_local_command(std::string_view prompt) {
+  constexpr std::string_view spaces = " \t\r\n";
+  prompt.remove_prefix(std::min(prompt.find_first_not_of(spaces), prompt.size()));
+  if (!prompt.starts_with('/')) return false;
+  return std::ranges::count(load_profile("claude").commands, prompt.substr(0, prompt.find_first_of(spaces))) >
+         0;
 }
 
 }  // namespace tabq::agents

@@ -40,8 +40,6 @@ TurnVerdict judge_result(const Json& result, const ClaudeFailure& failure) {
     return judge_error(result, failure);
 
   const TextTail reply(text_member(result, "result"));
-  // Such as /compact, which no model answers.
-  if (result.contains("local_command")) return {Verdict::done, reply.text()};
   if (member(result, "num_turns") == 0) return swallowed_prompt(reply.text());
   const auto stop = text_member(result, "stop_reason");
   if (stop == "refusal") return refused_reply(reply.text());

@@ -26,6 +26,12 @@ using Entry = TranscriptEntry::Kind;
 /// for, but not a server. They are then stopped, or one's end could start a turn that edits files during the
 /// check.
 constexpr std::chrono::seconds background_grace{15};
+constexpr std::size_t max_open_calls = 1000;
+constexpr std::size_t max_tasks = 1000;
+constexpr std::size_t plan_bytes = 65'536;
+/// The ids of the requests that come before the first prompt.
+constexpr std::string_view initialize_id = "tabq-initialize";
+constexpr std::string_view usage_id = "tabq-usage";
 
 AgentSpec stream_spec(AgentSpec spec) {
   spec.command = with_stream_flags(std::move(spec.command));
@@ -35,8 +41,11 @@ AgentSpec stream_spec(AgentSpec spec) {
 
 class ClaudeSession final : public ProtocolSession {
  public:
-  explicit ClaudeSession(const AgentSpec& spec)
-      : ProtocolSession(stream_spec(spec), "claude", "Claude Code") {}
+  explicit ClaudeSession(const AgentSpec& given)
+      : ProtocolSession(stream_spec(given), "claude", "Claude Code"), fresh_command_(spec().command) {
+    if (!conversation_to_resume().empty())
+      spec().command = with_claude_resume(fresh_command_, conversation_to_resume());
+  }
 
  private:
   struct BackgroundTask {
@@ -51,15 +60,37 @@ class ClaudeSession final : public ProtocolSession {
     std::optional<TurnVerdict> verdict;   ///< Set from the prompt's own result on.
     std::optional<Millis> stop_tasks_at;  ///< Set while only background commands are left.
     bool stopping_tasks = false;
+    std::string last_reply;
   };
 
-  void on_launched() override { request({{"subtype", "initialize"}}); }
+  void on_launched() override { request({{"subtype", "initialize"}}, initialize_id); }
+
+  /// An error counts as a reply, since a version that does not know the request can still take a prompt.
+  void on_response(const Json& reply) {
+    const auto id = text_member(reply, "request_id");
+    if (is_ready() || (id != initialize_id && id != usage_id)) return;
+    if (id == initialize_id && resumes_claude(spec().command))
+      return request({{"subtype", "get_usage"}, {"skip_behaviors", true}}, usage_id);
+    if (id == usage_id) usage_.on_resumed(member(member(reply, "response"), "session"));
+    ready();
+  }
+
+  /// Returns false if the process was not started to resume a conversation.
+  bool start_afresh(std::string_view why) {
+    if (is_ready() || conversation_to_resume().empty()) return false;
+    resume_failed(why);
+    relaunch(fresh_command_);
+    return true;
+  }
 
   void send_prompt(std::string prompt) override {
     turn_ = {.prompt_id = to_string(boost::uuids::random_generator()())};
-    post({{"type", "user"},
-          {"uuid", turn_.prompt_id},
-          {"message", {{"role", "user"}, {"content", std::move(prompt)}}}});
+    calls_.clear();
+    Json message{{"type", "user"}, {"uuid", turn_.prompt_id}};
+    // This sends the text as it is. It is not for every prompt, as it also leaves out the files of @mentions.
+    if (is_local_command(prompt)) message["client_composed"] = true;
+    message["message"] = {{"role", "user"}, {"content", std::move(prompt)}};
+    post(message);
   }
 
   bool interrupt() override {
@@ -89,16 +120,17 @@ class ClaudeSession final : public ProtocolSession {
     return Instant::clock::now() + clock::nap(left);
   }
 
-  void on_ended(const ProcessExit& exit, const std::string& /*how*/) override {
+  void on_ended(const ProcessExit& exit, const std::string& how) override {
+    if (start_afresh(how)) return;
     if (turn_.verdict && (turn_.verdict->kind != TurnVerdict::Kind::done || turn_.stop_tasks_at ||
                           (exit.code == 0 && !has_subagent()))) {
       finish_turn();
     }
   }
 
-  void request(const Json& body) {
+  void request(const Json& body, std::string_view id = {}) {
     post({{"type", "control_request"},
-          {"request_id", fmt::format("tabq-{}", ++requests_)},
+          {"request_id", id.empty() ? fmt::format("tabq-{}", ++requests_) : std::string(id)},
           {"request", body}});
   }
   void respond(const Json& body) { post({{"type", "control_response"}, {"response", body}}); }
@@ -116,7 +148,9 @@ class ClaudeSession final : public ProtocolSession {
     } else if (type == "control_request") {
       on_request(std::string(text_member(message, "request_id")), member(message, "request"));
     } else if (type == "control_response") {
-      ready();
+      on_response(member(message, "response"));
+    } else if (type == "conversation_reset") {
+      usage_ = {};
     } else if (type == "control_cancel_request") {
       withdraw(std::string(text_member(message, "request_id")));
     } else if (type == "rate_limit_event") {
@@ -132,6 +166,7 @@ class ClaudeSession final : public ProtocolSession {
   void on_system(const Json& message) {
     const auto subtype = text_member(message, "subtype");
     if (subtype == "init") {
+      report_conversation(text_member(message, "session_id"), text_member(message, "model"));
       turn_.stop_tasks_at.reset();
       turn_.stopping_tasks = false;
     } else if (subtype == "session_state_changed") {
@@ -162,6 +197,7 @@ class ClaudeSession final : public ProtocolSession {
   void on_tasks(const Json& tasks) {
     tasks_.clear();
     for (const Json& task : tasks) {
+      if (tasks_.size() == max_tasks) break;
       tasks_.push_back({std::string(text_member(task, "task_id")),
                         text_head(text_member(task, "description"), excerpt_bytes),
                         text_member(task, "task_type") == "local_agent"});
@@ -192,10 +228,12 @@ class ClaudeSession final : public ProtocolSession {
     count_usage(text_member(body, "id"), member(body, "usage"));
     for (const Json& block : array_member(body, "content")) {
       if (text_member(block, "type") == "tool_use") {
-        auto& call = calls_[std::string(text_member(block, "id"))];
+        if (calls_.size() >= max_open_calls) calls_.clear();
+        auto& call = calls_[text_head(text_member(block, "id"), excerpt_bytes)];
         call = describe_call(text_member(block, "name"), member(block, "input"));
         progress(TranscriptEntry{Entry::tool_call, call});
       } else if (const auto text = text_member(block, "text"); error.empty() && !text.empty()) {
+        if (!from_subagent) turn_.last_reply = text_head(text, plan_bytes);
         progress(TranscriptEntry{Entry::reply, std::string(text)});
       }
     }
@@ -216,15 +254,51 @@ class ClaudeSession final : public ProtocolSession {
                       {"request_id", id},
                       {"error", fmt::format("tabq does not support the request {}", subtype)}});
     }
+    const auto tool = text_member(body, "tool_name");
+    const auto call_id = text_head(text_member(body, "tool_use_id"), excerpt_bytes);
+    const Json& input = member(body, "input");
+    if (tool == "AskUserQuestion" && !array_member(input, "questions").empty())
+      return ask_user(id, call_id, input.dump(), 0);
+    auto text = describe_request(tool, input);
+    // With no plan file, the plan is in the reply.
+    if (tool == "ExitPlanMode" && input.empty() && !turn_.last_reply.empty()) text += ": " + turn_.last_reply;
     const auto on_answer = [this, id](const Answer& given) {
-      const Json allow{{"behavior", "allow"}};
-      const Json deny{{"behavior", "deny"}, {"message", given.text}};
-      respond({{"subtype", "success"},
-               {"request_id", id},
-               {"response", given.reply == Reply::allow ? allow : deny}});
+      // With no updatedPermissions, this allows only the one call.
+      given.reply == Reply::allow ? decide(id, {{"behavior", "allow"}}) : deny(id, given.text);
     };
-    ask({.request = id, .text = describe_call(text_member(body, "tool_name"), member(body, "input"))},
-        on_answer, text_member(body, "tool_use_id"));
+    ask({.request = id, .text = std::move(text)}, on_answer, call_id, describe_call(tool, input));
+  }
+
+  /// Asks AskUserQuestion's questions one after another. `input` gathers the answers, and is kept as text,
+  /// which takes far less memory.
+  void ask_user(const std::string& id, const std::string& call_id, const std::string& input,
+                std::size_t index) {
+    auto question = user_question(Json::parse(input).at("questions"), index);
+    question.request = id;
+    const auto tool = "AskUserQuestion: " + question.text.substr(0, question.text.find('\n'));
+    const auto on_answer = [=, this](const Answer& given) {
+      auto answered = Json::parse(input);
+      // Only a person may fill these in.
+      if (index == 0) answered["answers"] = Json::object();
+      Json& answers = answered["answers"];
+      if (given.reply == Reply::deny)
+        return deny(
+            id, answers.empty() ? given.text : "The user answered only " + json_line(answers) + given.text);
+      answers[text_member(answered["questions"][index], "question")] = given.text;
+      if (index + 1 < answered["questions"].size())
+        return ask_user(id, call_id, json_line(answered), index + 1);
+      decide(id, {{"behavior", "allow"}, {"updatedInput", std::move(answered)}});
+    };
+    ask(std::move(question), on_answer, call_id, tool, input.size());
+  }
+
+  void decide(const std::string& id, const Json& decision) {
+    respond({{"subtype", "success"}, {"request_id", id}, {"response", decision}});
+  }
+
+  /// The reason becomes the tool's result, which the API refuses if it is empty.
+  void deny(const std::string& id, const std::string& reason) {
+    decide(id, {{"behavior", "deny"}, {"message", reason.empty() ? "The user denied this." : reason}});
   }
 
   void on_rate_limit(const Json& limit) {
@@ -244,7 +318,13 @@ class ClaudeSession final : public ProtocolSession {
 
   void on_result(const Json& result) {
     using Kind = TurnVerdict::Kind;
-    emit(usage_.on_result(result));
+    if (!is_ready()) {
+      const auto why = judge_result(result, {}).detail;
+      if (!start_afresh(why)) finish({Kind::unusable, why});
+      return;
+    }
+    const auto used = usage_.on_result(result);
+    if (used) emit(*used);
     for (const Json& denial : array_member(result, "permission_denials")) {
       report_denial(text_member(denial, "tool_use_id"),
                     describe_call(text_member(denial, "tool_name"), member(denial, "tool_input")));
@@ -252,7 +332,10 @@ class ClaudeSession final : public ProtocolSession {
     auto verdict = judge_result(result, failure_);
     failure_.kind.clear();
     // As for --resume with an unknown name.
-    if (!is_ready()) return finish({Kind::unusable, verdict.detail});
+    // A skill that runs in a conversation of its own counts as a local command too.
+    if (result.contains("local_command") && member(result, "is_error") != true && used &&
+        used->output_tokens > 0U)
+      verdict = judge_reply(text_member(result, "result"));
     // A later turn has the last word, but it mends no failure, and it need not say anything.
     if (turn_.verdict ? turn_.verdict->kind == Kind::done && verdict != judge_reply("")
                       : answers_prompt(result)) {
@@ -284,7 +367,8 @@ class ClaudeSession final : public ProtocolSession {
     if (auto verdict = std::exchange(turn_, {}).verdict) finish(std::move(*verdict));
   }
 
-  std::optional<bool> idle_;  ///< Empty if this Claude Code does not report its state.
+  std::vector<std::string> fresh_command_;  ///< Without the conversation to resume.
+  std::optional<bool> idle_;                ///< Empty if this Claude Code does not report its state.
   TurnState turn_;
   int requests_ = 0;
   ClaudeFailure failure_;

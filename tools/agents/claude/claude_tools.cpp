@@ -48,6 +48,31 @@ std::string describe_call(std::string_view tool, const Json& input) {
   return text_head(std::string(tool) + (arguments.empty() ? "" : ": " + arguments), description_bytes);
 }
 
+std::string describe_request(std::string_view tool, const Json& input) {
+  std::string text(tool);
+  if (member(input, "dangerouslyDisableSandbox") == true) text += ", outside the sandbox";
+  // What another program's tool does may depend on any argument.
+  for (const auto* key : {"command", "file_path", "notebook_path", "url", "plan"}) {
+    if (const auto value = text_member(input, key); !value.empty() && !tool.starts_with("mcp__"))
+      return fmt::format("{}: {}", text, value);
+  }
+  return input.empty() ? text : text + ": " + input.dump();
+}
+
+QuestionAsked user_question(const Json& questions, std::size_t index) {
+  const Json& question = questions.at(index);
+  QuestionAsked asked{.kind = QuestionKind::text, .text = std::string(text_member(question, "question"))};
+  if (questions.size() > 1) asked.text += fmt::format(" ({} of {})", index + 1, questions.size());
+  if (member(question, "multiSelect") == true)
+    asked.text += "\nYou may give several, with commas between them.";
+  for (const Json& option : array_member(question, "options")) {
+    const auto& label = asked.choices.emplace_back(text_member(option, "label"));
+    if (const auto meaning = text_member(option, "description"); !meaning.empty())
+      asked.text += fmt::format("\n{}: {}", label, meaning);
+  }
+  return asked;
+}
+
 std::string describe_result(const Json& block) {
   std::string text(text_member(block, "content"));
   for (const Json& part : array_member(block, "content")) {

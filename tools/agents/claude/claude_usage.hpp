@@ -15,7 +15,11 @@ class ClaudeUsage {
  public:
   /// Takes a message's `usage`, which may come several times and grow. Returns nullopt if nothing is new.
   std::optional<UsageReport> on_message(std::string_view id, const Json& usage);
-  UsageReport on_result(const Json& result);
+  /// Returns nullopt if nothing has been counted yet, as behind a gateway that gives no figures.
+  std::optional<UsageReport> on_result(const Json& result);
+  /// Takes the `session` of the reply to get_usage: the sums that a resumed conversation starts with. If it
+  /// has none, the first result's sums stand in, and so that turn has no cost.
+  void on_resumed(const Json& session);
 
  private:
   struct Tokens {
@@ -24,6 +28,7 @@ class ClaudeUsage {
   };
 
   static Tokens tokens_of(const Json& usage);
+  static Tokens sum_of_models(const Json& models);
   /// Returns what `known_` has beyond the earlier reports.
   UsageReport take_report();
 
@@ -32,6 +37,7 @@ class ClaudeUsage {
   Tokens known_;                            ///< Those, and the messages since.
   Tokens reported_;
   double cost_usd_ = 0;
+  bool start_unknown_ = false;
 };
 
 }  // namespace tabq::agents

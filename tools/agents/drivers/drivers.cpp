@@ -25,7 +25,7 @@ struct Driver {
 /// The first is for any program that no other recognizes.
 constexpr std::array drivers{
     Driver{"command", nullptr, make_command_session},
-    Driver{"claude", runs_claude, make_claude_session, {.tokens = true, .cost = true}},
+    Driver{"claude", runs_claude, make_claude_session, {.tokens = true, .cost = true}, interactive_claude},
 };
 
 const Driver& driver_named(std::string_view name) {

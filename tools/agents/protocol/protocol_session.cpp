@@ -189,10 +189,10 @@ void ProtocolSession::report_conversation(std::string_view id, std::string_view 
 }
 
 void ProtocolSession::ask(QuestionAsked question, AnswerHandler on_answer, std::string_view call_id,
-                          std::string_view tool) {
+                          std::string_view tool, std::size_t kept_bytes) {
   OpenQuestion open{question.request,
                     question.kind,
-                    question.request.size() + question.text.size(),
+                    kept_bytes + question.request.size() + question.text.size(),
                     text_head(call_id, name_bytes),
                     text_head(tool.empty() ? question.text : tool, name_bytes),
                     std::move(on_answer)};

@@ -77,9 +77,9 @@ class ProtocolSession : public PipedSession {
   /// Emits the question, and calls `on_answer` at most once: not after withdraw(), or the turn's end. Outside
   /// a turn, or with too many waiting, it is denied at once. Any denial is reported for `call_id`, as `tool`
   /// or else as the question's text. Only a permission can get Reply::allow. `question.request` is only for
-  /// withdraw().
+  /// withdraw(). `kept_bytes` is the size of anything large that `on_answer` holds.
   void ask(QuestionAsked question, AnswerHandler on_answer, std::string_view call_id = {},
-           std::string_view tool = {});
+           std::string_view tool = {}, std::size_t kept_bytes = 0);
   void withdraw(const std::string& request);
   /// Emits ToolDenied once in a turn for each call, or without an id, for each description.
   void report_denial(std::string_view call_id, std::string_view description);

@@ -55,6 +55,16 @@ TEST(ClaudeFlags, ThoseThatCannotWorkAreRefused) {
   }
 }
 
+TEST(ClaudeFlags, ThoseForPrintingAreLeftOutForAPerson) {
+  EXPECT_EQ(interactive_command(
+                "claude", {"npx", "-p", "x", "claude", "-p", "--max-turns", "3", "-r", "old", "--model", "m"},
+                "id"),
+            (Command{"npx", "-p", "x", "claude", "--model", "m", "--resume=id"}));
+  EXPECT_EQ(interactive_command("claude", {"docker", "run", "-p", "80", "box", "claude"}, "id"),
+            (Command{"docker", "run", "-p", "80", "box", "claude", "--resume=id"}));
+  EXPECT_TRUE(interactive_command("claude", {"claude", "--no-session-persistence"}, "id").empty());
+}
+
 class Claude : public testing::Test {
  protected:
   static DrivenSession old_version() { return {"claude", {fake("scripted_claude.py"), "", {"OLD=1"}}}; }
@@ -88,8 +98,54 @@ TEST_F(Claude, AnIncompleteReplyIsNeverDone) {
   EXPECT_EQ(agent.turn("pass"), "error: Claude Code ended the turn with no result");
 }
 
-TEST_F(Claude, ALocalCommandNeedsNoReply) {
-  EXPECT_EQ(agent.turn("result('', num_turns=0, local_command='compact')"), "done: ");
+TEST_F(Claude, ALocalCommandIsDoneOnlyIfAModelAnsweredIt) {
+  EXPECT_EQ(agent.turn("result('Set', num_turns=0, local_command='color')"),
+            "error: the model never got the prompt: Set");
+  EXPECT_EQ(agent.turn("sums['outputTokens'] += 5; result('Reviewed', num_turns=0, local_command='review')"),
+            "done: Reviewed");
+  EXPECT_TRUE(is_local_command(" /model is wrong") && is_local_command("/config"));
+  EXPECT_FALSE(is_local_command("/models.py is wrong") || is_local_command("/my-skill") ||
+               is_local_command(""));
+}
+
+TEST_F(Claude, AResumeWithUnknownSumsCountsOnlyWhatIsNew) {
+  DrivenSession resumed("claude", {.command = fake("scripted_claude.py"), .resume = Resume{"old", "recap"}});
+  resumed.turn("sums['outputTokens'] += 1000; say('x')");
+  EXPECT_EQ(resumed.usage(), "111 5 none");
+  resumed.turn("say('x')");
+  EXPECT_EQ(resumed.usage(), "111 5 0.25");
+}
+
+TEST_F(Claude, SeveralQuestionsAreAskedInTurn) {
+  const auto* script = R"(say(tool('AskUserQuestion', {'answers': {'Who?': 'forged'}, 'questions': [
+    {'question': 'Which?', 'multiSelect': True, 'options': [{'label': 'Red', 'description': 'warm'}]},
+    {'question': 'Why?'}]}, permission='ask')))";
+  for (const auto& [second, ending] :
+       {std::pair{Answer{Reply::text, "So"}, R"(done: {"Which?": "Red, Teal", "Why?": "So"})"},
+        std::pair{Answer{Reply::deny}, R"(done: The user answered only {"Which?":"Red, Teal"})"}}) {
+    agent.send(script);
+    const auto first = agent.await_question();
+    EXPECT_EQ(first.text, "Which? (1 of 2)\nYou may give several, with commas between them.\nRed: warm");
+    agent.session->answer(first.request, {Reply::text, "Red, Teal"});
+    agent.session->answer(agent.await_question(1).request, second);
+    EXPECT_EQ(agent.finish(), ending);
+  }
+  EXPECT_EQ(agent.denials(), Lines{"AskUserQuestion: Why? (2 of 2)"});
+}
+
+TEST_F(Claude, APermissionShowsAllThatMatters) {
+  for (const auto& [call, text] : std::vector<std::pair<std::string, std::string>>{
+           {"'Bash', {'command': 'a\\nb', 'dangerouslyDisableSandbox': True}",
+            "Bash, outside the sandbox: a\nb"},
+           {"'Write', {'content': 'x', 'file_path': '/a'}", "Write: /a"},
+           {"'mcp__db', {'command': 'run', 'sql': ['drop']}", R"(mcp__db: {"command":"run","sql":["drop"]})"},
+           {"'ExitPlanMode', {'plan': 'Steps'}", "ExitPlanMode: Steps"},
+           {"'ExitPlanMode', {}", "ExitPlanMode: My plan"}}) {
+    agent.send("model(text('My plan')); say(tool(" + call + ", permission='ask'))");
+    EXPECT_EQ(agent.await_question().text, text);
+    agent.session->answer(agent.await_question().request, {Reply::deny});
+    EXPECT_EQ(agent.finish(), "done: The user denied this.");
+  }
 }
 
 TEST_F(Claude, UsageIsWhatEachTurnAdded) {

@@ -16,16 +16,21 @@ class FakeClaude(FakeAgent):
         self.send({"type": type, "session_id": self.conversation, **fields})
 
     def serve(self):
-        if "--resume" in sys.argv and not self.resume(sys.argv[sys.argv.index("--resume") + 1]):
+        flag, _, conversation = sys.argv[-1].partition("=")
+        if flag == "--resume" and not self.resume(conversation):
             errors = ["No conversation found with that session ID"]
             self.post("result", subtype="error_during_execution", is_error=True, num_turns=0, errors=errors)
             sys.exit(1)
         while True:
             message = self.receive()
             if message["type"] == "control_request":
-                self.post(
-                    "control_response", response={"subtype": "success", "request_id": message["request_id"]}
-                )
+                session = {"total_cost_usd": self.totals["cost"], "model_usage": self.model_usage()}
+                reply = {
+                    "subtype": "success",
+                    "request_id": message["request_id"],
+                    "response": {"session": session},
+                }
+                self.post("control_response", response=reply)
             elif message["type"] == "user":
                 self.reply = ""
                 self.post("system", subtype="init", model=MODEL)
@@ -40,16 +45,15 @@ class FakeClaude(FakeAgent):
         self.reply = words
         self.model({"type": "text", "text": words})
 
+    def model_usage(self):
+        sums = self.totals
+        tokens = {"inputTokens": sums["input"] - sums["cached"], "cacheReadInputTokens": sums["cached"]}
+        return {MODEL: tokens | {"outputTokens": sums["output"]}}
+
     def end(self, reason, usage):
         fields = {"stop_reason": STOPS.get(reason, "end_turn"), "is_error": reason == "cancelled"}
         if usage:
-            sums = self.totals
-            tokens = {
-                "inputTokens": sums["input"] - sums["cached"],
-                "cacheReadInputTokens": sums["cached"],
-                "outputTokens": sums["output"],
-            }
-            fields |= {"modelUsage": {MODEL: tokens}, "total_cost_usd": sums["cost"]}
+            fields |= {"modelUsage": self.model_usage(), "total_cost_usd": self.totals["cost"]}
         self.post("result", subtype="success", num_turns=1, result=self.reply, **fields)
 
     def fail(self, status, words, resets_at=None):

@@ -95,8 +95,13 @@ def tool(name, arguments, output="", permission="allowed"):
         request = {"subtype": "can_use_tool", "tool_name": name, "input": arguments, "tool_use_id": id}
         send("control_request", request_id=f"ask-{id}", request=request)
         answer = receive()["response"]
-        assert (answer["request_id"], answer["response"]["behavior"]) == (f"ask-{id}", "deny")
-        output = answer["response"]["message"]
+        assert answer["request_id"] == f"ask-{id}"
+        decision = answer["response"]
+        if decision["behavior"] == "allow":
+            permission = "allowed"
+            output = json.dumps(decision["updatedInput"]["answers"]) if "updatedInput" in decision else output
+        else:
+            output = decision["message"]
         state("running")
     if permission == "denied":
         system("permission_denied", tool_name=name, tool_use_id=id)
