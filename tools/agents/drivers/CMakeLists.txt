@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents PRIVATE tools/agents/command tools/agents/claude)
+tabq_folder(PUBLIC tools/agents PRIVATE tools/agents/command tools/agents/claude tools/agents/pi)

@@ -8,6 +8,8 @@
 #include "tools/agents/claude/claude_command.hpp"
 #include "tools/agents/claude/claude_session.hpp"
 #include "tools/agents/command/command_session.hpp"
+#include "tools/agents/pi/pi_command.hpp"
+#include "tools/agents/pi/pi_session.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -26,6 +28,7 @@ struct Driver {
 constexpr std::array drivers{
     Driver{"command", nullptr, make_command_session},
     Driver{"claude", runs_claude, make_claude_session, {.tokens = true, .cost = true}, interactive_claude},
+    Driver{"pi", runs_pi, make_pi_session, {.tokens = true, .cost = true}, pi_interactive_command},
 };
 
 const Driver& driver_named(std::string_view name) {

@@ -1,0 +1,83 @@
+#include "pi_command.hpp"
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "base/text/fail.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
+
+namespace tabq::agents {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// The flags that take no value. Any other takes the next word, even one that an extension defines.
+constexpr std::string_view switches =
+    "-- -p --print --no-session -nt --no-tools -nbt --no-builtin-tools -ne --no-extensions --no-mcp -ns "
+    "--no-skills -np --no-prompt-templates --no-themes -nc --no-context-files --verbose -a --approve -na "
+    "--no-approve --offline";
+
+struct RefusedFlag {
+  std::string_view names;
+  std::string_view reason;
+};
+
+constexpr std::array refused_flags{
+    RefusedFlag{"-c --continue -r --resume --session --session-id",
+                "each item needs a conversation of its own; --fork gives each a copy of one"},
+    RefusedFlag{"--export --list-models", "pi would exit without doing the item"},
+};
+
+void refuse_unusable(const Words& command) {
+  // Behind an unknown wrapper, short flags and operands may be the wrapper's own.
+  const bool direct = runs_pi(command);
+  const auto arguments = agent_arguments(command);
+  bool takes_value = false;
+  for (const std::string& word : arguments) {
+    for (const auto& [names, reason] : refused_flags) {
+      if (is_flag(word, names) && (direct || word.starts_with("--")))
+        fail(Code::invalid, "the driver pi cannot use {}: {}", word, reason);
+    }
+    // RPC mode ignores such a prompt.
+    if (direct && !word.starts_with('-') && !takes_value) {
+      fail(Code::invalid,
+           "the driver pi cannot use the argument \"{}\": each item is the prompt. To put words before every "
+           "item, set `prefix`",
+           word);
+    }
+    takes_value = word.starts_with('-') && word.find('=') == word.npos && !is_flag(word, switches);
+  }
+  for (const auto mode : flag_values(arguments, "--mode")) {
+    if (mode != "rpc")
+      fail(Code::invalid, "the driver pi needs --mode rpc, not \"{}\"; leave it out, or use --driver command",
+           mode);
+  }
+}
+
+}  // namespace
+
+bool runs_pi(const Words& command) { return runs_agent(command, "pi"); }
+
+Words with_pi_flags(Words command, const Words& flags) {
+  // Only the end is sure to be past the arguments of an unknown wrapper.
+  const auto at = runs_pi(command) ? first_argument_at(command) : command.size();
+  command.insert(command.begin() + static_cast<std::ptrdiff_t>(at), flags.begin(), flags.end());
+  return command;
+}
+
+Words pi_rpc_command(const Words& command) {
+  refuse_unusable(command);
+  return with_pi_flags(without_flags(command, "", "--mode"), {"--mode", "rpc"});
+}
+
+Words pi_resuming_command(const Words& command, const std::string& conversation) {
+  return with_pi_flags(without_flags(command, "", "--fork"), {"--fork", conversation});
+}
+
+Words pi_interactive_command(const Words& command, const std::string& conversation) {
+  const std::string_view unwanted = runs_pi(command) ? "-p --print --no-session" : "--print --no-session";
+  return pi_resuming_command(without_flags(command, unwanted, "--mode"), conversation);
+}
+
+}  // namespace tabq::agents
