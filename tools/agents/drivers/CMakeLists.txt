@@ -1,1 +1,2 @@
-tabq_folder(PUBLIC tools/agents PRIVATE tools/agents/command tools/agents/claude tools/agents/pi)
+tabq_folder(PUBLIC tools/agents
+            PRIVATE tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi)

@@ -7,6 +7,8 @@
 #include "base/text/fail.hpp"
 #include "tools/agents/claude/claude_command.hpp"
 #include "tools/agents/claude/claude_session.hpp"
+#include "tools/agents/codex/codex_command.hpp"
+#include "tools/agents/codex/codex_session.hpp"
 #include "tools/agents/command/command_session.hpp"
 #include "tools/agents/pi/pi_command.hpp"
 #include "tools/agents/pi/pi_session.hpp"
@@ -28,6 +30,7 @@ struct Driver {
 constexpr std::array drivers{
     Driver{"command", nullptr, make_command_session},
     Driver{"claude", runs_claude, make_claude_session, {.tokens = true, .cost = true}, interactive_claude},
+    Driver{"codex", runs_codex, make_codex_session, {.tokens = true}, codex_interactive_command},
     Driver{"pi", runs_pi, make_pi_session, {.tokens = true, .cost = true}, pi_interactive_command},
 };
 

@@ -1,0 +1,1 @@
+tabq_folder(PUBLIC tools/agents/protocol PRIVATE tabq_toml)
