@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <filesystem>
 #include <map>
@@ -48,6 +49,22 @@ void kill_until_gone(Find find) {
 }
 
 }  // namespace
+
+std::vector<pid_t> ancestors() {
+  std::vector<pid_t> found;
+  for (pid_t pid = getppid(); pid != 0 && std::ranges::count(found, pid) == 0;) {
+    const auto process = process_stat(pid);
+    if (process) found.push_back(pid);
+    // If an ancestor has just ended, its child has a new parent, so start again.
+    if (!process && kill(pid, 0) != 0 && errno == ESRCH) {
+      found.clear();
+      pid = getppid();
+    } else {
+      pid = process ? process->parent : 0;
+    }
+  }
+  return found;
+}
 
 std::vector<pid_t> descendants(pid_t root) {
   const auto found = with_descendants({root}, all_children());

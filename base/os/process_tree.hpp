@@ -1,4 +1,4 @@
-/// Finds, signals and measures the descendants of a process.
+/// Finds, signals and measures the descendants of a process, and finds the ancestors of this one.
 #pragma once
 
 #include <sys/types.h>
@@ -9,6 +9,9 @@
 #include "tabq/time.hpp"
 
 namespace tabq {
+
+/// Returns this process's parent, then its parent, and so on.
+std::vector<pid_t> ancestors();
 
 /// Returns the live descendants of `root`, parents first. Skips tabq's own daemons (`tabqd`, and a `tabq`
 /// that leads a session with no terminal) and their descendants: other programs use those too, so they must

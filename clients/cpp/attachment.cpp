@@ -7,13 +7,14 @@
 
 #include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
+#include "inside_worker.hpp"
 #include "shm/ring/blocks.hpp"
 #include "shm/tab/clients.hpp"
 
 namespace tabq::client {
 
 Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const BrokerClient::Located& where,
-                       Millis lock_timeout)
+                       const OpenOptions& options)
     : segment(ring::Segment::open(where.segment)),
       h(segment->header()),
       lock_file_path(where.lock_file),
@@ -25,14 +26,20 @@ Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const 
   published_id_.reset(static_cast<const std::atomic<u64>*>(word),
                       [word](const void*) { ::munmap(word, sizeof(u64)); });
 
-  segment->lock_timeout = lock_timeout;
+  segment->lock_timeout = options.lock_timeout;
   segment->on_dirty = [broker, id = segment->id()] {
     // This cannot be left to the maintenance thread, because the process may exit right after the change.
     if (!broker->notify_journal(id)) (void)attempt([&] { broker->start(); });
   };
   if (!segment->intact()) segment->damaged("its header is overwritten");
-  queue::Txn t(*segment, ring::slot_count);
-  slot = queue::join(t, liveness_.fd());
+  WorkerItems workers;
+  {
+    queue::Txn t(*segment, ring::slot_count);
+    slot = queue::join(t, liveness_.fd());
+    workers = worker_items(t);
+  }
+  if (const auto item = client::enclosing_item(workers, segment->name(), options.instance))
+    set_inside_worker(*item);
 }
 
 Attachment::~Attachment() {

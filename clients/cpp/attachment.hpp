@@ -12,7 +12,7 @@ namespace tabq::client {
 class Attachment : public std::enable_shared_from_this<Attachment>, public ProcessLocal {
  public:
   Attachment(const std::shared_ptr<const BrokerClient>& broker, const BrokerClient::Located& where,
-             Millis lock_timeout);
+             const OpenOptions& options);
   ~Attachment();
 
   /// Whether the segment is still the tab's, and the slot is this process's and not its parent's.
@@ -30,6 +30,12 @@ class Attachment : public std::enable_shared_from_this<Attachment>, public Proce
   [[nodiscard]] bool unjournaled() const {
     const Revision last = written.load(std::memory_order_relaxed);
     return last != 0 && current() && h.synced.load() < last;
+  }
+
+  /// Call it before other threads can use this.
+  void set_inside_worker(Id item) {
+    worker_item = item;
+    fast_push_bytes = 0;
   }
 
   [[nodiscard]] Pin pin_of(const queue::Taken& taken);
@@ -50,6 +56,10 @@ class Attachment : public std::enable_shared_from_this<Attachment>, public Proce
   ring::Header& h;
   const std::string lock_file_path;
   u32 slot = 0;
+  /// The largest item for the fast path of a push, which cannot park one.
+  u32 fast_push_bytes = ring::pool::small_bytes;
+  /// If this process runs inside one of the tab's workers: see enclosing_item().
+  std::optional<Id> worker_item;
 
   /// The revision of this client's last change, or 0 once a sync has covered it.
   std::atomic<Revision> written{0};

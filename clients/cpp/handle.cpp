@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "inside_worker.hpp"
 #include "shm/ring/journal_fault.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/turns/owner.hpp"
@@ -95,7 +96,7 @@ std::shared_ptr<Attachment> Handle::attach(bool create) const {
   for (int tries = 1;; ++tries) {
     const BrokerClient::Located where = broker->open(name, create);
     try {
-      return std::make_shared<Attachment>(broker, where, options.lock_timeout);
+      return std::make_shared<Attachment>(broker, where, options);
     } catch (const Failure& failure) {
       if (failure.code() == Code::refused && tries == 1 && has_older_layout(where.segment)) {
         if (broker->stop_if_unused()) continue;
@@ -120,6 +121,8 @@ Attachment* Handle::reattach(Attachment* stale) {
     fail(Code::not_found, "tab \"{}\" was dropped", name);
 
   std::shared_ptr<Attachment> fresh = attach(false);
+  // The workers of a rebuilt tab may not have joined it again yet.
+  if (stale->worker_item) fresh->set_inside_worker(*stale->worker_item);
   if (stale->inherited()) {
     editing_ = false;
     lost_until_ = 0;
@@ -183,6 +186,10 @@ void Handle::close() noexcept {
   });
 }
 
+void Handle::refuse_inside_worker(std::string_view action) {
+  if (attachment().worker_item) fail_inside_worker(action, name);
+}
+
 void Handle::own(const OwnOptions& own_options) {
   attached([&](Attachment& on) {
     const std::lock_guard lock(mutex_);
@@ -202,6 +209,7 @@ void Handle::own(const OwnOptions& own_options) {
 }
 
 void Handle::join_workers(const WorkerOptions& worker_options) {
+  refuse_inside_worker("start workers");
   attached([&](Attachment& on) {
     const std::lock_guard lock(mutex_);
     auto ownership = std::make_unique<LivenessFd>(on.lock_file_path);

@@ -67,6 +67,11 @@ class Handle {
     return attached([&](Attachment& on) { return run_on<role>(on, work); });
   }
 
+  /// Attachment::worker_item, without attaching anew.
+  [[nodiscard]] std::optional<Id> worker_item() const { return current_.load()->worker_item; }
+  /// Throws Code::refused if this process runs inside one of the tab's workers. `action` follows "cannot".
+  void refuse_inside_worker(std::string_view action);
+
   void own(const OwnOptions& own_options);
   void disown();
   void join_workers(const WorkerOptions& worker_options);
@@ -141,6 +146,14 @@ Result<T> call(Handle& handle, const std::function<T(queue::Txn&)>& operation) {
 template <class T, class... Parameters, class... Args>
 Result<T> call(Handle& handle, T (*operation)(Parameters...), const Args&... args) {
   return call<T>(handle, [&](queue::Txn& t) { return operation(t, args...); });
+}
+
+/// The same for an operation that gives workers more to do: see Handle::refuse_inside_worker().
+template <class T, class... Parameters, class... Args>
+Result<T> call_outside_worker(Handle& handle, std::string_view action, T (*operation)(Parameters...),
+                              const Args&... args) {
+  const Result<> allowed = attempt([&] { handle.refuse_inside_worker(action); });
+  return allowed.ok() ? call(handle, operation, args...) : Result<T>(allowed.error());
 }
 
 }  // namespace tabq::client

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "handle.hpp"
+#include "inside_worker.hpp"
 #include "shm/queue/fast_path.hpp"
 
 namespace tabq {
@@ -14,6 +15,12 @@ using queue::Txn;
 constexpr auto producer = ring::Role::producer;
 
 using Publish = std::function<std::vector<Id>(Txn&, queue::Stage&)>;
+
+/// Every item that may be parked is staged here.
+queue::Stage new_stage(const Handle& handle, std::size_t count, queue::Stage::ItemAt item_at) {
+  if (const auto by = handle.worker_item()) item_at = client::parked_items(std::move(item_at), *by);
+  return {count, std::move(item_at)};
+}
 
 std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Stage()>& make_stage,
                                   const Publish& publish) {
@@ -36,8 +43,9 @@ std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Sta
 
 std::vector<Id> stage_and_publish(Handle& handle, std::span<const NewItem> items, bool replacing = false,
                                   std::optional<Revision> if_revision = {}) {
+  const auto item_at = [items](std::size_t index) -> const NewItem& { return items[index]; };
   return stage_and_publish(
-      handle, [&items] { return queue::Stage(items); },
+      handle, [&] { return new_stage(handle, items.size(), item_at); },
       [&](Txn& t, queue::Stage& stage) { return stage.publish(t, replacing, if_revision); });
 }
 
@@ -46,7 +54,7 @@ std::vector<Id> stage_on_demand(Handle& handle, std::size_t count,
   NewItem item;
   const auto keep = [&](std::size_t index) -> const NewItem& { return item = item_at(index); };
   return stage_and_publish(
-      handle, [&] { return queue::Stage(count, keep); },
+      handle, [&] { return new_stage(handle, count, keep); },
       [](Txn& t, queue::Stage& stage) { return stage.publish(t, false, {}); });
 }
 
@@ -72,7 +80,7 @@ std::vector<Id> coming_ids(const Txn& t, std::size_t count, const BatchKeys& key
 
 [[gnu::noinline]] Result<Id> push_slow(Handle& handle, std::string_view data) {
   return attempt([&] {
-    if (data.size() <= queue::locked_copy_bytes)
+    if (data.size() <= queue::locked_copy_bytes && !handle.attachment().worker_item)
       return handle.run<producer>([&](Txn& t) { return queue::push_small(t, data); });
     const NewItem item{data};
     return stage_and_publish(handle, {&item, 1}).front();
@@ -84,7 +92,7 @@ std::vector<Id> coming_ids(const Txn& t, std::size_t count, const BatchKeys& key
 Result<Id> Tab::push(std::string_view data) {
   const u32 added_s = queue::seconds_now();
   Attachment* on = handle_->attachment_if_current();
-  if (on != nullptr && data.size() - 1 < ring::pool::small_bytes && on->lock_if_free()) [[likely]] {
+  if (on != nullptr && data.size() - 1 < on->fast_push_bytes && on->lock_if_free()) [[likely]] {
     ring::Guard g(*on->segment, on->h, producer);
     if (const Id id = queue::push_fast(g, data.data(), data.size(), added_s)) [[likely]] {
       on->written.store(g.h.revision, std::memory_order_relaxed);
@@ -107,8 +115,8 @@ Result<Id> Tab::push(std::string_view data, const PushOptions& options) {
 Result<Id> Tab::push_batch(std::span<const std::string_view> batch) {
   return attempt([&]() -> Id {
     if (batch.empty()) return 0;
-    if (const Id first = handle_->run<producer>([&](Txn& t) { return queue::push_small_batch(t, batch); }))
-      return first;
+    const auto push_small = [&](Txn& t) { return queue::push_small_batch(t, batch); };
+    if (const Id first = handle_->attachment().worker_item ? 0 : handle_->run<producer>(push_small)) return first;
     return stage_on_demand(*handle_, batch.size(), [batch](std::size_t i) { return NewItem{batch[i]}; })
         .front();
   });
@@ -138,7 +146,7 @@ Result<std::vector<Id>> Tab::push_linked(std::size_t count,
     NewItem item;
     const auto make_stage = [&] {
       on_ids(ids);
-      return queue::Stage(count, [&](std::size_t index) -> const NewItem& { return item = item_at(index); });
+      return new_stage(*handle_, count, [&](std::size_t index) -> const NewItem& { return item = item_at(index); });
     };
     bool restage = false;  // Stays set if the call is repeated for want of space.
     return stage_and_publish(*handle_, make_stage, [&](Txn& t, queue::Stage& stage) {
@@ -180,7 +188,7 @@ Result<Id> Tab::publish(Loan& loan) {
     if (!pin.attachment || pin.attachment->inherited())
       fail(Code::invalid, "this loan is published, or another process's");
     const Id id = handle_->attached([&](Attachment& on) -> Id {
-      if (&on != pin.attachment.get()) return 0;
+      if (&on != pin.attachment.get() || on.worker_item) return 0;
       return handle_->run_on<producer>(on, [&](Txn& t) { return queue::publish_loan(t, pin.ticket); });
     });
     if (id != 0) {
@@ -188,7 +196,8 @@ Result<Id> Tab::publish(Loan& loan) {
       pin.bytes = {};
       return id;
     }
-    // The block is in another segment (another handle's, or this tab's before a rebuild), so copy it.
+    // The item must be parked, or the block is in another segment (another handle's, or this tab's before a
+    // rebuild), so copy it.
     const Id copy = push({pin.bytes.data(), pin.bytes.size()}).value();
     pin = {};
     return copy;

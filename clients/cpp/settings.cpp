@@ -195,6 +195,7 @@ Result<std::string> Tab::setting(std::string_view name) {
 
 Result<> Tab::set(std::string_view name, std::string_view value) {
   return attempt([&] {
+    handle_->refuse_inside_worker("change a setting");
     const auto clean = value == "default" ? std::nullopt : std::optional(clean_setting(name, value));
     call<void>(*handle_, [&](Txn& t) { queue::set_setting(t, name, clean); }).value();
   });
@@ -215,7 +216,7 @@ Result<> Tab::set_attribute(std::string_view tag, std::optional<std::string_view
 }
 
 Result<std::uint32_t> Tab::add_repeat(const Repeat& repeat) {
-  return call(*handle_, queue::add_repeat, repeat);
+  return client::call_outside_worker(*handle_, "add a repeat", queue::add_repeat, repeat);
 }
 
 Result<std::vector<Repeat>> Tab::repeats() { return call(*handle_, queue::repeats); }

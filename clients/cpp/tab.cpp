@@ -1,5 +1,6 @@
 /// Opening and closing, and the calls that are one operation of the queue under the lock.
 #include "handle.hpp"
+#include "inside_worker.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/removal.hpp"
@@ -9,11 +10,36 @@
 #include "shm/turns/set_aside.hpp"
 #include "shm/turns/settings.hpp"
 #include "shm/workers/workers.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq {
 
 using client::call;
+using client::call_outside_worker;
 using queue::Txn;
+
+namespace {
+
+/// Runs a change to some items. Inside a worker it is allowed only for those that agents added, and that no
+/// person has unparked.
+template <class T>
+Result<T> change_items(client::Handle& handle, std::string_view action, std::span<const Id> ids,
+                       const std::function<T(Txn&)>& change) {
+  return attempt([&] {
+    return handle.attached([&](client::Attachment& on) {
+      return handle.run_on(on, [&](Txn& t) {
+        for (const Id id : on.worker_item ? ids : std::span<const Id>()) {
+          const queue::Found item = queue::get(t, id);
+          if (item.state != State::parked || item.outcome != 0 || !queue::item_tag(t, item, tag::added_by))
+            client::fail_inside_worker(fmt::format("{} item {}", action, id), handle.name);
+        }
+        return change(t);
+      });
+    });
+  });
+}
+
+}  // namespace
 
 Result<Tab> Tab::open(std::string_view name, const OpenOptions& options) {
   return attempt([&] {
@@ -35,6 +61,7 @@ Tab::~Tab() {
 }
 
 const std::string& Tab::name() const { return handle_->name; }
+bool Tab::inside_worker() const { return handle_->worker_item().has_value(); }
 
 Result<bool> Tab::ack(Id id) { return call(*handle_, queue::ack, id); }
 
@@ -44,10 +71,10 @@ Result<> Tab::release(Id id) {
 }
 
 Result<> Tab::edit(Id id, std::string_view data, std::optional<Revision> if_revision) {
-  return call(*handle_, queue::edit, id, data, if_revision);
+  return change_items<void>(*handle_, "edit", {&id, 1}, [&](Txn& t) { queue::edit(t, id, data, if_revision); });
 }
 
-Result<> Tab::amend(Id id, const ItemChange& change) { return call(*handle_, queue::amend, id, change); }
+Result<> Tab::amend(Id id, const ItemChange& change) { return change_items<void>(*handle_, "edit", {&id, 1}, [&](Txn& t) { queue::amend(t, id, change); }); }
 
 Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_view> value) {
   return call(*handle_, queue::annotate, id, tag, value);
@@ -55,31 +82,34 @@ Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_vi
 
 Result<> Tab::move(Id id, std::size_t position) { return call(*handle_, queue::move, id, position); }
 Result<std::size_t> Tab::remove(std::span<const Id> ids) { return call(*handle_, queue::remove, ids); }
-Result<Id> Tab::merge(std::span<const Id> ids) { return call(*handle_, queue::merge, ids); }
+Result<Id> Tab::merge(std::span<const Id> ids) { return change_items<Id>(*handle_, "merge", ids, [&](Txn& t) { return queue::merge(t, ids); }); }
 Result<std::size_t> Tab::clear() { return call(*handle_, queue::clear); }
 
 Result<std::size_t> Tab::undo() {
   const std::lock_guard lock(handle_->staging);
-  return call<std::size_t>(*handle_, [](Txn& t) { return queue::undo(t); });
+  return call_outside_worker(*handle_, "undo a removal", +[](Txn& t) -> std::size_t { return queue::undo(t); });
 }
 
 Result<std::uint64_t> Tab::act(const Action& action) {
   const std::lock_guard lock(handle_->staging);
-  return call(*handle_, queue::act, action);
+  const Verb verb = action.verb;
+  if (verb == Verb::skip || verb == Verb::pause || verb == Verb::park || verb == Verb::remove)
+    return call(*handle_, queue::act, action);
+  return call_outside_worker(*handle_, fmt::format("use \"{}\"", tabq::name(verb)), queue::act, action);
 }
 
-Result<Id> Tab::push_canned(int number) { return call(*handle_, queue::push_canned, number); }
+Result<Id> Tab::push_canned(int number) { return call_outside_worker(*handle_, "queue a canned prompt", queue::push_canned, number); }
 
 Result<> Tab::reschedule(Id id, std::optional<Time> due_at) {
-  return call(*handle_, queue::reschedule, id, due_at);
+  return change_items<void>(*handle_, "reschedule", {&id, 1}, [&](Txn& t) { queue::reschedule(t, id, due_at); });
 }
 
 Result<> Tab::park(Id id) { return call(*handle_, queue::park, id, true); }
-Result<> Tab::unpark(Id id) { return call(*handle_, queue::park, id, false); }
-Result<> Tab::now(Id id) { return call(*handle_, queue::make_urgent, id); }
+Result<> Tab::unpark(Id id) { return call_outside_worker(*handle_, "unpark an item", queue::park, id, false); }
+Result<> Tab::now(Id id) { return call_outside_worker(*handle_, "send an item now", queue::make_urgent, id); }
 Result<> Tab::pause(std::string_view notice) { return call(*handle_, queue::pause, notice); }
-Result<> Tab::resume() { return call(*handle_, queue::resume, queue::ResumeScope::both); }
-Result<Id> Tab::retry() { return call(*handle_, queue::retry); }
+Result<> Tab::resume() { return call_outside_worker(*handle_, "resume", queue::resume, queue::ResumeScope::both); }
+Result<Id> Tab::retry() { return call_outside_worker(*handle_, "retry an item", queue::retry); }
 Result<Id> Tab::skip() { return call(*handle_, queue::skip); }
 
 Result<> Tab::editing(bool on) {
@@ -154,8 +184,8 @@ Result<> Tab::cancel(Id id) { return call(*handle_, queue::cancel, id); }
 Result<std::size_t> Tab::dismiss_workers() { return call(*handle_, queue::dismiss_workers); }
 Result<bool> Tab::has_work() { return call(*handle_, queue::has_work); }
 Result<> Tab::log(const Turn& turn) { return call(*handle_, queue::log_turn, turn); }
-Result<> Tab::requeue(const Turn& turn) { return call(*handle_, queue::requeue_turn, turn); }
-Result<Item> Tab::take_over(const Turn& turn) { return call(*handle_, queue::take_over, turn); }
+Result<> Tab::requeue(const Turn& turn) { return call_outside_worker(*handle_, "queue a finished item again", queue::requeue_turn, turn); }
+Result<Item> Tab::take_over(const Turn& turn) { return call_outside_worker(*handle_, "take over an item", queue::take_over, turn); }
 
 Result<> Tab::sync(Millis timeout) {
   return attempt([&] { handle_->sync(timeout); });

@@ -7,6 +7,7 @@
 
 #include "table.hpp"
 #include "tabq/item_rules.hpp"
+#include "tabq/work.hpp"
 #include "text_file.hpp"
 #include "times.hpp"
 
@@ -256,8 +257,12 @@ std::string format_option(const OptionValue& given) {
 
 Cell text_cell(const Item& item) {
   const bool later = item.due_at && *item.due_at > clock::utc();
-  return with_summary(preview(item.data, item.attributes), later ? "due " + short_time(*item.due_at) : "",
-                      options_of(item));
+  std::string first = later ? "due " + short_time(*item.due_at) : "";
+  if (is_proposal(item)) {
+    const std::string by = fit(printable(value_of(item.attributes, tag::added_by)), summary_value_columns);
+    first.append(later ? ", " : "").append(by.empty() ? "added by an agent" : "added by item " + by);
+  }
+  return with_summary(preview(item.data, item.attributes), first, options_of(item));
 }
 
 Cell text_cell(const Turn& turn) {

@@ -8,6 +8,7 @@
 #include "order.hpp"
 #include "tabq/item_rules.hpp"
 #include "tools/cli/support/dependency.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
@@ -126,6 +127,7 @@ void apply_plan(const Plan& plan, const Args& args) {
     auto& [tab, created, paused, ids] = targets[i];
     for (const Id id : ids) print(std::to_string(id) + '\n');
     flush();
+    if (const auto notice = parking_notice(tab, ids); !notice.empty()) note(notice);
     if (plan.batches[i].tab.empty()) {
       note_missing_agent(tab);
     } else {

@@ -1,3 +1,3 @@
 tabq_folder(PUBLIC tools/attach tools/cli_common tools/runner/recovery tools/runner/results
                    nlohmann_json::nlohmann_json
-            PRIVATE tabq_c_fields Boost::headers PkgConfig::utf8proc)
+            PRIVATE tools/runner/supervisor tabq_c_fields Boost::headers PkgConfig::utf8proc)

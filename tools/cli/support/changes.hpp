@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "inside_worker.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
 
@@ -18,6 +19,7 @@ inline void report_number(Tab& tab, std::uint64_t number) {
 /// Reports the id of a new item or repeat, and warns if no agent would receive it.
 inline void report_added(Tab& tab, Id id) {
   report_number(tab, id);
+  if (const auto notice = parking_notice(tab, {&id, 1}); !notice.empty()) note(notice);
   note_missing_agent(tab);
 }
 

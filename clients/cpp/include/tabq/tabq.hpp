@@ -137,6 +137,9 @@ class Tab {
 
   /// The name, spelled as when the tab was made.
   [[nodiscard]] const std::string& name() const;
+  /// Whether one of this tab's workers started this process, directly or not. If so, every item that it adds
+  /// is parked, and calls that would give the workers more to do, such as unpark(), are Code::refused.
+  [[nodiscard]] bool inside_worker() const;
 
   // Producing. Items are any bytes: pass what a person typed through clean_prompt() first.
 

@@ -6,6 +6,14 @@
 
 namespace tabq {
 
+/// Every process that a worker starts has this variable, unless an agent has removed it.
+inline constexpr const char* worker_variable = "TABQ_WORKER";
+
+namespace tag {
+/// Marks an item that was added from inside a worker of its tab: the id of that worker's item, if it is known.
+inline constexpr std::string_view added_by = "added_by";
+}  // namespace tag
+
 /// The value of an attribute, or "" if there is none.
 inline std::string_view value_of(const Attributes& attributes, std::string_view tag) {
   const auto found = attributes.find(tag);
@@ -42,6 +50,11 @@ std::string brief_detail(Outcome outcome, std::string_view detail);
 std::string detail_excerpt(Outcome outcome, std::string_view detail);
 
 inline bool is_set_aside(const Item& item) { return item.state == State::parked && item.outcome; }
+
+/// Whether a worker's agent added the item, and it waits for a person to unpark it.
+inline bool is_proposal(const Item& item) {
+  return item.state == State::parked && !item.outcome && item.attributes.contains(tag::added_by);
+}
 
 /// Why the item is set aside, if it is. Untrusted text.
 inline std::optional<std::string_view> set_aside_detail(const Item& item) {

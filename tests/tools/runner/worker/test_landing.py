@@ -165,6 +165,8 @@ def test_an_item_can_queue_another_even_if_the_state_directory_is_relative(tabq,
     tabq.env["TABQ_STATE_DIR"] = "../state"
     tabq.add('"$TABQ_PROGRAM" add "touch b"')
     tabq.run("work", "--", "sh")
+    tabq.run("unpark", 2)
+    tabq.run("work", "--", "sh")
     assert [each.files for each in repo.commits()] == [["b"]]
 
 

@@ -4,14 +4,12 @@
 #include <filesystem>
 
 #include "tools/cli/command_line/verb.hpp"
-#include "tools/runner/recovery/recovery.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 
 namespace tabq::cli::accept_verb {
 
 void run(const Args& args) {
-  if (!environment(runner::worker_variable).empty()) {
-    throw Failure(Code::refused, "`tabq accept` is for a person, so it does not run inside a worker");
-  }
+  refuse_inside_worker("accept");
   auto tab = open_tab(args);
   runner::TabResults results(tab, note);
   std::error_code deleted;

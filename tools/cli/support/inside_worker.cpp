@@ -1,0 +1,108 @@
+#include "inside_worker.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+#include "base/os/proc.hpp"
+#include "base/os/process_tree.hpp"
+#include "base/text/fail.hpp"
+#include "tabq/work.hpp"
+#include "tools/cli_common/output.hpp"
+#include "tools/runner/supervisor/worker_process.hpp"
+
+namespace tabq::cli {
+namespace {
+
+constexpr std::size_t proposals_named = 8;
+
+/// The name of the tab that the process works on, if it is a worker.
+std::optional<std::string> tab_of_worker(pid_t pid) {
+  const auto words = proc_records(pid, "cmdline");
+  return words.size() > 2 && words[1] == runner::worker_verb ? std::optional(words[2]) : std::nullopt;
+}
+
+std::string variable_in(const std::vector<std::string>& entries, const std::string& name) {
+  const auto found = std::ranges::find_if(entries, [&](const auto& it) { return it.starts_with(name + '='); });
+  return found != entries.end() ? found->substr(name.size() + 1) : "";
+}
+
+/// Copies the variables that this process lacks. Returns false, and copies none, if it was pointed at another
+/// instance on purpose.
+bool inherit_variables(const std::vector<std::string>& entries) {
+  for (const char* name : {"HOME", "XDG_STATE_HOME", "TABQ_STATE_DIR"}) {
+    if (const auto own = environment(name); !own.empty() && own != variable_in(entries, name)) return false;
+  }
+  for (const char* name : {"TABQ_TAB", "TABQ_STATE_DIR", "TABQ_BROKER", "XDG_STATE_HOME", "XDG_CONFIG_HOME",
+                           "XDG_RUNTIME_DIR", "HOME"}) {
+    if (const auto value = variable_in(entries, name); !value.empty()) setenv(name, value.c_str(), 0);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool inside_any_worker() {
+  if (!environment(worker_variable).empty()) return true;
+  // A worker of another instance does not count, so that an item can test a program that uses tabq.
+  return std::ranges::any_of(ancestors(), [](pid_t pid) {
+    const auto name = tab_of_worker(pid);
+    if (!name) return false;
+    auto tab = Tab::open(*name, {.create = false, .spin = Spin::never});
+    return tab.ok() && tab.value().inside_worker();
+  });
+}
+
+void refuse_inside_worker(std::string_view verb) {
+  if (inside_any_worker())
+    fail(Code::refused, "`tabq {}` is for a person, so it does not run inside a worker", verb);
+}
+
+std::string parking_notice(Tab& tab, std::span<const Id> added) {
+  const auto is_parked = [&tab](Id id) {
+    const auto item = tab.item(id);
+    return item.ok() && is_proposal(item.value());
+  };
+  // An id may be that of an older item with the same key.
+  if (!tab.inside_worker() || std::ranges::none_of(added, is_parked)) return "";
+  return fmt::format(
+      "what a worker's agent adds to its own tab is parked, so {} until a person unparks {}; go on with your "
+      "own task",
+      added.size() == 1 ? fmt::format("item {} will not run", added[0]) : "the new items will not run",
+      added.size() == 1 ? "it" : "them");
+}
+
+std::string proposals_text(Tab& tab) {
+  if (const Status status = tab.status().value(); status.parked == status.set_aside) return "";
+  std::vector<Id> ids;
+  tab.packed_items().value().each([&](const Item& item) {
+    if (is_proposal(item)) ids.push_back(item.id);
+  });
+  if (ids.empty()) return "";
+  const auto named = std::span(ids).first(std::min(ids.size(), proposals_named));
+  const std::string first = std::to_string(ids[0]);
+  return fmt::format("Added by agents, and parked: {} ({}{}). Read one with {}, and let it run with {}.",
+                     counted(ids.size(), "item"), fmt::join(named, ", "), named.size() < ids.size() ? ", …" : "",
+                     hint("show", tab.name(), first), hint("unpark", tab.name(), first));
+}
+
+void restore_tab_variables() {
+  const bool named = !environment("TABQ_TAB").empty();
+  bool nearest = true;
+  for (const pid_t pid : ancestors()) {
+    const auto tab = tab_of_worker(pid);
+    if (!nearest && !tab) continue;
+    // Some agents make their own environment unreadable, and it then has no entries.
+    const auto entries = proc_records(pid, "environ");
+    const bool inherited = inherit_variables(entries);
+    nearest = nearest && entries.empty();
+    if (!tab) continue;
+    // A worker has its tab in its arguments. Its own TABQ_TAB may name another.
+    if (inherited && !named) setenv("TABQ_TAB", tab->c_str(), 1);
+    return;
+  }
+}
+
+}  // namespace tabq::cli
