@@ -5,6 +5,7 @@
 #include "hold_text.hpp"
 #include "shm/tab/clients.hpp"
 #include "shm/tab/snapshot.hpp"
+#include "shm/turns/rule.hpp"
 #include "shm/turns/status.hpp"
 
 namespace tabq {
@@ -68,6 +69,15 @@ void pack_item(const ring::Segment& segment, const queue::Record& record, std::v
 }  // namespace
 
 Result<Status> Tab::status() { return client::call(*handle_, status_of); }
+
+Result<bool> Tab::agent_is_shell() {
+  return client::call<bool>(*handle_, [](Txn& t) {
+    queue::reap_holders(t);
+    bool shell = t.q.agent.owner != 0 && queue::is_shell(t.q.agent);
+    queue::each_worker(t, [&](u32, const queue::WorkerState& worker) { shell = shell || worker.shell != 0; });
+    return shell;
+  });
+}
 
 Result<Listing> Tab::items(Page page) {
   return attempt([&] {

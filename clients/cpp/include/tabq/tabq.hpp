@@ -185,6 +185,8 @@ class Tab {
   // Reading.
 
   Result<Status> status();
+  /// Whether the owner's agent, or any worker's, would execute an item's text. See OwnOptions::shell.
+  Result<bool> agent_is_shell();
   Result<Listing> items(Page page = {});
   /// All the items, in much less memory than items() takes.
   Result<PackedListing> packed_items();
