@@ -35,8 +35,9 @@ std::optional<Id> enclosing_item(const WorkerItems& workers, std::string_view ta
 }
 
 void fail_inside_worker(std::string_view action, std::string_view tab) {
-  fail(Code::refused, "cannot {} from inside a worker of tab \"{}\": only a person decides what its workers do",
-       action, tab);
+  fail(Code::refused,
+       "cannot {} from inside a worker of tab \"{}\": only a person decides what its workers do", action,
+       tab);
 }
 
 queue::Stage::ItemAt parked_items(queue::Stage::ItemAt item_at, Id added_by) {

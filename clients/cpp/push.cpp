@@ -116,7 +116,8 @@ Result<Id> Tab::push_batch(std::span<const std::string_view> batch) {
   return attempt([&]() -> Id {
     if (batch.empty()) return 0;
     const auto push_small = [&](Txn& t) { return queue::push_small_batch(t, batch); };
-    if (const Id first = handle_->attachment().worker_item ? 0 : handle_->run<producer>(push_small)) return first;
+    if (const Id first = handle_->attachment().worker_item ? 0 : handle_->run<producer>(push_small))
+      return first;
     return stage_on_demand(*handle_, batch.size(), [batch](std::size_t i) { return NewItem{batch[i]}; })
         .front();
   });
@@ -146,7 +147,8 @@ Result<std::vector<Id>> Tab::push_linked(std::size_t count,
     NewItem item;
     const auto make_stage = [&] {
       on_ids(ids);
-      return new_stage(*handle_, count, [&](std::size_t index) -> const NewItem& { return item = item_at(index); });
+      return new_stage(*handle_, count,
+                       [&](std::size_t index) -> const NewItem& { return item = item_at(index); });
     };
     bool restage = false;  // Stays set if the call is repeated for want of space.
     return stage_and_publish(*handle_, make_stage, [&](Txn& t, queue::Stage& stage) {

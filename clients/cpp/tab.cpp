@@ -71,10 +71,13 @@ Result<> Tab::release(Id id) {
 }
 
 Result<> Tab::edit(Id id, std::string_view data, std::optional<Revision> if_revision) {
-  return change_items<void>(*handle_, "edit", {&id, 1}, [&](Txn& t) { queue::edit(t, id, data, if_revision); });
+  return change_items<void>(*handle_, "edit", {&id, 1},
+                            [&](Txn& t) { queue::edit(t, id, data, if_revision); });
 }
 
-Result<> Tab::amend(Id id, const ItemChange& change) { return change_items<void>(*handle_, "edit", {&id, 1}, [&](Txn& t) { queue::amend(t, id, change); }); }
+Result<> Tab::amend(Id id, const ItemChange& change) {
+  return change_items<void>(*handle_, "edit", {&id, 1}, [&](Txn& t) { queue::amend(t, id, change); });
+}
 
 Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_view> value) {
   return call(*handle_, queue::annotate, id, tag, value);
@@ -82,12 +85,15 @@ Result<> Tab::annotate(Id id, std::string_view tag, std::optional<std::string_vi
 
 Result<> Tab::move(Id id, std::size_t position) { return call(*handle_, queue::move, id, position); }
 Result<std::size_t> Tab::remove(std::span<const Id> ids) { return call(*handle_, queue::remove, ids); }
-Result<Id> Tab::merge(std::span<const Id> ids) { return change_items<Id>(*handle_, "merge", ids, [&](Txn& t) { return queue::merge(t, ids); }); }
+Result<Id> Tab::merge(std::span<const Id> ids) {
+  return change_items<Id>(*handle_, "merge", ids, [&](Txn& t) { return queue::merge(t, ids); });
+}
 Result<std::size_t> Tab::clear() { return call(*handle_, queue::clear); }
 
 Result<std::size_t> Tab::undo() {
   const std::lock_guard lock(handle_->staging);
-  return call_outside_worker(*handle_, "undo a removal", +[](Txn& t) -> std::size_t { return queue::undo(t); });
+  return call_outside_worker(
+      *handle_, "undo a removal", +[](Txn& t) -> std::size_t { return queue::undo(t); });
 }
 
 Result<std::uint64_t> Tab::act(const Action& action) {
@@ -98,17 +104,24 @@ Result<std::uint64_t> Tab::act(const Action& action) {
   return call_outside_worker(*handle_, fmt::format("use \"{}\"", tabq::name(verb)), queue::act, action);
 }
 
-Result<Id> Tab::push_canned(int number) { return call_outside_worker(*handle_, "queue a canned prompt", queue::push_canned, number); }
+Result<Id> Tab::push_canned(int number) {
+  return call_outside_worker(*handle_, "queue a canned prompt", queue::push_canned, number);
+}
 
 Result<> Tab::reschedule(Id id, std::optional<Time> due_at) {
-  return change_items<void>(*handle_, "reschedule", {&id, 1}, [&](Txn& t) { queue::reschedule(t, id, due_at); });
+  return change_items<void>(*handle_, "reschedule", {&id, 1},
+                            [&](Txn& t) { queue::reschedule(t, id, due_at); });
 }
 
 Result<> Tab::park(Id id) { return call(*handle_, queue::park, id, true); }
-Result<> Tab::unpark(Id id) { return call_outside_worker(*handle_, "unpark an item", queue::park, id, false); }
+Result<> Tab::unpark(Id id) {
+  return call_outside_worker(*handle_, "unpark an item", queue::park, id, false);
+}
 Result<> Tab::now(Id id) { return call_outside_worker(*handle_, "send an item now", queue::make_urgent, id); }
 Result<> Tab::pause(std::string_view notice) { return call(*handle_, queue::pause, notice); }
-Result<> Tab::resume() { return call_outside_worker(*handle_, "resume", queue::resume, queue::ResumeScope::both); }
+Result<> Tab::resume() {
+  return call_outside_worker(*handle_, "resume", queue::resume, queue::ResumeScope::both);
+}
 Result<Id> Tab::retry() { return call_outside_worker(*handle_, "retry an item", queue::retry); }
 Result<Id> Tab::skip() { return call(*handle_, queue::skip); }
 
@@ -184,8 +197,12 @@ Result<> Tab::cancel(Id id) { return call(*handle_, queue::cancel, id); }
 Result<std::size_t> Tab::dismiss_workers() { return call(*handle_, queue::dismiss_workers); }
 Result<bool> Tab::has_work() { return call(*handle_, queue::has_work); }
 Result<> Tab::log(const Turn& turn) { return call(*handle_, queue::log_turn, turn); }
-Result<> Tab::requeue(const Turn& turn) { return call_outside_worker(*handle_, "queue a finished item again", queue::requeue_turn, turn); }
-Result<Item> Tab::take_over(const Turn& turn) { return call_outside_worker(*handle_, "take over an item", queue::take_over, turn); }
+Result<> Tab::requeue(const Turn& turn) {
+  return call_outside_worker(*handle_, "queue a finished item again", queue::requeue_turn, turn);
+}
+Result<Item> Tab::take_over(const Turn& turn) {
+  return call_outside_worker(*handle_, "take over an item", queue::take_over, turn);
+}
 
 Result<> Tab::sync(Millis timeout) {
   return attempt([&] { handle_->sync(timeout); });

@@ -25,35 +25,37 @@ std::optional<std::string> tab_of_worker(pid_t pid) {
 }
 
 std::string variable_in(const std::vector<std::string>& entries, const std::string& name) {
-  const auto found = std::ranges::find_if(entries, [&](const auto& it) { return it.starts_with(name + '='); });
+  const auto found =
+      std::ranges::find_if(entries, [&](const auto& it) { return it.starts_with(name + '='); });
   return found != entries.end() ? found->substr(name.size() + 1) : "";
 }
 
-/// Copies the variables that this process lacks. Returns false, and copies none, if it was pointed at another
-/// instance on purpose.
-bool inherit_variables(const std::vector<std::string>& entries) {
+/// Copies the variables that this process lacks, unless it was pointed at another instance on purpose.
+void inherit_variables(const std::vector<std::string>& entries) {
   for (const char* name : {"HOME", "XDG_STATE_HOME", "TABQ_STATE_DIR"}) {
-    if (const auto own = environment(name); !own.empty() && own != variable_in(entries, name)) return false;
+    if (const auto own = environment(name); !own.empty() && own != variable_in(entries, name)) return;
   }
-  for (const char* name : {"TABQ_TAB", "TABQ_STATE_DIR", "TABQ_BROKER", "XDG_STATE_HOME", "XDG_CONFIG_HOME",
-                           "XDG_RUNTIME_DIR", "HOME"}) {
+  for (const char* name : {"TABQ_TAB", "TABQ_STATE_DIR", "TABQ_RUNTIME_DIR", "TABQ_CONFIG", "TABQ_BROKER",
+                           "XDG_STATE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "HOME"}) {
     if (const auto value = variable_in(entries, name); !value.empty()) setenv(name, value.c_str(), 0);
   }
-  return true;
+}
+
+/// The tab of the nearest worker above this process. A worker of another instance does not count, so that an
+/// item can test a program that uses tabq.
+std::optional<std::string> enclosing_tab() {
+  for (const pid_t pid : ancestors()) {
+    auto name = tab_of_worker(pid);
+    if (!name) continue;
+    const auto tab = Tab::open(*name, {.create = false, .spin = Spin::never});
+    if (tab.ok() && tab.value().inside_worker()) return name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-bool inside_any_worker() {
-  if (!environment(worker_variable).empty()) return true;
-  // A worker of another instance does not count, so that an item can test a program that uses tabq.
-  return std::ranges::any_of(ancestors(), [](pid_t pid) {
-    const auto name = tab_of_worker(pid);
-    if (!name) return false;
-    auto tab = Tab::open(*name, {.create = false, .spin = Spin::never});
-    return tab.ok() && tab.value().inside_worker();
-  });
-}
+bool inside_any_worker() { return !environment(worker_variable).empty() || enclosing_tab(); }
 
 void refuse_inside_worker(std::string_view verb) {
   if (inside_any_worker())
@@ -84,25 +86,23 @@ std::string proposals_text(Tab& tab) {
   const auto named = std::span(ids).first(std::min(ids.size(), proposals_named));
   const std::string first = std::to_string(ids[0]);
   return fmt::format("Added by agents, and parked: {} ({}{}). Read one with {}, and let it run with {}.",
-                     counted(ids.size(), "item"), fmt::join(named, ", "), named.size() < ids.size() ? ", …" : "",
-                     hint("show", tab.name(), first), hint("unpark", tab.name(), first));
+                     counted(ids.size(), "item"), fmt::join(named, ", "),
+                     named.size() < ids.size() ? ", …" : "", hint("show", tab.name(), first),
+                     hint("unpark", tab.name(), first));
 }
 
 void restore_tab_variables() {
   const bool named = !environment("TABQ_TAB").empty();
   bool nearest = true;
   for (const pid_t pid : ancestors()) {
-    const auto tab = tab_of_worker(pid);
-    if (!nearest && !tab) continue;
+    if (!nearest && !tab_of_worker(pid)) continue;
     // Some agents make their own environment unreadable, and it then has no entries.
     const auto entries = proc_records(pid, "environ");
-    const bool inherited = inherit_variables(entries);
+    inherit_variables(entries);
     nearest = nearest && entries.empty();
-    if (!tab) continue;
-    // A worker has its tab in its arguments. Its own TABQ_TAB may name another.
-    if (inherited && !named) setenv("TABQ_TAB", tab->c_str(), 1);
-    return;
   }
+  // A worker's own TABQ_TAB need not be the tab that it works on.
+  if (const auto tab = named ? std::nullopt : enclosing_tab()) setenv("TABQ_TAB", tab->c_str(), 1);
 }
 
 }  // namespace tabq::cli

@@ -10,7 +10,8 @@ namespace tabq {
 inline constexpr const char* worker_variable = "TABQ_WORKER";
 
 namespace tag {
-/// Marks an item that was added from inside a worker of its tab: the id of that worker's item, if it is known.
+/// Marks an item that was added from inside a worker of its tab: the id of that worker's item, if it is
+/// known.
 inline constexpr std::string_view added_by = "added_by";
 }  // namespace tag
 
