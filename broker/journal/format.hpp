@@ -101,6 +101,8 @@ struct Turn {
 struct Counts {
   U32 turns;
   U32 fallbacks;
+  U64 tokens;
+  U64 nanodollars;
 };
 
 /// The body of a seal, and the start of a commit. A reader searches for the salt to find them after damage.

@@ -39,7 +39,7 @@ bool ImageBuilder::apply(const format::Record& record) {
       return true;
     case Kind::counts: {
       const auto fixed = take<format::Counts>(body);
-      if (fixed) state_.counts = {fixed->turns, fixed->fallbacks};
+      if (fixed) state_.counts = {fixed->turns, fixed->fallbacks, fixed->tokens, fixed->nanodollars};
       return fixed.has_value();
     }
     case Kind::removals:

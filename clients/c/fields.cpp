@@ -32,7 +32,7 @@ void set_type(tabq_field& field) {
     field.type = std::is_pointer_v<Member> ? "string" : "text";
   } else if constexpr (is_any<Value, Data, Attributes>) {
     field.type = is_any<Value, Data> ? "data" : "attributes";
-  } else if constexpr (is_any<Value, std::vector<std::string_view>>) {
+  } else if constexpr (is_any<Value, std::vector<std::string_view>, std::vector<std::string>>) {
     field.type = "strings";
   } else {
     field.type = "records";
@@ -71,7 +71,7 @@ std::vector<tabq_field> list_fields_of(const char* record) {
 
 tabq_result tabq_list_fields(const char* record, tabq_list** fields) {
   return call([&] {
-    Out(fields).store(list_fields_of<Status, Timings, Action, Worker, Item, Turn, Usage, Repeat, BrokerInfo,
-                                     Next, Setting, Dependent>(record));
+    Out(fields).store(list_fields_of<Status, Timings, Action, Worker, Question, Item, Turn, Usage, Repeat,
+                                     BrokerInfo, Next, Setting, Dependent>(record));
   });
 }

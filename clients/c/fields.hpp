@@ -104,6 +104,8 @@ RECORD(Status, tabq_status) {
   visit({"workers", "The workers of `tabq work`. A tab with workers has no owner."}, cpp.workers,
         CArray{c.workers, c.worker_count});
   FIELD(set_aside, "How many of the parked items are set aside, because a worker could not finish them.");
+  visit({"questions", "What the workers' agents are asking, the oldest first."}, cpp.questions,
+        CArray{c.questions, c.question_count});
   FIELD(changes, "", not_in_json);
   FIELD(outcome, "", not_in_json);
   FIELD(signal, "", not_in_json);
@@ -139,6 +141,15 @@ RECORD(Worker, tabq_worker) {
   FIELD(note, "A few words on the activity, such as the agent's question.");
 }
 
+RECORD(Question, tabq_question) {
+  FIELD(item, "The id of the item whose agent asks.");
+  FIELD(number, "Tells it from every other question of the tab. An answer names it.");
+  FIELD(kind, "An open set: permission, text, dialog.");
+  FIELD(text, "The tool and its command or file, or the agent's words.");
+  visit({"choices", "The answers that the agent offers."}, cpp.choices, CArray{c.choices, c.choice_count});
+  FIELD(deny_at, "When it is denied, unless it has an answer by then.");
+}
+
 RECORD(Item, tabq_item) {
   FIELD(id, "From 1, rising.");
   visit({"data", "The item's data as UTF-8.", "text"}, Data{cpp.data}, c.data);
@@ -168,6 +179,10 @@ RECORD(Turn, tabq_turn) {
   visit({"denied", "The tools that a worker's agent was denied."}, facts.denied,
         CArray{c.denied, c.denied_count});
   visit({"usage", "What a worker's agent used, over all attempts."}, facts.usage, c.usage);
+  visit({"agent", "The name of the worker's agent."}, facts.agent, c.agent);
+  visit({"model", "The model, if a worker's agent named it."}, facts.model, c.model);
+  visit({"conversation", "The conversation's id, if a worker's agent gave one."}, facts.conversation,
+        c.conversation);
   visit({"attributes", "Values by tag."}, cpp.attributes, CArray{c.attributes, c.attribute_count});
 }
 

@@ -108,15 +108,13 @@ Explanation explain_unrun_command(const Txn& t) {
 }
 
 Explanation explain_workers(const Status& status) {
+  if (!status.questions.empty()) {
+    const Question& first = status.questions.front();
+    return {brief_question(first), how_to_answer(first, status.tab)};
+  }
   std::vector<Id> items;
   std::optional<Time> lifts_at;
   for (const Worker& worker : status.workers) {
-    const std::string cancel = hint("cancel", status.tab, std::to_string(worker.item));
-    if (worker.activity == Activity::asking) {
-      return {fmt::format("The agent of item {} asks: {}", worker.item, worker.note),
-              fmt::format("Wait: the request is denied after ask_timeout, and the turn goes on. Or run {}.",
-                          cancel)};
-    }
     if (worker.item != 0) items.push_back(worker.item);
     if (worker.activity == Activity::limited) lifts_at = std::max(lifts_at, worker.until);
   }

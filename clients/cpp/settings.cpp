@@ -41,6 +41,27 @@ std::string as_count_or_off(std::string_view value) {
   return is_off(value) || value == "0" ? "off" : as_count(value);
 }
 
+/// A count that may end in k or M.
+std::string as_tokens(std::string_view value) {
+  if (is_off(value)) return "off";
+  const char unit = lower(value).back();
+  const double scale = unit == 'k' ? 1e3 : unit == 'm' ? 1e6 : 1;
+  const auto number = queue::parse_count<double>(value.substr(0, value.size() - (scale > 1 ? 1 : 0)));
+  const double tokens = number.value_or(-1) * scale;
+  if (tokens == 0) return "off";
+  if (tokens >= 1 && tokens <= 1e15) return fmt::format("{:.0f}", tokens);
+  fail(Code::invalid, "\"{}\" is not a number of tokens, such as 500000 or 2M", value);
+}
+
+std::string as_dollars(std::string_view value) {
+  if (is_off(value)) return "off";
+  const double dollars =
+      queue::parse_count<double>(value.substr(value.starts_with('$') ? 1 : 0)).value_or(-1);
+  if (dollars >= 1e-9 && dollars <= 1e9) return fmt::to_string(dollars);
+  // 0 is refused, since a person may mean "spend nothing" by it.
+  fail(Code::invalid, "\"{}\" is neither off nor an amount of dollars above 0, such as 20 or 2.50", value);
+}
+
 std::string as_flag(std::string_view value) {
   const std::string word = lower(value);
   if (word == "true" || word == "on" || word == "yes" || word == "1") return "true";
@@ -119,6 +140,8 @@ constexpr auto setting_specs = std::to_array<SettingSpec>({
     {"ask_timeout", as_duration, "10m", "tabq work denies an agent's request that has waited this long"},
     {"max_failures", as_count_or_off, queue::default_max_failures,
      "pause when workers set aside this many items in a row"},
+    {"max_cost", as_dollars, "off", "pause when the agents of workers have reported this many dollars"},
+    {"max_tokens", as_tokens, "off", "pause when the agents of workers have reported this many tokens"},
     {"notify", as_text, "", "a command that gets each notification as JSON on standard input"},
     {"notify_terminal", as_flag, "true", "send notifications to the agent's terminal"},
     {"notify_desktop", as_flag, "true", "send notifications to the desktop, where there is a session bus"},
@@ -191,6 +214,10 @@ Result<std::vector<Setting>> Tab::settings() {
 
 Result<std::string> Tab::setting(std::string_view name) {
   return call<std::string>(*handle_, [&](Txn& t) { return describe_setting(t, find_spec(name)).value; });
+}
+
+Result<Timings> Tab::timings(const Timings& defaults) {
+  return call<Timings>(*handle_, [&](Txn& t) { return queue::timings(t, defaults); });
 }
 
 Result<> Tab::set(std::string_view name, std::string_view value) {

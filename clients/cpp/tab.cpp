@@ -9,6 +9,7 @@
 #include "shm/turns/owner.hpp"
 #include "shm/turns/set_aside.hpp"
 #include "shm/turns/settings.hpp"
+#include "shm/workers/questions.hpp"
 #include "shm/workers/workers.hpp"
 #include "tabq/work.hpp"
 
@@ -193,6 +194,15 @@ Result<std::optional<FollowUp>> Tab::plan_follow_up(Outcome outcome, std::string
 }
 
 Result<WorkerOrders> Tab::orders() { return call(*handle_, queue::orders); }
+Result<> Tab::add_usage(const Usage& usage) { return call(*handle_, queue::add_usage, usage); }
+Result<Revision> Tab::ask(const Question& question) { return call(*handle_, queue::ask, question); }
+Result<std::optional<Answer>> Tab::close_question() { return call(*handle_, queue::close_question); }
+Result<> Tab::mark_shown(const Question& question) { return call(*handle_, queue::mark_shown, question); }
+
+Result<> Tab::answer(Id id, Revision number, const Answer& answer) {
+  return call_outside_worker(*handle_, "answer a question", queue::answer, id, number, answer);
+}
+
 Result<> Tab::cancel(Id id) { return call(*handle_, queue::cancel, id); }
 Result<std::size_t> Tab::dismiss_workers() { return call(*handle_, queue::dismiss_workers); }
 Result<bool> Tab::has_work() { return call(*handle_, queue::has_work); }

@@ -6,6 +6,7 @@
 
 #include "base/text/strings.hpp"
 #include "tabq/printable.hpp"
+#include "tabq/text.hpp"
 #include "tabq/work.hpp"
 
 namespace tabq {
@@ -14,6 +15,7 @@ namespace {
 constexpr std::size_t tools_in_remark = 4;
 constexpr std::size_t bytes_in_remark = 60;
 constexpr std::size_t summary_bytes = 500;
+constexpr std::size_t question_summary_bytes = 1000;
 constexpr std::size_t excerpt_lines = 12;
 constexpr std::size_t excerpt_bytes = 2000;
 
@@ -26,15 +28,15 @@ std::string_view text_end(std::string_view text, std::size_t lines, std::size_t 
   return text.substr(start);
 }
 
-std::string_view fact_text(const Attributes& attributes, std::string_view name) {
-  const auto found = attributes.find(name);
-  return found == attributes.end() ? std::string_view() : found->second;
+std::optional<std::string_view> fact_text(const Attributes& attributes, std::string_view name) {
+  const auto text = value_of(attributes, name);
+  return text.empty() ? std::nullopt : std::optional(text);
 }
 
 /// Any client can set an attribute, so what is not a plausible figure counts as not reported.
 template <class Number>
 std::optional<Number> fact_number(const Attributes& attributes, std::string_view name) {
-  const auto text = fact_text(attributes, name);
+  const auto text = value_of(attributes, name);
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const auto value = static_cast<double>(number);
@@ -46,9 +48,12 @@ WorkFacts facts_in(const Attributes& attributes, bool ok) {
   WorkFacts facts{.unchanged = ok && attributes.contains(tag::unchanged),
                   .usage = {fact_number<std::uint64_t>(attributes, tag::input_tokens),
                             fact_number<std::uint64_t>(attributes, tag::output_tokens),
-                            fact_number<double>(attributes, tag::cost_usd)}};
-  if (const auto commit = fact_text(attributes, tag::commit); ok && !commit.empty()) facts.commit = commit;
-  if (const auto denied = fact_text(attributes, tag::denied); !denied.empty()) {
+                            fact_number<double>(attributes, tag::cost_usd)},
+                  .agent = fact_text(attributes, tag::agent),
+                  .model = fact_text(attributes, tag::model),
+                  .conversation = fact_text(attributes, tag::conversation)};
+  if (ok) facts.commit = fact_text(attributes, tag::commit);
+  if (const auto denied = value_of(attributes, tag::denied); !denied.empty()) {
     facts.denied = split(denied, '\n');
     std::erase(facts.denied, std::string_view());
   }
@@ -101,6 +106,30 @@ std::string brief_detail(Outcome outcome, std::string_view detail) {
     detail = detail.substr(0, complete_utf8_size(detail.substr(0, summary_bytes)));
   }
   return printable(boost::trim_fill_copy(std::string(detail), " "));
+}
+
+std::string brief_question(const Question& question) {
+  std::string words = question.text;
+  if (!question.choices.empty()) words += fmt::format(" ({})", fmt::join(question.choices, " / "));
+  // A line break in a command starts another command, so it must not read as a space.
+  boost::replace_all(words, "\n", " ⏎ ");
+  if (words.size() > question_summary_bytes) {
+    words.resize(complete_utf8_size(std::string_view(words).substr(0, question_summary_bytes)));
+    words += "… (this is only its start)";
+  }
+  return fmt::format("The agent of item {} asks: {}", question.item, words);
+}
+
+std::string how_to_answer(const Question& question, std::string_view tab) {
+  const auto command = [&](std::string_view reply) {
+    return hint("answer", tab, fmt::format("{} {} --question {}", question.item, reply, question.number));
+  };
+  if (question.kind == QuestionKind::dialog) {
+    return fmt::format("tabq never types into a dialog. The item is set aside after ask_timeout, or by {}.",
+                       command("deny"));
+  }
+  return fmt::format("Run {}, or the same with `deny`. It is denied after ask_timeout, and the turn goes on.",
+                     command(question.kind == QuestionKind::permission ? "allow" : "TEXT"));
 }
 
 std::string detail_excerpt(Outcome outcome, std::string_view detail) {

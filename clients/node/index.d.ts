@@ -143,6 +143,10 @@ export interface Turn extends Payload {
   /** The tools that a worker's agent was denied. Untrusted text. */
   readonly denied: string[];
   readonly usage: Usage;
+  /** The worker's agent, and what that said of its conversation. Untrusted text. */
+  readonly agent: string | null;
+  readonly model: string | null;
+  readonly conversation: string | null;
   readonly attributes: Attributes;
 }
 
@@ -187,6 +191,19 @@ export interface Worker {
   until: Date | null;
   /** A few words on the activity, such as the agent's question. */
   note: string;
+}
+
+/** What a worker's agent is waiting for. */
+export interface Question {
+  item: number;
+  /** Tells it from every other question of the tab. */
+  number: number;
+  kind: Open<"permission" | "text" | "dialog">;
+  /** The tool and its command or file, or the agent's words. Safe to print, as are `choices`. */
+  text: string;
+  choices: string[];
+  /** When it is denied, unless it has an answer by then. */
+  denyAt: Date | null;
 }
 
 /** A tab's state at one moment, which is the same for every client. */
@@ -245,6 +262,8 @@ export interface Status {
   workers: Worker[];
   /** How many of the parked items are set aside. */
   setAside: number;
+  /** At most one for each worker, the oldest first. */
+  questions: Question[];
 }
 
 export interface Page {

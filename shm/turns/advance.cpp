@@ -55,6 +55,14 @@ void apply_run_limits(Txn& t) {
     t.set(t.q.counts.turns, 0);
     pause(t, fmt::format(stored_text::max_turns, most));
   }
+  if (is_spent(t.q.counts.tokens, token_budget(t))) {
+    t.set(t.q.counts.tokens, 0);
+    pause(t, fmt::format(stored_text::max_tokens, grouped(token_budget(t))));
+  }
+  if (is_spent(t.q.counts.nanodollars, cost_budget(t))) {
+    t.set(t.q.counts.nanodollars, 0);
+    pause(t, fmt::format(stored_text::max_cost, text_setting(t, "max_cost")));
+  }
   if (const auto time = stop_time(t); time && *time <= clock::utc()) {
     pause(t, fmt::format(stored_text::stop_at, format_time(*time)));
     clear_setting(t, "stop_at");

@@ -39,8 +39,14 @@ inline std::string_view text_setting(const Txn& t, std::string_view name, std::s
 inline u32 count_setting(const Txn& t, std::string_view name, std::string_view built_in = {}) {
   return parse_count<u32>(text_setting(t, name, built_in)).value_or(0);
 }
+/// max_tokens, and max_cost in the unit of Counts::nanodollars. Each is 0 for off.
+u64 token_budget(const Txn& t);
+u64 cost_budget(const Txn& t);
+u64 to_nanodollars(double dollars);
+inline bool is_spent(u64 used, u64 budget) { return budget != 0 && used >= budget; }
 inline bool holds_on_question(const Txn& t) { return text_setting(t, "hold_on_question") == "true"; }
-Timings timings(const Txn& t);
+Timings timings(const Txn& t, const Timings& defaults);
+inline Timings timings(const Txn& t) { return timings(t, t.q.agent.defaults); }
 /// The text of the fallback prompt, or empty if there is none.
 std::string_view fallback_text(const Txn& t);
 

@@ -1,6 +1,7 @@
 #include "status.hpp"
 
 #include "advance.hpp"
+#include "base/text/strings.hpp"
 #include "dependency.hpp"
 #include "set_aside.hpp"
 #include "settings.hpp"
@@ -20,6 +21,23 @@ std::vector<Worker> workers_of(const Txn& t) {
                    worker.until_utc_ms != 0 ? std::optional(Time(Millis(worker.until_utc_ms))) : std::nullopt,
                    printable(text_of(worker.note))});
   });
+  return all;
+}
+
+std::vector<Question> questions_of(const Txn& t) {
+  std::vector<Question> all;
+  each_worker(t, [&](u32, const WorkerState& worker) {
+    if (worker.question == 0) return;
+    const Found item = get(t, worker.item);
+    Question question{worker.item, worker.question, worker.question_kind,
+                      printable(item_tag(t, item, tag::question).value_or(""), true)};
+    if (const auto choices = item_tag(t, item, tag::choices)) {
+      for (const auto choice : split(*choices, '\n')) question.choices.push_back(printable(choice));
+    }
+    if (worker.until_utc_ms != 0) question.deny_at = Time(Millis(worker.until_utc_ms));
+    all.push_back(std::move(question));
+  });
+  std::ranges::sort(all, {}, &Question::number);
   return all;
 }
 
@@ -137,7 +155,8 @@ Status status(Txn& t) {
                 .timings = timings(t),
                 .undoable = removal ? removal->items : 0,
                 .workers = workers_of(t),
-                .set_aside = t.q.set_aside_count};
+                .set_aside = t.q.set_aside_count,
+                .questions = questions_of(t)};
   if (agent.signal != 0) result.signal = static_cast<Signal>(agent.signal);
   if (const auto stopped = current_in(t, State::stopped)) {
     result.outcome = static_cast<Outcome>(stopped->outcome);

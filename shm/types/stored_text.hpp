@@ -38,8 +38,13 @@ inline constexpr std::string_view no_command = "this agent's profile has no {} c
 inline constexpr std::string_view file_in_shell =
     "--as-file types a sentence that names the file, and a shell would execute that";
 
+// Put after a question that is longer than limits::question_bytes.
+inline constexpr std::string_view question_cut = "\n[{} more bytes are not shown]";
+
 // Stored as Status::notice, to say why tabq paused the tab. "It" is the tab.
 inline constexpr std::string_view max_turns = "It has run its max_turns of {}.";
+inline constexpr std::string_view max_tokens = "It has used its max_tokens of {}.";
+inline constexpr std::string_view max_cost = "It has spent its max_cost of ${}.";
 inline constexpr std::string_view max_failures =
     "It has had its max_failures of {} items set aside in a row.";
 inline constexpr std::string_view stop_at = "It has reached its stop_at of {}.";

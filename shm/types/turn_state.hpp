@@ -64,15 +64,20 @@ struct WorkerState {
   Id item = 0;           ///< The item that it has claimed, or 0.
   u64 command_hash = 0;  ///< Of WorkerOptions::command.
   i64 since_utc_ms = 0;
-  i64 until_utc_ms = 0;  ///< Worker::until, or 0.
-  u32 repairs = 0;       ///< These two are as in Agent.
+  i64 until_utc_ms = 0;   ///< Worker::until, or 0.
+  Revision question = 0;  ///< Question::number while it is asking, or 0. The words are in the item's tags.
+  u32 repairs = 0;        ///< These two are as in Agent.
   u32 resumes = 0;
   Activity activity = Activity::idle;
   u8 shell = 0;
   u8 turn_reserved = 0;  ///< Its running or coming turn will count against max_turns.
   u8 cancel = 0;         ///< These two are the WorkerOrders.
   u8 quit = 0;
-  std::array<u8, 3> unused{};
+  QuestionKind question_kind = QuestionKind::permission;
+  u8 question_is_known = 0;  ///< An answer with no number can only be meant for this question.
+  u8 has_asked = 0;
+  u8 reply = 0;  ///< The Reply that it has not yet collected, or 0.
+  std::array<u8, 7> unused{};
   std::array<char, 32> name{};
   std::array<char, 240> note{};
 };
@@ -88,10 +93,13 @@ struct Shown {
   i64 countdown_utc_ms;
 };
 
-/// The counters behind max_turns and fallback_limit. They are journaled, and outlive the owner.
+/// The counters behind max_turns, max_tokens, max_cost and fallback_limit. They are journaled, and outlive
+/// the owner.
 struct Counts {
   u32 turns = 0;      ///< Turns from the queue since max_turns was last set or reached.
   u32 fallbacks = 0;  ///< Fallback prompts sent in a row.
+  u64 tokens = 0;     ///< These two count like `turns`, each while its own setting is on.
+  u64 nanodollars = 0;
   friend bool operator==(const Counts&, const Counts&) = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "questions.hpp"
 #include "shm/queue/edit.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/turns/owner.hpp"
@@ -14,11 +15,6 @@ namespace {
 
 bool is_in_turn(Activity activity) { return activity == Activity::working || activity == Activity::asking; }
 
-void store_worker(Txn& t, WorkerState& place, const WorkerState& worker) {
-  t.set(place, worker);
-  t.wake_watchers();
-}
-
 /// The worker with no item.
 WorkerState idle(const WorkerState& worker) {
   return {.command_hash = worker.command_hash,
@@ -26,11 +22,6 @@ WorkerState idle(const WorkerState& worker) {
           .shell = worker.shell,
           .quit = worker.quit,
           .name = worker.name};
-}
-
-Found own_item(const Txn& t, Id id) {
-  if (id != 0 && own_worker(t).item == id) return get(t, id);
-  fail(Code::conflict, "this worker does not have item {} of tab \"{}\"", id, t.tab());
 }
 
 /// Does not commit.
@@ -65,8 +56,11 @@ std::optional<Time> limit_of_command(const Txn& t, const WorkerState& own) {
   return until_ms > utc_now_ms() ? std::optional(Time(Millis(until_ms))) : std::nullopt;
 }
 
-/// Whether one more turn fits in max_turns, beside those that other workers have under way.
+/// Whether one more turn fits in max_turns, beside those that other workers have under way, and no budget is
+/// spent. A full tab cannot store the notice that would pause it.
 bool has_turn_left(const Txn& t) {
+  if (is_spent(t.q.counts.tokens, token_budget(t)) || is_spent(t.q.counts.nanodollars, cost_budget(t)))
+    return false;
   const u32 most = count_setting(t, "max_turns");
   u32 turns = t.q.counts.turns;
   each_worker(t, [&](u32, const WorkerState& worker) { turns += worker.turn_reserved; });
@@ -96,6 +90,8 @@ Block begin_attempt(Txn& t, Found item) {
   return rewrite(t, item, data_of(t.segment, item), tags_for_attempt(t, item));
 }
 
+u64 saturated_sum(u64 a, u64 b) { return a + std::min(b, ~a); }
+
 /// Pauses the tab at max_failures. A person ended an interrupted item, so that one does not count.
 void count_failure(Txn& t, Outcome outcome) {
   if (outcome == Outcome::dropped || outcome == Outcome::interrupted) return;
@@ -112,6 +108,27 @@ WorkerState& own_worker(const Txn& t) {
   return t.at<WorkerState>(t.q.client[t.slot].worker);
 }
 
+Found own_item(const Txn& t, Id id) {
+  if (id != 0 && own_worker(t).item == id) return get(t, id);
+  fail(Code::conflict, "this worker does not have item {} of tab \"{}\"", id, t.tab());
+}
+
+void store_worker(Txn& t, WorkerState& place, const WorkerState& worker) {
+  t.set(place, worker);
+  t.wake_watchers();
+}
+
+WorkerState* worker_of(const Txn& t, const Record& item) {
+  const Ref ref = item.claimer != 0 ? t.q.client[item.claimer].worker : 0;
+  return ref != 0 && t.at<WorkerState>(ref).item == item.id ? &t.at<WorkerState>(ref) : nullptr;
+}
+
+void store_tags(Txn& t, const Found& item, const Attributes& tags) {
+  const std::string bytes = encode_tags(tags);
+  if (bytes.size() > item.tags_size) check_room(t, 0, bytes.size() - item.tags_size);
+  ring::release_block(t, rewrite(t, item, data_of(t.segment, item), bytes));
+}
+
 void join_workers(Txn& t, const WorkerOptions& options) {
   if (is_worker(t)) fail(Code::conflict, "this client is a worker of tab \"{}\" already", t.tab());
   set_aside_stopped_item(t);
@@ -125,6 +142,8 @@ void rejoin_workers(Txn& t, WorkerState worker) {
   set_aside_stopped_item(t);
   Found item = find(t, worker.item).value_or(Found{});
   const bool cut_off = item.is_set_aside() && static_cast<Outcome>(item.outcome) == Outcome::exited;
+  // The journal may have the words of an earlier question, so the worker must ask again.
+  if (worker.question != 0) end_asking(worker);
   add_worker(t, cut_off ? worker : idle(worker));
   if (cut_off) {
     item.state = State::active;
@@ -221,9 +240,11 @@ void put_back_item(Txn& t, Id id) {
 }
 
 bool report_activity(Txn& t, Activity activity, std::string_view note, std::optional<Time> until) {
+  if (activity == Activity::asking) fail(Code::invalid, "a worker starts asking through ask()");
   WorkerState& place = own_worker(t);
   own_item(t, place.item);
   WorkerState worker = place;
+  worker.question = 0;
   if (is_in_turn(activity) && worker.turn_reserved == 0) {
     advance(t);
     const bool paused = t.q.paused != 0 && own_item(t, worker.item).urgent == 0;
@@ -246,7 +267,33 @@ WorkerOrders orders(Txn& t) {
   const WorkerState& worker = own_worker(t);
   // A rebuilt tab may not have given the item back. Its turn must then end, since another worker could take
   // it.
-  return {.cancel = worker.cancel != 0 || worker.item == 0, .quit = worker.quit != 0};
+  return {.cancel = worker.cancel != 0 || worker.item == 0,
+          .quit = worker.quit != 0,
+          .question = worker.question};
+}
+
+void add_usage(Txn& t, const Usage& usage) {
+  const Found item = own_item(t, own_worker(t).item);
+  const u64 tokens = usage.input_tokens.value_or(0) + usage.output_tokens.value_or(0);
+  const u64 cost = to_nanodollars(usage.cost_usd.value_or(0));
+  // The sums come first and by themselves, so that a tab with no room for the tags still keeps to its budget.
+  t.next_revision();
+  if (token_budget(t) != 0) t.set(t.q.counts.tokens, saturated_sum(t.q.counts.tokens, tokens));
+  if (cost_budget(t) != 0) t.set(t.q.counts.nanodollars, saturated_sum(t.q.counts.nanodollars, cost));
+  t.commit();
+
+  Attributes tags = decode_tags(tags_of(t.segment, item));
+  const auto add = [&](std::string_view tag, std::optional<double> amount, int decimals) {
+    if (!amount) return;
+    std::string& sum = tags[std::string(tag)];
+    sum = fmt::format("{:.{}f}", parse_count<double>(sum).value_or(0) + *amount, decimals);
+  };
+  add(tag::input_tokens, usage.input_tokens, 0);
+  add(tag::output_tokens, usage.output_tokens, 0);
+  add(tag::cost_usd, usage.cost_usd, 9);
+  store_tags(t, item, tags);
+  t.commit();
+  advance(t);
 }
 
 std::optional<FollowUp> plan_follow_up(Txn& t, Outcome outcome, std::string_view detail) {
@@ -265,12 +312,12 @@ std::optional<FollowUp> plan_follow_up(Txn& t, Outcome outcome, std::string_view
 
 void cancel(Txn& t, Id id) {
   const Found item = get(t, id);
-  const Ref ref = item.claimer != 0 ? t.q.client[item.claimer].worker : 0;
-  if (ref == 0 || t.at<WorkerState>(ref).item != id) {
+  WorkerState* worker = worker_of(t, item);
+  if (worker == nullptr) {
     fail(Code::conflict, "no worker has item {} of tab \"{}\": it is {}", id, t.tab(),
          item.is_set_aside() ? "set aside" : name(item.state));
   }
-  t.set(t.at<WorkerState>(ref).cancel, 1);
+  t.set(worker->cancel, 1);
   t.wake_watchers();
   t.commit();
 }

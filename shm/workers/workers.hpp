@@ -10,6 +10,13 @@ namespace tabq::queue {
 inline bool is_worker(const Txn& t) { return t.q.client[t.slot].worker != 0; }
 /// The caller's record. Throws Code::conflict unless it is a worker.
 WorkerState& own_worker(const Txn& t);
+/// Throws Code::conflict unless the caller is the worker of that item.
+Found own_item(const Txn& t, Id id);
+/// Null if no worker has the item.
+WorkerState* worker_of(const Txn& t, const Record& item);
+/// These two do not commit. store_tags() frees a block, so no allocation may follow it before the commit.
+void store_worker(Txn& t, WorkerState& place, const WorkerState& worker);
+void store_tags(Txn& t, const Found& item, const Attributes& tags);
 
 /// The caller must have a shared lock on the tab's lock file, which proves that any earlier owner is gone.
 void join_workers(Txn& t, const WorkerOptions& options);
@@ -26,6 +33,7 @@ void put_back_item(Txn& t, Id id);
 Item take_over(Txn& t, const Turn& turn);
 bool report_activity(Txn& t, Activity activity, std::string_view note, std::optional<Time> until);
 WorkerOrders orders(Txn& t);
+void add_usage(Txn& t, const Usage& usage);
 std::optional<FollowUp> plan_follow_up(Txn& t, Outcome outcome, std::string_view detail);
 
 // For any client.

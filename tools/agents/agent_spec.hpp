@@ -22,7 +22,8 @@ struct AgentSpec {
   std::vector<std::string> env;      ///< NAME=VALUE entries, which override this process's environment.
   std::optional<Resume> resume;
   std::string
-      checkout;  ///< The user's own directory, for which `directory` stands in. Empty with --in-place.
+      checkout;         ///< The user's own directory, for which `directory` stands in. Empty with --in-place.
+  std::string profile;  ///< For the driver `terminal`. If empty, it is guessed from the command.
 };
 
 }  // namespace tabq::agents

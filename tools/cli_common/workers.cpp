@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "hold.hpp"
 #include "tabq/clock.hpp"
 #include "times.hpp"
 
@@ -56,6 +57,21 @@ void print_workers(const Status& status) {
   std::vector<Row> rows(status.workers.size());
   std::ranges::transform(status.workers, rows.begin(), worker_row);
   print_indented(rows);
+}
+
+std::string describe_question(const Question& question, std::string_view tab) {
+  const std::string_view what = question.kind == QuestionKind::permission ? "asks for a permission"
+                                : question.kind == QuestionKind::text     ? "asks"
+                                                                          : "shows a dialog";
+  auto text = fmt::format("The agent of item {} {}{}:\n{}", question.item, what,
+                          question.deny_at ? ", until " + short_time(*question.deny_at) : "",
+                          detail_lines(question.text, "    "));
+  for (const auto& choice : question.choices) text += fmt::format("    - {}\n", choice);
+  return fmt::format("{}  {}\n", text, how_to_answer(question, tab));
+}
+
+void mark_shown(Tab& tab, const Status& status) {
+  for (const Question& question : status.questions) (void)tab.mark_shown(question);
 }
 
 Cell outcome_cell(Outcome outcome) {

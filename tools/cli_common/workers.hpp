@@ -26,6 +26,11 @@ Row worker_row(const Worker& worker);
 /// Prints an indented line for each worker.
 void print_workers(const Status& status);
 
+/// Returns a paragraph with the whole question, its choices, and how to answer it.
+std::string describe_question(const Question& question, std::string_view tab);
+/// Call once the questions have been printed, so that `tabq answer` takes an answer to be for them.
+void mark_shown(Tab& tab, const Status& status);
+
 /// Returns the name of a logged turn's outcome, in green if it is ok.
 Cell outcome_cell(Outcome outcome);
 /// Returns "set aside (OUTCOME)". The item must be set aside.

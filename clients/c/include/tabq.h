@@ -236,6 +236,19 @@ typedef struct tabq_worker {
   const char* note; /* A few words on the activity, such as the agent's question, or "". */
 } tabq_worker;
 
+/* What a worker's agent is waiting for. */
+typedef struct tabq_question {
+  size_t size;
+  tabq_id item;
+  int64_t number;   /* Tells it from every other question of the tab. */
+  const char* kind; /* "permission", "text" or "dialog". */
+  const char*
+      text; /* The tool and its command or file, or the agent's words. Safe to print, as are `choices`. */
+  const char* const* choices;
+  size_t choice_count;
+  int64_t deny_at; /* When it is denied, unless it has an answer by then. */
+} tabq_question;
+
 /* A tab's state at one moment, which is the same for every client. */
 typedef struct tabq_status {
   size_t size;
@@ -288,7 +301,9 @@ typedef struct tabq_status {
 
   const tabq_worker* const* workers; /* A tab with workers has no owner. */
   size_t worker_count;
-  int64_t set_aside; /* How many of the parked items are set aside. */
+  int64_t set_aside;                     /* How many of the parked items are set aside. */
+  const tabq_question* const* questions; /* At most one for each worker, the oldest first. */
+  size_t question_count;
 } tabq_status;
 
 /* What a worker's agent used for an item, over all attempts. A figure that it did not report is -1. */
@@ -317,6 +332,10 @@ typedef struct tabq_turn {
   size_t denied_count;
   const tabq_usage* usage; /* Never NULL. */
   bool unchanged;          /* It ended ok and changed nothing. */
+  /* The worker's agent, and what that said of its conversation. Each is untrusted text, or NULL. */
+  const char* agent;
+  const char* model;
+  const char* conversation;
 } tabq_turn;
 
 /* A descriptor that becomes readable when the tab changes, for event loops. Each watch runs a thread. */

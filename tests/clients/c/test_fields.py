@@ -16,6 +16,7 @@ C_STRUCTS = {
     "Timings": "tabq_status",
     "Action": "tabq_action",
     "Worker": "tabq_worker",
+    "Question": "tabq_question",
     "Item": "tabq_item",
     "Usage": "tabq_usage",
     "Turn": "tabq_turn",
@@ -87,5 +88,5 @@ def test_node_declares_each_field_and_whether_it_can_be_null(fields, record):
 
 
 def test_a_field_of_the_json_has_help(fields):
-    for record in ("Status", "Action", "Worker", "Item", "Turn", "Usage", "Repeat", "BrokerInfo"):
+    for record in ("Status", "Action", "Worker", "Question", "Item", "Turn", "Usage", "Repeat", "BrokerInfo"):
         assert [field["name"] for field in fields[record] if field["json"] and not field["help"]] == []

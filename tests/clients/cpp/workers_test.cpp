@@ -60,7 +60,8 @@ TEST_F(Workers, EachTakesAnotherItemWithThePrefixAndNoCountdown) {
   EXPECT_EQ(take(first), "Be brief.\n\nA");
   EXPECT_EQ(take(first), "working");
   EXPECT_EQ(take(second), "Be brief.\n\nB");
-  second.report(Activity::asking, "May I\x1b?").value();
+  second.report(Activity::working).value();
+  second.ask({.text = "May I\x1b?"}).value();
   const Status now = status();
   EXPECT_EQ(now.hold, Hold::dialog);
   EXPECT_EQ(now.reason, "The agent of item 2 asks: May I\\x1b?");

@@ -131,12 +131,8 @@ std::optional<Millis> Alerts::item_due_in(const Worker& worker, Millis notify_af
   return worker.since + notify_after - clock::utc();
 }
 
-Alert Alerts::asking(Id item, std::string_view question, std::string_view tab) {
-  return {"dialog",
-          fmt::format("The agent of item {} asks: {}", item, brief_detail(Outcome::blocked, question)),
-          fmt::format("It is denied after ask_timeout, and the turn goes on. Or run {}.",
-                      hint("cancel", tab, std::to_string(item))),
-          item};
+Alert Alerts::asking(const Question& question, std::string_view tab) {
+  return {"dialog", brief_question(question), how_to_answer(question, tab), question.item};
 }
 
 Alert Alerts::stuck(const Dependent& item, std::string_view tab) {

@@ -15,6 +15,7 @@
 #include "tools/runner/recovery/recovery.hpp"
 #include "tools/runner/results/housekeeping.hpp"
 #include "tools/runner/scheduler/notifier.hpp"
+#include "tools/runner/worker/budgets.hpp"
 #include "tools/term/signal_pipe.hpp"
 #include "worker_pool.hpp"
 
@@ -46,7 +47,7 @@ class Supervisor {
         inhibitor_("Working through tab " + printable(tab.name())),
         pool_(tab.name(), options.work, options.jobs,
               {.on_ended = [this](Id id, Outcome outcome) { on_ended(id, outcome); },
-               .on_question = [this](Id id, const std::string& text) { on_question(id, text); },
+               .on_question = [this](Id id) { on_question(id); },
                .on_death = [this](Id id, const std::string& how) { on_death(id, how); },
                .on_crash_loop =
                    [this](const std::string& notice) {
@@ -124,10 +125,15 @@ class Supervisor {
     report(turn && turn->outcome == outcome ? *turn : Turn{.id = id, .outcome = outcome});
   }
 
-  void on_question(Id id, const std::string& text) {
-    const Alert alert = Alerts::asking(id, text, tab_.name());
+  void on_question(Id id) {
+    const Status status = latest_status();
+    const auto question = std::ranges::find(status.questions, id, &Question::item);
+    if (question == status.questions.end() || question->number <= last_asked_[id]) return;
+    last_asked_[id] = question->number;
+    const Alert alert = Alerts::asking(*question, tab_.name());
     console_.note(alert.message);
-    notifier_.send(alert, latest_status());
+    console_.note(alert.fix);
+    notifier_.send(alert, status);
   }
 
   void on_death(Id id, const std::string& how) {
@@ -281,7 +287,8 @@ class Supervisor {
   Notifier notifier_;
 
   Status status_;
-  std::string obstacle_;  ///< Why the items that are left cannot run.
+  std::map<Id, Revision> last_asked_;  ///< The last question of each item that the user was told of.
+  std::string obstacle_;               ///< Why the items that are left cannot run.
   Instant wake_at_ = no_deadline;
   bool announced_ = false;
   bool had_sigint_ = false;
@@ -293,6 +300,8 @@ class Supervisor {
 bool supervise(Tab& tab, const git::Repository* repository, const SupervisorOptions& options) {
   // A reader that has gone must not end the work. Children get the default again from spawn().
   std::signal(SIGPIPE, SIG_IGN);
+  if (const auto problem = budget_problem(tab, agents::reported_usage(options.work.driver)))
+    throw Failure(Code::invalid, *problem);
   for (const std::string& warning : prepare_tab(tab, repository, options.jobs)) cli::note(warning);
   const bool well = Supervisor(tab, repository, options).run();
   // The next start prunes too.

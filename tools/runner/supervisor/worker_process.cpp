@@ -66,9 +66,7 @@ void worker_main(std::span<const std::string> words) {
   WorkerLink link{.leave_fd = socket.get()};
   link.on_joined = [&] { send_message(socket, {Kind::joined}); };
   link.on_item = [&](Id id) { send_message(socket, {Kind::item, 0, id}); };
-  link.on_question = [&](Id id, const std::string& text) {
-    send_message(socket, {Kind::question, 0, id, text});
-  };
+  link.on_question = [&](Id id) { send_message(socket, {Kind::question, 0, id}); };
   link.on_ended = [&](const Turn& turn) {
     send_message(socket, {Kind::ended, static_cast<std::uint8_t>(turn.outcome), turn.id});
   };

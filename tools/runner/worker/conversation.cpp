@@ -2,6 +2,7 @@
 
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "budgets.hpp"
 #include "shm/types/stored_text.hpp"
 #include "tools/runner/scheduler/reset_time.hpp"
 
@@ -15,10 +16,10 @@ using Kind = agents::TranscriptEntry::Kind;
 constexpr std::array<Millis, 2> transient_backoffs{5s, 30s};
 /// How long a session gets to report the usage of a turn that is being ended.
 constexpr Millis cancel_grace = 2s;
+/// How long after the provider's own reset time to try again.
+constexpr Millis reset_margin = 2s;
 constexpr std::size_t denied_bytes = 4096;
-constexpr std::string_view denial =
-    "Nobody is present to answer. Finish the task without this if you can, and otherwise say what is "
-    "missing.";
+constexpr std::size_t name_bytes = 4096;
 
 }  // namespace
 
@@ -27,7 +28,12 @@ Conversation::Conversation(const WorkerContext& context, const Item& item, const
     : context_(context),
       item_(item),
       transcript_(transcript),
+      questions_(context, item.id, transcript),
       session_(agents::make_session(context.options.driver, agent)) {
+  if (const auto problem = budget_problem(context.tab, agents::reported_usage(context.options.driver)))
+    throw CannotRun{*problem};
+  if (!agent.resume && item.attributes.contains(tag::raw)) first_attributes_.emplace(tag::raw, "");
+  (void)context.tab.annotate(item.id, tag::agent, session_->own_options().agent);
   try {
     session_->start([this](const agents::SessionEvent& event) {
       // A notice, such as of a retry, can come from an agent that is getting nowhere.
@@ -45,15 +51,21 @@ std::string Conversation::say(Prompt prompt) {
   for (Time not_before;;) {
     wait_for_turn(prompt, activity, not_before);
     if (prompt.step == Step::repair) count_repair(context_.tab, item_.id);
-    auto [verdict, transient] = run_turn(prompt.text);
-    if (verdict.outcome == Outcome::ok) return std::move(verdict.detail);
+    auto [verdict, transient, resets_at] = run_turn(prompt.text);
+    if (verdict.outcome == Outcome::ok) {
+      check_budgets();
+      return std::move(verdict.detail);
+    }
     transcript_.add(
         {Kind::notice, fmt::format("The turn ended as {}: {}", name(verdict.outcome), verdict.detail)});
 
     const bool limited = verdict.outcome == Outcome::limit;
     const auto follow_up = limited ? context_.tab.plan_follow_up(Outcome::limit, {}).value() : std::nullopt;
     if (follow_up) {
-      not_before = reset_time(verdict.detail, clock::utc()).value_or(follow_up->at);
+      // A reset that has passed, as by a clock that is fast, must not use up the item's continues at once.
+      not_before = resets_at > clock::utc()
+                       ? *resets_at + reset_margin
+                       : reset_time(verdict.detail, clock::utc()).value_or(follow_up->at);
     } else if (transient && !context_.shell && transient_errors_ < std::ssize(transient_backoffs)) {
       const Millis longest = duration_setting(context_.tab, "limit_backoff").value_or(Millis::max());
       not_before = clock::utc() + std::min(transient_backoffs.at(transient_errors_++), longest);
@@ -88,15 +100,21 @@ Conversation::TurnEnd Conversation::run_turn(const std::string& text) {
   transcript_.add({Kind::prompt, text});
   end_.reset();
   deadlines_.emplace(context_.tab);
+  session_->on_tab_update({.timings = context_.tab.timings(session_->own_options().defaults).value()}, {});
   try {
     for (bool sent = false; !end_ && !unusable_;) {
-      if (ready_ && !std::exchange(sent, true)) session_->send({.id = item_.id, .data = text});
-      const auto until_denial = serve_questions();
-      if (std::string why = deadlines_->expired(); !why.empty()) {
+      if (ready_ && !std::exchange(sent, true))
+        session_->send({.id = item_.id, .data = text, .attributes = std::exchange(first_attributes_, {})});
+      if (const auto until_denial = questions_.serve(*session_)) {
+        const Millis began = clock::monotonic();
+        serve(until_denial);
+        deadlines_->leave_out(clock::monotonic() - began);
+      } else if (std::string why = deadlines_->expired(); !why.empty()) {
         cut_turn();
         return {{Outcome::timeout, std::move(why)}};
+      } else {
+        serve(deadlines_->time_left());
       }
-      serve(until_denial ? until_denial : deadlines_->time_left());
     }
   } catch (const Interrupted&) {
     cut_turn();
@@ -110,46 +128,31 @@ Conversation::TurnEnd Conversation::run_turn(const std::string& text) {
 void Conversation::serve(std::optional<Millis> limit) {
   Poller poller;
   const Instant due = session_->prepare_wait(poller);
-  context_.waiter.wait(poller, end_ || unusable_ ? Instant::clock::now() : std::min(due, wake_time(limit)));
+  const bool has_news = end_ || unusable_ || questions_.has_news();
+  context_.waiter.wait(poller, has_news ? Instant::clock::now() : std::min(due, wake_time(limit)));
   session_->handle_ready(poller);
 }
 
 void Conversation::cut_turn() {
   const bool interruptible = std::exchange(context_.waiter.interruptible, false);
+  questions_.clear();
   session_->cancel();
   for (const auto until = Instant::clock::now() + cancel_grace; !end_ && Instant::clock::now() < until;)
     serve(100ms);
+  questions_.clear();
   context_.waiter.interruptible = interruptible;
 }
 
-/// Denies the questions that have waited for ask_timeout. If one still waits, returns for how long it will.
-std::optional<Millis> Conversation::serve_questions() {
-  if (questions_.empty()) return std::nullopt;
-  deadlines_->on_sign_of_life();
-  Tab& tab = context_.tab;
-  if (!deny_at_) {
-    deny_at_ = clock::utc() + duration_setting(tab, "ask_timeout").value_or(0s);
-    tab.report(Activity::asking, questions_.front().text, deny_at_).value();
-    if (context_.link.on_question) context_.link.on_question(item_.id, questions_.front().text);
-  }
-  if (const Millis left = *deny_at_ - clock::utc(); left > 0s) return left;
-  for (const auto& question : std::exchange(questions_, {}))
-    session_->answer(question.request, {Reply::deny, std::string(denial)});
-  tab.report(Activity::working).value();
-  return std::nullopt;
-}
-
-void Conversation::add_usage(std::string_view tag, std::optional<double> amount) {
-  if (!amount) return;
-  std::string& sum = usage_.try_emplace(std::string(tag), value_of(item_.attributes, tag)).first->second;
-  sum = fmt::format("{:.{}f}", std::strtod(sum.c_str(), nullptr) + *amount, tag == tag::cost_usd ? 6 : 0);
-  (void)context_.tab.annotate(item_.id, tag, sum);
+/// A budget that the agent's reports cannot reach would never stop the night.
+void Conversation::check_budgets() {
+  if (const auto problem = budget_problem(context_.tab, reported_)) (void)context_.tab.pause(*problem);
 }
 
 void Conversation::on(const agents::StatusReport& event) {
   ready_ |= event.signal == Signal::idle;
   if (event.signal == Signal::done) end_ = TurnEnd{{Outcome::ok, event.report.detail}};
-  if (event.signal == Signal::limit) end_ = TurnEnd{{Outcome::limit, event.report.detail}};
+  if (event.signal == Signal::limit)
+    end_ = TurnEnd{{Outcome::limit, event.report.detail}, false, event.resets_at};
   if (event.signal == Signal::error) end_ = TurnEnd{{Outcome::error, event.report.detail}, event.transient};
 }
 
@@ -158,15 +161,20 @@ void Conversation::on(const agents::PauseRequest& event) { unusable_ = event.not
 void Conversation::on(const agents::TranscriptEntry& event) { transcript_.add(event); }
 
 void Conversation::on(const agents::UsageReport& event) {
-  add_usage(tag::input_tokens, event.input_tokens);
-  add_usage(tag::output_tokens, event.output_tokens);
-  add_usage(tag::cost_usd, event.cost_usd);
+  reported_.tokens |= event.input_tokens || event.output_tokens;
+  reported_.cost |= event.cost_usd.has_value();
+  (void)context_.tab.add_usage({event.input_tokens, event.output_tokens, event.cost_usd});
 }
 
-void Conversation::on(const agents::QuestionAsked& event) {
-  transcript_.add({Kind::notice, "The agent asks: " + event.text});
-  questions_.push_back(event);
+void Conversation::on(const agents::ConversationReport& event) {
+  for (const auto& [tag, value] :
+       {std::pair(tag::conversation, event.id), std::pair(tag::model, event.model)}) {
+    if (!value.empty() && value.size() <= name_bytes) (void)context_.tab.annotate(item_.id, tag, value);
+  }
 }
+
+void Conversation::on(const agents::QuestionAsked& event) { questions_.add(event); }
+void Conversation::on(const agents::QuestionWithdrawn& event) { questions_.withdraw(event.request); }
 
 void Conversation::on(const agents::ToolDenied& event) {
   transcript_.add({Kind::notice, "Denied: " + event.tool});

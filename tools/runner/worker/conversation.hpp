@@ -1,10 +1,9 @@
 /// One item's conversation with the agent: its turns, with their deadlines, questions, usage and transcript.
 #pragma once
 
-#include <deque>
-
 #include "context.hpp"
 #include "deadlines.hpp"
+#include "questions.hpp"
 #include "tools/agents/drivers/drivers.hpp"
 #include "tools/runner/records/transcript.hpp"
 
@@ -34,21 +33,23 @@ class Conversation {
   struct TurnEnd {
     Verdict verdict;
     bool transient = false;
+    std::optional<Time> resets_at;
   };
 
   void wait_for_turn(const Prompt& prompt, Activity activity, Time not_before);
   TurnEnd run_turn(const std::string& text);
   void serve(std::optional<Millis> limit);
   void cut_turn();
-  std::optional<Millis> serve_questions();
-  void add_usage(std::string_view tag, std::optional<double> amount);
+  void check_budgets();
 
   void on(const agents::StatusReport& event);
   void on(const agents::ItemEnded& event);
   void on(const agents::PauseRequest& event);
   void on(const agents::TranscriptEntry& event);
   void on(const agents::UsageReport& event);
+  void on(const agents::ConversationReport& event);
   void on(const agents::QuestionAsked& event);
+  void on(const agents::QuestionWithdrawn& event);
   void on(const agents::ToolDenied& event);
   /// A session with no screen has no use for the other events.
   static void on(const auto& /*event*/) {}
@@ -56,7 +57,9 @@ class Conversation {
   const WorkerContext& context_;
   const Item& item_;
   TranscriptWriter& transcript_;
-  Attributes usage_;  ///< The item's tags of usage.
+  Questions questions_;
+  agents::ReportedUsage reported_;
+  Attributes first_attributes_;  ///< For the item's own text, and not for a prompt of tabq's.
   std::string denied_;
   int transient_errors_ = 0;
 
@@ -64,8 +67,6 @@ class Conversation {
   std::optional<Deadlines> deadlines_;
   std::optional<TurnEnd> end_;
   std::optional<std::string> unusable_;  ///< Why no item can run.
-  std::deque<agents::QuestionAsked> questions_;
-  std::optional<Time> deny_at_;  ///< Of the item's first question. Those that come after it do not wait.
 
   std::unique_ptr<agents::AgentSession> session_;  ///< Last, as it calls on() until it is destroyed.
 };

@@ -25,6 +25,11 @@ Deadlines::Deadlines(Tab& tab)
 
 void Deadlines::on_sign_of_life() { alive_at_ = clock::monotonic(); }
 
+void Deadlines::leave_out(Millis waited) {
+  started_ += waited;
+  on_sign_of_life();
+}
+
 std::string Deadlines::expired() {
   const Millis now = clock::monotonic();
   if (turn_timeout_ && now >= started_ + *turn_timeout_)

@@ -16,6 +16,8 @@ class Deadlines {
   explicit Deadlines(Tab& tab);
 
   void on_sign_of_life();
+  /// Time for which the agent has waited for a person counts toward neither limit.
+  void leave_out(Millis waited);
   /// Returns why the turn must end, or "". Use of the processor by this process's descendants counts as life.
   std::string expired();
   /// How soon to call expired() again.
@@ -24,7 +26,7 @@ class Deadlines {
  private:
   const std::optional<Millis> turn_timeout_;
   const std::optional<Millis> idle_timeout_;
-  const Millis started_;
+  Millis started_;
   Millis alive_at_;
   ProcessorMeter processor_;
 };

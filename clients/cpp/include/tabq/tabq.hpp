@@ -306,6 +306,20 @@ class Tab {
   /// usage limit holds it.
   Result<bool> report(Activity activity, std::string_view note = {}, std::optional<Time> until = {});
   Result<WorkerOrders> orders();
+  /// The tab's timings for an agent that has these defaults.
+  Result<Timings> timings(const Timings& defaults);
+  /// Adds to the usage of this worker's item, and to the sums behind max_tokens and max_cost.
+  Result<> add_usage(const Usage& usage);
+  /// Puts the question of this worker's agent in Status::questions, and returns its number. Only its kind,
+  /// text, choices and deny_at are read. It must come during a turn.
+  Result<Revision> ask(const Question& question);
+  /// Ends this worker's question, and returns its answer if it has one.
+  Result<std::optional<Answer>> close_question();
+  /// Answers the item's question of that Question::number. With 0, the question must be the item's first, or
+  /// have been given to mark_shown(). Code::conflict if any other question waits, or none.
+  Result<> answer(Id id, Revision number, const Answer& answer);
+  /// Records that a person has been shown the whole question.
+  Result<> mark_shown(const Question& question);
   /// Counts and returns the follow-up that this worker's item gets after a step that ended in `outcome`, if
   /// it gets one. For a failed check, `detail` is its output.
   Result<std::optional<FollowUp>> plan_follow_up(Outcome outcome, std::string_view detail);

@@ -21,18 +21,15 @@ inline std::string_view value_of(const Attributes& attributes, std::string_view 
   return found != attributes.end() ? found->second : std::string_view();
 }
 
-/// What an item's agent used, over all attempts. A figure that the agent did not report is empty.
-struct Usage {
-  std::optional<std::uint64_t> input_tokens;
-  std::optional<std::uint64_t> output_tokens;
-  std::optional<double> cost_usd;
-};
-
 struct WorkFacts {
   std::optional<std::string_view> commit;  ///< Its commit as it landed. Only an ok turn has one.
   bool unchanged = false;                  ///< It ended ok and changed nothing.
   std::vector<std::string_view> denied;    ///< The tools that the agent was denied. Untrusted text.
-  Usage usage;
+  Usage usage;                             ///< Over all attempts.
+  /// The worker's agent, and what that said of its conversation. Untrusted text.
+  std::optional<std::string_view> agent;
+  std::optional<std::string_view> model;
+  std::optional<std::string_view> conversation;
   std::optional<std::string_view> revise;  ///< The text of its last `tabq revise`. Untrusted text.
   bool earlier_result_stands = false;      ///< It is in the queue to replace a result that ended ok.
 };
@@ -49,6 +46,11 @@ std::vector<std::string> remarks(const WorkFacts& facts);
 std::string brief_detail(Outcome outcome, std::string_view detail);
 /// The last lines of a turn's detail, or empty if brief_detail() has all of it.
 std::string detail_excerpt(Outcome outcome, std::string_view detail);
+
+/// A sentence with the question and its choices, which says so if it has only their start.
+std::string brief_question(const Question& question);
+/// A sentence with the commands that answer just this question.
+std::string how_to_answer(const Question& question, std::string_view tab);
 
 inline bool is_set_aside(const Item& item) { return item.state == State::parked && item.outcome; }
 

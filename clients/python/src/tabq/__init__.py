@@ -41,6 +41,7 @@ from ._records import (
     Item,
     Listing,
     Next,
+    Question,
     Repeat,
     Setting,
     Status,
@@ -79,7 +80,7 @@ __version__: str = _lib.tabq_version().decode()
 __all__ = [
     "Action", "BrokerInfo", "Busy", "Closed", "Conflict", "Damaged", "Dependent", "DiskError", "Error",
     "Full", "Invalid", "Item", "Listing", "Loan", "Lost", "NewItem", "Next", "NoBroker", "NoSpace",
-    "NotFound", "Refused", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "Usage",
+    "NotFound", "Refused", "Question", "Repeat", "Setting", "Status", "Tab", "Timeout", "Timings", "Turn", "Usage",
     "View", "Watch", "Worker", "broker_status", "check_name", "check_prompt", "check_setting",
     "clean_prompt", "drop_tab", "format_duration", "format_time", "list_tabs", "looks_like_command", "open",
     "open_directory", "parse_duration", "parse_time", "printable", "start_broker", "state_dir", "stop_broker",

@@ -60,6 +60,9 @@ class Turn(_Text):
     unchanged: bool  # It ended ok and changed nothing.
     denied: list[str]  # The tools that the agent was denied. Untrusted text.
     usage: Usage
+    agent: str | None  # The worker's agent, and what that said of its conversation. Untrusted text.
+    model: str | None
+    conversation: str | None
 
 
 @dataclass
@@ -100,6 +103,18 @@ class Worker:
     since: datetime  # When it took the item, or became idle.
     until: datetime | None  # When time alone ends the activity.
     note: str  # A few words on the activity, such as the agent's question.
+
+
+@dataclass
+class Question:
+    """What a worker's agent is waiting for."""
+
+    item: int
+    number: int  # Tells it from every other question of the tab.
+    kind: str  # "permission", "text" or "dialog".
+    text: str  # The tool and its command or file, or the agent's words. Safe to print, as are `choices`.
+    choices: list[str]
+    deny_at: datetime | None  # When it is denied, unless it has an answer by then.
 
 
 @dataclass
@@ -145,6 +160,7 @@ class Status:
 
     workers: list[Worker]  # A tab with workers has no owner.
     set_aside: int  # How many of the parked items are set aside.
+    questions: list[Question]  # At most one for each worker, the oldest first.
 
 
 @dataclass

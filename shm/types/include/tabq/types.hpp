@@ -360,6 +360,13 @@ struct Answer {
   std::string text;  ///< For Reply::text.
 };
 
+/// What an agent has used. A figure that it did not report is empty.
+struct Usage {
+  std::optional<std::uint64_t> input_tokens;
+  std::optional<std::uint64_t> output_tokens;
+  std::optional<double> cost_usd;
+};
+
 /// A tab's state at one moment. Every client computes the same one.
 struct Status {
   std::string tab;
@@ -442,8 +449,9 @@ struct WorkerOptions {
 
 /// What others have asked of a worker.
 struct WorkerOrders {
-  bool cancel = false;  ///< End the item's turn, and settle it as `interrupted`.
-  bool quit = false;    ///< The same, and then close the tab.
+  bool cancel = false;    ///< End the item's turn, and settle it as `interrupted`.
+  bool quit = false;      ///< The same, and then close the tab.
+  Revision question = 0;  ///< The number of its question, until that has an answer.
 };
 
 struct Report {

@@ -106,6 +106,8 @@ std::string work_lines(const runner::ItemResult& item) {
     if (files.size() > listed_files) text += fmt::format("  - and {} more\n", files.size() - listed_files);
   }
   for (const auto tool : facts.denied) text += fmt::format("- Denied: {}\n", code_span(tool));
+  if (facts.model) text += fmt::format("- Model: {}\n", code_span(*facts.model));
+  if (facts.conversation) text += fmt::format("- Conversation: {}\n", code_span(*facts.conversation));
   if (const auto usage = usage_text(facts.usage); !usage.empty()) text += fmt::format("- Used: {}\n", usage);
   return text;
 }

@@ -21,7 +21,9 @@ Cell state_cell(const Item& item) {
 }
 
 void run(const Args& args) {
-  const auto listing = open_tab(args).packed_items().value();
+  auto tab = open_tab(args);
+  const auto listing = tab.packed_items().value();
+  mark_shown(tab, listing.status());
   if (args.has(json_option)) return print_listing_json(listing);
   std::size_t position = 0;
   const auto row_of = [&position](const Item& item, Cell text) {

@@ -40,8 +40,11 @@ std::string explain_set_aside(const std::string& tab, const Item& item, bool who
 }
 
 void print_explanation(Tab& tab, const Status& status, bool whole_detail) {
-  print(describe_hold(status, whole_detail) + (status.workers.empty() ? "" : "\n"));
+  Status summary = status;
+  if (status.hold == Hold::dialog && !status.questions.empty()) summary.reason = summary.fix = "";
+  print(describe_hold(summary, whole_detail) + (status.workers.empty() ? "" : "\n"));
   print_workers(status);
+  for (const Question& question : status.questions) print('\n' + describe_question(question, status.tab));
   if (status.set_aside == 0) return;
   for (const Item& item : first_set_aside(tab, items_explained))
     print(explain_set_aside(tab.name(), item, whole_detail));
@@ -83,6 +86,7 @@ void run(const Args& args) {
   }
   if (!args.has(json_option)) print_explanation(tab, status, args.has(full_option));
   print(text);
+  mark_shown(tab, status);
 }
 
 const Registration verb(
@@ -90,8 +94,8 @@ const Registration verb(
     {.summary = "Say why nothing is being sent, and what to do",
      .options = {tab_option, json_option, screen_option, full_option},
      .details = "The reason that a tab is not sending is called its hold. This prints the hold, how long it\n"
-                "has lasted, and how to end it. It then lists the workers, and explains the first ten items\n"
-                "that are set aside.",
+                "has lasted, and how to end it. It then lists the workers and their agents' questions, and\n"
+                "explains the first ten items that are set aside.",
      .examples = {"tabq why", "tabq why --screen", "tabq why -t web --json | jq -r .hold"}});
 
 }  // namespace tabq::cli::why_verb

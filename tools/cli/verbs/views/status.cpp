@@ -16,15 +16,20 @@ constexpr std::size_t tabs_in_line = 6;
 constexpr std::size_t set_aside_lines = 5;
 
 std::vector<TabStatus> read_tabs(const Args& args) {
+  const auto status_of = [&](Tab& tab) {
+    auto status = tab.status();
+    if (status.ok() && !args.has(line_option)) mark_shown(tab, status.value());
+    return status;
+  };
   if (args.has(only_tab_option)) {
     auto tab = open_tab(args);
-    return {{tab.name(), tab.status()}};
+    return {{tab.name(), status_of(tab)}};
   }
   std::vector<TabStatus> tabs;
   for (const auto& name : list_tabs().value()) {
     auto tab = Tab::open(name, {.create = false});
     if (tab.ok()) {
-      tabs.push_back({name, tab.value().status()});
+      tabs.push_back({name, status_of(tab.value())});
     } else if (tab.error().code != Code::not_found) {
       tabs.push_back({name, tab.error()});
     }

@@ -1,16 +1,19 @@
 // tabq work: starts workers, which turn each item into a commit or set it aside.
 #include <filesystem>
 
+#include "base/text/fail.hpp"
 #include "tools/agents/drivers/drivers.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/detach.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 #include "tools/runner/supervisor/supervisor.hpp"
 
 namespace tabq::cli::work_verb {
 
 constexpr Option jobs_option{"jobs", "N", "How many workers to start (default: 1)", 'j'};
-constexpr Option driver_option{"driver", "DRIVER",
-                               "How to talk to the agent: command or claude (default: guessed)"};
+constexpr Option driver_option{
+    "driver", "DRIVER",
+    "How to talk to the agent: command, claude, codex, acp, pi or terminal (default: guessed)"};
 constexpr Option detach_option{"detach", "", "Run in the background"};
 constexpr Option follow_option{"follow", "", "Wait for more items instead of ending"};
 constexpr Option in_place_option{"in-place", "", "Run the items in this directory, and make no commits"};
@@ -50,6 +53,9 @@ Exit work_here(const Args& args, const LeaveForeground& leave_foreground) {
   bool well = false;
   const auto supervise = [&](Tab& tab) {
     well = runner::supervise(tab, repository ? &*repository : nullptr, options);
+    if (const auto proposals = attempt([&] { return proposals_text(tab); });
+        proposals.ok() && !proposals.value().empty())
+      note(proposals.value());
   };
   with_tab(args, supervise, OtherFile::replace);
   return well ? Exit::done : Exit::failed;

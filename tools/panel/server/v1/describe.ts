@@ -14,6 +14,7 @@ export const exposedSettings = [
   ...["countdown", "spacing", "boot_grace", "confirm_timeout", "settle", "guard_expiry", "prefix"],
   ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((number) => `canned.${number}`),
   ...["fallback", "fallback_limit", "hold_on_question", "max_turns", "stop_at", "on_limit", "limit_backoff"],
+  ...["max_cost", "max_tokens"],
 ];
 
 const cut = (text: string, preview: boolean) =>

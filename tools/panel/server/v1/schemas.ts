@@ -45,6 +45,8 @@ export const Action = z
 
 export const Worker = schemaOf<tabq.Worker>("Worker").meta({ id: "Worker" });
 
+export const Question = schemaOf<tabq.Question>("Question").meta({ id: "Question" });
+
 type NotInJson = "changes" | "recheck" | "outcome" | "signal" | "screen" | "timings";
 type Renamed = Omit<tabq.Status, NotInJson | "items" | "parked"> & { itemCount: number; parkedCount: number };
 
@@ -55,6 +57,7 @@ export const WholeStatus = schemaOf<Renamed>("Status")
     tab: z.string(),
     actions: z.array(Action).describe("What can be done now, the ways to end the hold first."),
     workers: z.array(Worker).describe("The workers of `tabq work`. A tab with workers has no owner."),
+    questions: z.array(Question).describe("What the workers' agents are asking, the oldest first."),
     countdown_ms: z.int(),
     outcome: Outcome.nullable(),
   });

@@ -121,6 +121,13 @@ Json report_activity() {
   return reply(tab->report(activity, text("note"), until));
 }
 
+Json ask() {
+  return reply(tab->ask({.kind = word("kind", {"permission", "text", "dialog"}, QuestionKind::permission),
+                         .text = text("text"),
+                         .choices = request.value("choices", std::vector<std::string>()),
+                         .deny_at = Time(duration("deny_at"))}));
+}
+
 Json drain() {
   std::vector<std::string> taken;
   const bool claim = flag("claim");
@@ -208,6 +215,7 @@ Json run(const std::string& verb) {
 
   if (verb == "join_workers") return reply(tab->join_workers({.agent = text("agent")}));
   if (verb == "report_activity") return report_activity();
+  if (verb == "ask") return ask();
 
   if (verb == "state_dir") return reply(state_dir());
   if (verb == "list_tabs") return reply(list_tabs());

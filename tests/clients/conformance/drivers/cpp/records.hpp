@@ -65,6 +65,9 @@ inline Json show(const Turn& v) {
           {"unchanged", facts.unchanged},
           {"denied", show(facts.denied)},
           {"usage", show(facts.usage)},
+          {"agent", show(facts.agent)},
+          {"model", show(facts.model)},
+          {"conversation", show(facts.conversation)},
           {"attributes", v.attributes}};
 }
 
@@ -89,6 +92,11 @@ inline Json show(const Worker& v) {
           {"since", show(v.since)},
           {"until", show(v.until)},
           {"note", v.note}};
+}
+
+inline Json show(const Question& v) {
+  return {{"item", v.item}, {"number", v.number},   {"kind", show(v.kind)},
+          {"text", v.text}, {"choices", v.choices}, {"deny_at", show(v.deny_at)}};
 }
 
 inline Json show(const Status& v) {
@@ -125,7 +133,8 @@ inline Json show(const Status& v) {
           {"undoable", v.undoable},
           {"actions", show(v.actions)},
           {"workers", show(v.workers)},
-          {"set_aside", v.set_aside}};
+          {"set_aside", v.set_aside},
+          {"questions", show(v.questions)}};
 }
 
 inline Json show(const Listing& v) { return {{"status", show(v.status)}, {"items", show(v.items)}}; }
