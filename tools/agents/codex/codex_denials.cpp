@@ -101,9 +101,9 @@ void CodexDenials::record(const Call& call, bool denied, std::string_view reason
 
 void CodexDenials::on_asked(std::string_view call_id) { call(call_id).asked = true; }
 
-void CodexDenials::on_finished_item(const Json& item) {
+void CodexDenials::on_finished_item(const Json& item, std::string_view tool) {
   Call& finished = call(text_member(item, "id"));
-  finished.tool = text_head(describe_tool_item(item), call_bytes);
+  finished.tool = text_head(tool, call_bytes);
   finished.shown = true;
   const auto status = text_member(item, "status");
   const bool refused =

@@ -29,7 +29,7 @@ class CodexDenials {
 
   /// The call went to a person, whose answer decides whether it is a denial.
   void on_asked(std::string_view call_id);
-  void on_finished_item(const Json& item);
+  void on_finished_item(const Json& item, std::string_view tool);
   void on_raw_item(const Json& item);
 
   /// Returns the turn's denials, but for the calls that were made again and got through.

@@ -38,22 +38,26 @@ std::string describe_command(std::string_view command) {
   return fmt::format("Shell: {}", shell_script(command));
 }
 
-std::string describe_changes(const Json& changes) {
+std::string describe_changes(const Json& changes, std::string_view directory) {
+  const auto folder = fmt::format("{}/", directory);
+  const auto shorten = [&](std::string_view path) {
+    return path.substr(!directory.empty() && path.starts_with(folder) ? folder.size() : 0);
+  };
   std::vector<std::string> files;
   for (const Json& change : changes) {
     const Json& kind = member(change, "kind");
-    files.push_back(fmt::format("{} {}", text_member(kind, "type"), text_member(change, "path")));
+    files.push_back(fmt::format("{} {}", text_member(kind, "type"), shorten(text_member(change, "path"))));
     if (const auto moved = text_member(kind, "move_path"); !moved.empty())
-      files.back() += fmt::format(" and move it to {}", moved);
+      files.back() += fmt::format(" and move it to {}", shorten(moved));
   }
   return fmt::format("Edit: {}", fmt::join(files, ", "));
 }
 
-std::string describe_tool_item(const Json& item) {
+std::string describe_tool_item(const Json& item, std::string_view directory) {
   const auto type = text_member(item, "type");
   const auto tool = text_member(item, "tool");
   if (type == "commandExecution") return describe_command(text_member(item, "command"));
-  if (type == "fileChange") return describe_changes(array_member(item, "changes"));
+  if (type == "fileChange") return describe_changes(array_member(item, "changes"), directory);
   if (type == "mcpToolCall")
     return fmt::format("{}.{}: {}", text_member(item, "server"), tool,
                        compact_json(member(item, "arguments")));

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -44,6 +45,7 @@ constexpr std::size_t max_request_questions = 100;
 
 AgentSpec server_spec(AgentSpec spec, const CodexCommand& command) {
   spec.command = command.server;
+  spec.env.emplace_back("NO_COLOR=1");  // Its log goes into the transcript.
   return spec;
 }
 
@@ -62,6 +64,7 @@ class CodexSession final : public RpcSession {
   struct OpenRequest {
     Json id;
     CodexRequest request;
+    std::size_t bytes;
     std::vector<Answer> answers;
   };
 
@@ -71,7 +74,6 @@ class CodexSession final : public RpcSession {
   };
 
   struct TurnState {
-    int unanswered_starts = 0;           ///< The calls of turn/start that have no result yet.
     std::string completed_id;            ///< Of the main thread's latest turn to end.
     std::string reply;                   ///< The model's words since its last tool call.
     std::optional<std::string> blocked;  ///< Why a hook kept the prompt from the model.
@@ -81,6 +83,7 @@ class CodexSession final : public RpcSession {
   };
 
   void on_launched() override {
+    running_.clear();
     // The raw items and --add-dir are in the experimental part of the protocol.
     const Json capabilities{{"experimentalApi", true},
                             {"optOutNotificationMethods", Json::array({"turn/diff/updated"})}};
@@ -103,6 +106,11 @@ class CodexSession final : public RpcSession {
     } catch (const Failure& failure) {
       return finish({Ending::unusable, failure.what()});
     }
+    // The server has just logged that an untrusted project's settings are off.
+    const auto is_off = [](const Json& layer) { return !member(layer, "disabledReason").is_null(); };
+    const Json& layers = array_member(settings, "layers");
+    if (params["config"].contains("projects") && std::any_of(layers.begin(), layers.end(), is_off))
+      notice("for this conversation, the workspace has the trust that Codex's settings give your checkout");
     call("thread/start", params, [this, params](const Json& fresh) {
       if (text_member(fresh, "modelProvider") != "openai") return resume_thread(params, fresh);
       // With no login, Codex would retry each request for a while before it failed.
@@ -139,6 +147,7 @@ class CodexSession final : public RpcSession {
   void use_thread(const Json& opened) {
     thread_ = id_member(member(opened, "thread"), "id");
     if (thread_.empty()) return finish({Ending::unusable, "Codex gave its conversation no id"});
+    directory_ = text_member(opened, "cwd");
     denials_.set_sandbox(member(opened, "sandbox"));
     const bool stored = member(member(opened, "thread"), "ephemeral") != true;
     report_conversation(stored ? thread_ : "", text_member(opened, "model"));
@@ -157,9 +166,9 @@ class CodexSession final : public RpcSession {
     turn_params_["input"].clear();  // The images go with the first prompt only.
     params["threadId"] = thread_;
     params["input"].push_back({{"type", "text"}, {"text", std::move(words)}});
-    ++turn_.unanswered_starts;
+    ++unanswered_starts_;
     const auto on_started = [this](const Json& result) {
-      --turn_.unanswered_starts;
+      --unanswered_starts_;
       const auto id = id_member(member(result, "turn"), "id");
       if (id.empty()) return end({Ending::error, "Codex gave the turn no id"});
       if (id != turn_.completed_id) {
@@ -168,8 +177,10 @@ class CodexSession final : public RpcSession {
       }
       end_if_idle();
     };
-    call("turn/start", std::move(params), on_started,
-         [this](const RpcError& error) { end(judge_failure(error.code, error.message)); });
+    call("turn/start", std::move(params), on_started, [this](const RpcError& error) {
+      --unanswered_starts_;
+      end(judge_failure(error.code, error.message));
+    });
   }
 
   bool interrupt() override {
@@ -212,12 +223,13 @@ class CodexSession final : public RpcSession {
     if (request->questions.empty())
       report_denial(request->call_id, request->tool.empty() ? method : request->tool);
     denials_.on_asked(request->call_id);
-    ask_next(std::make_shared<OpenRequest>(OpenRequest{id, std::move(*request)}));
+    const auto bytes = compact_json(id).size() + compact_json(params).size();
+    ask_next(std::make_shared<OpenRequest>(OpenRequest{id, std::move(*request), bytes}));
     return true;
   }
 
   void ask_next(const std::shared_ptr<OpenRequest>& open) {
-    auto& [id, request, answers] = *open;
+    auto& [id, request, bytes, answers] = *open;
     if (answers.size() < request.questions.size() &&
         (answers.empty() || answers.back().reply != Reply::deny)) {
       auto question = std::move(request.questions[answers.size()]);
@@ -226,7 +238,7 @@ class CodexSession final : public RpcSession {
         open->answers.push_back(answer);
         ask_next(open);
       };
-      return ask(std::move(question), on_answer, request.call_id, request.tool);
+      return ask(std::move(question), on_answer, request.call_id, request.tool, bytes);
     }
     // The words go first, so that the model reads them together with the denial.
     std::string words;
@@ -298,7 +310,7 @@ class CodexSession final : public RpcSession {
   }
 
   void on_item_started(const Json& item, bool main_thread) {
-    auto tool = describe_tool_item(item);
+    const auto tool = describe_tool_item(item, directory_);
     if (tool.empty()) return;
     if (main_thread) turn_.reply.clear();
     // A search has its query only when it ends.
@@ -311,6 +323,7 @@ class CodexSession final : public RpcSession {
 
   void on_item_completed(const Json& item, bool main_thread) {
     const auto type = text_member(item, "type");
+    const auto tool = describe_tool_item(item, directory_);
     if (type == "agentMessage" || type == "plan") {
       auto text = message_text(item);
       // Commentary only announces more work.
@@ -321,9 +334,9 @@ class CodexSession final : public RpcSession {
     } else if (type == "contextCompaction") {
       progress(TranscriptEntry{Entry::notice, "the conversation was compacted"});
     } else if (type == "webSearch") {
-      progress(TranscriptEntry{Entry::tool_call, text_head(describe_tool_item(item), excerpt_bytes)});
-    } else if (!describe_tool_item(item).empty()) {
-      denials_.on_finished_item(item);
+      progress(TranscriptEntry{Entry::tool_call, text_head(tool, excerpt_bytes)});
+    } else if (!tool.empty()) {
+      denials_.on_finished_item(item, tool);
       progress(TranscriptEntry{Entry::tool_result, text_head(tool_item_result(item), excerpt_bytes)});
     } else if (type == "reasoning") {
       progress(SignOfLife{});
@@ -341,7 +354,7 @@ class CodexSession final : public RpcSession {
   void on_turn_completed(const std::string& thread, const Json& turn) {
     const auto id = id_member(turn, "id");
     const auto running = running_.find(thread);
-    if (running != running_.end() ? running->second != id : thread != thread_ || turn_.unanswered_starts == 0)
+    if (running != running_.end() ? running->second != id : thread != thread_ || unanswered_starts_ == 0)
       return;
     running_.erase(thread);
     const auto status = text_member(turn, "status");
@@ -374,7 +387,7 @@ class CodexSession final : public RpcSession {
   }
 
   void end_if_idle() {
-    if (!in_turn() || !turn_.verdict || turn_.unanswered_starts > 0 || running_.contains(thread_)) return;
+    if (!is_ready() || !in_turn() || !turn_.verdict || unanswered_starts_ > 0 || running_.contains(thread_)) return;
     if (is_done() && !running_.empty()) return;
     if (is_done() && goal_active_ && !cancelling()) {
       if (!turn_.goal_wait_ends) turn_.goal_wait_ends = clock::monotonic() + goal_grace;
@@ -406,6 +419,8 @@ class CodexSession final : public RpcSession {
 
   CodexCommand command_;
   Json turn_params_;
+  std::string directory_;                       ///< As Codex writes it.
+  int unanswered_starts_ = 0;                   ///< The calls of turn/start that have no result yet.
   std::string thread_;                          ///< The main one.
   std::map<std::string, std::string> running_;  ///< The id of each thread's running turn.
   bool goal_active_ = false;
