@@ -387,7 +387,8 @@ class CodexSession final : public RpcSession {
   }
 
   void end_if_idle() {
-    if (!is_ready() || !in_turn() || !turn_.verdict || unanswered_starts_ > 0 || running_.contains(thread_)) return;
+    if (!is_ready() || !in_turn() || !turn_.verdict || unanswered_starts_ > 0 || running_.contains(thread_))
+      return;
     if (is_done() && !running_.empty()) return;
     if (is_done() && goal_active_ && !cancelling()) {
       if (!turn_.goal_wait_ends) turn_.goal_wait_ends = clock::monotonic() + goal_grace;

@@ -40,6 +40,8 @@ inline std::vector<Row> rows() {
 
   all.push_back({"claude", fake("fake_claude.py"), {versions}});
 
+  all.push_back({"codex", fake("fake_codex.py")});
+
   return all;
 }
 
