@@ -61,7 +61,8 @@ foreach(folder
     tools/agents tools/agents/terminal/profiles tools/agents/piped tools/agents/protocol
     tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
-    tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi tools/agents/drivers
+    tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi tools/agents/acp
+    tools/agents/drivers
     tools/runner/records
     tools/runner/git tools/runner/git/checkout tools/runner/git/workspace
     tools/runner/awaited_commits

@@ -1,2 +1,2 @@
 tabq_folder(PUBLIC tools/agents
-            PRIVATE tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi)
+            PRIVATE tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi tools/agents/acp)

@@ -5,6 +5,8 @@
 #include <array>
 
 #include "base/text/fail.hpp"
+#include "tools/agents/acp/acp_command.hpp"
+#include "tools/agents/acp/acp_session.hpp"
 #include "tools/agents/claude/claude_command.hpp"
 #include "tools/agents/claude/claude_session.hpp"
 #include "tools/agents/codex/codex_command.hpp"
@@ -32,6 +34,7 @@ constexpr std::array drivers{
     Driver{"claude", runs_claude, make_claude_session, {.tokens = true, .cost = true}, interactive_claude},
     Driver{"codex", runs_codex, make_codex_session, {.tokens = true}, codex_interactive_command},
     Driver{"pi", runs_pi, make_pi_session, {.tokens = true, .cost = true}, pi_interactive_command},
+    Driver{"acp", runs_acp_agent, make_acp_session, {.tokens = true, .cost = true}, acp_interactive_command},
 };
 
 const Driver& driver_named(std::string_view name) {

@@ -42,6 +42,8 @@ inline std::vector<Row> rows() {
 
   all.push_back({"codex", fake("fake_codex.py")});
 
+  all.push_back({"acp", fake("fake_acp.py"), {reset_time}});
+
   return all;
 }
 

@@ -1,0 +1,1 @@
+tabq_folder(PUBLIC tools/agents/protocol PRIVATE tabq::client tools/agents/terminal/profiles Boost::headers)
