@@ -22,7 +22,8 @@ struct UnusableFlag {
 };
 
 constexpr std::string_view acp_flags = "--acp --experimental-acp";
-constexpr std::string_view own_prompt = "each item is the prompt. To put words before every item, set `prefix`";
+constexpr std::string_view own_prompt =
+    "each item is the prompt. To put words before every item, set `prefix`";
 constexpr std::string_view own_conversation = "each item needs a conversation of its own";
 constexpr std::string_view own_directory = "the agent would work outside the item's directory";
 
@@ -81,7 +82,8 @@ void refuse_unusable(WordSpan arguments, std::span<const UnusableFlag> flags, st
   }
   if (const auto at = first_operand(arguments, switches); at < arguments.size()) {
     fail(Code::invalid,
-         "the driver acp cannot use the argument \"{}\": it starts the agent itself, in the item's directory and "
+         "the driver acp cannot use the argument \"{}\": it starts the agent itself, in the item's directory "
+         "and "
          "with the item as the prompt. Leave it out, or use --driver command",
          arguments[at]);
   }
@@ -105,7 +107,8 @@ AcpCommand gemini_command(const Words& command) {
   const auto arguments = agent_arguments(command);
   refuse_unusable(arguments, gemini_unusable, gemini_switches);
   AcpCommand gemini{AcpAgent::gemini, command};
-  if (!is_on(arguments, acp_flags)) gemini.words = with_first_argument(without_flags(command, acp_flags), "--acp");
+  if (!is_on(arguments, acp_flags))
+    gemini.words = with_first_argument(without_flags(command, acp_flags), "--acp");
   if (is_on(arguments, "-y --yolo")) gemini.mode = "yolo";
   for (const auto mode : flag_values(arguments, "--approval-mode --approvalMode"))
     gemini.mode = mode == "auto_edit" ? "autoEdit" : mode == "default" ? "" : mode;
@@ -115,8 +118,9 @@ AcpCommand gemini_command(const Words& command) {
 AcpCommand opencode_command(const Words& command) {
   const auto arguments = agent_arguments(command);
   refuse_unusable(arguments, opencode_unusable, opencode_switches);
-  AcpCommand opencode{AcpAgent::opencode,
-                      with_first_argument(without_flags(command, opencode_auto, "-m --model --agent"), "acp")};
+  AcpCommand opencode{
+      AcpAgent::opencode,
+      with_first_argument(without_flags(command, opencode_auto, "-m --model --agent"), "acp")};
   for (const auto model : flag_values(arguments, "-m --model"))
     opencode.options.push_back({"--model", "model", std::string(model)});
   for (const auto agent : flag_values(arguments, "--agent"))

@@ -64,7 +64,8 @@ std::optional<std::vector<AcpFormField>> form_fields(const Json& elicitation) {
   if (!properties.is_object()) return fields;
   if (properties.size() > max_form_fields) return {};
   for (const auto& property : properties.items()) {
-    if (!required.empty() && std::find(required.begin(), required.end(), Json(property.key())) == required.end())
+    if (!required.empty() &&
+        std::find(required.begin(), required.end(), Json(property.key())) == required.end())
       continue;
     const Json& about = property.value();
     AcpFormField field{property.key(), text_head(text_member(elicitation, "message"), form_message_bytes),

@@ -20,7 +20,8 @@ struct AcpFormField {
   [[nodiscard]] std::optional<Json> parse(const std::string& words) const;
 };
 
-/// Returns the required fields of an elicitation, or all if none is required, or nullopt if there are too many.
+/// Returns the required fields of an elicitation, or all if none is required, or nullopt if there are too
+/// many.
 std::optional<std::vector<AcpFormField>> form_fields(const Json& elicitation);
 
 }  // namespace tabq::agents

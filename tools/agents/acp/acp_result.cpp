@@ -51,7 +51,8 @@ TurnVerdict judge_acp_error(const RpcError& error, std::uint64_t status) {
   }
   if (is_http_failure(error.code)) http = error.code;
   auto text = error_text(error);
-  if (is_http_failure(http) && !mentions(text, std::to_string(http))) text = fmt::format("HTTP {}: {}", http, text);
+  if (is_http_failure(http) && !mentions(text, std::to_string(http)))
+    text = fmt::format("HTTP {}: {}", http, text);
   auto verdict = judge_failure(http, text);
   if (error.code == quota_exceeded) verdict.kind = Ending::limit;
   if (error.code == overloaded) verdict.kind = Ending::transient;
@@ -64,7 +65,8 @@ std::optional<UsageReport> prompt_tokens(const Json& result, AcpAgent agent) {
   const Json& usage = member(result, "usage");
   const Json& quota = member(member(member(result, "_meta"), "quota"), "token_count");
   auto input = usage.is_object() ? count_member(usage, "inputTokens") : count_member(quota, "input_tokens");
-  auto output = usage.is_object() ? count_member(usage, "outputTokens") : count_member(quota, "output_tokens");
+  auto output =
+      usage.is_object() ? count_member(usage, "outputTokens") : count_member(quota, "output_tokens");
   // Some agents count these apart, and some within the input and output. The total tells which, except that
   // Gemini CLI leaves thoughts out of both.
   const auto total = count_member(usage, "totalTokens");

@@ -89,7 +89,7 @@ class AcpSession final : public RpcSession {
   /// What is known of the session/prompt that is under way.
   struct Prompt {
     Json blocks;
-    TextTail reply;                      ///< The text since the last tool call.
+    TextTail reply;  ///< The text since the last tool call.
     bool called_tool = false;
     bool reached_model = false;          ///< There is more evidence of that than a reply.
     bool denied = false;                 ///< A call was denied, and the agent has said nothing since.
@@ -116,8 +116,10 @@ class AcpSession final : public RpcSession {
     const Json capabilities{{"fs", {{"readTextFile", false}, {"writeTextFile", false}}},
                             {"terminal", false},
                             {"elicitation", {{"form", Json::object()}}}};
-    call("initialize", {{"protocolVersion", acp_version}, {"clientCapabilities", capabilities}},
-         [this](const Json& result) { on_initialized(result); }, [this](const RpcError& error) { on_error(error); });
+    call(
+        "initialize", {{"protocolVersion", acp_version}, {"clientCapabilities", capabilities}},
+        [this](const Json& result) { on_initialized(result); },
+        [this](const RpcError& error) { on_error(error); });
   }
 
   void on_initialized(const Json& result) {
@@ -140,12 +142,15 @@ class AcpSession final : public RpcSession {
     if (agent_ == AcpAgent::gemini) bring_gemini_chat(spec(), conversation_to_resume());
     if (agent_ != AcpAgent::opencode) return resume(method);
     // OpenCode would resume a conversation of another directory, and run its tools there.
-    call("session/list", {{"cwd", directory()}}, [this, method](const Json& list) {
-      for (const Json& each : array_member(list, "sessions")) {
-        if (text_member(each, "sessionId") == conversation_to_resume()) return resume(method);
-      }
-      start_instead("OpenCode has no such conversation in this directory");
-    }, [this](const RpcError& error) { start_instead(error.message); });
+    call(
+        "session/list", {{"cwd", directory()}},
+        [this, method](const Json& list) {
+          for (const Json& each : array_member(list, "sessions")) {
+            if (text_member(each, "sessionId") == conversation_to_resume()) return resume(method);
+          }
+          start_instead("OpenCode has no such conversation in this directory");
+        },
+        [this](const RpcError& error) { start_instead(error.message); });
   }
 
   [[nodiscard]] std::string directory() const {
@@ -154,17 +159,22 @@ class AcpSession final : public RpcSession {
     return error ? spec().directory : path.string();
   }
 
-  [[nodiscard]] Json session_parameters() const { return {{"cwd", directory()}, {"mcpServers", Json::array()}}; }
+  [[nodiscard]] Json session_parameters() const {
+    return {{"cwd", directory()}, {"mcpServers", Json::array()}};
+  }
 
   void resume(const std::string& method) {
     auto parameters = session_parameters();
     parameters["sessionId"] = conversation_to_resume();
     replayed_reply_ = false;
-    call(method, std::move(parameters), [this](const Json& state) {
-      // Gemini CLI forgets a prompt that failed, so the task itself may be missing.
-      if (agent_ == AcpAgent::gemini && !replayed_reply_) return start_instead("it is empty");
-      on_session(conversation_to_resume(), state);
-    }, [this](const RpcError& error) { start_instead(judge_acp_error(error, 0).detail); });
+    call(
+        method, std::move(parameters),
+        [this](const Json& state) {
+          // Gemini CLI forgets a prompt that failed, so the task itself may be missing.
+          if (agent_ == AcpAgent::gemini && !replayed_reply_) return start_instead("it is empty");
+          on_session(conversation_to_resume(), state);
+        },
+        [this](const RpcError& error) { start_instead(judge_acp_error(error, 0).detail); });
   }
 
   void start_instead(std::string_view why) {
@@ -174,20 +184,24 @@ class AcpSession final : public RpcSession {
 
   /// tabq never calls `authenticate`, which may open a browser or write to the user's settings.
   void start_conversation() {
-    call("session/new", session_parameters(), [this](const Json& state) {
-      total_cost_ = 0.0;
-      on_session(std::string(text_member(state, "sessionId")), state);
-    }, [this](const RpcError& error) { on_error(error); });
+    call(
+        "session/new", session_parameters(),
+        [this](const Json& state) {
+          total_cost_ = 0.0;
+          on_session(std::string(text_member(state, "sessionId")), state);
+        },
+        [this](const RpcError& error) { on_error(error); });
   }
 
   void on_session(const std::string& id, const Json& state) {
     if (id.empty()) return finish({VerdictKind::unusable, agent_title(command_) + " gave its session no id"});
     const auto mode = text_member(member(state, "modes"), "currentModeId");
     if (!command_.mode.empty() && !mode.empty() && mode != command_.mode) {
-      return finish({VerdictKind::unusable,
-                     fmt::format("Gemini CLI ignores the approval mode {} in a folder that it does not trust. "
-                                 "Trust your checkout in Gemini CLI, or add --skip-trust to the command",
-                                 command_.mode)});
+      return finish(
+          {VerdictKind::unusable,
+           fmt::format("Gemini CLI ignores the approval mode {} in a folder that it does not trust. "
+                       "Trust your checkout in Gemini CLI, or add --skip-trust to the command",
+                       command_.mode)});
     }
     session_ = id;
     report_conversation(id, named_model(state));
@@ -197,15 +211,18 @@ class AcpSession final : public RpcSession {
   void set_options(std::size_t next) {
     if (next == command_.options.size()) return ready();
     const auto& option = command_.options[next];
-    call("session/set_config_option", {{"sessionId", session_}, {"configId", option.id}, {"value", option.value}},
-         [this, next](const Json& state) {
-           report_conversation("", named_model(state));
-           set_options(next + 1);
-         },
-         [this, &option](const RpcError& error) {
-           finish({VerdictKind::unusable, fmt::format("{} refused {} {}: {}", agent_title(command_), option.flag,
-                                                      option.value, judge_acp_error(error, 0).detail)});
-         });
+    call(
+        "session/set_config_option",
+        {{"sessionId", session_}, {"configId", option.id}, {"value", option.value}},
+        [this, next](const Json& state) {
+          report_conversation("", named_model(state));
+          set_options(next + 1);
+        },
+        [this, &option](const RpcError& error) {
+          finish(
+              {VerdictKind::unusable, fmt::format("{} refused {} {}: {}", agent_title(command_), option.flag,
+                                                  option.value, judge_acp_error(error, 0).detail)});
+        });
   }
 
   // Prompts.
@@ -213,15 +230,18 @@ class AcpSession final : public RpcSession {
   void send_prompt(std::string text) override {
     prompts_after_denials_ = 0;
     auto block = text_block(text);
-    if (std::find(unsent_.begin(), unsent_.end(), block) == unsent_.end()) unsent_.push_back(std::move(block));
+    if (std::find(unsent_.begin(), unsent_.end(), block) == unsent_.end())
+      unsent_.push_back(std::move(block));
     post_prompt();
   }
 
   void post_prompt() {
     prompt_.emplace().blocks = std::exchange(unsent_, Json::array());
     calls_ = {};
-    call("session/prompt", {{"sessionId", session_}, {"prompt", prompt_->blocks}},
-         [this](const Json& result) { on_result(result); }, [this](const RpcError& error) { on_error(error); });
+    call(
+        "session/prompt", {{"sessionId", session_}, {"prompt", prompt_->blocks}},
+        [this](const Json& result) { on_result(result); },
+        [this](const RpcError& error) { on_error(error); });
   }
 
   Prompt end_prompt(const Json& result) {
@@ -243,7 +263,8 @@ class AcpSession final : public RpcSession {
     auto prompt = end_prompt(result);
     if (prompt.verdict) return finish(*std::move(prompt.verdict));
     std::string_view stop = text_member(result, "stopReason");
-    if (stop == "end_turn" && (prompt.finish == "length" || prompt.finish == "content-filter" || prompt.finish == "error"))
+    if (stop == "end_turn" &&
+        (prompt.finish == "length" || prompt.finish == "content-filter" || prompt.finish == "error"))
       stop = prompt.finish;
     const auto reply = prompt.reply.text();
     const bool stopped_at_denial = prompt.denied && (stop == "end_turn" || stop == "cancelled");
@@ -255,7 +276,8 @@ class AcpSession final : public RpcSession {
       unsent_.push_back(text_block(after_denial));
     }
     if (!unsent_.empty()) {
-      for (const Json& block : unsent_) emit(TranscriptEntry{EntryKind::prompt, std::string(text_member(block, "text"))});
+      for (const Json& block : unsent_)
+        emit(TranscriptEntry{EntryKind::prompt, std::string(text_member(block, "text"))});
       return post_prompt();
     }
     if (prompt.stream_broke && !reply.empty()) return finish(cut_off_reply("the stream broke", reply));
@@ -268,7 +290,8 @@ class AcpSession final : public RpcSession {
   [[nodiscard]] bool took_as_command(const Prompt& prompt, const Json& result) const {
     const bool counts_tokens = agent_ != AcpAgent::other || result.contains("usage");
     return counts_tokens && !prompt.blocks.empty() &&
-           starts_with_any(text_member(prompt.blocks.front(), "text"), agent_ == AcpAgent::gemini ? "/$" : "/");
+           starts_with_any(text_member(prompt.blocks.front(), "text"),
+                           agent_ == AcpAgent::gemini ? "/$" : "/");
   }
 
   void on_swallowed(Prompt prompt) {
@@ -309,7 +332,8 @@ class AcpSession final : public RpcSession {
 
   bool can_skip(std::string_view head) override {
     const auto has = [&](std::string_view word) { return head.find(word) != head.npos; };
-    return has(R"("session/update")") && (!prompt_ || has(R"("tool_call_update")") || has(R"("user_message_chunk")"));
+    return has(R"("session/update")") &&
+           (!prompt_ || has(R"("tool_call_update")") || has(R"("user_message_chunk")"));
   }
 
   void on_notification(std::string_view method, const Json& params) override {
@@ -442,7 +466,8 @@ class AcpSession final : public RpcSession {
     has_plugin_ = prompt.reached_model = true;
     if (own) prompt.finish = text_head(text_member(step, "finish"), 100);
     auto usage = prompt_tokens({{"usage", step}}, agent_).value_or(UsageReport{});
-    if (const Json& cost = member(step, "cost"); cost.is_number() && cost > 0) usage.cost_usd = cost.get<double>();
+    if (const Json& cost = member(step, "cost"); cost.is_number() && cost > 0)
+      usage.cost_usd = cost.get<double>();
     if (usage.input_tokens || usage.cost_usd) emit(usage);
     progress(SignOfLife{});
   }
@@ -491,30 +516,37 @@ class AcpSession final : public RpcSession {
     if (command_.allows_all) return respond(id, permission_result(allow));
     const auto key = id.dump();
     open_[key] = {.id = id, .call_id = call_id};
-    ask({.request = key, .text = tool.question()}, [this, id, key, allow, reject](const Answer& given) {
-      close_request(key);
-      if (given.reply != Reply::allow) note_denial(given, "That call was denied. The user says:");
-      respond(id, permission_result(given.reply == Reply::allow ? allow : reject));
-    }, call_id, tool.summary());
+    ask(
+        {.request = key, .text = tool.question()},
+        [this, id, key, allow, reject](const Answer& given) {
+          close_request(key);
+          if (given.reply != Reply::allow) note_denial(given, "That call was denied. The user says:");
+          respond(id, permission_result(given.reply == Reply::allow ? allow : reject));
+        },
+        call_id, tool.summary());
   }
 
   void on_form(const Json& id, const Json& request) {
-    if (text_member(request, "mode") != "form") return respond_error(id, invalid_params, "tabq takes only forms");
+    if (text_member(request, "mode") != "form")
+      return respond_error(id, invalid_params, "tabq takes only forms");
     const auto fields = form_fields(request);
     if (!fields) return respond_error(id, invalid_params, "the form has too many fields");
     flush_reply();
     const auto key = id.dump();
     open_[key] = {.id = id, .is_form = true};
     if (fields->empty()) {
-      ask({.request = key, .text = std::string(text_member(request, "message"))}, [this, key](const Answer& given) {
-        if (given.reply != Reply::allow) note_denial(given, "The user declined, and says:");
-        end_form(key, given.reply == Reply::allow);
-      });
+      ask({.request = key, .text = std::string(text_member(request, "message"))},
+          [this, key](const Answer& given) {
+            if (given.reply != Reply::allow) note_denial(given, "The user declined, and says:");
+            end_form(key, given.reply == Reply::allow);
+          });
     }
     for (const auto& field : *fields) {
       if (!open_.contains(key)) break;
       ask({key, QuestionKind::text, field.question, field.choices},
-          [this, key, field, count = fields->size()](const Answer& given) { on_field(key, field, count, given); });
+          [this, key, field, count = fields->size()](const Answer& given) {
+            on_field(key, field, count, given);
+          });
     }
   }
 
@@ -527,15 +559,18 @@ class AcpSession final : public RpcSession {
       if (values.size() == count) end_form(key, true);
       return;
     }
-    if (!values.empty()) unsent_.push_back(text_block("The user filled in part of the form: " + json_line(values)));
-    note_denial(given, fmt::format("You asked: {}\n\nThe user answers:", text_head(field.question, excerpt_bytes)));
+    if (!values.empty())
+      unsent_.push_back(text_block("The user filled in part of the form: " + json_line(values)));
+    note_denial(given,
+                fmt::format("You asked: {}\n\nThe user answers:", text_head(field.question, excerpt_bytes)));
     end_form(key, false);
   }
 
   void end_form(const std::string& key, bool accepted) {
     const auto form = close_request(key);
     if (!form) return;
-    respond(form->id, accepted ? Json{{"action", "accept"}, {"content", form->values}} : Json{{"action", "decline"}});
+    respond(form->id,
+            accepted ? Json{{"action", "accept"}, {"content", form->values}} : Json{{"action", "decline"}});
   }
 
   /// Keeps a person's words for the next prompt.

@@ -27,7 +27,9 @@ std::string value_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : std::string(trim_end(json_line(value)));
 }
 
-std::string call_key(const Json& fields) { return text_head(text_member(fields, "toolCallId"), detail_bytes); }
+std::string call_key(const Json& fields) {
+  return text_head(text_member(fields, "toolCallId"), detail_bytes);
+}
 
 std::string marked_lines(char mark, std::string_view text) {
   std::string lines;
@@ -68,7 +70,8 @@ std::string name_files(const Json& fields) {
   std::string files;
   for (const auto* list : {"locations", "content"}) {
     for (const Json& each : array_member(fields, list)) {
-      if (const auto path = text_member(each, "path"); seen.insert(path).second) append_part(files, ", ", path);
+      if (const auto path = text_member(each, "path"); seen.insert(path).second)
+        append_part(files, ", ", path);
     }
   }
   return files;
@@ -134,17 +137,18 @@ AcpToolCall& AcpToolCalls::update(const Json& fields) {
   replace(call.kind, text_head(text_member(fields, "kind"), 100));
   replace(call.title, text_member(fields, "title"));
   replace(call.files, name_files(fields));
-  if (const Json& content = member(fields, "content"); content.is_array()) call.content = describe_content(content);
+  if (const Json& content = member(fields, "content"); content.is_array())
+    call.content = describe_content(content);
   read_input(call, member(fields, "rawInput"));
   return call;
 }
 
 bool was_denied(const AcpToolCall& call, bool failed) {
-  constexpr std::array failures{"denied by policy", "Path not in workspace", "rule which prevents you from using",
-                                "rejected permission to use"};
+  constexpr std::array failures{"denied by policy", "Path not in workspace",
+                                "rule which prevents you from using", "rejected permission to use"};
   // OpenCode hides a tool that is denied outright, and reports a call of it as completed.
-  constexpr std::array hidden{"unavailable tool 'bash'", "unavailable tool 'edit'", "unavailable tool 'write'",
-                              "unavailable tool 'webfetch'"};
+  constexpr std::array hidden{"unavailable tool 'bash'", "unavailable tool 'edit'",
+                              "unavailable tool 'write'", "unavailable tool 'webfetch'"};
   const auto is_said = [&](const char* words) { return call.content.find(words) != std::string::npos; };
   return failed ? std::ranges::any_of(failures, is_said)
                 : call.title == "Invalid Tool" && std::ranges::any_of(hidden, is_said);

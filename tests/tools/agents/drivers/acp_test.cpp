@@ -57,15 +57,17 @@ TEST(AcpCommands, AreGuessed) {
                                  {"npx", "@scope/codex-acp@1.0"}}) {
     EXPECT_EQ(guess_driver(command), "acp") << command.back();
   }
-  for (const Command& command : {Command{"gacp"}, {"echo", "gemini"}, {"sh", "-c", "acp"}, {"x", "--acp=false"}})
+  for (const Command& command :
+       {Command{"gacp"}, {"echo", "gemini"}, {"sh", "-c", "acp"}, {"x", "--acp=false"}})
     EXPECT_EQ(guess_driver(command), "command") << command.back();
 }
 
 TEST(AcpCommands, GetTheProtocolsFlagOnce) {
   EXPECT_EQ(acp_command({"env", "X=1", "gemini", "-m", "pro"}).words,
             (Command{"env", "X=1", "gemini", "--acp", "-m", "pro"}));
-  for (const Command& command :
-       {Command{"gemini", "--experimental-acp"}, {"opencode", "acp", "--pure"}, {"other", "-p", "x", "--resume"}})
+  for (const Command& command : {Command{"gemini", "--experimental-acp"},
+                                 {"opencode", "acp", "--pure"},
+                                 {"other", "-p", "x", "--resume"}})
     EXPECT_EQ(acp_command(command).words, command);
   EXPECT_EQ(acp_command({"opencode", "-m", "a/b", "--pure", "acp", "--agent=plan", "--auto"}).words,
             (Command{"opencode", "acp", "--pure"}));
@@ -97,7 +99,8 @@ TEST_P(Acp, OpensAConversationInTheAgentsOwnInterface) {
   write(".gemini/tmp/old/chats/session-1-12345678.jsonl", R"({"sessionId": "12345678-9"})");
   EXPECT_EQ(interactive_command("acp", {"env", "HOME=" + home, "gemini"}, "12345678-9").back(),
             home + "/.gemini/tmp/old/chats/session-1-12345678.jsonl");
-  const auto opencode = fmt::to_string(fmt::join(interactive_command("acp", {"opencode", "acp", "-m", "a/b"}, "s"), " "));
+  const auto opencode =
+      fmt::to_string(fmt::join(interactive_command("acp", {"opencode", "acp", "-m", "a/b"}, "s"), " "));
   EXPECT_TRUE(opencode.ends_with(" TABQ_OPENCODE_SESSION=s opencode -m a/b --session s")) << opencode;
   EXPECT_TRUE(interactive_command("acp", {"goose", "acp"}, "s").empty());
   EXPECT_TRUE(interactive_command("acp", {"gemini"}, "--yolo").empty());
@@ -119,7 +122,8 @@ TEST_P(Acp, OnlyEndTurnIsDone) {
 
 TEST_P(Acp, TheReplyIsWhatFollowsTheLastToolCall) {
   const std::string call = R"({"sessionUpdate": "tool_call", "toolCallId": "a", "title": "Look"},)";
-  EXPECT_EQ(agent.turn(script(R"("Shall I?",)" + call + R"("It ", "is done.",)" + end_turn)), "done: It is done.");
+  EXPECT_EQ(agent.turn(script(R"("Shall I?",)" + call + R"("It ", "is done.",)" + end_turn)),
+            "done: It is done.");
   EXPECT_EQ(agent.transcript(), "Shall I?LookIt is done.");
   EXPECT_EQ(agent.turn(script(R"("I will look.",)" + call + end_turn)), "error: the model's reply was empty");
 }
@@ -133,7 +137,8 @@ TEST_P(Acp, AReplyThatPausesReachesTheTranscript) {
 TEST_P(Acp, AnErrorIsJudgedByItsCodeOrItsWords) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {R"("code": -32603, "message": "Internal error: Rate limit reached")", "limit: "},
-      {R"("code": -32603, "message": "Internal error", "data": {"details": "503 Service Unavailable"})", "transient"},
+      {R"("code": -32603, "message": "Internal error", "data": {"details": "503 Service Unavailable"})",
+       "transient"},
       {R"("code": -32603, "message": "No", "data": {"status": 429})", "limit: HTTP 429: No"},
       {R"("code": -32603, "message": "Internal error: Invalid type")", "error: "},
       {R"("code": 400, "message": "{\"error\": {\"message\": \"Too long\"}}")", "error: HTTP 400: Too long"},
@@ -158,8 +163,9 @@ TEST_P(Acp, AQuestionGathersTheCallFromEarlierUpdates) {
 
 TEST_P(Acp, AnAlwaysOptionIsNeverChosen) {
   const auto request = [&](const std::string& allow) {
-    return script(R"({"toolCall": {"toolCallId": "a", "title": "rm x"}, "options": [{"optionId": "yes", "kind": ")" +
-                  allow + R"("}, {"optionId": "never", "kind": "reject_always"}]}, "Then not.",)" + end_turn);
+    return script(
+        R"({"toolCall": {"toolCallId": "a", "title": "rm x"}, "options": [{"optionId": "yes", "kind": ")" +
+        allow + R"("}, {"optionId": "never", "kind": "reject_always"}]}, "Then not.",)" + end_turn);
   };
   EXPECT_EQ(agent.turn(request("allow_always")), "done: Then not.");
   EXPECT_TRUE(agent.all<QuestionAsked>().empty());
@@ -195,16 +201,19 @@ TEST_P(Acp, ATurnThatEndsAtADenialGoesOnButNotForEver) {
 }
 
 TEST_P(Acp, AFormIsAskedFieldByField) {
-  agent.send(script(R"({"message": "Release", "requestedSchema": {"required": ["a", "b", "c", "d"], "properties": {
+  agent.send(
+      script(R"({"message": "Release", "requestedSchema": {"required": ["a", "b", "c", "d"], "properties": {
       "a": {"type": "boolean", "title": "Sign?"}, "b": {"type": "integer"}, "e": {"type": "string"},
       "c": {"type": "array", "items": {"anyOf": [{"const": "x", "title": "Linux"}, {"const": "y", "title": "BSD"}]}},
-      "d": {"type": "string"}}}, "Thanks",)" + end_turn));
+      "d": {"type": "string"}}}, "Thanks",)" +
+             end_turn));
   EXPECT_EQ(agent.await_question().text, "Release\nSign?");
   std::size_t asked = 0;
   for (const auto* words : {"Yes", "3", "bsd, Linux", "3"})
     agent.session->answer(agent.await_question(asked++).request, {Reply::text, words});
   EXPECT_EQ(agent.finish(), "done: Thanks");
-  EXPECT_TRUE(has(take_record("input"), R"({"action":"accept","content":{"a":true,"b":3,"c":["y","x"],"d":"3"}})"));
+  EXPECT_TRUE(
+      has(take_record("input"), R"({"action":"accept","content":{"a":true,"b":3,"c":["y","x"],"d":"3"}})"));
 }
 
 TEST_P(Acp, WordsThatAFormCannotCarryFollowAsAPrompt) {
@@ -235,7 +244,8 @@ TEST_P(Acp, TokensAreReadAsEachAgentCountsThem) {
 }
 
 TEST_P(Acp, OnlyDollarsThatAreSurelyNewAreReported) {
-  agent.turn(script(R"({"sessionUpdate": "usage_update", "cost": {"amount": 3, "currency": "EUR"}},)" + end_turn));
+  agent.turn(
+      script(R"({"sessionUpdate": "usage_update", "cost": {"amount": 3, "currency": "EUR"}},)" + end_turn));
   EXPECT_EQ(agent.usage(), "none none none");
   auto costless = spec("FAKE_START=costless");
   costless.resume = {std::string(old_conversation)};
@@ -264,8 +274,10 @@ TEST_P(Acp, AConversationIsResumedOnlyWhereTheAgentCan) {
   EXPECT_EQ(prompts(spec_of("opencode"), "elsewhere"), "The recap.\n\nGo on");
   EXPECT_EQ(prompts(spec_of("opencode"), ""), "Go on");
 
-  write(".gemini/tmp/old/chats/session-1-00000000.jsonl", fmt::format(R"({{"sessionId": "{}"}})", old_conversation));
-  write(".gemini/tmp/old/chats/session-2-00000000.jsonl", fmt::format(R"({{"sessionId": "{}"}})", new_conversation));
+  write(".gemini/tmp/old/chats/session-1-00000000.jsonl",
+        fmt::format(R"({{"sessionId": "{}"}})", old_conversation));
+  write(".gemini/tmp/old/chats/session-2-00000000.jsonl",
+        fmt::format(R"({{"sessionId": "{}"}})", new_conversation));
   write(".gemini/tmp/new/.project_root", "/usr");
   EXPECT_EQ(prompts(spec_of("gemini"), ""), "Go on");
   EXPECT_TRUE(std::filesystem::exists(home + "/.gemini/tmp/new/chats/session-1-00000000.jsonl"));
@@ -280,7 +292,10 @@ TEST_P(Acp, ACommandThatNoModelSawIsNotDone) {
 TEST_P(Acp, GeminiGetsAFailedPromptAgainUnlessItKeptIt) {
   DrivenSession gemini("acp", spec_of("gemini"));
   for (const auto* prompt : {"Task\nDO FAIL 500", "continue", "continue"}) gemini.turn(prompt);
-  EXPECT_EQ(take_record("prompts"), "Task\nDO FAIL 500" "Task\nDO FAIL 500\ncontinue" "Task\nDO FAIL 500\ncontinue");
+  EXPECT_EQ(take_record("prompts"),
+            "Task\nDO FAIL 500"
+            "Task\nDO FAIL 500\ncontinue"
+            "Task\nDO FAIL 500\ncontinue");
 
   DrivenSession busy("acp", spec_of("gemini"));
   busy.turn(script(R"({"sessionUpdate": "tool_call", "toolCallId": "a", "title": "Look"}, {"code": 500})"));
@@ -289,9 +304,12 @@ TEST_P(Acp, GeminiGetsAFailedPromptAgainUnlessItKeptIt) {
 
 TEST_P(Acp, AReplyThatGeminiGaveUpIsCutOff) {
   DrivenSession gemini("acp", spec_of("gemini"));
-  const std::string retried = R"("First", {"sessionUpdate": "agent_thought_chunk", "_meta": {"retry": true}}, "Second",)";
-  EXPECT_EQ(gemini.turn(script(retried + end_turn)), "error: the reply was cut off (the stream broke): Second");
-  EXPECT_EQ(gemini.turn(script(retried + R"({"sessionUpdate": "usage_update"},)" + end_turn)), "done: Second");
+  const std::string retried =
+      R"("First", {"sessionUpdate": "agent_thought_chunk", "_meta": {"retry": true}}, "Second",)";
+  EXPECT_EQ(gemini.turn(script(retried + end_turn)),
+            "error: the reply was cut off (the stream broke): Second");
+  EXPECT_EQ(gemini.turn(script(retried + R"({"sessionUpdate": "usage_update"},)" + end_turn)),
+            "done: Second");
 }
 
 TEST_P(Acp, GeminisApprovalModeNeedsATrustedCheckout) {
@@ -333,7 +351,8 @@ TEST_P(Acp, OpenCodesPluginTellsWhatTheProtocolDoesNot) {
   EXPECT_EQ(opencode.turn(script(R"({"method": "_tabq/error", "params": {"status": 502}},
                                     {"code": -32603, "message": "No"})")),
             "transient error: HTTP 502: No");
-  EXPECT_EQ(opencode.turn(script(R"({"method": "_tabq/retry", "params": {"message": "Used up", "at": 4000000000}})")),
+  EXPECT_EQ(opencode.turn(
+                script(R"({"method": "_tabq/retry", "params": {"message": "Used up", "at": 4000000000}})")),
             "limit: Used up");
   EXPECT_EQ(opencode.all<StatusReport>().back().resets_at, Time(std::chrono::seconds(4'000'000'000)));
 }

@@ -157,7 +157,9 @@ class FakeAcp(FakeAgent):
 
     def question(self, words, choices):
         schema = {"type": "object", "properties": {"choice": {"type": "string", "enum": choices}}}
-        reply = self.reply_to(self.ask("elicitation/create", mode="form", message=words, requestedSchema=schema))
+        reply = self.reply_to(
+            self.ask("elicitation/create", mode="form", message=words, requestedSchema=schema)
+        )
         return reply["content"]["choice"] if reply["action"] == "accept" else None
 
     def denied(self, command):
@@ -167,7 +169,11 @@ class FakeAcp(FakeAgent):
 
     def unknown_messages(self):
         update = {"sessionId": self.conversation, "update": {"sessionUpdate": "novel"}}
-        return [{"method": "_novel"}, {"method": "session/update", "params": update}, {"id": 99, "result": {}}]
+        return [
+            {"method": "_novel"},
+            {"method": "session/update", "params": update},
+            {"id": 99, "result": {}},
+        ]
 
     def unknown_request(self, id):
         return {"jsonrpc": "2.0", "id": id, "method": "fs/read_text_file", "params": {"path": __file__}}
@@ -187,7 +193,9 @@ class FakeAcp(FakeAgent):
             elif "method" in step:
                 self.post(method=step["method"], params={"sessionId": self.conversation, **step["params"]})
             elif "options" in step:
-                self.reply_to(self.ask("session/request_permission", **{**step, "options": step["options"] or OPTIONS}))
+                self.reply_to(
+                    self.ask("session/request_permission", **{**step, "options": step["options"] or OPTIONS})
+                )
             elif "requestedSchema" in step:
                 self.reply_to(self.ask("elicitation/create", mode="form", **step))
             else:
