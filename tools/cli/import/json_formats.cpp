@@ -42,12 +42,17 @@ void take_option(const JsonValue& member, const ItemOption& option, std::vector<
   }
 }
 
-/// Builds a plan from items in tabq's own JSON format, where an item's `after` may name another's `id`.
+/// Builds a plan from items in tabq's own JSON format, where an item's `after` may name another's `id`,
+/// or from GitHub issues.
 class JsonPlanBuilder {
  public:
   explicit JsonPlanBuilder(const ImportRequest& request) : request_(request) {}
 
   void add(const JsonValue& value) {
+    const bool issue = is_issue(value);
+    if (issue ? entries_.size() != 0 : !issues_.empty())
+      value.fail(R"(a file holds either GitHub issues or items with a "text", not both)");
+    if (issue) return issues_.push_back(read_issue(request_, value));
     Entry entry{.options = request_.defaults, .line = value.known_line()};
     if (value.json().is_object()) {
       read_object(value, entry);
@@ -59,6 +64,7 @@ class JsonPlanBuilder {
   }
 
   Plan finish() {
+    if (!issues_.empty()) return plan_of_issues(std::move(issues_));
     std::map<std::string, Resolved> by_after;
     for (const auto& [index, after] : afters_) {
       auto known = by_after.find(after);
@@ -158,6 +164,7 @@ class JsonPlanBuilder {
 
   const ImportRequest& request_;
   Entries entries_;
+  std::vector<Issue> issues_;
   std::map<std::string, std::size_t> ids_;
   std::vector<std::pair<std::size_t, std::string>> afters_;
 };
@@ -193,6 +200,7 @@ Plan read_json(const ImportRequest& request) {
   const JsonValue root(json, source, all);
   if (root.has("queues"))
     return json["queues"].is_array() ? read_devhost(request, root) : read_roster(request, root);
+  if (is_issue(root)) return plan_of_issues({read_issue(request, root)});
   root.fail("it is not an array of prompts, nor an object with \"queues\"");
 }
 

@@ -54,6 +54,15 @@ class JsonValue {
   std::string key_;
 };
 
+// Defined in github_issues.cpp.
+struct Issue {
+  std::uint64_t number = 0;
+  Entry entry;
+};
+bool is_issue(const JsonValue& value);
+Issue read_issue(const ImportRequest& request, const JsonValue& issue);
+Plan plan_of_issues(std::vector<Issue> issues);
+
 // Defined in other_programs.cpp.
 Plan read_roster(const ImportRequest& request, const JsonValue& root);
 Plan read_devhost(const ImportRequest& request, const JsonValue& root);

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <set>
+#include <utility>
 
 #include "order.hpp"
 #include "tabq/item_rules.hpp"
 #include "tools/cli/support/dependency.hpp"
 #include "tools/cli/support/inside_worker.hpp"
+#include "tools/cli/support/known_keys.hpp"
+#include "tools/cli/support/untrusted_text.hpp"
 #include "tools/cli_common/item_options.hpp"
 #include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
@@ -64,6 +68,26 @@ std::vector<Target> add_batches(const Plan& plan, const Args& args) {
 }
 
 }  // namespace
+
+void screen_issues(Plan& plan, const Args& args) {
+  if (plan.batches.empty() || !plan.batches[0].of_issues) return;
+  const Entries all = std::exchange(plan.batches[0].entries, {});
+  Entries& fresh = plan.batches[0].entries;
+  std::set<std::string> keys;
+  for (std::size_t i = 0; i < all.size(); ++i) keys.insert(all.options(i).key);
+  auto tab = find_tab(args);
+  const auto known = tab ? find_keys(*tab, keys) : std::map<std::string, KeyedItem>();
+  const bool for_shell = tab && feeds_shell(*tab);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    Entry entry{std::string(all.text(i)), all.options(i), all.line(i)};
+    entry.options.park = entry.options.park || for_shell;
+    if (!known.contains(entry.options.key) && keys.erase(entry.options.key) != 0) fresh.add(entry);
+  }
+  if (!known.empty())
+    plan.notes.push_back("left out " + counted(known.size(), "issue") + " that the tab has, or has finished");
+  if (for_shell && fresh.size() != 0)
+    plan.notes.emplace_back("the issues are parked, as the tab's agent is a shell, which would run their text");
+}
 
 void check_dependencies(Plan& plan, const TextFile& source, const Args& args) {
   for (auto& batch : plan.batches) {

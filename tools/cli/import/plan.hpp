@@ -30,6 +30,7 @@ struct Batch {
   std::string pause_notice;  ///< If not empty, the tab is paused with this notice.
   Attributes attributes;
   Entries entries;
+  bool of_issues = false;  ///< The entries are strangers' words, and each has a key.
 };
 
 struct Plan {
@@ -47,6 +48,8 @@ struct ImportRequest {
   bool preamble = false;  ///< Put Plan::preamble before each entry.
 };
 
+/// Leaves out the issues that the tab has or has had, and parks the rest if a shell would run them.
+void screen_issues(Plan& plan, const Args& args);
 /// Throws for an --after that can never be met. Creates no tab.
 void check_dependencies(Plan& plan, const TextFile& source, const Args& args);
 void print_plan(const Plan& plan);

@@ -68,6 +68,7 @@ Plan plan_for(const Args& args) {
   const TextFile source(args.operands[0], args.text(name_option));
 
   auto plan = read_plan({source, defaults, args.has(allow_option), args.has(preamble_option)}, format, split);
+  screen_issues(plan, args);
   std::erase_if(plan.batches, [](const Batch& batch) { return batch.entries.size() == 0; });
   // A chain keeps the phases in order too.
   if (args.has(chain_option)) {
@@ -116,10 +117,13 @@ const Registration verb(
          "- text: an item for each line that is not blank. A .txt file with a list is read as md.\n"
          "- jsonl: on each line a string, or an object with \"text\" and the options of add.\n"
          "- json: an array of those, Munder Difflin's roster.json, or devhost's state file.\n"
+         "  Or GitHub issues, from gh issue list --json number,title,body,url: an item for each, oldest\n"
+         "  first, but for those that the tab has in its queue or its log.\n"
          "With --phases, a heading of any level starts a phase, and one with no open item is passed over.\n"
          "Items above the first heading come first. --chain implies --phases.",
      .examples = {"tabq import plan.md --dry-run", R"(tabq import plan.md --fresh --check "make test")",
                   "tabq import plan.md --phases", "tabq import --split headings --preamble design.md",
+                  "gh issue list --label ready --json number,title,body,url | tabq import -",
                   "tabq export -t web --format jsonl | tabq import -t api -"}});
 
 }  // namespace tabq::cli::import_verb

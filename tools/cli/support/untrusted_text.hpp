@@ -1,0 +1,17 @@
+/// Keeps the words of an agent or a stranger from being run as a command.
+#pragma once
+
+#include <string_view>
+
+#include "tabq/tabq.hpp"
+
+namespace tabq::cli {
+
+/// Whether an agent might take the text for a slash command or a shell escape, once it has trimmed it.
+bool starts_like_command(std::string_view text);
+
+/// Whether a shell would get the tab's items: one serves it now, or was the last to, and so may start again
+/// with nobody present.
+bool feeds_shell(Tab& tab);
+
+}  // namespace tabq::cli
