@@ -72,7 +72,8 @@ foreach(folder
     tools/runner/results
     tools/cli_common tools/top
     tools/runner/supervisor
-    tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown tools/cli/verbs tools/cli)
+    tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown
+    tools/mcp tools/cli/verbs tools/cli)
   add_subdirectory(${folder})
 endforeach()
 include(scripts/parts.cmake)

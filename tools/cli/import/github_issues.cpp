@@ -1,4 +1,5 @@
-// Imports GitHub issues, as `gh issue list --json number,title,body,url` prints them. Other fields are ignored.
+// Imports GitHub issues, as `gh issue list --json number,title,body,url` prints them. Other fields are
+// ignored.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -38,7 +39,8 @@ bool is_issue(const JsonValue& value) {
 
 Issue read_issue(const ImportRequest& request, const JsonValue& issue) {
   const std::string title = boost::trim_fill_copy(issue_field(issue, "title"), " ");
-  if (is_blank(title)) issue.fail(R"(the issue has no "title"; give gh the option --json number,title,body,url)");
+  if (is_blank(title))
+    issue.fail(R"(the issue has no "title"; give gh the option --json number,title,body,url)");
   const std::string number(trimmed(issue_field(issue, "number")));
   // In the output of `gh api`, "url" is the API's own address.
   const std::string url(trimmed(issue_field(issue, issue.has("html_url") ? "html_url" : "url")));

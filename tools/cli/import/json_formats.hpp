@@ -10,7 +10,8 @@ namespace tabq::cli {
 
 /// Reads JSON Lines. Each line is a string, or an object with `text` and the options of add.
 Plan read_json_lines(const ImportRequest& request);
-/// Reads a JSON array of such values, JSON Lines, GitHub issues, or another program's queues (see other_programs.cpp).
+/// Reads a JSON array of such values, JSON Lines, GitHub issues, or another program's queues (see
+/// other_programs.cpp).
 Plan read_json(const ImportRequest& request);
 /// Guesses from the content whether a file is JSON or JSON Lines.
 bool looks_like_json(const TextFile& source);

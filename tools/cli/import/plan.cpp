@@ -86,7 +86,8 @@ void screen_issues(Plan& plan, const Args& args) {
   if (!known.empty())
     plan.notes.push_back("left out " + counted(known.size(), "issue") + " that the tab has, or has finished");
   if (for_shell && fresh.size() != 0)
-    plan.notes.emplace_back("the issues are parked, as the tab's agent is a shell, which would run their text");
+    plan.notes.emplace_back(
+        "the issues are parked, as the tab's agent is a shell, which would run their text");
 }
 
 void check_dependencies(Plan& plan, const TextFile& source, const Args& args) {

@@ -31,7 +31,8 @@ bool starts_like_command(std::string_view text) {
 
 bool feeds_shell(Tab& tab) {
   if (has_agent(tab.status().value())) return tab.agent_is_shell().value();
-  if (const attach::RunRecord runs(tab); runs.has_command() && executes_input(runs.command().argv)) return true;
+  if (const attach::RunRecord runs(tab); runs.has_command() && executes_input(runs.command().argv))
+    return true;
   const auto history = tab.history().value();
   const std::string agent(history.empty() ? "" : value_of(history.back().attributes, tag::agent));
   return !agent.empty() && executes_input({agent});
