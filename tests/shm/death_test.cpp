@@ -13,6 +13,7 @@
 
 #include "rig.hpp"
 #include "shm/turns/set_aside.hpp"
+#include "shm/workers/questions.hpp"
 #include "shm/workers/workers.hpp"
 
 namespace {
@@ -299,6 +300,10 @@ TEST_F(Death, AtEachStepOfAWorker) {
   die(take(1));
   die([](Txn& t) { queue::put_back_item(t, 1); });
   as_worker(take(1));
+  as_worker([](Txn& t) { queue::report_activity(t, Activity::working, "", {}); });
+  die([](Txn& t) { queue::ask(t, {.text = "Which?", .choices = {"A", "B"}}); });
+  die([](Txn& t) { queue::answer(t, 1, 0, {Reply::text, "A"}); });
+  die([](Txn& t) { EXPECT_TRUE(queue::close_question(t)); });
   die([](Txn& t) { queue::settle_item(t, 1, Outcome::ok, "done"); });
   as_worker(take(2));
   die([](Txn& t) { queue::settle_item(t, 2, Outcome::conflict, "why"); });

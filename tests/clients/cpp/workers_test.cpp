@@ -185,6 +185,38 @@ TEST_F(Workers, ALoggedItemComesBackUnderItsIdAndSurvivesAReboot) {
   }
 }
 
+TEST_F(Workers, AQuestionTakesOneAnswerAndNoneOnceItIsClosed) {
+  const Id id = add("A");
+  Tab own = worker();
+  take(own);
+  EXPECT_TRUE(refused(own.ask({.text = "before its turn"}), Code::conflict));
+  own.report(Activity::working).value();
+  const Revision first = own.ask({.text = std::string(limits::question_bytes + 7, 'x')}).value();
+  EXPECT_TRUE(status().questions.at(0).text.ends_with("x\n[7 more bytes are not shown]"));
+  EXPECT_TRUE(refused(tab.answer(id, first, {Reply::text, " "}), Code::invalid));
+  tab.answer(id, first, {Reply::text, "No"}).value();
+  EXPECT_TRUE(refused(tab.answer(id, first, {Reply::allow}), Code::conflict));
+  EXPECT_EQ(own.close_question().value().value_or(Answer{}).text, "No");
+
+  const Revision second = own.ask({.kind = QuestionKind::dialog, .text = "Trust?"}).value();
+  EXPECT_TRUE(refused(tab.answer(id, second, {Reply::allow}), Code::invalid));
+  EXPECT_FALSE(own.close_question().value());
+  EXPECT_TRUE(refused(tab.answer(id, second, {Reply::deny}), Code::conflict));
+}
+
+TEST_F(Workers, ARebuiltTabHasNoQuestionUntilTheWorkerAsksAgain) {
+  const Id id = add("A");
+  Tab own = worker();
+  take(own);
+  own.report(Activity::working).value();
+  const Revision number = own.ask({.text = "May I?"}).value();
+  lose_the_segment();
+  EXPECT_EQ(own.orders().value().question, 0U);
+  EXPECT_TRUE(refused(tab.answer(id, number, {Reply::allow}), Code::conflict));
+  EXPECT_FALSE(own.close_question().value());
+  EXPECT_NE(own.ask({.text = "May I?"}).value(), number);
+}
+
 TEST_F(Workers, OnlyFailuresInARowPauseTheTab) {
   using enum Outcome;
   Tab own = worker();
