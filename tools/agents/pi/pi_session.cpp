@@ -17,7 +17,6 @@
 #include "pi_dialog.hpp"
 #include "pi_messages.hpp"
 #include "pi_trust.hpp"
-#include "tabq/clock.hpp"
 #include "tools/agents/protocol/protocol_session.hpp"
 
 namespace tabq::agents {
@@ -64,7 +63,7 @@ class PiSession final : public ProtocolSession {
 
   /// pi does not say when a dialog closes by itself.
   struct OpenDialog {
-    std::optional<Millis> closes_at;
+    std::optional<Instant> closes_at;
     bool during_call = false;
   };
 
@@ -73,7 +72,7 @@ class PiSession final : public ProtocolSession {
     bool accepted = false;
     std::optional<TurnVerdict> verdict;
     std::string extension_words;  ///< Its last notice or error.
-    std::optional<Millis> look_at;
+    std::optional<Instant> look_at;
     std::string look_id;  ///< Of the get_state whose answer can end the turn.
     std::optional<ToolCall> newest_call;
     std::map<std::string, std::string> calls;  ///< The start of each unfinished call's description, by id.
@@ -113,18 +112,18 @@ class PiSession final : public ProtocolSession {
     } else if (!is_ready() && exit.code && !conversation_to_resume().empty()) {
       resume_failed(how);
       relaunch(fresh_command_);
-    } else if (exit.code == 0 && turn_.accepted && !running_ && turn_.verdict) {
+    } else if (is_ready() && exit.code == 0 && turn_.accepted && !running_ && turn_.verdict) {
       finish_turn();  // An extension has shut pi down after the run.
     }
   }
 
   Instant on_timer() override {
-    const Millis now = clock::monotonic();
+    const Instant now = Instant::clock::now();
     if (turn_.look_at && now >= *turn_.look_at) look();
     withdraw_dialogs([&](const OpenDialog& dialog) { return dialog.closes_at && now >= *dialog.closes_at; });
-    Millis next = turn_.look_at.value_or(Millis::max());
+    Instant next = turn_.look_at.value_or(no_deadline);
     for (const auto& [id, dialog] : turn_.dialogs) next = std::min(next, dialog.closes_at.value_or(next));
-    return next == Millis::max() ? no_deadline : Instant::clock::now() + clock::nap(next - now);
+    return next;
   }
 
   void on_message(const Json& message) override {
@@ -181,7 +180,7 @@ class PiSession final : public ProtocolSession {
       running_ = true;
       turn_.verdict.reset();  // It can only be that of an extension's earlier run.
     } else if (!running_) {
-      turn_.look_at = clock::monotonic() + extension_run_grace;
+      turn_.look_at = Instant::clock::now() + extension_run_grace;
     }
   }
 
@@ -213,7 +212,7 @@ class PiSession final : public ProtocolSession {
     if (!is_ready()) return ready();
     if (turn_.look_id.empty() || text_member(response, "id") != turn_.look_id) return;
     if (member(state, "isStreaming") != true && member(state, "isCompacting") != true) return finish_turn();
-    turn_.look_at = clock::monotonic() + busy_interval;
+    turn_.look_at = Instant::clock::now() + busy_interval;
   }
 
   void finish_turn() {
@@ -296,7 +295,8 @@ class PiSession final : public ProtocolSession {
     if (turn_.dialogs.size() < max_remembered && question.request.size() <= id_bytes) {
       OpenDialog& open = turn_.dialogs[question.request];
       open.during_call = !turn_.calls.empty();
-      if (timeout_ms > 0 && timeout_ms <= INT32_MAX) open.closes_at = clock::monotonic() + Millis(timeout_ms);
+      if (timeout_ms > 0 && timeout_ms <= INT32_MAX)
+        open.closes_at = Instant::clock::now() + Millis(timeout_ms);
     }
     ask(
         std::move(question),

@@ -44,6 +44,8 @@ inline std::vector<Row> rows() {
 
   all.push_back({"acp", fake("fake_acp.py"), {reset_time}});
 
+  all.push_back({"pi", fake("fake_pi.py"), {reset_time}});
+
   return all;
 }
 
