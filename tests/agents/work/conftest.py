@@ -2,10 +2,13 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from agents import agents
 from agents.work.driven import ALL
 
 
@@ -17,8 +20,11 @@ def driven(request):
 @pytest.fixture
 def checkout(project, repo):
     """The `repo` fixture. The agents trust it and no other folder, so a workspace is new to them."""
+    # tabq reads the agents' settings before it starts one, and a recipe would write them only then.
+    recipes = "import agents\nfor name in agents.PACKAGES: getattr(agents, name)()"
+    env = project.env | {"PYTHONPATH": str(Path(agents.__file__).parent)}
+    subprocess.run([sys.executable, "-B", "-c", recipes], env=env, cwd=repo.root, check=True)
     project.env["UNTRUSTED"] = "1"
-    (project.home / ".trusted-folders.json").write_text(json.dumps([str(repo.root)]))
     return repo
 
 

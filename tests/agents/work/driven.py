@@ -19,8 +19,8 @@ class Driven:
 
     driver: str
     command: tuple[str, ...]
-    model: str | None  # The start of its name, if that is reported.
-    reports: tuple[str, ...] = ()  # Which of the figures in `usage`.
+    model: str  # The start of its name.
+    reports: tuple[str, ...]  # Which of the figures in `usage`.
 
     @property
     def agent(self):
@@ -51,8 +51,8 @@ ALL = [
     Driven("acp", ("gemini", "--approval-mode", "auto_edit"), "gemini-2.5-flash", TOKENS),
     Driven("acp", ("opencode",), "mock/mock-model", TOKENS),
     Driven("pi", PI, "mock/mock-model", TOKENS),
-    Driven("terminal", CLAUDE, None),
-    Driven("terminal", CODEX, None),
+    Driven("terminal", CLAUDE, "mock", TOKENS),
+    Driven("terminal", CODEX, "mock-model", TOKENS),
 ]
 BY_NAME = {str(each): each for each in ALL}
 

@@ -108,9 +108,8 @@ def check_usage(driven, review, untroubled):
         reported = {name: figure for name, figure in entry["usage"].items() if figure is not None}
         assert set(reported) == set(driven.reports), entry
         assert all(figure > 0 for figure in reported.values()), entry
-    if driven.reports:
-        usage = review[untroubled.id]["usage"]  # Of two requests: for the tool, and for the last words.
-        assert (usage["input_tokens"], usage["output_tokens"]) == (2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
+    usage = review[untroubled.id]["usage"]  # Of two requests: for the tool, and for the last words.
+    assert (usage["input_tokens"], usage["output_tokens"]) == (2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
 
 
 def check_conversations(project, driven, review):
@@ -120,7 +119,7 @@ def check_conversations(project, driven, review):
     stored = b"".join(path.read_bytes() for path in project.home.rglob("*") if path.is_file())
     assert [id for id in conversations if id.encode() not in stored] == []
     for entry in review.values():
-        assert entry["model"].startswith(driven.model) if driven.model else entry["model"] is None, entry
+        assert entry["model"].startswith(driven.model), entry
 
 
 def work_through(project, repo, driven, tasks, model_prompts):
