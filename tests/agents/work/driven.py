@@ -9,7 +9,7 @@ WORK_S = 500  # For a whole run of `tabq work`.
 CLAUDE = ("claude", "--permission-mode", "acceptEdits", "--allowedTools", "Bash(tee *)")
 CODEX = ("codex", "--sandbox", "workspace-write")
 # pi never asks by itself.
-PI = ("pi", "--extension", str(Path(__file__).with_name("pi_asks.js")))
+PI = ("pi", "--extension", str(Path(__file__).with_name("pi_asks.mjs")))
 ASKED = "python3 -c pass"  # Each agent asks before it runs this.
 
 
@@ -63,3 +63,13 @@ def only(*names):
 
 
 by_protocol = only(*(str(each) for each in ALL if not each.in_terminal))
+
+
+def results(project):
+    """Each item's entry in `review` by its id, with its model, conversation and denied tools."""
+    attributes = {each["id"]: each["attributes"] for each in project.json("log") + project.json("ls")["items"]}
+    return {
+        entry["id"]: entry
+        | {name: attributes[entry["id"]].get(f"work.{name}") for name in ("model", "conversation", "denied")}
+        for entry in project.json("review")
+    }

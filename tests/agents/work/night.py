@@ -4,7 +4,7 @@ import subprocess
 from dataclasses import dataclass, field
 
 from agents.mock_replies import INPUT_TOKENS, OUTPUT_TOKENS
-from agents.work.driven import ASKED, WORK_S
+from agents.work.driven import ASKED, WORK_S, results
 
 CHECK = "! grep -rn broken --include='*.txt' ."
 CUT_OFF = {"claude": "output token maximum", "codex": "max_output_tokens"}  # The agents' own words.
@@ -136,7 +136,7 @@ def work_through(project, repo, driven, tasks, model_prompts):
 
     assert repo.fingerprint() == before
     untroubled = expect_conflicts(tasks[:2], tasks[2:4], repo.landed())
-    review = {entry["id"]: entry for entry in project.json("review")}
+    review = results(project)
     check_results(project, repo, tasks, review)
     check_usage(driven, review, untroubled)
     check_conversations(project, driven, review)

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from agents.work.driven import WORK_S, by_protocol, only
+from agents.work.driven import WORK_S, by_protocol, only, results
 
 COMMAND = "python3 -c \"open('allowed.txt', 'w')\""
 
@@ -36,7 +36,7 @@ def test_a_permission_is_allowed_once_denied_or_denied_in_words(project, checkou
         project.run("answer", id, answer)
     assert work.wait(WORK_S) == 1
 
-    review = {entry["id"]: entry for entry in project.json("review")}
+    review = results(project)
     results = [(review[id]["outcome"], review[id]["files"], bool(review[id]["denied"])) for id in ids]
     assert results == [("ok", ["allowed.txt"], False), ("blocked", [], True), ("blocked", [], True)]
     assert answers[2] in told_to_model(model_requests)

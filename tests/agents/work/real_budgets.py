@@ -4,7 +4,7 @@ import time
 from datetime import datetime
 
 from agents.provider_errors import RESET_S
-from agents.work.driven import BY_NAME, WORK_S, only
+from agents.work.driven import BY_NAME, WORK_S, only, results
 
 
 def add_plain(project, count):
@@ -65,5 +65,5 @@ def test_one_agents_limit_leaves_the_backlog_to_the_other(project, checkout, dri
     project.start(*other.work())
     project.until(lambda ls: [item["id"] for item in ls["items"]] == [held], timeout=WORK_S)
     assert checkout.landed() == ids
-    review = {entry["id"]: entry for entry in project.json("review")}
+    review = results(project)
     assert all(review[id]["model"].startswith(other.model) for id in ids)

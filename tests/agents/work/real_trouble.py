@@ -5,14 +5,14 @@ import json
 
 import pytest
 
-from agents.work.driven import ALL, ASKED, BY_NAME, WORK_S
+from agents.work.driven import ALL, ASKED, BY_NAME, WORK_S, results
 
 
 def attempt(project, driven, text):
     """Works on one item, and returns its entry in `review` and its transcript."""
     id = project.add(text)
     project.run(*driven.work(), status=None, timeout=WORK_S)
-    (entry,) = project.json("review")
+    entry = results(project)[id]
     transcript = project.run("tail", id).stdout
     print(transcript)
     return entry, transcript
