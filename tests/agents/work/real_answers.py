@@ -37,8 +37,8 @@ def test_a_permission_is_allowed_once_denied_or_denied_in_words(project, checkou
     assert work.wait(WORK_S) == 1
 
     review = results(project)
-    results = [(review[id]["outcome"], review[id]["files"], bool(review[id]["denied"])) for id in ids]
-    assert results == [("ok", ["allowed.txt"], False), ("blocked", [], True), ("blocked", [], True)]
+    ends = [(review[id]["outcome"], review[id]["files"], bool(review[id]["denied"])) for id in ids]
+    assert ends == [("ok", ["allowed.txt"], False), ("blocked", [], True), ("blocked", [], True)]
     assert answers[2] in told_to_model(model_requests)
 
 

@@ -3,6 +3,9 @@
 import time
 from datetime import datetime
 
+import pytest
+
+from agents import subscription
 from agents.provider_errors import RESET_S
 from agents.work.driven import BY_NAME, WORK_S, only, results
 
@@ -50,8 +53,16 @@ def test_max_cost_is_refused_for_an_agent_that_reports_no_cost(project, checkout
     assert model_requests() == []
 
 
+@pytest.fixture
+def subscribed(project):
+    """Claude Code passes on a reset time only with a subscription."""
+    with subscription.serving(int(time.time()) + RESET_S) as model:
+        subscription.log_in(project.home, model)
+        yield
+
+
 @only("claude-claude", "codex-codex")
-def test_one_agents_limit_leaves_the_backlog_to_the_other(project, checkout, driven):
+def test_one_agents_limit_leaves_the_backlog_to_the_other(project, subscribed, checkout, driven):
     other = BY_NAME["codex-codex" if driven.agent == "claude" else "claude-claude"]
     held = project.add("QUOTA")
     project.start(*driven.work("-j", "2"))
