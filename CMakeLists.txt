@@ -58,11 +58,11 @@ foreach(folder
     ${tabq_library_folders} clients/c
     broker/journal broker/tabs broker/server broker/doctor broker
     base/unicode tools/term tools/term/screen tools/attach
-    tools/agents tools/agents/terminal/profiles tools/agents/piped tools/agents/protocol
+    tools/agents tools/agents/terminal/profiles tools/agents/piped tools/agents/protocol tools/agents/trust
     tools/agents/terminal/screen_rules tools/agents/terminal/outcome
     tools/agents/terminal/status tools/agents/terminal
     tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi tools/agents/acp
-    tools/agents/drivers
+    tools/agents/terminal/driver tools/agents/drivers
     tools/runner/records
     tools/runner/git tools/runner/git/checkout tools/runner/git/workspace
     tools/runner/awaited_commits

@@ -76,16 +76,10 @@ void own(Txn& t, const OwnOptions& options) {
          sizeof(Agent::clear_command));
   }
   end_run(t);
-  Agent agent{.owner = t.slot,
-              .pid = ::getpid(),
-              .authority = options.authority ? static_cast<u8>(*options.authority) : u8{0},
-              .authority_fixed = options.authority.has_value(),
-              .screen = options.screen,
-              .runs_checks = options.runs_checks,
-              .runs_conditions = options.runs_conditions,
-              .shell = options.shell,
-              .guard_ms = monotonic_ms(),
-              .defaults = options.defaults};
+  Agent agent = new_agent(options);
+  agent.owner = t.slot;
+  agent.pid = ::getpid();
+  agent.guard_ms = monotonic_ms();
   assign(agent.name, options.agent);
   assign(agent.clear_command, options.clear_command);
   assign(agent.compact_command, options.compact_command);
@@ -164,10 +158,9 @@ Next next(Txn& t, const NextOptions& options, Uncopied* uncopied) {
 
 void mark_sent(Txn& t, Id id, Sent as) {
   active_item(t, id);
-  if (has_started(t.q.agent)) return;
-  t.set(t.q.agent.phase, as == Sent::command ? Phase::command : Phase::sent);
-  t.set(t.q.agent.sent_ms, monotonic_ms());
-  t.wake_watchers();
+  Agent agent = t.q.agent;
+  on_sent(agent, as, monotonic_ms());
+  store_agent(t, agent);
   t.commit();
 }
 

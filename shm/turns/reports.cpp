@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "rule.hpp"
+
 namespace tabq::queue {
 namespace {
 
@@ -110,6 +112,16 @@ Effect on_secondary_signal(Agent& agent, Signal signal) {
 
 }  // namespace
 
+Agent new_agent(const OwnOptions& options) {
+  return {.authority = options.authority ? static_cast<u8>(*options.authority) : u8{0},
+          .authority_fixed = options.authority.has_value(),
+          .screen = options.screen,
+          .runs_checks = options.runs_checks,
+          .runs_conditions = options.runs_conditions,
+          .shell = options.shell,
+          .defaults = options.defaults};
+}
+
 Effect on_signal(Agent& agent, Signal signal, Source source, i64 now_ms) {
   if (!is_authority(agent, source)) return on_secondary_signal(agent, signal);
   const bool repeated = std::exchange(agent.signal, static_cast<u8>(signal)) == static_cast<u8>(signal);
@@ -148,6 +160,12 @@ void on_keys(Agent& agent, Keys keys, i64 now_ms) {
   if (keys == Keys::typed) return;
   agent.submitted_ms = now_ms;
   agent.user_command = keys == Keys::command && agent.in_turn == 0 ? 1 : 0;
+}
+
+void on_sent(Agent& agent, Sent as, i64 now_ms) {
+  if (has_started(agent)) return;
+  agent.phase = as == Sent::command ? Phase::command : Phase::sent;
+  agent.sent_ms = now_ms;
 }
 
 }  // namespace tabq::queue

@@ -13,8 +13,13 @@ struct Effect {
   bool limit = false;           ///< The error that was reported just before was really a usage limit.
 };
 
+/// The state of an agent that has just started, with no owner or times yet.
+Agent new_agent(const OwnOptions& options);
+
 Effect on_signal(Agent& agent, Signal signal, Source source, i64 now_ms);
 void on_screen(Agent& agent, Screen screen, i64 now_ms);
 void on_keys(Agent& agent, Keys keys, i64 now_ms);
+/// The current item is about to be submitted.
+void on_sent(Agent& agent, Sent as, i64 now_ms);
 
 }  // namespace tabq::queue

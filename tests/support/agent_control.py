@@ -2,12 +2,28 @@
 
 import base64
 import json
+import shlex
 import socket
 import sys
 import uuid
 from pathlib import Path
 
 from support.process import TIMEOUT_S
+
+PROFILE = """
+programs = ["agent"]
+commands = ["/model"]
+resume = { args = ["--resume={id}"], unless = ["--continue"] }
+paste.enter_delay = "0ms"
+status.limit_words = ["usage limit"]
+
+[box]
+find = "prompt"
+prompt = "❯\\u00a0"
+rule = "─"
+dialog_words = ["enter to confirm"]
+picker_words = ["esc to cancel"]
+"""
 
 
 def with_message(state, message):
@@ -27,7 +43,29 @@ class AgentControl:
         self._listener.settimeout(TIMEOUT_S)
         self._stream = None
 
+    def install(self, folder):
+        """Writes a program `agent`, and a profile by which it resumes. Returns the paths of both.
+
+        The program adds its arguments to the file `starts`, and exits if it is to resume the conversation `lost`.
+        """
+        program, profile = folder / "agent", folder / "scripted.toml"
+        program.write_text(
+            f'#!/bin/sh\necho "$*" >> {shlex.quote(str(folder / "starts"))}\n'
+            'case "$1" in --resume=lost | --bad) echo "no such thing: $1"; exit 2;; esac\n'
+            f"exec {shlex.join(self.command)}\n"
+        )
+        program.chmod(0o755)
+        profile.write_text(PROFILE)
+        self._starts = folder / "starts"
+        return program, profile
+
+    def starts(self):
+        """The arguments of each start of the installed program."""
+        return self._starts.read_text().splitlines()
+
     def connect(self):
+        if self._stream:
+            self._stream.close()
         with self._listener.accept()[0] as connection:
             connection.settimeout(TIMEOUT_S)
             self._stream = connection.makefile("rwb")

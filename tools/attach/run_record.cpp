@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 
 /// A longer command is not remembered, as the tab's settings need the rest of the space for attributes.
 constexpr std::size_t max_command_bytes = limits::attribute_bytes / 4;
+constexpr std::size_t max_conversation_bytes = 1024;
 
 std::string folder() { return state_dir().value() + "/runs"; }
 
@@ -53,8 +54,10 @@ RunCommand RunRecord::command() const {
                               hint("run", tab_.name(), "-- COMMAND...")));
   }
   const auto words = split(joined, '\0');
-  return {
-      {words.begin(), words.end() - 1}, get("run.directory").value_or(""), get("run.profile").value_or("")};
+  return {{words.begin(), words.end() - 1},
+          get("run.directory").value_or(""),
+          get("run.profile").value_or(""),
+          get("run.conversation").value_or("")};
 }
 
 std::optional<std::string> RunRecord::kept_output() const {
@@ -96,6 +99,7 @@ void RunRecord::prepare() {
 void RunRecord::begin(const RunCommand& run) {
   std::string command;
   for (const auto& word : run.argv) (command += word) += '\0';
+  set_conversation(run.conversation);
   // If the runner is killed between these writes, the old command must not be left with the new directory.
   if (!has_command() || get("run.directory") != run.directory) set("run.command", {});
   set("run.directory", run.directory);
@@ -106,6 +110,10 @@ void RunRecord::begin(const RunCommand& run) {
   set("run.home", environment("HOME"));
   set("run.shell", environment("SHELL"));
   set("run.pid", std::to_string(getpid()));
+}
+
+void RunRecord::set_conversation(const std::string& id) {
+  set("run.conversation", id.size() <= max_conversation_bytes ? unless_empty(id) : std::nullopt);
 }
 
 void RunRecord::keep_output(std::string_view frames) const {

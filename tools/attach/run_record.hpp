@@ -11,7 +11,8 @@ namespace tabq::attach {
 struct RunCommand {
   std::vector<std::string> argv;
   std::string directory;
-  std::string profile;  ///< If empty, the profile is guessed from `argv`.
+  std::string profile;       ///< If empty, the profile is guessed from `argv`.
+  std::string conversation;  ///< The id of the latest turn's conversation, or empty if none is known.
 };
 
 /// Every call may throw a Failure.
@@ -45,6 +46,8 @@ class RunRecord {
   /// Makes the folder and the id that name the tab's files, and clears how the last run ended.
   void prepare();
   void begin(const RunCommand& run);
+  /// May also be called on another RunRecord, between begin() and end().
+  void set_conversation(const std::string& id);
   /// Replaces the file of saved output atomically. Another thread may call this between begin() and end().
   void keep_output(std::string_view frames) const;
   void end(ExitStatus exit);

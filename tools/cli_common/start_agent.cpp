@@ -55,10 +55,11 @@ std::string last_line(const Fd& file) {
 
 }  // namespace
 
-bool start_agent(const std::string& tab, Environment environment) {
+bool start_agent(const std::string& tab, Environment environment, Restart restart) {
   auto program = environment == Environment::login
                      ? through_login_shell(tab)
                      : Program{own_program(), {"tabq", "run", "--detach", "--tab=" + tab}};
+  if (restart == Restart::resume) program.argv.emplace_back("--resume");
   // A file, not a pipe: a daemon that a login script starts would keep a pipe open.
   const Fd errors = memory_file("errors");
   program.errors = errors.get();
@@ -69,8 +70,9 @@ bool start_agent(const std::string& tab, Environment environment) {
     throw Failure(Code::timeout, "it had not started after a minute; see whether a login script waits");
   }
   const int status = ended.get().value_or(0);
-  if (status == 0 || status == static_cast<int>(Exit::conflict)) return status == 0;
   const auto text = last_line(errors);
+  if (status == 0 && restart == Restart::resume && !text.empty()) note(text);
+  if (status == 0 || status == static_cast<int>(Exit::conflict)) return status == 0;
   throw Failure(Code::system, text.empty() ? "its start ended with status " + std::to_string(status) : text);
 }
 

@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents tabq::client PRIVATE tools/runner/scheduler)
+tabq_folder(PUBLIC tools/agents tabq::client PRIVATE tools/attach tools/runner/scheduler)

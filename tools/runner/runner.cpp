@@ -12,6 +12,7 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
+#include "tools/attach/run_record.hpp"
 #include "tools/runner/scheduler/scheduler.hpp"
 
 namespace tabq::runner {
@@ -184,6 +185,11 @@ class TabThread {
     if (retry_while_busy([&] { return tab_.pause(event.notice); }).ok()) (void)tab_.sync(sync_timeout);
   }
 
+  void apply(const agents::ConversationReport& event) {
+    const auto save = [&] { return attempt([&] { attach::RunRecord(tab_).set_conversation(event.id); }); };
+    (void)retry_while_busy(save);
+  }
+
   void apply(agents::DeliveryFinished /*event*/) { delivering_ = false; }
   static void apply(const agents::SuspendRequest& event) { event.suspend(); }
   /// The other events are for workers: under `tabq run`, the user sees the agent's own screen.
@@ -264,10 +270,9 @@ class TabThread {
 
 }  // namespace
 
-agents::SessionExit run(Tab& tab, AgentSession& session, const std::function<void()>& on_started) {
+agents::SessionExit run(Tab& tab, AgentSession& session) {
   TabThread thread(tab, session);
   thread.start();
-  if (on_started) on_started();
   for (Poller poller;; poller.clear()) {
     poller.add(thread.fd());
     poller.wait(session.prepare_wait(poller));

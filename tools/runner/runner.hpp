@@ -6,9 +6,8 @@
 
 namespace tabq::runner {
 
-/// Becomes the tab's owner, starts `session`, calls `on_started`, and runs until the agent exits. Then
+/// Becomes the tab's owner, starts `session`, and runs until the agent exits. Then
 /// disowns and syncs the tab. Throws a Failure if the tab has another owner, or the agent cannot start.
-agents::SessionExit run(Tab& tab, agents::AgentSession& session,
-                        const std::function<void()>& on_started = {});
+agents::SessionExit run(Tab& tab, agents::AgentSession& session);
 
 }  // namespace tabq::runner

@@ -15,4 +15,9 @@ struct ClaudeFailure {
 
 TurnVerdict judge_result(const Json& result, const ClaudeFailure& failure);
 
+/// `status` is the HTTP status or 0, and `kind` is as in ClaudeFailure.
+TurnVerdict judge_api_error(std::uint64_t status, std::string_view kind, std::string text);
+/// Returns a verdict if a message's `stop_reason` says that it was cut off or refused.
+std::optional<TurnVerdict> judge_stop_reason(std::string_view stop, std::string_view reply);
+
 }  // namespace tabq::agents

@@ -50,6 +50,8 @@ std::string describe_patch(std::string_view patch) {
   return text;
 }
 
+}  // namespace
+
 std::string describe_raw_call(const Json& item) {
   const auto name = text_member(item, "name");
   const auto input = text_member(item, item.contains("input") ? "input" : "arguments");
@@ -65,8 +67,6 @@ std::string describe_raw_call(const Json& item) {
   if (command.starts_with("apply_patch")) return describe_patch(command);
   return command.empty() ? fmt::format("{}: {}", name, input) : describe_command(command);
 }
-
-}  // namespace
 
 void CodexDenials::set_sandbox(const Json& sandbox) {
   const auto type = text_member(sandbox, "type");

@@ -14,6 +14,9 @@
 
 namespace tabq::agents {
 
+/// Describes a tool call as the model made it, such as "Shell: make".
+std::string describe_raw_call(const Json& item);
+
 class CodexDenials {
  public:
   struct Denial {

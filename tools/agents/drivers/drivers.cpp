@@ -14,6 +14,7 @@
 #include "tools/agents/command/command_session.hpp"
 #include "tools/agents/pi/pi_command.hpp"
 #include "tools/agents/pi/pi_session.hpp"
+#include "tools/agents/terminal/driver/terminal_driver.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -35,6 +36,11 @@ constexpr std::array drivers{
     Driver{"codex", runs_codex, make_codex_session, {.tokens = true}, codex_interactive_command},
     Driver{"pi", runs_pi, make_pi_session, {.tokens = true, .cost = true}, pi_interactive_command},
     Driver{"acp", runs_acp_agent, make_acp_session, {.tokens = true, .cost = true}, acp_interactive_command},
+    Driver{"terminal",
+           nullptr,
+           make_terminal_driver,
+           {.tokens = true, .cost = true},
+           interactive_terminal_command},
 };
 
 const Driver& driver_named(std::string_view name) {

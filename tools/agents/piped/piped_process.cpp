@@ -125,6 +125,10 @@ ProcessExit PipedProcess::reap() {
   exit_ = Fd();
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0)) < 0) return {{}, "its exit status was lost"};
+  return describe_exit(status);
+}
+
+ProcessExit describe_exit(int status) {
   if (WIFEXITED(status)) return {WEXITSTATUS(status), fmt::format("exit status {}", WEXITSTATUS(status))};
   const char* name = sigabbrev_np(WTERMSIG(status));
   if (name == nullptr) return {{}, fmt::format("killed by signal {}", WTERMSIG(status))};

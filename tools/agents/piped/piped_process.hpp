@@ -17,6 +17,9 @@ struct ProcessExit {
   std::string how;          ///< For messages, such as "exit status 2" or "killed by SIGSEGV".
 };
 
+/// `status` is from waitpid().
+ProcessExit describe_exit(int status);
+
 enum class Stream : std::uint8_t { output, errors };
 
 class PipedProcess {

@@ -22,6 +22,10 @@ TranscriptEntry resume_notice(std::string_view why) {
           fmt::format("The conversation cannot be resumed, so a new one gets a recap: {}", why)};
 }
 
+PauseRequest cannot_work(const std::string& reason) {
+  return {"The agent cannot work: " + reason + (reason.ends_with('.') ? "" : ".")};
+}
+
 std::string with_recap(std::string_view recap, std::string prompt) {
   if (!recap.empty()) prompt.insert(0, fmt::format("{}\n\n", trim_end(recap)));
   return prompt;
@@ -104,7 +108,7 @@ void PipedSession::end_item(Outcome outcome, std::string detail) {
 void PipedSession::release_and_pause(const std::string& reason) {
   const auto id = take_turn();
   if (!id) return;
-  emit(PauseRequest{"The agent cannot work: " + reason + (reason.ends_with('.') ? "" : ".")});
+  emit(cannot_work(reason));
   emit(ItemReleased{*id});
 }
 

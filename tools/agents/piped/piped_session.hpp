@@ -10,6 +10,8 @@ namespace tabq::agents {
 /// The notice that a new conversation is used in place of AgentSpec::resume.
 TranscriptEntry resume_notice(std::string_view why);
 std::string with_recap(std::string_view recap, std::string prompt);
+/// The pause for when no item can run.
+PauseRequest cannot_work(const std::string& reason);
 
 class PipedSession : public AgentSession {
  public:

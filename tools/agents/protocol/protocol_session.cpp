@@ -237,14 +237,8 @@ void ProtocolSession::report_denial(std::string_view call_id, std::string_view d
 }
 
 void ProtocolSession::finish(TurnVerdict verdict) {
-  using Kind = TurnVerdict::Kind;
-  if (verdict.kind == Kind::unusable) return release_and_pause(verdict.detail);
-  const bool limited = verdict.kind == Kind::limit;
-  const Signal failed = limited ? Signal::limit : Signal::error;
-  end_turn({verdict.kind == Kind::done ? Signal::done : failed,
-            {.detail = std::move(verdict.detail)},
-            verdict.kind == Kind::transient,
-            limited ? verdict.resets_at : std::nullopt});
+  if (verdict.kind == TurnVerdict::Kind::unusable) return release_and_pause(verdict.detail);
+  end_turn(status_of(std::move(verdict)));
 }
 
 }  // namespace tabq::agents

@@ -76,6 +76,15 @@ VerdictKind failure_kind(std::int64_t status, std::string_view text) {
 
 }  // namespace
 
+StatusReport status_of(TurnVerdict verdict) {
+  const bool limited = verdict.kind == VerdictKind::limit;
+  const Signal failed = limited ? Signal::limit : Signal::error;
+  return {verdict.kind == VerdictKind::done ? Signal::done : failed,
+          {.detail = std::move(verdict.detail)},
+          verdict.kind == VerdictKind::transient,
+          limited ? verdict.resets_at : std::nullopt};
+}
+
 TurnVerdict judge_reply(std::string_view reply) {
   if (trim_end(reply).empty()) return {VerdictKind::error, "the model's reply was empty"};
   return {VerdictKind::done, TextTail(trim_end(reply)).text()};

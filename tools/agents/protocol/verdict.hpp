@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "tabq/types.hpp"
+#include "tools/agents/events.hpp"
 
 namespace tabq::agents {
 
@@ -23,6 +24,9 @@ struct TurnVerdict {
   std::optional<Time> resets_at;  ///< Of a limit.
   bool operator==(const TurnVerdict&) const = default;
 };
+
+/// The event that ends a turn, for any kind but `unusable`.
+StatusReport status_of(TurnVerdict verdict);
 
 /// For a model that stopped by itself: done, unless `reply` is blank.
 TurnVerdict judge_reply(std::string_view reply);

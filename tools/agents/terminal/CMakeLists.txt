@@ -1,3 +1,3 @@
 tabq_folder(PUBLIC tools/attach tools/agents/terminal/screen_rules tools/agents/terminal/status
                     Threads::Threads
-            PRIVATE base/unicode Boost::headers PkgConfig::utf8proc util)
+            PRIVATE tools/agents/trust base/unicode Boost::headers PkgConfig::utf8proc util)

@@ -76,6 +76,7 @@ void Controller::forward(const std::vector<term::Key>& keys, Instant now) {
     if (!status_.signal() && !tab_status_.signal) meaning = Keys::typed;
     if (meaning == Keys::submitted) {
       status_.on_user_submit();
+      session_files_.on_submit({}, now);
       emulator_.retain_alternate();
     }
     if (std::exchange(last, meaning) != meaning) emit_(meaning);
@@ -96,6 +97,8 @@ void Controller::send(Item item, Instant now) {
 void Controller::on_hook(const HookEvent& event, Instant now) {
   if (event.word == HookEvent::prompt) verify_prompt(event.text);
   if (event.word == HookEvent::switched) pause_for_switch(now);
+  session_files_.on_hook(event);
+  report_conversation(now);
   status_.on_hook(event, now);
   report_status();
 }
@@ -130,7 +133,12 @@ void Controller::pause_for_switch(Instant now) {
   if (delivery_.awaits_paste()) cancel(now);
 }
 
+void Controller::report_conversation(Instant now) {
+  if (auto id = session_files_.take_conversation(now)) emit_(ConversationReport{std::move(*id)});
+}
+
 void Controller::report_status() {
+  for (auto& tool : status_.take_denials()) emit_(ToolDenied{std::move(tool)});
   if (const auto received = status_.take_prompt()) verify_prompt(*received);
   for (auto& report : status_.take_reports()) {
     if (!terminating_) emit_(std::move(report));
@@ -150,6 +158,7 @@ void Controller::set_running(bool running, Instant now) {
     emit_(Keys::typed);
   } else {
     status_.flush(now);
+    report_conversation(now);
     report_status();
     cancel(now);
   }
@@ -178,7 +187,9 @@ Instant Controller::advance(Instant now) {
                    .empty_box = verdict_.screen == Screen::empty && !unsent,
                    .typing = delivery_.owns_box() || keys_.deadline(now) != no_deadline},
                   now);
+  report_conversation(now);
   report_status();
+  was_ready_ |= verdict_.screen == Screen::empty && (status_.signal() || tab_status_.signal) && !blocked();
   report_unmarked_prompt(now);
   // Before the agent's first status, a switch is only the agent opening its initial conversation.
   if (session_files_.switched(now) && status_.signal()) pause_for_switch(now);
@@ -286,7 +297,10 @@ void Controller::perform(const std::vector<DeliveryStep>& steps, Instant now) {
         process_.write(step.text);
         break;
       case DeliveryStep::enter:
-        if (delivery_.kind() == Sent::prompt) status_.on_item_submit(item.data, now);
+        if (delivery_.kind() == Sent::prompt) {
+          status_.on_item_submit(item.data, now);
+          session_files_.on_submit(item.data, now);
+        }
         // An agent expands commands, so the text that it reports for one cannot be compared.
         prompt_unverified_ = !looks_like_command(item.data) && !item.attributes.contains(tag::raw);
         keys_.on_submit(item.data, now);

@@ -30,6 +30,10 @@ class Controller final : public attach::ViewedProgram {
   /// Call before the agent is killed, so that no later status counts as a turn's outcome.
   void on_terminating(Instant now);
   void resize(term::Size size);
+  /// From now on a denied tool is a ToolDenied event, and no reason for a turn to fail.
+  void report_denials() { status_.collect_denials(); }
+  /// Whether the agent has got as far as a status and an empty input box.
+  [[nodiscard]] bool was_ready() const { return was_ready_; }
 
   // As in AgentSession.
   void send(Item item, Instant now);
@@ -48,6 +52,7 @@ class Controller final : public attach::ViewedProgram {
   void verify_prompt(const std::string& received);
   void detect_switch(Instant now);
   void pause_for_switch(Instant now);
+  void report_conversation(Instant now);
   void report_status();
   void report_unmarked_prompt(Instant now);
   void report_screen();
@@ -78,6 +83,7 @@ class Controller final : public attach::ViewedProgram {
   bool prompt_unverified_ = false;  ///< The agent has not yet said what text it got for the submitted item.
   bool running_ = true;
   bool terminating_ = false;
+  bool was_ready_ = false;
 
   std::optional<Instant> unclassified_since_;  ///< When output first came after the last classify().
   Instant last_output_at_;

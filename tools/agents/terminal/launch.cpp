@@ -11,13 +11,14 @@
 #include <fstream>
 #include <random>
 
-#include "base/os/environment.hpp"
 #include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
 #include "tabq/tabq.hpp"
+#include "tabq/text.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 #include "tools/agents/terminal/profiles/json_env.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
+#include "tools/agents/trust/trust.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -38,14 +39,6 @@ void write_files(const Profile& profile, const fs::path& folder) {
   }
 }
 
-/// Returns the value that the agent would see without tabq: from an `env` in the command, or inherited.
-std::string users_value(const std::string& name, const Strings& command, const CommandLine& line) {
-  for (auto at = line.env_end_at.value_or(0); at-- > 0;) {
-    if (command[at].starts_with(name + "=")) return command[at].substr(name.size() + 1);
-  }
-  return environment(name.c_str());
-}
-
 /// Returns the profile's variables as NAME=VALUE, with {key}, {folder} and {$NAME} filled in.
 Strings variables(const Profile& profile, const std::string& folder, const std::string& mark_key,
                   const Strings& command, const CommandLine& line) {
@@ -61,18 +54,17 @@ Strings variables(const Profile& profile, const std::string& folder, const std::
     boost::replace_all(variable, "{key}", mark_key);
     const auto from = variable.find("{$"), to = variable.find('}', from);
     if (to != variable.npos) {
-      variable.replace(from, to + 1 - from,
-                       users_value(variable.substr(from + 2, to - from - 2), command, line));
+      variable.replace(from, to + 1 - from, line.variable(command, variable.substr(from + 2, to - from - 2)));
     }
     boost::replace_all(variable, "{folder}", folder);
   }
   for (const auto& variable : profile.launch.default_env) {
-    if (users_value(variable.substr(0, variable.find('=')), command, line).empty()) {
+    if (line.variable(command, variable.substr(0, variable.find('='))).empty()) {
       all.push_back(boost::replace_all_copy(variable, "{folder}", folder));
     }
   }
   for (const auto& [name, profile_json] : profile.launch.json_env) {
-    const auto user_json = users_value(name, command, line);
+    const auto user_json = line.variable(command, name);
     const auto joined = merge_json_env(user_json.empty() ? "{}" : user_json, profile_json, folder);
     if (!joined)
       fail(Code::invalid, "the profile {} adds to {}, but yours is no JSON object", profile.name, name);
@@ -91,6 +83,17 @@ Strings overridden_by_env(Strings variables, const Strings& command, std::size_t
     });
   });
   return variables;
+}
+
+/// Whether the agent's own arguments have one of `words`. An option may have the form OPTION=VALUE.
+bool has_argument(const Strings& command, const CommandLine& line, const Strings& words) {
+  return std::ranges::any_of(std::span(command).subspan(line.program_at + 1), [&](const std::string& word) {
+    return std::ranges::count(words, word.substr(0, word.find('='))) > 0;
+  });
+}
+
+void append_filled(Strings& to, const Strings& words, const std::string& name, const std::string& value) {
+  for (const auto& word : words) to.push_back(boost::replace_all_copy(word, name, value));
 }
 
 }  // namespace
@@ -114,7 +117,18 @@ OwnOptions own_options_for(const Profile& profile, const Strings& command) {
           .shell = CommandLine(command).executes_input(command)};
 }
 
-Launch prepare_launch(const Profile& profile, const Strings& command, const std::string& tab) {
+Strings resume_arguments(const Profile& profile, const Strings& command, const std::string& conversation) {
+  // The id came from the agent, and must not be taken for an option.
+  if (conversation.empty() || conversation.starts_with('-') || printable(conversation) != conversation)
+    return {};
+  const CommandLine line(command);
+  if (!line.runs(profile) || has_argument(command, line, profile.resume.unless)) return {};
+  Strings args;
+  append_filled(args, profile.resume.args, "{id}", conversation);
+  return args;
+}
+
+Launch prepare_launch(const Profile& profile, const Strings& command, const LaunchOptions& options) {
   const auto state = state_dir().value();
   const auto folder = fs::path(state) / "launch" / fs::path(profile.name).filename();
   write_files(profile, folder);
@@ -126,7 +140,9 @@ Launch prepare_launch(const Profile& profile, const Strings& command, const std:
                 .session_files = SessionFiles(profile.status.session),
                 .mark_key = mark_key};
   auto& env = launch.pty.env;
-  env.insert(env.end(), {"TABQ_TAB=" + tab, "TABQ_STATE_DIR=" + state, launch.hooks.variable()});
+  std::ranges::copy(options.env, std::back_inserter(env));
+  if (!options.trusted.empty()) std::ranges::copy(profile.trust.env, std::back_inserter(env));
+  env.insert(env.end(), {"TABQ_STATE_DIR=" + state, launch.hooks.variable()});
   std::ranges::move(launch.session_files.variables(), std::back_inserter(env));
   env.push_back("TABQ_PROGRAM=" + own_program());
 
@@ -134,14 +150,14 @@ Launch prepare_launch(const Profile& profile, const Strings& command, const std:
   const auto insert = [&](std::size_t at, const Strings& more) {
     words.insert(words.begin() + static_cast<std::ptrdiff_t>(at), more.begin(), more.end());
   };
-  const auto forbids_args = [&](const std::string& word) {  // An option may have the form OPTION=VALUE.
-    return std::ranges::count(profile.launch.args_unless, word.substr(0, word.find('='))) > 0;
-  };
-  // launch.args go only to the profile's own program, as a wrapper script might reject them.
-  if (line.runs(profile) &&
-      std::ranges::none_of(std::span(command).subspan(line.program_at + 1), forbids_args)) {
-    auto args = profile.launch.args;
-    for (auto& word : args) boost::replace_all(word, "{folder}", folder.string());
+  // Arguments go only to the profile's own program, as a wrapper script might reject them.
+  if (line.runs(profile)) {
+    auto args = resume_arguments(profile, command, options.conversation);
+    if (!has_argument(command, line, profile.launch.args_unless))
+      append_filled(args, profile.launch.args, "{folder}", folder);
+    if (!options.trusted.empty())
+      append_filled(args, profile.trust.args, "{trusted}", toml_string(options.trusted));
+    std::ranges::copy(options.args, std::back_inserter(args));
     insert(line.program_at + 1, args);
   }
   if (line.env_end_at) insert(*line.env_end_at, overridden_by_env(env, command, *line.env_end_at));

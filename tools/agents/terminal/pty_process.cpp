@@ -1,6 +1,7 @@
 #include "pty_process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <pty.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -41,7 +42,7 @@ std::optional<int> receive_number(int fd) {
   send_number(started, getpid());
   for (auto& variable : command.env) putenv(variable.data());
   const auto argv = exec_array(command.argv);
-  execvp(argv[0], argv.data());
+  if (command.directory.empty() || chdir(command.directory.c_str()) == 0) execvp(argv[0], argv.data());
   send_number(started, errno);
   _exit(127);
 }
@@ -74,6 +75,8 @@ std::optional<int> receive_number(int fd) {
 }  // namespace
 
 PtyProcess::PtyProcess(const PtyCommand& command) {
+  if (!command.directory.empty())
+    checked(access(command.directory.c_str(), X_OK), "enter", command.directory);
   int master = -1, slave = -1;
   const auto size = to_winsize(command.size);
   checked(openpty(&master, &slave, nullptr, command.settings ? &*command.settings : nullptr, &size),
@@ -108,7 +111,7 @@ PtyProcess::Change PtyProcess::next_change() {
   if (WIFSTOPPED(status)) return {Change::stopped};
   if (WIFCONTINUED(status)) return {Change::continued};
   pid_ = 0;
-  return {Change::exited, exit_status(status)};
+  return {Change::exited, exit_status(status), status};
 }
 
 bool PtyProcess::has_output() const {
@@ -167,6 +170,17 @@ void PtyProcess::kill_tree(Instant now) {
   for (const int number : {SIGTERM, SIGHUP, SIGCONT}) signal_descendants(leader_, number);
   next_signal_ = SIGKILL;
   escalate_at_ = now + kill_delay;
+}
+
+void PtyProcess::end_tree(std::chrono::milliseconds grace) {
+  const auto now = Instant::clock::now();
+  kill_tree(now);
+  escalate_at_ = now + grace;
+  await_tree([this] { read(); });
+  // The leader would die of the hangup, so let it reap the agent first.
+  for (pollfd change{changes_fd(), POLLIN};
+       pid_ != 0 && poll(&change, 1, static_cast<int>(grace.count())) > 0;)
+    next_change();
 }
 
 /// An interactive shell ignores SIGTERM and SIGINT, and any program may ignore SIGHUP.

@@ -25,16 +25,22 @@ struct PtyCommand {
   std::vector<std::string> env;  ///< NAME=VALUE, added to this process's environment.
   term::Size size;
   std::optional<termios> settings;
+  std::string directory;  ///< If empty, this process's.
 };
 
 class PtyProcess {
  public:
   struct Change {
     enum Kind : std::uint8_t { stopped, continued, exited } kind;  ///< `stopped`: suspended, as by Ctrl-Z.
-    int status = 0;  ///< For `exited`: the exit code, or 128 plus the signal.
+    int status = 0;       ///< For `exited`: the exit code, or 128 plus the signal.
+    int wait_status = 0;  ///< The same, as waitpid() gives it.
   };
 
-  /// Forks, so no thread may have been started. Throws a Failure if the program cannot be run.
+  /// Enough reads to empty a PTY. The bound is for a process that outlives the agent and keeps writing.
+  static constexpr std::size_t reads_to_drain = 256;
+
+  /// Forks, so no other thread may be changing the environment. Throws a Failure if the program cannot be
+  /// run.
   explicit PtyProcess(const PtyCommand& command);
   PtyProcess(const PtyProcess&) = delete;
   PtyProcess& operator=(const PtyProcess&) = delete;
@@ -68,6 +74,8 @@ class PtyProcess {
   void terminate(int number, Instant now);
   /// Sends SIGTERM and SIGHUP to the agent and its descendants. escalate() later sends them SIGKILL.
   void kill_tree(Instant now);
+  /// As kill_tree(), but returns once all of them have ended, and sends SIGKILL after `grace`.
+  void end_tree(std::chrono::milliseconds grace);
   [[nodiscard]] bool killing() const { return killing_; }
   /// Sends the next signal, if deadline() has passed.
   void escalate(Instant now);

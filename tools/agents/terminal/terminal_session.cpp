@@ -19,8 +19,9 @@ constexpr const char* compose_key = "compose_key";
 constexpr std::chrono::microseconds echo_spin_time{300};
 /// While this much input is unwritten, further keys are left in the viewer's terminal.
 constexpr std::size_t max_unwritten_keys = std::size_t{64} << 10;
-/// Enough reads to empty a PTY. The bound is for a process that outlives the agent and keeps writing.
-constexpr std::size_t reads_to_drain = 256;
+
+/// How long TerminalOptions::on_started waits for a conversation to load.
+constexpr std::chrono::seconds resume_wait{15};
 
 Instant now() { return Instant::clock::now(); }
 
@@ -39,6 +40,8 @@ class TerminalSession final : public AgentSession {
     }
     if (!options_.profile.empty()) command_.profile = options_.profile;
     profile_ = choose_profile(command_.profile, command_.argv);
+    resuming_ = options_.resume && !resume_arguments(profile_, command_.argv, command_.conversation).empty();
+    if (!resuming_) command_.conversation.clear();
   }
 
   /// Sends viewers the exit status last, so that `tabq kill` returns only when the tab has no owner.
@@ -58,25 +61,32 @@ class TerminalSession final : public AgentSession {
     auto recording = options_.record.empty() ? Fd() : Fd::try_open(options_.record, O_WRONLY | O_CREAT);
     if (!options_.record.empty() && !recording) fail_errno("record to", options_.record, Code::invalid);
     const bool on_terminal = !options_.detached && term::Terminal::present();
-    auto& pty = launch_.emplace(prepare_launch(profile_, command_.argv, tab_.name())).pty;
+    const LaunchOptions additions{.env = {"TABQ_TAB=" + tab_.name()}, .conversation = command_.conversation};
+    auto& pty = launch_.emplace(prepare_launch(profile_, command_.argv, additions)).pty;
     if (term::Terminal::present()) pty.size = term::Terminal::size();
     if (on_terminal) pty.settings = term::Terminal::settings();
     if (!on_terminal) pty.env.emplace_back("TERM=xterm-256color");
     process_.emplace(pty);
     signals_.emplace();
 
-    const auto earlier_output = attach::output_to_carry_over(tab_, record_.emplace(tab_));
+    auto earlier_output = attach::output_to_carry_over(tab_, record_.emplace(tab_));
+    if (!options_.notice.empty()) earlier_output += "tabq: " + options_.notice + "\n";
     record_->prepare();
     listener_.emplace(record_->socket_path());
     record_->begin(command_);
     if (!options_.command.empty()) record_->set_starts({});
 
-    controller_.emplace(profile_, *process_, *launch_, emit_).prepend_scrollback(earlier_output);
+    const auto on_event = [this](SessionEvent event) {
+      typed_ |= std::holds_alternative<Keys>(event);
+      emit_(std::move(event));
+    };
+    controller_.emplace(profile_, *process_, *launch_, on_event).prepend_scrollback(earlier_output);
     default_size_ = screen().size();
     kept_output_.emplace(*record_, screen());
     if (recording) recorder_.emplace(std::move(recording), default_size_);
     viewers_.emplace(*controller_, tab_.name(), *listener_, on_terminal);
     if (auto key = tab_.setting(compose_key); key.ok()) viewers_->set_compose_key(key.value());
+    announce_at_ = resuming_ ? now() + resume_wait : now();
   }
 
   void stop() override {
@@ -100,10 +110,11 @@ class TerminalSession final : public AgentSession {
     const auto time = now();
     const auto deadline = std::min({viewers_->refresh(time), controller_->advance(time),
                                     kept_output_->advance(time), process_->deadline()});
+    announce_start(time);
     poller.add(process_->pty_fd(), true, process_->unwritten() > 0);
     for (const int fd : {process_->changes_fd(), signals_->fd(), launch_->hooks.fd()}) poller.add(fd);
     viewers_->watch(poller, process_->unwritten() < max_unwritten_keys);
-    return deadline;
+    return std::min(deadline, announce_at_);
   }
 
   std::optional<SessionExit> handle_ready(const Poller& poller) override {
@@ -126,7 +137,7 @@ class TerminalSession final : public AgentSession {
     if (poller.readable(process_->changes_fd())) {
       const auto change = process_->next_change();
       // The agent's last output may report the end of its turn, so it is read before the change counts.
-      read_output(reads_to_drain);
+      read_output(PtyProcess::reads_to_drain);
       controller_->set_running(change.kind == PtyProcess::Change::continued, now());
       if (change.kind == PtyProcess::Change::exited) return finish(change.status);
       agent_suspended_ = change.kind == PtyProcess::Change::stopped;
@@ -142,6 +153,15 @@ class TerminalSession final : public AgentSession {
 
  private:
   [[nodiscard]] const term::Emulator& screen() const { return controller_->screen(); }
+
+  void announce_start(Instant time) {
+    const bool resumed = resuming_ && controller_->was_ready();
+    if (resumed) resuming_ = false;
+    if (announce_at_ == no_deadline || (time < announce_at_ && !resumed)) return;
+    announce_at_ = no_deadline;
+    const Start unresumed = resuming_ ? Start::resuming : Start::fresh;
+    if (options_.on_started) options_.on_started(resumed ? Start::resumed : unresumed);
+  }
 
   void read_output(std::size_t max_reads) {
     for (std::string_view output; max_reads > 0 && !(output = process_->read()).empty(); --max_reads) {
@@ -192,13 +212,16 @@ class TerminalSession final : public AgentSession {
 
   /// Call before ending the agent. First reads the output so far, which may report the end of a turn.
   void ignore_further_status() {
-    read_output(reads_to_drain);
+    resuming_ = false;
+    read_output(PtyProcess::reads_to_drain);
     controller_->on_terminating(now());
   }
 
   SessionExit finish(int status) {
+    // An exit that follows a key may be the user's choice, as at a trust dialog.
+    if (resuming_ && !typed_ && options_.on_started) options_.on_started(Start::resume_failed);
     exit_ = {status, process_->killing()};
-    if (process_->killing()) process_->await_tree([this] { read_output(reads_to_drain); });
+    if (process_->killing()) process_->await_tree([this] { read_output(PtyProcess::reads_to_drain); });
     viewer_sockets_ = viewers_->close_all(now());
     const auto warning = recorder_ ? recorder_->finish() : "";
     const auto saved = attempt([&] {
@@ -212,6 +235,7 @@ class TerminalSession final : public AgentSession {
   TerminalOptions options_;
   attach::RunCommand command_;
   Profile profile_;
+  bool resuming_ = false;  ///< The agent was told to resume a conversation, and has not got ready.
 
   // Set by start().
   EventHandler emit_;
@@ -226,6 +250,8 @@ class TerminalSession final : public AgentSession {
   std::optional<attach::Viewers> viewers_;
   term::Size default_size_;  ///< The agent's size while no viewer sets one.
   bool agent_suspended_ = false;
+  bool typed_ = false;
+  Instant announce_at_ = no_deadline;
 
   // Set by finish().
   attach::ExitStatus exit_;

@@ -21,7 +21,14 @@ constexpr std::size_t packet_header_bytes = 2 + sizeof(Id);
 constexpr std::size_t packet_text_bytes = 4000;
 
 /// The words after worker_verb. The agent's command comes last.
-enum WorkerWord : std::uint8_t { tab_word, driver_word, directory_word, place_word, command_word };
+enum WorkerWord : std::uint8_t {
+  tab_word,
+  driver_word,
+  directory_word,
+  place_word,
+  profile_word,
+  command_word
+};
 
 void send_message(const Fd& socket, const WorkerMessage& message) {
   std::string packet(packet_header_bytes, '\0');
@@ -62,7 +69,8 @@ void worker_main(std::span<const std::string> words) {
   const WorkOptions options{.driver = words[driver_word],
                             .command = {words.begin() + command_word, words.end()},
                             .directory = words[directory_word],
-                            .in_place = words[place_word] == "in-place"};
+                            .in_place = words[place_word] == "in-place",
+                            .profile = words[profile_word]};
   WorkerLink link{.leave_fd = socket.get()};
   link.on_joined = [&] { send_message(socket, {Kind::joined}); };
   link.on_item = [&](Id id) { send_message(socket, {Kind::item, 0, id}); };
@@ -92,7 +100,8 @@ WorkerProcess::WorkerProcess(const std::string& tab, const WorkOptions& options,
   const Fd childs_end(ends[1]);
   std::vector<std::string> argv{
       "tabq",         std::string(worker_verb), tab,
-      options.driver, options.directory,        options.in_place ? "in-place" : "git"};
+      options.driver, options.directory,        options.in_place ? "in-place" : "git",
+      options.profile};
   argv.insert(argv.end(), options.command.begin(), options.command.end());
   // This path stays the running program even if an upgrade replaces its file during the night.
   pid_ = spawn({.path = "/proc/self/exe",

@@ -65,7 +65,12 @@ Verdict Attempt::reach_verdict() {
             "each item of a worker has a fresh conversation, so there is nothing to compact"};
   prepare();
   sync_claim();
-  conversation_.emplace(context_, item_, agents::AgentSpec{context_.options.command, directory_, env_},
+  conversation_.emplace(context_, item_,
+                        agents::AgentSpec{.command = context_.options.command,
+                                          .directory = directory_,
+                                          .env = env_,
+                                          .checkout = workspace_ ? context_.options.directory : "",
+                                          .profile = context_.options.profile},
                         transcript_);
   agent_started_ = true;
   for (std::optional<Prompt> prompt = Prompt{prompt_}; prompt; prompt = commit_and_land()) {

@@ -73,7 +73,9 @@ WorkerExit join_and_work(const std::string& name, const WorkOptions& options, co
   DependencyTracker dependencies =
       repository ? track_on_branch(tab, *repository) : track_in_place(tab, options.directory);
 
-  const OwnOptions agent = agents::make_session(options.driver, {options.command})->own_options();
+  const OwnOptions agent =
+      agents::make_session(options.driver, {.command = options.command, .profile = options.profile})
+          ->own_options();
   tab.join_workers({agent.agent, fmt::format("{}", fmt::join(options.command, "\n")), agent.shell}).value();
   if (link.on_joined) link.on_joined();
   const WorkDir work(tab.name());

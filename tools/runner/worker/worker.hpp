@@ -12,6 +12,7 @@ struct WorkOptions {
   std::vector<std::string> command;
   std::string directory;  ///< Where `tabq work` was started.
   bool in_place = false;  ///< Items run in `directory` itself, with no commits.
+  std::string profile;    ///< As AgentSpec::profile.
 };
 
 /// How a worker and the process that started it hear from each other.

@@ -69,7 +69,8 @@ TEST_P(Driver, AFailureIsAnErrorAndAnotherTurnMayFollow) {
 
 TEST_P(Driver, AnIncompleteReplyIsNeverDone) {
   if (lacks(Ability::model)) GTEST_SKIP();
-  EXPECT_EQ(agent.turn("DO SAY"), "error: the model's reply was empty");
+  EXPECT_TRUE(agent.turn("DO SAY").starts_with("error: ") && agent.ending.find("empty") != std::string::npos)
+      << agent.ending;
   EXPECT_TRUE(agent.turn("DO CUTOFF Half").starts_with("error: the reply was cut off")) << agent.ending;
   EXPECT_TRUE(agent.turn("DO REFUSE No").starts_with("error: ")) << agent.ending;
 }

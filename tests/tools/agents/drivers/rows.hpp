@@ -29,6 +29,7 @@ struct Row {
   std::string driver;
   Command command;
   std::set<Ability> lacks;
+  std::string profile;
 };
 
 inline void PrintTo(const Row& row, std::ostream* out) { *out << row.driver; }
@@ -43,6 +44,10 @@ inline std::vector<Row> rows() {
   all.push_back({"codex", fake("fake_codex.py")});
 
   all.push_back({"acp", fake("fake_acp.py"), {reset_time}});
+  all.push_back({"terminal",
+                 {TABQ_FAKE_AGENTS "fake_terminal.py"},
+                 {json, pipes},
+                 TABQ_FAKE_AGENTS "fake_terminal.toml"});
 
   all.push_back({"pi", fake("fake_pi.py"), {reset_time}});
 
@@ -66,7 +71,10 @@ class RowTest : public testing::TestWithParam<Row> {
   static bool lacks(Ability ability) { return GetParam().lacks.contains(ability); }
 
   [[nodiscard]] AgentSpec spec(const std::string& variable = "FAKE_START=") const {
-    return {GetParam().command, "/usr", {"TABQ_ITEM=7", "FAKE_DIR=" + folder_, variable}};
+    return {.command = GetParam().command,
+            .directory = "/usr",
+            .env = {"TABQ_ITEM=7", "FAKE_DIR=" + folder_, variable},
+            .profile = GetParam().profile};
   }
 
   [[nodiscard]] DrivenSession resuming(std::string_view conversation) const {

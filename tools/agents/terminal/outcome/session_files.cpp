@@ -25,6 +25,9 @@ using SessionFormat = Profile::Status::Session;
 /// How long after an Enter, and how often, to look for a conversation that Gemini CLI has resumed.
 constexpr Millis resume_watch_time{10000};
 constexpr Millis resume_poll_time{200};
+/// The wait before each search for a turn's file doubles from the first of these to the second.
+constexpr Millis first_search_wait{250};
+constexpr Millis last_search_wait{8000};
 /// A file's modification time comes from a coarser clock, which on some file systems has only seconds.
 constexpr Millis file_time_error{1000};
 constexpr std::size_t first_read_bytes = std::size_t{64} << 10;
@@ -132,7 +135,45 @@ Strings SessionFiles::variables() const {
           fmt::format("CODEX_TUI_SESSION_LOG_PATH=/proc/{}/fd/{}", getpid(), ui_log_.get())};
 }
 
-void SessionFiles::begin_turn() { turn_start_ = record_clock(); }
+void SessionFiles::begin_turn() {
+  turn_start_ = record_clock();
+  search_at_ = no_deadline;
+}
+
+void SessionFiles::on_submit(std::string_view sent, Instant now) {
+  if (format_ != SessionFormat::codex && format_ != SessionFormat::gemini) return;
+  search_for_ = sent;
+  search_wait_ = first_search_wait;
+  search_at_ = now + search_wait_;
+}
+
+void SessionFiles::on_hook(const HookEvent& event) {
+  if (event.word == HookEvent::conversation) conversation_ = trim_end(event.text);
+  if (event.word == HookEvent::session && format_ != SessionFormat::none) set_file(trim_end(event.text));
+}
+
+void SessionFiles::set_file(const Path& file) {
+  search_at_ = no_deadline;
+  std::error_code missing;
+  if (file == file_ || file.empty()) return;
+  // Claude Code names its file after the conversation, and may not have written it yet.
+  auto id = format_ == SessionFormat::claude ? file.stem().string()
+            : is_regular_file(file, missing) ? recorded_conversation(format_, first_line(file))
+                                             : "";
+  if (id.empty()) return;
+  file_ = file;
+  conversation_ = std::move(id);
+}
+
+std::optional<std::string> SessionFiles::take_conversation(Instant now) {
+  if (now >= search_at_) {
+    search_wait_ *= 2;
+    search_at_ = search_wait_ <= last_search_wait ? now + search_wait_ : no_deadline;
+    read_turn(search_for_);
+  }
+  if (conversation_.empty() || conversation_ == taken_conversation_) return {};
+  return taken_conversation_ = conversation_;
+}
 
 std::vector<Path> SessionFiles::changed_since(Time time) {
   std::vector<Path> files;
@@ -168,10 +209,13 @@ std::optional<RecordedTurn> SessionFiles::read_turn(std::string_view sent) {
   if (matched) std::erase_if(turns, std::not_fn(has_prompt));
   if (matched && turns.size() == 1) our_file_ = turns.begin()->first;
   if (const auto found = turns.find(our_file_); found != turns.end()) {
+    set_file(our_file_);
     found->second.is_ours = true;
     return std::move(found->second);
   }
   if (turns.size() != 1) return {};
+  // Another tab may share Gemini CLI's folder, but only this agent has Codex's file open.
+  if (format_ == SessionFormat::codex) set_file(turns.begin()->first);
   return std::move(turns.begin()->second);
 }
 

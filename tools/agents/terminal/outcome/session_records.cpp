@@ -159,6 +159,14 @@ std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const
   return format == Profile::Status::Session::codex ? codex_turn(records) : gemini_turn(records);
 }
 
+std::string recorded_conversation(Profile::Status::Session format, const std::string& first_line) {
+  const auto record = parse_record(first_line);
+  if (format == Profile::Status::Session::gemini)
+    return string_at(record, "kind") == "subagent" ? "" : string_at(record, "sessionId");
+  const auto& payload = member(record, "payload");
+  return member(payload, "source").contains("subagent") ? "" : string_at(payload, "id");
+}
+
 bool gemini_resumed(const PreviousLine& lines) {
   while (const auto line = lines()) {
     const auto record = parse_record(*line);

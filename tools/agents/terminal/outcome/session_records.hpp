@@ -28,6 +28,9 @@ using PreviousLine = std::function<std::optional<std::string>()>;
 std::optional<RecordedTurn> recorded_turn(Profile::Status::Session format, const PreviousLine& lines,
                                           Time since);
 
+/// Returns the id in the first line of a session file, or "" if it has none or is a subagent's.
+std::string recorded_conversation(Profile::Status::Session format, const std::string& first_line);
+
 /// Whether Gemini CLI has resumed this conversation since its last message.
 bool gemini_resumed(const PreviousLine& lines);
 

@@ -135,12 +135,14 @@ StatusReport TurnOutcome::finish(StatusReport end, Instant now) {
 }
 
 /// Adds the reply, and changes `done` to an error if an item's turn was denied its tools or did nothing.
-void TurnOutcome::verify_done(StatusReport& done, Instant now) const {
+void TurnOutcome::verify_done(StatusReport& done, Instant now) {
   auto& detail = done.report.detail;
   if (turn_.reply) detail = *turn_.reply;
   const bool is_item = !turn_.item.empty();
   const bool tools_known = profile_.status.tells_tools || now - turn_.started_at.value_or(now) < short_turn;
-  if (!turn_.unrun_calls.empty()) {
+  if (collects_denials_ && !turn_.unrun_calls.empty()) {
+    for (const auto& [tool, count] : turn_.unrun_calls) denials_.push_back(tool);
+  } else if (!turn_.unrun_calls.empty()) {
     std::string denied;
     for (const auto& [tool, count] : turn_.unrun_calls) denied += (denied.empty() ? "" : ", ") + tool;
     const auto reply = trimmed(detail).empty() ? "" : "\n\n" + detail;

@@ -48,6 +48,10 @@ class TurnOutcome {
   /// As finish(), but adds the evidence of the screen and of the last read_session().
   StatusReport finish_deferred(Instant now);
   std::optional<std::string> take_prompt() { return std::exchange(recorded_prompt_, {}); }
+  /// From now on a denied tool changes no outcome, and is left for take_denials(). A worker judges by the
+  /// work.
+  void collect_denials() { collects_denials_ = true; }
+  Strings take_denials() { return std::exchange(denials_, {}); }
 
  private:
   struct CurrentTurn {
@@ -61,14 +65,14 @@ class TurnOutcome {
     bool last_call_ran = false;              ///< A tool has run since the last request.
   };
 
-  [[nodiscard]] bool has_session() const { return profile_.status.session != Profile::Status::Session::none; }
+  [[nodiscard]] bool has_session() const { return profile_.status.ends_by_session(); }
   [[nodiscard]] bool has_transcript(Signal end) const {
     return !(end == Signal::idle ? profile_.transcript.finished : profile_.transcript.reply).empty();
   }
   void add_event(const HookEvent& event);
   void apply_transcript(StatusReport& end, bool recorded) const;
   void apply_record(StatusReport& end, const RecordedTurn& record);
-  void verify_done(StatusReport& done, Instant now) const;
+  void verify_done(StatusReport& done, Instant now);
 
   const Profile& profile_;
   const term::Emulator& screen_;
@@ -80,6 +84,8 @@ class TurnOutcome {
   Instant deferred_at_;
   std::optional<RecordedTurn> record_;
   std::optional<std::string> recorded_prompt_;
+  bool collects_denials_ = false;
+  Strings denials_;
 };
 
 }  // namespace tabq::agents

@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 
+#include "base/os/environment.hpp"
 #include "base/text/strings.hpp"
 
 namespace tabq::agents {
@@ -122,6 +123,13 @@ bool CommandLine::runs(const Profile& profile) const {
   std::error_code no_file;
   return lists_program(profile, program) ||
          (program.find('/') != program.npos && lists_program(profile, fs::canonical(program, no_file)));
+}
+
+std::string CommandLine::variable(const Strings& command, const std::string& name) const {
+  for (auto at = env_end_at.value_or(0); at-- > 0;) {
+    if (command[at].starts_with(name + "=")) return command[at].substr(name.size() + 1);
+  }
+  return environment(name.c_str());
 }
 
 bool CommandLine::executes_input(const Strings& command) const {

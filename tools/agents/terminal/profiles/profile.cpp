@@ -1,5 +1,6 @@
 #include "profile.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <sstream>
 
@@ -31,6 +32,25 @@ void read_launch(ProfileReader& in, Profile::Launch& launch) {
   });
 }
 
+void read_resume(ProfileReader& in, Profile::Resume& resume) {
+  in.read("resume.args", resume.args);
+  const auto has_id = [](const std::string& word) { return word.find("{id}") != word.npos; };
+  if (!resume.args.empty() && std::ranges::none_of(resume.args, has_id))
+    in.wrong("resume.args", "empty, or have {id} in it");
+  in.read("resume.unless", resume.unless);
+}
+
+void read_trust(ProfileReader& in, Profile::Trust& trust) {
+  using Settings = Profile::Trust::Settings;
+  in.choose<Settings>("trust.settings", trust.settings,
+                      {{"none", Settings::none},
+                       {"claude", Settings::claude},
+                       {"codex", Settings::codex},
+                       {"gemini", Settings::gemini}});
+  in.read("trust.args", trust.args);
+  read_variables(in, "trust.env", trust.env);
+}
+
 void read_status(ProfileReader& in, Profile::Status& status) {
   using Detector = Profile::Status::Detector;
   std::pair<std::optional<Source>, Detector> source;
@@ -48,7 +68,10 @@ void read_status(ProfileReader& in, Profile::Status& status) {
   in.read("status.quick_turns", status.quick_turns);
   using Session = Profile::Status::Session;
   in.choose<Session>("status.session", status.session,
-                     {{"none", Session::none}, {"codex", Session::codex}, {"gemini", Session::gemini}});
+                     {{"none", Session::none},
+                      {"codex", Session::codex},
+                      {"gemini", Session::gemini},
+                      {"claude", Session::claude}});
   in.read("status.needs_reply", status.needs_reply);
   in.read("status.tells_tools", status.tells_tools);
   in.read("status.limit_words", status.limit_words);
@@ -135,6 +158,8 @@ Profile parse_profile(std::string_view name, std::span<const ProfileText> texts)
   in.read("clear_command", profile.clear_command);
   in.read("compact_command", profile.compact_command);
   read_launch(in, profile.launch);
+  read_resume(in, profile.resume);
+  read_trust(in, profile.trust);
   read_status(in, profile.status);
   read_box(in, profile.box);
   read_transcript(in, profile.transcript);

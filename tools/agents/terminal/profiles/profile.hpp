@@ -30,10 +30,24 @@ struct Profile {
     Strings extra_env;      ///< As `env`, but only if the user's arguments match `extra_env_for`.
     Strings extra_env_for;  ///< Extended shell patterns for the user's arguments, joined by spaces.
   };
+  struct Resume {
+    /// Put first among the agent's arguments, to go on with the conversation `{id}`. If there are none, the
+    /// agent cannot resume one.
+    Strings args;
+    Strings unless;  ///< No conversation is resumed if the user's arguments have one of these.
+  };
+  struct Trust {
+    enum class Settings : std::uint8_t { none, claude, codex, gemini };
+    /// `claude`, `codex` or `gemini`: whose settings tell whether the user trusts their own checkout. If so,
+    /// `tabq work` trusts a workspace for one run, by the next two keys.
+    Settings settings = Settings::none;
+    Strings args;  ///< As `launch.args`. `{trusted}` is the folder to trust, as a quoted string.
+    Strings env;   ///< `NAME=VALUE` strings.
+  };
   struct Status {
     /// Where the status comes from when `source` is Source::owner.
     enum class Detector : std::uint8_t { none, title, plugin, quiet };
-    enum class Session : std::uint8_t { none, codex, gemini };
+    enum class Session : std::uint8_t { none, codex, gemini, claude };
     /// What ends turns: `any` (the default), `osc7501`, `osc1337`, `osc133`, `hook` (`tabq hook` or `tabq
     /// report`), `plugin` (only `tabq hook`), `title` or `quiet`.
     std::optional<Source> source;
@@ -42,7 +56,8 @@ struct Profile {
     /// The agent reports only when it redraws, so infer very short turns from its hooks.
     bool quick_turns = false;
     /// `codex` or `gemini`: read each turn's prompt, tools, last words and error, and any switch of
-    /// conversation, from that agent's session files.
+    /// conversation, from that agent's session files. These and `claude`, whose file a `session` hook names,
+    /// also give the conversation's id, and a worker's transcript and tokens.
     Session session = Session::none;
     /// Once a hook has sent a `reply`, a turn with a `prompt` and no `reply` is an error.
     bool needs_reply = false;
@@ -50,9 +65,9 @@ struct Profile {
     bool tells_tools = false;
     /// An error whose message has one of these, in any case, is a `limit`. A number matches only by itself.
     Strings limit_words;
-    /// An error with one of these is never a `limit`, as waiting would not mend it.
-    Strings error_words{"too long",       "too large",      "context limit",
-                        "context length", "context window", "disk quota"};
+    /// An error with one of these is never a `limit` and is not tried again, as waiting would not mend it.
+    Strings error_words{"too long",       "too large",  "context limit",      "context length",
+                        "context window", "disk quota", "incomplete response"};
     /// During a turn, a dialog in a `box.frame` that starts with one of these is a `limit`.
     Strings limit_dialogs;
     /// Shell patterns. An OSC 7501 `working` whose whole message matches one counts as `done`.
@@ -65,6 +80,9 @@ struct Profile {
     Millis quiet{12000};     ///< The silence that ends a turn, with the source `quiet`.
 
     [[nodiscard]] bool by_title() const { return detector == Detector::title; }
+    [[nodiscard]] bool ends_by_session() const {
+      return session == Session::codex || session == Session::gemini;
+    }
   };
   struct Box {
     enum class Find : std::uint8_t { keys, prompt, bar, mark };
@@ -136,6 +154,8 @@ struct Profile {
   Strings programs;         ///< The base names of the commands that choose this profile.
   Strings packages;         ///< The npm packages that choose this profile.
   Launch launch;
+  Resume resume;
+  Trust trust;
   Status status;
   Box box;
   Transcript transcript;

@@ -154,8 +154,8 @@ std::optional<HookEvent> HookServer::answer(const Sender& sender) {
   return HookEvent{sender.bytes.substr(0, gap), sender.bytes.substr(gap + 1)};
 }
 
-void send_hook_event(const HookEvent& event) {
-  ask_runner((event.word + '\n' + event.text).substr(0, max_event_bytes));
+bool send_hook_event(const HookEvent& event) {
+  return ask_runner((event.word + '\n' + event.text).substr(0, max_event_bytes)) != 0;
 }
 
 bool in_nested_agent() { return ask_runner({}) == nested_agent; }

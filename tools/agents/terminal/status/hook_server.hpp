@@ -41,8 +41,8 @@ class HookServer {
   std::optional<int> own_depth_;  ///< The least nesting_depth() seen, taken to be the agent's own.
 };
 
-/// Passes an event to the runner of this process's agent. Does nothing if there is no runner.
-void send_hook_event(const HookEvent& event);
+/// Passes an event to the runner of this process's agent. Returns false if there is no runner.
+bool send_hook_event(const HookEvent& event);
 /// Whether this process belongs to an agent that the tab's agent has started.
 bool in_nested_agent();
 

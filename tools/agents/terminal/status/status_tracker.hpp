@@ -35,6 +35,8 @@ class StatusTracker {
   std::vector<StatusReport> take_reports() { return std::exchange(reports_, {}); }
   /// Returns, once, the prompt that the session file has for the item whose turn just ended.
   std::optional<std::string> take_prompt() { return outcome_.take_prompt(); }
+  void collect_denials() { outcome_.collect_denials(); }
+  Strings take_denials() { return outcome_.take_denials(); }
   [[nodiscard]] Instant deadline() const;
   /// The last signal from the profile's status source, before any correction.
   [[nodiscard]] std::optional<Signal> signal() const {

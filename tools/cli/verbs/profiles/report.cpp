@@ -17,13 +17,19 @@ void run(const Args& args) {
     refuse(in_quotes(args.operands[0]) +
            " is not a status: give working, done, blocked, error, limit or idle");
   }
-  if (named_tab(args) == environment("TABQ_TAB") && agents::in_nested_agent())
+  const bool own_tab = named_tab(args) == environment("TABQ_TAB");
+  if (own_tab && agents::in_nested_agent())
     return note("this report comes from an agent that the tab's agent started, so it changed nothing");
   auto tab = find_tab(args);
   const Report report{.source = Source::hook, .detail = args.text(detail_option).value_or("")};
   if (tab && tab->report(*signal, report).value()) {
     if (const auto synced = tab->sync(hook_sync_timeout); !synced.ok()) note(synced.error().message);
-  } else if (isatty(STDERR_FILENO) != 0) {
+    return;
+  }
+  // The tab cannot tell which of its workers a report is for, but each has a socket of its own.
+  const std::string word = std::string(agents::HookEvent::report_prefix).append(name(*signal));
+  const bool has_worker = own_tab && agents::send_hook_event({word, report.detail});
+  if (!has_worker && isatty(STDERR_FILENO) != 0) {
     note("no agent runs in this tab, so the report changed nothing");
   }
 }

@@ -11,7 +11,7 @@ namespace tabq::cli::retry_verb {
 using attach::RunRecord;
 
 constexpr Option start_option{"start", "",
-                              "If no agent runs, first start the last one again in the background"};
+                              "If no agent runs, first restart the last one, in its conversation if it can"};
 
 void retry_item(Tab& tab, const Action& action) {
   if (action.item == 0) {
@@ -39,7 +39,7 @@ void run(const Args& args) {
   const bool exact = !args.has(start_option) || action.item != 0 || action.revision != 0;
   if (exact) retry_item(tab, action);
   if (starts) {
-    start_agent(tab.name(), Environment::callers);
+    start_agent(tab.name(), Environment::callers, Restart::resume);
     runs.set_starts({});
     if (status.notice.starts_with(no_restart_notice)) tab.resume().value();
   }

@@ -35,8 +35,11 @@ runner::SupervisorOptions read_options(const Args& args) {
                            .in_place = args.has(in_place_option)};
   work.command[0] = from_anywhere(work.command[0]);
   work.driver = args.text(driver_option).value_or(std::string(agents::guess_driver(work.command)));
+  work.profile = args.text(profile_option).value_or("");
+  if (args.has(profile_option) && work.driver != "terminal") refuse("--profile needs --driver terminal");
   // This starts nothing, but refuses a command that the driver cannot use.
-  agents::make_session(work.driver, {.command = work.command, .directory = work.directory});
+  agents::make_session(work.driver,
+                       {.command = work.command, .directory = work.directory, .profile = work.profile});
   return {.work = std::move(work), .jobs = jobs, .follow = args.has(follow_option)};
 }
 
@@ -71,7 +74,8 @@ const Registration verb(
     {.summary = "Turn each queued item into one commit, or set it aside",
      .synonyms = {"worker", "workers", "batch"},
      .operands = {.usage = "-- COMMAND...", .min = 1, .max = Operands::many, .command_line = true},
-     .options = {tab_option, jobs_option, driver_option, detach_option, follow_option, in_place_option},
+     .options = {tab_option, jobs_option, driver_option, profile_option, detach_option, follow_option,
+                 in_place_option},
      .details =
          "Each item gets a fresh conversation in a clean checkout. Its commit lands on the branch\n"
          "tabq/TAB, and your own files and branch stay as they are until tabq accept. An item that\n"
