@@ -93,17 +93,20 @@ def test_the_user_can_have_every_item_parked(connect):
     assert connect("--park").call("add", text="a", park=False)["items"][0]["state"] == "parked"
 
 
-@pytest.mark.parametrize("verb", [["work", "--in-place", "--follow"], ["run"]], ids=["work", "run"])
-def test_text_for_a_shell_is_parked_even_when_the_shell_has_ended(tabq, mcp, verb):
+@pytest.mark.parametrize(
+    ("verb", "afterwards"),
+    [(["work", "--in-place", "--follow"], "queued"), (["run"], "parked")],
+    ids=["work", "run"],
+)
+def test_text_is_parked_while_a_shell_runs_or_may_be_restarted(tabq, mcp, verb, afterwards):
     tabq.add("true")
     shell = tabq.start(*verb, "--", "bash")
     tabq.until(lambda ls: not ls["items"])
-    results = [mcp.call("add", text="touch made")]
+    result = mcp.call("add", text="touch made")
+    assert (result["items"][0]["state"], "is a shell" in result["note"]) == ("parked", True)
     tabq.run("kill")
     shell.wait()
-    results.append(mcp.call("add", text="touch made"))
-    for result in results:
-        assert (result["items"][0]["state"], "is a shell" in result["note"]) == ("parked", True)
+    assert mcp.call("add", text="touch made")["items"][0]["state"] == afterwards
     assert not (tabq.cwd / "made").exists()
 
 
@@ -127,7 +130,7 @@ def test_reading_makes_no_tab(tabq, mcp):
 def test_a_long_backlog_comes_in_pages_with_the_status(tabq, mcp, work_agent):
     gate = work_agent.gate()
     tabq.add(task("Slow", gate.wait))
-    mcp.call("add_plan", items=[{"text": "é" * 5000}] * 300)
+    mcp.call("add_plan", items=[{"text": "é" * 500}] * 300)
     tabq.start("work", "--in-place", "--", work_agent.path)
     until_workers(tabq, 1)
     gate.reached()

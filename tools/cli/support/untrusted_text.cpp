@@ -3,7 +3,6 @@
 #include <utf8proc.h>
 
 #include "base/text/utf8.hpp"
-#include "tabq/work.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 #include "tools/attach/run_record.hpp"
 #include "tools/cli_common/workers.hpp"
@@ -31,11 +30,11 @@ bool starts_like_command(std::string_view text) {
 
 bool feeds_shell(Tab& tab) {
   if (has_agent(tab.status().value())) return tab.agent_is_shell().value();
-  if (const attach::RunRecord runs(tab); runs.has_command() && executes_input(runs.command().argv))
-    return true;
-  const auto history = tab.history().value();
-  const std::string agent(history.empty() ? "" : value_of(history.back().attributes, tag::agent));
-  return !agent.empty() && executes_input({agent});
+  const attach::RunRecord runs(tab);
+  if (!runs.has_command()) return false;
+  // A shell behind another program, such as ssh, is known by the name of its profile.
+  const attach::RunCommand last = runs.command();
+  return executes_input(last.argv) || (!last.profile.empty() && executes_input({last.profile}));
 }
 
 }  // namespace tabq::cli

@@ -10,8 +10,8 @@ namespace tabq::cli {
 /// Whether an agent might take the text for a slash command or a shell escape, once it has trimmed it.
 bool starts_like_command(std::string_view text);
 
-/// Whether a shell would get the tab's items: one serves it now, or was the last to, and so may start again
-/// with nobody present.
+/// Whether a shell would get the tab's items with nobody present: one serves it now, or is the command that
+/// `tabq up` and autostart would run again.
 bool feeds_shell(Tab& tab);
 
 }  // namespace tabq::cli
