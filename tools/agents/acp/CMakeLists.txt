@@ -1,1 +1,2 @@
-tabq_folder(PUBLIC tools/agents/protocol PRIVATE tabq::client tools/agents/terminal/profiles Boost::headers)
+tabq_folder(PUBLIC tools/agents/protocol
+            PRIVATE tabq::client tools/agents/terminal/profiles tools/agents/trust Boost::headers)

@@ -17,11 +17,13 @@
 #include "acp_form.hpp"
 #include "acp_result.hpp"
 #include "acp_tools.hpp"
+#include "base/os/environment.hpp"
 #include "base/text/strings.hpp"
 #include "gemini_chats.hpp"
 #include "opencode_plugin.hpp"
 #include "tools/agents/protocol/agent_command.hpp"
 #include "tools/agents/protocol/rpc_session.hpp"
+#include "tools/agents/trust/trust.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -54,6 +56,11 @@ std::string agent_title(const AcpCommand& command) {
 AgentSpec acp_spec(AgentSpec spec, const AcpCommand& command) {
   spec.command = command.words;
   if (command.agent == AcpAgent::opencode) add_opencode_plugin(spec);
+  // In a folder that it does not trust, Gemini CLI ignores its approval mode and the project's settings.
+  if (command.agent == AcpAgent::gemini && environment("GEMINI_CLI_TRUST_WORKSPACE").empty() &&
+      trusted_folder(Profile::Trust::Settings::gemini, spec)) {
+    spec.env.emplace_back("GEMINI_CLI_TRUST_WORKSPACE=true");
+  }
   return spec;
 }
 

@@ -205,7 +205,7 @@ TEST_P(Acp, AFormIsAskedFieldByField) {
       script(R"({"message": "Release", "requestedSchema": {"required": ["a", "b", "c", "d"], "properties": {
       "a": {"type": "boolean", "title": "Sign?"}, "b": {"type": "integer"}, "e": {"type": "string"},
       "c": {"type": "array", "items": {"anyOf": [{"const": "x", "title": "Linux"}, {"const": "y", "title": "BSD"}]}},
-      "d": {"type": "string"}}}, "Thanks",)" +
+      "d": {"type": "string"}}}}, "Thanks",)" +
              end_turn));
   EXPECT_EQ(agent.await_question().text, "Release\nSign?");
   std::size_t asked = 0;
