@@ -53,8 +53,12 @@ Path main_checkout(const Path& root) {
   constexpr std::string_view link = "gitdir: ";
   const auto line = first_line(root / ".git");
   if (!line.starts_with(link)) return root;
-  const auto worktrees = real_path(root / line.substr(link.size())).parent_path();
-  return worktrees.filename() == "worktrees" ? worktrees.parent_path().parent_path() : root;
+  const auto git_dir = real_path(root / line.substr(link.size()));
+  // Any folder can point to a repository, so that must also point back.
+  std::error_code missing;
+  const bool linked = git_dir.parent_path().filename() == "worktrees" &&
+                      equivalent(git_dir / first_line(git_dir / "gitdir"), root / ".git", missing);
+  return linked ? git_dir.parent_path().parent_path().parent_path() : root;
 }
 
 /// A relative path means the workspace's own file, unless it leads out of the repository, as ../lib does.

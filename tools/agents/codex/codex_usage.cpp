@@ -46,9 +46,12 @@ std::optional<UsageReport> CodexUsage::on_tokens(const Json& params, bool runnin
   const auto [entry, first] =
       sums_.try_emplace(std::string(text_member(params, "threadId").substr(0, thread_key_bytes)));
   const Tokens before = std::exchange(entry->second, sum);
+  // A thread's first sums may include another's, so "last" counts. An incomplete response leaves that unset.
+  const Tokens last = read("last");
+  const bool inherits = first && (last.input != 0 || last.output != 0);
   // Codex sets its sums to 0 when the context overflows.
-  const bool continues = !first && sum.input >= before.input && sum.output >= before.output;
-  const Tokens used = continues ? Tokens{sum.input - before.input, sum.output - before.output} : read("last");
+  const bool continues = !inherits && sum.input >= before.input && sum.output >= before.output;
+  const Tokens used = continues ? Tokens{sum.input - before.input, sum.output - before.output} : last;
   if (!running || (used.input == 0 && used.output == 0)) return {};
   return UsageReport{used.input, used.output};
 }

@@ -172,6 +172,8 @@ TEST_P(Codex, ALinkedWorktreeHasTheTrustOfItsMainCheckout) {
       "", R"({"config/read": {"config": {"projects": {"@/theirs": {"trust_level": "trusted"}}}}})");
   write("linked/.git", "gitdir: ../theirs/.git/worktrees/linked\n");
   given.checkout = folder() + "/linked";
+  EXPECT_HAS(sent("thread/start", given), R"("config":{})");
+  write("theirs/.git/worktrees/linked/gitdir", folder() + "/linked/.git\n");
   EXPECT_HAS(sent("thread/start", given), R"({"projects":{"@/ours":{"trust_level":"trusted"}}})");
 }
 
@@ -426,7 +428,7 @@ TEST_P(Codex, TurnsTowardsAGoalAreWaitedFor) {
 
 TEST_P(Codex, SumsThatAreRepeatedOrResetAreCountedOnce) {
   std::string steps;
-  for (const auto& [total, last] : {std::pair{10, 10}, {10, 10}, {30, 20}, {0, 0}, {4, 4}}) {
+  for (const auto& [total, last] : {std::pair{10, 0}, {10, 0}, {30, 20}, {0, 0}, {4, 4}}) {
     steps += fmt::format(
         R"(thread/tokenUsage/updated {{"tokenUsage": {{"total": {{"inputTokens": {0}, "outputTokens": {0}}},)"
         R"( "last": {{"inputTokens": {1}, "outputTokens": {1}}}}}}})"
