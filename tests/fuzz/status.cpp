@@ -25,7 +25,7 @@ std::vector<Parsed> parse_output(const Reads& reads, std::optional<Source> sourc
   const term::Tokenizer::Sink sink = [&](const Token& token) {
     if (token.kind != Token::Kind::osc) return;
     const bool of_child = token.payload().starts_with("7501;id=a");
-    for (const auto& [signal, report, transient] : parser.feed(token.payload())) {
+    for (const auto& [signal, report, transient, resets_at] : parser.feed(token.payload())) {
       require(!of_child || signal == Signal::blocked || signal == Signal::working || signal == Signal::idle,
               "a child gives no outcome");
       require(signal != Signal::error || !report.detail.starts_with("HTTP 429 "),

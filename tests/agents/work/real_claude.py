@@ -1,6 +1,7 @@
 """What is particular to Claude Code under `tabq work`: its login, subscription and background work."""
 
 import json
+import shutil
 import time
 
 import pytest
@@ -69,3 +70,75 @@ def test_a_cancelled_turn_keeps_its_cost(project, repo):
     (entry,) = project.json("review")
     assert (entry["outcome"], entry["files"]) == ("interrupted", ["a.txt"])
     assert entry["usage"]["cost_usd"] > 0
+
+
+def answer_in_turn(project, id, answers):
+    """Gives each answer to the next question, and returns the questions."""
+    asked = [{"number": 0}]
+    for answer in answers:
+        ls = project.until(
+            lambda ls: any(each["number"] > asked[-1]["number"] for each in ls["questions"]), timeout=WORK_S
+        )
+        asked += ls["questions"]
+        project.run("answer", id, answer)
+    return asked[1:]
+
+
+def test_several_questions_are_answered_one_by_one(project, checkout, model_requests):
+    options = [{"label": label, "description": "A colour"} for label in ("Red", "Blue")]
+    questions = [
+        {"question": f"{part}?", "header": part, "options": options, "multiSelect": part == "Walls"}
+        for part in ("Walls", "Door")
+    ]
+    id = project.add(f"CALL<AskUserQuestion {json.dumps({'questions': questions})}>")
+    work = project.start("work", "--", *CLAUDE)
+    walls, door = answer_in_turn(project, id, ["Red, Blue", "Oak"])
+    assert work.wait(WORK_S) == 0
+    assert "several" in walls["text"] and door["text"].startswith("Door? (2 of 2)")
+    assert '"Walls?"="Red, Blue", "Door?"="Oak"' in model_requests()[-1]["result"]
+
+
+def test_leaving_plan_mode_is_a_permission_that_allows_no_edit(project, checkout):
+    check = "test -e a.txt"
+    id = project.add("CALL<ExitPlanMode {}> THEN WRITE<a.txt=good>", "--check", check, "--repair", "1")
+    work = project.start("work", "--", "claude", "--permission-mode", "plan")
+    plan, edit = answer_in_turn(project, id, ["allow", "allow"])
+    assert work.wait(WORK_S) == 0
+    assert plan["text"].startswith("ExitPlanMode")
+    assert edit["text"].startswith("Write: /") and edit["text"].endswith("/a.txt")
+
+
+def test_a_local_command_reaches_the_model_or_is_an_error(project, checkout, model_prompts):
+    ids = [project.add(text) for text in ("/model is the wrong word", "/color red")]
+    project.run("work", "--", *CLAUDE, status=1, timeout=WORK_S)
+    review = {entry["id"]: entry for entry in project.json("review")}
+    assert [review[id]["outcome"] for id in ids] == ["ok", "error"]
+    assert "the model never got the prompt" in review[ids[1]]["detail"]
+    assert model_prompts() == ["/model is the wrong word"]
+
+
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_a_revision_resumes_the_conversation_or_gets_a_recap(project, checkout, model_requests, forgotten):
+    id = project.add("SAY<First.>")
+    project.run("work", "--", *CLAUDE, timeout=WORK_S)
+    (before,) = project.json("review")
+    if forgotten:
+        shutil.rmtree(project.home / ".claude/projects")
+    project.run("revise", id, "Once more")
+    project.run("work", "--", *CLAUDE, timeout=WORK_S)
+    (after,) = project.json("review")
+    assert after["usage"] == pytest.approx({name: 2 * used for name, used in before["usage"].items()})
+    last = model_requests()[-1]
+    assert ("SAY<First.>" in last["prompt"], last["earlier"]) == ((True, []) if forgotten else (False, ["SAY<First.>"]))
+
+
+def test_the_rules_of_a_trusted_checkout_apply_in_its_workspace(project, checkout):
+    (checkout.root / ".claude").mkdir()
+    rules = {"permissions": {"allow": [f"Bash({ASKED})"]}}
+    (checkout.root / ".claude/settings.json").write_text(json.dumps(rules))
+    checkout.git("add", ".claude")
+    checkout.git("commit", "-m", "Allow a command")
+    project.run("set", "ask_timeout", "0")
+    project.add(f"RUN<{ASKED}>")
+    project.run("work", "--", *CLAUDE, timeout=WORK_S)
+    assert not project.json("review")[0]["denied"]

@@ -76,16 +76,15 @@ PipedProcess::~PipedProcess() {
 
 void PipedProcess::write(std::string_view bytes) {
   // A process that is always a little behind never empties the queue.
-  if (written_ > queued()) queued_.erase(0, std::exchange(written_, 0));
+  if (written_ > queued_.size() / 2) queued_.erase(0, std::exchange(written_, 0));
   queued_ += bytes;
-  given_ += bytes.size();
   flush_input();
 }
 
 std::size_t PipedProcess::unread() const {
   int held = 0;
   ioctl(input_.read_end.get(), FIONREAD, &held);
-  return queued() + held;
+  return queued_.size() - written_ + held;
 }
 
 void PipedProcess::close_input() {

@@ -22,35 +22,43 @@ ProcessExit describe_exit(int status);
 
 enum class Stream : std::uint8_t { output, errors };
 
-class PipedProcess {
+/// What a session needs of its process. The fuzzer has one of its own, which starts nothing.
+class AgentProcess {
  public:
   using Reader = std::function<void(Stream, std::string_view)>;
 
+  /// Ends the process, but not what it has started.
+  virtual ~AgentProcess() = default;
+
+  /// Queues bytes for its standard input. A process need not read them.
+  virtual void write(std::string_view bytes) = 0;
+  /// Closes its standard input, once all that is queued has been written.
+  virtual void close_input() = 0;
+  /// The bytes of its input that it has not read yet.
+  [[nodiscard]] virtual std::size_t unread() const = 0;
+
+  virtual void watch(Poller& poller) const = 0;
+  /// Passes on what the process has printed. Returns its exit once, after all that it printed itself: the
+  /// pipes may never close, as a process that it left in the background has them too.
+  virtual std::optional<ProcessExit> handle_ready(const Poller& poller, const Reader& reader) = 0;
+
+  [[nodiscard]] virtual pid_t pid() const = 0;
+};
+
+class PipedProcess final : public AgentProcess {
+ public:
   /// Starts the process in a session of its own, or throws a Failure.
   explicit PipedProcess(const AgentSpec& spec);
   PipedProcess(const PipedProcess&) = delete;
   PipedProcess& operator=(const PipedProcess&) = delete;
-  /// Ends the process, but not what it has started.
-  ~PipedProcess();
+  ~PipedProcess() override;
 
-  /// Queues bytes for its standard input. A process need not read them.
-  void write(std::string_view bytes);
-  /// Closes its standard input, once all that is queued has been written.
-  void close_input();
-
-  /// The bytes that wait for room in the pipe.
-  [[nodiscard]] std::size_t queued() const { return queued_.size() - written_; }
-  /// Those, and the bytes in the pipe.
-  [[nodiscard]] std::size_t unread() const;
-  /// The bytes that it has read.
-  [[nodiscard]] std::uint64_t consumed() const { return given_ - unread(); }
-
-  void watch(Poller& poller) const;
-  /// Passes on what the process has printed. Returns its exit once, after all that it printed itself: the
-  /// pipes may never close, as a process that it left in the background has them too.
-  std::optional<ProcessExit> handle_ready(const Poller& poller, const Reader& reader);
-
-  [[nodiscard]] pid_t pid() const { return pid_; }
+  void write(std::string_view bytes) override;
+  void close_input() override;
+  [[nodiscard]] std::size_t unread() const override;
+  void watch(Poller& poller) const override;
+  std::optional<ProcessExit> handle_ready(const Poller& poller, const Reader& reader) override;
+  [[nodiscard]] pid_t pid() const override { return pid_; }
 
  private:
   void flush_input();
@@ -60,7 +68,6 @@ class PipedProcess {
   Pipe input_;
   std::string queued_;
   std::size_t written_ = 0;  ///< Of `queued_`.
-  std::uint64_t given_ = 0;  ///< All that write() has got.
   bool closing_ = false;
   Fd output_;
   Fd errors_;

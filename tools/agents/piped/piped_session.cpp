@@ -31,9 +31,11 @@ std::string with_recap(std::string_view recap, std::string prompt) {
   return prompt;
 }
 
-PipedProcess& PipedSession::launch() {
+AgentProcess& PipedSession::launch() {
   discarded_ = false;
-  return process_.emplace(spec_);
+  process_.reset();
+  process_ = launcher_ ? launcher_(spec_) : std::make_unique<PipedProcess>(spec_);
+  return *process_;
 }
 
 void PipedSession::start(EventHandler emit) {

@@ -2,6 +2,8 @@
 /// exactly once. tools/agents/drivers/drivers.hpp has the contract.
 #pragma once
 
+#include <memory>
+
 #include "piped_process.hpp"
 #include "tools/agents/agent_session.hpp"
 
@@ -15,6 +17,10 @@ PauseRequest cannot_work(const std::string& reason);
 
 class PipedSession : public AgentSession {
  public:
+  using Launcher = std::function<std::unique_ptr<AgentProcess>(const AgentSpec&)>;
+  /// Replaces the start of a real process.
+  void set_launcher(Launcher launcher) { launcher_ = std::move(launcher); }
+
   void start(EventHandler emit) final;
   void stop() final { emit_ = nullptr; }
   void send(Item item) final { waiting_ = std::move(item); }
@@ -38,13 +44,13 @@ class PipedSession : public AgentSession {
   virtual Instant on_tick() { return no_deadline; }
 
   /// Starts the program, in place of any earlier process.
-  PipedProcess& launch();
+  AgentProcess& launch();
   /// Ends the process before the next wait. Nothing more is heard of it, not even on_exit().
   void discard_process() { discarded_ = true; }
   [[nodiscard]] AgentSpec& spec() { return spec_; }
   [[nodiscard]] const AgentSpec& spec() const { return spec_; }
   /// Null before launch(), and after a cancel().
-  [[nodiscard]] PipedProcess* process() { return process_ && !discarded_ ? &*process_ : nullptr; }
+  [[nodiscard]] AgentProcess* process() { return discarded_ ? nullptr : process_.get(); }
   [[nodiscard]] bool in_turn() const { return turn_.has_value(); }
   [[nodiscard]] bool cancelling() const { return cancel_at_.has_value(); }
   void emit(SessionEvent event) const;
@@ -63,7 +69,8 @@ class PipedSession : public AgentSession {
   std::optional<Item> waiting_;
   std::optional<Id> turn_;
   std::optional<Instant> cancel_at_;  ///< After cancel(): when to stop waiting for the agent.
-  std::optional<PipedProcess> process_;
+  Launcher launcher_;
+  std::unique_ptr<AgentProcess> process_;
   bool discarded_ = false;
 };
 

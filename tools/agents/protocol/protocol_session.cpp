@@ -20,7 +20,7 @@ constexpr std::size_t max_denials = 1000;
 constexpr std::size_t max_questions = 64;
 constexpr std::size_t max_question_bytes = JsonLineReader::max_line_bytes;
 /// More than the largest prompt, with every byte escaped.
-constexpr std::size_t max_unread_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_unread_bytes = std::size_t{8} << 20;
 
 }  // namespace
 
@@ -98,7 +98,7 @@ std::optional<Millis> ProtocolSession::watch_input() {
   const auto* agent = process();
   if (agent == nullptr || agent->unread() == 0) return unread_since_ = std::nullopt;
   const Millis now = clock::monotonic();
-  const auto consumed = agent->consumed();
+  const auto consumed = posted_ - agent->unread();
   if (std::exchange(consumed_, consumed) != consumed || !unread_since_) unread_since_ = now;
   return *unread_since_ + unread_limit - now;
 }
@@ -116,8 +116,10 @@ void ProtocolSession::end_process(std::string why) {
 void ProtocolSession::post(const Json& message) {
   auto* agent = process();
   if (agent == nullptr || exit_) return;
-  if (agent->queued() > max_unread_bytes) return give_up_on_input();
-  agent->write(json_line(message));
+  if (agent->unread() > max_unread_bytes) return give_up_on_input();
+  const auto line = json_line(message);
+  posted_ += line.size();
+  agent->write(line);
 }
 
 void ProtocolSession::on_printed(Stream stream, std::string_view bytes) {

@@ -121,6 +121,7 @@ class ProtocolSession : public PipedSession {
   Millis launched_at_{};
   std::optional<Millis> unread_since_;
   std::uint64_t consumed_ = 0;  ///< The bytes that it had read by then.
+  std::uint64_t posted_ = 0;
   JsonLineReader lines_;
   TextTail noise_;  ///< What it has printed besides messages.
   int notices_ = 0;
