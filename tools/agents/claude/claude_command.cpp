@@ -29,16 +29,11 @@ constexpr std::array stream_flags{
     StreamFlag{"--permission-prompt-tool", "stdio"},
 };
 
-struct RefusedFlag {
-  std::string_view names;
-  std::string_view reason;
-};
-
 constexpr std::array refused_flags{
     RefusedFlag{"--worktree -w --tmux --cloud --environment --desktop",
-                "Claude Code would work outside the item's directory"},
+                needs_own_directory},
     RefusedFlag{"--bg --background", "Claude Code would exit before the work is done"},
-    RefusedFlag{"--session-id", "each item needs a conversation of its own"},
+    RefusedFlag{"--session-id", needs_own_conversation},
 };
 
 constexpr std::string_view print_only_switches =
@@ -48,21 +43,11 @@ constexpr std::string_view print_only_values =
     "--input-format --output-format --permission-prompt-tool --permission-prompts --json-schema --max-turns "
     "--max-budget-usd";
 
-/// `direct` is false behind an unknown wrapper, whose own short flags and operands are among `arguments`.
-void refuse_unusable(Arguments arguments, bool direct) {
+/// Claude Code ignores such a prompt when its input is stream-json. Elsewhere a word may be a flag's value.
+void refuse_prompt(Arguments arguments) {
   for (std::size_t at = 0; at < arguments.size(); ++at) {
-    const std::string& word = arguments[at];
-    for (const auto& [names, reason] : refused_flags) {
-      if (is_flag(word, names) && (direct || word.starts_with("--")))
-        fail(Code::invalid, "the driver claude cannot use {}: {}", word, reason);
-    }
-    // Claude Code ignores such a prompt when its input is stream-json.
-    if (direct && !word.starts_with('-') && (at == 0 || is_flag(arguments[at - 1], "-p --print"))) {
-      fail(Code::invalid,
-           "the driver claude cannot use the argument \"{}\": each item is the prompt. To put words before "
-           "every item, set `prefix`",
-           word);
-    }
+    if (!arguments[at].starts_with('-') && (at == 0 || is_flag(arguments[at - 1], "-p --print")))
+      refuse_operand("claude", arguments[at]);
   }
 }
 
@@ -72,9 +57,9 @@ bool runs_claude(const Words& command) { return runs_agent(command, "claude"); }
 
 Words with_stream_flags(Words command) {
   const bool direct = runs_claude(command);
-  const auto first = command.begin() + static_cast<std::ptrdiff_t>(first_argument_at(command));
-  const Arguments arguments(first, command.end());
-  refuse_unusable(arguments, direct);
+  const auto arguments = agent_arguments(command);
+  refuse_flags("claude", arguments, refused_flags, direct);
+  if (direct) refuse_prompt(arguments);
   Words added;
   for (const auto& [names, value, fixed] : stream_flags) {
     const auto name = names.substr(0, names.find(' '));
@@ -90,10 +75,7 @@ Words with_stream_flags(Words command) {
     added.emplace_back(name);
     if (!value.empty()) added.emplace_back(value);
   }
-  // Before the user's flags, none of those can take these for its values. Only the end is sure to be past
-  // the arguments of an unknown wrapper.
-  command.insert(direct ? first : command.end(), added.begin(), added.end());
-  return command;
+  return with_arguments(std::move(command), added, direct);
 }
 
 bool resumes_claude(const Words& command) {

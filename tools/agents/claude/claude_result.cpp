@@ -55,7 +55,7 @@ TurnVerdict judge_result(const Json& result, const ClaudeFailure& failure) {
   if (auto stopped = judge_stop_reason(text_member(result, "stop_reason"), reply.text())) return *stopped;
   const auto ending = text_member(result, "terminal_reason");
   if (!ending.empty() && ending != "completed" && ending != "stop_hook_prevented")
-    return {Verdict::error, reply.after(fmt::format("the turn ended early ({})", ending))};
+    return ended_early(ending, reply.text());
   if (!member(result, "structured_output").is_null()) return {Verdict::done, reply.text()};
   return judge_reply(reply.text());
 }

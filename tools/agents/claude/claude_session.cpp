@@ -117,7 +117,7 @@ class ClaudeSession final : public ProtocolSession {
       finish_turn();
       return {};
     }
-    return Instant::clock::now() + clock::nap(left);
+    return wake_after(left);
   }
 
   void on_ended(const ProcessExit& exit, const std::string& how) override {
@@ -258,7 +258,7 @@ class ClaudeSession final : public ProtocolSession {
     const auto call_id = text_head(text_member(body, "tool_use_id"), excerpt_bytes);
     const Json& input = member(body, "input");
     if (tool == "AskUserQuestion" && !array_member(input, "questions").empty())
-      return ask_user(id, call_id, input.dump(), 0);
+      return ask_user(id, call_id, input, 0);
     auto text = describe_request(tool, input);
     // With no plan file, the plan is in the reply.
     if (tool == "ExitPlanMode" && input.empty() && !turn_.last_reply.empty()) text += ": " + turn_.last_reply;
@@ -269,15 +269,13 @@ class ClaudeSession final : public ProtocolSession {
     ask({.request = id, .text = std::move(text)}, on_answer, call_id, describe_call(tool, input));
   }
 
-  /// Asks AskUserQuestion's questions one after another. `input` gathers the answers, and is kept as text,
-  /// which takes far less memory.
-  void ask_user(const std::string& id, const std::string& call_id, const std::string& input,
-                std::size_t index) {
-    auto question = user_question(Json::parse(input).at("questions"), index);
+  /// Asks AskUserQuestion's questions one after another. `input` gathers the answers.
+  void ask_user(const std::string& id, const std::string& call_id, const Json& input, std::size_t index) {
+    auto question = user_question(input.at("questions"), index);
     question.request = id;
     const auto tool = "AskUserQuestion: " + question.text.substr(0, question.text.find('\n'));
     const auto on_answer = [=, this](const Answer& given) {
-      auto answered = Json::parse(input);
+      auto answered = input;
       // Only a person may fill these in.
       if (index == 0) answered["answers"] = Json::object();
       Json& answers = answered["answers"];
@@ -286,10 +284,10 @@ class ClaudeSession final : public ProtocolSession {
             id, answers.empty() ? given.text : "The user answered only " + json_line(answers) + given.text);
       answers[text_member(answered["questions"][index], "question")] = given.text;
       if (index + 1 < answered["questions"].size())
-        return ask_user(id, call_id, json_line(answered), index + 1);
+        return ask_user(id, call_id, answered, index + 1);
       decide(id, {{"behavior", "allow"}, {"updatedInput", std::move(answered)}});
     };
-    ask(std::move(question), on_answer, call_id, tool, input.size());
+    ask(std::move(question), on_answer, call_id, tool);
   }
 
   void decide(const std::string& id, const Json& decision) {

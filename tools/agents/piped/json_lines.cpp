@@ -8,6 +8,7 @@ namespace tabq::agents {
 namespace {
 
 constexpr std::size_t head_bytes = 4096;
+constexpr std::size_t value_bytes = 100;
 
 std::string_view head_of(std::string_view line) { return line.substr(0, head_bytes); }
 
@@ -37,8 +38,8 @@ std::size_t string_end(std::string_view line, std::size_t at) {
   return line.size();
 }
 
-/// Blanks what is nested too deeply. Returns false if too many values are left.
-bool limit_tree(std::string& line) {
+/// Blanks what is nested too deeply. Returns how many values are left, or any number above the limit.
+std::size_t limit_tree(std::string& line) {
   constexpr std::string_view ellipsis = "\"…\"";
   std::size_t depth = 0;
   std::size_t values = 0;
@@ -59,7 +60,7 @@ bool limit_tree(std::string& line) {
   }
   // The parser would build all of a deep value before it found that the value has no end.
   if (depth > JsonLineReader::max_depth) line.resize(too_deep_at);
-  return values <= JsonLineReader::max_values;
+  return values;
 }
 
 Json parse_line(const std::string& line) {
@@ -90,15 +91,23 @@ void JsonLineReader::feed(std::string_view bytes, const std::function<void(const
     if (std::exchange(too_long_, false) || first == line.npos) continue;
     if (line[first] != '{') {
       on_text(line);
-    } else if (!limit_tree(line)) {
+    } else if (const auto values = limit_tree(line); values > max_values) {
       on_oversized(head_of(std::string_view(line).substr(first)));
     } else if (const auto message = parse_line(line); message.is_object()) {
+      message_bytes_ = line.size() + values * value_bytes;
       std::string().swap(line);
       on_message(message);
+      message_bytes_ = 0;
     } else {
       on_text(line);
     }
   }
+}
+
+Json parse_object(std::string text) {
+  if (limit_tree(text) > JsonLineReader::max_values) return {};
+  auto value = parse_line(text);
+  return value.is_object() ? std::move(value) : Json();
 }
 
 std::string json_line(const Json& message) {

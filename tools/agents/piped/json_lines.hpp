@@ -26,10 +26,17 @@ class JsonLineReader {
   void feed(std::string_view bytes, const std::function<void(const Json&)>& on_message,
             const TextHandler& on_text, const TextHandler& on_oversized);
 
+  /// During `on_message`, about how much memory the message takes. Otherwise 0.
+  [[nodiscard]] std::size_t message_bytes() const { return message_bytes_; }
+
  private:
+  std::size_t message_bytes_ = 0;
   std::string line_;
   bool too_long_ = false;
 };
+
+/// Parses text that a message carries, within the same limits. Returns null unless it is an object.
+Json parse_object(std::string text);
 
 /// Returns the message with its LF. Invalid UTF-8 is replaced.
 std::string json_line(const Json& message);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/os/environment.hpp"
+#include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "tools/agents/terminal/profiles/command_line.hpp"
 #include "tools/agents/terminal/profiles/profiles.hpp"
@@ -23,9 +25,21 @@ std::string program_name(const Strings& command) {
   return program.substr(program.rfind('/') + 1);
 }
 
-bool is_flag(std::string_view word, std::string_view names) {
-  return !names.empty() && std::ranges::count(split(names, ' '), word.substr(0, word.find('='))) > 0;
+std::string agent_variable(const AgentSpec& spec, const std::string& name) {
+  auto entries = spec.env;
+  const auto env_end = static_cast<std::ptrdiff_t>(CommandLine(spec.command).env_end_at.value_or(0));
+  entries.insert(entries.end(), spec.command.begin(), spec.command.begin() + env_end);
+  for (auto at = entries.size(); at-- > 0;) {
+    if (entries[at].starts_with(name + "=")) return entries[at].substr(name.size() + 1);
+  }
+  return environment(name.c_str());
 }
+
+bool is_listed(std::string_view words, std::string_view word) {
+  return !word.empty() && std::ranges::count(split(words, ' '), word) > 0;
+}
+
+bool is_flag(std::string_view word, std::string_view names) { return is_listed(names, word.substr(0, word.find('='))); }
 
 std::vector<std::string_view> flag_values(std::span<const std::string> arguments, std::string_view names) {
   std::vector<std::string_view> values;
@@ -54,6 +68,35 @@ Strings without_flags(const Strings& command, std::string_view switches, std::st
     }
   }
   return kept;
+}
+
+Strings with_arguments(Strings command, const Strings& words, bool direct) {
+  const auto at = static_cast<std::ptrdiff_t>(direct ? first_argument_at(command) : command.size());
+  command.insert(command.begin() + at, words.begin(), words.end());
+  return command;
+}
+
+std::size_t first_operand(std::span<const std::string> arguments, std::string_view switches) {
+  bool is_value = false;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    const std::string& word = arguments[at];
+    if (word == "--" || (!word.starts_with('-') && !is_value)) return at;
+    is_value = word.starts_with('-') && word.find('=') == word.npos && !is_flag(word, switches);
+  }
+  return arguments.size();
+}
+
+void refuse_flags(std::string_view driver, std::span<const std::string> arguments, std::span<const RefusedFlag> flags, bool direct) {
+  for (const auto& word : arguments) {
+    for (const auto& [names, reason] : flags) {
+      if (is_flag(word, names) && !word.ends_with("=false") && (direct || word.starts_with("--")))
+        fail(Code::invalid, "the driver {} cannot use {}: {}", driver, word.substr(0, word.find('=')), reason);
+    }
+  }
+}
+
+void refuse_operand(std::string_view driver, std::string_view word) {
+  fail(Code::invalid, "the driver {} cannot use the argument \"{}\": {}", driver, word, needs_own_prompt);
 }
 
 }  // namespace tabq::agents

@@ -18,7 +18,7 @@ constexpr std::size_t name_bytes = 200;
 constexpr std::size_t conversation_id_bytes = 4096;  // It may be a path.
 constexpr std::size_t max_denials = 1000;
 constexpr std::size_t max_questions = 64;
-constexpr std::size_t max_question_bytes = JsonLineReader::max_line_bytes;
+constexpr std::size_t max_question_bytes = 2 * JsonLineReader::max_line_bytes;
 /// More than the largest prompt, with every byte escaped.
 constexpr std::size_t max_unread_bytes = std::size_t{8} << 20;
 
@@ -75,12 +75,16 @@ void ProtocolSession::relaunch(std::vector<std::string> command) {
   discard_process();
 }
 
+Instant ProtocolSession::wake_after(Millis left) {
+  return Instant::clock::now() + clock::nap(std::max(left, Millis(0)));
+}
+
 Instant ProtocolSession::on_tick() {
   if (cancelling()) return no_deadline;
   if (relaunch_) start_process();
   if (!ready_) {
     const Millis left = launched_at_ + handshake_limit - clock::monotonic();
-    if (left > Millis(0)) return Instant::clock::now() + clock::nap(left);
+    if (left > Millis(0)) return wake_after(left);
     end_process("it did not answer");
     release_and_pause(
         noise_.after(fmt::format("{} did not answer within {} minutes", title_, handshake_limit.count())));
@@ -90,7 +94,7 @@ Instant ProtocolSession::on_tick() {
   const auto left = watch_input();
   if (!left) return due;
   if (*left <= Millis(0)) give_up_on_input();
-  return std::min(due, Instant::clock::now() + clock::nap(std::max(*left, Millis(0))));
+  return std::min(due, wake_after(*left));
 }
 
 /// Returns how much longer the agent may leave its input unread, if there is any.
@@ -191,10 +195,11 @@ void ProtocolSession::report_conversation(std::string_view id, std::string_view 
 }
 
 void ProtocolSession::ask(QuestionAsked question, AnswerHandler on_answer, std::string_view call_id,
-                          std::string_view tool, std::size_t kept_bytes) {
+                          std::string_view tool) {
+  // `on_answer` may hold any part of the message.
   OpenQuestion open{question.request,
                     question.kind,
-                    kept_bytes + question.request.size() + question.text.size(),
+                    lines_.message_bytes() + question.text.size(),
                     text_head(call_id, name_bytes),
                     text_head(tool.empty() ? question.text : tool, name_bytes),
                     std::move(on_answer)};
@@ -239,7 +244,8 @@ void ProtocolSession::report_denial(std::string_view call_id, std::string_view d
 }
 
 void ProtocolSession::finish(TurnVerdict verdict) {
-  if (verdict.kind == TurnVerdict::Kind::unusable) return release_and_pause(verdict.detail);
+  using Kind = TurnVerdict::Kind;
+  if (verdict.kind == Kind::unusable || (verdict.kind == Kind::error && !ready_)) return release_and_pause(verdict.detail);
   end_turn(status_of(std::move(verdict)));
 }
 

@@ -54,6 +54,9 @@ class ProtocolSession : public PipedSession {
   /// Called before each wait during a turn, after ready(). Returns the time by which it must be called again.
   virtual Instant on_timer() { return no_deadline; }
 
+  /// For on_timer(): the time to return, for something that is due after `left` on tabq's clock.
+  static Instant wake_after(Millis left);
+
   void ready();
   [[nodiscard]] bool is_ready() const { return ready_; }
   /// The conversation to resume. Empty if there is none, and after resume_failed().
@@ -77,14 +80,14 @@ class ProtocolSession : public PipedSession {
   /// Emits the question, and calls `on_answer` at most once: not after withdraw(), or the turn's end. Outside
   /// a turn, or with too many waiting, it is denied at once. Any denial is reported for `call_id`, as `tool`
   /// or else as the question's text. Only a permission can get Reply::allow. `question.request` is only for
-  /// withdraw(). `kept_bytes` is the size of anything large that `on_answer` holds.
+  /// withdraw().
   void ask(QuestionAsked question, AnswerHandler on_answer, std::string_view call_id = {},
-           std::string_view tool = {}, std::size_t kept_bytes = 0);
+           std::string_view tool = {});
   void withdraw(const std::string& request);
   /// Emits ToolDenied once in a turn for each call, or without an id, for each description.
   void report_denial(std::string_view call_id, std::string_view description);
 
-  /// Ends the turn, if there is one.
+  /// Ends the turn, if there is one. Before ready(), a plain error means that the agent cannot work.
   void finish(TurnVerdict verdict);
 
  private:

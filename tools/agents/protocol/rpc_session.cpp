@@ -53,9 +53,7 @@ void RpcSession::respond_error(const Json& id, int code, std::string_view messag
 }
 
 void RpcSession::fail_turn(const RpcError& error) {
-  auto verdict = judge_failure(error.code, error.message);
-  if (!is_ready() && verdict.kind == TurnVerdict::Kind::error) verdict.kind = TurnVerdict::Kind::unusable;
-  finish(std::move(verdict));
+  finish(judge_failure(error.code, error.message));
 }
 
 void RpcSession::on_message(const Json& message) {

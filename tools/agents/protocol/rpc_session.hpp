@@ -39,7 +39,7 @@ class RpcSession : public ProtocolSession {
   void respond(const Json& id, Json result);
   void respond_error(const Json& id, int code, std::string_view message);
 
-  /// Ends the turn as judge_failure() says. Before ready(), a plain error means that the agent cannot work.
+  /// Ends the turn as judge_failure() says.
   void fail_turn(const RpcError& error);
 
  private:

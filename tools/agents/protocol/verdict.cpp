@@ -56,11 +56,6 @@ bool has_status(std::string_view message, std::string_view status) {
   return false;
 }
 
-bool mentions_any(std::string_view message, std::string_view words) {
-  return std::ranges::any_of(split(words, '|'),
-                             [&](std::string_view word) { return mentions(message, word); });
-}
-
 VerdictKind failure_kind(std::int64_t status, std::string_view text) {
   if (status == 429) return VerdictKind::limit;
   if (status == 401 || status == 402) return VerdictKind::unusable;
@@ -99,6 +94,10 @@ TurnVerdict refused_reply(std::string_view reply) {
   return {VerdictKind::error, TextTail(reply).after("the model refused")};
 }
 
+TurnVerdict ended_early(std::string_view reason, std::string_view reply) {
+  return {VerdictKind::error, TextTail(reply).after(fmt::format("the turn ended early ({})", text_head(reason, 100)))};
+}
+
 TurnVerdict swallowed_prompt(std::string_view reply) {
   return {VerdictKind::error, TextTail(reply).after("the model never got the prompt")};
 }
@@ -112,6 +111,11 @@ TurnVerdict judge_failure(std::int64_t status, std::string_view text) {
 bool mentions(std::string_view message, std::string_view word) {
   const bool number = word.find_first_not_of("0123456789") == word.npos;
   return number ? has_status(message, word) : boost::icontains(message, word);
+}
+
+bool mentions_any(std::string_view message, std::string_view words) {
+  return std::ranges::any_of(split(words, '|'),
+                             [&](std::string_view word) { return mentions(message, word); });
 }
 
 std::optional<Time> time_from_seconds(std::uint64_t seconds) {

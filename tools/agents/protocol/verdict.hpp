@@ -33,6 +33,7 @@ TurnVerdict judge_reply(std::string_view reply);
 /// `reason` is the protocol's own word, such as "max_tokens".
 TurnVerdict cut_off_reply(std::string_view reason, std::string_view reply);
 TurnVerdict refused_reply(std::string_view reply);
+TurnVerdict ended_early(std::string_view reason, std::string_view reply);
 /// The agent ended the turn without asking the model.
 TurnVerdict swallowed_prompt(std::string_view reply);
 
@@ -43,6 +44,8 @@ TurnVerdict judge_failure(std::int64_t status, std::string_view text);
 /// Whether an error's message has `word`, in any letter case. A word of digits is an HTTP status, so it does
 /// not match inside a larger number, a name, a position in a file or a count of tokens.
 bool mentions(std::string_view message, std::string_view word);
+/// The same for any of `words`, which have `|` between them.
+bool mentions_any(std::string_view message, std::string_view words);
 
 /// Returns the time for a protocol's count of seconds since 1970, or nullopt for 0 or an absurd one.
 std::optional<Time> time_from_seconds(std::uint64_t seconds);
