@@ -16,23 +16,14 @@ namespace {
 using Words = std::vector<std::string>;
 using WordSpan = std::span<const std::string>;
 
-struct UnusableFlag {
-  std::string_view names;
-  std::string_view reason;
-};
-
 constexpr std::string_view acp_flags = "--acp --experimental-acp";
-constexpr std::string_view own_prompt =
-    "each item is the prompt. To put words before every item, set `prefix`";
-constexpr std::string_view own_conversation = "each item needs a conversation of its own";
-constexpr std::string_view own_directory = "the agent would work outside the item's directory";
 
 constexpr std::array gemini_unusable{
-    UnusableFlag{"-p --prompt -i --prompt-interactive", own_prompt},
-    UnusableFlag{"-r --resume --session-id --session-file", own_conversation},
-    UnusableFlag{"-w --worktree", own_directory},
-    UnusableFlag{"-o --output-format", "the output is the protocol's; leave it out, or use --driver command"},
-    UnusableFlag{"-s --sandbox",
+    RefusedFlag{"-p --prompt -i --prompt-interactive", needs_own_prompt},
+    RefusedFlag{"-r --resume --session-id --session-file", needs_own_conversation},
+    RefusedFlag{"-w --worktree", needs_own_directory},
+    RefusedFlag{"-o --output-format", "the output is the protocol's; leave it out, or use --driver command"},
+    RefusedFlag{"-s --sandbox",
                  "Gemini CLI would take the protocol's first message for a prompt; use --driver terminal"},
 };
 constexpr std::string_view gemini_switches =
@@ -40,9 +31,9 @@ constexpr std::string_view gemini_switches =
     "--accept-raw-output-risk";
 
 constexpr std::array opencode_unusable{
-    UnusableFlag{"--prompt", own_prompt},
-    UnusableFlag{"-c --continue -s --session --fork", own_conversation},
-    UnusableFlag{"--cwd", own_directory},
+    RefusedFlag{"--prompt", needs_own_prompt},
+    RefusedFlag{"-c --continue -s --session --fork", needs_own_conversation},
+    RefusedFlag{"--cwd", needs_own_directory},
 };
 constexpr std::string_view opencode_auto = "--auto --yolo --dangerously-skip-permissions";
 constexpr std::string_view opencode_switches =
@@ -62,24 +53,8 @@ bool is_on(WordSpan arguments, std::string_view names) {
   return on;
 }
 
-/// Returns the index of the first argument that is neither a flag nor a flag's value, or their count.
-std::size_t first_operand(WordSpan arguments, std::string_view switches) {
-  bool is_value = false;
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    const std::string& word = arguments[at];
-    if (word == "--" || (!word.starts_with('-') && !is_value)) return at;
-    is_value = word.starts_with('-') && word.find('=') == word.npos && !is_flag(word, switches);
-  }
-  return arguments.size();
-}
-
-void refuse_unusable(WordSpan arguments, std::span<const UnusableFlag> flags, std::string_view switches) {
-  for (const auto& word : arguments) {
-    for (const auto& [names, reason] : flags) {
-      if (is_flag(word, names) && !word.ends_with("=false"))
-        fail(Code::invalid, "the driver acp cannot use {}: {}", word.substr(0, word.find('=')), reason);
-    }
-  }
+void refuse_unusable(WordSpan arguments, std::span<const RefusedFlag> flags, std::string_view switches) {
+  refuse_flags("acp", arguments, flags);
   if (const auto at = first_operand(arguments, switches); at < arguments.size()) {
     fail(Code::invalid,
          "the driver acp cannot use the argument \"{}\": it starts the agent itself, in the item's directory "
@@ -87,13 +62,6 @@ void refuse_unusable(WordSpan arguments, std::span<const UnusableFlag> flags, st
          "with the item as the prompt. Leave it out, or use --driver command",
          arguments[at]);
   }
-}
-
-/// Before the user's flags, none of those can take the word for its value.
-Words with_first_argument(Words command, const std::string& word) {
-  const auto at = static_cast<std::ptrdiff_t>(first_argument_at(command));
-  command.insert(command.begin() + at, word);
-  return command;
 }
 
 Words without_acp_subcommand(Words command) {
@@ -108,7 +76,7 @@ AcpCommand gemini_command(const Words& command) {
   refuse_unusable(arguments, gemini_unusable, gemini_switches);
   AcpCommand gemini{AcpAgent::gemini, command};
   if (!is_on(arguments, acp_flags))
-    gemini.words = with_first_argument(without_flags(command, acp_flags), "--acp");
+    gemini.words = with_arguments(without_flags(command, acp_flags), {"--acp"});
   if (is_on(arguments, "-y --yolo")) gemini.mode = "yolo";
   for (const auto mode : flag_values(arguments, "--approval-mode --approvalMode"))
     gemini.mode = mode == "auto_edit" ? "autoEdit" : mode == "default" ? "" : mode;
@@ -120,7 +88,7 @@ AcpCommand opencode_command(const Words& command) {
   refuse_unusable(arguments, opencode_unusable, opencode_switches);
   AcpCommand opencode{
       AcpAgent::opencode,
-      with_first_argument(without_flags(command, opencode_auto, "-m --model --agent"), "acp")};
+      with_arguments(without_flags(command, opencode_auto, "-m --model --agent"), {"acp"})};
   for (const auto model : flag_values(arguments, "-m --model"))
     opencode.options.push_back({"--model", "model", std::string(model)});
   for (const auto agent : flag_values(arguments, "--agent"))

@@ -18,13 +18,8 @@ constexpr int overloaded = -32004;
 /// Gemini CLI's message may be the provider's whole JSON, and the SDKs put an exception's text in `data`.
 std::string error_text(const RpcError& error) {
   auto text = text_head(error.message, TextTail::max_bytes);
-  JsonLineReader().feed(
-      text + '\n',
-      [&](const Json& body) {
-        const auto inner = text_member(member(body, "error"), "message");
-        if (!inner.empty()) text = inner;
-      },
-      [](std::string_view) {}, [](std::string_view) {});
+  const Json body = parse_object(text);
+  if (const auto inner = text_member(member(body, "error"), "message"); !inner.empty()) text = inner;
   std::string_view details = text_member(error.data, "details");
   if (details.empty()) details = text_member(error.data, "message");
   if (error.data.is_string()) details = error.data.get_ref<const std::string&>();
@@ -40,8 +35,7 @@ TurnVerdict judge_stop(std::string_view reason, std::string_view reply) {
   if (reason == "end_turn") return judge_reply(reply);
   if (reason == "max_tokens" || reason == "length") return cut_off_reply(reason, reply);
   if (reason == "refusal" || reason == "content-filter") return refused_reply(reply);
-  const auto word = reason.empty() ? "no stopReason" : text_head(reason, 100);
-  return {Ending::error, TextTail(reply).after(fmt::format("the turn ended early ({})", word))};
+  return ended_early(reason.empty() ? "no stopReason" : reason, reply);
 }
 
 TurnVerdict judge_acp_error(const RpcError& error, std::uint64_t status) {

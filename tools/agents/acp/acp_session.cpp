@@ -316,7 +316,6 @@ class AcpSession final : public RpcSession {
   void on_error(const RpcError& error) {
     auto prompt = end_prompt({});
     auto verdict = prompt.verdict.value_or(judge_acp_error(error, prompt.status));
-    if (!is_ready() && verdict.kind == VerdictKind::error) verdict.kind = VerdictKind::unusable;
     // Gemini CLI forgets a prompt whose first request fails, so a bare "continue" would find no task.
     if (agent_ == AcpAgent::gemini && is_ready() && !prompt.called_tool) {
       prompt.blocks.insert(prompt.blocks.end(), unsent_.begin(), unsent_.end());

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "agent_environment.hpp"
 #include "base/os/fd.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
 
 namespace tabq::agents {
 namespace {

@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <fstream>
 
-#include "agent_environment.hpp"
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "tabq/tabq.hpp"
 #include "tools/agents/terminal/profiles/json_env.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
 
 namespace tabq::agents {
 namespace {

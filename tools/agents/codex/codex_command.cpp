@@ -60,19 +60,14 @@ constexpr std::array codex_flags{
     CodexFlag{"--listen", FlagUse::idle, true, false},
 };
 
-struct UnusableFlag {
-  std::string_view names;
-  std::string_view reason;
-};
-
 constexpr std::array unusable_flags{
-    UnusableFlag{"--cd -C --worktree --cloud --env --remote --remote-auth-token-env",
-                 "Codex would work outside the item's directory"},
-    UnusableFlag{"--trust", "it would save the trust of a workspace in Codex's settings"},
-    UnusableFlag{"--oss --local-provider",
+    RefusedFlag{"--cd -C --worktree --cloud --env --remote --remote-auth-token-env",
+                 needs_own_directory},
+    RefusedFlag{"--trust", "it would save the trust of a workspace in Codex's settings"},
+    RefusedFlag{"--oss --local-provider",
                  "`codex app-server` ignores it. Use -c model_provider=ollama (or lmstudio) and -m MODEL"},
-    UnusableFlag{"--output-last-message -o", "`tabq tail` and `tabq log` have each item's last words"},
-    UnusableFlag{
+    RefusedFlag{"--output-last-message -o", "`tabq tail` and `tabq log` have each item's last words"},
+    RefusedFlag{
         "--ignore-user-config --ignore-rules --cyber-access-program",
         "`codex app-server` has nothing like it. Leave it out, or run `codex exec` with --driver command"},
 };
@@ -97,13 +92,7 @@ std::string_view flag_in(std::string_view word) {
 }
 
 [[noreturn]] void refuse_word(std::string_view word) {
-  if (!word.starts_with('-')) {
-    fail(Code::invalid,
-         "the driver codex cannot use the argument \"{}\": each item is the prompt of a new conversation. To "
-         "put "
-         "words before every item, set `prefix`",
-         word);
-  }
+  if (!word.starts_with('-')) refuse_operand("codex", word);
   const auto name = flag_in(word);
   const auto* known =
       std::ranges::find_if(unusable_flags, [&](const auto& each) { return is_flag(name, each.names); });

@@ -28,10 +28,6 @@ constexpr std::string_view refusal_words =
     "Rejected(|patch rejected|rejected by |reject command|blocked by PreToolUse hook|requires approval, but|"
     "rejected due to unacceptable risk";
 
-bool has_any(std::string_view text, std::string_view words) {
-  return std::ranges::any_of(split(words, '|'), [&](std::string_view word) { return mentions(text, word); });
-}
-
 /// Returns the start and the end of a long output, where a command says why it failed.
 std::string output_ends(std::string_view output) {
   if (output.size() <= 2 * TextTail::max_bytes) return std::string(output);
@@ -56,14 +52,8 @@ std::string describe_raw_call(const Json& item) {
   const auto name = text_member(item, "name");
   const auto input = text_member(item, item.contains("input") ? "input" : "arguments");
   if (name == "apply_patch") return describe_patch(input);
-  std::string command;
-  const auto on_arguments = [&](const Json& arguments) {
-    command = text_member(arguments, arguments.contains("cmd") ? "cmd" : "command");
-  };
-  const auto ignore = [](std::string_view /*text*/) {};
-  auto line = std::string(input);
-  std::ranges::replace(line, '\n', ' ');
-  JsonLineReader().feed(line + '\n', on_arguments, ignore, ignore);
+  const Json arguments = parse_object(std::string(input));
+  const auto command = text_member(arguments, arguments.contains("cmd") ? "cmd" : "command");
   if (command.starts_with("apply_patch")) return describe_patch(command);
   return command.empty() ? fmt::format("{}: {}", name, input) : describe_command(command);
 }
@@ -90,7 +80,7 @@ CodexDenials::Call& CodexDenials::call(std::string_view id) {
 
 bool CodexDenials::blames_sandbox(std::string_view output) const {
   const auto ends = output_ends(output);
-  return (sandboxed_ && has_any(ends, sandbox_words)) || (offline_ && has_any(ends, offline_words));
+  return (sandboxed_ && mentions_any(ends, sandbox_words)) || (offline_ && mentions_any(ends, offline_words));
 }
 
 void CodexDenials::record(const Call& call, bool denied, std::string_view reason) {
@@ -107,7 +97,7 @@ void CodexDenials::on_finished_item(const Json& item, std::string_view tool) {
   finished.shown = true;
   const auto status = text_member(item, "status");
   const bool refused =
-      has_any(text_member(member(item, "error"), "message").substr(0, call_bytes), refusal_words);
+      mentions_any(text_member(member(item, "error"), "message").substr(0, call_bytes), refusal_words);
   const bool stopped = blames_sandbox(text_member(item, "aggregatedOutput"));
   record(finished, status == "declined" || (status == "failed" && (refused || stopped)), {});
 }
@@ -131,10 +121,10 @@ void CodexDenials::on_raw_item(const Json& item) {
   const auto output = content_text(member(item, "output"));
   // What a tool printed follows a header, and is never taken for a refusal.
   const auto header = std::string_view(output).substr(0, std::min(output.find("Output:"), call_bytes));
-  const bool failed = has_any(header, "exited with code |exit code: |script failed") &&
-                      !has_any(header, "exited with code 0|exit code: 0");
-  const bool refused = has_any(header, refusal_words) && !header.starts_with('{');
-  const bool script_refused = has_any(header, "script failed") && has_any(output_ends(output), refusal_words);
+  const bool failed = mentions_any(header, "exited with code |exit code: |script failed") &&
+                      !mentions_any(header, "exited with code 0|exit code: 0");
+  const bool refused = mentions_any(header, refusal_words) && !header.starts_with('{');
+  const bool script_refused = mentions_any(header, "script failed") && mentions_any(output_ends(output), refusal_words);
   record(made, refused || script_refused || (failed && blames_sandbox(output)), output);
 }
 

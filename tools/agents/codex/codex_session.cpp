@@ -64,7 +64,6 @@ class CodexSession final : public RpcSession {
   struct OpenRequest {
     Json id;
     CodexRequest request;
-    std::size_t bytes;
     std::vector<Answer> answers;
   };
 
@@ -193,7 +192,7 @@ class CodexSession final : public RpcSession {
   Instant on_timer() override {
     if (!turn_.goal_wait_ends) return no_deadline;
     const Millis left = *turn_.goal_wait_ends - clock::monotonic();
-    if (left > Millis(0)) return Instant::clock::now() + clock::nap(left);
+    if (left > Millis(0)) return wake_after(left);
     turn_.goal_wait_ends.reset();
     goal_active_ = false;
     end_if_idle();
@@ -223,13 +222,12 @@ class CodexSession final : public RpcSession {
     if (request->questions.empty())
       report_denial(request->call_id, request->tool.empty() ? method : request->tool);
     denials_.on_asked(request->call_id);
-    const auto bytes = compact_json(id).size() + compact_json(params).size();
-    ask_next(std::make_shared<OpenRequest>(OpenRequest{id, std::move(*request), bytes}));
+    ask_next(std::make_shared<OpenRequest>(OpenRequest{id, std::move(*request)}));
     return true;
   }
 
   void ask_next(const std::shared_ptr<OpenRequest>& open) {
-    auto& [id, request, bytes, answers] = *open;
+    auto& [id, request, answers] = *open;
     if (answers.size() < request.questions.size() &&
         (answers.empty() || answers.back().reply != Reply::deny)) {
       auto question = std::move(request.questions[answers.size()]);
@@ -238,7 +236,7 @@ class CodexSession final : public RpcSession {
         open->answers.push_back(answer);
         ask_next(open);
       };
-      return ask(std::move(question), on_answer, request.call_id, request.tool, bytes);
+      return ask(std::move(question), on_answer, request.call_id, request.tool);
     }
     // The words go first, so that the model reads them together with the denial.
     std::string words;

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "base/text/strings.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -76,7 +76,7 @@ TurnVerdict CodexUsage::judge_error(const Json& error) const {
   const auto status = detailed ? count_member(info.front(), "httpStatusCode") : 0;
   auto verdict = judge_failure(static_cast<std::int64_t>(status), text.empty() ? "the turn failed" : text);
   for (const auto& [kind, names] : error_names) {
-    if (status < 400 && std::ranges::count(split(names, ' '), name) > 0) verdict.kind = kind;
+    if (status < 400 && is_listed(names, name)) verdict.kind = kind;
   }
   if (verdict.kind != TurnVerdict::Kind::limit) return verdict;
   verdict.resets_at = time_from_seconds(limit_.resets_at);

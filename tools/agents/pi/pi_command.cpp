@@ -1,8 +1,8 @@
 #include "pi_command.hpp"
 
 #include <array>
-#include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "base/text/fail.hpp"
 #include "tools/agents/protocol/agent_command.hpp"
@@ -14,14 +14,9 @@ using Words = std::vector<std::string>;
 
 /// The flags that take no value. Any other takes the next word, even one that an extension defines.
 constexpr std::string_view switches =
-    "-- -p --print --no-session -nt --no-tools -nbt --no-builtin-tools -ne --no-extensions --no-mcp -ns "
+    "-p --print --no-session -nt --no-tools -nbt --no-builtin-tools -ne --no-extensions --no-mcp -ns "
     "--no-skills -np --no-prompt-templates --no-themes -nc --no-context-files --verbose -a --approve -na "
     "--no-approve --offline";
-
-struct RefusedFlag {
-  std::string_view names;
-  std::string_view reason;
-};
 
 constexpr std::array refused_flags{
     RefusedFlag{"-c --continue -r --resume --session --session-id",
@@ -30,24 +25,11 @@ constexpr std::array refused_flags{
 };
 
 void refuse_unusable(const Words& command) {
-  // Behind an unknown wrapper, short flags and operands may be the wrapper's own.
   const bool direct = runs_pi(command);
   const auto arguments = agent_arguments(command);
-  bool takes_value = false;
-  for (const std::string& word : arguments) {
-    for (const auto& [names, reason] : refused_flags) {
-      if (is_flag(word, names) && (direct || word.starts_with("--")))
-        fail(Code::invalid, "the driver pi cannot use {}: {}", word, reason);
-    }
-    // RPC mode ignores such a prompt.
-    if (direct && !word.starts_with('-') && !takes_value) {
-      fail(Code::invalid,
-           "the driver pi cannot use the argument \"{}\": each item is the prompt. To put words before every "
-           "item, set `prefix`",
-           word);
-    }
-    takes_value = word.starts_with('-') && word.find('=') == word.npos && !is_flag(word, switches);
-  }
+  refuse_flags("pi", arguments, refused_flags, direct);
+  // RPC mode ignores such a prompt. Behind an unknown wrapper, it may be the wrapper's own operand.
+  if (const auto at = first_operand(arguments, switches); direct && at < arguments.size()) refuse_operand("pi", arguments[at]);
   for (const auto mode : flag_values(arguments, "--mode")) {
     if (mode != "rpc")
       fail(Code::invalid, "the driver pi needs --mode rpc, not \"{}\"; leave it out, or use --driver command",
@@ -60,10 +42,8 @@ void refuse_unusable(const Words& command) {
 bool runs_pi(const Words& command) { return runs_agent(command, "pi"); }
 
 Words with_pi_flags(Words command, const Words& flags) {
-  // Only the end is sure to be past the arguments of an unknown wrapper.
-  const auto at = runs_pi(command) ? first_argument_at(command) : command.size();
-  command.insert(command.begin() + static_cast<std::ptrdiff_t>(at), flags.begin(), flags.end());
-  return command;
+  const bool direct = runs_pi(command);
+  return with_arguments(std::move(command), flags, direct);
 }
 
 Words pi_rpc_command(const Words& command) {

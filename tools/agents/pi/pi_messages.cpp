@@ -8,6 +8,7 @@
 
 #include "base/text/strings.hpp"
 #include "tools/agents/piped/excerpts.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -16,10 +17,6 @@ namespace {
 constexpr std::string_view refusals = "refusal sensitive content_filter SAFETY PROHIBITED_CONTENT BLOCKLIST";
 /// What pi says of a stream that broke off.
 constexpr std::string_view broken_stream_words = "terminated|stream ended|ended without|network_error";
-
-bool is_listed(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, ' '), word) > 0;
-}
 
 /// pi writes "429: body", "429 body" or "Provider API error (429): body". Returns 0 for any other form.
 int http_status(std::string_view error) {
@@ -36,9 +33,8 @@ TurnVerdict judge_error(const Json& message) {
   if (is_listed(refusals, text_member(message, "rawStopReason"))) return refused_reply(error);
   const int status = http_status(error);
   auto verdict = judge_failure(status, error.empty() ? "pi gave no reason for an error" : error);
-  const auto is_mentioned = [&](std::string_view word) { return mentions(verdict.detail, word); };
   if (status == 0 && verdict.kind == TurnVerdict::Kind::error &&
-      std::ranges::any_of(split(broken_stream_words, '|'), is_mentioned)) {
+      mentions_any(verdict.detail, broken_stream_words)) {
     verdict.kind = TurnVerdict::Kind::transient;
   }
   return verdict;
@@ -62,8 +58,7 @@ TurnVerdict judge_pi_message(const Json& message) {
   const auto reply = pi_content_text(message);
   if (stop == "stop") return judge_reply(reply);
   if (stop == "length") return cut_off_reply(stop, reply);
-  return {TurnVerdict::Kind::error,
-          TextTail(reply).after(fmt::format("the turn ended early ({})", text_head(stop, 100)))};
+  return ended_early(stop, reply);
 }
 
 std::optional<UsageReport> pi_usage(const Json& holder) {

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <optional>
 
-#include "base/os/environment.hpp"
 #include "base/os/fd.hpp"
 #include "base/text/strings.hpp"
 #include "pi_command.hpp"
@@ -21,23 +20,11 @@ constexpr std::string_view files_that_need_trust =
     ".pi/APPEND_SYSTEM.md .agents/skills";
 constexpr std::size_t max_settings_bytes = std::size_t{4} << 20;
 
-/// The value that pi gets, which an `env` in the command may set.
-std::string variable_of(const AgentSpec& spec, const std::string& name) {
-  auto entries = environment_with(spec.env);
-  const auto launchers = std::span(spec.command).first(first_argument_at(spec.command));
-  entries.insert(entries.end(), launchers.begin(), launchers.end());
-  std::string value;
-  for (const auto& entry : entries) {
-    if (entry.starts_with(name + "=")) value = entry.substr(name.size() + 1);
-  }
-  return value;
-}
-
 fs::path settings_folder(const AgentSpec& spec) {
   const auto given = flag_values(agent_arguments(spec.command), "--agent-dir");
-  auto folder = given.empty() ? variable_of(spec, "PI_CODING_AGENT_DIR") : std::string(given.back());
+  auto folder = given.empty() ? agent_variable(spec, "PI_CODING_AGENT_DIR") : std::string(given.back());
   if (folder.empty()) folder = "~/.pi/agent";
-  if (folder == "~" || folder.starts_with("~/")) folder.replace(0, 1, variable_of(spec, "HOME"));
+  if (folder == "~" || folder.starts_with("~/")) folder.replace(0, 1, agent_variable(spec, "HOME"));
   return fs::path(spec.directory) / folder;
 }
 

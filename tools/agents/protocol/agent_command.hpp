@@ -23,6 +23,7 @@ std::string program_name(const std::vector<std::string>& command);
 
 /// The value of a variable as the agent gets it, which an `env` in the command may set.
 std::string agent_variable(const AgentSpec& spec, const std::string& name);
+void set_agent_variable(AgentSpec& spec, const std::string& name, const std::string& value);
 
 /// Whether `word` is one of `words`, which have spaces between them.
 bool is_listed(std::string_view words, std::string_view word);
