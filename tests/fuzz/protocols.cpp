@@ -80,7 +80,8 @@ class Run {
       cancelled_ = in_turn_;
       session_->cancel();
     }
-    if (action == 'x') script_.exit = rest.empty() ? ProcessExit{0, "exit status 0"} : ProcessExit{{}, "killed"};
+    if (action == 'x')
+      script_.exit = rest.empty() ? ProcessExit{0, "exit status 0"} : ProcessExit{{}, "killed"};
     if (action == 'e') print(Stream::errors, rest);
     serve();
   }
@@ -141,22 +142,26 @@ class Run {
     const Json& claude = member(member(message, "response"), "response");
     const Json& result = member(message, "result");
     const auto decision = text_member(result, "decision");
-    require(!claude.contains("updatedPermissions") && !member(result, "decision").contains("acceptWithExecpolicyAmendment") &&
-                decision != "acceptForSession" && decision != "approved_for_session" && member(result, "scope") != "session",
+    require(!claude.contains("updatedPermissions") &&
+                !member(result, "decision").contains("acceptWithExecpolicyAmendment") &&
+                decision != "acceptForSession" && decision != "approved_for_session" &&
+                member(result, "scope") != "session",
             "nothing is allowed for longer than once");
-    const bool allows = member(claude, "behavior") == "allow" || decision == "accept" || decision == "approved" ||
-                        member(result, "action") == "accept" || !member(result, "permissions").empty() ||
-                        member(message, "confirmed") == true;
+    const bool allows = member(claude, "behavior") == "allow" || decision == "accept" ||
+                        decision == "approved" || member(result, "action") == "accept" ||
+                        !member(result, "permissions").empty() || member(message, "confirmed") == true;
     require(!allows || may_allow_, "nothing is allowed but by an answer");
     if (const Json& option = member(member(result, "outcome"), "optionId"); !option.is_null()) {
       const auto is = [&](const char* kind) { return options_.contains({option.dump(), kind}); };
-      require(is("reject_once") || (may_allow_ && is("allow_once")), "an option is chosen for this once, as answered");
+      require(is("reject_once") || (may_allow_ && is("allow_once")),
+              "an option is chosen for this once, as answered");
     }
   }
 
   void on_end(bool interrupted) {
     require(std::exchange(in_turn_, false), "a turn ends once");
-    require(std::exchange(cancelled_, false) == interrupted, "a turn is interrupted just if it was cancelled");
+    require(std::exchange(cancelled_, false) == interrupted,
+            "a turn is interrupted just if it was cancelled");
     open_.clear();
   }
 
@@ -168,7 +173,8 @@ class Run {
   void on(const ItemEnded& ended) { on_end(ended.outcome == Outcome::interrupted); }
   void on(const ItemReleased& /*released*/) { on_end(false); }
   void on(const QuestionAsked& question) {
-    require(in_turn_ && open_.emplace(question.request, question.kind).second, "a question is new, and in a turn");
+    require(in_turn_ && open_.emplace(question.request, question.kind).second,
+            "a question is new, and in a turn");
     require(open_.size() <= 64, "the open questions are bounded");
   }
   void on(const QuestionWithdrawn& question) { open_.erase(question.request); }
@@ -176,7 +182,9 @@ class Run {
     require(in_turn_ && denied.tool.size() < 300 && denied.tool.find('\n') == std::string::npos,
             "a denial is one short line, in a turn");
   }
-  static void on(const UsageReport& usage) { require(usage.cost_usd.value_or(0) >= 0, "a cost is not negative"); }
+  static void on(const UsageReport& usage) {
+    require(usage.cost_usd.value_or(0) >= 0, "a cost is not negative");
+  }
   static void on(const auto& /*other*/) {}
 
   Script script_;

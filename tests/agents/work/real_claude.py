@@ -129,7 +129,9 @@ def test_a_revision_resumes_the_conversation_or_gets_a_recap(project, checkout, 
     (after,) = project.json("review")
     assert after["usage"] == pytest.approx({name: 2 * used for name, used in before["usage"].items()})
     last = model_requests()[-1]
-    assert ("SAY<First.>" in last["prompt"], last["earlier"]) == ((True, []) if forgotten else (False, ["SAY<First.>"]))
+    assert ("SAY<First.>" in last["prompt"], last["earlier"]) == (
+        (True, []) if forgotten else (False, ["SAY<First.>"])
+    )
 
 
 def test_the_rules_of_a_trusted_checkout_apply_in_its_workspace(project, checkout):

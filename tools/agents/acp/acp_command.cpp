@@ -24,7 +24,7 @@ constexpr std::array gemini_unusable{
     RefusedFlag{"-w --worktree", needs_own_directory},
     RefusedFlag{"-o --output-format", "the output is the protocol's; leave it out, or use --driver command"},
     RefusedFlag{"-s --sandbox",
-                 "Gemini CLI would take the protocol's first message for a prompt; use --driver terminal"},
+                "Gemini CLI would take the protocol's first message for a prompt; use --driver terminal"},
 };
 constexpr std::string_view gemini_switches =
     "--acp --experimental-acp -y --yolo -d --debug --skip-trust --screen-reader --raw-output "
@@ -86,9 +86,8 @@ AcpCommand gemini_command(const Words& command) {
 AcpCommand opencode_command(const Words& command) {
   const auto arguments = agent_arguments(command);
   refuse_unusable(arguments, opencode_unusable, opencode_switches);
-  AcpCommand opencode{
-      AcpAgent::opencode,
-      with_arguments(without_flags(command, opencode_auto, "-m --model --agent"), {"acp"})};
+  AcpCommand opencode{AcpAgent::opencode,
+                      with_arguments(without_flags(command, opencode_auto, "-m --model --agent"), {"acp"})};
   for (const auto model : flag_values(arguments, "-m --model"))
     opencode.options.push_back({"--model", "model", std::string(model)});
   for (const auto agent : flag_values(arguments, "--agent"))

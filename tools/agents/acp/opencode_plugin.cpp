@@ -9,8 +9,8 @@
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "tabq/tabq.hpp"
-#include "tools/agents/terminal/profiles/json_env.hpp"
 #include "tools/agents/protocol/agent_command.hpp"
+#include "tools/agents/terminal/profiles/json_env.hpp"
 
 namespace tabq::agents {
 namespace {

@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents/protocol PRIVATE tools/agents/terminal/profiles Boost::headers)
+tabq_folder(PUBLIC tools/agents/protocol PRIVATE tools/agents/trust tools/agents/terminal/profiles Boost::headers)

@@ -30,8 +30,7 @@ constexpr std::array stream_flags{
 };
 
 constexpr std::array refused_flags{
-    RefusedFlag{"--worktree -w --tmux --cloud --environment --desktop",
-                needs_own_directory},
+    RefusedFlag{"--worktree -w --tmux --cloud --environment --desktop", needs_own_directory},
     RefusedFlag{"--bg --background", "Claude Code would exit before the work is done"},
     RefusedFlag{"--session-id", needs_own_conversation},
 };

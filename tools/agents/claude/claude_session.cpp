@@ -15,7 +15,9 @@
 #include "claude_tools.hpp"
 #include "claude_usage.hpp"
 #include "tabq/clock.hpp"
+#include "tools/agents/protocol/agent_command.hpp"
 #include "tools/agents/protocol/protocol_session.hpp"
+#include "tools/agents/trust/trust.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -34,7 +36,8 @@ constexpr std::string_view initialize_id = "tabq-initialize";
 constexpr std::string_view usage_id = "tabq-usage";
 
 AgentSpec stream_spec(AgentSpec spec) {
-  spec.command = with_stream_flags(std::move(spec.command));
+  spec.command =
+      with_arguments(with_stream_flags(spec.command), claude_project_rules(spec), runs_claude(spec.command));
   spec.env.emplace_back("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1");
   return spec;
 }
@@ -283,8 +286,7 @@ class ClaudeSession final : public ProtocolSession {
         return deny(
             id, answers.empty() ? given.text : "The user answered only " + json_line(answers) + given.text);
       answers[text_member(answered["questions"][index], "question")] = given.text;
-      if (index + 1 < answered["questions"].size())
-        return ask_user(id, call_id, answered, index + 1);
+      if (index + 1 < answered["questions"].size()) return ask_user(id, call_id, answered, index + 1);
       decide(id, {{"behavior", "allow"}, {"updatedInput", std::move(answered)}});
     };
     ask(std::move(question), on_answer, call_id, tool);

@@ -61,11 +61,10 @@ constexpr std::array codex_flags{
 };
 
 constexpr std::array unusable_flags{
-    RefusedFlag{"--cd -C --worktree --cloud --env --remote --remote-auth-token-env",
-                 needs_own_directory},
+    RefusedFlag{"--cd -C --worktree --cloud --env --remote --remote-auth-token-env", needs_own_directory},
     RefusedFlag{"--trust", "it would save the trust of a workspace in Codex's settings"},
     RefusedFlag{"--oss --local-provider",
-                 "`codex app-server` ignores it. Use -c model_provider=ollama (or lmstudio) and -m MODEL"},
+                "`codex app-server` ignores it. Use -c model_provider=ollama (or lmstudio) and -m MODEL"},
     RefusedFlag{"--output-last-message -o", "`tabq tail` and `tabq log` have each item's last words"},
     RefusedFlag{
         "--ignore-user-config --ignore-rules --cyber-access-program",

@@ -124,7 +124,8 @@ void CodexDenials::on_raw_item(const Json& item) {
   const bool failed = mentions_any(header, "exited with code |exit code: |script failed") &&
                       !mentions_any(header, "exited with code 0|exit code: 0");
   const bool refused = mentions_any(header, refusal_words) && !header.starts_with('{');
-  const bool script_refused = mentions_any(header, "script failed") && mentions_any(output_ends(output), refusal_words);
+  const bool script_refused =
+      mentions_any(header, "script failed") && mentions_any(output_ends(output), refusal_words);
   record(made, refused || script_refused || (failed && blames_sandbox(output)), output);
 }
 

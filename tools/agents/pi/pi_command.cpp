@@ -29,7 +29,9 @@ void refuse_unusable(const Words& command) {
   const auto arguments = agent_arguments(command);
   refuse_flags("pi", arguments, refused_flags, direct);
   // RPC mode ignores such a prompt. Behind an unknown wrapper, it may be the wrapper's own operand.
-  if (const auto at = first_operand(arguments, switches); direct && at < arguments.size()) refuse_operand("pi", arguments[at]);
+  auto operand = first_operand(arguments, switches);
+  if (operand < arguments.size() && arguments[operand] == "--") ++operand;
+  if (direct && operand < arguments.size()) refuse_operand("pi", arguments[operand]);
   for (const auto mode : flag_values(arguments, "--mode")) {
     if (mode != "rpc")
       fail(Code::invalid, "the driver pi needs --mode rpc, not \"{}\"; leave it out, or use --driver command",

@@ -51,7 +51,9 @@ bool is_listed(std::string_view words, std::string_view word) {
   return !word.empty() && std::ranges::count(split(words, ' '), word) > 0;
 }
 
-bool is_flag(std::string_view word, std::string_view names) { return is_listed(names, word.substr(0, word.find('='))); }
+bool is_flag(std::string_view word, std::string_view names) {
+  return is_listed(names, word.substr(0, word.find('=')));
+}
 
 std::vector<std::string_view> flag_values(std::span<const std::string> arguments, std::string_view names) {
   std::vector<std::string_view> values;
@@ -98,11 +100,13 @@ std::size_t first_operand(std::span<const std::string> arguments, std::string_vi
   return arguments.size();
 }
 
-void refuse_flags(std::string_view driver, std::span<const std::string> arguments, std::span<const RefusedFlag> flags, bool direct) {
+void refuse_flags(std::string_view driver, std::span<const std::string> arguments,
+                  std::span<const RefusedFlag> flags, bool direct) {
   for (const auto& word : arguments) {
     for (const auto& [names, reason] : flags) {
       if (is_flag(word, names) && !word.ends_with("=false") && (direct || word.starts_with("--")))
-        fail(Code::invalid, "the driver {} cannot use {}: {}", driver, word.substr(0, word.find('=')), reason);
+        fail(Code::invalid, "the driver {} cannot use {}: {}", driver, word.substr(0, word.find('=')),
+             reason);
     }
   }
 }

@@ -38,9 +38,10 @@ std::vector<std::string_view> flag_values(std::span<const std::string> arguments
 std::vector<std::string> without_flags(const std::vector<std::string>& command, std::string_view switches,
                                        std::string_view valued = {});
 
-/// Returns the command with `words` before the agent's own arguments, none of which can then take them for its
-/// values. Unless `direct`, the program is an unknown wrapper, and they go at the end.
-std::vector<std::string> with_arguments(std::vector<std::string> command, const std::vector<std::string>& words, bool direct = true);
+/// Returns the command with `words` before the agent's own arguments, none of which can then take them for
+/// its values. Unless `direct`, the program is an unknown wrapper, and they go at the end.
+std::vector<std::string> with_arguments(std::vector<std::string> command,
+                                        const std::vector<std::string>& words, bool direct = true);
 
 /// Returns the index of the first argument that is neither a flag nor a flag's value, or their count.
 /// `switches` are the flags that take no value.
@@ -51,13 +52,15 @@ struct RefusedFlag {
   std::string_view reason;
 };
 
-inline constexpr std::string_view needs_own_prompt = "each item is the prompt. To put words before every item, set `prefix`";
+inline constexpr std::string_view needs_own_prompt =
+    "each item is the prompt. To put words before every item, set `prefix`";
 inline constexpr std::string_view needs_own_conversation = "each item needs a conversation of its own";
 inline constexpr std::string_view needs_own_directory = "the agent would work outside the item's directory";
 
-/// Throws Code::invalid if one of `flags` is among the arguments. Unless `direct`, a short flag may be an unknown
-/// wrapper's, so only long ones count.
-void refuse_flags(std::string_view driver, std::span<const std::string> arguments, std::span<const RefusedFlag> flags, bool direct = true);
+/// Throws Code::invalid if one of `flags` is among the arguments. Unless `direct`, a short flag may be an
+/// unknown wrapper's, so only long ones count.
+void refuse_flags(std::string_view driver, std::span<const std::string> arguments,
+                  std::span<const RefusedFlag> flags, bool direct = true);
 /// Throws Code::invalid for an argument that the agent would take for a prompt.
 [[noreturn]] void refuse_operand(std::string_view driver, std::string_view word);
 

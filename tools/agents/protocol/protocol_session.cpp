@@ -245,7 +245,8 @@ void ProtocolSession::report_denial(std::string_view call_id, std::string_view d
 
 void ProtocolSession::finish(TurnVerdict verdict) {
   using Kind = TurnVerdict::Kind;
-  if (verdict.kind == Kind::unusable || (verdict.kind == Kind::error && !ready_)) return release_and_pause(verdict.detail);
+  if (verdict.kind == Kind::unusable || (verdict.kind == Kind::error && !ready_))
+    return release_and_pause(verdict.detail);
   end_turn(status_of(std::move(verdict)));
 }
 

@@ -52,9 +52,7 @@ void RpcSession::respond_error(const Json& id, int code, std::string_view messag
   post_rpc({{"id", id}, {"error", {{"code", code}, {"message", message}}}});
 }
 
-void RpcSession::fail_turn(const RpcError& error) {
-  finish(judge_failure(error.code, error.message));
-}
+void RpcSession::fail_turn(const RpcError& error) { finish(judge_failure(error.code, error.message)); }
 
 void RpcSession::on_message(const Json& message) {
   const Json& id = member(message, "id");

@@ -95,7 +95,8 @@ TurnVerdict refused_reply(std::string_view reply) {
 }
 
 TurnVerdict ended_early(std::string_view reason, std::string_view reply) {
-  return {VerdictKind::error, TextTail(reply).after(fmt::format("the turn ended early ({})", text_head(reason, 100)))};
+  return {VerdictKind::error,
+          TextTail(reply).after(fmt::format("the turn ended early ({})", text_head(reason, 100)))};
 }
 
 TurnVerdict swallowed_prompt(std::string_view reply) {
