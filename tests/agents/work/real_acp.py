@@ -14,7 +14,8 @@ both = only("gemini-acp", "opencode-acp")
 # Reads pairs of a type's name and a value, and prints what does not fit the schema.
 VALIDATOR = """
 const [ajv, schema] = process.argv.slice(1);
-const validator = new (require(ajv))({ strict: false, validateFormats: false }).addSchema(require(schema), "acp");
+const validator = new (require(ajv))({ strict: false, validateFormats: false });
+validator.addSchema(require(schema), "acp");
 for (const [type, value] of JSON.parse(require("fs").readFileSync(0)))
   if (!validator.validate(`acp#/$defs/${type}`, value)) console.log(type, validator.errorsText());
 """
@@ -81,9 +82,9 @@ def test_the_protocols_example_agent_works_and_gets_only_valid_messages(project,
 
 
 def test_a_third_partys_agent_is_guessed_and_works(project, checkout):
-    good, empty = project.add("WRITE<a.txt=good>"), project.add("EMPTY")
-    project.run("work", "--", node_modules("pi-acp") / ".bin/pi-acp", status=1, timeout=WORK_S)
-    assert outcomes(project) == {good: "ok", empty: "error"}
+    id = project.add("WRITE<a.txt=good>")
+    project.run("work", "--", node_modules("pi-acp") / ".bin/pi-acp", timeout=WORK_S)
+    assert outcomes(project) == {id: "ok"}
     assert checkout.show("a.txt").strip() == "good"
 
 
@@ -105,6 +106,15 @@ def test_a_conversation_goes_on_in_another_workspace(project, checkout, driven, 
     assert (files.pop(waiting), list(files.values())) == ([], [["a.txt", "b.txt"]])
     (revision,) = (each for each in model_requests() if "b.txt" in (each["prompt"] or ""))
     assert revision["earlier"] == ["WRITE<a.txt=first>"]
+
+
+@both
+def test_a_reply_that_ends_early_is_an_error_although_the_agent_says_end_turn(project, checkout, driven):
+    project.add("CUTOFF")
+    project.add("REFUSE")
+    project.run(*driven.work(), status=1, timeout=WORK_S)
+    cut_off, refused = sorted(project.json("review"), key=lambda entry: entry["id"])
+    assert "cut off" in cut_off["detail"] and "refused" in refused["detail"]
 
 
 @pytest.mark.parametrize("flags", [["--yolo"], ["--yolo", "--skip-trust"]])

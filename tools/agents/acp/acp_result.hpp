@@ -11,8 +11,8 @@
 
 namespace tabq::agents {
 
-/// `reason` is a stopReason, or the `finish` of OpenCode's last step. `reply` is the text after the last tool
-/// call.
+/// `reason` is a stopReason, or an agent's own word for an incomplete response. `reply` is the text after the
+/// last tool call.
 TurnVerdict judge_stop(std::string_view reason, std::string_view reply);
 
 /// `status` is the failure's HTTP status if that is known from elsewhere, and else 0.

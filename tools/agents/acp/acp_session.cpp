@@ -17,13 +17,12 @@
 #include "acp_form.hpp"
 #include "acp_result.hpp"
 #include "acp_tools.hpp"
-#include "base/os/environment.hpp"
 #include "base/text/strings.hpp"
 #include "gemini_chats.hpp"
+#include "gemini_launch.hpp"
 #include "opencode_plugin.hpp"
 #include "tools/agents/protocol/agent_command.hpp"
 #include "tools/agents/protocol/rpc_session.hpp"
-#include "tools/agents/trust/trust.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -55,12 +54,8 @@ std::string agent_title(const AcpCommand& command) {
 
 AgentSpec acp_spec(AgentSpec spec, const AcpCommand& command) {
   spec.command = command.words;
+  if (command.agent == AcpAgent::gemini) prepare_gemini(spec);
   if (command.agent == AcpAgent::opencode) add_opencode_plugin(spec);
-  // In a folder that it does not trust, Gemini CLI ignores its approval mode and the project's settings.
-  if (command.agent == AcpAgent::gemini && environment("GEMINI_CLI_TRUST_WORKSPACE").empty() &&
-      trusted_folder(Profile::Trust::Settings::gemini, spec)) {
-    spec.env.emplace_back("GEMINI_CLI_TRUST_WORKSPACE=true");
-  }
   return spec;
 }
 
@@ -102,7 +97,7 @@ class AcpSession final : public RpcSession {
     bool denied = false;                 ///< A call was denied, and the agent has said nothing since.
     bool stream_broke = false;           ///< Gemini CLI tried a request again, and none has ended since.
     std::uint64_t gemini_tokens = 0;     ///< Of the requests that have ended.
-    std::string finish;                  ///< Why OpenCode's last request ended.
+    std::string finish;                  ///< Why the model's last response was incomplete, if that is known.
     std::uint64_t status = 0;            ///< The HTTP status of OpenCode's failure.
     std::optional<TurnVerdict> verdict;  ///< Set if tabq has cancelled the prompt in order to report this.
   };
@@ -130,6 +125,7 @@ class AcpSession final : public RpcSession {
   }
 
   void on_initialized(const Json& result) {
+    initialized_ = true;
     if (const Json& version = member(result, "protocolVersion"); version != acp_version) {
       return finish({VerdictKind::unusable,
                      fmt::format("{} speaks version {} of the Agent Client Protocol, and tabq version {}",
@@ -270,9 +266,7 @@ class AcpSession final : public RpcSession {
     auto prompt = end_prompt(result);
     if (prompt.verdict) return finish(*std::move(prompt.verdict));
     std::string_view stop = text_member(result, "stopReason");
-    if (stop == "end_turn" &&
-        (prompt.finish == "length" || prompt.finish == "content-filter" || prompt.finish == "error"))
-      stop = prompt.finish;
+    if (stop == "end_turn" && !prompt.finish.empty()) stop = prompt.finish;
     const auto reply = prompt.reply.text();
     const bool stopped_at_denial = prompt.denied && (stop == "end_turn" || stop == "cancelled");
     if (cancelling() || (stop != "end_turn" && !stopped_at_denial)) return finish(judge_stop(stop, reply));
@@ -332,7 +326,13 @@ class AcpSession final : public RpcSession {
     return true;
   }
 
-  void on_ended(const ProcessExit& /*exit*/, const std::string& /*how*/) override { end_prompt({}); }
+  void on_ended(const ProcessExit& /*exit*/, const std::string& /*how*/) override {
+    end_prompt({});
+    // The flag is not documented, so another version may refuse it.
+    auto words = spec().command;
+    if (!initialized_ && !cancelling() && std::erase(words, gemini_record_flag) > 0)
+      relaunch(std::move(words));
+  }
 
   // Notifications.
 
@@ -340,6 +340,13 @@ class AcpSession final : public RpcSession {
     const auto has = [&](std::string_view word) { return head.find(word) != head.npos; };
     return has(R"("session/update")") &&
            (!prompt_ || has(R"("tool_call_update")") || has(R"("user_message_chunk")"));
+  }
+
+  void on_message(const Json& message) override {
+    if (!prompt_ || text_member(message, "method") != gemini_record_method)
+      return RpcSession::on_message(message);
+    // A subagent's responses come too, but the turn's last one is never a subagent's.
+    prompt_->finish = recorded_finish(message);
   }
 
   void on_notification(std::string_view method, const Json& params) override {
@@ -470,7 +477,8 @@ class AcpSession final : public RpcSession {
   /// Over ACP, OpenCode gives only the tokens of a turn's last request, and nothing of its subagents'.
   void on_step(Prompt& prompt, const Json& step, bool own) {
     has_plugin_ = prompt.reached_model = true;
-    if (own) prompt.finish = text_head(text_member(step, "finish"), 100);
+    const auto why = text_member(step, "finish");
+    if (own) prompt.finish = is_listed("length content-filter error", why) ? why : "";
     auto usage = prompt_tokens({{"usage", step}}, agent_).value_or(UsageReport{});
     if (const Json& cost = member(step, "cost"); cost.is_number() && cost > 0)
       usage.cost_usd = cost.get<double>();
@@ -610,6 +618,7 @@ class AcpSession final : public RpcSession {
   AcpCommand command_;
   AcpAgent agent_;
   std::string session_;
+  bool initialized_ = false;
   bool replayed_reply_ = false;
   bool has_plugin_ = false;  ///< OpenCode's plugin reports the usage.
   /// The conversation's dollars so far. Empty after a resume until the agent says, so that none counts twice.

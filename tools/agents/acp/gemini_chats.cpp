@@ -21,9 +21,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 
 /// There is one folder for each directory in which Gemini CLI has run.
 std::vector<fs::path> project_folders(const AgentSpec& spec) {
-  auto home = agent_variable(spec, "GEMINI_CLI_HOME");
-  if (home.empty()) home = agent_variable(spec, "HOME");
-  return entries_of(fs::path(home) / ".gemini/tmp");
+  return entries_of(gemini_folder(spec) / "tmp");
 }
 
 /// A record's name ends with the start of the id, and its first line has all of it.
@@ -33,6 +31,11 @@ bool is_record_of(const fs::path& file, const std::string& conversation) {
 }
 
 }  // namespace
+
+fs::path gemini_folder(const AgentSpec& spec) {
+  const auto home = agent_variable(spec, "GEMINI_CLI_HOME");
+  return fs::path(home.empty() ? agent_variable(spec, "HOME") : home) / ".gemini";
+}
 
 std::optional<fs::path> find_gemini_chat(const AgentSpec& spec, const std::string& conversation) {
   std::optional<fs::path> newest;

@@ -9,6 +9,9 @@
 
 namespace tabq::agents {
 
+/// The folder of the user's settings and conversations.
+std::filesystem::path gemini_folder(const AgentSpec& spec);
+
 /// Returns the newest record of a conversation, from any directory.
 std::optional<std::filesystem::path> find_gemini_chat(const AgentSpec& spec, const std::string& conversation);
 

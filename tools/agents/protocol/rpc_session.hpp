@@ -32,6 +32,8 @@ class RpcSession : public ProtocolSession {
   virtual bool on_request(const Json& id, std::string_view method, const Json& params) = 0;
   virtual void on_notification(std::string_view method, const Json& params) = 0;
 
+  void on_message(const Json& message) override;
+
   /// At most one handler is called, once. Without `on_error`, an error goes to fail_turn(). Null `params` are
   /// left out.
   void call(std::string_view method, Json params, ResultHandler on_result = {}, ErrorHandler on_error = {});
@@ -48,7 +50,6 @@ class RpcSession : public ProtocolSession {
     ErrorHandler on_error;
   };
 
-  void on_message(const Json& message) final;
   void on_response(const Json& id, const Json& message);
   void post_rpc(Json message);
 

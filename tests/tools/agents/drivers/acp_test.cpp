@@ -31,7 +31,7 @@ class Acp : public RowTest {
   [[nodiscard]] AgentSpec spec_of(const std::string& program, const Command& flags = {}) const {
     auto named = spec(program == "gemini" ? "FAKE_NAME=gemini-cli" : "FAKE_NAME=OpenCode");
     const auto path = home + "/" + program;
-    std::ofstream(path) << fmt::format("#!/bin/sh\nexec {}\n", fmt::join(named.command, " "));
+    std::ofstream(path) << fmt::format("#!/bin/sh\nexec {} \"$@\"\n", fmt::join(named.command, " "));
     std::filesystem::permissions(path, std::filesystem::perms::owner_all);
     named.command = {"env", "HOME=" + home, path};
     named.command.insert(named.command.end(), flags.begin(), flags.end());
@@ -310,6 +310,20 @@ TEST_P(Acp, AReplyThatGeminiGaveUpIsCutOff) {
             "error: the reply was cut off (the stream broke): Second");
   EXPECT_EQ(gemini.turn(script(retried + R"({"sessionUpdate": "usage_update"},)" + end_turn)),
             "done: Second");
+}
+
+TEST_P(Acp, GeminisRecordedResponsesTellAnIncompleteReply) {
+  const auto ending = [&](const std::string& reason, const std::string& start = "") {
+    auto launch = spec_of("gemini");
+    launch.env.push_back("FAKE_START=" + start);
+    return DrivenSession("acp", launch).turn("DO RECORDED " + reason);
+  };
+  EXPECT_EQ(ending("STOP"), "done: Half");
+  EXPECT_EQ(ending("MAX_TOKENS"), "error: the reply was cut off (max_tokens): Half");
+  EXPECT_EQ(ending("SAFETY"), "error: the model refused: Half");
+  EXPECT_EQ(ending("STOP", "unrecorded"), "done: Half");
+  write(".gemini/settings.json", R"({"security": {"auth": {"selectedType": "oauth-personal"}}} // Mine)");
+  EXPECT_EQ(ending("MAX_TOKENS"), "done: Half");
 }
 
 TEST_P(Acp, GeminisApprovalModeNeedsATrustedCheckout) {

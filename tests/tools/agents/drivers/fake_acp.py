@@ -8,10 +8,12 @@ A string is part of the reply. With no end, it waits to be cancelled.
 import json
 import os
 import re
+import sys
 
 from fake_agent import MODEL, OLD_CONVERSATION, FakeAgent
 
 NAME = os.getenv("FAKE_NAME", "fake")
+RECORDS = "--record-responses=/dev/stdout" in sys.argv
 STOPS = {"done": "end_turn", "cut_off": "max_tokens", "refused": "refusal", "cancelled": "cancelled"}
 # The ids and names say nothing, as only the kind may decide.
 OPTIONS = [
@@ -38,6 +40,8 @@ class FakeAcp(FakeAgent):
         self.post(id=self.request, error={"code": code, "message": message})
 
     def serve(self):
+        if RECORDS and self.start == "unrecorded":
+            sys.exit("Unknown argument")
         while True:
             message = self.receive()
             assert message["jsonrpc"] == "2.0"
@@ -203,6 +207,13 @@ class FakeAcp(FakeAgent):
         while not self.is_cancel(self.receive()):
             pass
         return self.end("cancelled", None)
+
+    def do_recorded(self, reason):
+        self.text("Half")
+        if RECORDS:
+            chunks = [{"candidates": [{}]}, {"candidates": [{"finishReason": reason}]}, {}]
+            self.send({"method": "generateContentStream", "response": chunks})
+        self.end("done", None)
 
     def do_insist(self, command):
         """Asks for the command at this prompt and every later one, and ends the turn with no word."""
