@@ -68,8 +68,8 @@ foreach(folder
     tools/runner/awaited_commits
     tools/runner/scheduler tools/runner
     tools/runner/recovery
-    tools/runner/worker
     tools/runner/results
+    tools/runner/worker
     tools/cli_common tools/top
     tools/runner/supervisor
     tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown

@@ -45,11 +45,12 @@ class ResultTotals {
     add_figure(usage_.output_tokens, facts.usage.output_tokens);
     add_figure(usage_.cost_usd, facts.usage.cost_usd);
     using Standing = runner::ItemResult::Standing;
-    if (item.standing != Standing::on_branch && (!facts.commit || item.standing == Standing::dropped)) return;
+    if (!item.landed && (!facts.commit || item.standing == Standing::dropped)) return;
+    const git::DiffStat& stat = item.landed ? item.landed_stat : item.stat;
     ++commits_;
-    files_.insert(item.stat.files.begin(), item.stat.files.end());
-    insertions_ += item.stat.insertions;
-    deletions_ += item.stat.deletions;
+    files_.insert(stat.files.begin(), stat.files.end());
+    insertions_ += stat.insertions;
+    deletions_ += stat.deletions;
   }
 
   /// Such as "3 commits, 2 files +10 -3", or empty if no item has landed one.

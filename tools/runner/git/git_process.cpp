@@ -109,6 +109,10 @@ const std::vector<std::string_view>& repository_variables() {
   return names;
 }
 
+void unset_repository_variables() {
+  for (const auto variable : repository_variables()) ::unsetenv(std::string(variable).c_str());
+}
+
 Output run_git(const Call& call, const Wait& wait, Millis limit) {
   const Instant deadline = Instant::clock::now() + limit;
   // Files in memory never block, and a daemon that a hook leaves behind cannot hold them open against us.

@@ -18,6 +18,8 @@ struct Output {
 /// The variables that point git at a repository other than the one around its directory. Whatever runs in a
 /// workspace must not inherit them.
 const std::vector<std::string_view>& repository_variables();
+/// Takes them out of this process's environment, before it runs commands in a workspace.
+void unset_repository_variables();
 
 struct Call {
   std::string directory;

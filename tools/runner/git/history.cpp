@@ -57,6 +57,18 @@ std::vector<LoggedCommit> list_commits(const Repository& repository, std::string
   return commits;
 }
 
+LoggedCommit read_commit(const Repository& repository, std::string_view tab, const Commit& commit) {
+  const auto found = list_commits(repository, tab, {commit}, {}, {"--max-count=1"});
+  if (found.empty()) fail(Code::not_found, "the commit {} is no longer in the repository", commit);
+  return found.front();
+}
+
+bool same_change(const Repository& repository, const Commit& one, const Commit& other) {
+  const auto ids =
+      records(repository.run({"rev-parse", one + "^{tree}", other + "^{tree}", one + '^', other + '^'}), '\n');
+  return ids.at(0) == ids.at(1) && ids.at(2) == ids.at(3);
+}
+
 std::map<Commit, DiffStat> diff_stats(const Repository& repository, const std::vector<Commit>& commits) {
   std::map<Commit, DiffStat> stats;
   if (commits.empty()) return stats;

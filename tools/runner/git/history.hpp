@@ -26,6 +26,11 @@ std::vector<LoggedCommit> list_commits(const Repository& repository, std::string
                                        const std::vector<Commit>& tips, const std::vector<Commit>& bases,
                                        const std::vector<std::string>& options = {});
 
+/// One commit, which must exist.
+LoggedCommit read_commit(const Repository& repository, std::string_view tab, const Commit& commit);
+/// Whether two commits have the same files and the same first parent.
+bool same_change(const Repository& repository, const Commit& one, const Commit& other);
+
 /// The line that ends an item's commit message.
 std::string trailer_line(std::string_view tab, Id id);
 

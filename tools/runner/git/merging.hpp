@@ -20,10 +20,11 @@ class Merger {
   /// Merges `theirs` into `ours`. `taken` is an ancestor of `theirs` whose changes `ours` has copied.
   [[nodiscard]] Merged merge(const Commit& ours, const Commit& theirs, const std::optional<Commit>& taken,
                              const std::string& message) const;
+  /// An unsigned commit with the files of `files` and other parents, which gives a merge another base.
+  [[nodiscard]] Commit with_parents(const Commit& files, const std::vector<Commit>& parents,
+                                    const std::string& message = {}) const;
 
  private:
-  /// A commit with the files of `files` and other parents, which gives a merge another base.
-  [[nodiscard]] Commit with_parents(const Commit& files, const std::vector<Commit>& parents) const;
   [[nodiscard]] Merged commit_merge(const Commit& ours, const Commit& theirs,
                                     const std::vector<Commit>& parents, const std::string& message,
                                     const std::vector<std::string>& env) const;

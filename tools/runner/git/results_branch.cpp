@@ -98,6 +98,11 @@ std::map<std::string, Commit> accepting_heads(const Repository& repository, cons
 
 }  // namespace
 
+std::span<const LoggedCommit> Results::from_item(Id id) const {
+  return {std::ranges::find_if(commits, [&](const LoggedCommit& commit) { return commit.item == id && unaccepted.contains(commit.id); }),
+          commits.end()};
+}
+
 ResultsBranch::ResultsBranch(const Repository& repository, std::string tab)
     : repository_(repository),
       tab_(std::move(tab)),
@@ -174,23 +179,25 @@ bool ResultsBranch::advance(const Commit& from, const Commit& to) {
   return survey(memory).tip == from && update_refs(repository_, updates, "tabq: land");
 }
 
-bool ResultsBranch::rewrite(const Commit& from, const Commit& to) {
+bool ResultsBranch::rewrite(const Commit& from, const Commit& to, std::string_view reason) {
   const Fd held = lock();
   check_movable();
   // The branch moves alone, as if the user had moved it. Whichever survey comes next keeps what it lost.
-  if (!update_refs(repository_, {{ref_, from, to}}, "tabq: reject")) return false;
+  if (!update_refs(repository_, {{ref_, from, to}}, fmt::format("tabq: {}", reason))) return false;
   Memory memory(folder_);
   survey(memory);
   return true;
 }
 
-std::optional<Commit> ResultsBranch::find_item(Id id, const Commit& since) const {
+std::optional<Commit> ResultsBranch::find_item(Id id, const Commit& since, std::int64_t replaces_date) const {
   // The user may have squashed or deleted the branch since the item landed.
   std::vector<Commit> tips = Memory(folder_).bases;
   tips.insert(tips.end(), {ref_, landed_ref_});
   const auto commits =
       list_commits(repository_, tab_, tips, {since}, {"--fixed-strings", "--grep=" + trailer_line(tab_, id)});
-  const auto found = std::ranges::find(commits.rbegin(), commits.rend(), id, &LoggedCommit::item);
+  const auto found = std::find_if(commits.rbegin(), commits.rend(), [&](const LoggedCommit& commit) {
+    return commit.item == id && (replaces_date == 0 || commit.author_time > replaces_date);
+  });
   return found != commits.rend() ? std::optional(found->id) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "base/os/fd.hpp"
 #include "history.hpp"
@@ -23,6 +24,9 @@ struct Results {
   Time accepted_at;
   /// The full name of the user's branch from which it started. Empty for a detached HEAD.
   std::string home;
+
+  /// The item's unaccepted commit and all that come after it. Empty if it has none.
+  [[nodiscard]] std::span<const LoggedCommit> from_item(Id id) const;
 };
 
 class ResultsBranch {
@@ -45,10 +49,12 @@ class ResultsBranch {
   /// check_movable() does.
   bool advance(const Commit& from, const Commit& to);
   /// The same for a `to` that lacks some of the commits of `from`. Those of items become kept work.
-  bool rewrite(const Commit& from, const Commit& to);
+  /// `reason` is a word for the reflog.
+  bool rewrite(const Commit& from, const Commit& to, std::string_view reason);
 
-  /// The item's commit among those that the branch has and `since` has not, by its trailer.
-  [[nodiscard]] std::optional<Commit> find_item(Id id, const Commit& since) const;
+  /// The item's commit among those that the branch has and `since` has not, by its trailer. Only one
+  /// with an author time after `replaces_date` counts, which tells it from a commit that it is to replace.
+  [[nodiscard]] std::optional<Commit> find_item(Id id, const Commit& since, std::int64_t replaces_date = 0) const;
 
   /// Notices what the user has taken from the branch or done to it, and remembers that. Leaves the branch be.
   Results survey();

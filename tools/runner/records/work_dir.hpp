@@ -11,6 +11,19 @@
 
 namespace tabq::runner {
 
+/// Which agent last had an item, and where. `tabq open` executes the command, so this is a file of the user's
+/// and not an attribute, which any client can set.
+struct AgentRecord {
+  std::string driver;
+  std::string agent;      ///< OwnOptions::agent.
+  bool shell = false;
+  std::string workspace;  ///< The lease's folder. Empty with --in-place.
+  std::string subfolder;
+  std::string directory;  ///< Where the agent ran.
+  std::string started;    ///< The item's tag::started.
+  std::vector<std::string> command;
+};
+
 class WorkDir {
  public:
   /// Makes nothing on disk: each function makes the folders that it writes in.
@@ -31,9 +44,12 @@ class WorkDir {
   /// tab's bounded history for as long as its item is not accepted.
   void save(const Turn& turn) const;
   [[nodiscard]] std::optional<Turn> load(Id id) const;
+  /// This does not wait for the disk, so after a power cut load_agent() may return nothing.
+  void save_agent(Id id, const AgentRecord& record) const;
+  [[nodiscard]] std::optional<AgentRecord> load_agent(Id id) const;
   /// The items that have a record or a transcript, in rising order.
   [[nodiscard]] std::vector<Id> items() const;
-  /// Deletes the item's record and transcript.
+  /// Deletes the item's records and transcript.
   void forget(Id id) const;
 
   /// The file to which the item's transcript is added, and the one with the part before that.

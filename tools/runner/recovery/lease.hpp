@@ -18,6 +18,14 @@ struct AttemptNote {
   /// Set before a rebase, which replaces files that are on disk by files that are not yet: the item's commit,
   /// on disk in the user's repository.
   std::string commit;
+  std::int64_t replaces_date = 0;  ///< The item's tag::replaces_date.
+
+  enum class Kind : std::uint8_t {
+    attempt,
+    removal,  ///< The attempt has taken back all of the item's changes, and is taking its commit off the branch.
+    opened,   ///< A person has the workspace, by `tabq open`. `commit` is the work as it was last seen.
+  };
+  Kind kind = Kind::attempt;
 };
 
 class Lease {
@@ -26,6 +34,8 @@ class Lease {
   static std::vector<int> numbers(const WorkDir& work);
   /// Returns nothing if another process has that number.
   static std::optional<Lease> try_take(const WorkDir& work, int number);
+  /// The item of that number's note, if that is of Kind::opened. Takes no lock.
+  static std::optional<Id> opened_item(const WorkDir& work, int number);
 
   /// The folder for git::Workspace.
   [[nodiscard]] const std::string& folder() const { return folder_; }
@@ -38,10 +48,15 @@ class Lease {
   /// Call once the attempt's outcome and work are on disk.
   void clear() const;
 
+  /// Counts as a person in the workspace for as long as any process has this descriptor, also after the lease.
+  [[nodiscard]] Fd visit() const;
+  [[nodiscard]] bool has_visitors() const;
+
  private:
-  Lease(Fd file, std::string folder) : file_(std::move(file)), folder_(std::move(folder)) {}
+  Lease(Fd file, std::string path, std::string folder) : file_(std::move(file)), path_(std::move(path)), folder_(std::move(folder)) {}
 
   Fd file_;
+  std::string path_;
   std::string folder_;
 };
 

@@ -1,2 +1,3 @@
 tabq_folder(PUBLIC tools/runner/git tools/runner/records
-            PRIVATE tools/runner/git/workspace tools/runner/recovery tools/runner/scheduler tools/term)
+            PRIVATE tools/agents/drivers tools/runner/git/workspace tools/runner/recovery tools/runner/scheduler
+                    tools/term)

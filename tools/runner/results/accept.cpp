@@ -111,7 +111,14 @@ Accepted merge_results(const TabResults& results, const git::Results& found, con
 Accepted accept(TabResults& results, const std::string& directory) {
   if (results.work.repository()) results.need_repository();
   const Fd lock = results.lock_branch();
-  const Review seen = review(results);
+  Review seen = review(results);
+  for (const auto& item : seen.items) {
+    if (!item.being_revised || !item.landed) continue;
+    const std::string id = std::to_string(item.turn.id);
+    fail(Code::conflict, "nothing was accepted, as item {} is being revised; wait for that, or give it up with {} or, if it runs, {}",
+         id, hint("rm", results.tab.name(), id), hint("cancel", results.tab.name(), id));
+  }
+  measure(results, seen.items);
   Accepted accepted;
   if (!seen.branch.unaccepted.empty()) accepted = merge_results(results, seen.branch, directory);
 
@@ -121,6 +128,10 @@ Accepted accept(TabResults& results, const std::string& directory) {
   if (seen.branch.tip) (void)attempt([&] { results.branch->follow_head(); });
   for (const auto& item : seen.items) {
     if (item.standing == ItemResult::Standing::set_aside) ++accepted.set_aside;
+    if (item.edited || (item.landed && item.needs_person())) {
+      results.tell(fmt::format("item {} has newer work, which is not merged; {} shows it for 30 days", item.turn.id,
+                               hint("diff", results.tab.name(), std::to_string(item.turn.id))));
+    }
     if (item.standing != ItemResult::Standing::dropped) continue;
     results.tell(
         fmt::format("item {} was no longer on the branch, so it is not merged; {} shows it for 30 days",

@@ -6,6 +6,7 @@
 #include "review.hpp"
 #include "tools/runner/git/files.hpp"
 #include "tools/runner/git/kept_work.hpp"
+#include "tools/runner/recovery/lease.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -127,6 +128,10 @@ void check_removable(const std::string& tab, bool force, const Tell& tell) {
       fail(Code::conflict, "a workspace of tab \"{}\" has work that is not kept yet; --force deletes it",
            tab);
     }
+  }
+  for (const int number : Lease::numbers(work)) {
+    if (force || !Lease::opened_item(work, number)) continue;
+    fail(Code::conflict, "{}/{} is in use by `tabq open`; leave it, or delete it with --force", work.workspaces(), number);
   }
   const auto repository = force ? readable_repository(work) : recorded_repository(work);
   if (!repository) return;

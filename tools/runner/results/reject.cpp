@@ -6,27 +6,16 @@
 #include <sstream>
 
 #include "base/text/fail.hpp"
-#include "recheck.hpp"
+#include "replay.hpp"
 #include "review.hpp"
 #include "tabq/dependency_tracker.hpp"
-#include "tabq/item_rules.hpp"
 #include "tabq/work.hpp"
-#include "tools/runner/git/merging.hpp"
 
 namespace tabq::runner {
 namespace {
 
 /// Lists the items of a rejection from before the branch moves until they are logged.
 constexpr std::string_view intent_file = "rejecting";
-
-/// Returns the first of `ids` that an item of the tab, with these attributes, depends on.
-std::optional<Id> first_awaited(const Attributes& attributes, const std::string& tab,
-                                const std::set<Id>& ids) {
-  const auto after = value_of(attributes, tag::after);
-  if (after.empty()) return {};
-  const auto found = std::ranges::find_if(ids, [&](Id id) { return names_item(after, tab, tab, id); });
-  return found != ids.end() ? std::optional(*found) : std::nullopt;
-}
 
 /// Each running item that depends on one of `ids`, with that one.
 std::map<Id, Id> running_dependents(Tab& tab, const std::set<Id>& ids) {
@@ -91,6 +80,13 @@ class Rejection {
   [[nodiscard]] const ItemResult* find_rejectable(Id id) const {
     const std::string number = std::to_string(id);
     const ItemResult* item = items_.contains(id) ? items_.at(id) : nullptr;
+    if (item != nullptr && item->being_revised) {
+      fail(Code::conflict, "item {} is being revised; first {}, or {} if that runs", id, hint("rm", tab_, number),
+           hint("cancel", tab_, number));
+    }
+    if (item != nullptr && work_facts(item->turn).earlier_result_stands) {
+      fail(Code::conflict, "newer work of item {} is set aside; first give that up with {}", id, hint("skip", tab_, number));
+    }
     if (item != nullptr && item->standing == ItemResult::Standing::set_aside) {
       fail(Code::conflict, "item {} is set aside, so nothing of it has landed; {} gives it up", id,
            hint("skip", tab_, number));
@@ -114,29 +110,28 @@ class Rejection {
     return item;
   }
 
-  /// Returns the branch's new tip, if that changes. Throws if other items are in the way.
-  std::optional<git::Commit> plan(const std::set<Id>& ids) {
+  /// Returns what leads to the branch's new tip, if that changes. Throws if other items are in the way.
+  const std::optional<Replay>& plan(const std::set<Id>& ids) {
     gone_ = ids;
     for (const Id id : ids) leave_out(id);
     check_running();
     const auto& commits = seen_.branch.commits;
     auto at = std::ranges::find_if(commits, [&](const auto& commit) { return gone_.contains(commit.item); });
-    std::optional<git::Commit> tip;
     if (at != commits.end()) {
-      check_linear({at, commits.end()});
+      if (!is_linear({at, commits.end()})) {
+        fail(Code::conflict, "nothing was rejected: {} has a merge after item {}; use `git rebase` or `git revert`",
+             results_.branch->name(), at->item);
+      }
       results_.branch->check_movable();
-      const git::Merger merger(*results_.repository);
-      for (tip = at->parents.front(); at != commits.end(); ++at) {
-        if (!gone_.contains(at->item)) tip = replay(merger, *at, *tip).value_or(*tip);
+      replay_.emplace(results_.tab, *results_.repository, at->parents.front(), results_.tell);
+      for (; at != commits.end(); ++at) {
+        if (!gone_.contains(at->item)) replay(*at);
       }
     }
     check_running();
     if (!obstacles_.empty()) refuse(ids);
-    return tip;
+    return replay_;
   }
-
-  [[nodiscard]] std::size_t replayed() const { return replayed_; }
-  [[nodiscard]] const std::map<Id, git::Commit>& new_commits() const { return new_commits_; }
 
  private:
   /// Also leaves out all that depends on the item, directly or not.
@@ -146,11 +141,11 @@ class Rejection {
       next.pop_back();
       gone_.insert(id);
       for (const auto& [other, item] : items_) {
-        if (item->turn.outcome != Outcome::ok || gone_.contains(other)) continue;
+        if ((item->turn.outcome != Outcome::ok && !item->landed) || gone_.contains(other)) continue;
         if (!first_awaited(item->turn.attributes, tab_, {id})) continue;
         gone_.insert(other);
         next.push_back(other);
-        if (item->commit)
+        if (item->landed)
           obstacles_.push_back(fmt::format("item {} depends on item {} by --after", other, id));
       }
     }
@@ -166,45 +161,12 @@ class Rejection {
       throw Failure(Code::conflict, "nothing was rejected, as running work needs it:" + text);
   }
 
-  void check_linear(std::span<const git::LoggedCommit> commits) const {
-    for (std::size_t at = 0; at < commits.size(); ++at) {
-      const auto& parents = commits[at].parents;
-      if (parents.size() == 1 && (at == 0 || parents.front() == commits[at - 1].id)) continue;
-      fail(Code::conflict,
-           "nothing was rejected: {} has a merge after item {}; use `git rebase` or `git revert`",
-           results_.branch->name(), commits.front().item);
-    }
-  }
-
-  std::optional<git::Commit> replay(const git::Merger& merger, const git::LoggedCommit& commit,
-                                    const git::Commit& onto) {
-    const auto merged = merger.replay(commit, onto);
-    std::optional<std::string> problem;
-    if (!merged.commit) {
-      problem = fmt::format("conflicts in {}", fmt::join(merged.conflicts, ", "));
-    } else if (commit.item != 0) {
-      problem = recheck(results_, landed_item(commit.item), *merged.commit);
-    }
-    if (!problem) {
-      ++replayed_;
-      if (commit.item != 0) new_commits_[commit.item] = *merged.commit;
-      return merged.commit;
-    }
-    if (commit.item == 0) {
-      obstacles_.push_back(
-          fmt::format("commit {} \"{}\" {}", commit.id.substr(0, 8), commit.subject(), *problem));
-    } else {
-      obstacles_.push_back(fmt::format("item {} {}", commit.item, *problem));
-      leave_out(commit.item);
-    }
-    return {};
-  }
-
-  [[nodiscard]] Item landed_item(Id id) const {
-    // Its worker may not have logged it yet.
-    if (auto item = results_.tab.item(id); item.ok()) return std::move(item).value();
-    const Turn turn = items_.contains(id) ? items_.at(id)->turn : results_.work.load(id).value_or(Turn());
-    return {.id = id, .data = turn.data, .attributes = turn.attributes};
+  void replay(const git::LoggedCommit& commit) {
+    const auto obstacle = attempt([&] { return replay_->add(commit); });
+    if (!obstacle.ok()) fail(obstacle.error().code, "nothing was rejected, as {}", obstacle.error().message);
+    if (!obstacle.value()) return;
+    obstacles_.push_back(obstacle.value()->sentence);
+    if (commit.item != 0) leave_out(commit.item);
   }
 
   [[noreturn]] void refuse(const std::set<Id>& ids) const {
@@ -225,8 +187,7 @@ class Rejection {
   std::map<Id, const ItemResult*> items_;
   std::set<Id> gone_;  ///< The items to reject, and those that cannot stay without them.
   std::vector<std::string> obstacles_;
-  std::size_t replayed_ = 0;
-  std::map<Id, git::Commit> new_commits_;  ///< Of the items that were replayed.
+  std::optional<Replay> replay_;
 };
 
 }  // namespace
@@ -251,26 +212,21 @@ Rejected reject(TabResults& results, const std::set<Id>& ids) {
     items.push_back(item);
   }
   if (chosen.empty()) return {};
-  const auto tip = rejection.plan(chosen);
+  const auto& replay = rejection.plan(chosen);
 
   for (const ItemResult* item : items) {
-    if (!results.work.load(item->turn.id)) results.work.save(item->turn);
+    const auto record = results.work.load(item->turn.id);
+    if (!record || record->outcome != Outcome::ok) results.work.save(item->turn);
   }
   write_file_synced(results.work / intent_file, fmt::format("{}\n", fmt::join(chosen, " ")));
-  if (tip && !results.branch->rewrite(seen.branch.tip.value(), *tip)) {
+  if (replay && !results.branch->rewrite(seen.branch.tip.value(), replay->tip(), "reject")) {
     ::unlink((results.work / intent_file).c_str());
     fail(Code::conflict, "nothing was rejected, as {} has just been moved; try again",
          results.branch->name());
   }
   const auto waiting = log_rejected(results, chosen, seen.branch.accepted_at);
-  // Once an item is accepted, only its record says which commit is its own.
-  for (const auto& [id, commit] : rejection.new_commits()) {
-    auto turn = results.work.load(id);
-    if (!turn || turn->outcome != Outcome::ok) continue;
-    turn->attributes[std::string(tag::commit)] = commit;
-    results.work.save(*turn);
-  }
-  return {{chosen.begin(), chosen.end()}, rejection.replayed(), waiting};
+  if (replay) replay->save_commits();
+  return {{chosen.begin(), chosen.end()}, replay ? replay->count() : 0, waiting};
 }
 
 }  // namespace tabq::runner

@@ -2,8 +2,10 @@
 
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "tabq/item_rules.hpp"
 #include "tabq/work.hpp"
 #include "tools/runner/git/workspace/workspace.hpp"
+#include "tools/runner/recovery/recovery.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -18,27 +20,16 @@ std::string attempt_key(const Turn& turn) {
 }
 
 Time time_of(const Attributes& attributes, std::string_view tag) {
-  return Time(Millis(std::strtoll(std::string(value_of(attributes, tag)).c_str(), nullptr, 10)));
-}
-
-Turn turn_of_set_aside(const Item& item) {
-  const Time started = std::max(time_of(item.attributes, tag::started), item.added_at);
-  return {.id = item.id,
-          .data = item.data,
-          .outcome = item.outcome.value_or(Outcome::error),
-          .started_at = started,
-          .ended_at = std::max(time_of(item.attributes, tag::ended), started),
-          .detail = std::string(set_aside_detail(item).value_or("")),
-          .attributes = item.attributes};
+  return Time(Millis(number_of(attributes, tag)));
 }
 
 /// The log has the text as it was last edited, and a later turn under `tabq run`. The record lasts longer.
 std::optional<Turn> later_of(std::optional<Turn> record, const Turn* logged) {
-  if (logged == nullptr) return record;
-  if (!record) return logged->attributes.contains(tag::started) ? std::optional(*logged) : std::nullopt;
-  const bool is_earlier_attempt =
-      logged->ended_at <= record->started_at && logged->outcome != record->outcome;
-  return is_earlier_attempt ? std::move(record) : *logged;
+  if (!record) return logged != nullptr && logged->attributes.contains(tag::started) ? std::optional(*logged) : std::nullopt;
+  const bool record_is_later =
+      logged == nullptr || (logged->ended_at <= record->started_at && logged->outcome != record->outcome);
+  if (record_is_later) return standing_result(*std::move(record));
+  return *logged;
 }
 
 std::map<Id, const Turn*> last_turns(const std::vector<Turn>& history) {
@@ -59,17 +50,56 @@ std::map<Id, Turn> finished_turns(const TabResults& results, const Review& revie
   return turns;
 }
 
+/// The result that stands while `item` is queued or running to replace it.
+ItemResult result_being_revised(const TabResults& results, const Review& review, const Item& item) {
+  Turn turn = standing_result(turn_of_set_aside(item));
+  const auto earlier = later_of(results.work.load(item.id), last_turns(review.history)[item.id]).value_or(turn);
+  if (earlier.outcome == Outcome::ok) turn = earlier;
+  turn.attributes.erase(std::string(tag::revise));
+  if (const auto text = work_facts(item).revise) turn.attributes.emplace(tag::revise, *text);
+  const auto commits = review.branch.from_item(item.id);
+  if (commits.empty()) return {.turn = std::move(turn), .being_revised = true};
+  return {std::move(turn), Standing::on_branch, commits.front().id, commits.front().id, true};
+}
+
 }  // namespace
+
+Turn turn_of_set_aside(const Item& item) {
+  const Time started = std::max(time_of(item.attributes, tag::started), item.added_at);
+  return {.id = item.id,
+          .data = item.data,
+          .outcome = item.outcome.value_or(Outcome::error),
+          .started_at = started,
+          .ended_at = std::max(time_of(item.attributes, tag::ended), started),
+          .detail = std::string(set_aside_detail(item).value_or("")),
+          .attributes = item.attributes};
+}
+
+Time kept_since(const Turn& turn) {
+  if (turn.outcome == Outcome::ok) return turn.ended_at + Millis(1);
+  const bool goes_on = turn.outcome != Outcome::rejected && turn.attributes.contains(tag::kept_since);
+  return time_of(turn.attributes, goes_on ? tag::kept_since : tag::started);
+}
 
 Review review(TabResults& results) {
   Review found;
   // An item goes from the queue to the branch and the log, so read in this order it is missed in none.
+  std::vector<Item> revised;
   results.tab.packed_items().value().each([&](const Item& item) {
     found.queue.insert(item.id);
-    if (is_set_aside(item)) found.items.push_back({turn_of_set_aside(item), Standing::set_aside});
+    if (is_set_aside(item)) {
+      found.items.push_back({turn_of_set_aside(item), Standing::set_aside});
+    } else if (item.attributes.contains(tag::replaces)) {
+      revised.push_back(item);
+    }
   });
   found.branch = results.survey();
   found.history = results.tab.history().value();
+  for (auto& item : found.items) {
+    if (!item.turn.attributes.contains(tag::replaces)) continue;
+    if (const auto commits = found.branch.from_item(item.turn.id); !commits.empty()) item.landed = commits.front().id;
+  }
+  for (const Item& item : revised) found.items.push_back(result_being_revised(results, found, item));
 
   auto turns = finished_turns(results, found);
   for (const auto& commit : found.branch.commits) {
@@ -79,7 +109,7 @@ Review review(TabResults& results) {
     const Time made{std::chrono::seconds(commit.author_time)};
     Turn turn = known ? std::move(known.mapped())
                       : Turn{commit.item, std::string(commit.subject()), Outcome::ok, made, made};
-    found.items.push_back({std::move(turn), Standing::on_branch, commit.id});
+    found.items.push_back({std::move(turn), Standing::on_branch, commit.id, commit.id});
   }
   const std::string cleared_text = read_file(results.work / cleared_file).value_or("");
   const auto cleared_lines = split(cleared_text, '\n');
@@ -104,9 +134,9 @@ void measure(const TabResults& results, std::vector<ItemResult>& items) {
     const Turn& turn = item.turn;
     const auto work = kept.find(turn.id);
     const bool is_kept = turn.outcome != Outcome::ok || item.standing == Standing::dropped;
-    if (!item.commit && is_kept && work != kept.end() &&
-        work->second.kept_at >= std::max(time_of(turn.attributes, tag::started), results.since)) {
-      item.commit = work->second.commit;
+    if (work != kept.end() && work->second.kept_at >= std::max(kept_since(turn), results.since)) {
+      if (!item.commit && is_kept) item.commit = work->second.commit;
+      item.edited = !is_kept && !item.being_revised && work->second.commit != work_facts(turn).commit;
     }
     if (const auto landed = work_facts(turn).commit; landed && !item.commit) {
       // The log has the commit as it landed, and the record as it was last replayed.
@@ -114,6 +144,7 @@ void measure(const TabResults& results, std::vector<ItemResult>& items) {
       item.commit = work_facts(record).commit.value_or(*landed);
     }
     if (item.commit) commits.push_back(*item.commit);
+    if (item.landed) commits.push_back(*item.landed);
   }
   auto stats = git::diff_stats(*results.repository, commits);
   for (auto& item : items) {
@@ -121,6 +152,7 @@ void measure(const TabResults& results, std::vector<ItemResult>& items) {
     if (item.commit && !stats.contains(*item.commit) && item.standing != Standing::on_branch)
       item.commit.reset();
     if (item.commit) item.stat = stats[*item.commit];
+    if (item.landed) item.landed_stat = stats[*item.landed];
   }
 }
 
@@ -145,27 +177,32 @@ std::optional<git::Commit> find_work(TabResults& results, Id id) {
   if ((queued.ok() || finished) && !results.repository) results.need_repository();
 
   if (queued.ok() && queued.value().state == State::active) {
-    const std::string folder(value_of(attributes, tag::workspace));
-    if (folder.empty()) return {};
-    return git::Workspace(*results.repository, folder).snapshot({tab, id, queued.value().data});
-  }
-  if (finished && finished->outcome == Outcome::ok) {
-    const auto landed = work_facts(*finished).commit;
-    if (!landed) return {};
-    if (auto commit = results.branch->find_item(id, std::string(value_of(attributes, tag::base))))
-      return commit;
-    if (auto commit = results.repository->resolve(std::string(*landed))) return commit;
+    if (const std::string folder(value_of(attributes, tag::workspace)); !folder.empty())
+      return git::Workspace(*results.repository, folder).snapshot({tab, id, queued.value().data});
+    if (!attributes.contains(tag::kept_since)) return {};
   }
   const auto kept =
       results.repository ? git::kept_work(*results.repository, tab, id) : std::vector<git::KeptWork>();
-  if (!kept.empty() && kept.back().kept_at >= results.since) {
-    if (kept.back().kept_at < time_of(attributes, tag::started)) {
-      results.tell(fmt::format("the last attempt at item {} changed nothing; this is an earlier one", id));
+  const Turn turn = queued.ok() ? turn_of_set_aside(queued.value()) : finished.value_or(Turn());
+  const bool is_current = !kept.empty() && kept.back().kept_at >= std::max(kept_since(turn), results.since);
+  if (queued.ok() ? attributes.contains(tag::replaces) : finished && finished->outcome == Outcome::ok) {
+    const std::string landed(value_of(attributes, queued.ok() ? tag::replaces : tag::commit));
+    if (is_current) {
+      if (landed != kept.back().commit) results.tell(fmt::format("this work of item {} has not landed", id));
+      return kept.back().commit;
     }
+    if (landed.empty()) return {};
+    if (auto commit = results.branch->find_item(id, std::string(value_of(attributes, tag::base))))
+      return commit;
+    if (auto commit = results.repository->resolve(landed)) return commit;
+  }
+  if (!kept.empty() && kept.back().kept_at >= results.since) {
+    if (!is_current)
+      results.tell(fmt::format("the last attempt at item {} changed nothing; this is an earlier one", id));
     return kept.back().commit;
   }
   if (!queued.ok() && !finished) fail(Code::not_found, "no worker of tab \"{}\" has had an item {}", tab, id);
-  if (!attributes.contains(tag::started))
+  if (!attributes.contains(tag::started) && !attributes.contains(tag::kept_since))
     fail(Code::not_found, "item {} of tab \"{}\" has not run yet", id, tab);
   if (finished &&
       (work_facts(*finished).commit || clock::utc() - finished->ended_at > std::chrono::days(30))) {
@@ -182,7 +219,7 @@ void run_afresh(TabResults& results, Turn turn) {
          hint("reject", tab, std::to_string(id)));
   }
   for (const auto old : {tag::commit, tag::base, tag::workspace, tag::unchanged, tag::detail, tag::denied,
-                         tag::check_result, tag::repairs}) {
+                         tag::check_result, tag::repairs, tag::revise, tag::recap, tag::replaces, tag::replaces_date, tag::kept_since}) {
     turn.attributes.erase(std::string(old));
   }
   results.tab.requeue(turn).value();

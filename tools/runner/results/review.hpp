@@ -20,7 +20,14 @@ struct ItemResult {
   Standing standing = Standing::finished;
   /// The commit with its work, on the branch or not.
   std::optional<git::Commit> commit;
-  git::DiffStat stat;  ///< Set by measure().
+  /// Its unaccepted commit on the branch. An item that is set aside has one if its newer work was to replace it.
+  std::optional<git::Commit> landed;
+  bool being_revised = false;  ///< It is queued or running, to replace this result.
+
+  // Set by measure().
+  git::DiffStat stat;
+  git::DiffStat landed_stat;
+  bool edited = false;  ///< It ended ok, and has since been changed through `tabq open`.
 };
 
 struct Review {
@@ -38,6 +45,11 @@ void measure(const TabResults& results, std::vector<ItemResult>& items);
 
 /// Takes the items that are not in the queue, and have no commit to accept, out of later reviews.
 void clear_from_review(const TabResults& results, const Review& seen);
+
+/// How the last attempt at an item that is set aside ended.
+Turn turn_of_set_aside(const Item& item);
+/// Work of the item that was kept from this time on is newer than its commit, and belongs to this turn.
+Time kept_since(const Turn& turn);
 
 /// How a worker's last attempt at an item that has left the queue ended, or nothing if none had it.
 std::optional<Turn> last_result(const TabResults& results, Id id);

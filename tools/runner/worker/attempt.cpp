@@ -2,10 +2,14 @@
 
 #include <sys/wait.h>
 
+#include <ctime>
+#include <filesystem>
+
 #include "base/os/proc.hpp"
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
 #include "tools/runner/recovery/recovery.hpp"
+#include "tools/runner/results/earlier_work.hpp"
 #include "tools/runner/scheduler/workspace_settings.hpp"
 
 namespace tabq::runner {
@@ -21,7 +25,8 @@ Attempt::Attempt(const WorkerContext& context, Item item, std::string prompt)
       tab_(context.tab),
       item_(std::move(item)),
       prompt_(std::move(prompt)),
-      transcript_(context.work, item_.id) {}
+      transcript_(context.work, item_.id),
+      goes_on_(!context.has_agent() || item_.attributes.contains(tag::revise) || item_.attributes.contains(tag::replaces)) {}
 
 bool Attempt::run() {
   Waiter& waiter = context_.waiter;
@@ -35,7 +40,7 @@ bool Attempt::run() {
     verdict = over.verdict;
   } catch (const CannotRun& why) {
     put_back = why;
-    verdict = {Outcome::error, why.notice};
+    verdict = {Outcome::error, why.notice.empty() ? "the tab's journal cannot be written" : why.notice};
   } catch (...) {
     if (waiter.interrupted()) {
       verdict = {Outcome::interrupted, waiter.quitting() ? "its worker was told to end" : "it was cancelled"};
@@ -43,11 +48,13 @@ bool Attempt::run() {
       verdict = {Outcome::error, current_error().message};
     }
     // An item that never reached the agent is unharmed, and is set aside only if a person named it.
-    if (!agent_started_ && waiter.quitting()) put_back.emplace();
-    if (!agent_started_ && !waiter.interrupted())
+    if (!begun_ && waiter.quitting()) put_back.emplace();
+    if (!begun_ && !waiter.interrupted())
       put_back = {fmt::format("Item {} cannot be started: {}.", item_.id, verdict.detail)};
   }
   waiter.interruptible = false;
+  // In the queue it would get a turn that nobody asked for.
+  if (!context_.has_agent()) put_back.reset();
   // Pause first, so that no other worker meets the same trouble meanwhile.
   if (put_back && !put_back->notice.empty()) (void)tab_.pause(put_back->notice);
   end_processes();
@@ -65,15 +72,15 @@ Verdict Attempt::reach_verdict() {
             "each item of a worker has a fresh conversation, so there is nothing to compact"};
   prepare();
   sync_claim();
-  conversation_.emplace(context_, item_,
-                        agents::AgentSpec{.command = context_.options.command,
-                                          .directory = directory_,
-                                          .env = env_,
-                                          .checkout = workspace_ ? context_.options.directory : "",
-                                          .profile = context_.options.profile},
-                        transcript_);
-  agent_started_ = true;
-  for (std::optional<Prompt> prompt = Prompt{prompt_}; prompt; prompt = commit_and_land()) {
+  if (!has_turn()) {
+    begun_ = true;
+    last_words_ = "its work was checked with no turn of the agent";
+    // With no agent, whatever would need a turn throws.
+    if (!earlier_conflicts_.empty()) resolve(earlier_conflicts_);
+    commit_and_land();
+    return {Outcome::ok, last_words_};
+  }
+  for (std::optional<Prompt> prompt = start_agent(); prompt; prompt = commit_and_land()) {
     try {
       last_words_ = conversation_->say(*prompt);
     } catch (ItemOver& over) {
@@ -86,13 +93,54 @@ Verdict Attempt::reach_verdict() {
   return {Outcome::ok, last_words_};
 }
 
+/// Returns the first turn.
+Prompt Attempt::start_agent() {
+  const WorkOptions& options = context_.options;
+  agents::AgentSpec spec{.command = options.command, .directory = directory_, .env = env_, .profile = options.profile};
+  if (workspace_) spec.checkout = (std::filesystem::path(context_.repository->root()) / subfolder_ / "").parent_path();
+  const AgentRecord record{.driver = options.driver,
+                           .agent = agents::make_session(options.driver, spec)->own_options().agent,
+                           .shell = context_.shell,
+                           .workspace = workspace_ ? lease_->folder() : "",
+                           .subfolder = subfolder_,
+                           .directory = directory_,
+                           .started = note_.started,
+                           .command = options.command};
+  Prompt first = goes_on_ ? revise_prompt(spec, record) : Prompt{prompt_};
+  // The record must never be paired with another agent's conversation.
+  if (!spec.resume || spec.resume->conversation.empty()) {
+    for (const auto stale : {tag::conversation, tag::model}) annotate(stale, std::nullopt);
+  }
+  context_.work.save_agent(item_.id, record);
+  conversation_.emplace(context_, item_, spec, transcript_);
+  begun_ = true;
+  if (earlier_conflicts_.empty()) return first;
+  if (context_.shell) {
+    resolving_ = true;
+    first.if_unsent = {Outcome::conflict, "it conflicts with what landed before it"};
+    return first;
+  }
+  const Prompt conflict = resolve(earlier_conflicts_);
+  return {first.text + "\n\n" + conflict.text, conflict.if_unsent};
+}
+
 void Attempt::prepare() {
   // An earlier attempt that was cut off may have processes and files that nobody has dealt with yet.
-  if (item_.attributes.contains(tag::base)) recover(tab_);
-  lease_ = take_lease(tab_, context_.work);
+  if (goes_on_ || item_.attributes.contains(tag::base)) recover(tab_);
   git::Repository* repository = context_.repository;
+  if (repository != nullptr) subfolder_ = repository->prefix();
+  if (goes_on_) {
+    earlier_agent_ = context_.work.load_agent(item_.id);
+    check_can_go_on();
+    if (earlier_agent_) subfolder_ = earlier_agent_->subfolder;
+  } else if (item_.attributes.contains(tag::kept_since)) {
+    annotate(tag::kept_since, std::nullopt);
+  }
+  // Some agents find a conversation only in the directory where it ran.
+  lease_ = take_lease(tab_, context_.work, earlier_agent_ ? earlier_agent_->workspace : "");
   note_ = {item_.id, std::string(value_of(item_.attributes, tag::started)),
            repository != nullptr ? repository->root() : "", "", item_.data};
+  note_.replaces_date = number_of(item_.attributes, tag::replaces_date);
   lease_->write(note_);
   directory_ = context_.options.directory;
   env_ = command_env(tab_, item_.id);
@@ -102,30 +150,34 @@ void Attempt::prepare() {
   env_.push_back("PWD=" + directory_);
 
   const std::string setup = tab_.setting("setup").value();
-  const bool conditional = item_.attributes.contains(tag::condition);
+  const bool conditional = !goes_on_ && item_.attributes.contains(tag::condition);
   const bool leaves_files = workspace_ && (conditional || !setup.empty());
   if (leaves_files) workspace_->begin_setup();
-  if (!setup.empty()) {
-    tab_.report(Activity::preparing, "setup").value();
-    if (const auto ending = run_command(setup); ending.status != 0) {
-      transcript_.add(
-          {agents::TranscriptEntry::Kind::notice, command_failure("The setup command failed", ending)});
-      throw CannotRun{fmt::format("Its setup command failed: {}. {} has more.", last_output(ending),
-                                  hint("tail", tab_.name(), std::to_string(item_.id)))};
-    }
-  }
+  if (!setup.empty()) run_setup(setup);
   if (conditional) {
     tab_.report(Activity::preparing, "--if").value();
     if (auto verdict = condition_verdict(run_command(value_of(item_.attributes, tag::condition))))
       throw ItemOver{*verdict};
   }
   if (leaves_files) workspace_->exclude_leftovers();
+  if (!earlier_work_.empty()) earlier_conflicts_ = workspace_->continue_work(base_, {tab_.name(), item_.id, item_.data});
   note_.base = base_;
   lease_->write(note_);
   annotate(tag::base, workspace_ ? std::optional(base_) : std::nullopt);
   if (!workspace_) return;
   annotate(tag::workspace, lease_->folder());
-  if (!repository->prefix().empty()) annotate(tag::subfolder, repository->prefix());
+  if (!subfolder_.empty()) annotate(tag::subfolder, subfolder_);
+}
+
+void Attempt::run_setup(const std::string& setup) {
+  tab_.report(Activity::preparing, "setup").value();
+  const auto ending = run_command(setup);
+  if (ending.status == 0) return;
+  transcript_.add({agents::TranscriptEntry::Kind::notice, command_failure("The setup command failed", ending)});
+  // The item's own work may be the cause, which must not hold up the rest.
+  if (!earlier_work_.empty()) throw ItemOver{{Outcome::error, "the setup command failed: " + last_output(ending)}};
+  throw CannotRun{fmt::format("Its setup command failed: {}. {} has more.", last_output(ending),
+                              hint("tail", tab_.name(), std::to_string(item_.id)))};
 }
 
 void Attempt::prepare_workspace() {
@@ -134,14 +186,23 @@ void Attempt::prepare_workspace() {
   repository.time_limit = duration_setting(tab_, "command_timeout").value();
   branch_.emplace(repository, tab_.name());
   const std::string earlier_base(value_of(item_.attributes, tag::base));
-  if (const auto landed = earlier_base.empty() ? std::nullopt : branch_->find_item(item_.id, earlier_base)) {
+  if (const auto landed = earlier_base.empty() ? std::nullopt : branch_->find_item(item_.id, earlier_base, note_.replaces_date)) {
     annotate(tag::commit, *landed);
     throw ItemOver{{Outcome::ok, "an earlier attempt had landed before it was cut off"}};
   }
-  base_ = branch_->follow_head();
+  if (note_.replaces_date != 0) {
+    // Only its later date tells the new commit from the old, once either has been replayed.
+    const auto date = std::max<std::int64_t>(std::time(nullptr), note_.replaces_date + 1);
+    repository.env.push_back(fmt::format("GIT_AUTHOR_DATE=@{}", date));
+  }
+  const StartingPoint start =
+      goes_on_ ? starting_point(repository, *branch_, tab_.name(), item_) : StartingPoint{branch_->follow_head()};
+  base_ = start.base;
+  earlier_work_ = start.work.value_or("");
+  replaces_commit_ = start.replaces_commit;
   workspace_.emplace(repository, lease_->folder());
-  workspace_->reset(base_, copy_patterns(tab_));
-  directory_ = working_directory(workspace_->root(), repository.prefix());
+  workspace_->reset(start.work.value_or(base_), copy_patterns(tab_));
+  directory_ = working_directory(workspace_->root(), subfolder_);
 }
 
 /// The claim must be on disk before the agent gets any text, or after a power cut the item could run again.
@@ -164,9 +225,10 @@ void Attempt::end_processes() {
 
 /// Keeps the files of an attempt that did not land. Returns false, and says so in `verdict`, if it could not.
 bool Attempt::keep_work(Verdict& verdict) {
-  if (verdict.outcome == Outcome::ok || !workspace_ || !agent_started_) return true;
+  if (landed_) verdict = {Outcome::ok, last_words_};
+  if (verdict.outcome == Outcome::ok || !workspace_ || !begun_) return true;
   const auto kept = attempt([&] {
-    if (const auto landed = may_have_landed_ ? branch_->find_item(item_.id, note_.base) : std::nullopt) {
+    if (const auto landed = may_have_landed_ ? branch_->find_item(item_.id, note_.base, note_.replaces_date) : std::nullopt) {
       annotate(tag::commit, *landed);
       verdict = {Outcome::ok, last_words_};
       return;

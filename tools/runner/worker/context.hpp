@@ -17,6 +17,9 @@ struct WorkerContext {
   const WorkDir& work;
   git::Repository* repository;  ///< Null with --in-place.
   bool shell;                   ///< The agent would execute English.
+
+  /// False under `retry --check-only`.
+  [[nodiscard]] bool has_agent() const { return !options.command.empty(); }
 };
 
 /// Thrown when the item has its outcome. It is then logged or set aside.

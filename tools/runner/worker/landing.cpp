@@ -25,7 +25,7 @@ std::string file_list(const std::vector<std::string>& paths) {
 std::optional<Prompt> Attempt::commit_and_land() {
   if (!workspace_) {
     // With no commit, only a check can show that the item did its work despite a denial.
-    if (!conversation_->denied().empty() && !item_.attributes.contains(tag::check)) set_aside_as_denied();
+    if (was_denied() && !item_.attributes.contains(tag::check)) set_aside_as_denied();
     return run_check();
   }
   using Result = git::Workspace::Committed::Result;
@@ -42,16 +42,26 @@ std::optional<Prompt> Attempt::commit_and_land() {
     return repair({Outcome::error, "a git hook refused its commit: " + detail},
                   fmt::format(stored_text::hook_refused, printable(detail, true)));
   }
-  if (result == Result::nothing) {
-    if (!conversation_->denied().empty()) set_aside_as_denied();
-    if (ends_with_question(last_words_))
-      throw ItemOver{{Outcome::blocked, "the agent changed nothing, and asks: " + last_words_}};
-    return finish_unchanged();
-  }
   commit_ = commit;
+  if (result == Result::nothing) {
+    set_aside_if_stuck();
+    if (auto prompt = finish_unchanged(); prompt || !replaces_commit_) return prompt;
+    return land();
+  }
+  if (!earlier_work_.empty() && conversation_) {
+    publish();
+    if (git::same_change(*context_.repository, commit_, earlier_work_)) set_aside_if_stuck();
+  }
   if (!note_.commit.empty()) note_commit();
   if (auto prompt = run_check()) return prompt;
   return land();
+}
+
+/// For an attempt whose turns have changed nothing.
+void Attempt::set_aside_if_stuck() const {
+  if (was_denied()) set_aside_as_denied();
+  if (ends_with_question(last_words_))
+    throw ItemOver{{Outcome::blocked, "the agent changed nothing, and asks: " + last_words_}};
 }
 
 std::optional<Prompt> Attempt::finish_unchanged() {
@@ -74,8 +84,9 @@ std::optional<Prompt> Attempt::run_check() {
 /// Returns the turn that asks the agent to mend `failure`, with `text` in place of the usual repair prompt.
 /// Throws ItemOver if the item has no repair left.
 Prompt Attempt::repair(Verdict failure, const std::string& text) {
+  if (!conversation_) throw ItemOver{std::move(failure)};
   const auto follow_up = tab_.plan_follow_up(Outcome::check_failed, failure.detail).value();
-  if (!follow_up && !conversation_->denied().empty()) set_aside_as_denied();
+  if (!follow_up && was_denied()) set_aside_as_denied();
   if (!follow_up) throw ItemOver{std::move(failure)};
   if (workspace_) workspace_->undo_check();
   return {text.empty() ? follow_up->text : text, std::move(failure), Step::repair};
@@ -97,18 +108,7 @@ std::optional<Prompt> Attempt::land() {
     std::string obstacle;
     try {
       const Fd lock = context_.work.lock_branch(context_.waiter.as_wait());
-      if (const git::Commit tip = branch_->follow_head(); tip != base_) {
-        if (auto prompt = rebase(tip); prompt || commit_.empty()) return prompt;
-      }
-      publish();
-      may_have_landed_ = true;
-      // A git that is killed here would leave the branch locked.
-      context_.waiter.interruptible = false;
-      const bool landed = branch_->advance(base_, commit_);
-      if (landed) {
-        annotate(tag::commit, commit_);
-        return std::nullopt;
-      }
+      if (auto prompt = replaces_commit_ ? replace_commit() : append_commit(); prompt || landed_) return prompt;
     } catch (const Failure& failure) {
       if (failure.code() != Code::conflict || context_.waiter.interrupted()) throw;
       obstacle = failure.what();
@@ -118,8 +118,30 @@ std::optional<Prompt> Attempt::land() {
   }
 }
 
+std::optional<Prompt> Attempt::append_commit() {
+  if (const git::Commit tip = branch_->follow_head(); tip != base_) {
+    if (auto prompt = rebase(tip)) return prompt;
+  }
+  if (commit_.empty()) {
+    landed_ = true;
+  } else {
+    move_branch(base_, commit_);
+  }
+  return std::nullopt;
+}
+
+/// Sets `landed_`, unless the user has just moved the branch.
+void Attempt::move_branch(const git::Commit& from, const git::Commit& to) {
+  publish();
+  may_have_landed_ = true;
+  // A git that is killed here would leave the branch locked.
+  context_.waiter.interruptible = false;
+  landed_ = replaces_commit_ ? branch_->rewrite(from, to, "revise") : branch_->advance(from, to);
+  if (landed_ && !commit_.empty()) annotate(tag::commit, commit_);
+}
+
 void Attempt::publish() {
-  if (published_ != commit_) workspace_->publish(commit_);
+  if (!commit_.empty() && published_ != commit_) workspace_->publish(commit_);
   published_ = commit_;
 }
 
@@ -139,15 +161,21 @@ std::optional<Prompt> Attempt::rebase(const git::Commit& tip) {
     commit_ = commit.value_or("");
     return commit ? run_check() : finish_unchanged();
   }
+  return resolve(conflicts);
+}
+
+/// Returns the turn that asks the agent to resolve the conflicts. Throws ItemOver if it cannot have one.
+Prompt Attempt::resolve(const std::vector<std::string>& conflicts) {
   resolving_ = true;
   Verdict unresolved{Outcome::conflict,
                      "it conflicts with what landed before it, in " + file_list(conflicts)};
-  if (context_.shell || ++conflicts_ > most_conflicts) throw ItemOver{std::move(unresolved)};
+  if (!can_resolve() || ++conflicts_ > most_conflicts) throw ItemOver{std::move(unresolved)};
   return Prompt{fmt::format(stored_text::conflict, file_list(conflicts)), std::move(unresolved)};
 }
 
 /// The finished commit waits, as when the user has checked the branch out, since only a person can help.
 void Attempt::wait_for_resume(const std::string& reason) {
+  if (!context_.has_agent()) throw ItemOver{{Outcome::error, "it cannot land: " + reason}};
   tab_.pause(fmt::format("Item {} cannot land: {}.", item_.id, reason)).value();
   tab_.report(Activity::waiting, reason).value();
   while (tab_.status().value().paused) {

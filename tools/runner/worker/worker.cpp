@@ -89,9 +89,7 @@ WorkerExit join_and_work(const std::string& name, const WorkOptions& options, co
 /// process's first thread, so this one can reap them without taking the exit status of a child that the other
 /// started.
 WorkerExit run_worker(const std::string& tab, const WorkOptions& options, const WorkerLink& link) {
-  if (!options.in_place) {
-    for (const auto variable : git::repository_variables()) unsetenv(std::string(variable).c_str());
-  }
+  if (!options.in_place) git::unset_repository_variables();
   checked(prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
   sigset_t signals;
   sigemptyset(&signals);

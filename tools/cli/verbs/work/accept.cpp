@@ -35,7 +35,8 @@ const Registration verb(
      .details =
          "It fast-forwards where it can, and leaves your other changes alone. If git would conflict,\n"
          "overwrite a file, or bring a commit that is no item's, nothing changes, and the exit status\n"
-         "is 4. Items that are set aside stay in the review, and the rest leave it.\n"
+         "is 4, as it is while a commit is being revised. Items that are set aside stay in the review,\n"
+         "and the rest leave it.\n"
          "A merge, squash or rebase of your own works as well. It is refused inside a worker.",
      .examples = {"tabq accept"}});
 

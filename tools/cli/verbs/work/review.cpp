@@ -11,12 +11,18 @@ namespace tabq::cli::review_verb {
 using runner::ItemResult;
 using Standing = ItemResult::Standing;
 
+constexpr std::string_view revised_text = "it is being revised";
+constexpr std::string_view edited_text = "it has changes from `tabq open` that have not landed";
+
 /// The turn's detail, after the facts for which the JSON has no field.
 std::string detail_of(const ItemResult& item) {
   const WorkFacts facts = work_facts(item.turn);
   std::vector<std::string> lines;
   if (item.standing == Standing::dropped) lines.emplace_back(dropped_commit_text);
   if (facts.unchanged) lines.emplace_back("changed nothing");
+  if (item.being_revised) lines.emplace_back(revised_text);
+  if (item.edited) lines.emplace_back(edited_text);
+  if (facts.earlier_result_stands) lines.emplace_back("its earlier result stands");
   for (const auto tool : facts.denied) {
     if (item.turn.detail.find(tool) == std::string::npos) lines.push_back(fmt::format("denied {}", tool));
   }
@@ -34,7 +40,7 @@ void print_json(const std::vector<ItemResult>& items) {
                    {"text", item.turn.data},
                    {"outcome", name(item.turn.outcome)},
                    {"detail", detail_of(item)},
-                   {"commit", item.standing == Standing::on_branch ? Json(item.commit.value_or("")) : Json()},
+                   {"commit", item.landed ? Json(*item.landed) : Json()},
                    {"files", item.stat.files},
                    {"insertions", item.stat.insertions},
                    {"deletions", item.stat.deletions},
@@ -61,6 +67,7 @@ Row row_of(const ItemResult& item, bool with_check, bool with_cost) {
   const bool given_up = item.standing == Standing::finished && turn.outcome != Outcome::ok &&
                         turn.outcome != Outcome::rejected && turn.outcome != Outcome::dropped;
   text.suffix = given_up ? " (skipped or removed)" : "";
+  if (item.being_revised || item.edited) text.suffix = fmt::format(" ({})", item.edited ? edited_text : revised_text);
   row.push_back(with_remarks(text, facts));
   return row;
 }
@@ -108,16 +115,22 @@ void print_advice(const runner::TabResults& results, const runner::Review& revie
   };
   std::string text;
   if (const auto id = first_in(Standing::set_aside); !id.empty()) {
-    text += fmt::format("See why with {}; then {} or {}.\n", hint("tail", tab, id), hint("retry", tab, id),
-                        hint("skip", tab, id));
+    text += fmt::format("See why with {}; then {} or {}.\nTell its agent more with {}, or take over with {}.\n",
+                        hint("tail", tab, id), hint("retry", tab, id), hint("skip", tab, id),
+                        hint("revise", tab, id + " TEXT"), hint("open", tab, id));
+  }
+  if (const auto edited = std::ranges::find(review.items, true, &ItemResult::edited); edited != review.items.end()) {
+    text += fmt::format("{} checks and lands your changes.\n",
+                        hint("retry", tab, fmt::format("{} --check-only", edited->turn.id)));
   }
   if (const auto id = first_in(Standing::dropped); !id.empty()) {
     text += fmt::format("{} still shows that work, and {} runs it afresh.\n", hint("diff", tab, id),
                         hint("retry", tab, id));
   }
   if (const auto id = first_in(Standing::on_branch); !id.empty()) {
-    text += fmt::format("Read one with {}, and take it off with {}.\n{} merges the rest.\n",
-                        hint("diff", tab, id), hint("reject", tab, id), hint("accept", tab));
+    text += fmt::format("Read one with {}, and take it off with {}.\nChange it with {} or {}.\n{} merges the rest.\n",
+                        hint("diff", tab, id), hint("reject", tab, id), hint("revise", tab, id + " TEXT"),
+                        hint("open", tab, id), hint("accept", tab));
   } else if (!first_in(Standing::finished).empty()) {
     text += fmt::format("There is nothing to merge; {} clears the finished items from this list.\n",
                         hint("accept", tab));

@@ -58,6 +58,24 @@ Conflicts read_conflicts(const Plumbing& git) {
   return conflicts;
 }
 
+Conflicts left_conflicts(const Plumbing& git, const Commit& commit, std::string_view subject) {
+  // git labels the item's side with its subject, which tells these from markers that a file is meant to have.
+  const auto found = git.try_run({"grep", "--no-color", "--files-with-matches", "-z", "--fixed-strings", "-e",
+                                  std::string(marker_size, '>') + ' ', "--and", "-e",
+                                  '(' + std::string(subject) + ')', commit, "--"});
+  Conflicts conflicts;
+  for (const auto& name : records(found.out)) {
+    const auto path = name.substr(commit.size() + 1);
+    const Conflict conflict{.ours = commit + "^:" + path};
+    if (has_new_markers(git, path, conflict)) conflicts[path] = conflict;
+  }
+  return conflicts;
+}
+
+bool is_aborted(const Plumbing& git, const Progress& progress) {
+  return git.try_run({"merge-base", "--is-ancestor", progress.base, "HEAD"}).status != 0;
+}
+
 std::string fingerprint_of(const fs::path& path) {
   std::error_code not_a_link;
   return is_present(path) ? std::to_string(hash(text_at(path) + fs::read_symlink(path, not_a_link).string()))
@@ -66,7 +84,7 @@ std::string fingerprint_of(const fs::path& path) {
 
 Paths unresolved(const Plumbing& git, const Progress& progress) {
   if (progress.conflicts.empty()) return {};
-  const bool aborted = git.try_run({"merge-base", "--is-ancestor", progress.base, "HEAD"}).status != 0;
+  const bool aborted = is_aborted(git, progress);
   const auto unmerged = read_conflicts(git);
   Paths paths;
   for (const auto& [path, conflict] : progress.conflicts) {

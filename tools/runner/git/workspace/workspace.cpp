@@ -3,6 +3,7 @@
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
 #include "collected_work.hpp"
+#include "commit_message.hpp"
 #include "conflicts.hpp"
 #include "item_commit.hpp"
 #include "rebasing.hpp"
@@ -71,6 +72,14 @@ Paths restore_head(const Checkout& checkout, Progress& progress) {
   restore_submodules(checkout, progress, SubmoduleReset::spare_setup);
   put_leftovers(checkout.git(), progress, progress.head());
   return ignored;
+}
+
+/// Makes the parent of the item's commit the base, and carries over what `setup` left.
+void base_on_parent(const Plumbing& git, Progress& progress) {
+  const Commit parent = git.run({"rev-parse", progress.commit + '^'});
+  if (!progress.after_setup.empty())
+    progress.after_setup = git.apply_changes(progress.base, progress.after_setup, parent);
+  progress.base = parent;
 }
 
 /// Stages the files, on top of what the agent has staged. Returns the repositories that git cannot add.
@@ -265,6 +274,28 @@ Workspace::Rebased Workspace::rebase(const Commit& tip) {
   return rebased;
 }
 
+std::vector<std::string> Workspace::continue_work(const Commit& base, const CommitFor& item) {
+  const auto& git = checkout().git();
+  auto progress = progress_of_item(checkout());
+  progress.commit = progress.base;
+  progress.item = item_trailer(item.tab, item.id);
+  base_on_parent(git, progress);
+  const auto message = commit_message(item);
+  const auto left = left_conflicts(git, progress.commit, message.substr(0, message.find('\n')));
+  std::vector<std::string> paths;
+  if (progress.base != base) {
+    progress.save(folder_);
+    paths = rebase(base).conflicts;
+    undo_check();
+    progress = progress_of_item(checkout());
+  }
+  for (const auto& [path, conflict] : left) {
+    if (progress.conflicts.insert_or_assign(path, conflict).second) paths.push_back(path);
+  }
+  progress.save(folder_);
+  return paths;
+}
+
 void Workspace::publish(const Commit& commit) {
   const auto& checkout = this->checkout();
   checkout.mend(progress_of_item(checkout).head());
@@ -272,9 +303,20 @@ void Workspace::publish(const Commit& commit) {
 }
 
 std::optional<Commit> Workspace::snapshot(const CommitFor& item) const {
-  const auto progress = progress_or_guess(repository_, folder_, root());
+  auto progress = progress_or_guess(repository_, folder_, root());
   if (progress.phase == Phase::no_work || progress.phase == Phase::kept) return {};
   if (!progress.item.empty() && progress.item != item_trailer(item.tab, item.id)) return {};
+  // A person's work is known only from snapshots, so they follow what became of a conflict.
+  if (const auto& git = checkout().git(); !progress.with_markers.empty()) {
+    (void)attempt([&] {
+      if (is_aborted(git, progress)) {
+        base_on_parent(git, progress);
+      } else if (unresolved(git, progress).empty()) {
+        progress.conflicts.clear();
+        progress.with_markers.clear();
+      }
+    });
+  }
   const auto commit = collect_work(checkout(), progress, item);
   return commit || progress.conflicts.empty() ? commit : collect_commit(checkout(), progress);
 }
@@ -313,6 +355,12 @@ std::optional<KeptWork> Workspace::keep(const CommitFor& item) {
     progress.save(folder_);
   }
   return kept;
+}
+
+bool Workspace::keep_side_work(const CommitFor& item) {
+  const auto side_work = collect_side_work(checkout(), progress_or_guess(repository_, folder_, root()), item);
+  for (const auto& work : side_work) keep_commit(repository_, item.tab, item.id, work.commit);
+  return !side_work.empty();
 }
 
 }  // namespace tabq::git

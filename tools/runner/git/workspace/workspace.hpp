@@ -69,6 +69,11 @@ class Workspace {
   /// count as the check's.
   Rebased rebase(const Commit& tip);
 
+  /// For an item that goes on from earlier work: call reset() with that commit as the base, and then this. It
+  /// makes that the item's commit, and applies it on `base` if its parent is another. Returns the paths that
+  /// conflict, now or from before. Later changes count as a turn's.
+  std::vector<std::string> continue_work(const Commit& base, const CommitFor& item);
+
   /// Puts the commit, and all that it needs, on disk in the user's repository. Changes no ref there.
   void publish(const Commit& commit);
   /// Returns a commit in the user's repository with the work so far, whose parent is the base. Changes
@@ -78,6 +83,8 @@ class Workspace {
   /// sign. No other process may be using the checkout. Returns nothing if there is no work, or no checkout,
   /// or if the work is another item's and is published or kept. A second call returns the same.
   std::optional<KeptWork> keep(const CommitFor& item);
+  /// Keeps what is only in the stash or on another branch. Returns whether there was any.
+  bool keep_side_work(const CommitFor& item);
 
  private:
   /// Reads the user's configuration, if this object has not yet.
