@@ -15,7 +15,8 @@ Turn standing_result(Turn turn) {
   auto& tags = turn.attributes;
   if (turn.outcome == Outcome::ok || turn.outcome == Outcome::rejected || !tags.contains(tag::replaces))
     return turn;
-  for (const auto stale : {tag::revise, tag::detail, tag::denied, tag::unchanged, tag::check_result, tag::repairs})
+  for (const auto stale :
+       {tag::revise, tag::detail, tag::denied, tag::unchanged, tag::check_result, tag::repairs})
     tags.erase(std::string(stale));
   if (const std::string commit = tags.at(std::string(tag::replaces)); !commit.empty()) {
     tags.insert_or_assign(std::string(tag::commit), commit);

@@ -44,6 +44,8 @@ class ResultTotals {
     add_figure(usage_.input_tokens, facts.usage.input_tokens);
     add_figure(usage_.output_tokens, facts.usage.output_tokens);
     add_figure(usage_.cost_usd, facts.usage.cost_usd);
+    without_cost_ += facts.agent && !facts.usage.cost_usd ? 1 : 0;
+    without_tokens_ += facts.agent && !facts.usage.input_tokens && !facts.usage.output_tokens ? 1 : 0;
     using Standing = runner::ItemResult::Standing;
     if (!item.landed && (!facts.commit || item.standing == Standing::dropped)) return;
     const git::DiffStat& stat = item.landed ? item.landed_stat : item.stat;
@@ -59,7 +61,15 @@ class ResultTotals {
     return counted(commits_, "commit") + ", " +
            change_text({{files_.begin(), files_.end()}, insertions_, deletions_});
   }
-  [[nodiscard]] std::string usage() const { return usage_text(usage_); }
+  /// As usage_text(). If a sum lacks the figures of some items, it says so.
+  [[nodiscard]] std::string usage() const {
+    std::string text = usage_text(usage_);
+    if (usage_.cost_usd && without_cost_ > 0)
+      text += "; no cost reported for " + counted(without_cost_, "item");
+    if ((usage_.input_tokens || usage_.output_tokens) && without_tokens_ > 0)
+      text += "; no tokens reported for " + counted(without_tokens_, "item");
+    return text;
+  }
 
  private:
   template <class Number>
@@ -72,6 +82,8 @@ class ResultTotals {
   std::uint64_t insertions_ = 0;
   std::uint64_t deletions_ = 0;
   Usage usage_;
+  std::size_t without_cost_ = 0;
+  std::size_t without_tokens_ = 0;
 };
 
 /// Such as "5 ok, 1 check-failed".

@@ -64,8 +64,8 @@ LoggedCommit read_commit(const Repository& repository, std::string_view tab, con
 }
 
 bool same_change(const Repository& repository, const Commit& one, const Commit& other) {
-  const auto ids =
-      records(repository.run({"rev-parse", one + "^{tree}", other + "^{tree}", one + '^', other + '^'}), '\n');
+  const auto ids = records(
+      repository.run({"rev-parse", one + "^{tree}", other + "^{tree}", one + '^', other + '^'}), '\n');
   return ids.at(0) == ids.at(1) && ids.at(2) == ids.at(3);
 }
 

@@ -32,7 +32,8 @@ Merged Merger::merge(const Commit& ours, const Commit& theirs, const std::option
   return commit_merge(taken ? with_parents(ours, {ours, *taken}) : ours, theirs, {ours, theirs}, message, {});
 }
 
-Commit Merger::with_parents(const Commit& files, const std::vector<Commit>& parents, const std::string& message) const {
+Commit Merger::with_parents(const Commit& files, const std::vector<Commit>& parents,
+                            const std::string& message) const {
   return repository_.run(commit_tree_arguments(files + "^{tree}", parents, false), message);
 }
 

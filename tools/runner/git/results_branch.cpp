@@ -99,7 +99,10 @@ std::map<std::string, Commit> accepting_heads(const Repository& repository, cons
 }  // namespace
 
 std::span<const LoggedCommit> Results::from_item(Id id) const {
-  return {std::ranges::find_if(commits, [&](const LoggedCommit& commit) { return commit.item == id && unaccepted.contains(commit.id); }),
+  return {std::ranges::find_if(commits,
+                               [&](const LoggedCommit& commit) {
+                                 return commit.item == id && unaccepted.contains(commit.id);
+                               }),
           commits.end()};
 }
 

@@ -54,7 +54,8 @@ class ResultsBranch {
 
   /// The item's commit among those that the branch has and `since` has not, by its trailer. Only one
   /// with an author time after `replaces_date` counts, which tells it from a commit that it is to replace.
-  [[nodiscard]] std::optional<Commit> find_item(Id id, const Commit& since, std::int64_t replaces_date = 0) const;
+  [[nodiscard]] std::optional<Commit> find_item(Id id, const Commit& since,
+                                                std::int64_t replaces_date = 0) const;
 
   /// Notices what the user has taken from the branch or done to it, and remembers that. Leaves the branch be.
   Results survey();

@@ -9,8 +9,8 @@
 
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
-#include "shm/types/bytes.hpp"
 #include "shm/tab/state_dir.hpp"
+#include "shm/types/bytes.hpp"
 #include "tabq/tabq.hpp"
 
 namespace tabq::runner {
@@ -91,12 +91,14 @@ std::optional<Turn> WorkDir::load(Id id) const {
 /// The file is a checksum, and then each field and each word of the command after a NUL.
 void WorkDir::save_agent(Id id, const AgentRecord& record) const {
   std::vector<std::string> fields{record.driver,    record.agent,     record.shell ? "shell" : "",
-                                  record.workspace, record.subfolder, record.directory, record.started};
+                                  record.workspace, record.subfolder, record.directory,
+                                  record.started};
   fields.insert(fields.end(), record.command.begin(), record.command.end());
   const std::string bytes = fmt::to_string(fmt::join(fields, std::string_view("\0", 1)));
   const std::string path = item_file(id, "agent");
   make_folders_synced(*this / "items");
-  if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_TRUNC).get(), fmt::format("{}{}{}", hash(bytes), '\0', bytes)))
+  if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_TRUNC).get(),
+                 fmt::format("{}{}{}", hash(bytes), '\0', bytes)))
     fail_errno("write", path);
 }
 
@@ -105,10 +107,11 @@ std::optional<AgentRecord> WorkDir::load_agent(Id id) const {
   const std::string bytes = read_file(item_file(id, "agent")).value_or("");
   const auto parts = split(bytes, '\0');
   const std::vector<std::string> fields(parts.begin(), parts.end());
-  if (fields.size() <= command_at || fields[0] != std::to_string(hash(std::string_view(bytes).substr(fields[0].size() + 1))))
+  if (fields.size() <= command_at ||
+      fields[0] != std::to_string(hash(std::string_view(bytes).substr(fields[0].size() + 1))))
     return {};
-  return AgentRecord{fields[1], fields[2], !fields[3].empty(), fields[4], fields[5], fields[6], fields[7],
-                     {fields.begin() + command_at, fields.end()}};
+  return AgentRecord{fields[1], fields[2], !fields[3].empty(), fields[4],
+                     fields[5], fields[6], fields[7],          {fields.begin() + command_at, fields.end()}};
 }
 
 std::vector<Id> WorkDir::items() const {
@@ -122,7 +125,8 @@ std::vector<Id> WorkDir::items() const {
 }
 
 void WorkDir::forget(Id id) const {
-  for (const auto& file : {older_transcript(id), transcript(id), item_file(id, "agent"), item_file(id, "record")})
+  for (const auto& file :
+       {older_transcript(id), transcript(id), item_file(id, "agent"), item_file(id, "record")})
     ::unlink(file.c_str());
 }
 

@@ -15,7 +15,7 @@ namespace tabq::runner {
 /// and not an attribute, which any client can set.
 struct AgentRecord {
   std::string driver;
-  std::string agent;      ///< OwnOptions::agent.
+  std::string agent;  ///< OwnOptions::agent.
   bool shell = false;
   std::string workspace;  ///< The lease's folder. Empty with --in-place.
   std::string subfolder;

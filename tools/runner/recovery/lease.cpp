@@ -12,7 +12,8 @@
 namespace tabq::runner {
 namespace {
 
-/// A note is its three numbers, started, repository, base, commit and text, with a NUL after each but the last.
+/// A note is its three numbers, started, repository, base, commit and text, with a NUL after each but the
+/// last.
 constexpr std::size_t note_fields = 6;
 /// The commit is padded, so that setting it moves no other byte, which a power cut could then tear.
 constexpr std::size_t commit_width = 64;
@@ -76,7 +77,8 @@ std::optional<AttemptNote> Lease::note() const {
 }
 
 void Lease::write(const AttemptNote& note) const {
-  const std::string numbers = fmt::format("{} {} {}", note.id, note.replaces_date, static_cast<int>(note.kind));
+  const std::string numbers =
+      fmt::format("{} {} {}", note.id, note.replaces_date, static_cast<int>(note.kind));
   const std::string bytes = fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}{5:{6}}{0}{7}", '\0', numbers, note.started,
                                         note.repository, note.base, note.commit, commit_width, note.text);
   lseek(file_.get(), 0, SEEK_SET);

@@ -22,7 +22,8 @@ struct AttemptNote {
 
   enum class Kind : std::uint8_t {
     attempt,
-    removal,  ///< The attempt has taken back all of the item's changes, and is taking its commit off the branch.
+    removal,  ///< The attempt has taken back all of the item's changes, and is taking its commit off the
+              ///< branch.
     opened,   ///< A person has the workspace, by `tabq open`. `commit` is the work as it was last seen.
   };
   Kind kind = Kind::attempt;
@@ -48,12 +49,14 @@ class Lease {
   /// Call once the attempt's outcome and work are on disk.
   void clear() const;
 
-  /// Counts as a person in the workspace for as long as any process has this descriptor, also after the lease.
+  /// Counts as a person in the workspace for as long as any process has this descriptor, also after the
+  /// lease.
   [[nodiscard]] Fd visit() const;
   [[nodiscard]] bool has_visitors() const;
 
  private:
-  Lease(Fd file, std::string path, std::string folder) : file_(std::move(file)), path_(std::move(path)), folder_(std::move(folder)) {}
+  Lease(Fd file, std::string path, std::string folder)
+      : file_(std::move(file)), path_(std::move(path)), folder_(std::move(folder)) {}
 
   Fd file_;
   std::string path_;

@@ -23,7 +23,8 @@ void keep_changes(const std::string& tab, const Lease& lease, AttemptNote note, 
   if (!work && note.commit.empty()) return;
   // A commit that changes nothing records that the person took it all back.
   if (!work) work = git::Merger(repository).with_parents(note.base, {note.base}, git::commit_message(item));
-  if (!kept_others && repository.resolve(note.commit) && git::same_change(repository, *work, note.commit)) return;
+  if (!kept_others && repository.resolve(note.commit) && git::same_change(repository, *work, note.commit))
+    return;
   git::keep_commit(repository, tab, note.id, *work);
   note.commit = *work;
   lease.write(note);

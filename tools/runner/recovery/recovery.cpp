@@ -42,7 +42,8 @@ bool is_earlier_result(const Turn& turn, const AttemptNote& note) {
 std::optional<Item> removed_item(Tab& tab, const AttemptNote& note) {
   const auto history = tab.history().value();
   const auto last = std::ranges::find(history.rbegin(), history.rend(), note.id, &Turn::id);
-  if (last != history.rend() && last->outcome == Outcome::ok && !is_earlier_result(*last, note)) return std::nullopt;
+  if (last != history.rend() && last->outcome == Outcome::ok && !is_earlier_result(*last, note))
+    return std::nullopt;
   Item item{.id = note.id, .data = note.text};
   if (last != history.rend()) item.attributes = last->attributes;
   item.attributes.insert_or_assign(std::string(tag::started), note.started);
@@ -56,7 +57,8 @@ std::optional<git::Commit> find_or_keep(const std::string& tab, const Lease& lea
   repository.env.push_back(lease.mark());
   git::ResultsBranch branch(repository, tab);
   if (auto landed = branch.find_item(note.id, note.base, note.replaces_date)) return landed;
-  if (note.kind == AttemptNote::Kind::removal && branch.survey().dropped.contains(note.id)) return git::Commit();
+  if (note.kind == AttemptNote::Kind::removal && branch.survey().dropped.contains(note.id))
+    return git::Commit();
   const auto kept = git::Workspace(repository, lease.folder()).keep({tab, note.id, note.text});
   // `tabq diff` shows what was kept last, and a power cut may have emptied the files that a rebase wrote.
   if (!note.commit.empty() && (!kept || kept->commit != note.commit) && repository.resolve(note.commit))
@@ -86,7 +88,8 @@ bool wind_up(Tab& tab, const WorkDir& work, const Lease& lease, const AttemptNot
   const auto landed = note.base.empty() ? std::nullopt : find_or_keep(tab.name(), lease, note);
   if (landed && !item) item = removed_item(tab, note);
   // If it has been revised since, its landing is logged already.
-  const bool unlogged = landed && item && !active && number_of(item->attributes, tag::replaces_date) <= note.replaces_date;
+  const bool unlogged =
+      landed && item && !active && number_of(item->attributes, tag::replaces_date) <= note.replaces_date;
   if (unlogged && item->data == note.text) {
     log_as_landed(tab, work, *item, *landed);
   } else if (unlogged) {
@@ -134,8 +137,8 @@ std::vector<std::string> recover(Tab& tab) {
   for (const int number : Lease::numbers(work)) {
     if (Lease::opened_item(work, number)) {
       if (const auto kept = attempt([&] { keep_opened(tab.name(), work, number); }); !kept.ok()) {
-        problems.push_back(fmt::format("the work in {}/{} cannot be kept for now: {}", printable(work.workspaces()),
-                                       number, kept.error().message));
+        problems.push_back(fmt::format("the work in {}/{} cannot be kept for now: {}",
+                                       printable(work.workspaces()), number, kept.error().message));
       }
       continue;
     }

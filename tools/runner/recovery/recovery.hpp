@@ -10,7 +10,8 @@ namespace tabq::runner {
 
 /// For each attempt whose worker has gone: ends the processes that it left, and logs the item as ok if it had
 /// landed, or else keeps its files. Costs next to nothing if there is none. Any number of processes may call
-/// it at once. Also keeps what people have changed in the workspaces of `tabq open`. Returns a sentence for each attempt that could not be recovered yet.
+/// it at once. Also keeps what people have changed in the workspaces of `tabq open`. Returns a sentence for
+/// each attempt that could not be recovered yet.
 std::vector<std::string> recover(Tab& tab);
 
 /// Takes the free lease with the lowest number, so that workspaces stay warm, unless the one with the folder

@@ -115,7 +115,9 @@ Accepted accept(TabResults& results, const std::string& directory) {
   for (const auto& item : seen.items) {
     if (!item.being_revised || !item.landed) continue;
     const std::string id = std::to_string(item.turn.id);
-    fail(Code::conflict, "nothing was accepted, as item {} is being revised; wait for that, or give it up with {} or, if it runs, {}",
+    fail(Code::conflict,
+         "nothing was accepted, as item {} is being revised; wait for that, or give it up with {} or, if it "
+         "runs, {}",
          id, hint("rm", results.tab.name(), id), hint("cancel", results.tab.name(), id));
   }
   measure(results, seen.items);
@@ -129,8 +131,8 @@ Accepted accept(TabResults& results, const std::string& directory) {
   for (const auto& item : seen.items) {
     if (item.standing == ItemResult::Standing::set_aside) ++accepted.set_aside;
     if (item.edited || (item.landed && item.needs_person())) {
-      results.tell(fmt::format("item {} has newer work, which is not merged; {} shows it for 30 days", item.turn.id,
-                               hint("diff", results.tab.name(), std::to_string(item.turn.id))));
+      results.tell(fmt::format("item {} has newer work, which is not merged; {} shows it for 30 days",
+                               item.turn.id, hint("diff", results.tab.name(), std::to_string(item.turn.id))));
     }
     if (item.standing != ItemResult::Standing::dropped) continue;
     results.tell(

@@ -23,8 +23,8 @@ Turn queued_turn(const Item& item, const std::string& tab) {
     fail(Code::conflict, "item {} is running; wait for it, or end it with {}", id, hint("cancel", tab, id));
   }
   if (!is_set_aside(item)) {
-    fail(Code::conflict, "item {} is {}, and no worker has finished it yet; {} changes it, and {} removes it", id,
-         name(item.state), hint("edit", tab, id), hint("rm", tab, id));
+    fail(Code::conflict, "item {} is {}, and no worker has finished it yet; {} changes it, and {} removes it",
+         id, name(item.state), hint("edit", tab, id), hint("rm", tab, id));
   }
   return turn_of_set_aside(item);
 }
@@ -37,7 +37,8 @@ Turn logged_turn(TabResults& results, Id id) {
   auto turn = listed != seen.items.end() ? listed->turn : last_result(results, id);
   if (!turn) fail(Code::not_found, "no worker of tab \"{}\" has had an item {}", tab, id);
   if (turn->outcome == Outcome::ok && listed == seen.items.end())
-    fail(Code::conflict, "item {} is accepted already; for a further change, use {}", id, hint("add", tab, "TEXT"));
+    fail(Code::conflict, "item {} is accepted already; for a further change, use {}", id,
+         hint("add", tab, "TEXT"));
   if (turn->outcome == Outcome::dropped) {
     fail(Code::conflict, "item {} was dropped before any agent had it; {} runs it", id,
          hint("retry", tab, std::to_string(id)));
@@ -57,8 +58,8 @@ Turn logged_turn(TabResults& results, Id id) {
 }
 
 /// If `tip` has the commit that `work` was to replace, returns `work` with only what it adds to that.
-git::Commit beyond_accepted(const git::Repository& repository, const std::string& tab, const git::Commit& work,
-                            const git::Commit& replaced, const git::Commit& tip) {
+git::Commit beyond_accepted(const git::Repository& repository, const std::string& tab,
+                            const git::Commit& work, const git::Commit& replaced, const git::Commit& tip) {
   const auto old = git::read_commit(repository, tab, replaced);
   const auto newer = git::read_commit(repository, tab, work);
   const auto has_old = [&](const git::Commit& head) {
@@ -91,8 +92,8 @@ Continued continued_item(TabResults& results, Id id) {
   return found;
 }
 
-StartingPoint starting_point(const git::Repository& repository, git::ResultsBranch& branch, const std::string& tab,
-                             const Item& item) {
+StartingPoint starting_point(const git::Repository& repository, git::ResultsBranch& branch,
+                             const std::string& tab, const Item& item) {
   StartingPoint start{branch.follow_head(), newest_kept(repository, tab, item.id, item.attributes)};
   if (const git::Commit replaced(value_of(item.attributes, tag::replaces)); !replaced.empty()) {
     const auto found = branch.survey();

@@ -1,4 +1,5 @@
-/// What an item goes on from, for `revise`, `open` and `retry --check-only`. Every function may throw a Failure.
+/// What an item goes on from, for `revise`, `open` and `retry --check-only`. Every function may throw a
+/// Failure.
 #pragma once
 
 #include "tab_results.hpp"
@@ -8,10 +9,12 @@ namespace tabq::runner {
 struct Continued {
   /// How the item last ended, with the tags of one that goes on from there, such as tag::replaces.
   Turn turn;
-  bool set_aside = false;  ///< Otherwise it has left the queue.
+  bool set_aside = false;     ///< Otherwise it has left the queue.
   bool has_new_work = false;  ///< It has work that is kept, and has not landed.
 
-  [[nodiscard]] Item item() const { return {.id = turn.id, .data = turn.data, .attributes = turn.attributes}; }
+  [[nodiscard]] Item item() const {
+    return {.id = turn.id, .data = turn.data, .attributes = turn.attributes};
+  }
 };
 
 /// Changes nothing. Throws, saying why, if the item is queued, running or accepted, or no worker has had it.
@@ -25,7 +28,7 @@ struct StartingPoint {
 };
 
 /// `item` has the tags of a Continued::turn.
-StartingPoint starting_point(const git::Repository& repository, git::ResultsBranch& branch, const std::string& tab,
-                             const Item& item);
+StartingPoint starting_point(const git::Repository& repository, git::ResultsBranch& branch,
+                             const std::string& tab, const Item& item);
 
 }  // namespace tabq::runner

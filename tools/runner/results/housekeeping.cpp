@@ -131,7 +131,8 @@ void check_removable(const std::string& tab, bool force, const Tell& tell) {
   }
   for (const int number : Lease::numbers(work)) {
     if (force || !Lease::opened_item(work, number)) continue;
-    fail(Code::conflict, "{}/{} is in use by `tabq open`; leave it, or delete it with --force", work.workspaces(), number);
+    fail(Code::conflict, "{}/{} is in use by `tabq open`; leave it, or delete it with --force",
+         work.workspaces(), number);
   }
   const auto repository = force ? readable_repository(work) : recorded_repository(work);
   if (!repository) return;

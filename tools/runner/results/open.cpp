@@ -12,14 +12,17 @@
 namespace tabq::runner {
 namespace {
 
-/// The lease of the workspace in which the item is open already, unless an agent has worked on the item since.
-/// The caller has lock_opened().
+/// The lease of the workspace in which the item is open already, unless an agent has worked on the item
+/// since. The caller has lock_opened().
 std::optional<Lease> opened_lease(const WorkDir& work, Id id, const AgentRecord& agent) {
   for (const int number : Lease::numbers(work)) {
     if (Lease::opened_item(work, number) != id) continue;
     auto lease = Lease::try_take(work, number);
-    if (!lease) fail(Code::conflict, "another `tabq open` is making the workspace of item {} ready; try again soon", id);
-    if (const auto note = lease->note(); note && !note->base.empty() && note->started == agent.started) return lease;
+    if (!lease)
+      fail(Code::conflict, "another `tabq open` is making the workspace of item {} ready; try again soon",
+           id);
+    if (const auto note = lease->note(); note && !note->base.empty() && note->started == agent.started)
+      return lease;
   }
   return {};
 }
@@ -48,7 +51,8 @@ void fill_workspace(TabResults& results, const Item& item, const Lease& lease, A
   if (start.work) {
     const auto conflicts = workspace.continue_work(start.base, {tab.name(), item.id, item.data});
     if (!conflicts.empty()) {
-      results.tell(printable(fmt::format("resolve the conflicts with what has landed, in {}", fmt::join(conflicts, ", "))));
+      results.tell(printable(
+          fmt::format("resolve the conflicts with what has landed, in {}", fmt::join(conflicts, ", "))));
     }
   }
   note.base = start.base;
@@ -66,7 +70,11 @@ Lease open_workspace(TabResults& results, const Item& item, const AgentRecord& a
     return *std::move(lease);
   }
   Lease lease = take_lease(results.tab, results.work, agent.workspace);
-  const AttemptNote note{.id = item.id, .started = agent.started, .repository = results.repository->root(), .text = item.data, .kind = AttemptNote::Kind::opened};
+  const AttemptNote note{.id = item.id,
+                         .started = agent.started,
+                         .repository = results.repository->root(),
+                         .text = item.data,
+                         .kind = AttemptNote::Kind::opened};
   lease.write(note);
   // `setup` may take minutes, for which no other verb must wait.
   lock = Fd();
@@ -85,7 +93,8 @@ Opened open_item(TabResults& results, Id id) {
   Opened opened{.directory = agent.directory, .env = command_env(results.tab, id)};
   if (!record || !agent.workspace.empty()) {
     const Lease lease = open_workspace(results, item, agent, opened.visit);
-    opened.directory = working_directory(git::Workspace(*results.repository, lease.folder()).root(), agent.subfolder);
+    opened.directory =
+        working_directory(git::Workspace(*results.repository, lease.folder()).root(), agent.subfolder);
   }
   opened.env.insert(opened.env.end(), {"PWD=" + opened.directory, "TABQ_STATE_DIR=" + state_dir().value()});
 
@@ -94,7 +103,8 @@ Opened open_item(TabResults& results, Id id) {
   if (record && !conversation.starts_with('-'))
     opened.conversation = agents::interactive_command(agent.driver, agent.command, conversation);
   if (!opened.conversation.empty() && opened.directory != agent.directory) {
-    results.tell(printable(fmt::format("the conversation ran in {}, which is in use; keep the agent out of it", agent.directory)));
+    results.tell(printable(fmt::format(
+        "the conversation ran in {}, which is in use; keep the agent out of it", agent.directory)));
   }
   return opened;
 }

@@ -81,11 +81,12 @@ class Rejection {
     const std::string number = std::to_string(id);
     const ItemResult* item = items_.contains(id) ? items_.at(id) : nullptr;
     if (item != nullptr && item->being_revised) {
-      fail(Code::conflict, "item {} is being revised; first {}, or {} if that runs", id, hint("rm", tab_, number),
-           hint("cancel", tab_, number));
+      fail(Code::conflict, "item {} is being revised; first {}, or {} if that runs", id,
+           hint("rm", tab_, number), hint("cancel", tab_, number));
     }
     if (item != nullptr && work_facts(item->turn).earlier_result_stands) {
-      fail(Code::conflict, "newer work of item {} is set aside; first give that up with {}", id, hint("skip", tab_, number));
+      fail(Code::conflict, "newer work of item {} is set aside; first give that up with {}", id,
+           hint("skip", tab_, number));
     }
     if (item != nullptr && item->standing == ItemResult::Standing::set_aside) {
       fail(Code::conflict, "item {} is set aside, so nothing of it has landed; {} gives it up", id,
@@ -119,7 +120,8 @@ class Rejection {
     auto at = std::ranges::find_if(commits, [&](const auto& commit) { return gone_.contains(commit.item); });
     if (at != commits.end()) {
       if (!is_linear({at, commits.end()})) {
-        fail(Code::conflict, "nothing was rejected: {} has a merge after item {}; use `git rebase` or `git revert`",
+        fail(Code::conflict,
+             "nothing was rejected: {} has a merge after item {}; use `git rebase` or `git revert`",
              results_.branch->name(), at->item);
       }
       results_.branch->check_movable();

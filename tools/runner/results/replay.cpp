@@ -26,7 +26,8 @@ Command::Ending set_up_and_check(Tab& tab, const git::Repository& repository, co
 
 }  // namespace
 
-std::optional<Id> first_awaited(const Attributes& attributes, const std::string& tab, const std::set<Id>& ids) {
+std::optional<Id> first_awaited(const Attributes& attributes, const std::string& tab,
+                                const std::set<Id>& ids) {
   const auto after = value_of(attributes, tag::after);
   if (after.empty()) return {};
   const auto found = std::ranges::find_if(ids, [&](Id id) { return names_item(after, tab, tab, id); });
@@ -41,7 +42,8 @@ bool is_linear(std::span<const git::LoggedCommit> commits) {
   return true;
 }
 
-Replay::Replay(Tab& tab, const git::Repository& repository, git::Commit onto, Tell tell, std::string worker_mark)
+Replay::Replay(Tab& tab, const git::Repository& repository, git::Commit onto, Tell tell,
+               std::string worker_mark)
     : tab_(tab),
       work_(tab.name()),
       repository_(repository),
@@ -103,9 +105,10 @@ std::optional<std::string> Replay::failed_check(const Item& item, const git::Com
   const std::string mark = "TABQ_RECHECK=" + folder;
   git::Repository repository = repository_;
   repository.env = command_env(tab_, item.id);
-  repository.env.insert(repository.env.end(),
-                        {mark, worker_mark_.empty() ? fmt::format("{}={}", worker_variable, folder) : worker_mark_,
-                         "TABQ_STATE_DIR=" + state_dir().value()});
+  repository.env.insert(
+      repository.env.end(),
+      {mark, worker_mark_.empty() ? fmt::format("{}={}", worker_variable, folder) : worker_mark_,
+       "TABQ_STATE_DIR=" + state_dir().value()});
   std::optional<term::SignalPipe> signals;
   if (worker_mark_.empty()) {
     git::unset_repository_variables();
@@ -115,7 +118,8 @@ std::optional<std::string> Replay::failed_check(const Item& item, const git::Com
   kill_marked(mark);
   const auto ending = attempt([&] { return set_up_and_check(tab_, repository, item, commit, folder); });
   kill_marked(mark);
-  if (!ending.value().ran) fail(Code::system, "the check of item {} cannot run: {}", item.id, ending.value().how);
+  if (!ending.value().ran)
+    fail(Code::system, "the check of item {} cannot run: {}", item.id, ending.value().how);
   if (ending.value().status == 0) return {};
   return last_output(ending.value());
 }

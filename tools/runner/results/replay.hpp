@@ -1,5 +1,5 @@
-/// Makes commits of the results branch again on another parent, for `reject` and for a commit that is replaced.
-/// Every function may throw a Failure.
+/// Makes commits of the results branch again on another parent, for `reject` and for a commit that is
+/// replaced. Every function may throw a Failure.
 #pragma once
 
 #include "tab_results.hpp"
@@ -8,7 +8,8 @@
 namespace tabq::runner {
 
 /// Returns the first of `ids` that an item of the tab, with these attributes, depends on.
-std::optional<Id> first_awaited(const Attributes& attributes, const std::string& tab, const std::set<Id>& ids);
+std::optional<Id> first_awaited(const Attributes& attributes, const std::string& tab,
+                                const std::set<Id>& ids);
 
 /// Whether each commit has one parent, which is the one before it.
 bool is_linear(std::span<const git::LoggedCommit> commits);
@@ -18,7 +19,8 @@ class Replay {
  public:
   /// In a worker, give its Lease::mark(), and a repository whose wait ends at a cancel. Otherwise a signal
   /// ends a check.
-  Replay(Tab& tab, const git::Repository& repository, git::Commit onto, Tell tell, std::string worker_mark = {});
+  Replay(Tab& tab, const git::Repository& repository, git::Commit onto, Tell tell,
+         std::string worker_mark = {});
 
   struct Obstacle {
     bool conflicts = false;  ///< Otherwise its check fails.

@@ -25,7 +25,9 @@ Time time_of(const Attributes& attributes, std::string_view tag) {
 
 /// The log has the text as it was last edited, and a later turn under `tabq run`. The record lasts longer.
 std::optional<Turn> later_of(std::optional<Turn> record, const Turn* logged) {
-  if (!record) return logged != nullptr && logged->attributes.contains(tag::started) ? std::optional(*logged) : std::nullopt;
+  if (!record)
+    return logged != nullptr && logged->attributes.contains(tag::started) ? std::optional(*logged)
+                                                                          : std::nullopt;
   const bool record_is_later =
       logged == nullptr || (logged->ended_at <= record->started_at && logged->outcome != record->outcome);
   if (record_is_later) return standing_result(*std::move(record));
@@ -53,7 +55,8 @@ std::map<Id, Turn> finished_turns(const TabResults& results, const Review& revie
 /// The result that stands while `item` is queued or running to replace it.
 ItemResult result_being_revised(const TabResults& results, const Review& review, const Item& item) {
   Turn turn = standing_result(turn_of_set_aside(item));
-  const auto earlier = later_of(results.work.load(item.id), last_turns(review.history)[item.id]).value_or(turn);
+  const auto earlier =
+      later_of(results.work.load(item.id), last_turns(review.history)[item.id]).value_or(turn);
   if (earlier.outcome == Outcome::ok) turn = earlier;
   turn.attributes.erase(std::string(tag::revise));
   if (const auto text = work_facts(item).revise) turn.attributes.emplace(tag::revise, *text);
@@ -97,7 +100,8 @@ Review review(TabResults& results) {
   found.history = results.tab.history().value();
   for (auto& item : found.items) {
     if (!item.turn.attributes.contains(tag::replaces)) continue;
-    if (const auto commits = found.branch.from_item(item.turn.id); !commits.empty()) item.landed = commits.front().id;
+    if (const auto commits = found.branch.from_item(item.turn.id); !commits.empty())
+      item.landed = commits.front().id;
   }
   for (const Item& item : revised) found.items.push_back(result_being_revised(results, found, item));
 
@@ -218,8 +222,9 @@ void run_afresh(TabResults& results, Turn turn) {
     fail(Code::conflict, "item {} of tab \"{}\" ended ok; to run it afresh, first {}", id, tab,
          hint("reject", tab, std::to_string(id)));
   }
-  for (const auto old : {tag::commit, tag::base, tag::workspace, tag::unchanged, tag::detail, tag::denied,
-                         tag::check_result, tag::repairs, tag::revise, tag::recap, tag::replaces, tag::replaces_date, tag::kept_since}) {
+  for (const auto old :
+       {tag::commit, tag::base, tag::workspace, tag::unchanged, tag::detail, tag::denied, tag::check_result,
+        tag::repairs, tag::revise, tag::recap, tag::replaces, tag::replaces_date, tag::kept_since}) {
     turn.attributes.erase(std::string(old));
   }
   results.tab.requeue(turn).value();

@@ -20,7 +20,8 @@ struct ItemResult {
   Standing standing = Standing::finished;
   /// The commit with its work, on the branch or not.
   std::optional<git::Commit> commit;
-  /// Its unaccepted commit on the branch. An item that is set aside has one if its newer work was to replace it.
+  /// Its unaccepted commit on the branch. An item that is set aside has one if its newer work was to replace
+  /// it.
   std::optional<git::Commit> landed;
   bool being_revised = false;  ///< It is queued or running, to replace this result.
 

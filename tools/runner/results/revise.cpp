@@ -32,10 +32,13 @@ Revised revise(TabResults& results, Id id, std::string_view text) {
   Tab& tab = results.tab;
   // Keeps `accept`, `reject` and another `revise` from acting on the item in between.
   const Fd lock = results.lock_branch();
-  if (const auto item = tab.item(id); item.ok() && !item.value().outcome && item.value().state != State::active) {
+  if (const auto item = tab.item(id);
+      item.ok() && !item.value().outcome && item.value().state != State::active) {
     const auto& tags = item.value().attributes;
     if (tags.contains(tag::revise) || tags.contains(tag::replaces)) {
-      tab.amend(id, {.attributes = {{std::string(tag::revise), revise_text(value_of(tags, tag::revise), text)}}}).value();
+      tab.amend(id,
+                {.attributes = {{std::string(tag::revise), revise_text(value_of(tags, tag::revise), text)}}})
+          .value();
       return Revised::joined;
     }
   }

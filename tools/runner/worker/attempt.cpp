@@ -26,7 +26,8 @@ Attempt::Attempt(const WorkerContext& context, Item item, std::string prompt)
       item_(std::move(item)),
       prompt_(std::move(prompt)),
       transcript_(context.work, item_.id),
-      goes_on_(!context.has_agent() || item_.attributes.contains(tag::revise) || item_.attributes.contains(tag::replaces)) {}
+      goes_on_(!context.has_agent() || item_.attributes.contains(tag::revise) ||
+               item_.attributes.contains(tag::replaces)) {}
 
 bool Attempt::run() {
   Waiter& waiter = context_.waiter;
@@ -96,8 +97,10 @@ Verdict Attempt::reach_verdict() {
 /// Returns the first turn.
 Prompt Attempt::start_agent() {
   const WorkOptions& options = context_.options;
-  agents::AgentSpec spec{.command = options.command, .directory = directory_, .env = env_, .profile = options.profile};
-  if (workspace_) spec.checkout = (std::filesystem::path(context_.repository->root()) / subfolder_ / "").parent_path();
+  agents::AgentSpec spec{
+      .command = options.command, .directory = directory_, .env = env_, .profile = options.profile};
+  if (workspace_)
+    spec.checkout = (std::filesystem::path(context_.repository->root()) / subfolder_ / "").parent_path();
   const AgentRecord record{.driver = options.driver,
                            .agent = agents::make_session(options.driver, spec)->own_options().agent,
                            .shell = context_.shell,
@@ -160,7 +163,8 @@ void Attempt::prepare() {
       throw ItemOver{*verdict};
   }
   if (leaves_files) workspace_->exclude_leftovers();
-  if (!earlier_work_.empty()) earlier_conflicts_ = workspace_->continue_work(base_, {tab_.name(), item_.id, item_.data});
+  if (!earlier_work_.empty())
+    earlier_conflicts_ = workspace_->continue_work(base_, {tab_.name(), item_.id, item_.data});
   note_.base = base_;
   lease_->write(note_);
   annotate(tag::base, workspace_ ? std::optional(base_) : std::nullopt);
@@ -173,9 +177,11 @@ void Attempt::run_setup(const std::string& setup) {
   tab_.report(Activity::preparing, "setup").value();
   const auto ending = run_command(setup);
   if (ending.status == 0) return;
-  transcript_.add({agents::TranscriptEntry::Kind::notice, command_failure("The setup command failed", ending)});
+  transcript_.add(
+      {agents::TranscriptEntry::Kind::notice, command_failure("The setup command failed", ending)});
   // The item's own work may be the cause, which must not hold up the rest.
-  if (!earlier_work_.empty()) throw ItemOver{{Outcome::error, "the setup command failed: " + last_output(ending)}};
+  if (!earlier_work_.empty())
+    throw ItemOver{{Outcome::error, "the setup command failed: " + last_output(ending)}};
   throw CannotRun{fmt::format("Its setup command failed: {}. {} has more.", last_output(ending),
                               hint("tail", tab_.name(), std::to_string(item_.id)))};
 }
@@ -186,7 +192,9 @@ void Attempt::prepare_workspace() {
   repository.time_limit = duration_setting(tab_, "command_timeout").value();
   branch_.emplace(repository, tab_.name());
   const std::string earlier_base(value_of(item_.attributes, tag::base));
-  if (const auto landed = earlier_base.empty() ? std::nullopt : branch_->find_item(item_.id, earlier_base, note_.replaces_date)) {
+  if (const auto landed = earlier_base.empty()
+                              ? std::nullopt
+                              : branch_->find_item(item_.id, earlier_base, note_.replaces_date)) {
     annotate(tag::commit, *landed);
     throw ItemOver{{Outcome::ok, "an earlier attempt had landed before it was cut off"}};
   }
@@ -195,8 +203,8 @@ void Attempt::prepare_workspace() {
     const auto date = std::max<std::int64_t>(std::time(nullptr), note_.replaces_date + 1);
     repository.env.push_back(fmt::format("GIT_AUTHOR_DATE=@{}", date));
   }
-  const StartingPoint start =
-      goes_on_ ? starting_point(repository, *branch_, tab_.name(), item_) : StartingPoint{branch_->follow_head()};
+  const StartingPoint start = goes_on_ ? starting_point(repository, *branch_, tab_.name(), item_)
+                                       : StartingPoint{branch_->follow_head()};
   base_ = start.base;
   earlier_work_ = start.work.value_or("");
   replaces_commit_ = start.replaces_commit;
@@ -228,7 +236,8 @@ bool Attempt::keep_work(Verdict& verdict) {
   if (landed_) verdict = {Outcome::ok, last_words_};
   if (verdict.outcome == Outcome::ok || !workspace_ || !begun_) return true;
   const auto kept = attempt([&] {
-    if (const auto landed = may_have_landed_ ? branch_->find_item(item_.id, note_.base, note_.replaces_date) : std::nullopt) {
+    if (const auto landed =
+            may_have_landed_ ? branch_->find_item(item_.id, note_.base, note_.replaces_date) : std::nullopt) {
       annotate(tag::commit, *landed);
       verdict = {Outcome::ok, last_words_};
       return;

@@ -63,7 +63,8 @@ class Attempt {
   Prompt revise_prompt(agents::AgentSpec& spec, const AgentRecord& now);
   std::optional<Prompt> replace_commit();
   std::optional<Prompt> land_last(std::span<const git::LoggedCommit> commits);
-  void rewrite_branch(std::span<const git::LoggedCommit> commits, const git::Commit& to, const Replay& replay);
+  void rewrite_branch(std::span<const git::LoggedCommit> commits, const git::Commit& to,
+                      const Replay& replay);
   Replay replay_on(const git::Commit& parent);
 
   const WorkerContext& context_;

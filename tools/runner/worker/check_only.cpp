@@ -51,18 +51,23 @@ std::optional<Turn> check_only(TabResults& results, Id id) {
   const term::SignalPipe signals{SIGHUP, SIGINT, SIGTERM};
   Waiter waiter(tab, signals.fd(), -1);
   if (repository) repository->wait = waiter.as_wait();
-  const WorkOptions options{.directory = in_place ? agent->directory : repository.value().root(), .in_place = in_place};
+  const WorkOptions options{.directory = in_place ? agent->directory : repository.value().root(),
+                            .in_place = in_place};
   std::optional<Turn> ended;
   WorkerLink link;
   link.on_ended = [&](const Turn& turn) { ended = turn; };
 
   tab.join_workers({.agent = "check-only", .command = "tabq retry --check-only"}).value();
-  if (found.set_aside) tab.annotate(id, tag::kept_since, value_of(found.turn.attributes, tag::kept_since)).value();
+  if (found.set_aside)
+    tab.annotate(id, tag::kept_since, value_of(found.turn.attributes, tag::kept_since)).value();
   Item item = tab.take_over(found.turn).value();
   lock = Fd();
-  const WorkerContext context{tab, options, link, waiter, results.work, repository ? &*repository : nullptr, false};
+  const WorkerContext context{tab,  options, link, waiter, results.work, repository ? &*repository : nullptr,
+                              false};
   Attempt(context, std::move(item), "").run();
-  if (!ended) fail(Code::conflict, "the tab was rebuilt while item {} was checked; see {}", id, hint("review", tab.name()));
+  if (!ended)
+    fail(Code::conflict, "the tab was rebuilt while item {} was checked; see {}", id,
+         hint("review", tab.name()));
   return ended;
 }
 

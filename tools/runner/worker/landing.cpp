@@ -108,7 +108,8 @@ std::optional<Prompt> Attempt::land() {
     std::string obstacle;
     try {
       const Fd lock = context_.work.lock_branch(context_.waiter.as_wait());
-      if (auto prompt = replaces_commit_ ? replace_commit() : append_commit(); prompt || landed_) return prompt;
+      if (auto prompt = replaces_commit_ ? replace_commit() : append_commit(); prompt || landed_)
+        return prompt;
     } catch (const Failure& failure) {
       if (failure.code() != Code::conflict || context_.waiter.interrupted()) throw;
       obstacle = failure.what();

@@ -23,12 +23,14 @@ void Attempt::check_can_go_on() const {
   const bool in_place = context_.repository == nullptr;
   const bool was_in_place = earlier_agent_ && earlier_agent_->workspace.empty();
   if (in_place ? item_.attributes.contains(tag::base) || (earlier_agent_ && !was_in_place) : was_in_place) {
-    throw ItemOver{{Outcome::error, fmt::format("it first ran {} --in-place, so this worker does not have its work",
-                                                in_place ? "without" : "with")}};
+    throw ItemOver{
+        {Outcome::error, fmt::format("it first ran {} --in-place, so this worker does not have its work",
+                                     in_place ? "without" : "with")}};
   }
   if (has_turn() && context_.shell && earlier_agent_ && !earlier_agent_->shell) {
-    throw ItemOver{{Outcome::error, fmt::format("the text to revise it is for {}, and this worker's shell would execute it",
-                                                earlier_agent_->agent)}};
+    throw ItemOver{{Outcome::error,
+                    fmt::format("the text to revise it is for {}, and this worker's shell would execute it",
+                                earlier_agent_->agent)}};
   }
 }
 
@@ -46,7 +48,8 @@ Prompt Attempt::revise_prompt(agents::AgentSpec& spec, const AgentRecord& now) {
 
   auto& resume = spec.resume.emplace();
   resume.recap = fmt::format(stored_text::recap, item_.data, recap);
-  if (!earlier_agent_ || earlier_agent_->driver != now.driver || earlier_agent_->agent != now.agent) return prompt;
+  if (!earlier_agent_ || earlier_agent_->driver != now.driver || earlier_agent_->agent != now.agent)
+    return prompt;
   resume.conversation = value_of(item_.attributes, tag::conversation);
   // The conversation is full of paths in the other workspace.
   if (!resume.conversation.empty() && earlier_agent_->directory != directory_)
@@ -69,11 +72,14 @@ std::optional<Prompt> Attempt::replace_commit() {
   const git::Results found = branch_->survey();
   const auto commits = found.from_item(item_.id);
   if (commits.empty()) {
-    throw ItemOver{{Outcome::conflict,
-                    fmt::format("its commit was accepted or taken off the branch meanwhile; {} lands this work as a new one",
-                                hint("retry", tab_.name(), fmt::format("{} --check-only", item_.id)))}};
+    throw ItemOver{
+        {Outcome::conflict,
+         fmt::format(
+             "its commit was accepted or taken off the branch meanwhile; {} lands this work as a new one",
+             hint("retry", tab_.name(), fmt::format("{} --check-only", item_.id)))}};
   }
-  if (!is_linear(commits)) set_aside_for_later_work(branch_->name() + " has a merge, which tabq cannot make again");
+  if (!is_linear(commits))
+    set_aside_for_later_work(branch_->name() + " has a merge, which tabq cannot make again");
   const git::Commit& old = commits.front().id;
   const git::Commit& parent = commits.front().parents.front();
   if (!in_the_way_.empty()) return land_last(commits);
@@ -89,7 +95,8 @@ std::optional<Prompt> Attempt::replace_commit() {
   }
   Replay replay = replay_on(commit_.empty() ? parent : commit_);
   if (const auto obstacle = replay.add_all(commits.subspan(1))) {
-    if (!obstacle->conflicts || !can_resolve() || commit_.empty()) set_aside_for_later_work(obstacle->sentence);
+    if (!obstacle->conflicts || !can_resolve() || commit_.empty())
+      set_aside_for_later_work(obstacle->sentence);
     in_the_way_ = obstacle->sentence;
     return land_last(commits);
   }
@@ -102,7 +109,8 @@ std::optional<Prompt> Attempt::replace_commit() {
 std::optional<Prompt> Attempt::land_last(std::span<const git::LoggedCommit> commits) {
   Replay replay = replay_on(commits.front().parents.front());
   const auto depends = [&](const git::LoggedCommit& later) {
-    return later.item != 0 && first_awaited(replay.landed_item(later.item).attributes, tab_.name(), {item_.id});
+    return later.item != 0 &&
+           first_awaited(replay.landed_item(later.item).attributes, tab_.name(), {item_.id});
   };
   if (std::ranges::any_of(commits.subspan(1), depends) || replay.add_all(commits.subspan(1)))
     set_aside_for_later_work(in_the_way_);
@@ -114,7 +122,8 @@ std::optional<Prompt> Attempt::land_last(std::span<const git::LoggedCommit> comm
 }
 
 /// `commits` are the item's old one, and all that the branch has after it.
-void Attempt::rewrite_branch(std::span<const git::LoggedCommit> commits, const git::Commit& to, const Replay& replay) {
+void Attempt::rewrite_branch(std::span<const git::LoggedCommit> commits, const git::Commit& to,
+                             const Replay& replay) {
   if (commit_.empty()) {
     // No trailer will show that this has landed. The branch itself keeps the commit that it loses.
     note_.kind = AttemptNote::Kind::removal;

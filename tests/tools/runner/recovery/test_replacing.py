@@ -40,7 +40,11 @@ def entry(backlog):
 
 @pytest.mark.parametrize(
     ("step", "death"),
-    [(step, death) for number, step in enumerate(STEPS) for death in (DEATHS if THOROUGH else [DEATHS[number % 3]])],
+    [
+        (step, death)
+        for number, step in enumerate(STEPS)
+        for death in (DEATHS if THOROUGH else [DEATHS[number % 3]])
+    ],
 )
 def test_a_kill_at_a_step(backlog, step, death):
     old, work = stop_at(backlog, step)

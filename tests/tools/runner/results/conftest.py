@@ -88,7 +88,7 @@ class Claude:
         self.path.write_text(
             '#!/bin/sh\necho "$PWD $*" >> ~/starts\necho turn >> turns\n'
             'case "$*" in *stream-json*) ;; *) exit 0 ;; esac\n'
-            f'exec /usr/bin/python3 {ROOT}/tests/tools/agents/drivers/fake_claude.py "$@" --resume {self.conversation}\n'
+            f"exec /usr/bin/python3 {ROOT}/tests/tools/agents/drivers/fake_claude.py --resume={self.conversation}\n"
         )
         self.path.chmod(0o755)
 

@@ -131,7 +131,7 @@ def test_it_opens_the_conversation_with_the_workers_command(tabq, claude):
     claude.work()
     tabq.run("open", id)
     (where, _), (again, arguments) = claude.starts()
-    assert where == again and "--model m" in arguments and f"--resume {claude.conversation}" in arguments
+    assert where == again and "--model m" in arguments and f"--resume={claude.conversation}" in arguments
     assert edit(tabq, id, "cat turns", "--shell").stdout == "turn\nturn\n"
 
 

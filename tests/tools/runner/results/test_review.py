@@ -18,6 +18,10 @@ def test_the_review_has_every_item_with_those_that_need_you_first(tabq, morning,
     review = tabq.json("review", "-t", "test", cwd=tabq.home)
     assert [item["id"] for item in review] == [failed, landed, unchanged]
     assert review[1] == {
+        "agent": "sh",
+        "model": None,
+        "conversation": None,
+        "denied": [],
         "id": landed,
         "text": "printf '1\\n2\\n' > 'a b'; git mv README READ",
         "outcome": "ok",
@@ -190,3 +194,16 @@ def test_the_report_outlives_commits_that_git_has_deleted(tabq, morning, repo):
     assert "Landed: 2 commits, 2 files +2 -0" in tabq.run("log", "--report").stdout
     for id, name in ((a, "a"), (b, "b"), (c, "c")):
         assert f"+++ b/{name}" in tabq.run("diff", id).stdout
+
+
+def test_each_items_agent_is_named_and_totals_say_what_they_lack(tabq, morning, claude):
+    (by_shell,) = morning.add_files("a")
+    entry = morning.review()[by_shell]
+    assert (entry["agent"], entry["model"], entry["conversation"]) == ("sh", None, None)
+    assert "By: sh.\n\n" in tabq.run("review").stdout
+    tabq.add("A task")
+    claude.work()
+    shown = tabq.run("review").stdout
+    assert f"claude, model fake-model, conversation {claude.conversation}" in shown
+    assert "no cost reported for 1 item; no tokens reported for 1 item" in shown
+    assert "tabq revise" in shown and "tabq open" in shown

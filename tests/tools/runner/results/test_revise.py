@@ -21,7 +21,9 @@ def test_the_result_replaces_the_commit_and_later_ones_are_checked_again(tabq, m
 
     morning.work()
     after = repo.commits()
-    assert [(each.subject, each.trailers) for each in after] == [(each.subject, each.trailers) for each in before]
+    assert [(each.subject, each.trailers) for each in after] == [
+        (each.subject, each.trailers) for each in before
+    ]
     assert (after[0].id, after[1].files, repo.show("b")) == (before[0].id, ["b"], "b\nmore")
     assert (tabq.home / "checked").read_text().split()[2:] == [after[1].id, after[2].id]
     assert [morning.commit(id) for id in ids] == [each.id for each in after]
@@ -54,11 +56,15 @@ def test_the_same_agent_resumes_in_the_same_workspace_and_usage_adds_up(tabq, mo
     id = tabq.add("First task")
     claude.work()
     first = morning.review()[id]
-    assert (first["agent"], first["model"], first["conversation"]) == ("claude", "fake-model", claude.conversation)
+    assert (first["agent"], first["model"], first["conversation"]) == (
+        "claude",
+        "fake-model",
+        claude.conversation,
+    )
     tabq.run("revise", id, "Then this")
     claude.work()
     (where, fresh), (again, resumed) = claude.starts()
-    assert where == again and "--resume" not in fresh and f"--resume {claude.conversation}" in resumed
+    assert where == again and "--resume" not in fresh and f"--resume={claude.conversation}" in resumed
     assert claude.prompts() == "First taskThen this"
     usage = morning.review()[id]["usage"]
     assert usage["output_tokens"] > first["usage"]["output_tokens"]
@@ -67,7 +73,12 @@ def test_the_same_agent_resumes_in_the_same_workspace_and_usage_adds_up(tabq, mo
     tabq.run("revise", id, "do: echo other >> turns")
     reviser.work()
     last = morning.review()[id]
-    assert (last["agent"], last["model"], last["conversation"], last["usage"]) == ("reviser", None, None, usage)
+    assert (last["agent"], last["model"], last["conversation"], last["usage"]) == (
+        "reviser",
+        None,
+        None,
+        usage,
+    )
     tabq.run("revise", id, "Once more")
     claude.work()
     assert "--resume" not in claude.starts()[-1][1]
@@ -118,7 +129,13 @@ def test_a_cancelled_one_goes_on_from_its_work(tabq, morning, repo, work_agent):
     work = tabq.start("work", "--", "sh")
     gate.reached()
     assert "+half" in tabq.run("diff", id).stdout
-    for verb in (("revise", id, "true"), ("open", id), ("retry", id, "--check-only"), ("reject", id), ("accept",)):
+    for verb in (
+        ("revise", id, "true"),
+        ("open", id),
+        ("retry", id, "--check-only"),
+        ("reject", id),
+        ("accept",),
+    ):
         tabq.run(*verb, status=4)
     tabq.run("cancel", id)
     assert (work.wait(TIMEOUT_S), morning.commit(id)) == (1, old)

@@ -14,11 +14,13 @@ using attach::RunRecord;
 
 constexpr Option start_option{"start", "",
                               "If no agent runs, first restart the last one, in its conversation if it can"};
-constexpr Option check_only_option{"check-only", "", "Check and land the item's work now, with no turn of an agent"};
+constexpr Option check_only_option{"check-only", "",
+                                   "Check and land the item's work now, with no turn of an agent"};
 
 void check_and_land(const Args& args) {
   if (args.operands.empty()) refuse("--check-only needs the ID of an item");
-  if (args.has(start_option) || args.has(revision_option)) refuse("--check-only takes neither --start nor --if-revision");
+  if (args.has(start_option) || args.has(revision_option))
+    refuse("--check-only takes neither --start nor --if-revision");
   const Id id = args.id();
   auto tab = open_tab(args);
   runner::TabResults results(tab, note);
@@ -27,7 +29,8 @@ void check_and_land(const Args& args) {
   if (turn->outcome != Outcome::ok) {
     const std::string number = std::to_string(id);
     fail(Code::system, "item {} is set aside as {}: {}; see {}, and mend it with {}", id, name(turn->outcome),
-         brief_detail(turn->outcome, turn->detail), hint("tail", tab.name(), number), hint("open", tab.name(), number));
+         brief_detail(turn->outcome, turn->detail), hint("tail", tab.name(), number),
+         hint("open", tab.name(), number));
   }
   const WorkFacts facts = work_facts(*turn);
   print(fmt::format("Item {} is ok{}.\n", id,
@@ -77,13 +80,14 @@ const Registration verb(
     {.summary = "Send a stopped, set-aside or rejected item again",
      .operands = {"[ID]", 0, 1},
      .options = {tab_option, start_option, check_only_option, revision_option},
-     .details = "An item stops when its turn or its check fails, and holds the tab until you retry or skip\n"
-                "it. With an ID, the exit status is 4 unless that is the stopped item, or one that workers\n"
-                "set aside, or one of theirs that you skipped or rejected. Workers run it afresh, or\n"
-"again from its earlier work if it was being revised.\n"
-"With --check-only, this command itself checks and lands what you left with tabq open, or else\n"
-"the item's kept work, in place of any commit that it has. It needs no worker. If the check\n"
-"fails or the work conflicts, the item is set aside, and the exit status is 1.",
+     .details =
+         "An item stops when its turn or its check fails, and holds the tab until you retry or skip\n"
+         "it. With an ID, the exit status is 4 unless that is the stopped item, or one that workers\n"
+         "set aside, or one of theirs that you skipped or rejected. Workers run it afresh, or\n"
+         "again from its earlier work if it was being revised.\n"
+         "With --check-only, this command itself checks and lands what you left with tabq open, or else\n"
+         "the item's kept work, in place of any commit that it has. It needs no worker. If the check\n"
+         "fails or the work conflicts, the item is set aside, and the exit status is 1.",
      .examples = {"tabq retry", "tabq retry 3", "tabq retry --start", "tabq retry 3 --check-only"}});
 
 }  // namespace tabq::cli::retry_verb

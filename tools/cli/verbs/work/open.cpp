@@ -6,8 +6,10 @@
 #include <csignal>
 
 #include "base/os/process.hpp"
+#include "base/text/fail.hpp"
 #include "tools/cli/command_line/verb.hpp"
 #include "tools/cli/support/inside_worker.hpp"
+#include "tools/runner/recovery/recovery.hpp"
 #include "tools/runner/results/earlier_work.hpp"
 #include "tools/term/signal_pipe.hpp"
 
@@ -15,8 +17,8 @@ namespace tabq::cli::open_verb {
 
 constexpr Option shell_option{"shell", "", "Open $SHELL, and not the conversation"};
 
-/// Runs the command on this terminal, and returns its exit status. This process outlives a closed terminal, so
-/// that it can keep the work.
+/// Runs the command on this terminal, and returns its exit status. This process outlives a closed terminal,
+/// so that it can keep the work.
 int run_for_person(const std::vector<std::string>& command, const runner::Opened& opened) {
   // Out of the way of the descriptors that shells and scripts use.
   constexpr int lowest_descriptor = 100;
@@ -56,7 +58,8 @@ void run(const Args& args) {
   note(fmt::format("item {} is in {}; leave the {} when you are done", id, printable(opened.directory),
                    in_shell ? "shell" : "agent"));
   const auto status = attempt([&] {
-    return run_for_person(in_shell ? std::vector{shell.empty() ? "/bin/sh" : shell} : opened.conversation, opened);
+    return run_for_person(in_shell ? std::vector{shell.empty() ? "/bin/sh" : shell} : opened.conversation,
+                          opened);
   });
   opened.visit = Fd();
   for (const auto& problem : runner::recover(tab)) note(problem);
@@ -66,8 +69,9 @@ void run(const Args& args) {
 
   const auto left = attempt([&] { return runner::continued_item(results, id); });
   if (!left.ok() || (!left.value().has_new_work && !(in_place && left.value().set_aside))) return;
-  note(fmt::format("{} checks {}", hint("retry", tab.name(), number + " --check-only"),
-                   in_place ? "the work" : "and lands the work, and " + hint("diff", tab.name(), number) + " shows it"));
+  note(fmt::format(
+      "{} checks {}", hint("retry", tab.name(), number + " --check-only"),
+      in_place ? "the work" : "and lands the work, and " + hint("diff", tab.name(), number) + " shows it"));
 }
 
 const Registration verb(

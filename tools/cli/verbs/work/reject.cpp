@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 
 namespace tabq::cli::reject_verb {
 
 void run(const Args& args) {
+  refuse_inside_worker("reject");
   const auto ids = args.ids();
   auto tab = open_tab(args);
   runner::TabResults results(tab, note);
@@ -38,7 +40,8 @@ const Registration verb(
      .details =
          "Later commits are replayed without them, and their checks run again. If one conflicts, fails\n"
          "its check, or depends on them by --after, nothing changes, and the exit status is 4.\n"
-         "Queued items that depend on them wait again. The rejected work is kept for 30 days.",
+         "Queued items that depend on them wait again. The rejected work is kept for 30 days.\n"
+         "It is refused inside a worker, and for an item that is being revised.",
      .examples = {"tabq reject 4", "tabq reject 4 7"}});
 
 }  // namespace tabq::cli::reject_verb

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli/support/result_text.hpp"
 #include "tools/cli_common/workers.hpp"
@@ -32,19 +33,24 @@ std::string detail_of(const ItemResult& item) {
 
 void print_json(const std::vector<ItemResult>& items) {
   using Json = nlohmann::ordered_json;
+  const auto text_or_null = [](std::optional<std::string_view> text) { return text ? Json(*text) : Json(); };
   print("[");
   for (const auto& item : items) {
+    const WorkFacts facts = work_facts(item.turn);
     print(&item == items.data() ? "" : ",");
-    print(
-        dump_json({{"id", item.turn.id},
-                   {"text", item.turn.data},
-                   {"outcome", name(item.turn.outcome)},
-                   {"detail", detail_of(item)},
-                   {"commit", item.landed ? Json(*item.landed) : Json()},
-                   {"files", item.stat.files},
-                   {"insertions", item.stat.insertions},
-                   {"deletions", item.stat.deletions},
-                   {"usage", usage_json(work_facts(item.turn).usage)}}));
+    print(dump_json({{"id", item.turn.id},
+                     {"text", item.turn.data},
+                     {"outcome", name(item.turn.outcome)},
+                     {"detail", detail_of(item)},
+                     {"commit", item.landed ? Json(*item.landed) : Json()},
+                     {"files", item.stat.files},
+                     {"insertions", item.stat.insertions},
+                     {"deletions", item.stat.deletions},
+                     {"usage", usage_json(facts.usage)},
+                     {"denied", facts.denied},
+                     {"agent", text_or_null(facts.agent)},
+                     {"model", text_or_null(facts.model)},
+                     {"conversation", text_or_null(facts.conversation)}}));
   }
   print("]\n");
 }
@@ -67,9 +73,27 @@ Row row_of(const ItemResult& item, bool with_check, bool with_cost) {
   const bool given_up = item.standing == Standing::finished && turn.outcome != Outcome::ok &&
                         turn.outcome != Outcome::rejected && turn.outcome != Outcome::dropped;
   text.suffix = given_up ? " (skipped or removed)" : "";
-  if (item.being_revised || item.edited) text.suffix = fmt::format(" ({})", item.edited ? edited_text : revised_text);
+  if (item.being_revised || item.edited)
+    text.suffix = fmt::format(" ({})", item.edited ? edited_text : revised_text);
   row.push_back(with_remarks(text, facts));
   return row;
+}
+
+std::set<std::string> agents_of(const std::vector<ItemResult>& items) {
+  std::set<std::string> agents;
+  for (const auto& item : items) {
+    if (const auto agent = work_facts(item.turn).agent) agents.insert(printable(*agent));
+  }
+  return agents;
+}
+
+/// If all items had the same agent, its name alone is left to the totals.
+void print_agent(const WorkFacts& facts, bool agents_differ) {
+  std::vector<std::string> parts;
+  if (facts.model) parts.push_back("model " + printable(*facts.model));
+  if (facts.conversation) parts.push_back("conversation " + printable(*facts.conversation));
+  if (facts.agent && (agents_differ || !parts.empty())) parts.insert(parts.begin(), printable(*facts.agent));
+  if (!parts.empty()) print(fit(fmt::format("    {}", fmt::join(parts, ", ")), 2 * line_columns()) + '\n');
 }
 
 void print_items(const std::vector<ItemResult>& items) {
@@ -83,13 +107,14 @@ void print_items(const std::vector<ItemResult>& items) {
   titles.emplace_back("TEXT");
   Table table(titles);
   for (const auto& item : items) table.measure(row_of(item, with_check, with_cost));
+  const bool agents_differ = agents_of(items).size() > 1;
   for (const auto& item : items) {
     table.print(row_of(item, with_check, with_cost));
-    if (!item.needs_person()) continue;
     const std::string reason = item.standing == Standing::dropped
                                    ? std::string(dropped_commit_text)
                                    : brief_detail(item.turn.outcome, item.turn.detail);
-    if (!reason.empty()) print(fit("    " + reason, 2 * line_columns()) + '\n');
+    if (item.needs_person() && !reason.empty()) print(fit("    " + reason, 2 * line_columns()) + '\n');
+    print_agent(work_facts(item.turn), agents_differ);
   }
 }
 
@@ -104,6 +129,8 @@ void print_totals(const runner::TabResults& results, const runner::Review& revie
   if (const auto changes = totals.changes(); results.branch && !changes.empty()) {
     print(fmt::format("On {}: {}.\n", printable(results.branch->name()), changes));
   }
+  if (const auto agents = agents_of(review.items); !agents.empty())
+    print(fmt::format("By: {}.\n", fmt::join(agents, ", ")));
   if (const auto usage = totals.usage(); !usage.empty()) print("Used: " + usage + ".\n");
 }
 
@@ -115,11 +142,13 @@ void print_advice(const runner::TabResults& results, const runner::Review& revie
   };
   std::string text;
   if (const auto id = first_in(Standing::set_aside); !id.empty()) {
-    text += fmt::format("See why with {}; then {} or {}.\nTell its agent more with {}, or take over with {}.\n",
-                        hint("tail", tab, id), hint("retry", tab, id), hint("skip", tab, id),
-                        hint("revise", tab, id + " TEXT"), hint("open", tab, id));
+    text +=
+        fmt::format("See why with {}; then {} or {}.\nTell its agent more with {}, or take over with {}.\n",
+                    hint("tail", tab, id), hint("retry", tab, id), hint("skip", tab, id),
+                    hint("revise", tab, id + " TEXT"), hint("open", tab, id));
   }
-  if (const auto edited = std::ranges::find(review.items, true, &ItemResult::edited); edited != review.items.end()) {
+  if (const auto edited = std::ranges::find(review.items, true, &ItemResult::edited);
+      edited != review.items.end()) {
     text += fmt::format("{} checks and lands your changes.\n",
                         hint("retry", tab, fmt::format("{} --check-only", edited->turn.id)));
   }
@@ -128,9 +157,10 @@ void print_advice(const runner::TabResults& results, const runner::Review& revie
                         hint("retry", tab, id));
   }
   if (const auto id = first_in(Standing::on_branch); !id.empty()) {
-    text += fmt::format("Read one with {}, and take it off with {}.\nChange it with {} or {}.\n{} merges the rest.\n",
-                        hint("diff", tab, id), hint("reject", tab, id), hint("revise", tab, id + " TEXT"),
-                        hint("open", tab, id), hint("accept", tab));
+    text += fmt::format(
+        "Read one with {}, and take it off with {}.\nChange it with {} or {}.\n{} merges the rest.\n",
+        hint("diff", tab, id), hint("reject", tab, id), hint("revise", tab, id + " TEXT"),
+        hint("open", tab, id), hint("accept", tab));
   } else if (!first_in(Standing::finished).empty()) {
     text += fmt::format("There is nothing to merge; {} clears the finished items from this list.\n",
                         hint("accept", tab));
@@ -152,6 +182,7 @@ void print_rest(const runner::TabResults& results, const runner::Review& review)
     print(fmt::format("Not finished: {}; see {}.\n", counted(unfinished, "item"),
                       hint("ls", results.tab.name())));
   }
+  if (const auto proposals = proposals_text(results.tab); !proposals.empty()) print(proposals + '\n');
 }
 
 void run(const Args& args) {
@@ -181,7 +212,8 @@ const Registration verb(
      .details =
          "Items that need you come first. An item stays here until you accept it, however long the log\n"
          "grows. The JSON is an array of id, text, outcome, detail, commit (null unless it is on the\n"
-         "branch), files, insertions, deletions and usage.",
+         "branch), files, insertions, deletions, usage, denied, agent, model and conversation. What the\n"
+         "agent did not report is null.",
      .examples = {"tabq review", R"(tabq review --json | jq '.[] | select(.outcome != "ok")')"}});
 
 }  // namespace tabq::cli::review_verb

@@ -2,8 +2,8 @@
 #include "tools/runner/results/revise.hpp"
 
 #include "tools/cli/command_line/verb.hpp"
-#include "tools/cli/support/inside_worker.hpp"
 #include "tools/cli/support/input.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 
 namespace tabq::cli::revise_verb {
 
@@ -19,7 +19,8 @@ void run(const Args& args) {
   print(fmt::format("Item {} is queued to be revised{}.\n", id,
                     revised == runner::Revised::joined ? ", together with what was waiting" : ""));
   flush();
-  if (tab.status().value().workers.empty()) note("no worker runs; start one with " + hint("work", tab.name(), "-- AGENT"));
+  if (tab.status().value().workers.empty())
+    note("no worker runs; start one with " + hint("work", tab.name(), "-- AGENT"));
 }
 
 const Registration verb(

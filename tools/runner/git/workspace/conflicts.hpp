@@ -7,7 +7,8 @@ namespace tabq::git {
 
 /// The index's unmerged paths.
 Conflicts read_conflicts(const Plumbing& git);
-/// The files of the item's commit that still have the markers of an earlier rebase, as a person may leave them.
+/// The files of the item's commit that still have the markers of an earlier rebase, as a person may leave
+/// them.
 Conflicts left_conflicts(const Plumbing& git, const Commit& commit, std::string_view subject);
 /// Whether the rebase that made the conflicts was aborted, so that the files lack the base.
 bool is_aborted(const Plumbing& git, const Progress& progress);
