@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agents.work.driven import WORK_S
+from agents.work.driven import WORK_S, results
 from support.outcomes import drained
 from support.process import kill_and_wait
 from support.work import why_set_aside
@@ -20,17 +20,11 @@ COMMANDS = {
 SETTINGS = {"claude": ".claude.json", "codex": ".codex/config.toml"}
 
 
-def write_settings(project, name):
-    """A recipe writes the agent's settings as it starts, which is after tabq has looked at them."""
-    project.run("run", "-t", "settings", "--", name, "--version", cwd=project.home, timeout=WORK_S)
-
-
 def test_a_trusted_checkout_needs_no_answer(project, checkout, name):
-    write_settings(project, name)
     id = project.add("WRITE<a.txt=bad> THEN WRITE<a.txt=good>", "--check", "grep good a.txt", "--repair", "1")
     project.run(*TERMINAL, *COMMANDS[name], timeout=WORK_S)
     assert checkout.landed() == [id]
-    (entry,) = project.json("review")
+    entry = results(project)[id]
     assert entry["detail"] == "mock reply"
     # Each of the two turns is two requests, and the mock counts 10 and 5 tokens for each.
     assert (entry["usage"]["input_tokens"], entry["usage"]["output_tokens"]) == (40, 20)
@@ -46,7 +40,6 @@ def test_a_trusted_checkout_needs_no_answer(project, checkout, name):
 
 
 def test_the_checkouts_allow_rules_add_to_the_commands(project, checkout):
-    write_settings(project, "claude")
     checkout.commit({".claude/settings.json": json.dumps({"permissions": {"allow": ["Bash(python3 *)"]}})})
     project.run("set", "ask_timeout", "1s")
     ids = [project.add(text) for text in ("RUN<python3 -c \"open('a', 'w')\">", "RUN<git mv README b>")]
@@ -66,13 +59,12 @@ def test_an_untrusted_checkout_pauses_the_tab_and_says_what_to_do(project, repo,
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "opencode"])
 def test_a_dialog_is_read_and_never_answered(project, checkout, name):
-    write_settings(project, name)
     id = project.add("RUN<python3 -c \"open('allowed.txt', 'w')\">")
     work = project.start(*TERMINAL, *COMMANDS[name])
     (question,) = project.until(lambda ls: ls["questions"], timeout=WORK_S)["questions"]
     print(question["text"])
     assert question["kind"] == "dialog" and "allowed.txt" in question["text"]
-    project.run("answer", id, "deny")
+    project.run("answer", "--question", question["number"], id, "deny")
     assert work.wait(WORK_S) == 1
     assert why_set_aside(project, id)[0] == "blocked"
     assert project.json("review")[0]["files"] == []
@@ -80,7 +72,6 @@ def test_a_dialog_is_read_and_never_answered(project, checkout, name):
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
 def test_a_revision_resumes_the_conversation(project, checkout, model_requests, name):
-    write_settings(project, name)
     id = project.add("WRITE<a.txt=first>")
     project.run(*TERMINAL, *COMMANDS[name], timeout=WORK_S)
     project.run("revise", id, "WRITE<a.txt=second>")

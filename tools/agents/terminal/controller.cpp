@@ -223,6 +223,8 @@ void Controller::classify(Instant now) {
     } else if (verdict_.screen == Screen::empty && verdict_.busy && !working()) {
       verdict_ = {.why = "a box.spinner shows above the box", .mode = "it is busy"};
     }
+    if (verdict_.screen == Screen::empty && session_files_.loading())
+      verdict_ = {.why = "the agent has not yet loaded its conversation"};
     if (verdict_.screen == Screen::empty) keys_.on_empty_box(now);
   }
 }

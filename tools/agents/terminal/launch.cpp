@@ -153,6 +153,7 @@ Launch prepare_launch(const Profile& profile, const Strings& command, const Laun
   // Arguments go only to the profile's own program, as a wrapper script might reject them.
   if (line.runs(profile)) {
     auto args = resume_arguments(profile, command, options.conversation);
+    if (!args.empty()) launch.session_files.await_resume(Instant::clock::now());
     if (!has_argument(command, line, profile.launch.args_unless))
       append_filled(args, profile.launch.args, "{folder}", folder);
     if (!options.trusted.empty())

@@ -114,11 +114,12 @@ class TerminalDriver final : public AgentSession {
 
   void launch() {
     const std::string wanted = spec_.resume ? spec_.resume->conversation : "";
-    resuming_ = !resume_arguments(profile_, spec_.command, wanted).empty();
+    // An agent that went back to the directory of an earlier conversation would edit another worker's files.
+    const bool stays_here = profile_.resume.anywhere || wanted == conversation_;
+    resuming_ = stays_here && !resume_arguments(profile_, spec_.command, wanted).empty();
     if (spec_.resume && !resuming_ && !needs_recap_)
-      give_up_resume(wanted.empty() ? "it has no id"
-                                    : "the profile " + profile_.name + " cannot do so with this command");
-    LaunchOptions additions{.env = spec_.env, .conversation = wanted};
+      give_up_resume(wanted.empty() ? "it has no id" : "the profile " + profile_.name + " cannot do so here");
+    LaunchOptions additions{.env = spec_.env, .conversation = resuming_ ? wanted : ""};
     inherit_trust(additions);
     additions.env.emplace_back("TERM=xterm-256color");
     if (spec_.directory.starts_with('/')) additions.env.push_back("PWD=" + spec_.directory);
@@ -242,8 +243,9 @@ std::unique_ptr<AgentSession> make_terminal_driver(const AgentSpec& spec) {
 
 std::vector<std::string> interactive_terminal_command(const std::vector<std::string>& command,
                                                       const std::string& conversation) {
-  const auto args = resume_arguments(choose_profile("", command), command, conversation);
-  if (args.empty()) return {};
+  const Profile profile = choose_profile("", command);
+  const auto args = resume_arguments(profile, command, conversation);
+  if (args.empty() || !profile.resume.anywhere) return {};
   auto words = command;
   words.insert(words.begin() + static_cast<std::ptrdiff_t>(first_argument_at(command)), args.begin(),
                args.end());

@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/os/fd.hpp"
 #include "base/os/proc.hpp"
@@ -25,6 +26,8 @@ using SessionFormat = Profile::Status::Session;
 /// How long after an Enter, and how often, to look for a conversation that Gemini CLI has resumed.
 constexpr Millis resume_watch_time{10000};
 constexpr Millis resume_poll_time{200};
+/// The same, after a start that is to resume one.
+constexpr Millis resume_start_time{60000};
 /// The wait before each search for a turn's file doubles from the first of these to the second.
 constexpr Millis first_search_wait{250};
 constexpr Millis last_search_wait{8000};
@@ -219,6 +222,12 @@ std::optional<RecordedTurn> SessionFiles::read_turn(std::string_view sent) {
   return std::move(turns.begin()->second);
 }
 
+void SessionFiles::await_resume(Instant now) {
+  loading_ = format_ == SessionFormat::gemini;
+  entered_at_ = record_clock();
+  watch_until_ = now + resume_start_time;
+}
+
 void SessionFiles::on_enter(Instant now) {
   if (now >= watch_until_) entered_at_ = record_clock();
   watch_until_ = now + resume_watch_time;
@@ -227,6 +236,7 @@ void SessionFiles::on_enter(Instant now) {
 bool SessionFiles::switched(Instant now) {
   if (format_ == SessionFormat::codex) return read_ui_log();
   deadline_ = no_deadline;
+  loading_ &= now < watch_until_;
   if (format_ != SessionFormat::gemini || now >= watch_until_) return false;
   deadline_ = now + resume_poll_time;
   for (const auto& file : changed_since(entered_at_)) {
@@ -234,7 +244,7 @@ bool SessionFiles::switched(Instant now) {
     if (!gemini_resumed(std::ref(reader))) continue;
     our_file_ = file;
     watch_until_ = now;
-    return true;
+    return !std::exchange(loading_, false);
   }
   return false;
 }

@@ -44,6 +44,12 @@ class SessionFiles final : public SessionReader {
   /// That conversation's file, or empty while it is unknown.
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 
+  /// Call when the agent is started to resume a conversation.
+  void await_resume(Instant now);
+  /// Gemini CLI shows its input box before it has loaded the conversation, and would send a prompt without
+  /// it. switched() notices the end of this.
+  [[nodiscard]] bool loading() const { return loading_; }
+
   /// Call when the user presses Enter, which may choose another conversation.
   void on_enter(Instant now);
   /// Whether the agent has changed to another conversation since the last call. Call after the agent's
@@ -72,6 +78,7 @@ class SessionFiles final : public SessionReader {
   std::string ui_log_line_;  ///< The start of a line that Codex has not finished writing.
   CodexUiLog ui_;
 
+  bool loading_ = false;
   Time entered_at_;
   Instant watch_until_;
   Instant deadline_ = no_deadline;

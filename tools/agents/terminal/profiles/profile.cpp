@@ -38,6 +38,7 @@ void read_resume(ProfileReader& in, Profile::Resume& resume) {
   if (!resume.args.empty() && std::ranges::none_of(resume.args, has_id))
     in.wrong("resume.args", "empty, or have {id} in it");
   in.read("resume.unless", resume.unless);
+  in.read("resume.anywhere", resume.anywhere);
 }
 
 void read_trust(ProfileReader& in, Profile::Trust& trust) {

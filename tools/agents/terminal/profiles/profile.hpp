@@ -35,6 +35,9 @@ struct Profile {
     /// agent cannot resume one.
     Strings args;
     Strings unless;  ///< No conversation is resumed if the user's arguments have one of these.
+    /// The agent resumes a conversation from another directory, and then works in the new one. If not, a
+    /// revision gets a recap, and `tabq open` a shell.
+    bool anywhere = false;
   };
   struct Trust {
     enum class Settings : std::uint8_t { none, claude, codex, gemini };

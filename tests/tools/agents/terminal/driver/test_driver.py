@@ -96,8 +96,8 @@ def test_a_dialog_is_a_question_and_a_denial_blocks_the_item(tabq, agent, work):
     agent.call("say", "working", overlay=None)
     tabq.until(lambda ls: not ls["questions"])
     agent.call("open", "dialog")
-    tabq.until(lambda ls: ls["questions"])
-    tabq.run("answer", id, "deny")
+    (question,) = tabq.until(lambda ls: ls["questions"])["questions"]
+    tabq.run("answer", "--question", question["number"], id, "deny")
     finish(command, 1)
     agent.until_end()
     assert "".join(agent.reads) == typed
