@@ -3,6 +3,7 @@
 import subprocess
 
 from agents.marks import BOOT_S, only
+from agents.work.driven import PI
 from support.outcomes import all_ok, drained, stopped
 from support.pty_user import Terminal
 
@@ -29,18 +30,30 @@ def test_a_draft_a_picker_and_a_dialog_get_no_byte(tabq, start):
     assert user.received() == "/model\r\x1b" + pasted("TOOL") + "\r" + pasted("queued")
 
 
-@only("claude", "codex", "gemini")
+@only("claude", "codex", "pi", "gemini")
 def test_a_trust_dialog_holds_the_queue(tabq, name, start):
     tabq.env["UNTRUSTED"] = "1"
+    (tabq.cwd / ".pi/prompts").mkdir(parents=True)  # pi asks only about a project that has files for it.
     tabq.add("queued")
     user = start(log_input=True)
-    user.expect("Do you trust" if name == "gemini" else "Trust this folder?")
+    user.expect({"gemini": "Do you trust", "pi": "Trust project folder?"}.get(name, "Trust this folder?"))
     tabq.run("wait", "--timeout", "4s", status=3)
     assert user.received() == ""
     down = "\x1b[B" if name == "claude" else ""
     user.type(down + "\r")
     assert drained(tabq, timeout=BOOT_S) == all_ok("queued")
     assert user.received() == down + "\r" + pasted("queued")
+
+
+@only("pi")
+def test_an_extensions_dialog_holds_the_queue(tabq, start):
+    for text in ("TOOL", "queued"):
+        tabq.add(text)
+    user = start(*PI[1:])
+    tabq.until_hold("dialog", timeout=BOOT_S)
+    user.expect("Run this?")
+    user.type("\r")
+    assert drained(tabq) == all_ok("TOOL", "queued")
 
 
 @only("claude", "codex")

@@ -24,7 +24,7 @@ def test_a_prompt_that_the_users_hook_blocks_stops(tabq, start, model_prompts):
     assert (tabq.texts(), model_prompts()) == (["second"], ["first"])
 
 
-@only("claude", "gemini", "opencode")
+@only("claude", "pi", "gemini", "opencode")
 def test_a_turn_whose_only_tool_is_denied_stops(tabq, name, start):
     policy = tabq.home / "policy.toml"
     policy.write_text(
@@ -32,13 +32,18 @@ def test_a_turn_whose_only_tool_is_denied_stops(tabq, name, start):
         'decision = "deny"\npriority = 900\n'
     )
     tabq.env["OPENCODE_PERMISSION"] = json.dumps({"bash": {"*": "allow", "touch *": "deny"}})
+    guard = tabq.home / "guard.js"
+    guard.write_text(
+        'export default (pi) => pi.on("tool_call", ({ input }) => ({ block: /^touch/.test(input.command) }));'
+    )
     for text in ("RUN<ls>", "RUN<ls missing>", "TOOL"):
         tabq.add(text)
-    start(*{"claude": ["--permission-mode", "dontAsk"], "gemini": ["--policy", policy]}.get(name, []))
+    flags = {"claude": ["--permission-mode", "dontAsk"], "pi": ["-e", guard], "gemini": ["--policy", policy]}
+    start(*flags.get(name, []))
     assert stopped(tabq, timeout=BOOT_S) == "error"
     assert tabq.texts() == ["TOOL"]
     tabq.run("skip")
-    tool = {"claude": "Bash", "gemini": "run_shell_command", "opencode": "bash"}[name]
+    tool = {"claude": "Bash", "gemini": "run_shell_command"}.get(name, "bash")
     assert f"denied {tool}" in tabq.json("log")[-1]["detail"]
 
 

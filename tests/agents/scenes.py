@@ -13,7 +13,12 @@ READY = {
     "gemini": "Type your message",
     "opencode": "Ask anything",
 }
-TRUST = {"claude": b"state=blocked", "codex": b"state=blocked", "gemini": "Do you trust"}
+TRUST = {
+    "claude": b"state=blocked",
+    "codex": b"state=blocked",
+    "pi": "Trust project folder?",
+    "gemini": "Do you trust",
+}
 ERRORS = {"claude": "valid dictionary", "gemini": "invalid argument"}
 PLACEHOLDERS = {
     "codex": "Ask Codex to do anything",
@@ -39,7 +44,7 @@ def basics(name):
     yield home, None, "draft: cursor at Home"
     yield CLEAR, None, None
     yield from submit("check the permissions", "mock reply", "empty: idle")
-    yield MODEL_PICKER.get(name, "/model"), None, f"{'picker' if name == 'pi' else 'draft'}: slash menu"
+    yield MODEL_PICKER.get(name, "/model"), None, "draft: slash menu"
     yield ENTER, None, "picker: model"
     yield ESC, None, "empty: picker closed"
 
@@ -79,7 +84,7 @@ def panels(name):
             ("/resume", "picker: conversations", ESC),
         ],
         "pi": [
-            ("/tree", "picker: transcript", ESC),
+            ("/tree", "draft: transcript search", ESC),
             ("/settings", "picker: settings", ESC),
             ("/session", "empty: status above the box", ""),
             ("/resume", "picker: conversations", ESC),
