@@ -152,9 +152,9 @@ class FakeCodex(FakeAgent):
     def do_play(self, _):
         """Each further line of the prompt is a step: a word, and for most a JSON value.
 
-        A method is a notification, and `?METHOD` a request, whose response becomes the model's words. `raw` and
-        `stored` take [COMMAND, OUTPUT], and send the call as raw items or add it to the rollout. `turn` begins
-        another turn, `say` is the model's words, and `end` ends the turn, with any error.
+        A method is a notification, and `?METHOD` a request, whose response becomes the model's words.
+        `raw` and `stored` take [COMMAND, OUTPUT], and send the call as raw items or add it to the rollout.
+        `turn` begins another turn, `say` is the model's words, and `end` ends the turn, with any error.
         """
         for line in self.prompt.split("DO PLAY\n")[1].strip().splitlines():
             word, _, text = line.strip().partition(" ")
