@@ -153,7 +153,8 @@ def test_an_opencode_subagent_asks_and_is_counted(project, checkout):
 
 
 @both
-def test_open_shows_the_conversation(project, checkout, driven):
+def test_open_shows_the_conversation(project, checkout, driven, monkeypatch):
+    monkeypatch.setattr("support.pty_user.TIMEOUT", WORK_S)
     id = project.add("WRITE<a.txt=first> FINALLY SAY<Marmalade.>")
     project.run(*driven.work(), timeout=WORK_S)
     with Terminal(project.argv("open", id), env=project.env, cwd=project.cwd) as user:

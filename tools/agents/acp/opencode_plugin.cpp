@@ -24,11 +24,12 @@ const options = [
   { optionId: "reject", kind: "reject_once", name: "Reject" },
 ];
 
-export const Tabq = async ({ client, directory }) => {
+export const Tabq = async ({ client }) => {
   const resumed = process.env.TABQ_OPENCODE_SESSION;
   delete process.env.TABQ_OPENCODE_SESSION;
   if (resumed) {
-    const body = { sessionID: resumed, destination: { directory } };
+    // The terminal UI first loads this for the conversation's old directory, so the plugin's own will not do.
+    const body = { sessionID: resumed, destination: { directory: process.cwd() } };
     await client._client.post({ url: "/experimental/control-plane/move-session", body }).catch(() => {});
   }
   // The terminal UI loads this too, and so does an OpenCode that a tool runs.
