@@ -51,7 +51,7 @@ set(tabq_node_client ${tabq_parts}/node_modules/tabq)
 include(scripts/requirements.cmake)
 include(scripts/folder.cmake)
 
-# The folders of C++, each after those that it uses. docs/architecture.md says what each is for.
+# The folders of C++, each after those that it uses. ARCHITECTURE.md says what each is for.
 set(tabq_library_folders base/text base/os shm/types shm/ring shm/queue shm/turns shm/workers shm/tab
                          clients/cpp clients/cpp/dependencies)
 foreach(folder

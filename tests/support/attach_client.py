@@ -1,4 +1,4 @@
-"""A client of the attach socket, written from docs/attach-socket.md."""
+"""A client of the attach socket, written from tools/attach/README.md."""
 
 import json
 import os

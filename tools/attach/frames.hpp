@@ -1,4 +1,4 @@
-/// The attach socket's wire format, which docs/attach-socket.md specifies. Bad input throws a Failure.
+/// The attach socket's wire format, which README.md specifies. Bad input throws a Failure.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 /// What a tab remembers of its latest run, in `run.*` attributes and in files. The environment is never
-/// stored. The broker's autostart and the panel read the same data: see docs/attach-socket.md.
+/// stored. The broker's autostart and the panel read the same data: see README.md.
 #pragma once
 
 #include "frames.hpp"

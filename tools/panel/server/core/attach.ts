@@ -1,4 +1,4 @@
-/** A client of a runner's attach socket, which docs/attach-socket.md specifies. */
+/** A client of a runner's attach socket, which tools/attach/README.md specifies. */
 import { once } from "node:events";
 import { open } from "node:fs/promises";
 import { connect, type Socket } from "node:net";
