@@ -6,6 +6,7 @@
 
 #include "base/text/strings.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/support/inside_worker.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/cli/support/result_text.hpp"
 #include "tools/cli_common/item_options.hpp"
@@ -187,10 +188,12 @@ std::vector<runner::ItemResult> reported_turns(runner::TabResults& results, Time
 
 /// Returns the text of --report: a summary, the state of the queue, and a section for each turn. `listing`
 /// needs only its first item, which is reported if `stopped`.
-std::string report_of(const Listing& listing, std::span<const runner::ItemResult> turns) {
+std::string report_of(const Listing& listing, std::span<const runner::ItemResult> turns,
+                      const std::string& proposals) {
   const Status& status = listing.status;
   auto text = fmt::format("# Report for {}\n\n{}{}", escaped(printable(status.tab)), summary(turns),
                           queue_state(status));
+  if (!proposals.empty()) text += '\n' + proposals + '\n';
   for (const auto& turn : turns) text += describe(turn);
   if (status.outcome && !listing.items.empty()) {
     text += heading(listing.items[0], *status.outcome) +
@@ -208,7 +211,7 @@ void run(const Args& args) {
   if (args.has(report_option)) {
     runner::TabResults results(tab, note);
     const auto turns = reported_turns(results, from);
-    return print(report_of(tab.items({.limit = 1}).value(), turns));
+    return print(report_of(tab.items({.limit = 1}).value(), turns, proposals_text(tab)));
   }
   // This logs what had landed before a kill. The rest of the log needs no repository.
   if (const auto opened = attempt([&] { const runner::TabResults results(tab, note); }); !opened.ok()) {
