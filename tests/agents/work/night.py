@@ -106,8 +106,7 @@ def check_results(project, repo, tasks, review):
 def check_usage(driven, review, untroubled):
     for entry in review.values():
         reported = {name: figure for name, figure in entry["usage"].items() if figure is not None}
-        uncounted = driven.agent == "codex" and "CUTOFF" in entry["text"]  # It drops an incomplete response.
-        assert set(reported) == set(() if uncounted else driven.reports), entry
+        assert set(reported) == set(driven.reports), entry
         assert all(figure > 0 for figure in reported.values()), entry
     usage = review[untroubled.id]["usage"]  # Of two requests: for the tool, and for the last words.
     assert (usage["input_tokens"], usage["output_tokens"]) == (2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
