@@ -28,6 +28,14 @@ def checkout(project, repo):
     return repo
 
 
+@pytest.fixture(autouse=True)
+def opencode_used_before(request):
+    """OpenCode creates its database at its first start, and fails if two of it do so at once."""
+    if "driven" in request.fixturenames and request.getfixturevalue("driven").agent == "opencode":
+        project = request.getfixturevalue("project")
+        subprocess.run(["opencode", "session", "list"], env=project.env, cwd=project.cwd, check=True)
+
+
 @pytest.fixture
 def model_requests():
     """A function that returns the mock's log of this test."""

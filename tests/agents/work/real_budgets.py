@@ -43,7 +43,7 @@ def test_max_cost_goes_by_the_agents_own_figure(project, checkout, driven):
     assert_paused_by(project, "max_cost", ids[2:])
 
 
-@only("codex-codex", "claude-terminal")
+@only("codex-codex")
 def test_max_cost_is_refused_for_an_agent_that_reports_no_cost(project, checkout, driven, model_requests):
     add_plain(project, 1)
     project.run("set", "max_cost", "5")
@@ -51,6 +51,15 @@ def test_max_cost_is_refused_for_an_agent_that_reports_no_cost(project, checkout
     assert done.returncode != 0
     assert "max_cost" in done.stderr
     assert model_requests() == []
+
+
+@only("claude-terminal")
+def test_max_cost_pauses_the_tab_once_an_item_has_shown_no_cost(project, checkout, driven):
+    """Whether a cost is reported depends on the agent here, and not on the driver."""
+    ids = add_plain(project, 2)
+    project.run("set", "max_cost", "5")
+    project.run(*driven.work(), status=1, timeout=WORK_S)
+    assert_paused_by(project, "max_cost", ids[1:])
 
 
 @pytest.fixture
