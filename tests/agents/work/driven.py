@@ -66,12 +66,5 @@ by_protocol = only(*(str(each) for each in ALL if not each.in_terminal))
 
 
 def results(project):
-    """Each item's entry in `review` by its id, with its model, conversation and denied tools."""
-    attributes = {
-        each["id"]: each["attributes"] for each in project.json("log") + project.json("ls")["items"]
-    }
-    return {
-        entry["id"]: entry
-        | {name: attributes[entry["id"]].get(f"work.{name}") for name in ("model", "conversation", "denied")}
-        for entry in project.json("review")
-    }
+    """Each item's entry in `review`, by its id."""
+    return {entry["id"]: entry for entry in project.json("review")}

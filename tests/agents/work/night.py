@@ -128,7 +128,8 @@ def work_through(project, repo, driven, tasks, model_prompts):
     before = repo.fingerprint()
     import_plan(project, tasks)
     start_together(project, [tasks[:2], tasks[2:4]])
-    for setting in (("idle_timeout", "15s"), ("ask_timeout", "2s"), ("limit_backoff", "2s")):
+    idle = "90s" if driven.agent == "opencode" else "15s"  # OpenCode itself retries a 500 for a minute.
+    for setting in (("idle_timeout", idle), ("ask_timeout", "2s"), ("limit_backoff", "2s")):
         project.run("set", *setting)
 
     done = project.run(*driven.work("-j", "3"), status=1, timeout=WORK_S)
