@@ -1,4 +1,4 @@
-"""After a kill at any step of replacing a commit, the branch has the old one or the new, and the item says which."""
+"""After a kill while a commit is replaced, the branch has the old or the new one, and the item says which."""
 
 import pytest
 
@@ -20,7 +20,7 @@ STEPS = {
 
 
 def stop_at(backlog, step, change="echo new >> a && touch -d @1 a && sync a ."):
-    """Lands items 1 and 2, and revises the first. Returns the old commits, and the `tabq work` that is stopped."""
+    """Lands items 1 and 2, and revises the first. Returns the old commits, and the stopped `tabq work`."""
     tabq, trap = backlog.tabq, Trap(backlog, STEPS[step][0])
     tabq.add("echo old > a")
     tabq.add("touch b", "--check", trap.item_code.get("check", "true"))

@@ -84,11 +84,12 @@ class Claude:
     def __init__(self, tabq):
         self._tabq = tabq
         tabq.env["FAKE_DIR"] = str(tabq.home)
+        fake = ROOT / "tests/tools/agents/drivers/fake_claude.py"
         self.path = tabq.home / "claude"
         self.path.write_text(
             '#!/bin/sh\necho "$PWD $*" >> ~/starts\necho turn >> turns\n'
             'case "$*" in *stream-json*) ;; *) exit 0 ;; esac\n'
-            f"exec /usr/bin/python3 {ROOT}/tests/tools/agents/drivers/fake_claude.py --resume={self.conversation}\n"
+            f"exec /usr/bin/python3 {fake} --resume={self.conversation}\n"
         )
         self.path.chmod(0o755)
 
