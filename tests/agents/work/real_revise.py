@@ -21,7 +21,8 @@ def test_the_model_sees_the_earlier_conversation(project, checkout, driven, mode
     (commit,) = checkout.commits()
     assert (commit.trailers, commit.files) == ([f"test/{id}"], ["first.txt", "second.txt"])
     (second,) = project.json("review")
-    assert second["conversation"] == first["conversation"]
+    # pi goes on in a copy, which works from any directory.
+    assert (second["conversation"] == first["conversation"]) == (driven.driver != "pi")
     if driven.reports:
         assert second["usage"]["output_tokens"] == 2 * first["usage"]["output_tokens"]
 

@@ -12,6 +12,12 @@
 namespace tabq::runner {
 namespace {
 
+/// Whether the driver's agents resume a conversation in the directory where they are started. Of the others,
+/// Gemini CLI does not find it there, and OpenCode goes back to the old one, which a worker may be using.
+bool follows_directory(std::string_view driver) {
+  return driver == "claude" || driver == "codex" || driver == "pi";
+}
+
 /// The lease of the workspace in which the item is open already, unless an agent has worked on the item
 /// since. The caller has lock_opened().
 std::optional<Lease> opened_lease(const WorkDir& work, Id id, const AgentRecord& agent) {
@@ -102,10 +108,11 @@ Opened open_item(TabResults& results, Id id) {
   const std::string conversation(value_of(item.attributes, tag::conversation));
   if (record && !conversation.starts_with('-'))
     opened.conversation = agents::interactive_command(agent.driver, agent.command, conversation);
-  if (!opened.conversation.empty() && opened.directory != agent.directory) {
-    results.tell(printable(fmt::format(
-        "the conversation ran in {}, which is in use; keep the agent out of it", agent.directory)));
-  }
+  if (opened.conversation.empty() || opened.directory == agent.directory) return opened;
+  const bool moves = follows_directory(agent.driver);
+  if (!moves) opened.conversation.clear();
+  results.tell(printable(fmt::format("the conversation ran in {}, which is in use; {}", agent.directory,
+                                     moves ? "keep the agent out of it" : "it cannot be opened elsewhere")));
   return opened;
 }
 
