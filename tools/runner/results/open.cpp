@@ -12,10 +12,11 @@
 namespace tabq::runner {
 namespace {
 
-/// Whether the driver's agents resume a conversation in the directory where they are started. Of the others,
-/// Gemini CLI does not find it there, and OpenCode goes back to the old one, which a worker may be using.
-bool follows_directory(std::string_view driver) {
-  return driver == "claude" || driver == "codex" || driver == "pi";
+/// Whether the agent is known to resume a conversation in the directory where it is started. OpenCode goes
+/// back to the old one, which a worker may be using.
+bool follows_directory(const AgentRecord& record) {
+  if (record.driver == "acp") return record.agent == "gemini";
+  return record.driver == "claude" || record.driver == "codex" || record.driver == "pi";
 }
 
 /// The lease of the workspace in which the item is open already, unless an agent has worked on the item
@@ -109,7 +110,7 @@ Opened open_item(TabResults& results, Id id) {
   if (record && !conversation.starts_with('-'))
     opened.conversation = agents::interactive_command(agent.driver, agent.command, conversation);
   if (opened.conversation.empty() || opened.directory == agent.directory) return opened;
-  const bool moves = follows_directory(agent.driver);
+  const bool moves = follows_directory(agent);
   if (!moves) opened.conversation.clear();
   results.tell(printable(fmt::format("the conversation ran in {}, which is in use; {}", agent.directory,
                                      moves ? "keep the agent out of it" : "it cannot be opened elsewhere")));
