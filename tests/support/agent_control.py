@@ -46,7 +46,7 @@ class AgentControl:
     def install(self, folder):
         """Writes a program `agent`, and a profile by which it resumes. Returns the paths of both.
 
-        The program adds its arguments to the file `starts`, and exits if it is to resume the conversation `lost`.
+        The program adds its arguments to the file `starts`, and fails to resume the conversation `lost`.
         """
         program, profile = folder / "agent", folder / "scripted.toml"
         program.write_text(

@@ -1,4 +1,4 @@
-"""The real agents on a terminal: trust in a workspace, dialogs, and `retry --start` in the same conversation."""
+"""The real agents on a terminal: trust in a workspace, dialogs, and resuming a conversation."""
 
 import json
 
@@ -108,3 +108,12 @@ def test_retry_start_begins_afresh_when_the_conversation_is_gone(project, model_
     drained(project, timeout=WORK_S)
     last = [request for request in model_requests() if request["prompt"]][-1]
     assert "remember this" not in " ".join(last["earlier"])
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_stuck_agents_spinner_does_not_keep_it_alive(project, checkout, name):
+    project.run("set", "idle_timeout", "8s")
+    project.run("set", "turn_timeout", "60s")
+    id = project.add("WRITE<a.txt=bad> THEN HANG", "--check", "false", "--repair", "1")
+    project.run(*TERMINAL, *COMMANDS[name], status=1, timeout=WORK_S)
+    assert "idle_timeout" in why_set_aside(project, id)[1]

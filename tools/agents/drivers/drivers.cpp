@@ -27,6 +27,7 @@ struct Driver {
   /// As interactive_command(). Null if there is never one.
   std::vector<std::string> (*interactive)(const std::vector<std::string>& command,
                                           const std::string& conversation);
+  bool watches_processor = false;
 };
 
 /// The first is for any program that no other recognizes.
@@ -40,7 +41,8 @@ constexpr std::array drivers{
            nullptr,
            make_terminal_driver,
            {.tokens = true, .cost = true},
-           interactive_terminal_command},
+           interactive_terminal_command,
+           true},
 };
 
 const Driver& driver_named(std::string_view name) {
@@ -72,6 +74,8 @@ std::unique_ptr<AgentSession> make_session(std::string_view driver, const AgentS
 }
 
 ReportedUsage reported_usage(std::string_view driver) { return driver_named(driver).usage; }
+
+bool watches_processor(std::string_view driver) { return driver_named(driver).watches_processor; }
 
 std::vector<std::string> interactive_command(std::string_view driver, const std::vector<std::string>& command,
                                              const std::string& conversation) {

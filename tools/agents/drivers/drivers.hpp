@@ -47,6 +47,9 @@ std::unique_ptr<AgentSession> make_session(std::string_view driver, const AgentS
 
 ReportedUsage reported_usage(std::string_view driver);
 
+/// Whether the session itself reports a busy processor as a SignOfLife, so that the worker must not.
+bool watches_processor(std::string_view driver);
+
 /// The command that opens `conversation` for a person in a terminal, from the `command` that a worker ran.
 /// Empty if the driver knows of none.
 std::vector<std::string> interactive_command(std::string_view driver, const std::vector<std::string>& command,

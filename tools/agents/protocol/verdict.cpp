@@ -23,7 +23,8 @@ constexpr std::string_view login_words =
     "401|402|unauthorized|unauthenticated|authentication|api key|api-key|api_key|not logged in|log in again|"
     "sign in again|/login|token has expired|token expired|invalid_grant";
 constexpr std::string_view transient_words =
-    "500|502|503|504|529|overloaded|internal server error|server_error|server had an error|bad gateway|"
+    "500|502|503|504|529|overloaded|high demand|"
+    "internal server error|server_error|server had an error|bad gateway|"
     "service unavailable|gateway timeout|an internal error has occurred|connection error|connection refused|"
     "connection reset|connection closed|connection lost|cannot connect|unable to connect|network error|"
     "fetch failed|socket hang up|socket connection was closed|other side closed|premature close|"

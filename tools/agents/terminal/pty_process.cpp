@@ -8,7 +8,9 @@
 #include <utmp.h>
 
 #include <cstdlib>
+#include <filesystem>
 
+#include "base/os/proc.hpp"
 #include "base/os/process.hpp"
 #include "base/os/process_tree.hpp"
 #include "base/text/fail.hpp"
@@ -149,6 +151,19 @@ bool PtyProcess::canonical() const {
 }
 
 bool PtyProcess::in_foreground() const { return tcgetpgrp(master_.get()) == pid_; }
+
+pid_t PtyProcess::reader() const {
+  const auto input_of = [](pid_t pid) {
+    std::error_code gone;
+    return std::filesystem::read_symlink(proc_path(pid, "fd/0"), gone);
+  };
+  const auto pty = input_of(leader_);
+  pid_t innermost = leader_;
+  for (const pid_t pid : descendants(leader_)) {
+    if (input_of(pid) == pty) innermost = pid;
+  }
+  return innermost;
+}
 
 void PtyProcess::resize(term::Size size) {
   const auto wanted = to_winsize(size);

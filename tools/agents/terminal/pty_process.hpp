@@ -66,6 +66,10 @@ class PtyProcess {
   [[nodiscard]] bool canonical() const;
   /// Whether the agent is the PTY's foreground process group, and not a job that it started.
   [[nodiscard]] bool in_foreground() const;
+  /// The process of which the agent and all that it starts are descendants.
+  [[nodiscard]] pid_t leader() const { return leader_; }
+  /// The innermost process that has the PTY as its input: the agent itself, behind any launcher.
+  [[nodiscard]] pid_t reader() const;
   void resize(term::Size size);
 
   /// Signals the agent's process group.

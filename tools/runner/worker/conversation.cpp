@@ -99,7 +99,7 @@ void Conversation::wait_for_turn(const Prompt& prompt, Activity activity, Time n
 Conversation::TurnEnd Conversation::run_turn(const std::string& text) {
   transcript_.add({Kind::prompt, text});
   end_.reset();
-  deadlines_.emplace(context_.tab);
+  deadlines_.emplace(context_.tab, !agents::watches_processor(context_.options.driver));
   session_->on_tab_update({.timings = context_.tab.timings(session_->own_options().defaults).value()}, {});
   try {
     for (bool sent = false; !end_ && !unusable_;) {

@@ -16,9 +16,10 @@ std::optional<Millis> duration_setting(Tab& tab, std::string_view name) {
   return value == "off" ? std::nullopt : std::optional(parse_duration(value).value());
 }
 
-Deadlines::Deadlines(Tab& tab)
+Deadlines::Deadlines(Tab& tab, bool reads_processor)
     : turn_timeout_(duration_setting(tab, "turn_timeout")),
       idle_timeout_(duration_setting(tab, "idle_timeout")),
+      reads_processor_(reads_processor),
       started_(clock::monotonic()),
       alive_at_(started_),
       processor_(started_) {}
@@ -35,7 +36,8 @@ std::string Deadlines::expired() {
   if (turn_timeout_ && now >= started_ + *turn_timeout_)
     return "the turn passed its turn_timeout of " + format_duration(*turn_timeout_);
   if (!idle_timeout_) return {};
-  if (now >= std::min(processor_.read_at() + sample_period(*idle_timeout_), alive_at_ + *idle_timeout_) &&
+  if (reads_processor_ &&
+      now >= std::min(processor_.read_at() + sample_period(*idle_timeout_), alive_at_ + *idle_timeout_) &&
       processor_.was_busy(getpid(), now))
     alive_at_ = now;
   if (now < alive_at_ + *idle_timeout_) return {};
@@ -45,8 +47,9 @@ std::string Deadlines::expired() {
 std::optional<Millis> Deadlines::time_left() const {
   if (!turn_timeout_ && !idle_timeout_) return std::nullopt;
   Millis next = turn_timeout_ ? started_ + *turn_timeout_ : Millis::max();
-  if (idle_timeout_)
-    next = std::min({next, processor_.read_at() + sample_period(*idle_timeout_), alive_at_ + *idle_timeout_});
+  if (idle_timeout_) next = std::min(next, alive_at_ + *idle_timeout_);
+  if (idle_timeout_ && reads_processor_)
+    next = std::min(next, processor_.read_at() + sample_period(*idle_timeout_));
   return next - clock::monotonic();
 }
 

@@ -13,12 +13,13 @@ std::optional<Millis> duration_setting(Tab& tab, std::string_view name);
 
 class Deadlines {
  public:
-  explicit Deadlines(Tab& tab);
+  /// With `reads_processor`, use of the processor by this process's descendants counts as life.
+  Deadlines(Tab& tab, bool reads_processor);
 
   void on_sign_of_life();
   /// Time for which the agent has waited for a person counts toward neither limit.
   void leave_out(Millis waited);
-  /// Returns why the turn must end, or "". Use of the processor by this process's descendants counts as life.
+  /// Returns why the turn must end, or "".
   std::string expired();
   /// How soon to call expired() again.
   [[nodiscard]] std::optional<Millis> time_left() const;
@@ -26,6 +27,7 @@ class Deadlines {
  private:
   const std::optional<Millis> turn_timeout_;
   const std::optional<Millis> idle_timeout_;
+  const bool reads_processor_;
   Millis started_;
   Millis alive_at_;
   ProcessorMeter processor_;

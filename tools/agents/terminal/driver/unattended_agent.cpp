@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 using Verdict = TurnVerdict::Kind;
 
 constexpr Millis look_period = 250ms;
+constexpr Millis processor_period = 2s;
 /// An agent reports `blocked` up to a second before it draws the dialog.
 constexpr Millis dialog_draw_time = 2s;
 /// A dialog that the screen shows is read once it has stood for this long.
@@ -39,6 +40,11 @@ Millis monotonic(Instant now = Instant::clock::now()) {
 bool screen_is_transcript(const Profile::Status& status) {
   return status.session == Profile::Status::Session::none &&
          status.detector != Profile::Status::Detector::plugin;
+}
+
+/// An agent that draws its own input box also keeps a spinner and a timer moving.
+bool animates(const Profile::Box& box) {
+  return box.find == Profile::Box::Find::prompt || box.find == Profile::Box::Find::bar;
 }
 
 /// An answer to a dialog of one process must not reach a dialog of the next.
@@ -315,9 +321,17 @@ Instant UnattendedAgent::look(Instant now) {
   const bool news = printed && (shell_ || progress_.shows_news(controller_.screen()));
   if (news) news_at_ = now;
   // This class bounds a start itself, so that an agent which never gets ready does not cost the item.
-  if (news || (phase_ == Phase::held && turns_.status().signal != Signal::working)) emit_(SignOfLife{});
-  if (now >= lines_.due(controller_.screen())) copy_output(false);
+  const bool starting = phase_ == Phase::held && turns_.status().signal != Signal::working;
+  if (news || starting || uses_processor(now)) emit_(SignOfLife{});
+  // Each tick of a timer would be a new line, so such a screen is copied when the turn ends.
+  if (!animates(profile_.box) && now >= lines_.due(controller_.screen())) copy_output(false);
   return look_at_;
+}
+
+/// A spinner takes several percent of a core even when the agent is stuck, so then only its commands count.
+bool UnattendedAgent::uses_processor(Instant now) {
+  if (monotonic(now) < processor_.read_at() + processor_period) return false;
+  return processor_.was_busy(animates(profile_.box) ? process_.reader() : process_.leader(), monotonic(now));
 }
 
 void UnattendedAgent::copy_output(bool all) {

@@ -6,8 +6,11 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <utility>
+#include <variant>
 
 #include "base/os/poller.hpp"
+#include "base/os/process_tree.hpp"
 #include "screen_reading.hpp"
 #include "session_log.hpp"
 #include "tabq/agent_turns.hpp"
@@ -78,6 +81,7 @@ class UnattendedAgent {
   Instant advance_running(Instant now);
   Instant advance_closing(Instant now);
   Instant look(Instant now);
+  bool uses_processor(Instant now);
   void copy_output(bool all);
   Instant dialog_drawn_at(Instant now);
   void on_dialog();
@@ -114,6 +118,7 @@ class UnattendedAgent {
   bool heard_hook_ = false;
 
   ScreenProgress progress_;
+  ProcessorMeter processor_{Millis{0}};
   bool printed_ = false;  ///< Since the last look().
   Instant look_at_;
   Instant news_at_;

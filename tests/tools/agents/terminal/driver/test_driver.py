@@ -212,14 +212,20 @@ def test_a_repair_is_not_typed_into_what_the_last_turn_left_open(tabq, agent, wo
     assert "started again" in tabq.run("tail", id).stdout
 
 
-def test_a_spinner_is_no_sign_of_life(tabq, repo):
-    spin = r"""printf '\33]7501;state=idle\a'; read x; printf '\33]7501;state=working\a'
-        while :; do printf '\rThinking (%ss)' $((n += 1)); sleep 0.2; done"""
-    for setting in (("idle_timeout", "1500ms"), ("boot_grace", "0")):
-        tabq.run("set", *setting)
+def test_a_silent_build_is_a_sign_of_life_and_a_busy_spinner_is_none(tabq, repo):
+    script = r"""
+        draw() { printf '\33[H\33[2JThinking (%ss)\n> ' $SECONDS; }
+        draw; printf '\33]7501;state=idle\a'; read -r; printf '\33]7501;state=working\a'
+        timeout 4 sh -c 'while :; do :; done' < /dev/null
+        touch built
+        while :; do draw; for _ in {1..9999}; do :; done; done"""
+    profile = tabq.home / "spinner.toml"
+    profile.write_text('box = { find = "prompt", prompt = "> " }\n')
+    tabq.run("set", "idle_timeout", "3s")
     id = tabq.add("x")
-    tabq.run(*TERMINAL, "--", "sh", "-c", spin, status=1)
+    tabq.run(*TERMINAL, "--profile", profile, "--", "bash", "-c", script, status=1)
     assert why_set_aside(tabq, id)[0] == "timeout"
+    assert tabq.json("review")[0]["files"] == ["built"]
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
