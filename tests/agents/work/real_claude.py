@@ -70,6 +70,7 @@ def test_a_cancelled_turn_keeps_its_cost(project, repo):
     (entry,) = project.json("review")
     assert (entry["outcome"], entry["files"]) == ("interrupted", ["a.txt"])
     assert entry["usage"]["cost_usd"] > 0
+    assert "denied" not in entry["detail"]
 
 
 def answer_in_turn(project, id, answers):
@@ -80,7 +81,7 @@ def answer_in_turn(project, id, answers):
             lambda ls: any(each["number"] > asked[-1]["number"] for each in ls["questions"]), timeout=WORK_S
         )
         asked += ls["questions"]
-        project.run("answer", id, answer)
+        project.run("answer", id, answer, "--question", asked[-1]["number"])
     return asked[1:]
 
 
@@ -134,13 +135,18 @@ def test_a_revision_resumes_the_conversation_or_gets_a_recap(project, checkout, 
     )
 
 
-def test_the_rules_of_a_trusted_checkout_apply_in_its_workspace(project, checkout):
+@pytest.mark.parametrize("trusted", [True, False])
+def test_only_a_trusted_checkouts_rules_apply_in_its_workspace(project, checkout, trusted):
+    if not trusted:
+        (project.home / ".trusted-folders.json").unlink()
+        (project.home / ".claude.json").unlink(missing_ok=True)
     (checkout.root / ".claude").mkdir()
     rules = {"permissions": {"allow": [f"Bash({ASKED})"]}}
     (checkout.root / ".claude/settings.json").write_text(json.dumps(rules))
     checkout.git("add", ".claude")
     checkout.git("commit", "-m", "Allow a command")
     project.run("set", "ask_timeout", "0")
-    project.add(f"RUN<{ASKED}>")
-    project.run("work", "--", *CLAUDE, timeout=WORK_S)
-    assert not project.json("review")[0]["denied"]
+    ids = [project.add(f"RUN<{command}>") for command in (ASKED, "python3 -c 0")]
+    project.run("work", "--", *CLAUDE, "Bash(python3 -c 0)", status=None, timeout=WORK_S)
+    outcomes = {entry["id"]: entry["outcome"] for entry in project.json("review")}
+    assert [outcomes[id] for id in ids] == ["ok" if trusted else "blocked", "ok"]

@@ -239,7 +239,7 @@ class AcpSession final : public RpcSession {
   }
 
   void post_prompt() {
-    prompt_.emplace().blocks = std::exchange(unsent_, Json::array());
+    prompt_ = Prompt{.blocks = std::exchange(unsent_, Json::array())};
     calls_ = {};
     call(
         "session/prompt", {{"sessionId", session_}, {"prompt", prompt_->blocks}},
