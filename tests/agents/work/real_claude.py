@@ -70,7 +70,7 @@ def test_a_cancelled_turn_keeps_its_cost(project, repo):
     (entry,) = project.json("review")
     assert (entry["outcome"], entry["files"]) == ("interrupted", ["a.txt"])
     assert entry["usage"]["cost_usd"] > 0
-    assert "denied" not in entry["detail"]
+    assert not entry["denied"]
 
 
 def answer_in_turn(project, id, answers):

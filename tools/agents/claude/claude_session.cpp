@@ -326,6 +326,7 @@ class ClaudeSession final : public ProtocolSession {
     const auto used = usage_.on_result(result);
     if (used) emit(*used);
     for (const Json& denial : array_member(result, "permission_denials")) {
+      if (cancelling()) break;  // The list then has the calls that were still waiting for an answer.
       report_denial(text_member(denial, "tool_use_id"),
                     describe_call(text_member(denial, "tool_name"), member(denial, "tool_input")));
     }

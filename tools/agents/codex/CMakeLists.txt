@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC tools/agents/protocol PRIVATE tabq_toml)
+tabq_folder(PUBLIC tools/agents/protocol PRIVATE tools/agents/trust tabq_toml)

@@ -11,6 +11,7 @@
 
 #include "base/os/fd.hpp"
 #include "base/text/fail.hpp"
+#include "tools/agents/trust/trust.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -46,19 +47,6 @@ Path repository_root(const Path& directory) {
     if (exists(at / ".git", unreadable)) return at;
   }
   return directory;
-}
-
-/// Returns the main checkout of a linked worktree, by which Codex trusts it, or else `root`.
-Path main_checkout(const Path& root) {
-  constexpr std::string_view link = "gitdir: ";
-  const auto line = first_line(root / ".git");
-  if (!line.starts_with(link)) return root;
-  const auto git_dir = real_path(root / line.substr(link.size()));
-  // Any folder can point to a repository, so that must also point back.
-  std::error_code missing;
-  const bool linked = git_dir.parent_path().filename() == "worktrees" &&
-                      equivalent(git_dir / first_line(git_dir / "gitdir"), root / ".git", missing);
-  return linked ? git_dir.parent_path().parent_path().parent_path() : root;
 }
 
 /// A relative path means the workspace's own file, unless it leads out of the repository, as ../lib does.
@@ -162,7 +150,7 @@ Json repeated_trust(const AgentSpec& spec, const Json& known) {
   const auto checkout = real_path(spec.checkout);
   const auto from = repository_root(checkout);
   const auto to = repository_root(real_path(spec.directory));
-  std::vector<std::pair<Path, Path>> folders{{main_checkout(from), to}, {from, to}};
+  std::vector<std::pair<Path, Path>> folders{{main_worktree(from), to}, {from, to}};
   for (const auto& part : checkout.lexically_relative(from)) {
     if (part != ".") folders.emplace_back(folders.back().first / part, folders.back().second / part);
   }

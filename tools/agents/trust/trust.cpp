@@ -9,7 +9,6 @@
 #include "base/os/fd.hpp"
 #include "tools/agents/piped/json_lines.hpp"
 #include "tools/agents/protocol/agent_command.hpp"
-#include "tools/agents/terminal/profiles/command_line.hpp"
 
 namespace tabq::agents {
 namespace {
@@ -40,26 +39,12 @@ FolderPairs folders_up_to_root(const AgentSpec& spec) {
   return {};
 }
 
-/// Claude Code and Codex record the trust of a linked worktree under the root of the main one.
-FolderPair main_worktree(const FolderPair& root) {
-  constexpr std::string_view label = "gitdir: ";
-  std::error_code missing;
-  const auto file = root.users / ".git";
-  const auto link = fs::is_regular_file(file, missing) ? first_line(file) : "";
-  if (!link.starts_with(label)) return root;
-  const auto git_dir = real_path(root.users / link.substr(label.size()));
-  // Any folder can point to a repository, so that must also point back.
-  const bool linked = git_dir.parent_path().filename() == "worktrees" &&
-                      fs::equivalent(git_dir / first_line(git_dir / "gitdir"), file, missing);
-  return linked ? FolderPair{git_dir.parent_path().parent_path().parent_path(), root.workspaces} : root;
-}
+FolderPair with_main_worktree(const FolderPair& root) { return {main_worktree(root.users), root.workspaces}; }
 
 /// The path in the agent's variable `name`, or if that is unset, `in_home` in its home.
 fs::path settings_path(const AgentSpec& spec, const std::string& name, const fs::path& in_home) {
-  const CommandLine line(spec.command);
-  const auto chosen = line.variable(spec.command, name);
-  if (!chosen.empty()) return chosen;
-  return line.variable(spec.command, "HOME") / in_home;
+  const auto chosen = agent_variable(spec, name);
+  return chosen.empty() ? agent_variable(spec, "HOME") / in_home : fs::path(chosen);
 }
 
 Json read_json(const fs::path& file) {
@@ -68,7 +53,7 @@ Json read_json(const fs::path& file) {
 
 std::optional<std::string> trusted_by_claude(const AgentSpec& spec, FolderPairs pairs) {
   const auto settings = read_json(settings_path(spec, "CLAUDE_CONFIG_DIR", "") / ".claude.json");
-  pairs.push_back(main_worktree(pairs.back()));
+  pairs.push_back(with_main_worktree(pairs.back()));
   for (const auto& [users, workspaces] : pairs) {
     if (member(member(member(settings, "projects"), users.string()), "hasTrustDialogAccepted") == true)
       return workspaces;
@@ -84,7 +69,7 @@ std::optional<std::string> trusted_by_codex(const AgentSpec& spec, const FolderP
   } catch (const toml::parse_error&) {
     return {};
   }
-  for (const auto& [users, workspaces] : {pairs.front(), pairs.back(), main_worktree(pairs.back())}) {
+  for (const auto& [users, workspaces] : {pairs.front(), pairs.back(), with_main_worktree(pairs.back())}) {
     const auto level = settings["projects"][users.string()]["trust_level"].value<std::string>();
     if (level) return level == "trusted" ? std::optional(workspaces.string()) : std::nullopt;
   }
@@ -93,7 +78,7 @@ std::optional<std::string> trusted_by_codex(const AgentSpec& spec, const FolderP
 
 /// The rule with the longest path decides, and it may be for a folder above the checkout.
 std::optional<std::string> trusted_by_gemini(const AgentSpec& spec, const FolderPair& directory) {
-  fs::path file = CommandLine(spec.command).variable(spec.command, "GEMINI_CLI_TRUSTED_FOLDERS_PATH");
+  fs::path file = agent_variable(spec, "GEMINI_CLI_TRUSTED_FOLDERS_PATH");
   if (file.empty()) file = settings_path(spec, "GEMINI_CLI_HOME", "") / ".gemini/trustedFolders.json";
   const auto rules = read_json(file);
   if (!rules.is_object()) return {};
@@ -112,6 +97,19 @@ std::optional<std::string> trusted_by_gemini(const AgentSpec& spec, const Folder
 }
 
 }  // namespace
+
+fs::path main_worktree(const fs::path& root) {
+  constexpr std::string_view label = "gitdir: ";
+  std::error_code missing;
+  const auto file = root / ".git";
+  const auto link = fs::is_regular_file(file, missing) ? first_line(file) : "";
+  if (!link.starts_with(label)) return root;
+  const auto git_dir = real_path(root / link.substr(label.size()));
+  // Any folder can point to a repository, so that must also point back.
+  const bool linked = git_dir.parent_path().filename() == "worktrees" &&
+                      fs::equivalent(git_dir / first_line(git_dir / "gitdir"), file, missing);
+  return linked ? git_dir.parent_path().parent_path().parent_path() : root;
+}
 
 std::optional<std::string> trusted_folder(Profile::Trust::Settings settings, const AgentSpec& spec) {
   using Settings = Profile::Trust::Settings;

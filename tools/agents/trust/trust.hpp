@@ -4,6 +4,7 @@
 /// not extend a parent folder's trust to it either.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,9 @@
 #include "tools/agents/terminal/profiles/profile.hpp"
 
 namespace tabq::agents {
+
+/// Returns the main worktree if `root` is a linked one, and else `root`. Claude Code and Codex record trust there.
+std::filesystem::path main_worktree(const std::filesystem::path& root);
 
 /// If that agent's settings trust `spec.checkout`, returns the workspace's folder that stands for the trusted
 /// one: `spec.directory`, or the workspace's root. Settings that cannot be read trust nothing.

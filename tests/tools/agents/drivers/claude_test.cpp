@@ -162,6 +162,14 @@ TEST_F(Claude, AKilledTurnReportsItsTokens) {
   EXPECT_EQ(agent.usage(), "111 5 none");
 }
 
+TEST_F(Claude, ACallThatACancelCutShortIsNoDenial) {
+  agent.send("turn['denials'].append({'tool_name': 'Bash'}); model(text('waiting')); hang()");
+  agent.await_transcript("waiting");
+  agent.session->cancel();
+  EXPECT_EQ(agent.finish(), "interrupted: ");
+  EXPECT_TRUE(agent.denials().empty());
+}
+
 TEST_F(Claude, EachDenialByItsOwnSettingsIsReportedOnce) {
   agent.turn(
       "tool('Write', {'file_path': 'a', 'content': 'x'}, permission='denied')\n"
