@@ -113,10 +113,12 @@ class Run {
   /// Answers the oldest question. With none open, repeats an old answer, which must change nothing.
   void answer(Reply reply) {
     if (!open_.empty()) {
-      const auto question = open_.extract(open_.begin());
-      answered_ = question.key();
+      const auto [request, kind] = *open_.begin();
+      const bool permission = kind == QuestionKind::permission;
+      answered_ = request;
       // Claude Code takes the answer to a question as a permission for the tool that asked it.
-      may_allow_ = reply == (question.mapped() == QuestionKind::permission ? Reply::allow : Reply::text);
+      may_allow_ = reply == (permission ? Reply::allow : Reply::text);
+      if (permission || reply != Reply::allow) open_.erase(request);
     }
     session_->answer(answered_, {reply, "words"});
     may_allow_ = false;

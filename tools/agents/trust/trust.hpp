@@ -13,7 +13,8 @@
 
 namespace tabq::agents {
 
-/// Returns the main worktree if `root` is a linked one, and else `root`. Claude Code and Codex record trust there.
+/// Returns the main worktree if `root` is a linked one, and else `root`. Claude Code and Codex record trust
+/// there.
 std::filesystem::path main_worktree(const std::filesystem::path& root);
 
 /// If that agent's settings trust `spec.checkout`, returns the workspace's folder that stands for the trusted
