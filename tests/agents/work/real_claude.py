@@ -75,14 +75,15 @@ def test_a_cancelled_turn_keeps_its_cost(project, repo):
 
 def answer_in_turn(project, id, answers):
     """Gives each answer to the next question, and returns the questions."""
-    asked = [{"number": 0}]
+    asked = []
+
+    def has_new_question(ls):
+        return any(not asked or each["number"] > asked[-1]["number"] for each in ls["questions"])
+
     for answer in answers:
-        ls = project.until(
-            lambda ls: any(each["number"] > asked[-1]["number"] for each in ls["questions"]), timeout=WORK_S
-        )
-        asked += ls["questions"]
+        asked.extend(project.until(has_new_question, timeout=WORK_S)["questions"])
         project.run("answer", id, answer, "--question", asked[-1]["number"])
-    return asked[1:]
+    return asked
 
 
 def test_several_questions_are_answered_one_by_one(project, checkout, model_requests):

@@ -1,11 +1,11 @@
 """The base of each driver's fake agent, for the suite that runs on every driver.
 
 A subclass speaks one protocol: it fills in the methods under "The protocol", and passes each prompt to act().
-The prompt's first line of the form `DO WORD ARGUMENT` names one of the do_ methods. With none, it says "hello".
+The prompt's first line of the form `DO WORD ARGUMENT` names one of the do_ methods. Else it says "hello".
 
-FAKE_START makes it misbehave at its start: `exit`, `hang`, or `version`, for which serve() offers a version of
-the protocol that tabq does not know. If FAKE_DIR is set, the files `prompts`, `input` and `output` there get
-each prompt, and each line that it read and sent.
+FAKE_START makes it misbehave at its start: `exit`, `hang`, or `version`, for which serve() offers a version
+of the protocol that tabq does not know. If FAKE_DIR is set, the files `prompts`, `input` and `output` there
+get each prompt, and each line that it read and sent.
 """
 
 import contextlib
@@ -119,7 +119,8 @@ class FakeAgent:
 
     def send(self, message):
         if self.captured is not None:
-            return self.captured.append(json.loads(json.dumps(message)))
+            self.captured.append(json.loads(json.dumps(message)))
+            return
         line = json.dumps(message)[:-1] + self.extra + "}\n"
         record("output", line)
         write(line)
