@@ -77,6 +77,19 @@ ReportedUsage reported_usage(std::string_view driver) { return driver_named(driv
 
 bool watches_processor(std::string_view driver) { return driver_named(driver).watches_processor; }
 
+bool may_resume(std::string_view driver, const std::vector<std::string>& earlier,
+                const std::vector<std::string>& command) {
+  // In a terminal, Codex keeps a conversation's sandbox unless a flag names another.
+  return driver != "terminal" || std::ranges::all_of(earlier, [&](const std::string& word) {
+           return std::ranges::count(command, word) != 0;
+         });
+}
+
+bool opens_elsewhere(std::string_view driver, std::string_view agent) {
+  // OpenCode goes back to the old directory, which a worker may be using.
+  return driver == "acp" ? agent == "gemini" : driver != "terminal";
+}
+
 std::vector<std::string> interactive_command(std::string_view driver, const std::vector<std::string>& command,
                                              const std::string& conversation) {
   const auto interactive = driver_named(driver).interactive;

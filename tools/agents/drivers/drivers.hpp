@@ -50,6 +50,15 @@ ReportedUsage reported_usage(std::string_view driver);
 /// Whether the session itself reports a busy processor as a SignOfLife, so that the worker must not.
 bool watches_processor(std::string_view driver);
 
+/// Whether a conversation that ran under `earlier` may be resumed under `command`, and then has no permission
+/// that `command` does not give.
+bool may_resume(std::string_view driver, const std::vector<std::string>& earlier,
+                const std::vector<std::string>& command);
+
+/// Whether interactive_command() is known to work in another directory than the conversation ran in. `agent`
+/// is the OwnOptions::agent.
+bool opens_elsewhere(std::string_view driver, std::string_view agent);
+
 /// The command that opens `conversation` for a person in a terminal, from the `command` that a worker ran.
 /// Empty if the driver knows of none.
 std::vector<std::string> interactive_command(std::string_view driver, const std::vector<std::string>& command,

@@ -12,13 +12,6 @@
 namespace tabq::runner {
 namespace {
 
-/// Whether the agent is known to resume a conversation in the directory where it is started. OpenCode goes
-/// back to the old one, which a worker may be using.
-bool follows_directory(const AgentRecord& record) {
-  if (record.driver == "acp") return record.agent == "gemini";
-  return record.driver == "claude" || record.driver == "codex" || record.driver == "pi";
-}
-
 /// The lease of the workspace in which the item is open already, unless an agent has worked on the item
 /// since. The caller has lock_opened().
 std::optional<Lease> opened_lease(const WorkDir& work, Id id, const AgentRecord& agent) {
@@ -110,7 +103,7 @@ Opened open_item(TabResults& results, Id id) {
   if (record && !conversation.starts_with('-'))
     opened.conversation = agents::interactive_command(agent.driver, agent.command, conversation);
   if (opened.conversation.empty() || opened.directory == agent.directory) return opened;
-  const bool moves = follows_directory(agent);
+  const bool moves = agents::opens_elsewhere(agent.driver, agent.agent);
   if (!moves) opened.conversation.clear();
   results.tell(printable(fmt::format("the conversation ran in {}, which is in use; {}", agent.directory,
                                      moves ? "keep the agent out of it" : "it cannot be opened elsewhere")));

@@ -48,7 +48,8 @@ Prompt Attempt::revise_prompt(agents::AgentSpec& spec, const AgentRecord& now) {
 
   auto& resume = spec.resume.emplace();
   resume.recap = fmt::format(stored_text::recap, item_.data, recap);
-  if (!earlier_agent_ || earlier_agent_->driver != now.driver || earlier_agent_->agent != now.agent)
+  if (!earlier_agent_ || earlier_agent_->driver != now.driver || earlier_agent_->agent != now.agent ||
+      !agents::may_resume(now.driver, earlier_agent_->command, now.command))
     return prompt;
   resume.conversation = value_of(item_.attributes, tag::conversation);
   // The conversation is full of paths in the other workspace.

@@ -169,6 +169,13 @@ TEST(Drivers, AreGuessedFromTheProgram) {
     EXPECT_EQ(guess_driver(command), "command");
 }
 
+TEST(Drivers, ATerminalConversationIsNotResumedUnderACommandThatHasLostAFlag) {
+  const Command wide{"codex", "-s", "danger-full-access"};
+  EXPECT_FALSE(may_resume("terminal", wide, {"codex"}));
+  EXPECT_TRUE(may_resume("terminal", {"codex"}, wide));
+  EXPECT_TRUE(may_resume("codex", wide, {"codex"}));
+}
+
 TEST(Drivers, AnUnknownOneOrAnEmptyCommandIsRefused) {
   EXPECT_THROW(make_session("nosuch", {Command{"sh"}}), Failure);
   for (const auto name : driver_names()) {

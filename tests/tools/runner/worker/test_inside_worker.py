@@ -38,6 +38,7 @@ def test_an_addition_is_parked_until_a_person_unparks_it(tabq, command):
     assert "is parked, so item 2 will not run until a person unparks it" in transcript
     assert states(tabq) == {"touch b": "parked"}
     assert f"touch b (added by item {id}" in tabq.run("ls").stdout
+    assert "Added by agents, and parked" in tabq.run("log", "--report").stdout
     assert not (tabq.cwd / "b").exists()
 
     tabq.run("unpark", 2)
