@@ -16,7 +16,7 @@ namespace tabq::mcp {
 using agents::Json;
 
 struct Tool {
-  Json definition;  ///< As `tools/list` gives it.
+  Json definition;  ///< As a client gets it in the list of tools.
   /// Gets arguments that fit the definition's inputSchema, and returns an object. Throws a Failure to tell
   /// the model what went wrong.
   std::function<Json(const Json& arguments)> call;

@@ -48,7 +48,7 @@ struct TrackedAgent {
 
   std::string reports() {
     std::string words;
-    for (const auto& [signal, report, transient] : tracker.take_reports()) {
+    for (const auto& [signal, report, transient, resets_at] : tracker.take_reports()) {
       words.append(words.empty() ? "" : " ").append(name(signal));
       if (!report.detail.empty()) words += "(" + report.detail + ")";
     }
