@@ -20,3 +20,8 @@ tabq_fuzzer(screen tabq_tools_term_screen tabq_tools_agents_terminal_screen_rule
 tabq_fuzzer(status tabq_tools_agents_terminal_status)
 tabq_fuzzer(mcp tabq_tools_mcp)
 tabq_fuzzer(protocols tabq_tools_agents_drivers tabq_tools_agents_piped)
+
+add_library(fuzz_json_mutator OBJECT EXCLUDE_FROM_ALL json_mutator.cpp)
+target_link_libraries(fuzz_json_mutator PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(fuzz_mcp PRIVATE fuzz_json_mutator)
+target_link_libraries(fuzz_protocols PRIVATE fuzz_json_mutator)
