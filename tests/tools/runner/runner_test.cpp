@@ -24,6 +24,7 @@ struct ScriptedSession : AgentSession {
   std::function<void()> deliver = [this] { request_check(); };
   std::function<void()> play_turn = [this] { report(Signal::working), report(Signal::done); };
   std::function<bool()> exits;
+  std::function<void()> before_first_wait;
 
   EventHandler emit;
   Item item;
@@ -75,6 +76,7 @@ struct ScriptedSession : AgentSession {
   }
 
   Instant prepare_wait(Poller& /*poller*/) override {
+    if (before_first_wait) std::exchange(before_first_wait, {})();
     if (std::exchange(pending, false)) deliver();
     return give_up_at;
   }
@@ -180,15 +182,15 @@ TEST_F(ThreadsOfTheRunner, RefuseADeliveryIntoADialogAndOfferTheItemAgain) {
 TEST_F(ThreadsOfTheRunner, CancelAnItemThatWasChosenBeforeTheUserTyped) {
   push({"only"});
   session.exits = [&] { return !session.submitted.empty(); };
-  // on_started runs on the event loop's thread, so the key comes after the claim and before send().
-  const auto type_once_claimed = [&] {
+  // This runs on the event loop's thread, so the key comes after the claim and before send().
+  session.before_first_wait = [&] {
     for (auto status = tab.status().value(); status.current == 0; status = tab.status().value()) {
       ASSERT_TRUE(tab.wait_change(status.changes, 60s).value());
     }
     session.emit(Keys::typed);
   };
   auto own_handle = sandbox.open();
-  run(own_handle, session, type_once_claimed);
+  run(own_handle, session);
   EXPECT_EQ(session.cancels, 1);
   EXPECT_EQ(session.offered, (Texts{"only", "only"}));
   EXPECT_EQ(session.submitted, Texts{"only"});
