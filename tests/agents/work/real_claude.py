@@ -37,7 +37,7 @@ def test_a_subscriptions_limit_holds_the_worker_until_it_resets(project, repo):
         project.add("QUOTA")
         project.start("work", "--", *CLAUDE)
         ls = project.until(lambda ls: [w["activity"] for w in ls["workers"]] == ["limited"], timeout=WORK_S)
-    assert ls["workers"][0]["until"].startswith(time.strftime("%Y-%m-%dT%H:%M", time.gmtime(reset + 60)))
+    assert ls["workers"][0]["until"] == time.strftime("%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(reset + 2))
 
 
 def test_background_work_is_part_of_the_turn(project, repo):
