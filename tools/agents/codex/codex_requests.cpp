@@ -176,7 +176,8 @@ Json form_content(const Json& fields, const Answers& answers) {
   auto answer = answers.begin();
   for (const auto& field : fields.items()) {
     if (answer->reply != Reply::text) return {};
-    if ((content[field.key()] = field_value(field.value(), answer++->text)).is_null()) return {};
+    content[field.key()] = field_value(field.value(), answer++->text);
+    if (content[field.key()].is_null()) return {};
   }
   return content;
 }

@@ -52,9 +52,10 @@ std::size_t limit_tree(std::string& line) {
       at = string_end(line, at);
     } else if (opens) {
       if (depth++ == JsonLineReader::max_depth) too_deep_at = at;
-    } else if ((byte == ']' || byte == '}') && depth > 0 && --depth == JsonLineReader::max_depth) {
+    } else if ((byte == ']' || byte == '}') && depth > 0) {
+      --depth;
       const auto size = at + 1 - too_deep_at;
-      if (size < ellipsis.size()) continue;
+      if (depth != JsonLineReader::max_depth || size < ellipsis.size()) continue;
       line.replace(too_deep_at, size, size, ' ').replace(too_deep_at, ellipsis.size(), ellipsis);
     }
   }
@@ -91,7 +92,9 @@ void JsonLineReader::feed(std::string_view bytes, const std::function<void(const
     if (std::exchange(too_long_, false) || first == line.npos) continue;
     if (line[first] != '{') {
       on_text(line);
-    } else if (const auto values = limit_tree(line); values > max_values) {
+      continue;
+    }
+    if (const auto values = limit_tree(line); values > max_values) {
       on_oversized(head_of(std::string_view(line).substr(first)));
     } else if (const auto message = parse_line(line); message.is_object()) {
       message_bytes_ = line.size() + values * value_bytes;

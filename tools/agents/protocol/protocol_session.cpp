@@ -203,7 +203,7 @@ void ProtocolSession::ask(QuestionAsked question, AnswerHandler on_answer, std::
                     text_head(call_id, name_bytes),
                     text_head(tool.empty() ? question.text : tool, name_bytes),
                     std::move(on_answer)};
-  for (const auto& choice : question.choices) open.bytes += sizeof choice + choice.size();
+  for (const auto& choice : question.choices) open.bytes += sizeof(std::string) + choice.size();
   std::size_t bytes = open.bytes;
   for (const auto& [request, other] : questions_) bytes += other.bytes;
   if (!in_turn() || cancelling() || questions_.size() >= max_questions || bytes > max_question_bytes)

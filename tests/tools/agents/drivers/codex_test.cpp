@@ -118,7 +118,7 @@ class Codex : public RowTest {
 
   /// Runs a turn, and returns the line that called `method`, with @ for the folder. Else how the turn ended.
   std::string sent(const std::string& method, const AgentSpec& given) {
-    const auto ending = DrivenSession("codex", given).turn("x");
+    auto ending = DrivenSession("codex", given).turn("x");
     std::istringstream input(take_record("input"));
     for (std::string line; std::getline(input, line);) {
       for (std::size_t at = 0; (at = line.find(folder())) != line.npos;)

@@ -66,7 +66,7 @@ Conflicts left_conflicts(const Plumbing& git, const Commit& commit, std::string_
   Conflicts conflicts;
   for (const auto& name : records(found.out)) {
     const auto path = name.substr(commit.size() + 1);
-    const Conflict conflict{.ours = commit + "^:" + path};
+    const Conflict conflict{.ours = fmt::format("{}^:{}", commit, path)};
     if (has_new_markers(git, path, conflict)) conflicts[path] = conflict;
   }
   return conflicts;
