@@ -23,7 +23,7 @@ using U64 = boost::endian::little_uint64_t;
 using I64 = boost::endian::little_int64_t;
 
 inline constexpr std::array<char, 8> magic{'T', 'A', 'B', 'Q', 'J', 'R', 'N', 'L'};
-inline constexpr std::uint32_t version = 2;  ///< Version 1 lacks only the kinds `counts` and `removals`.
+inline constexpr std::uint32_t version = 2;  ///< Version 1 lacks only the kinds from `counts` on.
 
 /// Ids and revisions stay below 2^53, so that a JSON number represents them exactly.
 inline constexpr std::int64_t largest_number = (std::int64_t{1} << 53) - 1;
@@ -52,9 +52,10 @@ enum class Kind : std::uint32_t {
   commit,
   seal,
   counts,
-  removals
+  removals,
+  spent
 };
-inline constexpr Kind last_kind = Kind::removals;
+inline constexpr Kind last_kind = Kind::spent;
 
 struct RecordHead {
   U32 size;
@@ -101,6 +102,9 @@ struct Turn {
 struct Counts {
   U32 turns;
   U32 fallbacks;
+};
+
+struct Spent {
   U64 tokens;
   U64 nanodollars;
 };

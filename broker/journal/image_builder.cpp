@@ -39,8 +39,17 @@ bool ImageBuilder::apply(const format::Record& record) {
       return true;
     case Kind::counts: {
       const auto fixed = take<format::Counts>(body);
-      if (fixed) state_.counts = {fixed->turns, fixed->fallbacks, fixed->tokens, fixed->nanodollars};
-      return fixed.has_value();
+      if (!fixed) return false;
+      state_.counts.turns = fixed->turns;
+      state_.counts.fallbacks = fixed->fallbacks;
+      return true;
+    }
+    case Kind::spent: {
+      const auto fixed = take<format::Spent>(body);
+      if (!fixed) return false;
+      state_.counts.tokens = fixed->tokens;
+      state_.counts.nanodollars = fixed->nanodollars;
+      return true;
     }
     case Kind::removals:
       if (body.size() > limits::journaled_undo_bytes) return false;

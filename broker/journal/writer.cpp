@@ -99,9 +99,10 @@ void Writer::add(const queue::Snapshot& snapshot) {
   if (std::exchange(attributes_hash_, attributes_hash) != attributes_hash) {
     record(Kind::attributes, {snapshot.state.attributes});
   }
-  if (const queue::Counts counts = snapshot.state.counts; std::exchange(counts_, counts) != counts)
-    record(Kind::counts,
-           {bytes_of(format::Counts{counts.turns, counts.fallbacks, counts.tokens, counts.nanodollars})});
+  if (const queue::Counts counts = snapshot.state.counts; std::exchange(counts_, counts) != counts) {
+    record(Kind::counts, {bytes_of(format::Counts{counts.turns, counts.fallbacks})});
+    record(Kind::spent, {bytes_of(format::Spent{counts.tokens, counts.nanodollars})});
+  }
   if (snapshot.removals_changed && (batch_ != 0 || !snapshot.state.removals.empty()))
     record(Kind::removals, {snapshot.state.removals});
 }

@@ -112,7 +112,7 @@ std::string brief_question(const Question& question) {
   std::string words = question.text;
   if (!question.choices.empty()) words += fmt::format(" ({})", fmt::join(question.choices, " / "));
   // A line break in a command starts another command, so it must not read as a space.
-  boost::replace_all(words, "\n", " ⏎ ");
+  words = printable(boost::replace_all_copy(words, "\n", " ⏎ "));
   if (words.size() > question_summary_bytes) {
     words.resize(complete_utf8_size(std::string_view(words).substr(0, question_summary_bytes)));
     words += "… (this is only its start)";

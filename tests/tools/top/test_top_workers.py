@@ -7,10 +7,10 @@ TOO_SOON = "only just appeared"
 
 def test_it_shows_the_workers_and_what_became_of_each_item(tabq, pane, busy_tab):
     top = pane("tabq top", columns=110, rows=30)
-    screen = top.shows("claude ×3", "6 (2 set aside)", "item 5  working", "item 7  asking", "Finished")
-    assert "Tidy the imports (changed nothing)" in screen and "Write the docs (denied WebFetch)" in screen
-    assert "set aside (blocked)       Deploy it  the agent was denied Bash: make deploy" in screen
-    assert "r retry 3  s skip 3" in screen and "A attach" not in screen
+    top.shows("claude ×3", "6 (2 set aside)", "item 5  working", "item 7  asking", "Finished")
+    top.shows("Tidy the imports (changed nothing)", "Write the docs (denied WebFetch)")
+    top.shows("set aside (blocked)       Deploy it  the agent was denied Bash: make deploy")
+    assert "A attach" not in top.shows("r retry 3  s skip 3")
     top.press("A")
     top.shows("Workers have no terminal")
     top.press("Tab", "Down", "Down", "Down")

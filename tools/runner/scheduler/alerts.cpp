@@ -15,7 +15,7 @@ Id item_needing_user(const Status& status) {
 }
 
 /// The hold alone does not tell, since `stopped` outranks `dialog`: an agent may open a menu at a usage
-/// limit, which has also stopped the item. A worker's question comes through Alerts::asking() instead.
+/// limit, which has also stopped the item. A worker tells of its own questions.
 bool shows_dialog(const Status& status) {
   if (status.owner_pid == 0) return false;
   return status.hold == Hold::dialog || (status.hold == Hold::booting && status.needs_person) ||
@@ -129,10 +129,6 @@ std::optional<Millis> Alerts::hold_due_in(const Status& status, Millis notify_af
 std::optional<Millis> Alerts::item_due_in(const Worker& worker, Millis notify_after) const {
   if (worker.item == 0 || old_items_.contains({worker.item, worker.since})) return {};
   return worker.since + notify_after - clock::utc();
-}
-
-Alert Alerts::asking(const Question& question, std::string_view tab) {
-  return {"dialog", brief_question(question), how_to_answer(question, tab), question.item};
 }
 
 Alert Alerts::stuck(const Dependent& item, std::string_view tab) {

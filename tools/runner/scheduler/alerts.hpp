@@ -38,8 +38,6 @@ class Alerts {
   [[nodiscard]] std::optional<Millis> due_in(const Status& status, std::optional<Millis> notify_after) const;
 
   static Alert stuck(const Dependent& item, std::string_view tab);
-  /// The agent of a worker waits for a permission or an answer.
-  static Alert asking(const Question& question, std::string_view tab);
 
  private:
   void count_sent(const Attributes& attributes);

@@ -47,7 +47,7 @@ class Supervisor {
         inhibitor_("Working through tab " + printable(tab.name())),
         pool_(tab.name(), options.work, options.jobs,
               {.on_ended = [this](Id id, Outcome outcome) { on_ended(id, outcome); },
-               .on_question = [this](Id id) { on_question(id); },
+               .on_question = [this](Id id, const std::string& lines) { on_question(id, lines); },
                .on_death = [this](Id id, const std::string& how) { on_death(id, how); },
                .on_crash_loop =
                    [this](const std::string& notice) {
@@ -125,15 +125,12 @@ class Supervisor {
     report(turn && turn->outcome == outcome ? *turn : Turn{.id = id, .outcome = outcome});
   }
 
-  void on_question(Id id) {
-    const Status status = latest_status();
-    const auto question = std::ranges::find(status.questions, id, &Question::item);
-    if (question == status.questions.end() || question->number <= last_asked_[id]) return;
-    last_asked_[id] = question->number;
-    const Alert alert = Alerts::asking(*question, tab_.name());
+  void on_question(Id id, const std::string& lines) {
+    const std::size_t end = lines.find('\n');
+    const Alert alert{"dialog", lines.substr(0, end), lines.substr(end + 1), id};
     console_.note(alert.message);
     console_.note(alert.fix);
-    notifier_.send(alert, status);
+    notifier_.send(alert, latest_status());
   }
 
   void on_death(Id id, const std::string& how) {
@@ -287,8 +284,7 @@ class Supervisor {
   Notifier notifier_;
 
   Status status_;
-  std::map<Id, Revision> last_asked_;  ///< The last question of each item that the user was told of.
-  std::string obstacle_;               ///< Why the items that are left cannot run.
+  std::string obstacle_;  ///< Why the items that are left cannot run.
   Instant wake_at_ = no_deadline;
   bool announced_ = false;
   bool had_sigint_ = false;

@@ -112,7 +112,7 @@ void WorkerPool::read_messages(Place& place) {
       place.item = message->id;
       took_any_item_ = true;
     } else if (message->kind == Kind::question) {
-      handlers_.on_question(message->id);
+      handlers_.on_question(message->id, message->text);
     } else if (message->kind == Kind::ended) {
       place.item = 0;
       const auto outcome = static_cast<Outcome>(message->code);

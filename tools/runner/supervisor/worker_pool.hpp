@@ -13,7 +13,7 @@ class WorkerPool {
  public:
   struct Handlers {
     std::function<void(Id, Outcome)> on_ended;
-    std::function<void(Id)> on_question;
+    std::function<void(Id, const std::string&)> on_question;
     /// A worker has died, and all that it started has been killed. `item` is the one that it had, or 0. `how`
     /// is safe to print, and is empty if stop() or another command has ended the worker.
     std::function<void(Id item, const std::string& how)> on_death;

@@ -12,6 +12,7 @@
 #include "base/os/process.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "tabq/work.hpp"
 
 namespace tabq::runner {
 namespace {
@@ -74,7 +75,10 @@ void worker_main(std::span<const std::string> words) {
   WorkerLink link{.leave_fd = socket.get()};
   link.on_joined = [&] { send_message(socket, {Kind::joined}); };
   link.on_item = [&](Id id) { send_message(socket, {Kind::item, 0, id}); };
-  link.on_question = [&](Id id) { send_message(socket, {Kind::question, 0, id}); };
+  link.on_question = [&](const Question& question) {
+    const auto lines = brief_question(question) + '\n' + how_to_answer(question, words[tab_word]);
+    send_message(socket, {Kind::question, 0, question.item, lines});
+  };
   link.on_ended = [&](const Turn& turn) {
     send_message(socket, {Kind::ended, static_cast<std::uint8_t>(turn.outcome), turn.id});
   };

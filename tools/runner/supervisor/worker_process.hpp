@@ -22,8 +22,8 @@ std::optional<pid_t> supervisor_of(pid_t worker);
 struct WorkerMessage {
   enum class Kind : std::uint8_t {
     joined,
-    item,  ///< It has taken `id`. With 0, it has queued its item again.
-    question,
+    item,       ///< It has taken `id`. With 0, it has queued its item again.
+    question,   ///< `text` is two lines that are safe to print: the question, and how to answer it.
     ended,      ///< `code` is the Outcome.
     failed,     ///< `code` and `text` are a Failure's. The process then ends, as it does after the next two.
     left,       ///< Because of WorkerProcess::ask_to_leave().

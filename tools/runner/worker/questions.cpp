@@ -60,22 +60,26 @@ std::optional<Millis> Questions::serve(agents::AgentSession& session) {
 /// `unattended_`.
 std::optional<Answer> Questions::await_answer() {
   Tab& tab = context_.tab;
-  const Time deny_at =
-      deny_at_.value_or(clock::utc() + duration_setting(tab, "ask_timeout").value_or(Millis(0)));
-  const bool in_time = clock::utc() < deny_at;
-  if (number_ != 0 && in_time && tab.orders().value().question == number_) return std::nullopt;
+  const std::optional<Time> deny_at = deny_at_;
+  const bool late = deny_at && clock::utc() >= *deny_at;
+  if (number_ != 0 && !late && tab.orders().value().question == number_) return std::nullopt;
   if (auto answer = close()) return answer;
-  // The question is new, or a rebuilt tab has lost it. In a tab with no room for it, nobody could answer.
-  const agents::QuestionAsked& first = waiting_.front();
-  if (in_time) {
-    const auto asked =
-        tab.ask({.kind = first.kind, .text = first.text, .choices = first.choices, .deny_at = deny_at});
-    number_ = asked.ok() ? asked.value() : 0;
-  }
+  // The question is new, or a rebuilt tab has lost it.
+  if (!late)
+    publish(deny_at.value_or(clock::utc() + duration_setting(tab, "ask_timeout").value_or(Millis(0))));
   unattended_ = number_ == 0;
-  deny_at_ = deny_at;
-  if (!unattended_ && context_.link.on_question) context_.link.on_question(item_);
   return std::nullopt;
+}
+
+/// Leaves `number_` 0 if the tab has no room for the question, so that nobody could answer it.
+void Questions::publish(Time deny_at) {
+  const agents::QuestionAsked& first = waiting_.front();
+  Question question{item_, 0, first.kind, first.text, first.choices, deny_at};
+  const auto asked = context_.tab.ask(question);
+  if (!asked.ok()) return;
+  question.number = number_ = asked.value();
+  deny_at_ = deny_at;
+  if (context_.link.on_question) context_.link.on_question(question);
 }
 
 std::optional<Answer> Questions::close() {

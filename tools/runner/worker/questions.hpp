@@ -27,6 +27,7 @@ class Questions {
 
  private:
   std::optional<Answer> await_answer();
+  void publish(Time deny_at);
   std::optional<Answer> close();
   void note(const std::string& text);
 

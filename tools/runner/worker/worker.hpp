@@ -26,8 +26,8 @@ struct WorkerLink {
   std::function<void(Id)> on_item;
   /// An item is logged or set aside, and that is on disk. Not called for one that is queued again.
   std::function<void(const Turn&)> on_ended;
-  /// The agent waits for a permission or an answer, which is in Status::questions.
-  std::function<void(Id)> on_question;
+  /// The agent waits for a permission or an answer. The words are untrusted.
+  std::function<void(const Question&)> on_question;
 };
 
 enum class WorkerExit : std::uint8_t {

@@ -11,9 +11,8 @@
 namespace tabq::cli::work_verb {
 
 constexpr Option jobs_option{"jobs", "N", "How many workers to start (default: 1)", 'j'};
-constexpr Option driver_option{
-    "driver", "DRIVER",
-    "How to talk to the agent: command, claude, codex, acp, pi or terminal (default: guessed)"};
+constexpr Option driver_option{"driver", "DRIVER",
+                               "command, claude, codex, acp, pi or terminal (default: guessed)"};
 constexpr Option detach_option{"detach", "", "Run in the background"};
 constexpr Option follow_option{"follow", "", "Wait for more items instead of ending"};
 constexpr Option in_place_option{"in-place", "", "Run the items in this directory, and make no commits"};

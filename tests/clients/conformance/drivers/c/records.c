@@ -61,10 +61,11 @@ json_t* show_turn(const void* object) {
   json_t* usage = json_pack("{so so so}", "input_tokens", unless(-1, v->usage->input_tokens), "output_tokens",
                             unless(-1, v->usage->output_tokens), "cost_usd",
                             v->usage->cost_usd < 0 ? json_null() : json_real(v->usage->cost_usd));
-  return json_pack("{sI so ss sI sI so so ss? sb so so}", "id", I(v->id), "data", hex(v->data), "outcome",
-                   v->outcome, "started_at", I(v->started_at), "ended_at", I(v->ended_at), "detail",
-                   string(v->detail), "attributes", attributes(v->attributes, v->attribute_count), "commit",
-                   v->commit, "unchanged", v->unchanged, "denied", denied, "usage", usage);
+  return json_pack("{sI so ss sI sI so so ss? sb so so ss? ss? ss?}", "id", I(v->id), "data", hex(v->data),
+                   "outcome", v->outcome, "started_at", I(v->started_at), "ended_at", I(v->ended_at),
+                   "detail", string(v->detail), "attributes", attributes(v->attributes, v->attribute_count),
+                   "commit", v->commit, "unchanged", v->unchanged, "denied", denied, "usage", usage, "agent",
+                   v->agent, "model", v->model, "conversation", v->conversation);
 }
 
 static json_t* by_table(const char* record, const void* object);
@@ -77,14 +78,15 @@ static json_t* field_value(const tabq_field* field, const void* object) {
   if (IS("text")) return show_text(at);
   if (IS("group")) return by_table(field->record, object);
   if (IS("record")) return by_table(field->record, *(const void* const*)at);
-  if (IS("records")) {
+  if (IS("records") || IS("strings")) {
     const struct {
       const void* const* at;
       size_t count;
     }* records = at;
     json_t* array = json_array();
     for (size_t i = 0; i < records->count; ++i)
-      json_array_append_new(array, by_table(field->record, records->at[i]));
+      json_array_append_new(
+          array, IS("strings") ? json_string(records->at[i]) : by_table(field->record, records->at[i]));
     return array;
   }
   const int64_t value = *(const int64_t*)at;
