@@ -1,5 +1,7 @@
 #include "conflicts.hpp"
 
+#include <fmt/format.h>
+
 #include "base/os/fd.hpp"
 #include "base/text/strings.hpp"
 #include "shm/types/bytes.hpp"
