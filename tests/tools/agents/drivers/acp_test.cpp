@@ -18,7 +18,10 @@ class Acp : public RowTest {
     setenv("TABQ_STATE_DIR", (home + "/state").c_str(), 1);
     std::filesystem::create_directory(home + "/state");
   }
-  ~Acp() override { std::filesystem::remove_all(home); }
+  ~Acp() override {
+    agent.session.reset();
+    std::filesystem::remove_all(home);
+  }
 
   static std::string script(std::string steps) {
     std::ranges::replace(steps, '\n', ' ');

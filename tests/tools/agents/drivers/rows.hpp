@@ -66,7 +66,10 @@ class RowTest : public testing::TestWithParam<Row> {
   static constexpr std::string_view new_conversation = "00000000-0000-4000-8000-000000000001";
   static constexpr std::string_view old_conversation = "00000000-0000-4000-8000-000000000002";
 
-  ~RowTest() override { std::filesystem::remove_all(folder_); }
+  ~RowTest() override {
+    agent.session.reset();  // A live agent could add a file meanwhile.
+    std::filesystem::remove_all(folder_);
+  }
 
   static bool lacks(Ability ability) { return GetParam().lacks.contains(ability); }
 

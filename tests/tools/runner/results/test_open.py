@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +73,8 @@ def test_what_is_left_survives_and_workers_keep_out(tabq, morning, repo, end):
         assert "+a\n+mine" in tabq.run("diff", id).stdout
         assert "tabq open" in tabq.run("drop", "-t", "test", status=4).stderr
         user.press("echo last >> a; echo $((7 * 7))\n", "49")
+        # bash overlooks a SIGHUP that comes just before it waits for a key, until the next key.
+        eventually(lambda: "State:\tS" in Path(f"/proc/{shell}/status").read_text())
         if end == "kill of both":
             user.process.send_signal(signal.SIGSTOP)
             kill_and_wait(shell)
