@@ -10,7 +10,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import report
+from . import optional_peers, report
 from .executor import ENDING_SIGNALS, Executor
 from .processes import BenchmarkError
 from .ratios import RING_RATIOS, Round, schedule
@@ -56,6 +56,10 @@ def run_rounds(executor: Executor, arguments: argparse.Namespace) -> tuple[list[
         names = [name for name in names if any(name in (ratio.top, ratio.bottom) for ratio in RING_RATIOS)]
     if not names:
         raise BenchmarkError(f"--filter matches none of: {' '.join(known)}")
+    for name in list(names):
+        if missing := optional_peers.missing_programs(name):
+            print(f"bench/run: skipping {name}, which needs {' and '.join(missing)}", file=sys.stderr)
+            names.remove(name)
     rounds: list[Round] = []
     errors: dict[str, str] = {}
     for number in range(arguments.rounds):

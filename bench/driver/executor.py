@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import job_peers, scripts
+from . import optional_peers, scripts
 from .processes import BenchmarkError, Processes
 from .roudi import Roudi
 
@@ -38,7 +38,7 @@ class Executor:
         self._scratch = Path(tempfile.mkdtemp(prefix="tabq-bench-"))
         self._command = [program, *flags, f"--tag={self._scratch.name}"]
         # Longer than tabq-bench's own timeout, which gives a more exact message and so should come first.
-        self._timeout_s = 120 + 2 * seconds
+        self._timeout_s = 120 + 40 * seconds
         self._roudi = Roudi(self._processes, self._scratch)
 
     def names(self) -> list[str]:
@@ -53,11 +53,10 @@ class Executor:
         folder = self._disk / f"{self._scratch.name}-run"
         folder.mkdir(0o700)
         try:
-            variables = self._start_server(name, folder)
+            variables = optional_peers.environment(name, self._build) | self._start_server(name, folder)
             if name not in scripts.COMMANDS:
                 return self._run_harness(name, variables)
             variables |= scripts.environment(self._build, folder, self._seconds, self._quick)
-            variables |= job_peers.environment(name, self._build)
             timeout_s = self._timeout_s + scripts.EXTRA_TIME_S.get(name, 0)
             figures: Figures = json.loads(self._run(scripts.COMMANDS[name], variables, timeout_s))
             return figures

@@ -59,6 +59,7 @@ TITLES = {
     "sync": "A synced push, one writer",
     "sync16": "A synced push, sixteen writers",
     "depth": "A push and a pop, by the tab's depth",
+    "sustained": "Pushes and pops through the C ABI for some seconds, by the tab's depth",
     "next": "next(), by how many items are not yet due",
     "claim_plain": "A claim, by the tab's depth",
     "claim_delayed": "A claim, by the tab's depth, with all but 16 items not yet due",

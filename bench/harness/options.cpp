@@ -35,6 +35,8 @@ void use_message_bytes(std::size_t bytes) {
   current().bound = std::min(current().bound, (std::size_t{64} << 20) / bytes);
 }
 
+void lengthen_measurement(int factor) { current().seconds *= factor; }
+
 void parse_options(std::span<char*> arguments) {
   Options& into = current();
   for (const std::string_view argument : arguments) {

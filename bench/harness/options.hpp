@@ -21,6 +21,9 @@ const Options& options();
 /// Makes messages this size from now on, and keeps those in flight within 64 MiB.
 void use_message_bytes(std::size_t bytes);
 
+/// Measures for this many times as long from now on.
+void lengthen_measurement(int factor);
+
 /// Throws on an unknown flag or a value out of range.
 void parse_options(std::span<char*> arguments);
 

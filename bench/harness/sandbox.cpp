@@ -56,6 +56,13 @@ Sandbox::Sandbox() : runtime_("/dev/shm") {
   tabq::start_broker().value();
 }
 
+std::shared_ptr<Sandbox> Sandbox::shared() {
+  static std::weak_ptr<Sandbox> current;
+  std::shared_ptr<Sandbox> sandbox = current.lock();
+  if (!sandbox) current = sandbox = std::make_shared<Sandbox>();
+  return sandbox;
+}
+
 Sandbox::~Sandbox() {
   const auto stopped = tabq::stop_broker();
   if (!stopped.ok()) std::cerr << "tabq-bench: " << stopped.error().message << '\n';

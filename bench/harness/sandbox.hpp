@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
 namespace bench {
 
@@ -26,6 +27,10 @@ class Sandbox {
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox();
+
+  /// The sandbox that exists, or else a new one. So the channels of one measurement share a broker, which is
+  /// gone while another peer is measured.
+  static std::shared_ptr<Sandbox> shared();
 
   [[nodiscard]] const std::filesystem::path& state_dir() const { return state_.path; }
   [[nodiscard]] const std::filesystem::path& runtime_dir() const { return runtime_.path; }

@@ -72,17 +72,9 @@ class SyncingEnd final : public End {
   }
 };
 
-/// The channels of one measurement share a broker, which is gone while another peer is measured.
-std::shared_ptr<Sandbox> shared_sandbox() {
-  static std::weak_ptr<Sandbox> current;
-  std::shared_ptr<Sandbox> sandbox = current.lock();
-  if (!sandbox) current = sandbox = std::make_shared<Sandbox>();
-  return sandbox;
-}
-
 template <class Writer = End>
 Channel open_channel(tabq::Spin spin) {
-  const auto sandbox = shared_sandbox();
+  const auto sandbox = Sandbox::shared();
   const std::string name = unique_name();
   return {[sandbox, name, spin] { return std::make_unique<Writer>(name, spin); },
           [=] { return std::make_unique<End>(name, spin); }};

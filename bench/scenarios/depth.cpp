@@ -1,5 +1,8 @@
 /// The cost of a call when the tab has many items: a push and a pop at a constant depth, and next() when no
-/// item is due yet. The broker journals meanwhile.
+/// item is due yet. The broker journals meanwhile. `sustained` is the rate of those pushes and pops through the C
+/// ABI, over a time in which the journal writes the whole tab several times.
+#include <algorithm>
+
 #include "harness/histogram.hpp"
 #include "harness/message.hpp"
 #include "harness/sandbox.hpp"
@@ -50,6 +53,30 @@ Figures at_depth(std::uint64_t depth) {
   });
 }
 
+Figures sustained(std::uint64_t depth) {
+  lengthen_measurement(16);
+  const Channel channel = std::ranges::find(peers(), "tabq-c", &Peer::name)->open(Wait::poll);
+  const Shared<std::uint64_t> counted;
+  Workers workers;
+  workers.add(cpu(0), [&] {
+    const auto receiver = channel.receiver();
+    const auto sender = channel.sender();
+    Message message;
+    std::uint64_t sent = 0;
+    while (sent + 1 < depth) sender->send(message.write({.sequence = sent++}));
+    const Window window = workers.start();
+    for (std::int64_t time_ns = now_ns(); time_ns < window.end_ns; time_ns = now_ns()) {
+      for (int i = 0; i < calls_per_sample; ++i) {
+        sender->send(message.write({.sequence = sent++}));
+        (void)message.read(receiver->receive(), sent - depth);
+      }
+      if (window.counts(time_ns)) *counted += calls_per_sample;
+    }
+  });
+  workers.run();
+  return {{"messages_per_s", static_cast<double>(*counted) / options().seconds}};
+}
+
 Figures with_waiting(std::size_t count) {
   return time_calls([count](tabq::Tab& tab) {
     std::vector<tabq::NewItem> items(count, {"later"});
@@ -68,6 +95,8 @@ const AddScenarios added([](std::vector<Benchmark>& into) {
   for (const std::uint64_t depth : {10, 1000, 100'000, 900'000, 1'000'000}) {
     into.push_back({"depth/" + std::to_string(depth), [depth] { return at_depth(depth); }});
   }
+  for (const std::uint64_t depth : {10, 900'000})
+    into.push_back({"sustained/" + std::to_string(depth), [depth] { return sustained(depth); }});
   for (const std::size_t count : {10, 100'000}) {
     into.push_back({"next/" + std::to_string(count), [count] { return with_waiting(count); }});
   }
