@@ -28,9 +28,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 add_compile_definitions(TABQ_VERSION="${PROJECT_VERSION}")
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-# Many Intel cores decode a jump slowly if it touches a 32-byte boundary.
+# Many Intel cores decode a jump slowly if it touches a 32-byte boundary. A vector load of two words that were
+# just stored apart must wait for both to reach the cache. `rep stos` and `rep movs` are slow to start.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  set(tabq_hot_options -Wa,-mbranches-within-32B-boundaries)
+  set(tabq_hot_options -Wa,-mbranches-within-32B-boundaries -fno-tree-slp-vectorize -mstringop-strategy=libcall)
 endif()
 if(TABQ_WERROR)
   add_compile_options(-Werror)
@@ -52,7 +53,7 @@ include(scripts/requirements.cmake)
 include(scripts/folder.cmake)
 
 # The folders of C++, each after those that it uses. ARCHITECTURE.md says what each is for.
-set(tabq_library_folders base/text base/os shm/types shm/ring shm/queue shm/turns shm/jobs shm/workers shm/tab
+set(tabq_library_folders base/text base/os shm/types shm/ring shm/queue shm/ends shm/turns shm/jobs shm/workers shm/tab
                          clients/cpp clients/cpp/dependencies clients/cpp/consumers)
 foreach(folder
     ${tabq_library_folders} clients/c

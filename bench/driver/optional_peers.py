@@ -62,7 +62,9 @@ PEERS = [
 
 def missing_programs(name: str) -> list[str]:
     """The programs that this machine lacks to install the peer of the benchmark `name`."""
-    return [command[0] for peer in _peers_of(name) for command in peer.commands if not shutil.which(command[0])]
+    return [
+        command[0] for peer in _peers_of(name) for command in peer.commands if not shutil.which(command[0])
+    ]
 
 
 def environment(name: str, build: Path) -> dict[str, str]:

@@ -58,7 +58,9 @@ RATIOS = (
     Ratio("poll_over_iceoryx2", "p50_ns", "poll/tabq-c", "poll/iceoryx2", at_most=0.5),
     Ratio("stream_vs_aeron", "messages_per_s", "stream_poll/tabq-c", "stream_poll/aeron", at_least=0.8),
     Ratio("stream_vs_iceoryx2", "messages_per_s", "stream_poll/tabq-c", "stream_poll/iceoryx2", at_least=4),
-    Ratio("claim_vs_iceoryx2", "messages_per_s", "stream_poll/tabq-c-claim", "stream_poll/iceoryx2", at_least=2),
+    Ratio(
+        "claim_vs_iceoryx2", "messages_per_s", "stream_poll/tabq-c-claim", "stream_poll/iceoryx2", at_least=2
+    ),
     Ratio("sustained_deep_vs_shallow", "messages_per_s", "sustained/900000", "sustained/10", at_least=0.25),
     Ratio("next_many_over_few", "p50_ns", "next/100000", "next/10"),
     Ratio("import_100k_over_10k", "time_ms", "import/100000", "import/10000"),

@@ -25,9 +25,9 @@ Figures run_in_java(const std::string& scenario) {
       {.path = "java",
        .argv = {"java", "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
                 "-Dagrona.disable.bounds.checks=true", "-Daeron.pre.touch.mapped.memory=true",
-                "-XX:-UsePerfData", "-cp", fmt::format("{0}:{0}/aeron-all.jar", classes), "AeronPeer", scenario,
-                folder.path / "aeron", std::to_string(options().bytes), std::to_string(options().seconds),
-                std::to_string(cpu(0)), std::to_string(cpu(1))},
+                "-XX:-UsePerfData", "-cp", fmt::format("{0}:{0}/aeron-all.jar", classes), "AeronPeer",
+                scenario, folder.path / "aeron", std::to_string(options().bytes),
+                std::to_string(options().seconds), std::to_string(cpu(0)), std::to_string(cpu(1))},
        .output = output.get(),
        .errors = STDERR_FILENO,
        .isolation = tabq::Isolation::signals});
@@ -37,7 +37,8 @@ Figures run_in_java(const std::string& scenario) {
 
 const AddScenarios added([](std::vector<Benchmark>& into) {
   for (const std::string scenario : {"poll", "stream_poll"})
-    into.push_back({scenario + "/aeron", [=] { return with_cache_line([&] { return run_in_java(scenario); }); }});
+    into.push_back(
+        {scenario + "/aeron", [=] { return with_cache_line([&] { return run_in_java(scenario); }); }});
 });
 
 }  // namespace

@@ -1,6 +1,6 @@
 /// The cost of a call when the tab has many items: a push and a pop at a constant depth, and next() when no
-/// item is due yet. The broker journals meanwhile. `sustained` is the rate of those pushes and pops through the C
-/// ABI, over a time in which the journal writes the whole tab several times.
+/// item is due yet. The broker journals meanwhile. `sustained` is the rate of those pushes and pops through
+/// the C ABI, over a time in which the journal writes the whole tab several times.
 #include <algorithm>
 
 #include "harness/histogram.hpp"

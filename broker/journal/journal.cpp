@@ -17,6 +17,22 @@ T load_relaxed(const T& field) {
   return __atomic_load_n(&field, __ATOMIC_RELAXED);
 }
 
+/// The FIFO with the ends' progress. This takes no lock, so it may be wrong during a fold.
+struct FifoEstimate {
+  explicit FifoEstimate(const ring::Header& h) {
+    const ring::Progress taken = h.consumers.progress.load();
+    const ring::Progress pushed = h.producers.progress.load();
+    tail = load_relaxed(h.tail) + pushed.items;
+    items = tail - std::min(tail, load_relaxed(h.head) + taken.items);
+    const std::uint64_t added = load_relaxed(h.bytes) + pushed.bytes;
+    tab_bytes = added - std::min<std::uint64_t>(added, taken.bytes);
+  }
+
+  Id tail;
+  std::uint64_t items;
+  std::uint64_t tab_bytes;
+};
+
 /// The size of `some` of `all` records that have `bytes` together, if each is of the mean size.
 std::uint64_t share_of(std::uint64_t bytes, std::uint64_t some, std::uint64_t all) {
   return bytes / std::max<std::uint64_t>(all, 1) * std::min(some, all);
@@ -271,27 +287,28 @@ bool Journal::has_unsynced_changes() const {
 }
 
 std::uint64_t Journal::tab_bytes() const {
-  const ring::Header& h = segment_.header();
+  const FifoEstimate fifo(segment_.header());
   const queue::Root& q = queue::root_of(segment_);
-  const std::uint64_t records =
-      load_relaxed(h.tail) - load_relaxed(h.head) + load_relaxed(q.nodes) + limits::history_turns;
+  const std::uint64_t records = fifo.items + load_relaxed(q.nodes) + limits::history_turns;
   const std::uint64_t removals = load_relaxed(q.removals.size);
-  return load_relaxed(h.bytes) + load_relaxed(q.history_bytes) + load_relaxed(q.attributes.size) +
+  return fifo.tab_bytes + load_relaxed(q.history_bytes) + load_relaxed(q.attributes.size) +
          load_relaxed(q.detail.size) + (removals <= limits::journaled_undo_bytes ? removals : 0) +
          std::min(records, 2 * limits::tab_items) * record_overhead_bytes;
 }
 
 std::uint64_t Journal::backlog_bytes() const {
   if (!appendable_) return tab_bytes();
-  const ring::Header& h = segment_.header();
+  const FifoEstimate fifo(segment_.header());
   const queue::Root& q = queue::root_of(segment_);
-  const std::uint64_t items = load_relaxed(h.tail) - load_relaxed(h.head) + load_relaxed(q.nodes) + 1;
+  const std::uint64_t items = fifo.items + load_relaxed(q.nodes) + 1;
   const std::uint64_t turns = load_relaxed(q.next_turn) - load_relaxed(q.first_turn);
   const std::uint64_t history_bytes = load_relaxed(q.history_bytes);
   const std::uint64_t other_bytes = std::max(tab_bytes(), history_bytes) - history_bytes;
-  return share_of(other_bytes, load_relaxed(h.tail) - load_relaxed(q.captured_tail), items) +
+  return share_of(other_bytes, fifo.tail - load_relaxed(q.captured_tail), items) +
          share_of(history_bytes, load_relaxed(q.next_turn) - load_relaxed(q.captured_turn), turns);
 }
+
+bool Journal::is_mostly_backlog() const { return backlog_bytes() > tab_bytes() / 2; }
 
 bool Journal::needs_compaction() const {
   const std::uint64_t slack = reserved_.disk_is_low() ? low_disk_compaction_bytes : min_compaction_bytes;

@@ -40,6 +40,8 @@ class Journal {
   [[nodiscard]] bool has_unsynced_changes() const;
   /// Estimates how much the next capture will write.
   [[nodiscard]] std::uint64_t backlog_bytes() const;
+  /// Whether that is most of the tab.
+  [[nodiscard]] bool is_mostly_backlog() const;
   [[nodiscard]] bool needs_compaction() const;
   /// Returns how many clients were waiting in sync() when the last capture ended.
   [[nodiscard]] std::uint32_t sync_waiters() const { return sync_waiters_; }

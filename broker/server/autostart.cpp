@@ -104,7 +104,7 @@ void Autostart::reap() {
 }
 
 void Autostart::check(const TabPtr& tab) {
-  const std::uint32_t changes = tab->segment->header().change.value.load();
+  const std::uint32_t changes = ring::change_count(tab->segment->header());
   if (!tab->autostart_check.due(changes, clock::utc())) return;
   if (starters_.contains(tab->files.stem)) return;
   if (wants_agent(*tab)) {

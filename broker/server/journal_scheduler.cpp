@@ -37,15 +37,19 @@ Result<> logged(const ServedTab& tab, F work) {
   return result;
 }
 
-/// Compacts the journal. If a second file does not fit, a capture rewrites the journal in its reserved space.
+/// Compacts the journal, or has a capture rewrite it. A rewrite makes syncs wait, but can use the reserved
+/// space.
+///
+/// For a tab that turns over faster than it is written, a rewrite takes no longer than the next append would.
+/// The captures during a compaction would each keep a whole tab of popped items in memory until its end.
 void compact(Journal& journal) {
   try {
-    journal.compact();
+    if (!journal.is_mostly_backlog()) return journal.compact();
   } catch (const DiskFailure& failure) {
     if (!is_out_of_space(failure.number)) throw;
-    journal.require_new_file();
-    journal.capture();
   }
+  journal.require_new_file();
+  journal.capture();
 }
 
 }  // namespace

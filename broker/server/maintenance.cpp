@@ -41,7 +41,7 @@ bool has_scheduled_work(std::string_view attributes) {
 
 /// Queues the due repeats if the tab has no runner to do so. Locks only if the tab changed or one is due.
 void queue_due_repeats(ServedTab& tab) {
-  const std::uint32_t changes = tab.segment->header().change.value.load();
+  const std::uint32_t changes = ring::change_count(tab.segment->header());
   const Time now = clock::utc();
   if (!tab.repeats_check.due(changes, now)) return;
   queue::Txn t(*tab.segment, ring::broker_slot);

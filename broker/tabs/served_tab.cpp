@@ -199,7 +199,7 @@ bool ServedTab::is_idle() const {
 }
 
 void ServedTab::maintain() {
-  const std::uint32_t changes = segment->header().change.value.load();
+  const std::uint32_t changes = ring::change_count(segment->header());
   const bool unchanged = std::exchange(seen_changes_, changes) == changes;
   const queue::Root& q = queue::root_of(*segment);
   // Keep trimming while there are clients: releasing a view, or leaving, frees memory with no change.
@@ -217,6 +217,7 @@ void ServedTab::maintain() {
     Txn t(*segment, ring::broker_slot);
     end_orphaned_turn(t);
     ring::free_deferred(t);
+    queue::free_claim_reserve(t);
     queue::sweep_history(t);
     ring::fifo::sweep(t, 65536);
     if (t.h.swept < t.h.head) continue;

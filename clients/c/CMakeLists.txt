@@ -1,4 +1,5 @@
 tabq_folder(PUBLIC clients/cpp)
+set_source_files_properties(push_pop.cpp PROPERTIES COMPILE_OPTIONS "${tabq_hot_options}")
 
 # Only the headers, for a user of fields.hpp that does not call the C library.
 add_library(tabq_c_fields INTERFACE)

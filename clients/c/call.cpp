@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "clients/cpp/forks.hpp"
 #include "code_names.hpp"
 #include "object.hpp"
 
@@ -11,8 +10,6 @@ using namespace tabq;
 namespace {
 
 thread_local std::string last_message;
-
-constexpr std::uint64_t closed_bit = std::uint64_t{1} << 31;
 
 static_assert(static_cast<int>(Code::system) == -TABQ_SYSTEM && c::code_names.size() == -TABQ_SYSTEM);
 
@@ -27,19 +24,6 @@ tabq_result c::save_error() noexcept {
 tabq_tab::tabq_tab(Tab tab) : name(tab.name()), tab_(new Tab(std::move(tab))) {}
 
 tabq_tab::~tabq_tab() { delete tab_.load(); }
-
-bool tabq_tab::enter() noexcept {
-  const std::uint64_t generation = client::fork_generation.load(std::memory_order_relaxed);
-  std::uint64_t state = state_.load();
-  do {
-    if ((state & closed_bit) != 0) return false;
-  } while (!state_.compare_exchange_weak(state, (state >> 32 == generation ? state : generation << 32) + 1));
-  return true;
-}
-
-void tabq_tab::leave() noexcept {
-  if (static_cast<std::uint32_t>(state_.fetch_sub(1)) == closed_bit + 1) delete tab_.exchange(nullptr);
-}
 
 void tabq_tab::close() noexcept {
   if (!enter()) return;

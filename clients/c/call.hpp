@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/text/fail.hpp"
+#include "clients/cpp/forks.hpp"
 #include "tabq.h"
 #include "tabq/tabq.hpp"
 
@@ -52,14 +53,28 @@ struct tabq_tab {
   ~tabq_tab();
 
   /// Keeps the Tab open until leave(). Returns false if the handle is closed.
-  bool enter() noexcept;
-  void leave() noexcept;
+  bool enter() noexcept {
+    const std::uint64_t generation = tabq::client::fork_generation.load(std::memory_order_relaxed);
+    std::uint64_t state = state_.load();
+    do {
+      if ((state & closed_bit) != 0) return false;
+    } while (
+        !state_.compare_exchange_weak(state, (state >> 32 == generation ? state : generation << 32) + 1));
+    return true;
+  }
+
+  void leave() noexcept {
+    if (static_cast<std::uint32_t>(state_.fetch_sub(1)) == closed_bit + 1) delete tab_.exchange(nullptr);
+  }
+
   void close() noexcept;
   [[nodiscard]] tabq::Tab& tab() const { return *tab_.load(std::memory_order_relaxed); }
 
   const std::string name;
 
  private:
+  static constexpr std::uint64_t closed_bit = std::uint64_t{1} << 31;
+
   std::atomic<tabq::Tab*> tab_;
   /// Bits 63-32: the fork generation. Bit 31: closed. Bits 30-0: the calls in progress in that generation.
   /// A forked child has a new generation, so it does not count the calls of its parent's other threads.

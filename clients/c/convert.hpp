@@ -2,14 +2,35 @@
 /// into an Arena for its arrays and nested structs, so both must outlive it.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <memory_resource>
+#include <utility>
 
 #include "fields.hpp"
 
 namespace tabq::c {
 
-using Arena = std::pmr::monotonic_buffer_resource;
+/// Memory that is freed all at once.
+class Arena {
+ public:
+  void* allocate(std::size_t size, std::size_t alignment) {
+    used_ = true;
+    return memory_.allocate(size, alignment);
+  }
+
+  /// Costs nothing if nothing was allocated, as for an item with no attributes.
+  void release() {
+    if (std::exchange(used_, false)) memory_.release();
+  }
+
+ private:
+  /// The first block, so that an item with a few attributes needs no further allocation.
+  std::array<tabq_attribute, 8> buffer_;
+  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), sizeof buffer_,
+                                              std::pmr::new_delete_resource()};
+  bool used_ = false;
+};
 
 inline std::int64_t epoch_ms(Time time) { return time.time_since_epoch().count(); }
 

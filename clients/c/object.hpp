@@ -3,7 +3,6 @@
 /// one function can free every kind of object.
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "call.hpp"
@@ -38,13 +37,17 @@ struct Object final : Allocation {
   /// Converts `value` again, into the same C struct.
   C* refresh() {
     arena.release();
-    return &(prefixed.c = to_c(value, arena));
+    if constexpr (IsRecord<Value>) {
+      // In place, as copying a struct that was just written would take longer than a pop.
+      Writer{arena}.write(prefixed.c = {}, value);
+    } else {
+      prefixed.c = to_c(value, arena);
+    }
+    return &prefixed.c;
   }
 
   Value value;
-  /// The arena's first block, so that an item with a few attributes needs no further allocation.
-  std::array<tabq_attribute, 8> buffer;
-  Arena arena{buffer.data(), sizeof buffer, std::pmr::new_delete_resource()};
+  Arena arena;
   Prefixed<C> prefixed{this, {}};
 };
 

@@ -38,7 +38,7 @@ Millis lease_of(int64_t lease_ms) { return lease_ms == TABQ_FOREVER ? forever : 
 
 /// Calls `take` with the item, a slice of the timeout, and `rest`.
 template <auto take, class... Rest>
-tabq_result take_item(tabq_tab* tab, int64_t timeout_ms, tabq_item** item, Rest... rest) {
+[[gnu::flatten]] tabq_result take_item(tabq_tab* tab, int64_t timeout_ms, tabq_item** item, Rest... rest) {
   return wait(tab, timeout_ms, [&](Tab& t, Millis slice) {
     if (required(item, "the place for the item") != nullptr) {
       Object<Item>& reused = Object<Item>::of(*item);
@@ -65,7 +65,7 @@ tabq_result take_view(tabq_tab* tab, int64_t timeout_ms, tabq_view** view) {
 
 }  // namespace
 
-tabq_result tabq_push(tabq_tab* tab, const void* data, size_t size) {
+[[gnu::flatten]] tabq_result tabq_push(tabq_tab* tab, const void* data, size_t size) {
   return call(tab, [&](Tab& t) { return t.push(bytes(data, size)); });
 }
 
@@ -148,7 +148,9 @@ tabq_result tabq_unpin(tabq_view* view) {
   });
 }
 
-tabq_result tabq_ack(tabq_tab* tab, tabq_id id) { return call(tab, &Tab::ack, id, std::nullopt); }
+[[gnu::flatten]] tabq_result tabq_ack(tabq_tab* tab, tabq_id id) {
+  return call(tab, &Tab::ack, id, std::nullopt);
+}
 
 tabq_result tabq_ack_result(tabq_tab* tab, tabq_id id, const void* result, size_t size) {
   return call(tab, [&](Tab& t) { return t.ack(id, bytes(result, size)); });

@@ -1,4 +1,4 @@
-tabq_folder(PUBLIC shm/tab PRIVATE shm/turns shm/workers ${CMAKE_DL_LIBS} Boost::headers nlohmann_json::nlohmann_json)
+tabq_folder(PUBLIC shm/ends shm/tab PRIVATE shm/turns shm/workers ${CMAKE_DL_LIBS} Boost::headers nlohmann_json::nlohmann_json)
 set_source_files_properties(push.cpp PROPERTIES COMPILE_OPTIONS "${tabq_hot_options}")
 
 # tabq::client is the library that is installed: this folder and all below it in one archive, with only the

@@ -42,8 +42,7 @@ Attachment::Attachment(const std::shared_ptr<const BrokerClient>& broker, const 
     slot = queue::join(t, liveness_.fd());
     workers = worker_items(t);
   }
-  if (const auto item = client::enclosing_item(workers, segment->name(), options.instance))
-    set_inside_worker(*item);
+  worker_item = client::enclosing_item(workers, segment->name(), options.instance);
 }
 
 Attachment::~Attachment() {

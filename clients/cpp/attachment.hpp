@@ -4,6 +4,7 @@
 
 #include "broker_client.hpp"
 #include "forks.hpp"
+#include "shm/ends/gate.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/txn.hpp"
 
@@ -21,21 +22,18 @@ class Attachment : public std::enable_shared_from_this<Attachment>, public Proce
            published_id_->load(std::memory_order_relaxed) == id_ && !inherited();
   }
 
-  [[nodiscard, gnu::always_inline]] bool lock_if_free() const {
-    ring::prefetch_for_write(&h.revision);
-    return ring::quick_lock(h.mutex);
+  /// Records a change that this client has made under that lock alone.
+  [[gnu::always_inline]] void note_change(const ring::EndLock& lock) {
+    // Relaxed: nothing else is read on its word. Stored only if new, as threads at both ends may share this.
+    const Revision revision = queue::revision_made_alone(lock.h);
+    if (written.load(std::memory_order_relaxed) != revision)
+      written.store(revision, std::memory_order_relaxed);
   }
 
   /// Whether this client has made a change that is not on disk yet.
   [[nodiscard]] bool unjournaled() const {
     const Revision last = written.load(std::memory_order_relaxed);
     return last != 0 && current() && h.synced.load() < last;
-  }
-
-  /// Call it before other threads can use this.
-  void set_inside_worker(Id item) {
-    worker_item = item;
-    fast_push_bytes = 0;
   }
 
   [[nodiscard]] Pin pin_of(const queue::Taken& taken);
@@ -56,18 +54,11 @@ class Attachment : public std::enable_shared_from_this<Attachment>, public Proce
   ring::Header& h;
   const std::string lock_file_path;
   u32 slot = 0;
-  /// The largest item for the fast path of a push, which cannot park one.
-  u32 fast_push_bytes = ring::pool::small_bytes;
   /// If this process runs inside one of the tab's workers: see enclosing_item().
   std::optional<Id> worker_item;
 
   /// The revision of this client's last change, or 0 once a sync has covered it.
   std::atomic<Revision> written{0};
-  /// Header::work's value when queue::is_drained() was last true, or `unknown` if it was last false.
-  /// While it is `unchecked`, a pop takes the slow path, which is where `is_consumer` is set.
-  std::atomic<u64> empty_at{unchecked};
-  static constexpr u64 unknown = ~u64{0};
-  static constexpr u64 unchecked = unknown - 1;
   std::atomic<bool> is_consumer{false};
 
   /// The Attachment that this one replaced, which other threads may still be using.

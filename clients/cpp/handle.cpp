@@ -125,7 +125,7 @@ Attachment* Handle::reattach(Attachment* stale) {
 
   std::shared_ptr<Attachment> fresh = attach(false);
   // The workers of a rebuilt tab may not have joined it again yet.
-  if (stale->worker_item) fresh->set_inside_worker(*stale->worker_item);
+  if (stale->worker_item) fresh->worker_item = stale->worker_item;
   if (stale->inherited()) {
     editing_ = false;
     lost_until_ = 0;
@@ -199,7 +199,7 @@ bool Handle::wait_until(Steady::time_point deadline, const std::function<bool(Tx
         queue::lapse_leases(t);
         if (done(t)) return true;
         if (const auto lapse = queue::next_lapse(t)) max_sleep = clock::nap(*lapse);
-        seen = t.h.change.value.load();
+        seen = ring::change_count(t.h);
         return false;
       });
       const auto left = found ? Steady::duration() : deadline - Steady::now();

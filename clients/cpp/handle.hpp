@@ -36,17 +36,11 @@ class Handle {
     return *present;
   }
 
-  /// For the fast paths: null where attachment() would attach anew.
-  [[nodiscard]] Attachment* attachment_if_current() const {
-    Attachment* present = current_.load(std::memory_order_acquire);
-    return present->current() ? present : nullptr;
-  }
-
-  /// Runs `work(txn)` under the lock. On Code::no_space it frees what it can, and tries once more.
-  template <ring::Role role = ring::Role::other, class Work>
+  /// Runs `work(txn)` under both locks. On Code::no_space it frees what it can, and tries once more.
+  template <class Work>
   auto run_on(Attachment& on, Work&& work) {
     for (bool made_room = false;; made_room = true) {
-      queue::Txn t(*on.segment, on.slot, role);
+      queue::Txn t(*on.segment, on.slot);
       if (made_room) [[unlikely]]
         queue::make_room(t);
       try {
@@ -70,9 +64,9 @@ class Handle {
     }
   }
 
-  template <ring::Role role = ring::Role::other, class Work>
+  template <class Work>
   auto run(Work&& work) {
-    return attached([&](Attachment& on) { return run_on<role>(on, work); });
+    return attached([&](Attachment& on) { return run_on(on, work); });
   }
 
   /// Calls `done` under the lock, now and after each change of the tab, until it returns true. Returns false

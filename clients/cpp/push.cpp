@@ -3,7 +3,7 @@
 
 #include "handle.hpp"
 #include "inside_worker.hpp"
-#include "shm/queue/fast_path.hpp"
+#include "shm/ends/push_end.hpp"
 
 namespace tabq {
 namespace {
@@ -11,8 +11,6 @@ namespace {
 using client::Attachment;
 using client::Handle;
 using queue::Txn;
-
-constexpr auto producer = ring::Role::producer;
 
 using Publish = std::function<std::vector<Id>(Txn&, queue::Stage&)>;
 
@@ -28,10 +26,10 @@ std::vector<Id> stage_and_publish(Handle& handle, const std::function<queue::Sta
   return handle.attached([&](Attachment& on) {
     queue::Stage stage = make_stage();
     try {
-      while (handle.run_on<producer>(on, [&](Txn& t) { return stage.allocate(t); })) {
+      while (handle.run_on(on, [&](Txn& t) { return stage.allocate(t); })) {
       }
       stage.fill(*on.segment);
-      return handle.run_on<producer>(on, [&](Txn& t) { return publish(t, stage); });
+      return handle.run_on(on, [&](Txn& t) { return publish(t, stage); });
     } catch (const Failure& failure) {
       // Unstaging would only time out again on a busy tab. The next stage, or this client's end, frees it.
       if (failure.code() != Code::busy)
@@ -83,28 +81,42 @@ bool is_plain(const PushOptions& options) {
          options.attributes.empty() && options.priority == 0;
 }
 
-[[gnu::noinline]] Result<Id> push_slow(Handle& handle, std::string_view data) {
-  return attempt([&] {
-    if (data.size() <= queue::locked_copy_bytes && !handle.attachment().worker_item)
-      return handle.run<producer>([&](Txn& t) { return queue::push_small(t, data); });
-    const NewItem item{data};
-    return stage_and_publish(handle, {&item, 1}).front();
+/// Runs `push(lock)` with only the producers' lock. Returns the id that it gives, or 0 if it declines.
+template <class Push>
+[[gnu::always_inline]] inline Id at_producers_end(Handle& handle, Push push) {
+  return handle.attached([&](Attachment& on) -> Id {
+    if (on.worker_item) [[unlikely]]
+      return 0;
+    ring::EndLock lock(*on.segment, on.h.producers);
+    const Id id = push(lock);
+    if (id != 0) on.note_change(lock);
+    return id;
   });
+}
+
+Id push_plain(Handle& handle, std::span<const std::string_view> batch) {
+  const u32 added_s = queue::seconds_now();
+  Id first = at_producers_end(
+      handle, [&](ring::EndLock& lock) { return queue::push_batch_at_end(lock, batch, added_s); });
+  if (first == 0 && !handle.attachment().worker_item)
+    first = handle.run([&](Txn& t) { return queue::push_small(t, batch); });
+  if (first != 0) return first;
+  return stage_on_demand(handle, batch.size(), [batch](std::size_t i) { return NewItem{batch[i]}; }).front();
+}
+
+[[gnu::noinline]] Id push_one(Handle& handle, std::string_view data) {
+  return push_plain(handle, {&data, 1});
 }
 
 }  // namespace
 
-Result<Id> Tab::push(std::string_view data) {
-  const u32 added_s = queue::seconds_now();
-  Attachment* on = handle_->attachment_if_current();
-  if (on != nullptr && data.size() - 1 < on->fast_push_bytes && on->lock_if_free()) [[likely]] {
-    ring::Guard g(*on->segment, on->h, producer);
-    if (const Id id = queue::push_fast(g, data.data(), data.size(), added_s)) [[likely]] {
-      on->written.store(g.h.revision, std::memory_order_relaxed);
-      return id;
-    }
-  }
-  return push_slow(*handle_, data);
+[[gnu::flatten]] Result<Id> Tab::push(std::string_view data) {
+  return attempt([&] {
+    const u32 added_s = queue::seconds_now();
+    const Id id = at_producers_end(
+        *handle_, [&](ring::EndLock& lock) { return queue::push_at_end(lock, data, added_s); });
+    return id != 0 ? id : push_one(*handle_, data);
+  });
 }
 
 Result<Id> Tab::push(std::string_view data, const PushOptions& options, Millis timeout) {
@@ -138,14 +150,7 @@ Result<std::vector<Id>> Tab::offer(std::span<const NewItem> items, Millis timeou
 }
 
 Result<Id> Tab::push_batch(std::span<const std::string_view> batch) {
-  return attempt([&]() -> Id {
-    if (batch.empty()) return 0;
-    const auto push_small = [&](Txn& t) { return queue::push_small_batch(t, batch); };
-    if (const Id first = handle_->attachment().worker_item ? 0 : handle_->run<producer>(push_small))
-      return first;
-    return stage_on_demand(*handle_, batch.size(), [batch](std::size_t i) { return NewItem{batch[i]}; })
-        .front();
-  });
+  return attempt([&] { return batch.empty() ? 0 : push_plain(*handle_, batch); });
 }
 
 Result<std::vector<Id>> Tab::push_all(std::span<const NewItem> items) {
@@ -198,8 +203,7 @@ Result<std::vector<Id>> Tab::replace(std::span<const NewItem> items, std::option
 Result<Loan> Tab::borrow(std::size_t size) {
   return attempt([&] {
     return handle_->attached([&](Attachment& on) {
-      const queue::Pinned block =
-          handle_->run_on<producer>(on, [&](Txn& t) { return queue::borrow(t, size); });
+      const queue::Pinned block = handle_->run_on(on, [&](Txn& t) { return queue::borrow(t, size); });
       Loan loan;
       loan.pin_.attachment = on.shared_from_this();
       loan.pin_.ticket = block.index;
@@ -216,7 +220,7 @@ Result<Id> Tab::publish(Loan& loan) {
       tabq::fail(Code::invalid, "this loan is published, or another process's");
     const Id id = handle_->attached([&](Attachment& on) -> Id {
       if (&on != pin.attachment.get() || on.worker_item) return 0;
-      return handle_->run_on<producer>(on, [&](Txn& t) { return queue::publish_loan(t, pin.ticket); });
+      return handle_->run_on(on, [&](Txn& t) { return queue::publish_loan(t, pin.ticket); });
     });
     if (id != 0) {
       pin.attachment.reset();

@@ -164,7 +164,7 @@ Result<bool> Tab::wait_change(std::uint32_t seen, Millis timeout) {
   return attempt([&] {
     const auto deadline = ring::deadline_after(timeout);
     for (Attachment& on = handle_->attachment();;) {
-      if (on.h.change.value.load() != seen || !on.current()) return true;
+      if (ring::change_count(on.h) != seen || !on.current()) return true;
       const auto left = deadline - ring::Steady::now();
       if (left <= Millis(0)) return false;
       ring::sleep_on(on.h, on.h.change, seen, left);

@@ -17,7 +17,7 @@ class Watcher : public ProcessLocal {
       : handle_(std::move(handle)), event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     if (!event_) fail_errno("make", "an eventfd");
     on_ = &handle_->attachment();
-    seen_ = on_->h.change.value.load();
+    seen_ = ring::change_count(on_->h);
     thread_ = start_without_signals([this] { run(); });
   }
 
@@ -40,7 +40,7 @@ class Watcher : public ProcessLocal {
     const std::lock_guard lock(mutex_);
     eventfd_t count = 0;
     if (::eventfd_read(event_.get(), &count) != 0) return;
-    seen_ = on_->h.change.value.load();
+    seen_ = ring::change_count(on_->h);
     readable_ = false;
     changed_.notify_all();
   }
@@ -57,7 +57,7 @@ class Watcher : public ProcessLocal {
       lock.lock();
       if (present.ok()) on_ = present.value();
       const bool newly_failed = !std::exchange(failed, !present.ok()) && failed;
-      if (on_ == on && on->h.change.value.load() == seen && !newly_failed) continue;
+      if (on_ == on && ring::change_count(on->h) == seen && !newly_failed) continue;
       readable_ = true;
       ::eventfd_write(event_.get(), 1);
     }

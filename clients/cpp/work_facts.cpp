@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/trim_all.hpp>
 
 #include "base/text/strings.hpp"
-#include "shm/queue/usage.hpp"
+#include "shm/queue/tags.hpp"
 #include "tabq/printable.hpp"
 #include "tabq/text.hpp"
 #include "tabq/work.hpp"

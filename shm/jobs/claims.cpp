@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "acks.hpp"
 #include "base/text/fail.hpp"
+#include "shm/queue/acks.hpp"
 #include "shm/queue/claim_list.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/turns/set_aside.hpp"
@@ -19,6 +19,9 @@ namespace {
 constexpr Millis longest_retry_delay = std::chrono::hours(1);
 
 constexpr u32 most_prefetched_bytes = 512;
+/// With this many acks since the last capture, claims at the consumers' end are worth the memory they
+/// reserve.
+constexpr u64 acks_of_busy_tab = 16;
 
 void check_duration(std::string_view what, Millis duration) {
   if (duration >= Millis(0) && duration <= longest_duration) return;
@@ -128,8 +131,11 @@ Ref claim_first(Txn& t) {
     }
   }
   if (t.h.head == t.h.tail) return 0;
-  t.next_revision();
-  return claim_fifo_head(t);
+  if (t.q.end_claims.reserve == 0 && t.q.acks.count - t.q.captured_acks >= acks_of_busy_tab)
+    add_claim_reserve(t);
+  const Ref node = claim_entry(t, t.h.head, t.slot, t.next_revision());
+  ring::fifo::remove(t, t.h.head);
+  return node;
 }
 
 }  // namespace
@@ -197,8 +203,8 @@ Taken claim(Txn& t, Item& into, Millis lease) {
   lapse_leases(t);
   const Ref node = claim_first(t);
   if (node == 0) return {};
-  if (lease == Millis(0)) lease = Millis(t.q.lease_ms);
-  if (lease != Millis(0) && lease != forever) set_lease(t, t.q.newest_claim, lease);
+  lease = lease_of_claim(t.q, lease);
+  if (lease != Millis(0)) set_lease(t, t.q.newest_claim, lease);
   const Taken taken = copy_or_pin(t, t.at<Node>(node).record, into);
   t.commit();
   return taken;
@@ -221,7 +227,7 @@ bool ack(Txn& t, Id id, std::optional<std::string_view> result) {
   } else {
     erase(t, *item);
   }
-  record_ack(t, id, logged);
+  record_acks(t, id, id + 1, logged);
   t.commit();
   return true;
 }

@@ -1,8 +1,8 @@
 #include "results.hpp"
 
-#include "acks.hpp"
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
+#include "shm/queue/acks.hpp"
 #include "shm/queue/history.hpp"
 
 namespace tabq::queue {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "indexes.hpp"
-#include "tabq/clock.hpp"
+#include "store.hpp"
 
 namespace tabq::queue {
 
@@ -10,14 +10,25 @@ namespace tabq::queue {
 inline Ref claim_ref(const Txn& t, Ref node) { return t.at<Node>(node).by_place[0]; }
 inline ClaimRecord& claim_of(const Txn& t, Ref node) { return t.at<ClaimRecord>(claim_ref(t, node)); }
 
-/// Gives a claim a lease that starts now, or none if `lease` is 0.
-inline void set_lease(Txn& t, Ref ref, Millis lease) {
+/// The lease of a new claim, or 0 for none. `asked` is as for Tab::claim().
+inline Millis lease_of_claim(const Root& q, Millis asked) {
+  if (asked == Millis(0)) asked = Millis(q.lease_ms);
+  return asked == forever ? Millis(0) : asked;
+}
+
+/// Gives a claim a lease, or none if `lease_ms` is 0.
+inline void set_lease_until(Txn& t, Ref ref, i64 lease_ms, i64 deadline_ms) {
   auto& claim = t.at<ClaimRecord>(ref);
   if (claim.lease_ms != 0) ByDeadline::erase(t, t.q.leases, ref);
-  t.set(claim.lease_ms, lease.count());
-  if (claim.lease_ms == 0) return;
-  t.set(claim.deadline_ms, (clock::monotonic() + lease).count());
+  t.set(claim.lease_ms, lease_ms);
+  if (lease_ms == 0) return;
+  t.set(claim.deadline_ms, deadline_ms);
   ByDeadline::insert(t, t.q.leases, ref);
+}
+
+/// The same for a lease that starts now.
+inline void set_lease(Txn& t, Ref ref, Millis lease) {
+  set_lease_until(t, ref, lease.count(), (clock::monotonic() + lease).count());
 }
 
 /// Counts a claim of the node's claimer, or its end.
@@ -30,7 +41,7 @@ inline void count_claim(Txn& t, Ref node, int change) {
 /// Fills the claim without the undo log, so the transaction must not have freed anything.
 inline void add_claim(Txn& t, Ref node) {
   const Ref ref = ring::pool::allocate(t, sizeof(ClaimRecord));
-  const i64 now_ms = clock::utc().time_since_epoch().count();
+  const i64 now_ms = utc_now_ms();
   ring::next_store();
   t.at<ClaimRecord>(ref) = {.node = node, .older = t.q.newest_claim, .since_ms = now_ms};
   t.set(t.q.newest_claim != 0 ? t.at<ClaimRecord>(t.q.newest_claim).newer : t.q.oldest_claim, ref);

@@ -32,7 +32,9 @@ Taken pop(Txn& t, Item& into) {
 Taken view(Txn& t, bool remove) {
   const auto item = first_due(t);
   if (!item) return {};
-  const Taken taken{true, true, ring::pin(t, t.slot, item->body(), false), *item};
+  const Block kept =
+      ring::is_in_slot(item->block) ? ring::fifo::block_of(ring::fifo::page_of(t.h, item->id)) : item->body();
+  const Taken taken{true, true, ring::pin(t, t.slot, kept, false), *item};
   if (remove) {
     t.next_revision();
     erase(t, *item);

@@ -21,7 +21,7 @@ Taken copy_or_pin(Txn& t, const Record& record, Item& into);
 std::optional<Found> first_due(Txn& t);
 
 Taken pop(Txn& t, Item& into);
-/// Pins the first ready item, whatever its size.
+/// Pins the first ready item, whatever its size. For data in a slot, it pins the page.
 Taken view(Txn& t, bool remove);
 
 }  // namespace tabq::queue

@@ -28,10 +28,6 @@ std::vector<Id> distinct(std::span<const Id> ids);
 /// Returns a queued or parked item. Throws Code::conflict, with `verb` in the message, for any other.
 Found get_pending(const Txn& t, Id id, std::string_view verb);
 
-struct Totals {
-  u64 items = 0;
-  u64 bytes = 0;
-};
 Totals totals_after_clear(const Txn& t);
 
 }  // namespace tabq::queue

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <compare>
+#include <limits>
 
 #include "shm/ring/hash_table.hpp"
 #include "shm/types/turn_state.hpp"
@@ -97,13 +98,40 @@ struct ClaimRecord {
   Links by_deadline{};
 };
 
+/// A claim that was made with only the consumers' lock. The fields are those of Record and ClaimRecord.
+struct EndClaim {
+  Revision revision = 0;
+  i64 since_ms = 0;
+  i64 lease_ms = 0;
+  i64 deadline_ms = 0;
+  u32 claimer = 0;
+};
+
+/// The claims of the consumers' end (ends/pop_end.hpp). Their items stay in their slots, behind the head,
+/// until an ack or the next fold.
+struct alignas(2 * ring::line_bytes) EndClaims {
+  static constexpr u32 most = 32;
+  /// A fold records this many acks in one transaction.
+  static constexpr u32 most_unfolded = 32768;
+  /// A slab for each size of node, claim and copied data, and one more so that the slabs can be aligned.
+  static constexpr u32 reserve_bytes = 10 * ring::slab_bytes;
+  static constexpr i64 no_deadline = std::numeric_limits<i64>::max();
+
+  /// Memory that a fold frees if it finds no other for these claims. Without it, the end makes none.
+  Ref reserve;
+  u32 in_use;                ///< The end's progress is of claims, and not of pops.
+  i64 first_deadline_ms;     ///< No lease here lapses before this. Valid while `in_use`.
+  std::array<Id, most> ids;  ///< 0 where there is no claim.
+  std::array<EndClaim, most> claims;
+};
+
 /// The items that a client had claimed until its lease lapsed or a person cancelled it. A circular array.
 struct LostClaims {
   u64 count;
   std::array<Id, 511> ids;
 };
 
-/// Consecutive ids that were acked. See jobs/acks.hpp.
+/// Consecutive ids that were acked. See acks.hpp.
 struct AckRange {
   static constexpr u64 most_more = 1023;
   u64 bits;  ///< The first id, then how many more there are in 10 bits, and then `logged`.
@@ -244,6 +272,7 @@ struct Root {
   Ref newest_claim;
   ring::Buckets ids;
   ring::Buckets keys;
+  EndClaims end_claims;
   Acks acks;  ///< The ranges are journaled.
   std::array<Ref, history_slots> history;
   std::array<Client, ring::slot_count> client;

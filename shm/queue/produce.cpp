@@ -2,7 +2,6 @@
 
 #include "base/text/fail.hpp"
 #include "edit.hpp"
-#include "fast_path.hpp"
 #include "history.hpp"
 #include "removal.hpp"
 #include "tabq/text.hpp"
@@ -14,13 +13,10 @@ namespace pool = ring::pool;
 namespace {
 
 constexpr u64 staged_per_lock = 1024;
-constexpr u64 gap_allowance = 4096;
 constexpr u64 evictions_per_page = u64{4} * ring::fifo_page_entries;
 
-/// Moves items from the FIFO's head into nodes while the FIFO is mostly gaps. An item that nobody takes would
-/// otherwise let the gaps behind it fill the FIFO.
 void evict_old_entries(Txn& t) {
-  for (u64 n = 0; n < evictions_per_page && t.h.gaps > fifo::count(t.h) + gap_allowance; ++n) {
+  for (u64 n = 0; n < evictions_per_page && is_mostly_gaps(t.h); ++n) {
     t.next_revision();
     update(t, get(t, t.h.head));
     t.commit();
@@ -57,39 +53,27 @@ void check_push(const Txn& t, Totals kept, Totals added) {
   check_limits(t.tab(), kept.items + added.items, kept.bytes + added.bytes);
 }
 
-[[gnu::always_inline]] inline void prepare_plain(Txn& t, u64 items, u64 bytes) {
+/// `copies` tells whether the data can go into the slots.
+void prepare_plain(Txn& t, u64 items, u64 bytes, bool copies) {
   ring::Header& h = t.h;
-  if (!has_room(h, items, bytes)) [[unlikely]]
-    check_push(t, {item_count(t), h.bytes}, {items, bytes});
-  if (fifo::needs_sweep(h)) [[unlikely]]
-    fifo::sweep(t, 2 * std::max(items, fifo::sweep_batch));
-  if (items > 1 || fifo::page_of(h, h.tail) == 0) [[unlikely]]
-    prepare_ids(t, items);
+  if (!has_room(h, items, bytes)) check_push(t, {item_count(t), h.bytes}, {items, bytes});
+  const bool needs_page = fifo::page_of(h, h.tail) == 0 || fifo::page_of(h, h.tail + items - 1) == 0;
+  const u32 slot_bytes = needs_page && copies ? fifo::slot_bytes_after(t, h.tail) : fifo::smallest_slot;
+  if (fifo::needs_sweep(h)) fifo::sweep(t, 2 * std::max(items, fifo::sweep_batch));
+  if (needs_page) prepare_ids(t, items, slot_bytes);
 }
 
-[[gnu::always_inline]] inline ring::Entry& write_entry(Txn& t, Id id, const Staged& item, u32 added_s) {
-  ring::Entry& entry = fifo::entry(t, id);
-  ring::next_store();
-  entry = {item.block, item.size, item.tags_size, added_s, t.h.revision, 0};
-  return entry;
+ring::Entry& write_entry(Txn& t, const Staged& item, u32 added_s) {
+  return fifo::write_entry(t, t.h.tail, {item.block, item.size, item.tags_size, added_s});
 }
 
 /// Advances the tail over entries that have been written, and returns the first one's id.
-Id extend(Txn& t, const ring::Entry& first, u64 items, u64 bytes) {
+Id extend(Txn& t, u64 items, u64 bytes) {
   const Id id = t.h.tail;
   t.set(t.h.tail, id + items);
   t.set(t.h.bytes, t.h.bytes + bytes);
-  notify_consumers(t, t.ref_of(&first), first.block, first.size);
+  t.wake_consumers();
   return id;
-}
-
-[[gnu::always_inline]] inline Staged copy_in(Txn& t, std::string_view data) {
-  const auto size = static_cast<u32>(data.size());
-  const Ref block = pool::allocate(t, size);
-  char* to = t.bytes(block, size);
-  ring::next_store();
-  data.copy(to, size);
-  return {block, size};
 }
 
 bool needs_node(const PushOptions& options) {
@@ -127,56 +111,58 @@ void check_room(const Txn& t, u64 items, u64 bytes) {
   check_limits(t.tab(), item_count(t) + items, t.h.bytes + bytes);
 }
 
-void prepare_ids(Txn& t, u64 count) {
+void prepare_ids(Txn& t, u64 count, u32 slot_bytes) {
   const Id first_page = t.h.tail / ring::fifo_page_entries * ring::fifo_page_entries;
   for (Id id = first_page; id < t.h.tail + count; id += ring::fifo_page_entries) {
     if (fifo::page_of(t.h, id) == 0) evict_old_entries(t);
-    fifo::add_page(t, std::max(id, t.h.tail));
+    fifo::add_page(t, std::max(id, t.h.tail), slot_bytes);
   }
 }
 
-Id push_small(Txn& t, std::string_view data) {
-  prepare_plain(t, 1, data.size());
-  t.next_revision();
-  const Id id = extend(t, write_entry(t, t.h.tail, copy_in(t, data), seconds_now()), 1, data.size());
-  t.commit();
-  return id;
-}
-
-Id push_small_batch(Txn& t, std::span<const std::string_view> batch) {
+std::optional<u64> small_batch_bytes(std::span<const std::string_view> batch) {
   u64 bytes = 0;
-  std::size_t largest = 0;
   for (const std::string_view data : batch) {
+    if (data.size() > locked_copy_bytes) return std::nullopt;
     bytes += data.size();
-    largest = std::max(largest, data.size());
   }
-  if (batch.size() > 256 || bytes > 4 * locked_copy_bytes || largest > pool::small_bytes) return 0;
-  prepare_plain(t, batch.size(), bytes);
-  const Revision revision = t.next_revision();
-  const u32 added_s = seconds_now();
-  char* const base = t.base();
-  Id id = t.h.tail;
-  ring::Entry* entries = nullptr;
-  pool::BatchAllocator allocator(t);
+  return batch.size() <= fifo::most_pushed_at_once && bytes <= 4 * locked_copy_bytes ? std::optional(bytes)
+                                                                                     : std::nullopt;
+}
+
+bool prepare_entries(ring::Guard& g, Id first, std::span<const std::string_view> batch, u32 added_s,
+                     u64 kept_room) {
+  constexpr u64 most_records_per_block = 32;
+  Id id = first;
   for (const std::string_view data : batch) {
     const auto size = static_cast<u32>(data.size());
-    const Ref block = allocator.take(size);
-    if (entries == nullptr || id % ring::fifo_page_entries == 0) [[unlikely]]
-      entries = entries_of(t, id);
-    if (block == 0 || entries == nullptr) [[unlikely]] {
-      t.abort();
-      return 0;
-    }
-    ring::Entry& entry = entries[id++ % ring::fifo_page_entries];
-    prefetch_after(entry, base + block, size);
+    const ring::FifoPage page = fifo::page_of(g.h, id);
+    ring::Entry& entry = fifo::entry_in(g.segment, page, id);
+    const bool fits = fifo::fits_slot(page, size);
+    if (!fits && g.room() < kept_room + most_records_per_block) return false;
+    const Ref block = fits ? g.ref_of(&entry + 1) : pool::allocate(g, size);
+    char* const to = g.bytes(block, size);
+    fifo::prefetch_slot_after(entry, page, id);
     ring::next_store();
-    entry = {block, size, 0, added_s, revision, 0};
-    if (size != 0) copy_data(base + block, data.data(), size);
+    if (size != 0) copy_data(to, data.data(), size);
+    fifo::prepare_entry(g.h, id++, entry, {block, size, 0, added_s});
   }
-  allocator.flush();
-  id = extend(t, fifo::entry(t, t.h.tail), batch.size(), bytes);
+  return true;
+}
+
+Id push_small(Txn& t, std::span<const std::string_view> batch) {
+  const auto bytes = small_batch_bytes(batch);
+  if (!bytes) return 0;
+  prepare_plain(t, batch.size(), *bytes, true);
+  if (!prepare_entries(t, t.h.tail, batch, seconds_now(), batch.size())) {
+    t.abort();
+    return 0;
+  }
+  const Revision revision = t.next_revision();
+  for (Id id = t.h.tail; id < t.h.tail + batch.size(); ++id)
+    t.set_atomic(fifo::entry(t, id).revision, revision);
+  const Id first = extend(t, batch.size(), *bytes);
   t.commit();
-  return id;
+  return first;
 }
 
 Staged stage_node(Txn& t, std::string_view data, std::string_view tags) {
@@ -189,7 +175,7 @@ Found add_generated_item(Txn& t, std::string_view data, std::string_view tags) {
   prepare_ids(t, 1);
   t.next_revision();
   const Staged staged = stage_node(t, data, tags);
-  const Record record = record_of(t.h.tail, write_entry(t, t.h.tail, staged, seconds_now()));
+  const Record record = record_of(t.h.tail, write_entry(t, staged, seconds_now()));
   fifo::append_gap(t);
   insert_node(t, staged.node, record);
   return found_at(t, staged.node);
@@ -205,10 +191,11 @@ Pinned borrow(Txn& t, std::size_t size) {
 
 Id publish_loan(Txn& t, u32 pin) {
   const u32 size = t.at<ring::PinTable>(t.h.slots[t.slot].pins).pins[pin].size;
-  prepare_plain(t, 1, size);
+  prepare_plain(t, 1, size, false);
   t.next_revision();
   const Block block = ring::take_pin(t, t.slot, pin);
-  const Id id = extend(t, write_entry(t, t.h.tail, {block.ref, size}, seconds_now()), 1, size);
+  write_entry(t, {block.ref, size}, seconds_now());
+  const Id id = extend(t, 1, size);
   t.commit();
   return id;
 }
@@ -330,8 +317,8 @@ void unstage(Txn& t, u32 slot) {
 Id add_staged(Txn& t, const Staged& staged) {
   const BulkChange& bulk = t.q.bulk;
   const Id id = t.h.tail;
-  const ring::Entry& entry = write_entry(t, id, staged, bulk.added_s);
-  if (staged.node == 0) return extend(t, entry, 1, entry.body().size);
+  const ring::Entry& entry = write_entry(t, staged, bulk.added_s);
+  if (staged.node == 0) return extend(t, 1, entry.body().size);
 
   Record record = record_of(id, entry);
   if (const auto key = find_tag(tags_of(t.segment, record), tag::key)) {
@@ -352,7 +339,9 @@ Id add_staged(Txn& t, const Staged& staged) {
 
 void make_room(Txn& t) {
   if (t.h.deferred != 0) ring::cancel_readers(t);
+  free_claim_reserve(t);
   fifo::sweep(t, fifo::capacity);
+  fifo::free_spare_page(t);
   sweep_history(t);
   while (trim_indexes(t) || pool::trim(t)) {
   }

@@ -4,6 +4,7 @@
 /// the client in several short transactions, filled with the lock free, and published by one commit.
 #pragma once
 
+#include <ctime>
 #include <functional>
 #include <span>
 
@@ -11,17 +12,27 @@
 
 namespace tabq::queue {
 
+inline u32 seconds_now() { return static_cast<u32>(std::time(nullptr)); }
+
+/// Whether the next new page must first move old items from the FIFO into nodes. An item that nobody takes
+/// would otherwise let the gaps behind it fill the FIFO.
+inline bool is_mostly_gaps(const ring::Header& h) { return h.gaps > ring::fifo::count(h) + 4096; }
+
 void check_item_size(std::size_t size);
 /// Throws Code::full if adding this many items and bytes would exceed limits::tab_items or tab_bytes. The
 /// settings max_items and max_bytes apply only to pushes, so that they keep no edit or undo from working.
 void check_room(const Txn& t, u64 items, u64 bytes);
 /// Makes sure that the FIFO has pages for the next `count` ids. Commits.
-void prepare_ids(Txn& t, u64 count);
+void prepare_ids(Txn& t, u64 count, u32 slot_bytes = ring::fifo::smallest_slot);
 
-/// Adds an item of at most locked_copy_bytes, copying it under the lock.
-Id push_small(Txn& t, std::string_view data);
+/// The batch's bytes, if it is small enough to be copied under a lock.
+std::optional<u64> small_batch_bytes(std::span<const std::string_view> batch);
+/// Copies a small batch into the slots from `first` on, or into new blocks, and writes all of its entries but
+/// their revisions. Returns false if that would leave room for fewer than `kept_room` undo records.
+bool prepare_entries(ring::Guard& g, Id first, std::span<const std::string_view> batch, u32 added_s,
+                     u64 kept_room);
 /// Returns the first id, or 0, having changed nothing, if the batch is too big for one transaction.
-Id push_small_batch(Txn& t, std::span<const std::string_view> batch);
+Id push_small(Txn& t, std::span<const std::string_view> batch);
 
 /// Adds an item that tabq itself makes, such as a repeat, as a node. Does not commit.
 Found add_generated_item(Txn& t, std::string_view data, std::string_view tags);

@@ -73,6 +73,18 @@ void unlist(Txn& t, const Node& node) {
   t.set(node.newer != 0 ? t.at<Node>(node.newer).older : t.q.newest, node.older);
 }
 
+/// Copies an item's data from its slot into a block, as a node outlives the slot's page. `logged` is needed
+/// if the transaction may have freed something.
+void move_out_of_slot(Txn& t, Record& item, bool logged) {
+  if (!ring::is_in_slot(item.block)) return;
+  if (item.size > fifo::largest_slot) t.segment.damaged("an overfull slot");
+  const u32 size = (item.size + 7) / 8 * 8;
+  const char* from = t.bytes(item.block, size);
+  item.block = ring::pool::allocate(t, item.size);
+  logged ? t.set_words(t.bytes(item.block, size), from, size)
+         : write_body(t.segment, item.block, {from, size}, {});
+}
+
 /// Records a removal for the journal's next capture, if the journal has the item.
 void note_removal(Txn& t, Id id) {
   if (id >= t.q.captured_tail || t.q.removed_overflowed != 0) return;
@@ -181,7 +193,9 @@ void update(Txn& t, const Found& item) {
     const Ref node = ring::pool::allocate(t, sizeof(Node));
     t.set(t.h.bytes, t.h.bytes - fifo::entry(t, item.id).body().size);
     fifo::remove(t, item.id);
-    return insert_node(t, node, item);
+    Record record = item;
+    move_out_of_slot(t, record, true);
+    return insert_node(t, node, record);
   }
   Node& node = t.at<Node>(item.node);
   t.set(t.h.bytes, t.h.bytes - node.record.body().size + item.body().size);
@@ -194,22 +208,22 @@ void update(Txn& t, const Found& item) {
   list_last(t, item.node, node);
 }
 
-Ref claim_fifo_head(Txn& t) {
-  const Id id = t.h.head;
+Ref claim_entry(Txn& t, Id id, u32 claimer, Revision revision, bool index_may_grow) {
+  Record record = record_of(id, fifo::entry(t, id));
+  record.revision = revision;
+  record.state = State::active;
+  record.claimer = claimer;
+  record.place = Place::claimed;
+  move_out_of_slot(t, record, false);
   const Ref ref = ring::pool::allocate(t, sizeof(Node));
   Node& node = t.at<Node>(ref);
   ring::next_store();
-  new (&node) Node{.record = record_of(id, fifo::entry(t, id)), .touched = t.h.revision, .older = t.q.newest};
-  node.record.revision = t.h.revision;
-  node.record.state = State::active;
-  node.record.claimer = t.slot;
-  node.record.place = Place::claimed;
-  fifo::remove(t, id);
+  new (&node) Node{.record = record, .touched = t.h.revision, .older = t.q.newest};
   t.set(t.q.newest != 0 ? t.at<Node>(t.q.newest).newer : t.q.oldest, ref);
   t.set(t.q.newest, ref);
   t.set(t.q.nodes, t.q.nodes + 1);
-  ById::insert(t, t.q.ids, ref);
   add_claim(t, ref);
+  ById::insert(t, t.q.ids, ref, index_may_grow);
   return ref;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "shm/ring/fifo.hpp"
+#include "tabq/clock.hpp"
 #include "tags.hpp"
 #include "txn.hpp"
 
@@ -12,6 +13,12 @@ namespace tabq::queue {
 
 /// The largest item that is copied in or out under the lock.
 inline constexpr std::size_t locked_copy_bytes = 32768;
+
+/// memcpy with the size hidden from GCC, which would otherwise emit a much slower `rep movs`.
+[[gnu::always_inline]] inline void copy_data(char* to, const char* from, std::size_t size) {
+  asm("" : "+r"(size));
+  std::memcpy(to, from, size);
+}
 
 /// A copy of an item's record, and where the item is.
 struct Found : Record {
@@ -29,6 +36,8 @@ inline Record record_of(Id id, const ring::Entry& entry) {
           .added_s = entry.added_s};
 }
 
+inline i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
+
 /// The value for Record::due_ms. 0 means no time, so a real one is stored as at least 1.
 inline i64 due_ms_of(std::optional<Time> due_at) {
   return due_at ? std::max<i64>(due_at->time_since_epoch().count(), 1) : 0;
@@ -36,6 +45,11 @@ inline i64 due_ms_of(std::optional<Time> due_at) {
 
 inline Found found_at(const Txn& t, Ref node) { return {t.at<Node>(node).record, node}; }
 inline u64 item_count(const Txn& t) { return ring::fifo::count(t.h) + t.q.nodes; }
+
+struct Totals {
+  u64 items = 0;
+  u64 bytes = 0;
+};
 
 /// The settings max_items and max_bytes, or the tab's own limits if those are off.
 inline u64 max_items(const Root& q) { return limits::tab_items - q.items_withheld; }
@@ -83,9 +97,9 @@ void insert_node(Txn& t, Ref node, const Record& record);
 /// Stores a changed record, in a new node if the item was in the FIFO. The caller releases a replaced block.
 /// If this claims the item, the transaction must not have freed anything.
 void update(Txn& t, const Found& item);
-/// Claims the FIFO's first item for this client, and returns its new node. It does what update() would, but
-/// fills the node without the undo log, so the transaction must not have freed anything.
-Ref claim_fifo_head(Txn& t);
+/// Makes the node of an item of the FIFO that `claimer` claims, and returns it. The caller must make its
+/// entry a gap. The node is filled without the undo log, so the transaction must not have freed anything.
+Ref claim_entry(Txn& t, Id id, u32 claimer, Revision revision, bool index_may_grow = true);
 /// Takes the item out of the queue. The caller now owns its block and its node.
 void detach(Txn& t, const Found& item);
 /// Takes the item out of the queue, and frees it.

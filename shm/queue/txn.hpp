@@ -1,4 +1,4 @@
-/// Txn: a client's lock and transaction (ring/guard.hpp) on a tab. `h` is the segment's header, `q` the
+/// Txn: a client's locks and transaction (ring/guard.hpp) on a tab. `h` is the segment's header, `q` the
 /// queue's root and `slot` the client's index. Functions that take a Txn commit unless they say otherwise.
 #pragma once
 
@@ -17,12 +17,22 @@ class Txn;
 /// Runs the recorded BulkChange to its end. Ids that it adds are appended to `ids`, which must have capacity.
 void finish_bulk_change(Txn& t, std::vector<Id>* ids = nullptr);
 
+/// Adds the ends' progress to the header's cursors, and gives their claims nodes. Never fails for lack of
+/// space.
+void fold_ends(Txn& t);
+/// These take and give up EndClaims::reserve. Taking it does nothing if there is no space.
+void add_claim_reserve(Txn& t);
+void free_claim_reserve(Txn& t);
+
 class Txn : public ring::Guard {
  public:
-  Txn(ring::Segment& locked, u32 own_slot, ring::Role role = ring::Role::other)
-      : Guard(locked, role), q(root_of(locked)), slot(own_slot) {
+  Txn(ring::Segment& locked, u32 own_slot) : Guard(locked), q(root_of(locked)), slot(own_slot) {
     if (q.bulk.steps != 0) [[unlikely]]
       finish_bulk_change(*this);
+    if ((h.producers.progress.load().items | h.consumers.progress.load().items | q.end_claims.in_use) != 0 ||
+        ring::was_interrupted(h)) {
+      fold_ends(*this);
+    }
   }
 
   [[nodiscard]] const std::string& tab() const { return segment.name(); }

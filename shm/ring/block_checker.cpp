@@ -1,5 +1,6 @@
 #include "block_checker.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "base/text/fail.hpp"
@@ -13,7 +14,7 @@ void expect(bool ok, const char* what) {
 
 BlockChecker::BlockChecker(const Guard& g) : g_(g) {
   const Header& h = g.h;
-  expect(h.undo[0].count == 0 && h.undo[1].count == 0, "the undo logs are empty between transactions");
+  expect(h.undo.count == 0, "the undo log is empty between transactions");
   expect(h.swept <= h.head && h.head <= h.tail && h.tail - h.swept <= fifo::capacity + fifo_page_entries,
          "swept, head and tail are in order");
 }
@@ -37,13 +38,30 @@ std::vector<u64> BlockChecker::add_stack(Ref stack) {
 void BlockChecker::add_ring_blocks() {
   const Header& h = g_.h;
   owned_.reserve(owned_.size() + (h.tail - h.swept) + fifo_pages);
-  for (const Ref page : h.fifo) {
-    if (page != 0) add(page, fifo::page_size);
-  }
+  const auto add_page = [&](FifoPage page) {
+    if (page == 0) return;
+    const u32 slot_bytes = fifo::slot_bytes(page);
+    expect(slot_bytes == fifo::smallest_slot ||
+               (slot_bytes != 0 && slot_bytes % line_bytes == 0 && slot_bytes <= fifo::largest_slot),
+           "a slot has one of the known sizes");
+    add(fifo::block_of(page).ref, fifo::block_of(page).size);
+  };
+  std::ranges::for_each(h.fifo, add_page);
+  add_page(h.spare_page);
+  for (Id id = h.tail; id < h.tail + fifo::most_pushed_at_once; ++id)
+    expect(fifo::stamped_entry(g_.segment, id) == nullptr, "no entry past the tail is stamped");
   u64 gaps = 0;
   for (Id id = h.swept; id < h.tail; ++id) {
     const Entry& entry = fifo::entry(g_, id);
-    if (entry.removed_at == 0) add(entry.block, u64{entry.size} + entry.tags_size);
+    const FifoPage page = fifo::page_of(g_.h, id);
+    if (entry.removed_at == 0 && is_in_slot(entry.block)) {
+      expect(entry.block == fifo::slot_in(page, id) + sizeof entry && entry.tags_size == 0 &&
+                 fifo::fits_slot(page, entry.size),
+             "data in a slot is in its own, and fits");
+    } else if (entry.removed_at == 0) {
+      expect(id < h.blocks_until, "a sweep will find every block");
+      add(entry.block, u64{entry.size} + entry.tags_size);
+    }
     if (entry.removed_at != 0 && id >= h.head) ++gaps;
     expect(id != h.head || entry.removed_at == 0, "the head is no gap");
   }

@@ -74,7 +74,7 @@ void stack_drop_page(Guard& g, Ref& stack) {
 }
 
 void release_block(Guard& g, const Block& block) {
-  if (pass_to_pin(g, block)) return;
+  if (is_in_slot(block.ref) || pass_to_pin(g, block)) return;
   if (has_reader(g.h, block)) {
     if (g.h.deferred_bytes < deferred_limit_bytes &&
         stack_push(g, g.h.deferred, u64{block.size} << 32 | block.ref)) {

@@ -25,7 +25,8 @@ inline bool has_reader(const Header& h, const Block& block) {
   return h.readers != 0 && block.published <= h.reader_revision;
 }
 
-/// Frees the block, now or when no pin or reader needs it any more. Never fails for lack of space.
+/// Frees the block, now or when no pin or reader needs it any more. Never fails for lack of space. Data in
+/// a slot is freed with its page.
 void release_block(Guard& g, const Block& block);
 
 /// Whether pin() would succeed. Allocates the slot's PinTable on first use.

@@ -25,23 +25,27 @@ bool futex_wait(Futex& futex, u32 seen, Steady::duration limit) {
 }  // namespace
 
 void sleep_on(Header& h, Futex& futex, u32 seen, Steady::duration limit) {
-  // Register as a sleeper. The loop keeps a caller with a stale `seen` from lowering `wanted`.
+  const u32 value = futex.value.load();
+  if (count_of(h, futex) != seen) return;
+  // Register as a sleeper. The loop keeps a caller with a stale `value` from lowering `wanted`.
   u32 wanted = futex.wanted.load();
   do {
-    if (futex.value.load() != seen) return;
-  } while (!futex.wanted.compare_exchange_weak(wanted, seen + 1));
+    if (futex.value.load() != value) return;
+  } while (!futex.wanted.compare_exchange_weak(wanted, value + 1));
 
-  // A writer has no fence between storing `value` and loading `wanted`, only the one that takes the lock. So
-  // a writer that has the lock now may miss this sleeper, while its new value is not yet visible here: sleep
-  // only briefly in that case. Any writer that locks later sees `wanted`.
-  if (mutex_fields_known) {
-    if (lock_word(h.mutex, __ATOMIC_SEQ_CST) != 0) limit = std::min<Steady::duration>(limit, short_sleep);
-  } else if (limit > short_sleep) {
-    // This process cannot see whether the mutex is locked, so the first sleep is always a short one.
-    if (!futex_wait(futex, seen, short_sleep)) return;
+  // An end has no fence between counting a change and loading `wanted`, only the one that takes its lock.
+  // These loads are sequentially consistent too. So if a lock is free now, whoever takes it later sees
+  // `wanted`, and the count of whoever had it before is seen below. Whoever has it now may miss this sleeper,
+  // unseen.
+  const bool may_be_missed = !mutex_fields_known || lock_word(h.producers.mutex, __ATOMIC_SEQ_CST) != 0 ||
+                             (&futex == &h.change && lock_word(h.consumers.mutex, __ATOMIC_SEQ_CST) != 0);
+  if (count_of(h, futex) != seen) return;
+  if (may_be_missed && limit > short_sleep) {
+    if (!futex_wait(futex, value, short_sleep) || mutex_fields_known || count_of(h, futex) != seen) return;
+    // This process cannot see the locks, so its first sleep is always a short one.
     limit = std::min<Steady::duration>(limit, longest_sleep) - short_sleep;
   }
-  futex_wait(futex, seen, limit);
+  futex_wait(futex, value, limit);
 }
 
 void wake_all(Futex& futex) { ::syscall(SYS_futex, &futex.value, FUTEX_WAKE, INT_MAX, nullptr, nullptr, 0); }

@@ -12,21 +12,22 @@ using Steady = std::chrono::steady_clock;
 
 inline constexpr Millis longest_sleep{500};
 
-/// Sleeps until the value differs from `seen`, for at most `limit` and longest_sleep. May return early.
+/// The number that waiters on a futex watch. The ends count their changes apart, so that they share no cache
+/// line, and this adds them. Each part only rises.
+inline u32 count_of(const Header& h, const Futex& futex) {
+  return futex.value.load() + (&futex != &h.sync_done ? h.producers.changes.load() : 0) +
+         (&futex == &h.change ? h.consumers.changes.load() : 0);
+}
+
+inline u32 change_count(const Header& h) { return count_of(h, h.change); }
+
+/// Sleeps until count_of() differs from `seen`, for at most `limit` and longest_sleep. May return early.
 void sleep_on(Header& h, Futex& futex, u32 seen, Steady::duration limit);
 
 /// Wakes all sleepers, whether or not the value changed.
 void wake_all(Futex& futex);
 
-/// Adds 1 to the value and returns it, for wake(). Not atomic, so there must be one writer at a time.
-inline u32 increment(Futex& futex) {
-  const u32 value = futex.value.load(std::memory_order_relaxed) + 1;
-  futex.value.store(value, std::memory_order_release);
-  return value;
-}
-
-/// Wakes whoever went to sleep before `value` was stored. The caller must have stored it under the segment's
-/// lock, or with a full fence.
+/// Wakes whoever went to sleep before the caller's increment, which gave `value`.
 [[gnu::always_inline]] inline void wake(Futex& futex, u32 value) {
   const u32 wanted = futex.wanted.load();
   if (wanted == futex.woken.load(std::memory_order_relaxed)) [[likely]]
@@ -36,6 +37,13 @@ inline u32 increment(Futex& futex) {
   // `value`, because someone who already sleeps on `value` needs a later wake-up.
   futex.woken.store(static_cast<std::int32_t>(wanted - value) > 0 ? value : wanted,
                     std::memory_order_relaxed);
+}
+
+/// For an end that has counted a change under its lock. It writes nothing unless someone sleeps.
+[[gnu::always_inline]] inline void wake_if_asleep(Futex& futex) {
+  // Sequentially consistent, as is taking the lock: see sleep_on(). A stale `woken` only costs a wake-up.
+  if (futex.wanted.load() != futex.woken.load(std::memory_order_relaxed)) [[unlikely]]
+    wake(futex, ++futex.value);
 }
 
 inline void cpu_relax() {

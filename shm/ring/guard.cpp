@@ -5,7 +5,8 @@
 namespace tabq::ring {
 namespace {
 
-void apply_undo_log(const Segment& segment, UndoLog& undo) {
+void apply_undo_log(const Segment& segment) {
+  UndoLog& undo = segment.header().undo;
   if (undo.count > undo.records.size()) segment.damaged("an overlong undo log");
   for (u64 i = undo.count; i-- > 0;) {
     const UndoRecord record = undo.records[i];
@@ -22,21 +23,38 @@ void apply_undo_log(const Segment& segment, UndoLog& undo) {
 
 }  // namespace
 
-void roll_back(const Segment& segment, UndoLog& undo) noexcept {
+void roll_back(const Segment& segment) noexcept {
   // The error can be ignored: a corrupt log marks the segment as damaged, which every later call reports.
-  (void)attempt([&] { apply_undo_log(segment, undo); });
+  (void)attempt([&] { apply_undo_log(segment); });
 }
 
-void recover(Segment& segment) {
-  Header& h = segment.header();
-  for (UndoLog& undo : h.undo) roll_back(segment, undo);
+Guard::Guard(Segment& locked) : segment(locked), h(locked.header()), locks_(locked) {
+  if (h.state.load(std::memory_order_relaxed) != SegmentState::live) [[unlikely]]
+    fail_not_live(segment);
+  // Whatever this changes, the ends must look at it before they go on.
   next_store();
-  pthread_mutex_consistent(&h.mutex);
-  // The dead process may have committed and then woken nobody.
-  for (Futex* futex : {&h.change, &h.work}) {
-    next_store();
-    wake(*futex, ++futex->value);
-  }
+  h.producers.allowed = h.consumers.allowed = {};
+  if (was_interrupted(h)) [[unlikely]]
+    recover(segment);
+  next_store();
+  h.undo.of_producers = 0;
+}
+
+Guard::Guard(const EndLock& producers) : segment(producers.segment), h(producers.h) {
+  next_store();
+  h.undo.of_producers = 1;
+}
+
+Guard::~Guard() {
+  if (logged_ != 0) [[unlikely]]
+    abort();
+  if (!locks_) return;
+  locks_.reset();
+  next_store();
+  if (work_value_) wake(h.work, *work_value_);
+  if (change_value_) wake(h.change, *change_value_);
+  if (made_dirty_ && segment.on_dirty) [[unlikely]]
+    segment.on_dirty();
 }
 
 void Guard::set_words(void* field, const void* value, std::size_t size) {
@@ -48,14 +66,6 @@ void Guard::set_words(void* field, const void* value, std::size_t size) {
     next_store();
     std::memcpy(to, from, 8);
   }
-}
-
-void fail_not_live(const Segment& segment) {
-  const SegmentState state = segment.header().state.load();
-  if (state == SegmentState::retired || state == SegmentState::dropped) {
-    fail(Code::lost, "tab \"{}\" has left this segment", segment.name());
-  }
-  segment.damaged("its header is marked or overwritten");
 }
 
 void fail_undo_overflow(const Segment& segment) {

@@ -52,8 +52,8 @@ struct HashTable {
     return *link;
   }
 
-  static void insert(Guard& g, Buckets& table, Ref ref) {
-    if (table.elements >= table.count()) [[unlikely]]
+  static void insert(Guard& g, Buckets& table, Ref ref, bool may_grow = true) {
+    if (table.elements >= table.count() && may_grow) [[unlikely]]
       grow(g, table);
     link_in(g, table, ref);
     g.set(table.elements, table.elements + 1);

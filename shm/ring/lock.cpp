@@ -1,10 +1,10 @@
-/// Waiting for a contended lock: let another thread's burst of calls finish, then spin, then sleep.
+/// Waiting for a contended lock: spin, then sleep.
 #include <cerrno>
 #include <csignal>
 
 #include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
-#include "guard.hpp"
+#include "end_lock.hpp"
 
 #ifdef TABQ_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
@@ -24,58 +24,44 @@ constexpr auto sleep_slice = 2ms;
 constexpr Millis holder_check_period = 2s;
 constexpr Millis working_holder_timeout = 60s;
 
-constexpr auto burst_limit = 300us;
-constexpr auto first_sample = 2us;
-constexpr auto long_sample = 8us;  // Each poll takes the lock's cache line from the other thread.
-constexpr auto last_sample = 600ns;
-constexpr auto streaming_pace = 400ns;  // The time per call. Waiting for slower callers does not pay.
-constexpr u32 most_skipped_samples = 1024;
+/// Each look at a busy lock takes its cache line from the holder, so the pauses between looks double up to
+/// this.
+constexpr u32 most_pauses = 64;
 
-/// Polls the change counter until another thread's burst of calls ends. Returns false if there was no burst.
-bool await_burst(const Header& h) {
-  auto now = Steady::now();
-  u32 seen = h.change.value.load(std::memory_order_relaxed);
-  const auto calls_within = [&](Steady::duration sample) {
-    for (const auto end = now + sample; now < end; now = Steady::now()) cpu_relax();
-    const u32 before = std::exchange(seen, h.change.value.load(std::memory_order_relaxed));
-    return seen - before;
-  };
-  const auto streams_for = [&](Steady::duration sample) {
-    return calls_within(sample) >= sample / streaming_pace;
-  };
-  if (!streams_for(first_sample)) return false;
-  // Start with short samples. A long wait for a short burst would leave this thread a backlog, and the other
-  // thread would mistake the catching up for a burst.
-  for (auto sample = first_sample / 2; sample < long_sample; sample *= 2) {
-    if (!streams_for(sample)) return true;
+int owner_of(const End& end) { return mutex_fields_known ? lock_word(end.mutex) & FUTEX_TID_MASK : 0; }
+
+/// Takes the result of a pthread call that did not time out.
+Locked finish_pthread_lock(const Segment& segment, End& end, int result) {
+  if (result == EOWNERDEAD) {
+    next_store();
+    end.interrupted = 1;
+    end.allowed = {};
+    next_store();
+    pthread_mutex_consistent(&end.mutex);
+  } else if (result != 0) {
+    segment.damaged("its lock is unusable");
   }
-  u32 usual = 0;
-  for (const auto end = now + burst_limit; now < end;) {
-    const u32 calls = calls_within(long_sample);
-    if (calls < long_sample / streaming_pace) break;
-    // Fewer calls than in the last sample: the burst may have ended within this one.
-    if (calls < std::exchange(usual, calls) / 8 * 7 && calls_within(last_sample) == 0) break;
-  }
-  return true;
+  return Locked::by_pthread;
 }
 
-/// Returns true with the lock taken, or false if time ran out or the thread that has the lock has died.
-bool spin(Segment& segment) {
-  pthread_mutex_t& mutex = segment.header().mutex;
-  const auto take = [&] {
-    prefetch_for_write(&segment.header().revision);
-    return quick_lock(mutex);
-  };
-  const auto end = Steady::now() + spin_limit;
-  do {
-    for (int i = 0; i < 16; ++i) {
-      const int word = lock_word(mutex);
-      if (word == 0 && take()) return true;
-      if (word != 0 && (word & FUTEX_TID_MASK) == 0) return false;
-      cpu_relax();
-    }
-  } while (Steady::now() < end);
-  return false;
+Locked try_lock(const Segment& segment, End& end, bool may_be_quick) {
+  const int word = mutex_fields_known ? lock_word(end.mutex) : 0;
+  if ((word & FUTEX_TID_MASK) != 0) return Locked::no;
+  if (may_be_quick && word == 0 && quick_lock(end.mutex)) return Locked::quickly;
+  if (!segment.intact()) segment.damaged("its header is overwritten");
+  const int result = pthread_mutex_trylock(&end.mutex);
+  return result == EBUSY ? Locked::no : finish_pthread_lock(segment, end, result);
+}
+
+Locked spin(const Segment& segment, End& end, bool may_be_quick) {
+  std::optional<Steady::time_point> until;
+  for (u32 pauses = 1;; pauses = std::min(2 * pauses, most_pauses)) {
+    if (const Locked how = try_lock(segment, end, may_be_quick); how != Locked::no) return how;
+    for (u32 i = 0; i < pauses; ++i) cpu_relax();
+    if (pauses < most_pauses) continue;
+    if (!until) until = Steady::now() + spin_limit;
+    if (Steady::now() >= *until) return Locked::no;
+  }
 }
 
 /// ThreadSanitizer knows pthread_mutex_unlock(), but not pthread_mutex_clocklock().
@@ -87,76 +73,86 @@ void tell_sanitizer_of_lock([[maybe_unused]] pthread_mutex_t& mutex) {
 }
 
 /// Whether to give up after `waited`, a whole number of slices. `owner` is 0 if this process cannot tell.
-bool is_overdue(const Segment& segment, int owner, Millis waited) {
+bool is_overdue(const Segment& segment, const End& end, int owner, Millis waited) {
   if (segment.lock_timeout) return waited >= *segment.lock_timeout;
   if (waited >= working_holder_timeout) return true;
   if (waited % holder_check_period != 0ms) return false;
   // Read the lock again, since a thread that has just released it may rightly be asleep.
-  return owner == 0 || (!is_at_work(owner) && lock_owner(segment) == owner);
+  return owner == 0 || (!is_at_work(owner) && owner_of(end) == owner);
 }
 
-/// Returns the result of locking: 0, EOWNERDEAD or another errno.
-int sleep(Segment& segment) {
-  pthread_mutex_t& mutex = segment.header().mutex;
+Locked sleep(const Segment& segment, End& end) {
   // Count slices, not elapsed time, so that a waiter that was itself suspended does not give up at once.
   for (Millis waited = sleep_slice;; waited += sleep_slice) {
     if (!segment.intact()) segment.damaged("its header is overwritten");
-    const auto end = (Steady::now() + sleep_slice).time_since_epoch();
-    const timespec until{std::chrono::floor<std::chrono::seconds>(end).count(), (end % 1s).count()};
-    const int result = pthread_mutex_clocklock(&mutex, CLOCK_MONOTONIC, &until);
-    if (result == 0 || result == EOWNERDEAD) tell_sanitizer_of_lock(mutex);
-    if (result != ETIMEDOUT) return result;
-    if (!mutex_fields_known && is_overdue(segment, 0, waited)) {
+    const auto then = (Steady::now() + sleep_slice).time_since_epoch();
+    const timespec until{std::chrono::floor<std::chrono::seconds>(then).count(), (then % 1s).count()};
+    const int result = pthread_mutex_clocklock(&end.mutex, CLOCK_MONOTONIC, &until);
+    if (result == 0 || result == EOWNERDEAD) tell_sanitizer_of_lock(end.mutex);
+    if (result != ETIMEDOUT) return finish_pthread_lock(segment, end, result);
+    if (!mutex_fields_known && is_overdue(segment, end, 0, waited)) {
       fail(Code::busy, "tab \"{}\" is busy: another process holds its lock; if it is stopped, continue it",
            segment.name());
     }
-    const int owner = lock_owner(segment);
+    const int owner = owner_of(end);
     if (owner == 0) continue;
     // The kernel clears a dying thread's id from the lock, so an id of no thread means corruption.
-    if (::kill(owner, 0) != 0 && errno == ESRCH && lock_owner(segment) == owner) {
+    if (::kill(owner, 0) != 0 && errno == ESRCH && owner_of(end) == owner) {
       segment.damaged("its lock names no process");
     }
-    if (!is_overdue(segment, owner, waited)) continue;
+    if (!is_overdue(segment, end, owner, waited)) continue;
     const int pid = process_of(owner);
     fail(Code::busy, "tab \"{}\" is busy: process {} holds its lock; if it is stopped, run kill -CONT {}",
          segment.name(), pid, pid);
   }
 }
 
+Locked wait_for(const Segment& segment, End& end, bool may_be_quick) {
+  if (segment.header().state.load() != SegmentState::live) fail_not_live(segment);
+  if (locking_thread.id == 0) init_locking_thread();
+  const Locked how = spin(segment, end, may_be_quick);
+  return how != Locked::no ? how : sleep(segment, end);
+}
+
 }  // namespace
 
 int lock_owner(const Segment& segment) {
-  return mutex_fields_known ? lock_word(segment.header().mutex) & FUTEX_TID_MASK : 0;
+  const int producer = owner_of(segment.header().producers);
+  return producer != 0 ? producer : owner_of(segment.header().consumers);
 }
 
-void back_off(Segment& segment) {
-  // The low 16 bits count down the calls to skip. The high 16 are the back-off, which doubles each time that
-  // no burst is found.
-  const u32 state = segment.contention.load(std::memory_order_relaxed);
-  u32 next = state - 1;
-  if ((state & 0xFFFF) == 0) {
-    const u32 skip =
-        await_burst(segment.header()) ? 0 : std::min(2 * (state >> 16) + 1, most_skipped_samples);
-    next = skip << 16 | skip / 2;
-  }
-  segment.contention.store(next, std::memory_order_relaxed);
+Locked lock_contended(Segment& segment, End& end) {
+  const Locked how = wait_for(segment, end, true);
+#ifndef TABQ_THREAD_SANITIZER
+  // pthreads only acquire, and sleep_on() needs more. ThreadSanitizer cannot compile a fence.
+  if (how == Locked::by_pthread) std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+  return how;
 }
 
-bool lock_contended(Segment& segment) {
-  if (segment.header().state.load() != SegmentState::live) fail_not_live(segment);
-  if (locking_thread.id == 0) {
-    init_locking_thread();
-  } else {
-    back_off(segment);
+BothLocks::BothLocks(Segment& segment) : h_(segment.header()) {
+  // Another core has most likely written these last. Fetch them together, not one by one.
+  for (const void* line : std::initializer_list<const void*>{&h_.producers, &h_.consumers, &h_.revision,
+                                                             &h_.change, &h_.swept, &h_.undo})
+    prefetch_for_write(line);
+  for (;;) {
+    // Only the second of two locks can be a quick one.
+    wait_for(segment, h_.producers, false);
+    const Result<Locked> second = attempt([&] { return spin(segment, h_.consumers, true); });
+    if (second.ok() && (consumers_ = second.value()) != Locked::no) return;
+    // Sleep with no lock. A suspended consumer then stops no producer, and is the one that `busy` names.
+    unlock(h_.producers, Locked::by_pthread);
+    (void)second.value();
+    unlock(h_.consumers, sleep(segment, h_.consumers));
   }
-  if (locking_thread.id != 0 && spin(segment)) return true;
-  const int result = sleep(segment);
-  if (result == EOWNERDEAD) {
-    recover(segment);
-  } else if (result != 0) {
-    segment.damaged("its lock is unusable");
+}
+
+void fail_not_live(const Segment& segment) {
+  const SegmentState state = segment.header().state.load();
+  if (state == SegmentState::retired || state == SegmentState::dropped) {
+    fail(Code::lost, "tab \"{}\" has left this segment", segment.name());
   }
-  return false;
+  segment.damaged("its header is marked or overwritten");
 }
 
 }  // namespace tabq::ring

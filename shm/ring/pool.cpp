@@ -143,14 +143,6 @@ Ref allocate_slowly(Guard& g, u32 size) {
   g.segment.damaged("a full slab among those with room");
 }
 
-Row row_of(Guard& g, Ref block, u32 size) {
-  const u32 index = index_of(block, size);
-  const u32 bytes = block_bytes(size);
-  const Row row{block - index % 64 * bytes, bytes, &g.at<Slab>(slab_of(block)).free[index / 64]};
-  g.segment.check(row.first, u64{bytes} * std::bit_width(*row.word | u64{1} << (index % 64)));
-  return row;
-}
-
 void fail_no_space(const Guard& g) {
   fail(Code::no_space,
        "no space left in shared memory for tab \"{}\"; remove items, or make room where the segments are "

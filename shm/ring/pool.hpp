@@ -84,56 +84,12 @@ inline Ref allocate(Guard& g, u32 size) {
   return ref;
 }
 
-/// The up to 64 blocks that share one word of a slab's free bits.
-struct Row {
-  Ref first = 0;  ///< The block of the lowest bit.
-  u32 block_bytes = 0;
-  u64* word = nullptr;
-};
-
 /// A small block's index in its slab.
 inline u32 index_of(Ref block, u32 size) {
   return static_cast<u32>((block - u32{sizeof(Slab)}) % slab_bytes * reciprocals[class_of(size)] >> 32);
 }
 
-/// The row of a small block. Checks that the row's free blocks all lie in the segment.
-Row row_of(Guard& g, Ref block, u32 size);
-
 void free_in_slab(Guard& g, Ref slab, u32 word, u64 bits);
-
-// The next two classes pass `this` only to inlined code, so that they stay in registers.
-
-/// Allocates many small blocks, with one logged store for each row.
-class BatchAllocator {
- public:
-  explicit BatchAllocator(Guard& g) : g_(g) {}
-
-  /// Returns 0 if the undo log is nearly full.
-  [[gnu::always_inline]] Ref take(u32 size) {
-    // Taking a row's last block may fill the slab, which only allocate() handles.
-    if (block_bytes(size) != row_.block_bytes || (bits_ & (bits_ - 1)) == 0) [[unlikely]] {
-      flush();
-      if (g_.room() < 32) return 0;
-      const Ref block = allocate(g_, size);
-      row_ = row_of(g_, block, size);
-      bits_ = *row_.word;
-      return block;
-    }
-    const Ref block = row_.first + __builtin_ctzll(bits_) * row_.block_bytes;
-    bits_ &= bits_ - 1;
-    return block;
-  }
-
-  /// Must be called before the commit.
-  [[gnu::always_inline]] void flush() {
-    if (row_.word != nullptr && *row_.word != bits_) g_.set(*row_.word, bits_);
-  }
-
- private:
-  Guard& g_;
-  Row row_;
-  u64 bits_ = 0;
-};
 
 /// Frees many blocks, with one logged store for each row.
 class BatchFreer {

@@ -3,7 +3,7 @@
 /// This follows the kernel's robust futex protocol on the mutex's own word, so it mixes freely with the
 /// pthread calls, which handle every other case. glibc links a locked mutex into the thread's robust list.
 /// Here the mutex stays in the list head's `list_op_pending` instead, which the kernel also examines when a
-/// thread dies. So a thread can quick-lock one mutex at a time, and no other robust mutex meanwhile.
+/// thread dies. So a thread can quick-lock one mutex at a time, and must lock any other robust mutex first.
 ///
 /// This relies on private fields of glibc's mutex. No other file touches them, and each process tests them as
 /// it starts. If the test fails, quick_lock() always returns false and the pthread calls do all the work.
@@ -58,6 +58,7 @@ void wake_lock_waiter(pthread_mutex_t& mutex);
   self.list->list_op_pending = list_entry(mutex);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   int free = 0;
+  // Sequentially consistent, not just acquire, so that the holder sees each earlier sleeper: see sleep_on().
   if (__atomic_compare_exchange_n(&mutex.__data.__lock, &free, self.id, false, __ATOMIC_SEQ_CST,
                                   __ATOMIC_RELAXED)) [[likely]]
     return true;
@@ -69,6 +70,7 @@ void wake_lock_waiter(pthread_mutex_t& mutex);
 /// that goes to sleep between the load and the store is not woken, and retries when its short sleep ends.
 [[gnu::always_inline]] inline void quick_unlock(pthread_mutex_t& mutex) {
   const int word = lock_word(mutex);
+  // Release: the next holder must see all that this one wrote.
   __atomic_store_n(&mutex.__data.__lock, 0, __ATOMIC_RELEASE);
   if ((word & FUTEX_WAITERS) != 0) [[unlikely]]
     wake_lock_waiter(mutex);

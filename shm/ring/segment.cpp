@@ -91,7 +91,9 @@ std::unique_ptr<Segment> Segment::create(const std::string& path, std::string_vi
   header.identity.id = segment->id_ = random_word();
   segment->name_ = name;
   name.copy(header.identity.name.data(), header.identity.name.size() - 1);
-  if (const int error = init_robust_mutex(header.mutex)) {
+  for (End* end : {&header.producers, &header.consumers}) {
+    const int error = init_robust_mutex(end->mutex);
+    if (error == 0) continue;
     ::unlink(path.c_str());
     fail(Code::refused, "cannot make the segment {}: this system has no robust mutexes ({})", path,
          errno_text(error));
@@ -143,7 +145,8 @@ void Segment::move_to_own_namespace(const Fd& file) {
 
 bool Segment::intact() const {
   const Header& h = header();
-  return h.identity.magic == segment_magic && h.identity.id == id_ && looks_robust(h.mutex);
+  return h.identity.magic == segment_magic && h.identity.id == id_ && looks_robust(h.producers.mutex) &&
+         looks_robust(h.consumers.mutex);
 }
 
 void Segment::damaged(std::string_view what) const {

@@ -76,12 +76,10 @@ class Segment {
   [[nodiscard]] int reserve_memory(u64 offset, u64 size) const;
   void release_memory(u64 offset, u64 size) const;
 
-  /// Called with the lock free when a change sets Header::dirty. Must not throw.
+  /// Called with the locks free when a change sets Header::dirty. Must not throw.
   std::function<void()> on_dirty;
-  /// How long a Guard waits for the lock. If unset, that depends on what the holder is doing.
+  /// How long to wait for a lock. If unset, that depends on what the holder is doing.
   std::optional<Millis> lock_timeout;
-  /// This process's state for back_off().
-  std::atomic<u32> contention{0};
 
  private:
   struct Region;

@@ -68,6 +68,9 @@ void check_claims(const Txn& t, BlockChecker& blocks) {
     older = ref;
     return true;
   });
+  const EndClaims& at_end = t.q.end_claims;
+  expect(at_end.ids == decltype(at_end.ids){}, "a fold leaves no claim at the end");
+  if (at_end.reserve != 0) blocks.add(at_end.reserve, EndClaims::reserve_bytes);
   expect(older == t.q.newest_claim && count == t.q.claimed &&
              leased == treap_size<ByDeadline>(t, t.q.leases) &&
              std::ranges::equal(by_client, t.q.client, {}, {}, &Client::claims),

@@ -41,8 +41,7 @@ void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
   record.tags_size = item.tags.size();
   record.published = record.revision = t.h.revision;
   if (fits_fifo(item, state)) {
-    fifo::entry(t, record.id) = {record.block,   record.size,     record.tags_size,
-                                 record.added_s, record.revision, 0};
+    fifo::write_entry(t, record.id, {record.block, record.size, record.tags_size, record.added_s});
     t.set(t.h.tail, record.id + 1);
     t.set(t.h.bytes, t.h.bytes + record.body().size);
   } else {

@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-#include "shm/jobs/acks.hpp"
+#include "shm/queue/acks.hpp"
 #include "shm/queue/history.hpp"
 
 namespace tabq::queue {
@@ -56,7 +56,7 @@ class Snapshot {
   template <class Visit>
   void each_in_fifo(Visit visit) const {
     for (Id id = first_id_; id < state.next_id; ++id) {
-      const Ref page = pages_[id / ring::fifo_page_entries - first_id_ / ring::fifo_page_entries];
+      const ring::FifoPage page = pages_[id / ring::fifo_page_entries - first_id_ / ring::fifo_page_entries];
       const ring::Entry& entry = ring::fifo::entry_in(*segment_, page, id);
       const Revision removed_at = __atomic_load_n(&entry.removed_at, __ATOMIC_RELAXED);
       if (removed_at != 0 && removed_at <= state.revision) continue;
@@ -80,7 +80,7 @@ class Snapshot {
  private:
   const ring::Segment* segment_;
   Id first_id_ = 0;
-  std::vector<Ref> pages_;
+  std::vector<ring::FifoPage> pages_;
   u32 ticket_ = 0;
 };
 

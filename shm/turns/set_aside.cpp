@@ -2,7 +2,6 @@
 
 #include "base/text/fail.hpp"
 #include "shm/queue/edit.hpp"
-#include "shm/queue/fast_path.hpp"
 #include "shm/queue/history.hpp"
 #include "shm/queue/produce.hpp"
 #include "shm/types/stored_text.hpp"

@@ -7,7 +7,7 @@
 #include "settings.hpp"
 #include "shm/queue/claim_list.hpp"
 #include "shm/queue/removal.hpp"
-#include "shm/queue/usage.hpp"
+#include "shm/queue/tags.hpp"
 #include "steps.hpp"
 #include "tabq/clock.hpp"
 #include "tabq/text.hpp"
@@ -167,7 +167,7 @@ Status status(Txn& t) {
   const auto removal = last_removal(t);
   Status result{.tab = t.tab(),
                 .revision = t.h.revision,
-                .changes = t.h.change.value.load(),
+                .changes = ring::change_count(t.h),
                 .paused = t.q.paused != 0,
                 .hold = decision.hold,
                 .hold_since = Time(Millis(shown.since_utc_ms)),

@@ -14,8 +14,6 @@
 
 namespace tabq::queue {
 
-inline i64 utc_now_ms() { return clock::utc().time_since_epoch().count(); }
-
 // The rules that an owner and the workers share.
 
 /// What goes before the item's data in its prompt: the tab's prefix, if it applies.

@@ -6,8 +6,8 @@
 namespace tabq {
 namespace {
 
-template <class Enum, std::size_t Count>
-std::string_view pick(const std::array<const char*, Count>& names, Enum value, Enum first) {
+template <class Enum, class Name, std::size_t Count>
+std::string_view pick(const std::array<Name, Count>& names, Enum value, Enum first) {
   const auto index = static_cast<std::size_t>(value) - static_cast<std::size_t>(first);
   return index < Count ? names[index] : "unknown";
 }
@@ -17,7 +17,9 @@ constexpr std::array signals{"working", "done", "blocked", "error", "limit", "id
 }  // namespace
 
 std::string_view name(State state) {
-  return pick(std::array{"queued", "parked", "active", "stopped"}, state, State::queued);
+  // Views, as each pop through the C ABI asks for one.
+  static constexpr std::array<std::string_view, 4> states{"queued", "parked", "active", "stopped"};
+  return pick(states, state, State::queued);
 }
 
 std::string_view name(Outcome outcome) {

@@ -1,5 +1,5 @@
 tabq_test(broker_test SOURCES journal/fake_disk.cpp journal/journal_test.cpp journal/workload.cpp server/idle_tabs_test.cpp
-          LIBRARIES tabq_broker_server tabq_test_support)
+          LIBRARIES tabq_broker_server tabq_shm_ends tabq_test_support)
 
 # Programs that the pytest suites run.
 add_executable(attached_client attached_client.cpp)

@@ -10,8 +10,8 @@ namespace {
 constexpr std::uint64_t kept_results = limits::history_turns - most_workers;
 
 /// What the claim of that revision gives to its ack, so that a stale claim's result would show.
-std::optional<std::string> result_for(Part part, Revision claimed_at) {
-  if (claimed_at % 3 == 0) return std::nullopt;
+std::optional<std::string> result_for(const Ledger& ledger, Part part, Revision claimed_at) {
+  if (ledger.streams || claimed_at % 3 == 0) return std::nullopt;
   return text_of(part, claimed_at % (claimed_at % 32 == 0 ? 70'000 : 400));
 }
 
@@ -23,7 +23,7 @@ void cancel_claim(Worker& self, const Item& item) {
 Result<> ack(Worker& self, const Item& item, const std::vector<Part>& parts) {
   for (const Part part : parts) raise_to(self.ledger.line(part).acking_at, item.revision);
   const std::uint64_t number = ++self.ledger.acks_begun;
-  const Result<bool> acked = self.tab.ack(item.id, result_for(parts[0], item.revision));
+  const Result<bool> acked = self.tab.ack(item.id, result_for(self.ledger, parts[0], item.revision));
   if (!acked.ok()) {
     for (const Part part : parts) {
       Revision own = item.revision;
@@ -38,6 +38,7 @@ Result<> ack(Worker& self, const Item& item, const std::vector<Part>& parts) {
 }
 
 Result<> end_claim(Worker& self, const Item& item, const std::vector<Part>& parts) {
+  if (self.ledger.streams) return ack(self, item, parts);
   const std::uint64_t choice = self.below(16);
   if (choice == 0) return self.tab.release(item.id);
   if (choice == 1) {
@@ -69,7 +70,7 @@ void check_result(Tab& tab, Ledger& ledger, Part part, Millis timeout) {
   const auto result = tab.result(line.id, timeout);
   if (succeeded(result) && result.value()) {
     require(line.acking(), "an item that nobody acked has a result", part);
-    require(result.value()->data == result_for(part, line.acking_at).value_or(""),
+    require(result.value()->data == result_for(ledger, part, line.acking_at).value_or(""),
             "a result is not that of the item's last claim", part);
     ledger.count(Event::result);
   } else if (result.ok() || result.error().code == Code::conflict) {
@@ -92,10 +93,11 @@ void claim(Worker& self) {
   require(earlier_claims != item.attempts + 1 || line.delayed,
           "an item was claimed again without its attempts raised", parts[0]);
 
-  if (self.below(32) == 0) std::this_thread::sleep_for(poll_timeout);
+  const bool varies = !self.ledger.streams;
+  if (varies && self.below(32) == 0) std::this_thread::sleep_for(poll_timeout);
   // Most claims are too short for another process to cancel.
-  if (self.below(32) == 0) cancel_claim(self, item);
-  Result<> ended = self.below(4) == 0 ? self.tab.extend(item.id) : Result<>();
+  if (varies && self.below(32) == 0) cancel_claim(self, item);
+  Result<> ended = varies && self.below(4) == 0 ? self.tab.extend(item.id) : Result<>();
   const bool superseded = earlier_claims > item.attempts + 1 || line.claimed_at > item.revision;
   if (ended.ok()) ended = end_claim(self, item, parts);
   if (ended.ok()) return require(!superseded, "two clients had a claim on one item", parts[0]);

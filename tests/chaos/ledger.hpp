@@ -52,7 +52,9 @@ enum class Event : std::uint8_t { failure, lost_claim, cancel, set_aside, no_roo
 
 struct Ledger {
   std::atomic<bool> closing;
-  std::atomic<std::uint64_t> recoveries;  ///< Times that a worker found the lock's owner dead.
+  bool streams;  ///< The round has only the calls that an end can make alone.
+  /// Times that a worker found the owner of the producers' lock dead, and that of the consumers'.
+  std::array<std::atomic<std::uint64_t>, 2> recoveries;
   std::array<std::atomic<std::uint32_t>, producers> begun;
   std::atomic<std::uint64_t> takes;
   std::atomic<std::uint64_t> acks_begun;

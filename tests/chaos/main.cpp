@@ -9,6 +9,7 @@
 #include <csignal>
 #include <thread>
 
+#include "shm/ring/layout.hpp"
 #include "verify.hpp"
 #include "workers.hpp"
 
@@ -17,7 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint64_t kills_per_round = 2000;
+constexpr std::uint64_t kills_per_round = 1000;
 constexpr unsigned hang_seconds = 120;
 
 Ledger* shared_ledger = nullptr;
@@ -26,7 +27,7 @@ struct Totals {
   std::uint64_t kills = 0;
   std::uint64_t broker_kills = 0;
   std::uint64_t stops = 0;
-  std::uint64_t in_lock = 0;
+  std::array<std::uint64_t, 2> in_lock{};
   Counts counts;
   std::array<std::uint64_t, static_cast<std::size_t>(Event::count)> events{};
 };
@@ -44,13 +45,13 @@ void die_after(std::chrono::microseconds life) {
   }
 }
 
-[[noreturn]] void work(Ledger& ledger, std::uint32_t index, std::uint64_t seed) {
+[[noreturn]] void work(Ledger& ledger, const Steps& steps, std::uint32_t index, std::uint64_t seed) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   try {
     Worker self{Tab::open("test", {.lock_timeout = 60s}).value(), ledger, index, std::mt19937_64(seed)};
     // A few live until they are killed from outside or the round ends, so that a hang would show.
     if (self.below(400) != 0) die_after(1us * (1 + self.below(self.below(8) == 0 ? 3000 : 400)));
-    while (!ledger.closing) worker_steps.at(index)(self);
+    while (!ledger.closing) steps.at(index)(self);
   } catch (const std::exception& error) {
     fmt::print(stderr, "worker {}: {}\n", index, error.what());
     ::_exit(1);
@@ -60,11 +61,12 @@ void die_after(std::chrono::microseconds life) {
 
 class Round {
  public:
-  Round(const test::Sandbox& sandbox, std::mt19937_64& random, Totals& totals)
-      : sandbox_(sandbox), random_(random), totals_(totals) {
+  Round(const test::Sandbox& sandbox, std::mt19937_64& random, Totals& totals, const Steps& steps)
+      : sandbox_(sandbox), random_(random), totals_(totals), steps_(steps) {
     void* memory = ::mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::runtime_error("cannot map the ledger");
     shared_ledger = static_cast<Ledger*>(memory);
+    shared_ledger->streams = steps != mixed_steps;
   }
   Round(const Round&) = delete;
   ~Round() {
@@ -77,8 +79,8 @@ class Round {
   void run(std::uint64_t until_kills) {
     while (totals_.kills < until_kills) {
       ::alarm(hang_seconds);
-      for (std::uint32_t index = 0; index < worker_steps.size(); ++index) {
-        if (pids_.at(index) == 0) spawn(index);
+      for (std::uint32_t index = 0; index < steps_.size(); ++index) {
+        if (pids_.at(index) == 0 && steps_.at(index) != nullptr) spawn(index);
       }
       signal_at_random();
       if (!collect(WNOHANG)) std::this_thread::sleep_for(200us);
@@ -88,7 +90,7 @@ class Round {
     shared_ledger->closing = true;
     while (collect(0)) {
     }
-    totals_.in_lock += shared_ledger->recoveries;
+    for (const std::size_t end : {0, 1}) totals_.in_lock.at(end) += shared_ledger->recoveries.at(end);
     for (std::size_t i = 0; i < totals_.events.size(); ++i)
       totals_.events.at(i) += shared_ledger->events.at(i);
     const Counts counts = verify_round(sandbox_, *shared_ledger, popped_by_dead_);
@@ -101,7 +103,7 @@ class Round {
     const std::uint64_t seed = random_();
     const pid_t pid = ::fork();
     if (pid < 0) throw std::runtime_error("cannot fork");
-    if (pid == 0) work(*shared_ledger, index, seed);
+    if (pid == 0) work(*shared_ledger, steps_, index, seed);
     pids_.at(index) = pid;
   }
 
@@ -109,7 +111,7 @@ class Round {
     const bool broker = random_() % 16 == 0;
     const std::uint64_t choice = random_() % 16;
     if (choice > 2) return;
-    const pid_t victim = broker ? sandbox_.broker_pid() : pids_.at(random_() % worker_steps.size());
+    const pid_t victim = broker ? sandbox_.broker_pid() : pids_.at(random_() % steps_.size());
     if (victim == 0) return;
     if (choice == 0) {
       ::kill(victim, SIGSTOP);
@@ -143,7 +145,8 @@ class Round {
   const test::Sandbox& sandbox_;
   std::mt19937_64& random_;
   Totals& totals_;
-  std::array<pid_t, worker_steps.size()> pids_{};
+  const Steps& steps_;
+  std::array<pid_t, std::tuple_size_v<Steps>> pids_{};
   std::set<Id> popped_by_dead_;
 };
 
@@ -156,30 +159,39 @@ int run(std::uint64_t kills, std::uint64_t seed) {
                      {"max_attempts", std::to_string(max_attempts)},
                      {"retry_backoff", "1ms"}})
       .value();
-  while (totals.kills < kills)
-    Round(sandbox, random, totals).run(std::min(kills, totals.kills + kills_per_round));
+  constexpr std::array rounds{&mixed_steps, &claiming_steps, &mixed_steps, &popping_steps};
+  for (std::size_t round = 0; totals.kills < kills; ++round) {
+    // The editor may have lowered it.
+    sandbox.open().set("max_items", std::to_string(max_items)).value();
+    Round(sandbox, random, totals, *rounds.at(round % rounds.size()))
+        .run(std::min(kills, totals.kills + kills_per_round));
+  }
   fmt::print(
-      "seed {}: {} kills ({} of the broker, at least {} inside the lock) and {} stops over {} items\n"
+      "seed {}: {} kills ({} of the broker, at least {} with the producers' lock and {} with the consumers') "
+      "and {} stops over {} items\n"
       "none lost, repeated, reordered, leaked or hung; {} went with the popper that held them\n",
-      seed, totals.kills, totals.broker_kills, totals.in_lock, totals.stops, totals.counts.parts,
-      totals.counts.lost_in_pop);
+      seed, totals.kills, totals.broker_kills, totals.in_lock[0], totals.in_lock[1], totals.stops,
+      totals.counts.parts, totals.counts.lost_in_pop);
   const auto& [failures, lost_claims, cancels, set_aside, no_room, results] = totals.events;
   fmt::print(
       "{} calls of fail, {} lost claims, {} cancels, {} items set aside, {} pushes with no room, {} "
       "results\n",
       failures, lost_claims, cancels, set_aside, no_room, results);
-  if (totals.in_lock != 0 && totals.counts.parts != 0) return 0;
-  fmt::print(stderr, "no kill landed inside the lock, so this shows nothing; ask for more\n");
+  if (totals.in_lock[0] != 0 && totals.in_lock[1] != 0 && totals.counts.parts != 0) return 0;
+  fmt::print(stderr, "no kill landed inside one of the locks, so this shows nothing; ask for more\n");
   return 1;
 }
 
 }  // namespace
 }  // namespace tabq::chaos
 
-// The linker sends the library's calls here, to count the deaths inside the lock.
+// The linker sends the library's calls here, to count the deaths inside each lock.
 extern "C" int __real_pthread_mutex_consistent(pthread_mutex_t* mutex);
 extern "C" int __wrap_pthread_mutex_consistent(pthread_mutex_t* mutex) {
-  if (tabq::chaos::shared_ledger != nullptr) ++tabq::chaos::shared_ledger->recoveries;
+  namespace ring = tabq::ring;
+  const bool consumers =
+      reinterpret_cast<std::uintptr_t>(mutex) % ring::page_bytes == offsetof(ring::Header, consumers);
+  if (tabq::chaos::shared_ledger != nullptr) ++tabq::chaos::shared_ledger->recoveries.at(consumers ? 1 : 0);
   return __real_pthread_mutex_consistent(mutex);
 }
 

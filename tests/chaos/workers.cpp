@@ -8,11 +8,15 @@ namespace {
 /// The editor lowers max_items to this now and then, so that producers must wait. Any batch fits.
 constexpr std::size_t few_items = 16;
 
-std::size_t random_size(Worker& self) { return self.below(self.below(32) == 0 ? 70'000 : 400); }
+std::size_t random_size(Worker& self) {
+  if (self.ledger.streams) return 200 + self.below(self.below(64) == 0 ? 9000 : 100);
+  return self.below(self.below(32) == 0 ? 70'000 : 400);
+}
 
 /// Returns the first id, or 0 if there was no room.
 Id push_some(Worker& self, const std::vector<std::string>& texts, Part first) {
-  if (texts.size() > 1 && self.below(2) == 0) {
+  if (self.ledger.streams && texts.size() == 1) return self.tab.push(texts[0]).value();
+  if (texts.size() > 1 && (self.ledger.streams || self.below(2) == 0)) {
     return self.tab.push_batch(std::vector<std::string_view>(texts.begin(), texts.end())).value();
   }
   if (texts.size() > 1 || self.below(8) == 0) {

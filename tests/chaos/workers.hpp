@@ -12,7 +12,7 @@ inline constexpr Millis poll_timeout{1};
 struct Worker {
   Tab tab;
   Ledger& ledger;
-  std::uint32_t index;  ///< In `worker_steps`. The producers come first.
+  std::uint32_t index;  ///< In the round's Steps. The producers come first.
   std::mt19937_64 random;
 
   std::uint64_t below(std::uint64_t bound) { return random() % bound; }
@@ -39,9 +39,14 @@ void read(Worker& self);
 void cancel(Worker& self);
 void await_result(Worker& self);
 
+using Steps = std::array<void (*)(Worker&), 11>;
+static_assert(std::tuple_size_v<Steps> <= most_workers);
+
 /// There is one editor, so that no merge comes between its reading of an item and its removal.
-inline constexpr std::array worker_steps{produce, produce, produce, pop,    pop,         claim,
-                                         claim,   edit,    read,    cancel, await_result};
-static_assert(worker_steps.size() <= most_workers);
+inline constexpr Steps mixed_steps{produce, produce, produce, pop,    pop,         claim,
+                                   claim,   edit,    read,    cancel, await_result};
+// Null stands for no worker.
+inline constexpr Steps popping_steps{produce, produce, produce, pop, pop};
+inline constexpr Steps claiming_steps{produce, produce, produce, claim, claim};
 
 }  // namespace tabq::chaos

@@ -1,5 +1,5 @@
 /// The ranges of acked ids, compared with a plain list of all acks.
-#include "shm/jobs/acks.hpp"
+#include "shm/queue/acks.hpp"
 
 #include <gtest/gtest.h>
 
@@ -29,7 +29,7 @@ class AckRanges : public testing::Test {
     for (std::size_t nth = 0; nth < order.size() && !HasFailure(); ++nth) {
       const bool logged = logged_one_in != 0 && random() % logged_one_in == 0;
       acked.emplace(order[nth], logged);
-      queue::record_ack(t, order[nth], logged);
+      queue::record_acks(t, order[nth], order[nth] + 1, logged);
       t.commit();
       expect_known(order[nth]);
       if (nth >= 999) expect_known(order[nth - 999]);
@@ -110,7 +110,7 @@ TEST_F(AckRanges, CloseUpWhenTheGapsAreAckedFromTheTop) {
 
 TEST_F(AckRanges, HoldTheHighestId) {
   constexpr Id highest = (Id{1} << 53) - 1;
-  for (const Id id : {highest, highest - 1}) queue::record_ack(t, id, true);
+  for (const Id id : {highest, highest - 1}) queue::record_acks(t, id, id + 1, true);
   t.commit();
   EXPECT_EQ(acked_in(queue::acks_since(t, 0).ranges), (Acked{{highest - 1, true}, {highest, true}}));
 }

@@ -28,7 +28,9 @@ inline void copy_as_if_killed(const ring::Segment& from, ring::Segment& to) {
     fail_errno("grow", "a copy");
   constexpr std::size_t start = sizeof(ring::Identity);
   std::memcpy(to.base() + start, from.base() + start, size - start);
-  if (ring::lock_owner(to) != 0) to.header().mutex.__data.__lock = FUTEX_OWNER_DIED;
+  for (ring::End* end : {&to.header().producers, &to.header().consumers}) {
+    if (ring::lock_word(end->mutex) != 0) end->mutex.__data.__lock = FUTEX_OWNER_DIED;
+  }
 }
 
 }  // namespace tabq::test

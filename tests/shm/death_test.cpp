@@ -33,7 +33,7 @@ using ring::Segment;
 
 /// What the next client finds.
 struct Recovered {
-  /// The futex values as a sleeper reads them, before anyone has taken the lock.
+  /// The futexes' counts as a sleeper reads them, before anyone has taken the lock.
   u32 work_futex;
   u32 change_futex;
   std::string at_once;
@@ -41,7 +41,8 @@ struct Recovered {
 };
 
 Recovered look_at(Segment& segment) {
-  Recovered found{segment.header().work.value, segment.header().change.value};
+  const ring::Header& h = segment.header();
+  Recovered found{ring::count_of(h, h.work), ring::change_count(h)};
   queue::Txn t(segment, ring::broker_slot);
   found.at_once = observe(t);
   queue::reap(t);
@@ -62,6 +63,8 @@ constexpr std::array job_ops{Op::fits,          Op::fail,    Op::extend,     Op:
 
 class Death : public testing::Test {
  protected:
+  Death() { rig.slot_bytes = ring::line_bytes; }
+
   void prepare(const Call& call) { ASSERT_FALSE(rig.perform(call).starts_with("refused")) << text(call); }
 
   void die_throughout(const std::vector<Call>& calls) {
@@ -91,7 +94,7 @@ class Death : public testing::Test {
     const auto hook = [&] {
       if (HasFailure()) return;
       // The death just before a commit leaves the most to roll back.
-      const bool committed = std::exchange(logged, h.undo[0].count + h.undo[1].count) > 0 && logged == 0;
+      const bool committed = std::exchange(logged, h.undo.count) > 0 && logged == 0;
       if (committed) die_recovering(*previous_, deaths.back().at_once);
       copy_as_if_killed(*rig.segment, *previous_);
       auto found = attempt([&] { return recovered(*rig.segment); });
@@ -123,16 +126,16 @@ class Death : public testing::Test {
   std::size_t deaths_in_rollback = 0;
   std::size_t deaths_in_bulk_change = 0;
 
- private:
   Recovered recovered(const Segment& of) {
     copy_as_if_killed(of, *scratch_);
     return look_at(*scratch_);
   }
 
+ private:
   /// Kills the next client too, at each store of its rollback and of the BulkChange that it finishes.
   void die_recovering(Segment& left, const std::string& expected) {
     const auto hook = [&] {
-      const bool rolling_back = left.header().mutex.__data.__owner == INT_MAX;
+      const bool rolling_back = left.header().undo.count != 0 && queue::root_of(left).bulk.steps == 0;
       ++(rolling_back ? deaths_in_rollback : deaths_in_bulk_change);
       auto found = attempt([&] { return recovered(left).at_once; });
       if (HasFailure()) return;
@@ -378,9 +381,96 @@ TEST_F(Death, AtEachStepOfAWorker) {
   EXPECT_EQ(q.nodes, 0U);
 }
 
-TEST_F(Death, OnTheFastPath) {
+TEST_F(Death, AtEitherEnd) {
+  rig.reserves_for_claims = true;
+  for (const Call& call : std::vector<Call>{{Op::join}, {Op::batch, 0, {}, std::vector(2, spec(10))}})
+    prepare(call);
+  // clang-format off
+  die_throughout({
+      {Op::push, 0, {}, {spec(10)}},
+      {Op::push, 0, {}, {spec(10)}},
+      {Op::push, 0, {}, {spec(100)}},
+      {Op::batch, 0, {}, {spec(10), spec(100), spec(9000), spec(10)}},
+      {Op::pop, 0, {}, {}, 1},
+      {Op::pop, 0, {}, {}, 2},
+      {Op::claim},
+      {Op::claim, 0, {}, {}, 500},
+      {Op::claim},
+      {Op::claim},
+      {Op::ack, 0, {6}},
+  });
+  // clang-format on
+  EXPECT_EQ(rig.made_alone, (std::map<Op, std::size_t>{
+                                {Op::push, 3}, {Op::batch, 1}, {Op::pop, 3}, {Op::claim, 4}, {Op::ack, 1}}));
+  // This begins with a fold, which has acks to record and claims to give nodes.
+  ASSERT_NE(q.end_claims.in_use, 0U);
+  die_throughout({{Op::pause}});
+  EXPECT_EQ(q.claimed, 3U);
+}
+
+TEST_F(Death, WhileTheProducersSweepAndAddAPageAlone) {
+  rig.slot_bytes = 0;
+  for (int page = 0; page < 3; ++page) {
+    while (h.tail + h.producers.progress.load().items < (page + 1U) * ring::fifo_page_entries) {
+      prepare({Op::push, 0, {}, {spec(10)}});
+      prepare({Op::pop, 0, {}, {}, 1});
+    }
+    const Revision folded = h.revision;
+    die_throughout({{Op::push, 0, {}, {spec(10)}}});
+    EXPECT_EQ(h.revision, folded);
+    prepare({Op::pop, 0, {}, {}, 1});
+  }
+}
+
+/// A producer dies at each of its stores. A consumer then goes on, and dies at each of its own.
+TEST_F(Death, AtBothEndsAtOnce) {
+  using Work = std::function<void(Segment&)>;
+  prepare({Op::join});
+  prepare({Op::batch, 0, {}, {spec(10)}});
+  const u32 slot = [&] {
+    queue::Txn t = rig.lock();
+    queue::add_claim_reserve(t);
+    return t.slot;
+  }();
   prepare({Op::push, 0, {}, {spec(10)}});
-  die_throughout({{Op::push, 0, {}, {spec(10)}}, {Op::pop, 0, {}, {}, 2}});
+  const std::string large(100, 'l');
+  const std::vector<Work> pushes{
+      [](Segment& on) { EXPECT_NE(push_alone(on, "in its slot"), 0U); },
+      [&](Segment& on) { EXPECT_NE(push_alone(on, std::vector<std::string_view>{large, "b"}), 0U); }};
+  // Each makes a number of calls, and the third and later ones reach what is being pushed.
+  Item item;
+  const std::vector<std::function<void(Segment&, int)>> takes{
+      [&](Segment& on, int calls) {
+        while (calls-- > 0) pop_alone(on, {&item, 1});
+      },
+      [&](Segment& on, int calls) {
+        for (int call = 0; call < calls; ++call)
+          (void)(call % 3 == 2 ? ack_alone(on, slot, item.id) : claim_alone(on, slot, item));
+      }};
+  constexpr int calls = 6;
+
+  const auto live = nameless_segment();
+  const auto producer_dead = nameless_segment();
+  for (const Work& push : pushes) {
+    for (const auto& take : takes) {
+      std::set<std::string> possible;
+      for (int state = 0; state < 2 * (calls + 1); ++state) {
+        copy_as_if_killed(*rig.segment, *live);
+        if (state % 2 != 0) push(*live);
+        take(*live, state / 2);
+        possible.insert(recovered(*live).at_once);
+      }
+      std::set<std::string> found;
+      const auto consumer_dies = [&] { found.insert(recovered(*producer_dead).at_once); };
+      const auto producer_dies = [&] {
+        copy_as_if_killed(*live, *producer_dead);
+        with_hook(consumer_dies, [&] { take(*producer_dead, calls); });
+      };
+      copy_as_if_killed(*rig.segment, *live);
+      with_hook(producer_dies, [&] { push(*live); });
+      EXPECT_EQ(found, possible);
+    }
+  }
 }
 
 TEST_F(Death, WhileDueItemsBecomeReady) {

@@ -195,7 +195,8 @@ TEST_F(Jobs, AFullTabCountsWhatIsSetAsideAndStillKnowsItsKeys) {
   const ItemSpec keyed{"job", {.key = "k"}};
   rig.perform({Op::add, 0, {}, {keyed}});
   call(queue::take_back, claim(), true);
-  EXPECT_TRUE(refuses(Code::full, "max_items is 1, with 1 set aside", queue::push_small, "job"));
+  EXPECT_TRUE(refuses(Code::full, "max_items is 1, with 1 set aside", queue::push_small,
+                      std::array<std::string_view, 1>{"job"}));
   EXPECT_EQ(rig.perform({Op::replace, 0, {}, {{"job"}}}), refusal(Code::full));
   EXPECT_EQ(rig.perform({Op::fits, 0, {}, {keyed}}), "yes");
   EXPECT_EQ(rig.perform({Op::add, 0, {}, {keyed}}), "1 ");

@@ -38,6 +38,28 @@ class Planner {
     return {call(kind < 160 ? common[below(common.size())] : static_cast<Op>(below(op_names.size())))};
   }
 
+  /// A run of the calls that the ends can make alone, and then one that may be any other.
+  std::vector<Call> plan_stream() {
+    std::vector<Call> calls;
+    const Op take = below(3) == 0 ? Op::pop : Op::claim;
+    for (std::size_t left = below(40); left > 0; --left) {
+      Call made = call(one_of({Op::push, Op::batch, take, take, take}));
+      if (below(8) != 0) {
+        for (ItemSpec& spec : made.items) spec.data.resize(std::min(spec.data.size(), 1 + below(300)));
+      }
+      calls.push_back(made);
+      if (take == Op::claim && below(8) != 0) calls.push_back({Op::ack, made.client, {a_claim}});
+      if (below(40) == 0) calls.push_back(call(Op::wait));
+    }
+    calls.push_back(call(below(2) == 0 ? Op::capture : static_cast<Op>(below(op_names.size()))));
+    // These would keep the ends from working alone for the rest of the run.
+    if (below(2) == 0) calls.insert(calls.end(), {{Op::clear}, {Op::leave, below(client_count)}});
+    return calls;
+  }
+
+  /// Stands for an item that the client has claimed by the time of the call.
+  static constexpr Id a_claim = ~Id{0};
+
  private:
   std::size_t below(std::size_t bound) { return random_() % bound; }
 
@@ -188,6 +210,8 @@ struct Reached {
   int evictions = 0;
   int respreads = 0;
   int deferred = 0;
+  int unfolded = 0;  ///< Calls after which the next began with no fold.
+  std::map<Op, std::size_t> made_alone;
   std::set<Op> accepted;
   std::map<std::string, int> events;  ///< The sums of Model::events.
 };
@@ -206,27 +230,51 @@ void agree(std::string_view what, const std::string& real, const std::string& ex
                                            real.substr(line, 300), expected.substr(line, 300)));
 }
 
-Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
+Id some_claim(const Model& model, std::size_t client, Step step) {
+  std::vector<Id> ids;
+  for (const Model::Entry& item : model.items) {
+    if (item.claimer == client) ids.push_back(item.id);
+  }
+  return ids.empty() ? model.next_id : ids[step % 4 == 0 ? 0 : ids.size() - 1];
+}
+
+Trial run(unsigned long seed, const std::vector<Step>& steps, Reached& reached) {
+  // Half of the runs start just before the FIFO's page table wraps around.
+  const Id first_id = seed % 2 == 0 ? 1 : Id{ring::fifo_pages} * ring::fifo_page_entries - 40;
+  const bool streams = seed % 24 > 16;
   Trial result;
   const Result<> ended = attempt([&] {
     Rig rig(first_id);
+    rig.slot_bytes = seed % 3 == 0 ? 0 : 4 * ring::line_bytes;
+    rig.reserves_for_claims = true;
     Model model(first_id, [&](Id id) { return Time(Millis(queue::get(rig.lock(), id).due_ms)); });
     const ring::Header& h = rig.segment->header();
     const queue::Root& q = queue::root_of(*rig.segment);
     std::vector<Revision> revisions{h.revision};
     for (const Step step : steps) {
-      for (const Call& call : Planner(step, model, revisions).plan()) {
+      Planner planner(step, model, revisions);
+      for (Call call : streams&& step % 4 == 0 ? planner.plan_stream() : planner.plan()) {
+        if (call.ids == std::vector{Planner::a_claim}) call.ids = {some_claim(model, call.client, step)};
         result.calls += text(call) + "\n";
-        const Revision revision = h.revision;
+        const Revision revision = rig.revision();
         const Id page = h.tail / ring::fifo_page_entries;
         const u64 nodes = q.nodes;
+        const Revision folded = h.revision;
         const std::string answer = rig.perform(call);
         agree("the answer", answer, model.perform(call, revision));
         if (call.op == Op::undo && !model.adopt_order(rig.order()))
           fail(Code::damaged, "an undo moved other items");
-        agree("the tab", rig.observe(), model.observe());
-        agree("the revision", h.revision > revision ? "risen" : "stayed", model.changed ? "risen" : "stayed");
-        if (model.changed) revisions.push_back(h.revision);
+        // To observe is to fold, so let the ends' progress build up.
+        const Revision expected = rig.revision();
+        if (streams && h.revision == folded && expected != folded && call.op != Op::capture) {
+          ++reached.unfolded;
+        } else {
+          agree("the tab", rig.observe(), model.observe());
+          agree("the folded revision", h.revision >= expected ? "as derived" : "lower", "as derived");
+        }
+        agree("the revision", rig.revision() > revision ? "risen" : "stayed",
+              model.changed ? "risen" : "stayed");
+        if (model.changed) revisions.push_back(rig.revision());
 
         reached.new_pages += h.tail / ring::fifo_page_entries != page ? 1 : 0;
         reached.gaps += h.gaps != 0 ? 1 : 0;
@@ -236,6 +284,7 @@ Trial run(Id first_id, const std::vector<Step>& steps, Reached& reached) {
         if (!answer.starts_with("refused")) reached.accepted.insert(call.op);
       }
     }
+    for (const auto& [op, count] : rig.made_alone) reached.made_alone[op] += count;
     for (const auto& [event, count] : model.events) reached.events[event] += count;
   });
   if (!ended.ok()) result.fault = ended.error().message;
@@ -263,16 +312,14 @@ unsigned long from_environment(const char* name, unsigned long otherwise) {
 
 TEST(Model, AgreesWithTheQueueAfterEveryCall) {
   const unsigned long only = from_environment("TABQ_TEST_SEED", 0);
-  const unsigned long last = only != 0 ? only : from_environment("TABQ_TEST_SEEDS", 16);
+  const unsigned long last = only != 0 ? only : from_environment("TABQ_TEST_SEEDS", 24);
   Reached reached;
   for (unsigned long seed = std::max(only, 1UL); seed <= last; ++seed) {
     std::vector<Step> steps(steps_per_seed);
     std::generate(steps.begin(), steps.end(), std::mt19937(seed));
-    // Half of the runs start just before the FIFO's page table wraps around.
-    const Id first_id = seed % 2 == 0 ? 1 : Id{ring::fifo_pages} * ring::fifo_page_entries - 40;
-    if (run(first_id, steps, reached).fault.empty()) continue;
-    const auto fails = [&](const auto& fewer) { return !run(first_id, fewer, reached).fault.empty(); };
-    const Trial shortest = run(first_id, shorten(steps, fails), reached);
+    if (run(seed, steps, reached).fault.empty()) continue;
+    const auto fails = [&](const auto& fewer) { return !run(seed, fewer, reached).fault.empty(); };
+    const Trial shortest = run(seed, shorten(steps, fails), reached);
     FAIL() << "TABQ_TEST_SEED=" << seed << ", shortened to\n" << shortest.calls << shortest.fault;
   }
   if (only != 0) return;
@@ -281,6 +328,9 @@ TEST(Model, AgreesWithTheQueueAfterEveryCall) {
   EXPECT_GT(reached.evictions, 0);
   EXPECT_GT(reached.respreads, 0);
   EXPECT_GT(reached.deferred, 0);
+  EXPECT_GT(reached.unfolded, 1000);
+  for (const Op op : {Op::push, Op::batch, Op::pop, Op::claim, Op::ack})
+    EXPECT_GT(reached.made_alone[op], 100U) << name(op);
   EXPECT_EQ(reached.accepted.size(), op_names.size());
   for (const char* event : {"a back-off doubled", "a job was set aside as error",
                             "a job was set aside as exited", "a job was set aside as interrupted",

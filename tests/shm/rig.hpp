@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <deque>
+#include <map>
 
 #include "base/os/proc.hpp"
 #include "base/text/fail.hpp"
@@ -13,7 +14,6 @@
 #include "shm/jobs/results.hpp"
 #include "shm/queue/consume.hpp"
 #include "shm/queue/edit.hpp"
-#include "shm/queue/fast_path.hpp"
 #include "shm/queue/removal.hpp"
 #include "shm/tab/checker.hpp"
 #include "shm/tab/clients.hpp"
@@ -23,6 +23,7 @@
 #include "shm/turns/settings.hpp"
 #include "shm/turns/status.hpp"
 #include "support/clock.hpp"
+#include "support/ends.hpp"
 
 namespace tabq::test {
 
@@ -70,9 +71,13 @@ class Rig {
     try {
       Client& client = clients_.at(call.client);
       if (call.op == Op::leave || call.op == Op::die) return replace(client, call.op == Op::die);
-      const bool produces = call.op <= Op::publish;
-      queue::Txn t(*segment, client.slot, produces ? ring::Role::producer : ring::Role::other);
-      std::string result = produces ? produce(t, client, call) : operate(t, client, call);
+      if (call.op == Op::pop) return pop(client, call.number);
+      if (const auto result = at_an_end(client, call)) {
+        ++made_alone[call.op];
+        return *result;
+      }
+      queue::Txn t(*segment, client.slot);
+      std::string result = call.op <= Op::publish ? produce(t, client, call) : operate(t, client, call);
       if (t.uncommitted()) fail(Code::system, "the call did not commit");
       if (t.q.agent.owner != 0) queue::update_hold(t);
       return result;
@@ -110,7 +115,20 @@ class Rig {
   /// Locks the tab as that client.
   [[nodiscard]] queue::Txn lock(std::size_t client = 0) const { return {*segment, clients_.at(client).slot}; }
 
+  /// The revision that a fold would give.
+  [[nodiscard]] Revision revision() const {
+    const ring::Header& h = segment->header();
+    const queue::EndClaims& claims = queue::root_of(*segment).end_claims;
+    const u32 taken = h.consumers.progress.load().items;
+    const u64 open = queue::EndClaims::most - std::ranges::count(claims.ids, 0);
+    return h.revision + h.producers.progress.load().items + taken + (claims.in_use != 0 ? taken - open : 0);
+  }
+
   const std::unique_ptr<ring::Segment> segment;
+  std::map<Op, std::size_t> made_alone;  ///< How many calls took only one lock.
+  // These give a short sequence what a tab gets only after a steady stream of items.
+  u32 slot_bytes = 0;  ///< If set, the size of the slots in a page that a push begins.
+  bool reserves_for_claims = false;
 
  private:
   struct Pin {
@@ -164,13 +182,44 @@ class Rig {
     return text(std::vector{id.value()});
   }
 
-  static std::string produce(queue::Txn& t, Client& client, const Call& call) {
-    if (call.op == Op::push && call.items[0].data.size() <= queue::locked_copy_bytes) {
-      const std::string& data = call.items[0].data;
-      const bool fits = !data.empty() && data.size() <= ring::pool::small_bytes;
-      const Id id = fits ? queue::push_fast(t, data.data(), data.size(), 0) : 0;
-      return text(std::vector{id != 0 ? id : queue::push_small(t, data)});
+  static std::vector<std::string_view> data_of(const Call& call) {
+    std::vector<std::string_view> batch;
+    for (const ItemSpec& spec : call.items) batch.emplace_back(spec.data);
+    return batch;
+  }
+
+  static std::string ids_text(Id first, std::size_t count) {
+    std::vector<Id> ids;
+    while (ids.size() < count) ids.push_back(first + ids.size());
+    return text(ids);
+  }
+
+  /// Makes the call with only one end's lock, if a client would and the end does not decline.
+  std::optional<std::string> at_an_end(const Client& client, const Call& call) const {
+    ring::Header& h = segment->header();
+    const queue::Root& q = queue::root_of(h);
+    if (call.op == Op::push || call.op == Op::batch) {
+      if (slot_bytes != 0 && ring::fifo::page_of(h, h.tail + h.producers.progress.load().items) == 0) {
+        queue::Txn t(*segment, client.slot);
+        queue::prepare_ids(t, 1, slot_bytes);
+      }
+      if (const Id first = push_alone(*segment, data_of(call))) return ids_text(first, call.items.size());
+    } else if (call.op == Op::claim && q.client[client.slot].consumer != 0) {
+      if (reserves_for_claims && q.end_claims.reserve == 0) {
+        queue::Txn t(*segment, client.slot);
+        queue::add_claim_reserve(t);
+      }
+      if (Item item; claim_alone(*segment, client.slot, item, Millis(call.number))) return text(item);
+    } else if (call.op == Op::ack && call.items.empty() && ack_alone(*segment, client.slot, call.ids.at(0))) {
+      return "yes";
     }
+    return std::nullopt;
+  }
+
+  static std::string produce(queue::Txn& t, Client& client, const Call& call) {
+    if (const Id first =
+            call.op == Op::push || call.op == Op::batch ? queue::push_small(t, data_of(call)) : 0)
+      return ids_text(first, call.items.size());
     if (call.op == Op::borrow || call.op == Op::publish) {
       const std::string& data = call.items[0].data;
       const queue::Pinned loan = queue::borrow(t, data.size());
@@ -180,16 +229,7 @@ class Rig {
       return "";
     }
     std::vector<NewItem> items;
-    std::vector<std::string_view> batch;
-    for (const ItemSpec& spec : call.items) {
-      items.push_back({spec.data, spec.options});
-      batch.emplace_back(spec.data);
-    }
-    if (const Id first = call.op == Op::batch ? queue::push_small_batch(t, batch) : 0) {
-      std::vector<Id> ids;
-      while (ids.size() < batch.size()) ids.push_back(first + ids.size());
-      return text(ids);
-    }
+    for (const ItemSpec& spec : call.items) items.push_back({spec.data, spec.options});
     queue::Stage stage(items);
     if (call.op == Op::fits) return stage.fits(t) ? "yes" : "no";
     while (stage.allocate(t)) {
@@ -208,14 +248,18 @@ class Rig {
     return taken.any ? text(item) : "";
   }
 
-  static std::string pop(queue::Txn& t, std::size_t most) {
+  std::string pop(const Client& client, std::size_t most) {
     std::string all;
     std::vector<Item> items(most);
     while (most > 0) {
-      const std::size_t plain = queue::pop_fast<true>(t, items.data(), most);
+      const std::size_t plain = pop_alone(*segment, {items.data(), most});
       for (std::size_t i = 0; i < plain; ++i) all += text(items[i]);
-      if (plain == 0) all += received(t, queue::pop(t, items[0]), items[0]);
+      made_alone[Op::pop] += plain;
       most -= std::max<std::size_t>(plain, 1);
+      if (plain != 0) continue;
+      queue::Txn t(*segment, client.slot);
+      all += received(t, queue::pop(t, items[0]), items[0]);
+      if (t.q.agent.owner != 0) queue::update_hold(t);
     }
     return all;
   }
@@ -251,7 +295,6 @@ class Rig {
     Item item;
     // clang-format off
     switch (call.op) {
-      case Op::pop: return pop(t, call.number);
       case Op::join: queue::join_consumers(t, program_of(call.client)); break;
       case Op::claim:
         queue::join_consumers(t, program_of(call.client));

@@ -20,8 +20,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.agrona.DirectBuffer;
+import org.agrona.concurrent.SleepingIdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 
+// The driver opens the window, and needs a core to do so. So in a stream, a side that must wait yields.
 public final class AeronPeer implements FragmentHandler {
   static final long WARM_UP_NS = 3_000_000_000L;
   // Half of a term may be in flight.
@@ -61,7 +63,6 @@ public final class AeronPeer implements FragmentHandler {
     out.putInt(LATENCY_NS, latencyNs);
     out.putInt(LAST, last ? 1 : 0);
     out.putLong(trailer, nextOut++);
-    // The driver opens the window, and needs a core to do so.
     while (publication.offer(out, 0, sent.length) < 0) Thread.yield();
   }
 
@@ -82,6 +83,7 @@ public final class AeronPeer implements FragmentHandler {
     for (; ; ) {
       int count = image.poll(this, most);
       if (count != 0) return count;
+      if (!timed) Thread.yield();
     }
   }
 
@@ -168,6 +170,8 @@ public final class AeronPeer implements FragmentHandler {
     MediaDriver.launch(new MediaDriver.Context()
         .aeronDirectoryName(arguments[1])
         .threadingMode(ThreadingMode.SHARED)
+        // The default sleeps for up to 1 ms, which halves the rate. One that never sleeps needs a third core.
+        .sharedIdleStrategy(new SleepingIdleStrategy(100_000))
         .termBufferSparseFile(false)
         .ipcTermBufferLength(TERM_BYTES)
         .ipcPublicationTermWindowLength(TERM_BYTES / 2)

@@ -1,6 +1,7 @@
 /// The calls that end or extend a claim, and those that wait for its result.
 #include "clients/cpp/handle.hpp"
 #include "dependency_follower.hpp"
+#include "shm/ends/pop_end.hpp"
 #include "shm/jobs/claims.hpp"
 #include "shm/jobs/results.hpp"
 #include "shm/turns/owner.hpp"
@@ -11,15 +12,30 @@ namespace tabq {
 using client::call;
 using queue::Txn;
 
-Result<bool> Tab::ack(Id id, std::optional<std::string_view> result) {
+namespace {
+
+[[gnu::noinline]] bool ack_with_both_locks(client::Handle& handle, Id id,
+                                           std::optional<std::string_view> result) {
+  bool has_dependents = false;
+  const bool acked = handle.run([&](Txn& t) {
+    has_dependents = client::has_unfollowed_dependents(t);
+    return queue::ack(t, id, result);
+  });
+  if (acked && has_dependents) client::DependencyFollower::update(handle);
+  return acked;
+}
+
+}  // namespace
+
+[[gnu::flatten]] Result<bool> Tab::ack(Id id, std::optional<std::string_view> result) {
   return attempt([&] {
-    bool has_dependents = false;
-    const bool acked = handle_->run([&](Txn& t) {
-      has_dependents = client::has_unfollowed_dependents(t);
-      return queue::ack(t, id, result);
-    });
-    if (acked && has_dependents) client::DependencyFollower::update(*handle_);
-    return acked;
+    const auto at_end = [&](client::Attachment& on) {
+      ring::EndLock lock(*on.segment, on.h.consumers);
+      const bool acked = queue::ack_at_end(lock, on.slot, id);
+      if (acked) on.note_change(lock);
+      return acked;
+    };
+    return (!result && handle_->attached(at_end)) || ack_with_both_locks(*handle_, id, result);
   });
 }
 

@@ -13,7 +13,9 @@
 #include "shm/jobs/claims.hpp"
 #include "shm/jobs/results.hpp"
 #include "shm/queue/edit.hpp"
+#include "shm/turns/owner.hpp"
 #include "shm/turns/settings.hpp"
+#include "support/ends.hpp"
 #include "workload.hpp"
 
 namespace tabq::test {
@@ -86,6 +88,12 @@ class JournaledTab {
     begin(image);
   }
 
+  void note_state() {
+    const std::string now = describe(*segment);
+    const std::string& first = states.emplace(segment->header().revision, now).first->second;
+    ASSERT_EQ(first, now) << "a change with no new revision would never be captured";
+  }
+
   std::string file() { return disk.read(path, 0, UINT64_MAX); }
 
   FakeDisk disk;
@@ -105,12 +113,6 @@ class JournaledTab {
     workload.emplace(*segment, random());
     journal.emplace(disk, path, *segment);
     note_state();
-  }
-
-  void note_state() {
-    const std::string now = describe(*segment);
-    const std::string& first = states.emplace(segment->header().revision, now).first->second;
-    ASSERT_EQ(first, now) << "a change with no new revision would never be captured";
   }
 
   static bool wrote(const std::function<void()>& write) {
@@ -145,6 +147,56 @@ TEST(PowerLoss, AtEveryStepKeepsAllThatWasSyncedAndInventsNothing) {
     EXPECT_EQ(tab.disk.file_count(), 1);
   }
   EXPECT_EQ(kinds.size(), Workload::kinds);
+}
+
+TEST(PowerLoss, KeepsWhatTheEndsDidAlone) {
+  JournaledTab tab(1);
+  const u32 slot = queue::root_of(*tab.segment).agent.owner;
+  tab.disk.before_step = [&](Step, const std::string&) { return tab.check_all_cuts(), 0; };
+  {
+    queue::Txn t(*tab.segment, slot);
+    queue::end_run(t);
+    queue::add_claim_reserve(t);
+  }
+  for (int round = 0; round < 12 && !HasFailure(); ++round) {
+    {
+      queue::Txn t(*tab.segment, slot);
+      queue::push_small(t, std::array<std::string_view, 1>{"the first change after a capture"});
+    }
+    Item item;
+    for (int i = 0; i < 150; ++i) {
+      ASSERT_NE(
+          push_alone(*tab.segment, std::string(i % 50 == 0 ? 900 : 90, static_cast<char>(tab.random()))), 0U);
+      if (i % 8 == 0) continue;
+      ASSERT_TRUE(round % 2 == 0 ? pop_alone(*tab.segment, {&item, 1}) == 1
+                                 : claim_alone(*tab.segment, slot, item));
+      ASSERT_TRUE(round % 2 == 0 || i % 50 == 1 || ack_alone(*tab.segment, slot, item.id));
+    }
+    EXPECT_TRUE(tab.journal->has_unsynced_changes());
+    tab.note_state();
+    round % 5 == 4 ? tab.journal->compact() : tab.journal->capture();
+    tab.check_all_cuts();
+  }
+}
+
+TEST(Backlog, CountsWhatTheEndsHaveNotFolded) {
+  JournaledTab tab(1);
+  const std::string data(256, 'x');
+  const auto push = [&](int count) {
+    {
+      queue::Txn t(*tab.segment, queue::root_of(*tab.segment).agent.owner);
+      if (t.q.agent.owner != 0) queue::end_run(t);
+      queue::push_small(t, std::array<std::string_view, 1>{data});
+    }
+    while (--count > 0) ASSERT_NE(push_alone(*tab.segment, data), 0U);
+  };
+  tab.journal->capture();
+  push(2000);
+  EXPECT_GT(tab.journal->backlog_bytes(), 2000 * data.size());
+  EXPECT_TRUE(tab.journal->is_mostly_backlog());
+  tab.journal->capture();
+  push(100);
+  EXPECT_FALSE(tab.journal->is_mostly_backlog());
 }
 
 TEST(PowerLoss, InABatchOfManyWrites) {

@@ -243,7 +243,7 @@ void Workload::change(Txn& t, std::size_t kind) {
   Item item;
   switch (kind) {
     case push_plain:
-      return void(queue::push_small(t, small));
+      return void(queue::push_small(t, std::array<std::string_view, 1>{small}));
     case push_many:
       return void(
           add(t, std::array{NewItem{data}, NewItem{small, {.attributes = {{"by", small}}}}, NewItem{}}));

@@ -27,7 +27,7 @@ TEST(ThreadsBroker, OnlyAnIdleTabIsDeactivatedAndOnlyUntilItIsUsed) {
   }
   {
     queue::Txn t(*tabs.open("unwritten", true)->segment, ring::broker_slot);
-    queue::push_small(t, "an item");
+    queue::push_small(t, std::array<std::string_view, 1>{"an item"});
   }
   tabs.open("opened", true);
   const auto notified = tabs.open("notified", true);

@@ -56,7 +56,7 @@ def normalized(value, name=None):
     if name == "added_at":
         assert abs(value / 1000 - time.time()) < 600
         return None
-    if name in ("pid", "owner_pid", "program", "changes"):
+    if name in ("pid", "owner_pid", "program", "changes", "revision"):
         return bool(value)
     return re.sub(r"(\S{1,32} \()?pid \d+", "pid", value) if isinstance(value, str) else value
 

@@ -1,4 +1,4 @@
-tabq_test(client_test SOURCES jobs_test.cpp processes_test.cpp queue_test.cpp reads_test.cpp turns_test.cpp
+tabq_test(client_test SOURCES ends_test.cpp jobs_test.cpp processes_test.cpp queue_test.cpp reads_test.cpp turns_test.cpp
           unattended_test.cpp workers_test.cpp
           LIBRARIES tabq_test_support)
 # Only the quick lock can tell who its owner is. tests/broker/test_plain_lock.py has a stopped one.

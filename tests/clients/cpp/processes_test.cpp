@@ -142,7 +142,7 @@ TEST_F(Processes, ASleeperGetsTheItemOfAWriterKilledBeforeItsWakeUp) {
   sandbox.ban_broker();  // The broker would take the lock, and so wake the sleeper itself.
   Child writer([&] {
     queue::Txn t(*segment, ring::broker_slot);
-    queue::push_small(t, "committed");
+    queue::push_small(t, std::array<std::string_view, 1>{"committed"});
     ::raise(SIGKILL);
   });
   EXPECT_EQ(writer.wait(), 128 + SIGKILL);

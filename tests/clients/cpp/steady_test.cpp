@@ -96,6 +96,23 @@ TEST_F(Steady, ClaimAndAckMakeNoSystemCallAndNoAllocation) {
   EXPECT_EQ(result.allocations, 0U);
 }
 
+/// The parameters are the items' size, and whether they are claimed.
+class SteadyEnds : public Steady, public testing::WithParamInterface<std::tuple<int, bool>> {};
+
+TEST_P(SteadyEnds, MakeNoSystemCallAndNoAllocationAlone) {
+  const std::string data(std::get<0>(GetParam()), 'x');
+  const auto result = run_confined([&](Tab& own) {
+    own.push(data).value();
+    (void)(std::get<1>(GetParam()) ? own.claim(item).value() && own.ack(item.id).value()
+                                   : own.pop(item).value());
+  });
+  EXPECT_EQ(result.status, 0);
+  EXPECT_EQ(result.allocations, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(InSlotsAndInBlocks, SteadyEnds,
+                         testing::Combine(testing::Values(256, 4096), testing::Bool()));
+
 TEST_F(Steady, TheFilterCanFail) {
   EXPECT_EQ(run_confined([](Tab&) { ::getppid(); }).status, 128 + SIGSYS);
 }

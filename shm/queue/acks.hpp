@@ -7,12 +7,12 @@
 
 #include <vector>
 
-#include "shm/queue/txn.hpp"
+#include "txn.hpp"
 
 namespace tabq::queue {
 
-/// `logged` tells whether the item went into the history. Does not commit.
-void record_ack(Txn& t, Id id, bool logged);
+/// Records the ids [first, end). `logged` tells whether the items went into the history. Does not commit.
+void record_acks(Txn& t, Id first, Id end, bool logged);
 /// Adds a range as the newest. Does not commit.
 void append_acks(Txn& t, AckRange range);
 
