@@ -76,7 +76,7 @@ inline bool may_have_claims(ring::Header& h) {
   if (!into.attributes.empty()) [[unlikely]]
     into.attributes.clear();
   describe(record_of(id, entry), into);
-  copy_data(into.data.data(), from, size);
+  std::memcpy(into.data.data(), from, size);
   return true;
 }
 

@@ -30,7 +30,7 @@ Id push_batch_at_end(ring::EndLock& lock, std::span<const std::string_view> batc
   fifo::prefetch_slot_after(entry, page, id);
   lock.count_change();
   ring::next_store();
-  copy_data(to + sizeof entry, data.data(), size);
+  std::memcpy(to + sizeof entry, data.data(), size);
   fifo::prepare_entry(h, id, entry, {slot + u32{sizeof entry}, size, 0, added_s});
   fifo::stamp(entry, fifo::stamp_of(h, id));
   ring::next_store();

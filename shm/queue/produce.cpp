@@ -143,7 +143,7 @@ bool prepare_entries(ring::Guard& g, Id first, std::span<const std::string_view>
     char* const to = g.bytes(block, size);
     fifo::prefetch_slot_after(entry, page, id);
     ring::next_store();
-    if (size != 0) copy_data(to, data.data(), size);
+    data.copy(to, size);
     fifo::prepare_entry(g.h, id++, entry, {block, size, 0, added_s});
   }
   return true;

@@ -14,12 +14,6 @@ namespace tabq::queue {
 /// The largest item that is copied in or out under the lock.
 inline constexpr std::size_t locked_copy_bytes = 32768;
 
-/// memcpy with the size hidden from GCC, which would otherwise emit a much slower `rep movs`.
-[[gnu::always_inline]] inline void copy_data(char* to, const char* from, std::size_t size) {
-  asm("" : "+r"(size));
-  std::memcpy(to, from, size);
-}
-
 /// A copy of an item's record, and where the item is.
 struct Found : Record {
   Ref node = 0;  ///< 0 if the item is in the FIFO.

@@ -184,6 +184,7 @@ class Rig {
 
   static std::vector<std::string_view> data_of(const Call& call) {
     std::vector<std::string_view> batch;
+    batch.reserve(call.items.size());
     for (const ItemSpec& spec : call.items) batch.emplace_back(spec.data);
     return batch;
   }
@@ -229,6 +230,7 @@ class Rig {
       return "";
     }
     std::vector<NewItem> items;
+    items.reserve(call.items.size());
     for (const ItemSpec& spec : call.items) items.push_back({spec.data, spec.options});
     queue::Stage stage(items);
     if (call.op == Op::fits) return stage.fits(t) ? "yes" : "no";
