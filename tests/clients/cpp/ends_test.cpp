@@ -93,9 +93,11 @@ TEST_F(Ends, AClaimIsItsClientsAloneAndLapsesOnTime) {
   EXPECT_TRUE(tab.ack(other).value());
 }
 
+using ThreadsAtTheEnds = Ends;
+
 /// The threads share a mapping, so ThreadSanitizer checks that the ends' memory orders alone keep each slot's
 /// writing before its reading, and that before its reuse.
-TEST_F(Ends, TwoThreadsStreamThroughReusedSlots) {
+TEST_F(ThreadsAtTheEnds, StreamThroughReusedSlots) {
   constexpr int count = 20 * ring::fifo_page_entries;
   const auto data_of = [](int number) {
     return std::to_string(number) + std::string(number % 97 == 0 ? 900 : 200, '.');
