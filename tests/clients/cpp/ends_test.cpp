@@ -103,16 +103,20 @@ TEST_F(ThreadsAtTheEnds, StreamThroughReusedSlots) {
     return std::to_string(number) + std::string(number % 97 == 0 ? 900 : 200, '.');
   };
   for (const bool claims : {false, true}) {
-    // Relaxed, so that this orders nothing itself.
+    // Relaxed, so that these order nothing themselves.
+    std::atomic<int> pushed = 0;
     std::atomic<int> taken = 0;
     const std::jthread producer([&] {
-      for (int number = 0; number < count; ++number) {
+      for (int number = 0; number < count; pushed.store(++number, std::memory_order_relaxed)) {
         while (number > taken.load(std::memory_order_relaxed) + 600) std::this_thread::yield();
         tab.push(data_of(number)).value();
       }
     });
     for (int number = 0; number < count; taken.store(++number, std::memory_order_relaxed)) {
-      EXPECT_TRUE((claims ? tab.claim(item, long_timeout) : tab.pop(item, long_timeout)).value());
+      // A call that waits would take both locks, and so would a claim that finds no item.
+      while (claims ? number >= pushed.load(std::memory_order_relaxed) || !tab.claim(item).value()
+                    : !tab.pop(item).value())
+        std::this_thread::yield();
       EXPECT_EQ(item.data, data_of(number));
       EXPECT_TRUE(!claims || tab.ack(item.id).value());
     }
