@@ -62,7 +62,8 @@ inline bool may_have_claims(ring::Header& h) {
   const Ref slot =
       (h.cursor.origin + index * h.cursor.slot_bytes) / sizeof(ring::Entry) * sizeof(ring::Entry);
   const auto& entry = *reinterpret_cast<const ring::Entry*>(lock.segment.bytes(slot, sizeof(ring::Entry)));
-  if (id >= h.tail && !ring::fifo::is_stamped(h, id, entry)) [[unlikely]]
+  // The stamp is loaded even for a folded item, since ThreadSanitizer cannot see a fold by another process.
+  if (!ring::fifo::is_stamped(h, id, entry) && id >= h.tail) [[unlikely]]
     return false;
   const u32 size = entry.size;
   // For data in the slot, the copy can start before the entry's `block` has loaded.
