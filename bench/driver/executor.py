@@ -53,10 +53,11 @@ class Executor:
         folder = self._disk / f"{self._scratch.name}-run"
         folder.mkdir(0o700)
         try:
-            variables = optional_peers.environment(name, self._build) | self._start_server(name, folder)
+            peer = optional_peers.environment(name, self._build)
+            variables = self._start_server(name, folder)
             if name not in scripts.COMMANDS:
-                return self._run_harness(name, variables)
-            variables |= scripts.environment(self._build, folder, self._seconds, self._quick)
+                return self._run_harness(name, variables | peer)
+            variables |= scripts.environment(self._build, folder, self._seconds, self._quick) | peer
             timeout_s = self._timeout_s + scripts.EXTRA_TIME_S.get(name, 0)
             figures: Figures = json.loads(self._run(scripts.COMMANDS[name], variables, timeout_s))
             return figures
