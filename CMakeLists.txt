@@ -3,6 +3,7 @@ project(tabq VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TABQ_NODE "Build the Node client and the panel, if Node is there" ON)
 option(TABQ_BRIDGE "Build the iceoryx bridge, if iceoryx is there" ON)
+option(TABQ_HUB "Build the part that talks to a hub, if the NATS C client is there" ON)
 option(TABQ_STATIC "Link other libraries in, so that the programs need only glibc and libstdc++" OFF)
 option(TABQ_UNITY "Compile each folder as one unit: a whole build is faster, and a small change slower" ON)
 option(TABQ_TESTS "Build the tests (needs GoogleTest)" OFF)
@@ -65,7 +66,7 @@ foreach(folder
     tools/agents/command tools/agents/claude tools/agents/codex tools/agents/pi tools/agents/acp
     tools/agents/terminal/driver tools/agents/drivers
     tools/cli_common tools/runner/records
-    tools/runner/git tools/runner/git/checkout tools/runner/git/workspace
+    tools/runner/git tools/runner/git/branch tools/runner/git/checkout tools/runner/git/workspace
     tools/runner/awaited_commits
     tools/runner/scheduler tools/runner
     tools/runner/recovery
@@ -73,7 +74,8 @@ foreach(folder
     tools/runner/worker
     tools/review
     tools/runner/supervisor
-    tools/cli/command_line tools/cli/support tools/cli/import tools/cli/import/markdown
+    tools/hub/log tools/hub/backlog tools/hub/view tools/hub/host
+    tools/cli/command_line tools/cli/support tools/cli/hub tools/cli/import tools/cli/import/markdown
     tools/top/screen tools/top/queue tools/top/viewer tools/top/work tools/top
     tools/mcp tools/cli/verbs tools/cli)
   add_subdirectory(${folder})

@@ -39,7 +39,7 @@ foreach(name tabq tabq-cpp)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT dev)
 endforeach()
 
-# The optional parts: Python, the bridge, Node, the panel and the systemd unit
+# The optional parts: Python, the bridge, NATS, Node, the panel and the systemd unit
 
 # Makes a relative link, from one path within the prefix to another.
 function(tabq_install_link link target)
@@ -60,6 +60,9 @@ tabq_install_link(${tabq_parts}/python/tabq/libtabq.so ${CMAKE_INSTALL_LIBDIR}/l
 
 if(TARGET tabq_bridge)
   install(TARGETS tabq_bridge DESTINATION ${tabq_parts} COMPONENT bridge)
+endif()
+if(TARGET tabq_hub_nats)
+  install(TARGETS tabq_hub_nats DESTINATION ${tabq_parts} COMPONENT hub)
 endif()
 if(TARGET tabq_node)
   install(DIRECTORY ${CMAKE_BINARY_DIR}/node_modules/tabq/ DESTINATION ${tabq_node_client} COMPONENT node

@@ -1,4 +1,4 @@
-# Adds the optional parts (popup, bridge, Node client and panel) whose tools are installed.
+# Adds the optional parts (popup, bridge, NATS, Node client and panel) whose tools are installed.
 
 # The popup runs from its source. As with an installed tabq, it is found through lib/tabq/python.
 set(python_folder ${CMAKE_BINARY_DIR}/${tabq_parts}/python)
@@ -12,6 +12,15 @@ if(TABQ_BRIDGE)
     add_subdirectory(tools/bridge)
   else()
     message(STATUS "No iceoryx 2: the bridge is left out")
+  endif()
+endif()
+
+if(TABQ_HUB)
+  pkg_check_modules(nats QUIET IMPORTED_TARGET libnats>=3.4)
+  if(nats_FOUND)
+    add_subdirectory(tools/hub/nats)
+  else()
+    message(STATUS "No NATS C client 3.4 or later: --hub is left out")
   endif()
 endif()
 

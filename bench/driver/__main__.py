@@ -19,7 +19,17 @@ FULL = {"rounds": 5, "seconds": 0.25, "kills": 50, "bytes": 256}
 QUICK = {**FULL, "rounds": 5, "seconds": 0.1, "kills": 15}
 
 # These are slow, so they run in the first round only.
-SLOW = ("lock_death/", "recovery/", "memory/", "idle/", "panel/", "review_", "work_jobs/", "work_idle/")
+SLOW = (
+    "lock_death/",
+    "recovery/",
+    "memory/",
+    "idle/",
+    "panel/",
+    "review_",
+    "work_jobs/",
+    "work_idle/",
+    "hub_hosts/",
+)
 
 
 def parse_arguments() -> argparse.Namespace:

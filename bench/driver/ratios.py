@@ -81,6 +81,8 @@ RATIOS = (
     Ratio("work_over_same_git", "time_ms", "work_item/tabq", "work_item/same-git"),
     Ratio("work_over_plain_git", "time_ms", "work_item/tabq", "work_item/plain-git"),
     Ratio("work_16_vs_1", "time_ms", "work_jobs/1", "work_jobs/16"),
+    Ratio("hub_8_vs_1", "time_ms", "hub_hosts/1", "hub_hosts/8"),
+    Ratio("hub_take_100000_over_100", "time_ms", "hub_take/100000", "hub_take/100"),
 )
 
 

@@ -35,6 +35,8 @@ COLUMNS = {
     "first_ms": ("first item with checkout, ms", 1),
     "files": ("files", 1),
     "items": ("items", 1),
+    "add_ms": ("tabq add, ms", 1),
+    "items_per_s": ("items/s", 1),
     "resident_bytes": ("resident MB", 1e6),
     "tmpfs_bytes": ("tmpfs KiB", 1024),
 }
@@ -77,6 +79,9 @@ TITLES = {
     "work_item": "An item that changes one file, by tabq work and by shell loops",
     "work_jobs": "Items that sleep, add a file, pass a check and land, by the number of workers",
     "work_idle": "tabq work --follow at rest, after an item",
+    "hub_hosts": "Five-second items that land at a remote, by the number of hosts",
+    "hub_landing": "The same with items that take no time",
+    "hub_take": "An empty item from a hub, and tabq add, by the number that wait",
     "panel": "From a change to its arrival at 50 WebSockets",
     "review_items": "The panel's first screen of a review of 500 items",
     "review_diff": "The panel's first screen of a diff of 50,000 lines in one file",

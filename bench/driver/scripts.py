@@ -27,6 +27,7 @@ SCRIPTS = {
         "work_jobs": ["1", "16"],
         "work_idle": ["worker", "supervisor"],
     },
+    "scripts/hub.py": {"hub_hosts": ["1", "8"], "hub_landing": ["1", "8"], "hub_take": ["100", "100000"]},
     "scripts/client.py": {"python": CLIENT},
     "scripts/client.js": {"node": CLIENT},
     "scripts/jobs.py": {"jobs_python": ["tabq", "rq", "rq-simple"]},
@@ -35,8 +36,8 @@ SCRIPTS = {
     "review.mjs": {"review_items": BROWSERS, "review_diff": BROWSERS, "review_files": BROWSERS},
 }
 
-# Seconds that these may take beyond the usual limit. One worker takes 160 s to sleep through its items.
-EXTRA_TIME_S = {"work_jobs/1": 300, "work_jobs/16": 300}
+# Seconds that these may take beyond the usual limit. One worker takes minutes to sleep through its items.
+EXTRA_TIME_S = {"work_jobs/1": 300, "work_jobs/16": 300, "hub_hosts/1": 300, "hub_take/100": 120}
 
 COMMANDS = {
     f"{scenario}/{peer}": [

@@ -44,7 +44,7 @@ std::string worker_folder_in(const Instance& instance) {
 WorkerItems worker_items(const queue::Txn& t) {
   WorkerItems all;
   queue::each_worker(t, [&](u32 slot, const queue::WorkerState& worker) {
-    all.emplace_back(t.h.slots[slot].pid, worker.item);
+    if (worker.remote == 0) all.emplace_back(t.h.slots[slot].pid, worker.item);
   });
   return all;
 }

@@ -69,6 +69,8 @@ Result<Tab> Tab::open_directory(const std::string& directory, const OpenOptions&
   });
 }
 
+std::string default_tab_name(const std::string& directory) { return name_after(checkout_root(directory), 0); }
+
 Result<std::optional<std::string>> bind_to_checkout(std::string_view tab, const std::string& directory,
                                                     const Instance& instance) {
   return attempt([&]() -> std::optional<std::string> {

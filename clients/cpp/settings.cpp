@@ -28,6 +28,11 @@ std::string as_time_limit(std::string_view value) {
   return as_duration(value);
 }
 
+std::string as_host_timeout(std::string_view value) {
+  if (parse_duration(value).value() < std::chrono::seconds(1)) fail(Code::invalid, "it must be at least 1s");
+  return as_duration(value);
+}
+
 std::string as_duration_or_off(std::string_view value) {
   return is_off(value) || parse_duration(value).value() == Millis(0) ? "off" : as_duration(value);
 }
@@ -171,6 +176,8 @@ constexpr auto setting_specs = std::to_array<SettingSpec>({
     {"idle_timeout", as_duration_or_off, "20m",
      "tabq work ends a turn that shows no sign of life for this long"},
     {"ask_timeout", as_duration, "10m", "tabq work denies an agent's request that has waited this long"},
+    {"host_timeout", as_host_timeout, "30s",
+     "a hub sets aside the items of this host once it is silent this long"},
     {"max_failures", as_count_or_off, queue::default_max_failures,
      "pause when workers set aside this many items in a row"},
     {"max_cost", as_dollars, "off", "pause when the agents of workers have reported this many dollars"},

@@ -50,6 +50,8 @@ Result<Tab> Tab::open(std::string_view name, const OpenOptions& options) {
 }
 
 Tab::Tab(std::shared_ptr<client::Handle> handle) : handle_(std::move(handle)) {}
+client::Handle& client::handle_of(Tab& tab) { return *tab.handle_; }
+
 Tab::Tab(Tab&& other) noexcept = default;
 
 Tab& Tab::operator=(Tab&& other) noexcept {

@@ -119,6 +119,14 @@ void prepare_ids(Txn& t, u64 count, u32 slot_bytes) {
   }
 }
 
+void skip_ids(Txn& t, Id until) {
+  while (t.h.tail < until) {
+    fifo::add_page(t, t.h.tail);
+    fifo::append_gap(t);
+    t.commit();
+  }
+}
+
 std::optional<u64> small_batch_bytes(std::span<const std::string_view> batch) {
   u64 bytes = 0;
   for (const std::string_view data : batch) {

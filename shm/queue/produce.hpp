@@ -25,6 +25,9 @@ void check_room(const Txn& t, u64 items, u64 bytes);
 /// Makes sure that the FIFO has pages for the next `count` ids. Commits.
 void prepare_ids(Txn& t, u64 count, u32 slot_bytes = ring::fifo::smallest_slot);
 
+/// Uses up the ids below `until`, with no items. Commits.
+void skip_ids(Txn& t, Id until);
+
 /// The batch's bytes, if it is small enough to be copied under a lock.
 std::optional<u64> small_batch_bytes(std::span<const std::string_view> batch);
 /// Copies a small batch into the slots from `first` on, or into new blocks, and writes all of its entries but

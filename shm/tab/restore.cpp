@@ -21,19 +21,11 @@ bool had_worker(const StoredItem& item, const TabState& state) {
          find_tag(item.tags, tag::started);
 }
 
-void fill_gaps(Txn& t, Id until) {
-  while (t.h.tail < until) {
-    fifo::add_page(t, t.h.tail);
-    fifo::append_gap(t);
-    t.commit();
-  }
-}
-
 void restore_item(Txn& t, const StoredItem& item, const TabState& state) {
   check_room(t, 1, item.data.size() + item.tags.size());
   Record record = item.record;
   if (fits_fifo(item, state)) {
-    fill_gaps(t, record.id);
+    skip_ids(t, record.id);
     fifo::add_page(t, record.id);
   }
   record.block = store_body(t, item.data, item.tags).ref;
@@ -87,7 +79,7 @@ std::unique_ptr<ring::Segment> restore(const std::string& path, const Image& ima
   q.ended_ms = state.ended_ms;
 
   for (const StoredItem& item : image.items) restore_item(t, item, state);
-  fill_gaps(t, state.next_id);
+  skip_ids(t, state.next_id);
   for (const StoredTurn& turn : image.turns) restore_turn(t, turn);
   for (const AckRange range : image.acks) {
     append_acks(t, range);

@@ -76,8 +76,9 @@ struct WorkerState {
   QuestionKind question_kind = QuestionKind::permission;
   u8 question_is_known = 0;  ///< An answer with no number can only be meant for this question.
   u8 has_asked = 0;
-  u8 reply = 0;  ///< The Reply that it has not yet collected, or 0.
-  std::array<u8, 7> unused{};
+  u8 reply = 0;   ///< The Reply that it has not yet collected, or 0.
+  u8 remote = 0;  ///< It stands for a worker on another machine, so its slot's pid is none of this one's.
+  std::array<u8, 6> unused{};
   std::array<char, 32> name{};
   std::array<char, 240> note{};
 };

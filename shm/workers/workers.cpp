@@ -25,18 +25,6 @@ WorkerState idle(const WorkerState& worker) {
           .name = worker.name};
 }
 
-/// Does not commit.
-void add_worker(Txn& t, const WorkerState& worker) {
-  const Ref ref = ring::pool::allocate(t, sizeof worker);
-  t.set(t.q.client[t.slot].worker, ref);
-  if (t.q.workers == 0) {
-    t.set(t.q.failures, 0);
-    t.set(t.q.agent.asked_question, 0);
-  }
-  t.set(t.q.workers, t.q.workers + 1);
-  store_worker(t, t.at<WorkerState>(ref), worker);
-}
-
 /// An owner's stopped item would hold every worker, so it is set aside instead.
 void set_aside_stopped_item(Txn& t) {
   if (current_in(t, State::active)) end_run(t);
@@ -66,6 +54,11 @@ bool has_turn_left(const Txn& t) {
   u32 turns = t.q.counts.turns;
   each_worker(t, [&](u32, const WorkerState& worker) { turns += worker.turn_reserved; });
   return most == 0 || turns < most;
+}
+
+/// Whether the worker may take an item, if the tab has no hold.
+bool is_free(const Txn& t, const WorkerState& worker) {
+  return worker.item == 0 && worker.quit == 0 && !limit_of_command(t, worker) && has_turn_left(t);
 }
 
 /// The item's tags for a new attempt. Usage is summed over the attempts, and the old base stays until the
@@ -130,12 +123,23 @@ void store_tags(Txn& t, const Found& item, const Attributes& tags) {
   ring::release_block(t, rewrite(t, item, data_of(t.segment, item), bytes));
 }
 
+void add_worker(Txn& t, u32 slot, const WorkerState& worker) {
+  const Ref ref = ring::pool::allocate(t, sizeof worker);
+  t.set(t.q.client[slot].worker, ref);
+  if (t.q.workers == 0) {
+    t.set(t.q.failures, 0);
+    t.set(t.q.agent.asked_question, 0);
+  }
+  t.set(t.q.workers, t.q.workers + 1);
+  store_worker(t, t.at<WorkerState>(ref), worker);
+}
+
 void join_workers(Txn& t, const WorkerOptions& options) {
   if (is_worker(t)) fail(Code::conflict, "this client is a worker of tab \"{}\" already", t.tab());
   set_aside_stopped_item(t);
   WorkerState worker{.command_hash = hash(options.command), .shell = options.shell};
   assign(worker.name, options.agent);
-  add_worker(t, idle(worker));
+  add_worker(t, t.slot, idle(worker));
   t.commit();
 }
 
@@ -145,7 +149,7 @@ void rejoin_workers(Txn& t, WorkerState worker) {
   const bool cut_off = item.is_set_aside() && static_cast<Outcome>(item.outcome) == Outcome::exited;
   // The journal may have the words of an earlier question, so the worker must ask again.
   if (worker.question != 0) end_asking(worker);
-  add_worker(t, cut_off ? worker : idle(worker));
+  add_worker(t, t.slot, cut_off ? worker : idle(worker));
   if (cut_off) {
     item.state = State::active;
     item.outcome = 0;
@@ -179,9 +183,8 @@ Next take_item(Txn& t, const NextOptions& options) {
       .hold = decision.for_idle_worker, .recheck = recheck(t, decision), .candidate = item ? item->id : 0};
   if (t.q.editors != 0) next.recheck = editor_check_period;
   if (next.hold) return next;
-  const auto limit = limit_of_command(t, place);
-  if (limit) next.recheck = *limit - clock::utc();
-  if (limit || place.item != 0 || place.quit != 0 || !has_turn_left(t)) next.hold = Hold::working;
+  if (const auto limit = limit_of_command(t, place)) next.recheck = *limit - clock::utc();
+  if (!is_free(t, place)) next.hold = Hold::working;
   if (next.hold || options.expect.value_or(next.candidate) != next.candidate) return next;
   if (!item) item = queue_fallback(t);
   if (!item) return next;
@@ -326,6 +329,13 @@ std::size_t dismiss_workers(Txn& t) {
     t.commit();
   });
   return t.q.workers;
+}
+
+std::size_t free_workers(Txn& t) {
+  if (advance(t).for_idle_worker) return 0;
+  std::size_t count = 0;
+  each_worker(t, [&](u32, const WorkerState& worker) { count += is_free(t, worker) ? 1 : 0; });
+  return count;
 }
 
 bool has_work(Txn& t) {

@@ -18,6 +18,8 @@ WorkerState* worker_of(const Txn& t, const Record& item);
 void store_worker(Txn& t, WorkerState& place, const WorkerState& worker);
 void store_tags(Txn& t, const Found& item, const Attributes& tags);
 
+/// Makes the client in that slot a worker. Does not commit.
+void add_worker(Txn& t, u32 slot, const WorkerState& worker);
 /// The caller must have a shared lock on the tab's lock file, which proves that any earlier owner is gone.
 void join_workers(Txn& t, const WorkerOptions& options);
 /// Restores a live worker, with its item if that is still cut off, after the tab has been rebuilt.
@@ -41,5 +43,7 @@ std::optional<FollowUp> plan_follow_up(Txn& t, Outcome outcome, std::string_view
 void cancel(Txn& t, Id id, bool aside = false);
 std::size_t dismiss_workers(Txn& t);
 bool has_work(Txn& t);
+/// How many workers would take an item now.
+std::size_t free_workers(Txn& t);
 
 }  // namespace tabq::queue

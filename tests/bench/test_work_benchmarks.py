@@ -14,7 +14,7 @@ SCRIPTS = ROOT / "bench" / "scripts"
 
 def measure(tabq, name, scripts=SCRIPTS):
     variables = {"TABQ_BUILD_DIR": str(BUILD_DIR), "TABQ_BENCH_SECONDS": "0.1", "TABQ_BENCH_QUICK": "1"}
-    command = [sys.executable, "-B", scripts / "work.py", *name.split("/")]
+    command = [sys.executable, "-B", scripts / f"{name.partition('_')[0]}.py", *name.split("/")]
     env = {**tabq.env, **variables, "TABQ_TAB": "bench"}
     return subprocess.run(command, env=env, cwd=tabq.cwd, capture_output=True, text=True)
 
@@ -27,6 +27,8 @@ def measure(tabq, name, scripts=SCRIPTS):
         ("work_item/plain-git", {"time_ms", "first_ms", "files"}),
         ("work_jobs/16", {"time_ms", "items"}),
         ("work_idle/worker", {"cpu_percent", "wake_ups_per_s", "resident_bytes"}),
+        ("hub_hosts/8", {"time_ms", "items", "items_per_s"}),
+        ("hub_take/100", {"time_ms", "add_ms", "resident_bytes"}),
     ],
 )
 def test_a_benchmark_lands_its_items_and_gives_its_figures(tabq, name, figures):

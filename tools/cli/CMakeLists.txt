@@ -3,4 +3,5 @@ set_target_properties(tabq_cli PROPERTIES OUTPUT_NAME tabq)
 # Verbs register themselves and nothing refers to them, so link their objects: an archive would be skipped.
 target_sources(tabq_cli PRIVATE $<TARGET_OBJECTS:tabq_tools_cli_verbs>)
 target_link_libraries(tabq_cli PRIVATE tabq_tools_cli_verbs tabq_tools_cli_command_line
-                                       tabq_tools_cli_support tabq_tools_runner_supervisor tabq_tools_top)
+                                       tabq_tools_cli_hub tabq_tools_cli_support
+                                       tabq_tools_runner_supervisor tabq_tools_top)

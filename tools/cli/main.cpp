@@ -9,6 +9,8 @@
 #include "base/text/fail.hpp"
 #include "tools/cli/command_line/completions.hpp"
 #include "tools/cli/command_line/help.hpp"
+#include "tools/cli/hub/hub_session.hpp"
+#include "tools/cli/hub/hub_work.hpp"
 #include "tools/cli/support/job_process.hpp"
 #include "tools/cli/support/json.hpp"
 #include "tools/runner/supervisor/worker_process.hpp"
@@ -32,6 +34,12 @@ Exit exit_for(Code code) {
 
 bool asks_for_help(std::string_view word) { return word == "help" || word == "--help" || word == "-h"; }
 
+Exit run_verb(const VerbSpec& verb, const Args& args) {
+  if (verb.hub == OnHub::own_workers) return run_on_own_workers(verb, args);
+  const auto hub = verb.hub == OnHub::acts || verb.hub == OnHub::shows ? chosen_hub(args) : std::nullopt;
+  return hub ? run_on_hub(verb, args, *hub) : verb.run(args);
+}
+
 Exit dispatch(std::span<const std::string> words) {
   if (words.empty()) refuse("give a verb\n\n" + short_overview() + "\nSee tabq --help for the other verbs.");
   const auto& verb = words[0];
@@ -47,7 +55,7 @@ Exit dispatch(std::span<const std::string> words) {
     job_monitor_main(words.subspan(1));
   } else if (!top::serve_if_task(verb)) {
     const auto& spec = find_verb(verb);
-    if (const auto args = parse(spec, words.subspan(1))) return spec.run(*args);
+    if (const auto args = parse(spec, words.subspan(1))) return run_verb(spec, *args);
     print(help(spec));
   }
   return Exit::done;

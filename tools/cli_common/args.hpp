@@ -31,6 +31,12 @@ inline constexpr Option json_option{"json", "", "Print JSON"};
 inline constexpr Option profile_option{"profile", "PROFILE",
                                        "Which kind of agent it is; see tabq profile list"};
 
+inline constexpr Option hub_option{"hub", "URL",
+                                   "Use the tab on this NATS server (default: TABQ_HUB), or off"};
+inline constexpr Option remote_option{"remote", "NAME",
+                                      "With a hub: the git remote of the results (default: origin)"};
+inline constexpr Option trust_option{"trust-network", "", "With a hub: do without TLS and credentials"};
+
 /// Throws the Failure for bad usage or input, whose exit status is 2. Comments call this "refusing".
 [[noreturn]] inline void refuse(const std::string& message) { throw Failure(Code::invalid, message); }
 

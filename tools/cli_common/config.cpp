@@ -10,6 +10,7 @@
 #include "base/os/config_file.hpp"
 #include "output.hpp"
 #include "text_file.hpp"
+#include "toml_file.hpp"
 
 namespace tabq::cli {
 namespace {
@@ -43,6 +44,9 @@ std::string text_of(const toml::node& node) {
 }
 
 void take_setting(const TextFile& source, const std::string& name, const toml::node& node, Attributes& into) {
+  if (is_hub_key(name)) return;
+  if (name == "hub_user" || name == "hub_password" || name == "hub_token")
+    fail_at(source, node, "this does not belong in a file; set TABQ_" + boost::to_upper_copy(name));
   if (name == "canned" && node.is_array()) {
     std::size_t number = 0;
     for (const auto& each : *node.as_array()) {
@@ -79,14 +83,6 @@ Attributes overlay(Attributes over, Attributes under) {
   if (std::ranges::any_of(over, is_canned)) std::erase_if(under, is_canned);
   over.merge(under);
   return over;
-}
-
-toml::table parse_toml(const TextFile& source) {
-  try {
-    return toml::parse(source.text());
-  } catch (const toml::parse_error& error) {
-    source.fail(error.source().begin.line, printable(error.description()));
-  }
 }
 
 /// Resolves `stop_at` to a time. An earlier result is reused until it passes, so that a verb run in another
@@ -174,6 +170,12 @@ void Config::apply(Tab& tab, OtherFile other) const {
 Attributes Config::defaults_for(const std::string& tab) const {
   const auto own = tabs_.find(boost::to_lower_copy(tab));
   return own == tabs_.end() ? common_ : overlay(own->second, common_);
+}
+
+bool is_hub_key(std::string_view key) {
+  constexpr auto keys = std::to_array<std::string_view>(
+      {"hub", "hub_remote", "hub_trusted", "hub_creds", "hub_ca", "hub_cert", "hub_key"});
+  return std::ranges::count(keys, key) != 0;
 }
 
 std::set<std::string> configured_settings(Tab& tab) {

@@ -34,6 +34,9 @@ class Config {
   std::map<std::string, Attributes> tabs_;  ///< The [tabs.NAME] tables, by lower-case name.
 };
 
+/// Whether a key, after normalize_key(), is one of those that choose a hub. They are no settings of a tab.
+bool is_hub_key(std::string_view key);
+
 /// Returns the names of the settings whose defaults came from a config file.
 std::set<std::string> configured_settings(Tab& tab);
 

@@ -1,6 +1,8 @@
 #include "tabs.hpp"
 
 #include <filesystem>
+#include <random>
+#include <thread>
 
 #include "jobs.hpp"
 #include "output.hpp"
@@ -12,6 +14,8 @@ namespace {
 
 constexpr std::chrono::seconds sync_timeout{60};
 
+HubTabs* current_hub_tabs = nullptr;
+
 /// If the tab has the name of the current checkout, makes it that checkout's default tab. If the tab already
 /// belongs to another checkout, returns that checkout's path.
 std::optional<std::string> bind_here(const Tab& tab) {
@@ -22,11 +26,39 @@ std::optional<std::string> bind_here(const Tab& tab) {
 
 Result<Tab> open(const Args& args, bool create) {
   const OpenOptions options{.create = create, .spin = Spin::never};
+  if (hub_tabs() != nullptr) return Tab::open(hub_tabs()->load(named_tab(args)), options);
   if (const auto name = named_tab(args)) return Tab::open(*name, options);
   return Tab::open_directory(std::filesystem::current_path(), options);
 }
 
 }  // namespace
+
+HubTabs* hub_tabs() { return current_hub_tabs; }
+
+void set_hub_tabs(HubTabs* tabs) { current_hub_tabs = tabs; }
+
+void until_stored(const std::function<void()>& change) {
+  const auto deadline = std::chrono::steady_clock::now() + sync_timeout;
+  for (Millis longest{10};; longest = std::min(2 * longest, Millis(1000))) {
+    try {
+      return change();
+    } catch (const Overtaken&) {
+      if (std::chrono::steady_clock::now() >= deadline)
+        throw Failure(Code::busy, "nothing was changed, as other machines keep changing the tab first");
+      // At random, so that the same two do not meet again.
+      std::this_thread::sleep_for(Millis(std::random_device()() % longest.count()));
+    }
+  }
+}
+
+std::vector<std::string> tab_names() {
+  return hub_tabs() != nullptr ? hub_tabs()->names() : list_tabs().value();
+}
+
+Result<Tab> open_existing(const std::string& name) {
+  return Tab::open(hub_tabs() != nullptr ? hub_tabs()->load(name) : name,
+                   {.create = false, .spin = Spin::never});
+}
 
 std::optional<std::string> named_tab(const Args& args) {
   if (args.has(tab_option)) return args.text(tab_option);
@@ -39,6 +71,12 @@ Tab open_tab(const Args& args) {
   if (tab.ok() || tab.error().code != Code::not_found) return std::move(tab).value();
   throw Failure(Code::not_found, tab.error().message +
                                      "; `tabq add` or `tabq run` makes it, and `tabq status` lists the tabs");
+}
+
+Tab open_tab_with_results(const Args& args, HubTabs::Results results) {
+  Tab tab = open_tab(args);
+  if (hub_tabs() != nullptr) hub_tabs()->load_results(tab, results);
+  return tab;
 }
 
 Tab open_or_create_tab(const Args& args) {
@@ -86,6 +124,7 @@ void with_tab(const Args& args, const std::function<void(Tab&)>& use, OtherFile 
 }
 
 void sync_tab(Tab& tab) {
+  if (hub_tabs() != nullptr) return hub_tabs()->store(tab);
   const auto synced = tab.sync(sync_timeout);
   if (synced.ok()) return;
   const auto& error = synced.error();
@@ -101,7 +140,8 @@ void note_missing_agent(Tab& tab) {
          " open; its items wait until you start one");
   } else {
     note("no agent runs in tab " + in_quotes(tab.name()) + "; its items wait for " +
-         hint("work", tab.name(), "-- AGENT") + " or " + hint("run", tab.name(), "-- AGENT"));
+         hint("work", tab.name(), "-- AGENT") +
+         (hub_tabs() != nullptr ? "" : " or " + hint("run", tab.name(), "-- AGENT")));
   }
 }
 

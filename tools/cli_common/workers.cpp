@@ -97,6 +97,11 @@ void mark_shown(Tab& tab, const Status& status) {
   for (const Question& question : status.questions) (void)tab.mark_shown(question);
 }
 
+std::string on_host(const Attributes& attributes) {
+  const std::string_view host = value_of(attributes, tag::host);
+  return host.empty() ? "" : " on " + printable(host);
+}
+
 Cell outcome_cell(Outcome outcome) {
   return {std::string(name(outcome)), outcome == Outcome::ok ? Style::green : Style::red};
 }

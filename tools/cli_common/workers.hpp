@@ -51,4 +51,7 @@ WorkFacts facts_beside_reason(const Item& item);
 /// The same for a turn that is shown with its brief_detail().
 WorkFacts facts_beside_reason(const Turn& turn);
 
+/// Such as " on atlas" for an item that ran on a host of a hub, and otherwise "".
+std::string on_host(const Attributes& attributes);
+
 }  // namespace tabq::cli

@@ -26,6 +26,8 @@ bool looks_like_option(const std::string& word) {
 [[noreturn]] void unknown_option(const VerbSpec& verb, const std::string& word) {
   const auto problem = "unknown option " + in_quotes(word);
   const auto typed = word.substr(0, word.find('=')).erase(0, word.find_first_not_of('-'));
+  if (word.starts_with("--") && typed == hub_option.name)
+    refuse(fmt::format("`tabq {}` acts only on this machine, so it takes no --hub", verb.name));
   for (const auto& option : verb.options) {
     if (is_typo_of(typed, option.name))
       misuse(verb, fmt::format("{}; did you mean --{}?", problem, option.name));

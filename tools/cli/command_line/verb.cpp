@@ -46,6 +46,8 @@ const Option* VerbSpec::option_in(std::string_view word) const {
 
 Registration::Registration(std::string_view name, Place place, Handler run, VerbSpec verb) {
   std::tie(verb.name, verb.place, verb.run) = std::tuple(name, place, std::move(run));
+  if (verb.hub >= OnHub::acts)
+    verb.options.insert(verb.options.end(), {hub_option, remote_option, trust_option});
   const auto next = std::ranges::upper_bound(registry(), verb.place, {}, &VerbSpec::place);
   registry().insert(next, std::move(verb));
 }

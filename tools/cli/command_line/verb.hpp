@@ -43,6 +43,15 @@ using Place = std::pair<Group, int>;
 /// Carries out a verb. Returns the exit status, or throws a Failure.
 using Handler = std::function<Exit(const Args&)>;
 
+/// What a verb does when a hub is named.
+enum class OnHub : std::uint8_t {
+  refuses,      ///< It acts locally, and refuses --hub.
+  own_workers,  ///< The same, but it also reaches this machine's workers of `tabq work --hub`.
+  acts,         ///< It takes --hub, as do those below.
+  shows,        ///< It prints commands to run next, and the questions of agents.
+  connects,     ///< It connects by itself.
+};
+
 struct VerbSpec {
   std::string_view summary;
   std::vector<std::string_view> synonyms;  ///< Words that are not accepted, but suggest this verb.
@@ -50,6 +59,7 @@ struct VerbSpec {
   std::vector<Option> options;
   std::string_view details;
   std::vector<std::string_view> examples;  ///< At least one.
+  OnHub hub = OnHub::refuses;
   // Registration sets these.
   std::string_view name;
   Place place;

@@ -148,6 +148,11 @@ void note_preamble(const Plan& plan) {
 }
 
 void apply_plan(const Plan& plan, const Args& args) {
+  if (hub_tabs() != nullptr &&
+      std::ranges::any_of(plan.batches, [](const Batch& batch) { return !batch.tab.empty(); }))
+    refuse(
+        "this file names tabs of its own, and a hub takes one at a time; import it with --hub off, and "
+        "export each");
   auto targets = add_batches(plan, args);
   for (auto& target : targets) sync_tab(target.tab);
   for (std::size_t i = 0; i < targets.size(); ++i) {

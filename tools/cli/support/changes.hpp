@@ -25,9 +25,10 @@ inline void report_added(Tab& tab, Id id) {
 
 /// Reports the count of removed items, and says on standard error how to bring them back.
 inline void report_removal(Tab& tab, std::size_t count) {
-  const bool undoable = tab.status().value().undoable != 0;
+  const bool undoable = hub_tabs() != nullptr || tab.status().value().undoable != 0;
   report_number(tab, count);
-  const auto undo = hint("undo", tab.name()) + (count == 1 ? " brings it back" : " brings them back");
+  const auto undo = (hub_tabs() != nullptr ? hub_tabs()->way_back() : hint("undo", tab.name())) +
+                    (count == 1 ? " brings it back" : " brings them back");
   if (count > 0)
     note("removed " + counted(count, "item") + "; " + (undoable ? undo : "that is more than undo can keep"));
 }
@@ -44,9 +45,9 @@ inline Exit change_tabs(const Args& args, Tab (*open)(const Args&), const std::f
   if (!args.has(all_option)) return apply(open(args));
   if (args.has(tab_option)) refuse("give --all or --tab, not both");
   auto status = Exit::done;
-  for (const auto& name : list_tabs().value()) {
+  for (const auto& name : tab_names()) {
     try {
-      apply(Tab::open(name, {.create = false}).value());
+      apply(open_existing(name).value());
     } catch (const Failure& failure) {
       note(failure.what());
       status = Exit::failed;

@@ -1,6 +1,7 @@
 #include "dependency.hpp"
 
 #include <fmt/format.h>
+#include "tools/cli_common/tabs.hpp"
 
 #include <set>
 
@@ -10,7 +11,7 @@ namespace tabq::cli {
 
 Dependencies::OpenTab& Dependencies::open(const std::string& name) {
   if (const auto found = tabs_.find(name); found != tabs_.end()) return found->second;
-  auto tab = name.empty() ? find_tab_() : Tab::open(name, {.create = false, .spin = Spin::never}).value();
+  auto tab = name.empty() ? find_tab_() : open_existing(name).value();
   if (!tab) refuse("the tab has no items yet");
   return tabs_.try_emplace(name, std::move(*tab)).first->second;
 }

@@ -1,4 +1,5 @@
-/// Finds and starts the optional parts that are installed with tabq: the popup, the web panel and the bridge.
+/// Finds and starts the optional parts that are installed with tabq: the popup, the web panel, the bridge and
+/// the NATS part.
 #pragma once
 
 #include <unistd.h>
@@ -30,6 +31,8 @@ inline std::optional<std::string> find_part(std::initializer_list<std::string_vi
   for (const auto& [name, values] : args.options)
     command.push_back("--" + std::string(name) + (values.empty() ? "" : '=' + values.back()));
   setenv("TABQ_PROGRAM", own_program().c_str(), 1);
+  // A part shows this machine's tabs, so the commands that it runs must act on those.
+  setenv("TABQ_HUB", "off", 1);
   execvp(command[0].c_str(), exec_array(command).data());
   fail(Code::system, "this needs {}; cannot run {}: {}", needs, command[0], errno_text());
 }

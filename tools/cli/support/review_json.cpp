@@ -79,7 +79,7 @@ void decide(const Args& args, review::Decision decision, std::string_view text) 
   if (args.operands.empty()) refuse("--json and --if-version need the ID of an item");
   const Id id = args.id();
   const std::string version = shown_version(args);
-  auto tab = open_tab(args);
+  auto tab = open_tab_with_results(args);
   runner::TabResults results(tab, note);
   print_done(args, review::decide(results, decision, id, version, text));
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tools/cli_common/args.hpp"
+#include "tools/cli_common/tabs.hpp"
 #include "tools/review/overview.hpp"
 #include "tools/review/patch.hpp"
 
@@ -25,6 +25,13 @@ std::string accepting_directory(const Args& args);
 
 /// Does review::decide() on the item that `args` name, and then print_done().
 void decide(const Args& args, review::Decision decision, std::string_view text = {});
+/// Returns the result of a decision, once any hub has it. A local one is on disk already.
+template <class Done>
+Done stored(Tab& tab, Done done) {
+  if (hub_tabs() != nullptr) sync_tab(tab);
+  return done;
+}
+
 /// Prints what happened, as JSON if `args` ask for that.
 void print_done(const Args& args, const std::string& message);
 

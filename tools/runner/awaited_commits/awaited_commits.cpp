@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "tabq/work.hpp"
+#include "tools/runner/git/branch/results_branch.hpp"
+#include "tools/runner/git/branch/taken_commits.hpp"
 #include "tools/runner/git/refs.hpp"
-#include "tools/runner/git/results_branch.hpp"
-#include "tools/runner/git/taken_commits.hpp"
 #include "tools/runner/records/work_dir.hpp"
 
 namespace tabq::runner {

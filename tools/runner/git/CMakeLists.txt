@@ -1,1 +1,1 @@
-tabq_folder(PUBLIC shm/types PRIVATE tools/runner/records)
+tabq_folder(PUBLIC shm/types tools/runner/records)

@@ -8,12 +8,10 @@
 namespace tabq::git {
 namespace {
 
-/// A ref is kept_refs/TAB/ID/MILLISECONDS. Its name has the time, as a rejected commit can be much older.
-constexpr std::string_view kept_refs = "refs/tabq/kept/";
 constexpr std::chrono::days kept_for{30};
 
 std::string kept_refs_of(std::string_view tab, Id id) {
-  return fmt::format("{}{}/{}/", kept_refs, ref_name(tab), id);
+  return fmt::format("{}{}/{}/", kept_refs, results_key(tab), id);
 }
 
 std::vector<KeptWork> list_kept(const Repository& repository, const std::string& prefix) {
@@ -33,6 +31,11 @@ std::vector<KeptWork> list_kept(const Repository& repository, const std::string&
 
 }  // namespace
 
+std::string results_key(std::string_view tab, const std::optional<runner::HubTab>& hub) {
+  // No tab's name has a comma here.
+  return hub ? fmt::format("{},{}", ref_name(tab), hub->uid) : ref_name(tab);
+}
+
 KeptWork keep_commit(const Repository& repository, std::string_view tab, Id id, const Commit& commit) {
   // The order of attempts holds even if the clock stands still or goes back.
   const auto earlier = kept_work(repository, tab, id);
@@ -49,7 +52,7 @@ std::vector<KeptWork> kept_work(const Repository& repository, std::string_view t
 }
 
 std::map<Id, KeptWork> last_kept_work(const Repository& repository, std::string_view tab) {
-  const std::string prefix = fmt::format("{}{}/", kept_refs, ref_name(tab));
+  const std::string prefix = fmt::format("{}{}/", kept_refs, results_key(tab));
   std::map<Id, KeptWork> last;
   for (const auto& kept : list_kept(repository, prefix)) {
     last[std::strtoull(kept.ref.c_str() + prefix.size(), nullptr, 10)] = kept;
@@ -57,12 +60,16 @@ std::map<Id, KeptWork> last_kept_work(const Repository& repository, std::string_
   return last;
 }
 
-void expire_kept_work(const Repository& repository) {
+std::vector<std::string> expire_kept_work(const Repository& repository) {
+  std::vector<std::string> expired;
   std::string orders;
   for (const auto& kept : list_kept(repository, std::string(kept_refs))) {
-    if (kept.kept_at + kept_for < clock::utc()) orders += fmt::format("delete {}\n", kept.ref);
+    if (kept.kept_at + kept_for >= clock::utc()) continue;
+    orders += fmt::format("delete {}\n", kept.ref);
+    expired.push_back(kept.ref);
   }
   if (!orders.empty()) repository.run({"-c", "core.hooksPath=/dev/null", "update-ref", "--stdin"}, orders);
+  return expired;
 }
 
 }  // namespace tabq::git

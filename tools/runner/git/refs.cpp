@@ -28,22 +28,6 @@ std::string own_git_dir(const Repository& repository) {
   return root / (line.starts_with(link) ? line.substr(link.size()) : ".git");
 }
 
-/// Waits for a lock on the ref to go, and removes it once it is stale. Returns false if there was none.
-bool outlast_lock(const Repository& repository, const std::string& ref) {
-  const std::string lock = fmt::format("{}/{}.lock", repository.common_dir(), ref);
-  std::error_code gone;
-  const auto made = std::filesystem::last_write_time(lock, gone);
-  if (gone) return false;
-  const auto age = std::chrono::file_clock::now() - made;
-  const Instant stale = Instant::clock::now() + stale_lock_age - std::max(age, decltype(age)::zero());
-  while (std::filesystem::last_write_time(lock, gone) == made) {
-    if (Instant::clock::now() >= stale) return ::unlink(lock.c_str()) == 0;
-    Poller nothing;
-    repository.wait(nothing, Instant::clock::now() + Millis(20));
-  }
-  return true;
-}
-
 }  // namespace
 
 std::optional<Commit> read_ref(const Repository& repository, const std::string& ref) {
@@ -97,6 +81,21 @@ RefChange last_change(const Repository& repository, const std::string& ref) {
           line.substr(line.find(' ') + 1)};
 }
 
+bool outlast_lock(const Repository& repository, const std::string& git_dir, const std::string& ref) {
+  const std::string lock = fmt::format("{}/{}.lock", git_dir, ref);
+  std::error_code gone;
+  const auto made = std::filesystem::last_write_time(lock, gone);
+  if (gone) return false;
+  const auto age = std::chrono::file_clock::now() - made;
+  const Instant stale = Instant::clock::now() + stale_lock_age - std::max(age, decltype(age)::zero());
+  while (std::filesystem::last_write_time(lock, gone) == made) {
+    if (Instant::clock::now() >= stale) return ::unlink(lock.c_str()) == 0;
+    Poller nothing;
+    repository.wait(nothing, Instant::clock::now() + Millis(20));
+  }
+  return true;
+}
+
 bool update_refs(const Repository& repository, const std::vector<RefUpdate>& updates,
                  const std::string& reason) {
   std::string orders;
@@ -119,7 +118,8 @@ bool update_refs(const Repository& repository, const std::vector<RefUpdate>& upd
     if (first.from != first.to && is_at(&RefUpdate::to)(first)) break;
     if (!std::ranges::all_of(updates, is_at(&RefUpdate::from))) return false;
     bool was_locked = false;
-    for (const auto& update : updates) was_locked |= outlast_lock(repository, update.ref);
+    for (const auto& update : updates)
+      was_locked |= outlast_lock(repository, repository.common_dir(), update.ref);
     if (!was_locked) output_or_throw(arguments, std::move(output));
   }
   // The folders above it matter only if git has just made its own. Each sync holds up every landing.

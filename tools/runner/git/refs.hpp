@@ -24,6 +24,10 @@ struct RefChange {
 };
 RefChange last_change(const Repository& repository, const std::string& ref);
 
+/// Waits for a lock on one of tabq's own refs to go, and removes it once it is stale. Returns false if there
+/// was none.
+bool outlast_lock(const Repository& repository, const std::string& git_dir, const std::string& ref);
+
 struct RefUpdate {
   std::string ref;
   std::optional<Commit> from;  ///< Nothing if it must not exist.

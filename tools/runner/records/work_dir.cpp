@@ -60,7 +60,8 @@ std::optional<Turn> decode_record(Id id, const std::string& bytes) {
 
 }  // namespace
 
-WorkDir::WorkDir(const std::string& tab) : path_(state_dir().value() + "/work/" + file_stem(tab)) {}
+WorkDir::WorkDir(const std::string& tab, const Instance& instance)
+    : path_(state_dir(instance).value() + "/work/" + file_stem(tab)) {}
 
 std::string WorkDir::workspaces() const { return *this / "workspaces"; }
 
@@ -76,6 +77,15 @@ std::string WorkDir::item_file(Id id, std::string_view extension) const {
 
 void WorkDir::save(const Turn& turn) const {
   write_file_synced(item_file(turn.id, "record"), encode_record(turn));
+}
+
+void WorkDir::save_unsynced(const Turn& turn) const {
+  write_item_file(item_file(turn.id, "record"), encode_record(turn));
+}
+
+void WorkDir::write_item_file(const std::string& path, std::string_view bytes) const {
+  make_folders_synced(*this / "items");
+  if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_TRUNC).get(), bytes)) fail_errno("write", path);
 }
 
 std::optional<Turn> WorkDir::load(Id id) const {
@@ -95,11 +105,7 @@ void WorkDir::save_agent(Id id, const AgentRecord& record) const {
                                   record.started};
   fields.insert(fields.end(), record.command.begin(), record.command.end());
   const std::string bytes = fmt::to_string(fmt::join(fields, std::string_view("\0", 1)));
-  const std::string path = item_file(id, "agent");
-  make_folders_synced(*this / "items");
-  if (!write_all(Fd::open(path, O_WRONLY | O_CREAT | O_TRUNC).get(),
-                 fmt::format("{}{}{}", hash(bytes), '\0', bytes)))
-    fail_errno("write", path);
+  write_item_file(item_file(id, "agent"), fmt::format("{}{}{}", hash(bytes), '\0', bytes));
 }
 
 std::optional<AgentRecord> WorkDir::load_agent(Id id) const {

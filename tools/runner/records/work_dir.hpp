@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "files.hpp"
-#include "tabq/types.hpp"
+#include "tabq/tabq.hpp"
 
 namespace tabq::runner {
 
@@ -27,7 +27,7 @@ struct AgentRecord {
 class WorkDir {
  public:
   /// Makes nothing on disk: each function makes the folders that it writes in.
-  explicit WorkDir(const std::string& tab);
+  explicit WorkDir(const std::string& tab, const Instance& instance = {});
 
   /// The folder itself, and a file in it. Neither need exist.
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -43,6 +43,8 @@ class WorkDir {
   /// Saves how an attempt ended, on disk, in place of any earlier record of that item. A record outlives the
   /// tab's bounded history for as long as its item is not accepted.
   void save(const Turn& turn) const;
+  /// The same without waiting for the disk, for a copy of what is stored elsewhere.
+  void save_unsynced(const Turn& turn) const;
   [[nodiscard]] std::optional<Turn> load(Id id) const;
   /// This does not wait for the disk, so after a power cut load_agent() may return nothing.
   void save_agent(Id id, const AgentRecord& record) const;
@@ -64,6 +66,7 @@ class WorkDir {
 
  private:
   [[nodiscard]] std::string item_file(Id id, std::string_view extension) const;
+  void write_item_file(const std::string& path, std::string_view bytes) const;
 
   std::string path_;
 };

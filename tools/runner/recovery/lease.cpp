@@ -69,6 +69,13 @@ std::optional<Id> Lease::opened_item(const WorkDir& work, int number) {
   return note && note->kind == AttemptNote::Kind::opened ? std::optional(note->id) : std::nullopt;
 }
 
+bool Lease::has_attempt(const WorkDir& work, Id id) {
+  return std::ranges::any_of(numbers(work), [&](int number) {
+    const auto note = decode_note(read_file(lease_path(work, number)).value_or(""));
+    return note && note->id == id;
+  });
+}
+
 std::optional<AttemptNote> Lease::note() const {
   lseek(file_.get(), 0, SEEK_SET);
   const auto bytes = read_all(file_.get());

@@ -38,6 +38,9 @@ class Lease {
   /// The item of that number's note, if that is of Kind::opened. Takes no lock.
   static std::optional<Id> opened_item(const WorkDir& work, int number);
 
+  /// Whether some lease has a note of an attempt at the item, which is then not wound up. Takes no lock.
+  static bool has_attempt(const WorkDir& work, Id id);
+
   /// The folder for git::Workspace.
   [[nodiscard]] const std::string& folder() const { return folder_; }
   /// The NAME=VALUE entry that every process of the attempt must have in its environment.

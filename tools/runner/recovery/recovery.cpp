@@ -4,7 +4,7 @@
 #include "base/text/fail.hpp"
 #include "opened.hpp"
 #include "tabq/work.hpp"
-#include "tools/runner/git/results_branch.hpp"
+#include "tools/runner/git/branch/results_branch.hpp"
 #include "tools/runner/git/workspace/workspace.hpp"
 
 namespace tabq::runner {
@@ -19,13 +19,8 @@ std::optional<Item> queued_item(Tab& tab, Id id) {
   return std::move(item).value();
 }
 
-/// `commit` is empty if the attempt took the item's commit off the branch.
 void log_as_landed(Tab& tab, const WorkDir& work, Item item, const git::Commit& commit) {
-  item.attributes.erase(std::string(tag::detail));
-  item.attributes.erase(std::string(tag::unchanged));
-  item.attributes.erase(std::string(tag::commit));
-  item.attributes.emplace(commit.empty() ? tag::unchanged : tag::commit, commit);
-  const Turn turn = turn_of(std::move(item), Outcome::ok, "");
+  const Turn turn = turn_as_landed(std::move(item), commit);
   work.save(turn);
   tab.log(turn).value();
 }
@@ -119,6 +114,14 @@ Turn turn_of(Item item, Outcome outcome, std::string detail) {
   const Time started{Millis(number_of(item.attributes, tag::started))};
   return {item.id,           std::move(item.data),      outcome, started, clock::utc(),
           std::move(detail), std::move(item.attributes)};
+}
+
+Turn turn_as_landed(Item item, const git::Commit& commit) {
+  item.attributes.erase(std::string(tag::detail));
+  item.attributes.erase(std::string(tag::unchanged));
+  item.attributes.erase(std::string(tag::commit));
+  item.attributes.emplace(commit.empty() ? tag::unchanged : tag::commit, commit);
+  return turn_of(std::move(item), Outcome::ok, "");
 }
 
 std::int64_t number_of(const Attributes& attributes, std::string_view tag) {

@@ -27,5 +27,7 @@ std::int64_t number_of(const Attributes& attributes, std::string_view tag);
 
 /// The item as it would be logged if it ended now.
 Turn turn_of(Item item, Outcome outcome, std::string detail);
+/// The same for one that is found to have landed. `commit` is empty if it took its commit off the branch.
+Turn turn_as_landed(Item item, const git::Commit& commit);
 
 }  // namespace tabq::runner

@@ -6,9 +6,9 @@
 #include "base/text/strings.hpp"
 #include "housekeeping.hpp"
 #include "review.hpp"
+#include "tools/runner/git/branch/taken_commits.hpp"
 #include "tools/runner/git/merging.hpp"
 #include "tools/runner/git/refs.hpp"
-#include "tools/runner/git/taken_commits.hpp"
 #include "tools/runner/records/attempts.hpp"
 
 namespace tabq::runner {
@@ -134,11 +134,12 @@ Accepted accept(TabResults& results, const std::string& directory,
   if (plan.checkout) merge_results(results, seen.branch, plan);
   Accepted accepted{seen.branch.unaccepted.size(), plan.into, plan.fast_forward};
 
-  clear_from_review(results, seen);
+  clear_from_review(results.work, seen);
   mark_attempts_accepted(results.work);
   if (results.branch) results.branch->mark_accepted(seen.branch.tip);
-  // If the branch cannot move now, the next worker says why.
-  if (seen.branch.tip) (void)attempt([&] { results.branch->follow_head(); });
+  // If the branch cannot move now, the next worker says why. At a remote, that would publish this HEAD.
+  if (seen.branch.tip && results.branch->remote() == nullptr)
+    (void)attempt([&] { results.branch->follow_head(); });
   for (const auto& item : seen.items) {
     if (item.standing == ItemResult::Standing::set_aside) ++accepted.set_aside;
     if (item.has_unmerged_work()) {

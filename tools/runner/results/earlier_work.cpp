@@ -2,9 +2,9 @@
 
 #include "base/text/fail.hpp"
 #include "review.hpp"
+#include "tools/runner/git/branch/taken_commits.hpp"
 #include "tools/runner/git/kept_work.hpp"
 #include "tools/runner/git/merging.hpp"
-#include "tools/runner/git/taken_commits.hpp"
 #include "tools/runner/recovery/recovery.hpp"
 
 namespace tabq::runner {

@@ -45,7 +45,7 @@ void claim_folder(TabResults& results, const git::Repository* repository) {
     write_file_synced(results.work / owner_file, since + "\n" + name);
   }
   if (repository == nullptr) return;
-  if (!results.work.repository()) {
+  if (!results.work.repository() && !hub_tab()) {
     // The tab has landed nothing, so commits with its trailer are from another tab of its name.
     git::ResultsBranch branch(*repository, name);
     const auto found = branch.survey();
@@ -96,7 +96,10 @@ std::vector<std::string> start_results(Tab& tab, const git::Repository* reposito
   }
   claim_folder(results, repository);
   prune_results(results);
-  if (repository != nullptr) git::expire_kept_work(*repository);
+  if (repository == nullptr) return sentences;
+  const auto expired = git::expire_kept_work(*repository);
+  if (const auto hub = hub_tab())
+    (void)attempt([&] { git::RemoteBranch(*repository, tab.name(), *hub).delete_kept(expired); });
   return sentences;
 }
 

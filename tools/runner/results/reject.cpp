@@ -232,6 +232,9 @@ Rejected reject(TabResults& results, const std::set<Id>& ids, const Guard& guard
   }
   const auto waiting = log_rejected(results, chosen, seen.branch.accepted_at);
   if (replay) replay->save_commits();
+  // So that `tabq diff` shows the work on any machine. This one has it in any case.
+  for (const Id id : replay&& results.branch->remote() != nullptr ? chosen : std::set<Id>())
+    (void)attempt([&] { results.branch->remote()->push_kept(id); });
   return {{chosen.begin(), chosen.end()}, replay ? replay->count() : 0, waiting};
 }
 

@@ -17,10 +17,6 @@ using Standing = ItemResult::Standing;
 /// A file with the attempt_key() of each record that the last accept cleared.
 constexpr std::string_view cleared_file = "cleared";
 
-std::string attempt_key(const Turn& turn) {
-  return fmt::format("{} {} {}", turn.id, name(turn.outcome), turn.ended_at.time_since_epoch().count());
-}
-
 Time time_of(const Attributes& attributes, std::string_view tag) {
   return Time(Millis(number_of(attributes, tag)));
 }
@@ -79,6 +75,10 @@ bool can_run_afresh(const Turn& turn, const git::Results& branch) {
 }
 
 }  // namespace
+
+std::string attempt_key(const Turn& turn) {
+  return fmt::format("{} {} {}", turn.id, name(turn.outcome), turn.ended_at.time_since_epoch().count());
+}
 
 const ItemResult* Review::find(Id id) const {
   const auto found = std::ranges::find(items, id, [](const ItemResult& item) { return item.turn.id; });
@@ -197,8 +197,8 @@ void measure(const TabResults& results, std::vector<ItemResult>& items) {
   }
 }
 
-void clear_from_review(const TabResults& results, const Review& seen) {
-  if (!seen.finished_keys.empty()) write_file_synced(results.work / cleared_file, seen.finished_keys);
+void clear_from_review(const WorkDir& work, const Review& seen) {
+  if (!seen.finished_keys.empty()) write_file_synced(work / cleared_file, seen.finished_keys);
 }
 
 std::optional<Turn> last_result(const TabResults& results, Id id) {
@@ -225,6 +225,9 @@ std::optional<git::Commit> find_work(TabResults& results, Id id) {
   if (queued.ok() && queued.value().state == State::active) {
     if (const std::string folder(value_of(attributes, tag::workspace)); !folder.empty())
       return git::Workspace(*results.repository, folder).snapshot({tab, id, queued.value().data});
+    if (attributes.contains(tag::host))
+      fail(Code::conflict, "item {} is running on {}, and its work shows here once it has ended", id,
+           value_of(attributes, tag::host));
     if (!attributes.contains(tag::kept_since)) return {};
   }
   const auto kept =
@@ -251,6 +254,8 @@ std::optional<git::Commit> find_work(TabResults& results, Id id) {
       results.tell(fmt::format("the last attempt at item {} changed nothing; this is an earlier one", id));
     return kept.back().commit;
   }
+  if (attributes.contains(tag::host) && (turn.outcome == Outcome::exited || attributes.contains(unsent_tag)))
+    fail(Code::not_found, "the host {} has sent no work of item {}", value_of(attributes, tag::host), id);
   if (!queued.ok() && !finished) fail(Code::not_found, "no worker of tab \"{}\" has had an item {}", tab, id);
   if (!attributes.contains(tag::started) && !attributes.contains(tag::kept_since))
     fail(Code::not_found, "item {} of tab \"{}\" has not run yet", id, tab);

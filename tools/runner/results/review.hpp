@@ -59,8 +59,10 @@ Review review(TabResults& results);
 /// Finds the work that is not on the branch, and sets each ItemResult::stat, with a few git processes in all.
 void measure(const TabResults& results, std::vector<ItemResult>& items);
 
+/// A line of Review::finished_keys.
+std::string attempt_key(const Turn& turn);
 /// Takes the items that are not in the queue, and have no commit to accept, out of later reviews.
-void clear_from_review(const TabResults& results, const Review& seen);
+void clear_from_review(const WorkDir& work, const Review& seen);
 
 /// Whether consumers set the item aside, so that it has no transcript, conversation or work to go on from.
 bool is_set_aside_job(const Item& item);

@@ -6,7 +6,7 @@
 
 #include "tabq/tabq.hpp"
 #include "tabq/work.hpp"
-#include "tools/runner/git/results_branch.hpp"
+#include "tools/runner/git/branch/results_branch.hpp"
 #include "tools/runner/records/work_dir.hpp"
 
 namespace tabq::runner {

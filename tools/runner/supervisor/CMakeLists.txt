@@ -1,3 +1,3 @@
 tabq_folder(PUBLIC tools/cli_common tools/runner/git tools/runner/worker
-            PRIVATE base/unicode tools/term tools/runner/scheduler tools/runner/records tools/runner/recovery
+            PRIVATE tools/runner/git/branch base/unicode tools/term tools/runner/scheduler tools/runner/records tools/runner/recovery
                     tools/runner/awaited_commits tools/runner/results)

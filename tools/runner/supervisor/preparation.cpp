@@ -6,7 +6,7 @@
 #include "base/text/fail.hpp"
 #include "base/text/strings.hpp"
 #include "supervisor.hpp"
-#include "tools/runner/git/results_branch.hpp"
+#include "tools/runner/git/branch/results_branch.hpp"
 #include "tools/runner/records/work_dir.hpp"
 #include "tools/runner/results/housekeeping.hpp"
 

@@ -75,7 +75,16 @@ class Supervisor {
     }
     // Before any worker can record that a dependency has failed, which would then not count as news.
     update_dependencies();
-    serve();
+    if (options_.backlog == nullptr) {
+      serve();
+      return finish();
+    }
+    options_.backlog->start([this] { eventfd_write(woken_.get(), 1); });
+    const auto served = attempt([this] { serve(); });
+    take_news(options_.backlog->finish());
+    served.value();
+    read_status();
+    obstacle_ = news_.obstacle;
     return finish();
   }
 
@@ -178,10 +187,22 @@ class Supervisor {
     notifier_.on_stuck(progress.stuck, status_);
   }
 
+  void take_news(SharedBacklog::News news) {
+    news_ = std::move(news);
+    for (const std::string& sentence : news_.notes) console_.note(sentence);
+  }
+
+  void read_status() {
+    status_ = tab_.status().value();
+    status_.items += news_.waiting;
+  }
+
   void update() {
     const Time reading_at = clock::utc();
     changes_.clear();
-    status_ = tab_.status().value();
+    // An item goes from the hub to the tab, so read in this order it is missed in neither.
+    if (options_.backlog != nullptr) take_news(options_.backlog->news());
+    read_status();
     update_dependencies();
     wake_within(status_.recheck);
     const std::vector<Worker> own = pool_.records(status_);
@@ -190,7 +211,7 @@ class Supervisor {
     read_at_ = reading_at;
 
     const bool has_work = busy || can_go_on();
-    const bool ends = !options_.follow && is_over(own, has_work);
+    const bool ends = (!options_.follow || news_.is_gone) && is_over(own, has_work);
     if (ends && own.size() == options_.jobs && pool_.started()) {
       // If the tab has changed since it was read, the answers above may not agree. That change wakes the
       // loop.
@@ -220,7 +241,8 @@ class Supervisor {
 
   /// Whether some item could still be taken with nobody's help, were the tab not paused. Sets `obstacle_`.
   bool can_go_on() {
-    obstacle_.clear();
+    obstacle_ = news_.obstacle;
+    if (options_.backlog != nullptr) return news_.has_work;
     if (tab_.has_work().value()) return true;
     if (status_.items == status_.parked) return false;
     auto outlook = dependencies_.outlook();
@@ -271,7 +293,7 @@ class Supervisor {
   Tab& tab_;
   const SupervisorOptions& options_;
   const WorkDir work_dir_;
-  /// Readable when a notify command has ended.
+  /// Readable when a notify command has ended, or the hub has news.
   const Fd woken_{checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "make an eventfd")};
   Console console_;
   Progress progress_;
@@ -283,7 +305,8 @@ class Supervisor {
   Time read_at_ = started_at_;  ///< Just before the status that the notifier last saw was read.
   Notifier notifier_;
 
-  Status status_;
+  SharedBacklog::News news_;
+  Status status_;         ///< Its count of items includes those that wait at the hub.
   std::string obstacle_;  ///< Why the items that are left cannot run.
   Instant wake_at_ = no_deadline;
   bool announced_ = false;

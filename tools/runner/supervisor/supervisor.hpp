@@ -2,6 +2,7 @@
 /// work is over.
 #pragma once
 
+#include "shared_backlog.hpp"
 #include "tools/runner/git/repository.hpp"
 #include "tools/runner/worker/worker.hpp"
 
@@ -17,6 +18,7 @@ struct SupervisorOptions {
   /// If set, nothing goes to standard output, and this is called once the workers have joined the tab. It is
   /// not called if they can do nothing at all.
   std::function<void()> leave_foreground;
+  SharedBacklog* backlog = nullptr;  ///< Null unless the items come from a hub.
 };
 
 /// Returns whether all went well: no item that it took is set aside, none is left that it cannot run, and

@@ -196,6 +196,8 @@ void Attempt::prepare_workspace() {
   repository.env = env_;
   repository.time_limit = duration_setting(tab_, "command_timeout").value();
   branch_.emplace(repository, tab_.name());
+  std::optional<git::Commit> fetched;
+  if (branch_->remote() != nullptr) reach_remote([&] { fetched = branch_->follow_head(); });
   const std::string earlier_base(value_of(item_.attributes, tag::base));
   if (const auto landed = earlier_base.empty()
                               ? std::nullopt
@@ -209,7 +211,7 @@ void Attempt::prepare_workspace() {
     repository.env.push_back(fmt::format("GIT_AUTHOR_DATE=@{}", date));
   }
   const StartingPoint start = goes_on_ ? starting_point(repository, *branch_, tab_.name(), item_)
-                                       : StartingPoint{branch_->follow_head()};
+                                       : StartingPoint{fetched ? *fetched : branch_->follow_head()};
   base_ = start.base;
   earlier_work_ = start.work.value_or("");
   replaces_commit_ = start.replaces_commit;

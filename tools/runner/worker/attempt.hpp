@@ -8,7 +8,7 @@
 #pragma once
 
 #include "conversation.hpp"
-#include "tools/runner/git/results_branch.hpp"
+#include "tools/runner/git/branch/results_branch.hpp"
 #include "tools/runner/git/workspace/workspace.hpp"
 #include "tools/runner/recovery/lease.hpp"
 
@@ -56,6 +56,11 @@ class Attempt {
   [[nodiscard]] bool was_denied() const { return conversation_ && !conversation_->denied().empty(); }
   [[nodiscard]] bool can_resolve() const { return conversation_ && !context_.shell; }
   void wait_for_resume(const std::string& reason);
+
+  // remote_landing.cpp has those of a hub's item, which lands at a git remote.
+  void reach_remote(const std::function<void()>& work);
+  void check_sole_result(const git::Commit& tip);
+  void await_hub();
 
   // revising.cpp has those of an item that goes on from its earlier work.
   [[nodiscard]] bool has_turn() const;

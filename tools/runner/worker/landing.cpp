@@ -113,9 +113,12 @@ std::optional<Prompt> Attempt::land() {
   for (;;) {
     std::string obstacle;
     try {
-      const Fd lock = context_.work.lock_branch(context_.waiter.as_wait());
-      if (auto prompt = replaces_commit_ ? replace_commit() : append_commit(); prompt || landed_)
-        return prompt;
+      std::optional<Prompt> prompt;
+      reach_remote([&] {
+        const Fd lock = context_.work.lock_branch(context_.waiter.as_wait());
+        prompt = replaces_commit_ ? replace_commit() : append_commit();
+      });
+      if (prompt || landed_) return prompt;
     } catch (const Failure& failure) {
       if (failure.code() != Code::conflict || context_.waiter.interrupted()) throw;
       obstacle = failure.what();
@@ -127,6 +130,7 @@ std::optional<Prompt> Attempt::land() {
 
 std::optional<Prompt> Attempt::append_commit() {
   if (const git::Commit tip = branch_->follow_head(); tip != base_) {
+    if (branch_->remote() != nullptr) check_sole_result(tip);
     if (auto prompt = rebase(tip)) return prompt;
   }
   if (commit_.empty()) {

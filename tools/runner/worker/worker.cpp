@@ -20,6 +20,17 @@ constexpr Millis retry_period = std::chrono::seconds(1);
 /// A suspended process that has the tab locked must delay an item, and not fail it.
 constexpr Millis worker_lock_timeout = std::chrono::hours(24);
 
+/// On a host of a hub, parks an item that was added here, for the hub to take over.
+bool park_if_not_claimed(Tab& tab, Id id) {
+  static const bool on_hub = hub_tab().has_value();
+  if (!on_hub || id == 0) return false;
+  const auto item = tab.item(id);
+  if (item.ok() && item.value().attributes.contains(claim_tag)) return false;
+  if (const auto parked = tab.park(id); !parked.ok() && parked.error().code != Code::not_found)
+    parked.value();
+  return true;
+}
+
 /// Claims the next item in three steps: see which is first, update the dependencies, and claim that item only
 /// if it is still first. This keeps a later item from overtaking one whose dependency was just met.
 Next claim_next(Tab& tab, DependencyTracker& dependencies) {
@@ -27,6 +38,7 @@ Next claim_next(Tab& tab, DependencyTracker& dependencies) {
     const Next first = tab.next({.expect = NextOptions::no_item}).value();
     const auto progress = dependencies.update();
     if (progress.recorded) continue;
+    if (!first.hold && park_if_not_claimed(tab, first.candidate)) continue;
     Next next = first.hold ? first : tab.next({.expect = first.candidate}).value();
     if (!next.item && !next.hold && next.candidate != first.candidate) continue;
     if (progress.recheck) next.recheck = std::min(next.recheck.value_or(Millis::max()), *progress.recheck);

@@ -5,6 +5,9 @@
 
 namespace tabq {
 
+/// The name that Tab::open_directory() gives the first checkout, or directory, of its name.
+std::string default_tab_name(const std::string& directory);
+
 /// Binds the tab to the checkout around `directory` (see Tab::open_directory()), if the two have the same
 /// name and the tab belongs to no other checkout. If it belongs to another of that name, returns that path.
 Result<std::optional<std::string>> bind_to_checkout(std::string_view tab, const std::string& directory,

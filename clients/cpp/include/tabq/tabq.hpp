@@ -28,11 +28,16 @@
 
 namespace tabq {
 
+class Tab;
+
 namespace client {
 class Attachment;
 class DependencyFollower;
 class Handle;
 class Watcher;
+
+/// Internal.
+Handle& handle_of(Tab& tab);
 
 /// Internal. Keeps a block of shared memory allocated until this object is destroyed.
 struct Pin {
@@ -374,6 +379,7 @@ class Tab {
   Result<> sync(Millis timeout = forever);
 
  private:
+  friend client::Handle& client::handle_of(Tab& tab);
   friend class ChangeFeed;
   friend class client::DependencyFollower;
   explicit Tab(std::shared_ptr<client::Handle> handle);

@@ -116,6 +116,8 @@ inline constexpr std::string_view cost_usd = "work.cost_usd";
 inline constexpr std::string_view agent = "work.agent";
 inline constexpr std::string_view model = "work.model";
 inline constexpr std::string_view conversation = "work.conversation";
+/// The machine whose worker had it, in a tab of a hub.
+inline constexpr std::string_view host = "work.host";
 /// While its agent asks: Question::text, its choices with one on each line, and then Answer::text.
 inline constexpr std::string_view question = "work.question";
 inline constexpr std::string_view choices = "work.choices";

@@ -29,6 +29,7 @@ const Registration verb(
                 "autostart does so only for a new item.\n"
                 "Every tabq work of the tab ends too, and sets its running items aside as interrupted. A\n"
                 "worker that has not done so after 10 seconds is killed, and its item's files are kept.",
-     .examples = {"tabq kill -t review"}});
+     .examples = {"tabq kill -t review"},
+     .hub = OnHub::own_workers});
 
 }  // namespace tabq::cli::kill_verb

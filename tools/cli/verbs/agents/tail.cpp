@@ -191,6 +191,7 @@ const Registration verb(
                 "review or the log.\n"
                 "--check prints the last 256 KiB of the item's last check, without colours or overdrawn\n"
                 "text. Under tabq run, only the output of a failed check is kept, and less of it.",
-     .examples = {"tabq tail -n 20", "tabq tail -f -t review", "tabq tail -f 4", "tabq tail 4 --check"}});
+     .examples = {"tabq tail -n 20", "tabq tail -f -t review", "tabq tail -f 4", "tabq tail 4 --check"},
+     .hub = OnHub::own_workers});
 
 }  // namespace tabq::cli::tail_verb

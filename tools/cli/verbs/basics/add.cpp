@@ -16,7 +16,9 @@ void run(const Args& args) {
   const Millis timeout = args.duration(wait_option).value_or(Millis(0));
   Dependencies([&args] { return find_tab(args); }).check(options.attributes);
   const auto queue = [&](const std::string& prompt) {
-    with_tab(args, [&](Tab& tab) { report_added(tab, tab.push(prompt, options, timeout).value()); });
+    until_stored([&] {
+      with_tab(args, [&](Tab& tab) { report_added(tab, tab.push(prompt, options, timeout).value()); });
+    });
   };
   const auto prompt = given_prompt(args, args.operands);
   prompt ? queue(*prompt) : with_editor("", queue);
@@ -38,6 +40,7 @@ const Registration verb(
                   "tabq add --front -f plan.md", "tabq add -t jobs --priority 5 --wait 1m resize 42.png",
                   R"(tabq add --at 23:30 --fresh --check "make test" --repair 2 "port the parser")",
                   R"(tabq add -t review --after web:3 "review the last commit")",
-                  "tabq add -- --force does nothing: find out why"}});
+                  "tabq add -- --force does nothing: find out why"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::add_verb

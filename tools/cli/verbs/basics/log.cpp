@@ -292,7 +292,8 @@ void run(const Args& args) {
   if (args.has(report_option) && args.has(json_option)) refuse("give --report or --json, not both");
   const auto since = args.text(since_option);
   const Time from = since ? parse_past_time(*since) : Time::min();
-  auto tab = open_tab(args);
+  if (args.has(attempts_option) && hub_tabs() != nullptr) refuse("a hub keeps no record of attempts");
+  auto tab = args.has(report_option) ? open_tab_with_results(args) : open_tab(args);
   if (args.has(attempts_option)) return print_attempts(args, tab, from);
   if (args.has(report_option)) {
     runner::TabResults results(tab, note);
@@ -343,6 +344,7 @@ const Registration verb(
          "--attempts lists every attempt of a worker since the last accept, retried and running ones\n"
          "too, or else those of the last night, up to 3,000. One worker's attempts share a row.",
      .examples = {"tabq log", "tabq log --report --since 22:00 > night.md",
-                  R"(tabq log --json | jq '.[] | select(.outcome != "ok")')"}});
+                  R"(tabq log --json | jq '.[] | select(.outcome != "ok")')"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::log_verb

@@ -69,6 +69,7 @@ const Registration verb(
      .options = {tab_option, json_option},
      .details = "Under a job is who has claimed it, for how long, its lease, its attempts and its last\n"
                 "error. On a pipe these follow its text, in brackets, so that each item is one line.",
-     .examples = {"tabq ls", "tabq ls -t web --json | jq '.items[].id'"}});
+     .examples = {"tabq ls", "tabq ls -t web --json | jq '.items[].id'"},
+     .hub = OnHub::shows});
 
 }  // namespace tabq::cli::ls_verb

@@ -27,6 +27,7 @@ const Registration verb(
      .operands = {"ID...", 1, Operands::many},
      .options = {tab_option},
      .details = "If any id is unknown, nothing is removed. tabq undo brings the items back.",
-     .examples = {"tabq rm 3 4"}});
+     .examples = {"tabq rm 3 4"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::rm_verb

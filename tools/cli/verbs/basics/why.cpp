@@ -46,7 +46,7 @@ std::string explain_set_aside(const std::string& tab, const Item& item, bool who
   text += fmt::format("  Run {} to queue it again, or {} to log it.\n", command("retry"), command("skip"));
   if (!item.attributes.contains(tag::started)) return text;
   const bool has_diff = item.attributes.contains(tag::base);
-  return fmt::format("{}  {} shows its transcript{}.\n", text, command("tail"),
+  return fmt::format("{}  {} shows its transcript{}{}.\n", text, command("tail"), on_host(item.attributes),
                      has_diff ? ", and " + command("diff") + " its work" : "");
 }
 
@@ -137,6 +137,7 @@ const Registration verb(
                 "has lasted, and how to end it. It then lists the workers, their agents' questions, and the\n"
                 "20 oldest claims. It explains the first ten jobs that wait for a retry, and the first ten\n"
                 "items that are set aside.",
-     .examples = {"tabq why", "tabq why --screen", "tabq why -t web --json | jq -r .hold"}});
+     .examples = {"tabq why", "tabq why --screen", "tabq why -t web --json | jq -r .hold"},
+     .hub = OnHub::shows});
 
 }  // namespace tabq::cli::why_verb

@@ -96,7 +96,7 @@ void run(const Args& args) {
   ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
   const auto plan = plan_for(args);
   if (args.has(json_option)) return print_plan_json(plan);
-  args.has(dry_run_option) ? print_plan(plan) : apply_plan(plan, args);
+  args.has(dry_run_option) ? print_plan(plan) : until_stored([&] { apply_plan(plan, args); });
   flush();
   std::ranges::for_each(plan.notes, note);
   if (!plan.preamble.empty() && !plan.batches.empty() && !args.has(preamble_option)) note_preamble(plan);
@@ -131,6 +131,7 @@ const Registration verb(
      .examples = {"tabq import plan.md --dry-run", R"(tabq import plan.md --fresh --check "make test")",
                   "tabq import plan.md --phases", "tabq import --split headings --preamble design.md",
                   "gh issue list --label ready --json number,title,body,url | tabq import -",
-                  "tabq export -t web --format jsonl | tabq import -t api -"}});
+                  "tabq export -t web --format jsonl | tabq import -t api -"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::import_verb

@@ -41,6 +41,7 @@ Exit run(const Args& args) {
   const bool one_item = !args.operands.empty();
   const Id id = one_item ? args.id() : 0;
   auto tab = open_tab(args);
+  if (hub_tabs() != nullptr) hub_tabs()->follow();
   auto changes = tab.watch().value();
   // Follow --after here too, as the tab may have no runner to notice that a dependency has failed.
   DependencyTracker dependencies(tab);
@@ -81,6 +82,7 @@ const Registration verb(
          "With an ID, exits 0 once that item has ended ok, was acked or was dropped by its --if, now or\n"
          "earlier. Exits 1 if it stops, or if it or one that it awaits is set aside, skipped, rejected or\n"
          "removed.",
-     .examples = {"tabq wait --timeout 2h && git push", R"-(tabq wait "$(tabq add 'fix the build')")-"}});
+     .examples = {"tabq wait --timeout 2h && git push", R"-(tabq wait "$(tabq add 'fix the build')")-"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::wait_verb

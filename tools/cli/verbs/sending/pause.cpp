@@ -5,6 +5,7 @@
 namespace tabq::cli::pause_verb {
 
 Exit run(const Args& args) {
+  if (hub_tabs() != nullptr) hub_tabs()->pause = true;
   return change_tabs(args, open_or_create_tab_without_config, [](Tab& tab) { tab.pause().value(); });
 }
 
@@ -13,6 +14,7 @@ const Registration verb("pause", {Group::sending, 20}, run,
                          .synonyms = {"stop", "hold", "suspend"},
                          .options = {tab_option, all_option},
                          .details = "A turn that is already running is not interrupted.",
-                         .examples = {"tabq pause", "tabq pause --all"}});
+                         .examples = {"tabq pause", "tabq pause --all"},
+                         .hub = OnHub::acts});
 
 }  // namespace tabq::cli::pause_verb

@@ -7,6 +7,10 @@ namespace tabq::cli::resume_verb {
 constexpr Option keep_pause_option{"keep-pause", "", "End only the hold after a failed turn or a question"};
 
 Exit run(const Args& args) {
+  if (hub_tabs() != nullptr) {
+    if (args.has(keep_pause_option)) refuse("--keep-pause is not for a hub");
+    hub_tabs()->pause = false;
+  }
   return change_tabs(args, open_tab, [&args](Tab& tab) {
     if (!args.has(keep_pause_option)) return tab.resume().value();
     auto done = tab.act({Verb::go_on});
@@ -22,6 +26,7 @@ const Registration verb(
      .options = {tab_option, all_option, keep_pause_option},
      .details = "It also ends the hold that follows a failed turn which you typed yourself (bad-turn), or a\n"
                 "question from the agent (question).",
-     .examples = {"tabq resume", "tabq resume --all"}});
+     .examples = {"tabq resume", "tabq resume --all"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::resume_verb

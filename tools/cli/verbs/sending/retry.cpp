@@ -45,12 +45,21 @@ void retry_item(Tab& tab, const Action& action) {
     tab.act(action).value();
     return;
   }
+  if (hub_tabs() != nullptr) {
+    const auto item = tab.item(action.item);
+    // A hub has no `unpark`.
+    if (item.ok() && item.value().state == State::parked && !item.value().outcome)
+      return (void)tab.act({.verb = Verb::unpark, .item = action.item, .revision = action.revision}).value();
+    if (!item.ok()) hub_tabs()->load_results(tab, HubTabs::Results::if_at_hand);
+  }
   // This may find that the item had landed when its worker was killed.
   runner::TabResults results(tab, note);
   runner::retry(results, action);
 }
 
 void run(const Args& args) {
+  if (hub_tabs() != nullptr && (args.has(start_option) || args.has(check_only_option)))
+    refuse("--start and --check-only are not for a hub");
   if (is_for_front_end(args)) {
     if (args.has(start_option) || args.has(check_only_option) || args.has(revision_option))
       refuse("--json and --if-version take none of --start, --check-only and --if-revision");
@@ -72,8 +81,8 @@ void run(const Args& args) {
     if (status.notice.starts_with(no_restart_notice)) tab.resume().value();
   }
   if (!exact) retry_if_unchanged(tab, status);
-  if (!args.has(start_option)) note_missing_agent(tab);
   sync_tab(tab);
+  if (!args.has(start_option)) note_missing_agent(tab);
 }
 
 const Registration verb(
@@ -89,6 +98,7 @@ const Registration verb(
          "With --check-only, this command itself checks and lands what you left with tabq open, or else\n"
          "the item's kept work, in place of any commit that it has. It needs no worker. If the check\n"
          "fails or the work conflicts, the item is set aside, and the exit status is 1.",
-     .examples = {"tabq retry", "tabq retry 3", "tabq retry --start", "tabq retry 3 --check-only"}});
+     .examples = {"tabq retry", "tabq retry 3", "tabq retry --start", "tabq retry 3 --check-only"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::retry_verb

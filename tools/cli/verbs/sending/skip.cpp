@@ -31,6 +31,7 @@ const Registration verb(
      .details =
          "The item goes to the log. One that is set aside needs its ID, and its work is kept. The exit\n"
          "status is 4 if the item with that ID is neither stopped nor set aside.",
-     .examples = {"tabq skip", "tabq skip 3 --if-revision 17"}});
+     .examples = {"tabq skip", "tabq skip 3 --if-revision 17"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::skip_verb

@@ -28,7 +28,7 @@ std::vector<TabStatus> read_tabs(const Args& args) {
     return {{tab.name(), status_of(tab)}};
   }
   std::vector<TabStatus> tabs;
-  for (const auto& name : list_tabs().value()) {
+  for (const auto& name : tab_names()) {
     auto tab = Tab::open(name, {.create = false});
     if (tab.ok()) {
       tabs.push_back({name, status_of(tab.value())});
@@ -157,6 +157,7 @@ const Registration verb(
          "no agent, consumer or work. A tab that cannot be read is listed with its error, and the exit\n"
          "status is then 1. Under a tab are its workers, its five oldest claims, and the first five\n"
          "items that are set aside.",
-     .examples = {"tabq status", "tmux set -g status-right '#(tabq status --line)'"}});
+     .examples = {"tabq status", "tmux set -g status-right '#(tabq status --line)'"},
+     .hub = OnHub::shows});
 
 }  // namespace tabq::cli::status_verb

@@ -9,12 +9,13 @@ namespace tabq::cli::accept_verb {
 
 void run(const Args& args) {
   refuse_inside_worker("accept");
-  auto tab = open_tab(args);
+  auto tab = open_tab_with_results(args, HubTabs::Results::required);
+  if (hub_tabs() != nullptr) hub_tabs()->accepts = true;
   runner::TabResults results(tab, note);
   const std::string directory = accepting_directory(args);
   if (is_for_front_end(args))
-    return print_done(args, review::accept(results, directory, shown_version(args)));
-  const auto accepted = runner::accept(results, directory);
+    return print_done(args, stored(tab, review::accept(results, directory, shown_version(args))));
+  const auto accepted = stored(tab, runner::accept(results, directory));
   print(review::describe(accepted) + '\n');
   if (accepted.set_aside > 0) {
     print(fmt::format("Still set aside: {}; see {}.\n", counted(accepted.set_aside, "item"),
@@ -33,6 +34,7 @@ const Registration verb(
          "is 4, as it is while a commit is being revised. Items that are set aside stay in the review,\n"
          "and the rest leave it.\n"
          "A merge, squash or rebase of your own works as well. It is refused inside a worker.",
-     .examples = {"tabq accept"}});
+     .examples = {"tabq accept"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::accept_verb

@@ -41,6 +41,7 @@ void run(const Args& args) {
     (void)tab.mark_shown(*question);
   }
   answered.value();
+  if (hub_tabs() != nullptr) sync_tab(tab);
   if (question != nullptr)
     note(fmt::format("item {}: {}: {}", id, what_happened(*question, answer),
                      trim_end(detail_lines(question->text))));
@@ -58,7 +59,7 @@ const Registration verb(
          "An answer never goes to a question that you have not seen. If the agent has asked another\n"
          "since why, ls or status last showed one, this prints the new one, answers nothing and exits 4.\n"
          "It refuses to run inside a worker.",
-     .examples = {"tabq answer 7 allow", "tabq answer 7 deny --question 52",
-                  "tabq answer 7 'Use Postgres'"}});
+     .examples = {"tabq answer 7 allow", "tabq answer 7 deny --question 52", "tabq answer 7 'Use Postgres'"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::answer_verb

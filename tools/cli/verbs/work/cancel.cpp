@@ -48,6 +48,7 @@ const Registration verb(
          "An item that a consumer has claimed is queued again at once, with no failure counted, and that\n"
          "consumer's ack is refused. tabq consume ends its command; any other consumer may run on.\n"
          "Exits 4 if no worker or consumer has the item; tabq rm removes one that is queued.",
-     .examples = {"tabq cancel 7", "tabq cancel -t jobs 12 --set-aside"}});
+     .examples = {"tabq cancel 7", "tabq cancel -t jobs 12 --set-aside"},
+     .hub = OnHub::own_workers});
 
 }  // namespace tabq::cli::cancel_verb

@@ -19,7 +19,7 @@ std::optional<git::Commit> chosen_work(const Args& args, runner::TabResults& res
 /// Returns git's command line, or nothing if the item changed nothing.
 std::optional<std::vector<std::string>> git_command(const Args& args) {
   const Id id = args.id();
-  auto tab = open_tab(args);
+  auto tab = open_tab_with_results(args, HubTabs::Results::required);
   runner::TabResults results(tab, note);
   const auto commit = chosen_work(args, results);
   if (!commit) {
@@ -38,7 +38,7 @@ std::optional<std::vector<std::string>> git_command(const Args& args) {
 }
 
 void print_json(const Args& args) {
-  auto tab = open_tab(args);
+  auto tab = open_tab_with_results(args, HubTabs::Results::required);
   std::vector<std::string> notes;
   runner::TabResults results(tab, [&](std::string_view sentence) { notes.emplace_back(sentence); });
   const auto files = review::read_patch(results, chosen_work(args, results));
@@ -67,6 +67,7 @@ const Registration verb(
          "The JSON has files, each with its hunks, whatever git's settings and attributes say. A file\n"
          "is only named if it is binary or over 16 MiB, if its patch is over 8 MiB, or if all would be\n"
          "over 24 MiB.",
-     .examples = {"tabq diff 4", "tabq diff 4 | git apply"}});
+     .examples = {"tabq diff 4", "tabq diff 4 | git apply"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::diff_verb

@@ -21,11 +21,12 @@ runner::Rejected reject_or_advise(runner::TabResults& results, const std::set<Id
 void run(const Args& args) {
   refuse_inside_worker("reject");
   const auto ids = args.ids();
-  auto tab = open_tab(args);
+  auto tab = open_tab_with_results(args, HubTabs::Results::required);
   runner::TabResults results(tab, note);
   if (is_for_front_end(args))
-    return print_done(args, review::reject(results, {ids.begin(), ids.end()}, shown_version(args)));
-  const auto rejected = reject_or_advise(results, {ids.begin(), ids.end()});
+    return print_done(args,
+                      stored(tab, review::reject(results, {ids.begin(), ids.end()}, shown_version(args))));
+  const auto rejected = stored(tab, reject_or_advise(results, {ids.begin(), ids.end()}));
   if (rejected.items.empty())
     return note(ids.size() == 1 ? "it is rejected already" : "they are rejected already");
   print(review::describe(rejected) + '\n');
@@ -46,6 +47,7 @@ const Registration verb(
          "Queued items that depend on them wait again. The rejected work is kept for 30 days.\n"
          "It is refused inside a worker, and for an item that is being revised.\n"
          "For several items, --if-version takes their versions by rising id, with commas.",
-     .examples = {"tabq reject 4", "tabq reject 4 7"}});
+     .examples = {"tabq reject 4", "tabq reject 4 7"},
+     .hub = OnHub::acts});
 
 }  // namespace tabq::cli::reject_verb

@@ -105,9 +105,12 @@ void print_advice(Tab& reviewed, const review::Overview& shown) {
   std::string text;
   if (const auto id = first_in(Standing::set_aside); !id.empty()) {
     const bool job = is_job(reviewed, id);
-    text += fmt::format("See why with {}; then {} or {}.\n", hint(job ? "show" : "tail", tab, id),
+    text += fmt::format("See why with {}{}; then {} or {}.\n", hint(job ? "show" : "tail", tab, id),
+                        on_host(std::ranges::find(shown.entries, Standing::set_aside,
+                                                  [](const Entry& entry) { return entry.result.standing; })
+                                    ->result.turn.attributes),
                         hint("retry", tab, id), hint("skip", tab, id));
-    if (!job) {
+    if (!job && hub_tabs() == nullptr) {
       text += fmt::format("Tell its agent more with {}, or take over with {}.\n",
                           hint("revise", tab, id + " TEXT"), hint("open", tab, id));
     }
@@ -119,10 +122,12 @@ void print_advice(Tab& reviewed, const review::Overview& shown) {
                         hint("retry", tab, id));
   }
   if (const auto id = first_in(Standing::on_branch); !id.empty()) {
-    text += fmt::format(
-        "Read one with {}, and take it off with {}.\nChange it with {} or {}.\n{} merges the rest.\n",
-        hint("diff", tab, id), hint("reject", tab, id), hint("revise", tab, id + " TEXT"),
-        hint("open", tab, id), hint("accept", tab));
+    text += fmt::format("Read one with {}, and take it off with {}.\n", hint("diff", tab, id),
+                        hint("reject", tab, id));
+    if (hub_tabs() == nullptr)
+      text +=
+          fmt::format("Change it with {} or {}.\n", hint("revise", tab, id + " TEXT"), hint("open", tab, id));
+    text += hint("accept", tab) + " merges the rest.\n";
   } else if (shown.accept && shown.totals.commits == 0 && !first_in(Standing::finished).empty()) {
     text += fmt::format("There is nothing to merge; {} clears the finished items from this list.\n",
                         hint("accept", tab));
@@ -140,7 +145,7 @@ void print_json(runner::TabResults& results) {
 void run(const Args& args) {
   const auto id = args.number(item_option);
   if (id && args.has(overview_option)) refuse("give --item or --overview, not both");
-  auto tab = open_tab(args);
+  auto tab = open_tab_with_results(args);
   runner::TabResults results(tab, note);
   if (id) return print_text_json(review::shown_turn(results, *id));
   if (args.has(json_option) && !args.has(overview_option)) return print_json(results);
@@ -172,6 +177,7 @@ const Registration verb(
          "agent did not report is null.\n"
          "--overview is what the panel shows. Give a version from it to --if-version, and accept, reject,\n"
          "revise, retry and skip act only on what you saw.",
-     .examples = {"tabq review", R"(tabq review --json | jq '.[] | select(.outcome != "ok")')"}});
+     .examples = {"tabq review", R"(tabq review --json | jq '.[] | select(.outcome != "ok")')"},
+     .hub = OnHub::shows});
 
 }  // namespace tabq::cli::review_verb

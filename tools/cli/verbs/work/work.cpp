@@ -4,6 +4,7 @@
 #include "base/text/fail.hpp"
 #include "tools/agents/drivers/drivers.hpp"
 #include "tools/cli/command_line/verb.hpp"
+#include "tools/cli/hub/hub_work.hpp"
 #include "tools/cli/support/detach.hpp"
 #include "tools/cli/support/inside_worker.hpp"
 #include "tools/review/text.hpp"
@@ -52,6 +53,8 @@ Exit work_here(const Args& args, const LeaveForeground& leave_foreground) {
     refuse(printable(options.work.directory) +
            " is not in a git repository; with --in-place the items run in this directory, with no commits");
   }
+  if (const auto hub = chosen_hub(args))
+    return work_for_hub(args, *hub, repository ? &*repository : nullptr, options) ? Exit::done : Exit::failed;
   refuse_other_checkouts_tab(args);
   bool well = false;
   const auto supervise = [&](Tab& tab) {
@@ -86,6 +89,7 @@ const Registration verb(
          "one can never run, or if tabq paused the tab; with --detach, it is 0 once the workers run.\n"
          "Several of these commands may serve one tab, but not together with tabq run.",
      .examples = {"tabq work -j 3 --detach -- claude --permission-mode acceptEdits",
-                  "tabq work --follow -- ./my-agent", "tabq work --in-place -- sh"}});
+                  "tabq work --follow -- ./my-agent", "tabq work --in-place -- sh"},
+     .hub = OnHub::connects});
 
 }  // namespace tabq::cli::work_verb

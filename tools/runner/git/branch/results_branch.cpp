@@ -6,10 +6,10 @@
 #include <sstream>
 
 #include "base/text/fail.hpp"
-#include "kept_work.hpp"
-#include "refs.hpp"
 #include "tabq/clock.hpp"
 #include "taken_commits.hpp"
+#include "tools/runner/git/kept_work.hpp"
+#include "tools/runner/git/refs.hpp"
 #include "tools/runner/records/files.hpp"
 
 namespace tabq::git {
@@ -109,11 +109,15 @@ std::span<const LoggedCommit> Results::from_item(Id id) const {
 ResultsBranch::ResultsBranch(const Repository& repository, std::string tab)
     : repository_(repository),
       tab_(std::move(tab)),
-      ref_("refs/heads/" + name()),
-      landed_ref_("refs/tabq/landed/" + ref_name(tab_)),
-      folder_(repository.common_dir() + "/tabq-results/" + ref_name(tab_)) {}
+      landed_ref_("refs/tabq/landed/" + results_key(tab_)),
+      folder_(results_folder(repository, results_key(tab_))) {
+  if (const auto hub = runner::hub_tab()) remote_.emplace(repository, tab_, *hub);
+  ref_ = remote_ ? remote_->tracking_ref() : "refs/heads/" + name();
+}
 
-std::string ResultsBranch::name() const { return "tabq/" + ref_name(tab_); }
+std::string ResultsBranch::name() const {
+  return (remote_ ? remote_->remote() + "/tabq/" : "tabq/") + ref_name(tab_);
+}
 
 std::optional<Commit> ResultsBranch::tip() const { return read_ref(repository_, ref_); }
 
@@ -128,6 +132,7 @@ void ResultsBranch::check_movable() const {
 Fd ResultsBranch::lock() const { return runner::lock_file(folder_ + "/lock", repository_.wait); }
 
 Commit ResultsBranch::follow_head() {
+  if (remote_) return remote_->follow_head();
   check_movable();
   for (Fd held;;) {
     const Head head = read_head(repository_);
@@ -174,6 +179,7 @@ Commit ResultsBranch::follow_head() {
 }
 
 bool ResultsBranch::advance(const Commit& from, const Commit& to) {
+  if (remote_) return remote_->move(from, to);
   const Fd held = lock();
   check_movable();
   const std::vector<RefUpdate> updates{{ref_, from, to}, {landed_ref_, from, to}};
@@ -186,7 +192,10 @@ bool ResultsBranch::rewrite(const Commit& from, const Commit& to, std::string_vi
   const Fd held = lock();
   check_movable();
   // The branch moves alone, as if the user had moved it. Whichever survey comes next keeps what it lost.
-  if (!update_refs(repository_, {{ref_, from, to}}, fmt::format("tabq: {}", reason))) return false;
+  if (remote_ ? !remote_->move(from, to)
+              : !update_refs(repository_, {{ref_, from, to}}, fmt::format("tabq: {}", reason)))
+    return false;
+  if (remote_) remote_->fetch();
   Memory memory(folder_);
   survey(memory);
   return true;
@@ -196,6 +205,8 @@ std::optional<Commit> ResultsBranch::find_item(Id id, const Commit& since, std::
   // The user may have squashed or deleted the branch since the item landed.
   std::vector<Commit> tips = Memory(folder_).bases;
   tips.insert(tips.end(), {ref_, landed_ref_});
+  // Those may still have a commit that was rejected on another machine.
+  if (remote_) tips = {ref_};
   const auto commits =
       list_commits(repository_, tab_, tips, {since}, {"--fixed-strings", "--grep=" + trailer_line(tab_, id)});
   const auto found = std::find_if(commits.rbegin(), commits.rend(), [&](const LoggedCommit& commit) {
@@ -210,7 +221,17 @@ Results ResultsBranch::survey() {
   return survey(memory);
 }
 
+/// The base moves only when all before it is accepted, so nothing that the branch had until then is lost.
+void ResultsBranch::follow_remote_base(Memory& memory) const {
+  const auto base = remote_->base();
+  if (!base || (!memory.bases.empty() && memory.bases.back() == *base)) return;
+  update_refs(repository_, {{landed_ref_, read_ref(repository_, landed_ref_), tip()}}, "tabq: accepted");
+  memory.add_base(*base);
+  memory.dropped.clear();
+}
+
 Results ResultsBranch::survey(Memory& memory) {
+  if (remote_) follow_remote_base(memory);
   // The branch is changed first, so read in this order it never seems to have gone back.
   const auto landed = read_ref(repository_, landed_ref_);
   Results results{.tip = tip()};
@@ -250,7 +271,10 @@ Results ResultsBranch::survey(Memory& memory) {
     if (results.tip) others.push_back(*results.tip);
     for (const auto& commit : unaccepted_of(list_commits(repository_, tab_, {*landed}, others))) {
       if (commit.item == 0 || present.contains(commit.item)) continue;
-      keep_commit(repository_, tab_, commit.item, commit.id);
+      // Another machine has kept it already, if that rejected it.
+      if (!remote_ ||
+          std::ranges::count(kept_work(repository_, tab_, commit.item), commit.id, &KeptWork::commit) == 0)
+        keep_commit(repository_, tab_, commit.item, commit.id);
       memory.dropped.insert(commit.item);
     }
   }
@@ -266,6 +290,7 @@ Results ResultsBranch::survey(Memory& memory) {
 
 void ResultsBranch::mark_accepted(const std::optional<Commit>& tip) {
   const Fd held = lock();
+  if (remote_ && tip) remote_->mark_accepted(*tip);
   Memory memory(folder_);
   if (tip) memory.add_base(*tip);
   memory.dropped.clear();

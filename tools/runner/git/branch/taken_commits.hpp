@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "history.hpp"
+#include "tools/runner/git/history.hpp"
 
 namespace tabq::git {
 

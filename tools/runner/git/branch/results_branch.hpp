@@ -2,13 +2,15 @@
 ///
 /// The ref refs/tabq/landed/TAB has the branch's tip as tabq last saw it. That shows when the user has moved
 /// or deleted the branch, and keeps the commits until then. What is accepted is in a file in git's folder.
+///
+/// For a tab of a hub, the branch is the one at the remote, as it was last fetched: see remote_branch.hpp.
 #pragma once
 
 #include <set>
 #include <span>
 
 #include "base/os/fd.hpp"
-#include "history.hpp"
+#include "remote_branch.hpp"
 
 namespace tabq::git {
 
@@ -34,7 +36,9 @@ class ResultsBranch {
   /// `repository` must outlive this.
   ResultsBranch(const Repository& repository, std::string tab);
 
-  /// Such as "tabq/web".
+  /// Null unless the tab is a hub's.
+  [[nodiscard]] RemoteBranch* remote() { return remote_ ? &*remote_ : nullptr; }
+  /// Such as "tabq/web", or "origin/tabq/web".
   [[nodiscard]] std::string name() const;
   /// Nothing if the branch does not exist.
   [[nodiscard]] std::optional<Commit> tip() const;
@@ -69,9 +73,11 @@ class ResultsBranch {
   struct Memory;
   [[nodiscard]] Fd lock() const;
   Results survey(Memory& memory);
+  void follow_remote_base(Memory& memory) const;
 
   const Repository& repository_;
   std::string tab_;
+  std::optional<RemoteBranch> remote_;
   std::string ref_;
   std::string landed_ref_;
   std::string folder_;

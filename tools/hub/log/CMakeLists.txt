@@ -1,0 +1,1 @@
+tabq_folder(PUBLIC base/os PRIVATE ${CMAKE_DL_LIBS} Boost::headers)

@@ -1,0 +1,1 @@
+tabq_folder(PUBLIC tools/runner/git tools/runner/records)
