@@ -94,7 +94,12 @@ def test_the_manual_and_completions_are_installed(tabq, prefix):
 
 @pytest.mark.parametrize(
     ("verb", "way"),
-    [(["popup"], "wheel"), (["web"], "npm package"), (["bridge", "iceoryx"], "libiceoryx-posh-dev")],
+    [
+        (["popup"], "wheel"),
+        (["web"], "npm package"),
+        (["bridge", "iceoryx"], "libiceoryx-posh-dev"),
+        (["ls", "--hub", "127.0.0.1"], "libnats-dev"),
+    ],
 )
 def test_a_missing_part_says_how_to_get_it(alone, verb, way):
     assert way in alone.run(*verb, status=1).stderr

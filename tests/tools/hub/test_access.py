@@ -3,6 +3,7 @@
 import base64
 import binascii
 import json
+import re
 import signal
 import subprocess
 from types import SimpleNamespace
@@ -10,6 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from support.hub import Machine, Server, Site, loopback_address
+from support.instance import ROOT
+from support.process import eventually
 
 PASSWORD = "s3cret:/@,word"
 USERS = f'authorization {{ user: ann, password: "{PASSWORD}" }}'
@@ -236,3 +239,41 @@ def test_the_user_can_trust_the_network_of_one_hub(far):
     machine.config.write_text(f'hub = "nats://{trusted}"\nhub_trusted = true')
     assert machine.add("y") == 2
     assert "not on loopback" in refusal(machine, "add", "--hub", other, "x")
+
+
+def test_the_manuals_three_servers_run_its_night_with_one_of_them_lost(network, tmp_path):
+    page = (ROOT / "docs/hub.md").read_text()
+    nodes = {name: network.add() for name in ("one", "two", "three")}
+    made = certificate(tmp_path, "hub", ",IP:".join(node.address for node in nodes.values()))
+    config = "".join(re.findall(r"```text\n(.*?)```", page, re.S)).replace("$PASSWORD", f'"{PASSWORD}"')
+    names = {f"{name}.example": node.address for name, node in nodes.items()}
+    for old, new in (names | {"hub.pem": made.cert, "ca.pem": made.cert, "hub.key": made.key}).items():
+        config = config.replace(old, new if old in names else f'"{new}"')
+    servers = []
+    for name, node in nodes.items():
+        own = config.replace("/var/lib/nats", f'"{tmp_path / name}"').replace(
+            "server_name: one", f"server_name: {name}"
+        )
+        servers.append(Server(tmp_path / name, node.address, own, jetstream=False, prefix=node.prefix))
+
+    urls = ",".join(f"tls://{node.address}" for node in nodes.values())
+    site = Site(tmp_path, urls, network.switch.prefix)
+    laptop = site.laptop
+    try:
+        laptop.env |= {"TABQ_HUB_USER": "tabq", "TABQ_HUB_PASSWORD": PASSWORD, "TABQ_HUB_CA": made.cert}
+        laptop.repo.write({"plan.md": "- [ ] touch one\n- [ ] touch two\n"})
+        eventually(lambda: laptop.run("pause", status=None).returncode == 0)
+        laptop.run("resume")
+        servers[0].kill()
+        laptop.until(lambda ls: not ls["paused"])
+        script = (
+            re.search(r"```sh\n(.*?)```", page, re.S)[1]
+            .replace("tls://hub.example", urls)
+            .replace("claude", "sh")
+        )
+        shown = subprocess.check_output(
+            [*laptop.prefix, "sh", "-ec", script], env=laptop.env, cwd=laptop.cwd, text=True
+        )
+        assert sorted(site.landed()) == [1, 2] and "2 items: 2 ok" in shown
+    finally:
+        site.close()

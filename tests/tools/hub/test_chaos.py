@@ -29,6 +29,7 @@ class Night:
         self.ledger = folder / "ledger"
         self.ledger.touch()
         self.retries = collections.Counter()
+        self.printed = {}  # What the last retry of each item printed.
         self.faults = collections.Counter()
         nodes = [network.add() for _ in range(3)]
         addresses = [node.address for node in nodes]
@@ -91,13 +92,16 @@ class Night:
         self.start_hosts()
         listed = self.laptop.run("ls", "--json", status=None)
         if listed.returncode != 0:
+            assert listed.returncode == 1 and "hub" in listed.stderr, listed
             return None
         items = json.loads(listed.stdout)["items"]
         for item in (item for item in items if item["state"] == "parked"):
             assert item["outcome"] == "exited", item
             # One that is not confirmed may have been stored all the same.
             done = self.laptop.run("retry", item["id"], "--if-revision", item["revision"], status=None)
+            assert done.returncode in (0, 4) or "hub" in done.stderr, done
             self.retries[item["id"]] += done.returncode == 0 or "may or may not" in done.stderr
+            self.printed[item["id"]] = done.stderr
         return len(items)
 
     def runs(self):
@@ -134,7 +138,7 @@ def test_a_night_of_kills_and_cuts_loses_nothing_and_runs_nothing_twice(network,
     try:
         night.queue()
         # Each fault lasts until some more items have run, so the other machines must get on without that one.
-        step = max(ITEMS // 60, 3)
+        step = max(ITEMS // 150, 3)
 
         def work_on():
             goal = night.runs().total() + choice.randint(step, 2 * step)
@@ -152,7 +156,9 @@ def test_a_night_of_kills_and_cuts_loses_nothing_and_runs_nothing_twice(network,
         everything = list(range(1, ITEMS + 1))
         runs = night.runs()
         assert sorted(runs) == everything
-        assert {id: count for id, count in runs.items() if count > 1 + night.retries[id]} == {}
+        assert {
+            id: night.printed.get(id) for id, count in runs.items() if count > 1 + night.retries[id]
+        } == {}
         assert sorted(night.site.landed()) == everything
         assert night.site.git("log", "--format=", "--numstat", "main..tabq/test").count("1\t0\tf") == ITEMS
         reviewed = night.laptop.json("review")

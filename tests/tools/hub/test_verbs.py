@@ -135,6 +135,8 @@ def test_a_bad_config_file_is_never_taken_for_one_with_no_hub(site):
     machine = site.machine(config=f'hub = "{site.url}"\nbroken')
     del machine.env["TABQ_HUB"]
     assert "config.toml, line 2" in machine.run("pause", status=2).stderr
+    machine.config.write_text('setup = "git clone github"\nbroken')
+    machine.run("pause")
     machine.config.write_text('hub_password = "x"')
     assert "set TABQ_HUB_PASSWORD" in machine.run("add", "x", status=2).stderr
 

@@ -40,6 +40,8 @@ std::optional<ChosenHub> chosen_hub(const Args& args) {
   // What the file says of its own hub must not vouch for another, nor be sent there.
   if (!configured["hub"].empty() && configured["hub"] != urls) configured.clear();
 
+  // The URL may have a secret too.
+  setenv("TABQ_HUB", "off", 1);
   const auto take = [&](const std::string& key) {
     const std::string name = "TABQ_" + boost::to_upper_copy(key);
     const std::string value = environment(name.c_str());

@@ -2,7 +2,7 @@
 
 #include <toml++/toml.h>
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 
 #include "base/os/config_file.hpp"
 #include "base/os/environment.hpp"
@@ -27,6 +27,15 @@ void take_hub_keys(const TextFile& source, const toml::table& table, Attributes&
   }
 }
 
+/// Whether the text has "hub" at the start of a word, and not only as in "github".
+bool mentions_hub(const std::string& text) {
+  const std::string lower = ' ' + boost::to_lower_copy(text);
+  for (auto at = lower.find("hub"); at != std::string::npos; at = lower.find("hub", at + 1)) {
+    if (!boost::is_alpha()(lower[at - 1])) return true;
+  }
+  return false;
+}
+
 const toml::table* table_named(const toml::table* in, std::string_view name) {
   if (in == nullptr) return nullptr;
   for (const auto& [key, node] : *in) {
@@ -42,7 +51,7 @@ Attributes hub_config(const std::string& tab) {
   // Whatever is wrong with a file that names no hub, the command is local.
   std::error_code unknown;
   if (!std::filesystem::is_regular_file(config_file(), unknown) ||
-      !boost::icontains(read_file(config_file()).value_or(""), "hub"))
+      !mentions_hub(read_file(config_file()).value_or("")))
     return values;
   const TextFile source(config_file());
   const toml::table top = parse_toml(source);

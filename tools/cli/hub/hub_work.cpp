@@ -69,9 +69,9 @@ bool work_for_hub(const Args& args, const ChosenHub& chosen, const git::Reposito
 
   const hub::Backlog& backlog = shared->shared.backlog();
   const std::vector<Setting> settings = local_settings(args);
-  const auto host = HostInstance::make(backlog.tab, backlog.uid,
-                                       repository != nullptr ? repository->root() : options.work.directory,
-                                       repository != nullptr ? chosen.remote : "");
+  const auto host =
+      HostInstance::make(backlog.tab, backlog.uid,
+                         repository != nullptr ? repository->root() : options.work.directory, chosen.remote);
   const InHostInstance entered(host);
   Tab tab = Tab::open(host.tab, {.spin = Spin::never}).value();
   Config::get().apply(tab, OtherFile::replace);

@@ -62,6 +62,7 @@ void SharedTab::on_record(Record record) {
   if (!is_loaded_ && place && place->needs >= log_.start())
     load(decode_checkpoint(record.bytes), place->position);
   if (!is_loaded_) return waiting_.push_back(std::move(record));
+  if (awaited_ && awaited_->first == record.id) awaited_.reset();
   if (auto change = change_in(record)) backlog_.apply(*std::move(change), record);
 }
 
@@ -71,6 +72,7 @@ void SharedTab::load(Backlog loaded, Sequence position) {
   for (const auto& [id, item] : backlog_.items) loaded.touched.insert(id);
   backlog_ = std::move(loaded);
   is_loaded_ = true;
+  if (awaited_ && awaited_->second <= position) awaited_.reset();
   for (Record& record : std::exchange(waiting_, {})) {
     if (record.sequence > position) on_record(std::move(record));
   }
@@ -87,14 +89,17 @@ Sequence SharedTab::send(Change change, const std::string& id) {
 }
 
 bool SharedTab::store(Change change, const std::string& id) {
-  const Sequence sequence = send(std::move(change), id);
-  // A server that has just lost the lead may answer from before the change.
+  awaited_ = {id, send(std::move(change), id)};
+  // A server that has just lost the lead, or is catching up, may answer from before the change, or with an
+  // error. Only reading the change itself gives its verdict.
   const Instant deadline = Instant::clock::now() + patience;
-  for (catch_up(); log_.position() < sequence; catch_up()) {
-    if (Instant::clock::now() >= deadline) fail(Code::timeout, "the hub does not show a change that it took");
-    std::this_thread::sleep_for(stale_read_pause);
+  for (;; std::this_thread::sleep_for(stale_read_pause)) {
+    const auto read = attempt([this] { catch_up(); });
+    if (read.ok() && !awaited_) return backlog_.has_applied(id);
+    if (Instant::clock::now() < deadline) continue;
+    throw Failure(Code::timeout,
+                  read.ok() ? "the hub does not show a change that it took" : read.error().message);
   }
-  return backlog_.has_applied(id);
 }
 
 void SharedTab::drop_silent_hosts(Millis in_touch, const std::string& own_host) {

@@ -28,7 +28,8 @@ class SharedTab {
   void watch() { connection_.watch(log_.stream()); }
 
   void catch_up();
-  /// Appends the change, catches up, and returns whether it was applied. If this throws, that is unknown.
+  /// Appends the change, catches up, and returns whether it was applied. That is unknown if this throws
+  /// Code::timeout.
   bool store(Change change, const std::string& id = random_id());
   /// Only appends it, so backlog() stays as it is.
   Sequence send(Change change, const std::string& id = random_id());
@@ -47,10 +48,11 @@ class SharedTab {
   const TabLabel label_;
   RecordLog log_;
   Backlog backlog_;
-  bool is_loaded_ = false;                   ///< `backlog_` follows from all that `log_` has read.
-  std::vector<Record> waiting_;              ///< Until then, the records that came before a checkpoint.
-  Sequence checkpoint_ = 0;                  ///< The last one's.
-  std::map<std::string, Instant> asked_at_;  ///< When each host was last said to be silent.
+  bool is_loaded_ = false;       ///< `backlog_` follows from all that `log_` has read.
+  std::vector<Record> waiting_;  ///< Until then, the records that came before a checkpoint.
+  std::optional<std::pair<std::string, Sequence>> awaited_;  ///< The change that store() has yet to read.
+  Sequence checkpoint_ = 0;                                  ///< The last one's.
+  std::map<std::string, Instant> asked_at_;                  ///< When each host was last said to be silent.
 };
 
 }  // namespace tabq::hub

@@ -8,6 +8,8 @@ namespace tabq::hub {
 namespace {
 
 constexpr std::chrono::seconds remote_retry{3};
+/// Meanwhile the host takes no item, and passes on no answer.
+constexpr std::chrono::seconds remote_timeout{60};
 
 }  // namespace
 
@@ -29,14 +31,21 @@ HostGit::HostGit(const git::Repository* repository, HubView& view, HubView::View
 }
 
 void HostGit::set_wait(Wait wait) {
-  if (repository_) repository_->wait = std::move(wait);
+  if (!repository_) return;
+  repository_->wait = [this, wait = std::move(wait)](Poller& poller, Instant deadline) {
+    if (Instant::clock::now() >= give_up_at_) fail(Code::timeout, "the git remote does not answer");
+    wait(poller, std::min(deadline, give_up_at_));
+  };
 }
 
 git::Commit HostGit::base() const { return branch_ ? branch_->base().value_or("") : ""; }
 
 bool HostGit::try_remote(const std::function<void()>& work) {
   if (!branch_ || Instant::clock::now() < retry_at_) return false;
-  if (attempt(work).ok()) return true;
+  give_up_at_ = Instant::clock::now() + remote_timeout;
+  const bool done = attempt(work).ok();
+  give_up_at_ = no_deadline;
+  if (done) return true;
   retry_at_ = Instant::clock::now() + remote_retry;
   return false;
 }

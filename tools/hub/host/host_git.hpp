@@ -41,6 +41,7 @@ class HostGit {
   std::optional<git::Repository> repository_;
   std::optional<git::RemoteBranch> branch_;
   Instant retry_at_;
+  Instant give_up_at_ = no_deadline;
   bool has_leftovers_ = true;
   std::set<Revision> examined_;  ///< The revisions of the exited items that were not on the branch.
   std::map<std::pair<std::string, Id>, Instant> asked_at_;

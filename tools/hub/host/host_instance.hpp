@@ -14,7 +14,7 @@ struct HostInstance {
   std::string tab;
   std::string checkout;  ///< The root of the checkout or, with --in-place, the directory.
 
-  /// Makes the instance if need be. `remote` is empty with --in-place.
+  /// Makes the instance if need be.
   static HostInstance make(const std::string& tab, const std::string& uid, const std::string& checkout,
                            const std::string& remote);
   /// The instances of this user that serve the named tab or, with no name, that directory. Those in which a

@@ -155,8 +155,8 @@ class JetStream final : public Connection {
     for (std::optional<NatsClient::Silence> silence;; std::this_thread::sleep_for(retry_pause)) {
       std::vector<json> parsed;
       for (const std::string& text : client_.exchange(to, requests, deadline, silence)) {
-        json reply = json::parse(text);
-        if (is_passing(reply)) break;
+        json reply = json::parse(text, nullptr, false);
+        if (!reply.is_object() || is_passing(reply)) break;
         parsed.push_back(std::move(reply));
       }
       if (!parsed.empty()) return parsed;

@@ -111,7 +111,10 @@ void fail_if_turned_down(const Address& address, const Dialed& dialed) {
 
 /// A server that asks for no credentials takes any that it is given, so only this shows that it is open.
 void refuse_if_open(const Address& address, const std::string& server, Instant deadline) {
-  if (!dial({.tls = true, .ca = address.ca}, server, deadline).connection) return;
+  const Dialed stranger = dial({.tls = true, .ca = address.ca}, server, deadline);
+  if (stranger.status == NATS_TIMEOUT)
+    fail(Code::timeout, "cannot reach the hub {}: {}", address.shown(), stranger.error);
+  if (!stranger.connection) return;
   fail(Code::refused, "the hub {} lets in clients with no credentials, and {}", address.shown(),
        trust_advice);
 }

@@ -16,7 +16,7 @@ inline constexpr std::string_view unsent_tag = "work.unsent";
 
 struct HubTab {
   std::string uid;     ///< Tells the tab from every other of its name.
-  std::string remote;  ///< The name of the git remote. Empty with --in-place.
+  std::string remote;  ///< The name of the git remote.
 };
 
 /// That of this process's instance. Nothing in the user's own.
