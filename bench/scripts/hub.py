@@ -93,7 +93,7 @@ def hub_landing(hosts: str) -> Figures:
 
 
 def take(count: int) -> tuple[float, float]:
-    """Has one worker run that many empty items, after some untimed ones. Returns the seconds and the memory."""
+    """Has one worker run that many empty items, after untimed ones. Returns the seconds and the memory."""
     command = [TABQ, "work", "--in-place", "--", "sh"]
     with subprocess.Popen(command, cwd=HOME, stdout=subprocess.PIPE, text=True) as host:
         lines = zip(range(WARM_UP_ITEMS + count), host.stdout or ())

@@ -34,7 +34,7 @@ class Namespace:
                     yield int(link.parts[2])
 
     def kill_all(self):
-        """Ends all that the test has started inside. Each is suspended first, so that none sees another die."""
+        """Ends all that the test has started inside. All are suspended first, so none sees another die."""
         while pids := list(self._processes()):
             for pid in pids:
                 with contextlib.suppress(ProcessLookupError):

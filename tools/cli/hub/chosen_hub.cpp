@@ -5,6 +5,7 @@
 #include "hub_config.hpp"
 #include "tabq/checkout.hpp"
 #include "tools/cli/support/parts.hpp"
+#include "tools/cli_common/output.hpp"
 #include "tools/cli_common/tabs.hpp"
 #include "tools/runner/git/branch/remote_branch.hpp"
 
@@ -63,6 +64,11 @@ std::optional<ChosenHub> chosen_hub(const Args& args) {
   address.tls = !address.ca.empty() || !address.cert.empty();
   hub::add_urls(address, urls);
   return chosen;
+}
+
+void note_hub_option(const Args& args) {
+  if (args.has(hub_option) && on_terminal() && !args.has(json_option))
+    note("any command above needs --hub too, unless you set TABQ_HUB; agents start with `tabq work`");
 }
 
 std::unique_ptr<hub::Connection> connect_to(const ChosenHub& chosen) {

@@ -15,6 +15,9 @@ struct ChosenHub {
 /// check or hook inherits them.
 std::optional<ChosenHub> chosen_hub(const Args& args);
 
+/// The commands that tabq suggests are the same as for a local tab. This tells a person what they lack.
+void note_hub_option(const Args& args);
+
 /// Throws, saying why, unless the hub is safe and takes the connection.
 std::unique_ptr<hub::Connection> connect_to(const ChosenHub& chosen);
 

@@ -161,8 +161,7 @@ Exit run_on_hub(const VerbSpec& verb, const Args& args, const ChosenHub& chosen)
   if (verb.hub != OnHub::shows) return exit;
   flush();
   (void)attempt([&] { session.store_shown(); });
-  if (args.has(hub_option) && on_terminal() && !args.has(json_option))
-    note("any command above needs --hub too, unless you set TABQ_HUB; agents start with `tabq work`");
+  note_hub_option(args);
   return exit;
 }
 

@@ -79,7 +79,9 @@ bool work_for_hub(const Args& args, const ChosenHub& chosen, const git::Reposito
 
   hub::Link link(tab, host, repository, view, *shared);
   options.backlog = &link;
-  return runner::supervise(tab, repository, options);
+  const bool well = runner::supervise(tab, repository, options);
+  note_hub_option(args);
+  return well;
 }
 
 Exit run_on_own_workers(const VerbSpec& verb, const Args& args) {

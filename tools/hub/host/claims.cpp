@@ -65,7 +65,7 @@ bool Claims::update() {
   }
   for (const Id id : std::set(backlog().claimed)) {
     const StoredItem* item = backlog().find(id);
-    if (item != nullptr && item->host == ring_.id() && !present.contains(id)) on_absent(*item);
+    if (item != nullptr && item->host == ring_.id() && !present.contains(id)) on_absent(id);
   }
   take_items();
   git_.share_leftovers();
@@ -115,7 +115,7 @@ void Claims::on_queued(const StoredItem& local) {
     --reading_.free_workers;
   } else if (ring_.withdraw(local.id)) {
     unstarted_[local.id] = {local.claim, claimed_from(local)};
-    if (item != nullptr && item->claim == local.claim) on_absent(*item);
+    if (item != nullptr && item->claim == local.claim) on_absent(local.id);
   }
 }
 
@@ -169,7 +169,9 @@ bool Claims::on_set_aside(const StoredItem& local) {
 }
 
 /// The hub has the item as this host's, and the ring does not have it.
-void Claims::on_absent(StoredItem claimed) {
+void Claims::on_absent(Id id) {
+  // A copy, since each change to the hub reads the backlog again.
+  const StoredItem claimed = *backlog().find(id);
   const auto unstarted = unstarted_.find(claimed.id);
   if (unstarted != unstarted_.end() && unstarted->second.claim == claimed.claim) {
     const bool starts = claimed.state == State::active && reading_.free_workers > 0 &&
@@ -210,7 +212,7 @@ void Claims::take_items() {
     if (store({.unless_paused = true, .edits = {{*id, item.revision, as_claimed(item, claim)}}}, claim)) {
       // The hub may have changed the item again already.
       const StoredItem* claimed = backlog().find(*id);
-      if (claimed != nullptr && claimed->claim == claim) on_absent(*claimed);
+      if (claimed != nullptr && claimed->claim == claim) on_absent(*id);
       // It went back, and would only be claimed again.
       if (const StoredItem* now = backlog().find(*id); now != nullptr && now->state == State::queued) return;
     } else {

@@ -43,7 +43,7 @@ class Claims {
   void on_queued(const StoredItem& local);
   void on_running(const StoredItem& local);
   bool on_set_aside(const StoredItem& local);
-  void on_absent(StoredItem claimed);
+  void on_absent(Id id);
   void take_items();
   [[nodiscard]] StoredItem as_claimed(StoredItem item, const std::string& claim) const;
 
