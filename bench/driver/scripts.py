@@ -66,6 +66,7 @@ def environment(build: Path, folder: Path, seconds: float, quick: bool) -> dict[
         "TABQ_BENCH_SECONDS": str(seconds),
         "TABQ_BUILD_DIR": str(build),
         "TABQ_CONFIG": "/dev/null",
+        "TABQ_HUB": "off",
         "TABQ_LIBRARY": str(build / "lib/libtabq.so"),
         "TABQ_RUNTIME_DIR": f"/dev/shm/{folder.name}",
         "TABQ_STATE_DIR": str(folder / "state"),

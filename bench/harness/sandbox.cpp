@@ -51,6 +51,7 @@ Sandbox::Sandbox() : runtime_("/dev/shm") {
   set_environment("HOME", home_.path);
   set_environment("XDG_CONFIG_HOME", home_.path);
   set_environment("TABQ_CONFIG", "/dev/null");
+  set_environment("TABQ_HUB", "off");
   set_environment("HISTFILE", "");
   set_environment("TMPDIR", home_.path);
   tabq::start_broker().value();

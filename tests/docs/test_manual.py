@@ -55,7 +55,8 @@ def test_the_quickstarts_demo_sets_one_item_aside_rejects_one_and_accepts_two(ta
         (tmp_path / name).parent.mkdir()
         (tmp_path / name).symlink_to(shutil.which("true"))
     demo = shutil.copy(ROOT / "tools/quickstart", tmp_path / "tools")
-    env = tabq.env | {"TABQ_BUILD_DIR": str(BUILD_DIR)}
+    # The demo must keep off the user's hub. Any use of this one would be refused.
+    env = tabq.env | {"TABQ_BUILD_DIR": str(BUILD_DIR), "TABQ_HUB": "no hub!"}
     shown = subprocess.check_output([demo], env=env, text=True, timeout=TIMEOUT_S)
     assert re.search(r"\$ tabq review\n *3 +check-failed", shown)
     assert "$ ls\nbread.txt\nfruit.txt\nplan.md\n" in shown

@@ -10,6 +10,7 @@ fail() {
 own_instance() {
   mkdir -m 700 "$1" home
   export TABQ_STATE_DIR=$PWD/state TABQ_RUNTIME_DIR=$1 TABQ_CONFIG=$PWD/config.toml TABQ_TAB=packaged
+  export TABQ_HUB=off
   touch "$TABQ_CONFIG"
   trap 'jobs -p | xargs -r kill; stop_broker' EXIT
 }

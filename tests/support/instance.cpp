@@ -42,6 +42,7 @@ Sandbox::Sandbox()
       runtime_dir_(make_folder("/dev/shm")) {
   ::setenv("TABQ_STATE_DIR", state_dir_.c_str(), 1);
   ::setenv("TABQ_RUNTIME_DIR", runtime_dir_.c_str(), 1);
+  ::setenv("TABQ_HUB", "off", 1);
   fs::create_symlink(TABQ_BROKER_PROGRAM, dir_ + "/tabqd");
   ::setenv("TABQ_BROKER", (dir_ + "/tabqd").c_str(), 1);
   // No notification may reach the desktop of whoever runs the tests.
