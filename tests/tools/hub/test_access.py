@@ -114,7 +114,7 @@ def openssl(*args, **options):
 def certificate(folder, name, address):
     """One that is its own authority."""
     made = SimpleNamespace(cert=str(folder / f"{name}.pem"), key=str(folder / f"{name}.key"))
-    options = "-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
+    options = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "2"]
     names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName=IP:{address}"]
     openssl("req", *options, *names, "-out", made.cert, "-keyout", made.key)
     made.config = f'cert_file: "{made.cert}", key_file: "{made.key}"'

@@ -16,8 +16,8 @@ import pytest
 from support.hub import Server, Site, cluster_config
 from support.process import eventually
 
-ITEMS = int(os.environ.get("TABQ_CHAOS_HUB_ITEMS", 60))
-SEED = int(os.environ.get("TABQ_CHAOS_SEED", 1))
+ITEMS = int(os.environ.get("TABQ_CHAOS_HUB_ITEMS", "60"))
+SEED = int(os.environ.get("TABQ_CHAOS_SEED", "1"))
 FAULTS = ["kill host", "kill server", "cut host", "cut server", "power cut"]
 HOST_TIMEOUT_S = 4
 STALL_S = 100
