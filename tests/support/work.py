@@ -16,7 +16,12 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.instance import ROOT
 from support.process import TIMEOUT_S, Lines
+
+# A stand-in for Claude Code, which runs each prompt as Python, and the arguments of `tabq work` for it.
+SCRIPTED_CLAUDE = ROOT / "tests/tools/agents/drivers/scripted_claude.py"
+CLAUDE = ("--driver", "claude", "--", "/usr/bin/python3", SCRIPTED_CLAUDE)
 
 
 @dataclass

@@ -4,17 +4,8 @@ import re
 
 import pytest
 
-from support.instance import ROOT
 from support.process import eventually, is_running
-from support.work import finish, set_aside, task, why_set_aside
-
-CLAUDE = [
-    "--driver",
-    "claude",
-    "--",
-    "/usr/bin/python3",
-    ROOT / "tests/tools/agents/drivers/scripted_claude.py",
-]
+from support.work import CLAUDE, finish, set_aside, task, why_set_aside
 
 
 def states(machine):

@@ -5,16 +5,8 @@ import signal
 
 import pytest
 
-from support.instance import ROOT
-from support.work import why_set_aside
+from support.work import CLAUDE, why_set_aside
 
-CLAUDE = [
-    "--driver",
-    "claude",
-    "--",
-    "/usr/bin/python3",
-    ROOT / "tests/tools/agents/drivers/scripted_claude.py",
-]
 COLOUR = {"questions": [{"question": "Which colour?", "options": [{"label": "Red"}, {"label": "<b>Blue"}]}]}
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from support.instance import ROOT
 from support.tmux import Pane
+from support.work import SCRIPTED_CLAUDE
 
 # The agent starts a turn for each line. The test ends the turn, with `tabq report`.
 SCRIPT = 'echo "I am the agent"; tabq report idle; while read -r line; do tabq report working; done'
@@ -93,7 +94,6 @@ def night(tabq, clock):
 def claude(tabq, repo):
     """Starts `tabq work --follow` with an agent that runs each prompt as Python: see scripted_claude.py."""
     agent = tabq.home / "claude"
-    script = ROOT / "tests/tools/agents/drivers/scripted_claude.py"
-    agent.write_text(f'#!/bin/sh\nexec /usr/bin/python3 "{script}"\n')
+    agent.write_text(f'#!/bin/sh\nexec /usr/bin/python3 "{SCRIPTED_CLAUDE}"\n')
     agent.chmod(0o755)
     return lambda *options: tabq.start("work", "--follow", *options, "--", agent, stdout=subprocess.DEVNULL)

@@ -6,17 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from support.instance import ROOT
 from support.process import eventually, kill_and_wait
-from support.work import task, until_workers
-
-CLAUDE = [
-    "--driver",
-    "claude",
-    "--",
-    "/usr/bin/python3",
-    ROOT / "tests/tools/agents/drivers/scripted_claude.py",
-]
+from support.work import CLAUDE, task, until_workers
 
 
 def attempts(tabq):

@@ -1,11 +1,10 @@
 """review, diff, tail, retry and log."""
 
 import subprocess
-import sys
 
-from support.instance import ROOT
 from support.process import Lines
 from support.pty_user import Terminal
+from support.work import CLAUDE
 
 
 def test_the_review_has_every_item_with_those_that_need_you_first(tabq, morning, repo):
@@ -170,8 +169,7 @@ def test_costs_and_denied_tools_are_shown_with_totals(tabq, morning):
     denied = 'tool("Bash", {"command": "rm -rf build"}, permission="denied")'
     a = tabq.add(f'open("a", "w").write("1"); {denied}; say("Done.")', "--check", "true")
     b = tabq.add('open("b", "w").write("1"); say("Done.")')
-    claude = ROOT / "tests/tools/agents/drivers/scripted_claude.py"
-    tabq.run("work", "--driver", "claude", "--", sys.executable, claude)
+    tabq.run("work", *CLAUDE)
     review = morning.review()
     assert review[a]["usage"] == {"input_tokens": 222, "output_tokens": 10, "cost_usd": 0.5}
     assert review[a]["detail"] == "denied Bash: rm -rf build\nDone."

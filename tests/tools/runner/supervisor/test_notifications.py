@@ -4,8 +4,7 @@ import signal
 import subprocess
 import sys
 
-from support.instance import ROOT
-from support.work import finish, task, until_workers
+from support.work import SCRIPTED_CLAUDE, finish, task, until_workers
 
 
 def events_so_far(tabq, inbox):
@@ -99,9 +98,7 @@ def test_a_question_comes_with_its_text_and_the_denial_is_shown(tabq, repo, inbo
     tabq.run("set", "ask_timeout", "0")
     id = tabq.add(r'tool("Bash", {"command": "rm -rf \x1b[2J"}, permission="ask"); say("I could not.")')
     claude = tabq.home / "claude"
-    claude.write_text(
-        f'#!/bin/sh\nexec {sys.executable} {ROOT}/tests/tools/agents/drivers/scripted_claude.py "$@"'
-    )
+    claude.write_text(f'#!/bin/sh\nexec {sys.executable} {SCRIPTED_CLAUDE} "$@"')
     claude.chmod(0o755)
     command = tabq.start("work", "--", claude, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     [line], errors = finish(command, 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from support.instance import ROOT
+from support.work import CLAUDE
 
 
 @pytest.fixture
@@ -11,5 +11,4 @@ def agent(work_agent):
 @pytest.fixture
 def claude():
     """The arguments of `tabq work` for a stand-in for Claude Code, which runs each prompt as Python."""
-    script = ROOT / "tests/tools/agents/drivers/scripted_claude.py"
-    return ["--driver", "claude", "--", "/usr/bin/python3", script]
+    return CLAUDE
