@@ -111,7 +111,7 @@ def test_a_trusted_checkout_lends_its_sandbox_rules_and_hooks_to_the_workspace(p
     )
     review = codex.work()
     assert (review[edit]["outcome"], review[edit]["files"]) == ("ok", ["a"])
-    assert (review[forbidden]["outcome"], review[forbidden]["denied"]) == ("blocked", "Shell: rmdir x")
+    assert (review[forbidden]["outcome"], review[forbidden]["denied"]) == ("blocked", ["Shell: rmdir x"])
     assert review[guarded]["outcome"] == "error" and "never got the prompt" in review[guarded]["detail"]
     assert codex.requests() == []
 
@@ -126,14 +126,14 @@ def test_an_item_cannot_write_the_settings_that_the_next_would_trust(project, co
 def test_a_checkout_that_was_never_trusted_stays_read_only(project, codex):
     id = project.add("WRITE<a=1>")
     entry = codex.work()[id]
-    assert (entry["outcome"], entry["denied"]) == ("blocked", "Edit: add a")
+    assert (entry["outcome"], entry["denied"]) == ("blocked", ["Edit: add a"])
     assert codex.thread()["sandbox"]["type"] == "readOnly"
 
 
 def test_a_distrusted_checkout_still_asks_before_every_command(project, codex):
     codex.trust("untrusted")
     id = project.add("UNASKED RUN<touch a>")
-    assert codex.work("--sandbox", "workspace-write")[id]["denied"] == "Shell: touch a"
+    assert codex.work("--sandbox", "workspace-write")[id]["denied"] == ["Shell: touch a"]
     assert len(codex.requests()) == 1
 
 
@@ -163,7 +163,10 @@ def test_flags_and_a_profile_take_effect_and_the_workspace_is_not_saved_as_trust
 def test_exec_asks_nobody_and_what_it_refuses_is_a_denial(project, codex):
     escalated, stopped = project.add("RUN<touch a>"), project.add("UNASKED RUN<touch b>")
     review = codex.work("exec")
-    assert (review[escalated]["denied"], review[stopped]["denied"]) == ("Shell: touch a", "Shell: touch b")
+    assert (review[escalated]["denied"], review[stopped]["denied"]) == (
+        ["Shell: touch a"],
+        ["Shell: touch b"],
+    )
     assert codex.requests() == []
 
 
@@ -197,7 +200,7 @@ def test_a_resumed_conversation_loses_the_wider_permissions_that_it_had(project,
     thread = codex.thread()
     assert (thread["thread"]["id"], thread["sandbox"]["type"]) == (conversation, "workspaceWrite")
     assert thread["approvalPolicy"] == "on-request"
-    assert [entry["denied"] for entry in review.values() if entry["denied"]] == ["Shell: rmdir x"]
+    assert [entry["denied"] for entry in review.values() if entry["denied"]] == [["Shell: rmdir x"]]
 
 
 def test_what_the_driver_sends_fits_the_schema_that_codex_prints(project, checkout, codex):

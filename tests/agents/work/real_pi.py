@@ -67,14 +67,14 @@ def test_each_kind_of_dialog_is_a_question(project, repo, model_prompts):
 
 def test_a_dialog_that_closes_by_itself_denies_nothing(project, repo):
     (entry,) = work_on(project, "HURRY")
-    assert (entry["outcome"], entry["denied"]) == ("ok", None)
+    assert (entry["outcome"], entry["denied"]) == ("ok", [])
 
 
 def test_a_tool_that_is_turned_off_is_denied_and_one_that_fails_is_not(project, repo):
     off, failed, invalid = work_on(
         project, "TOOL", 'CALL<read {"path": "missing"}>', "CALL<read {}>", flags=["--tools", "read"]
     )
-    assert (off["outcome"], off["denied"]) == ("blocked", "bash: touch made-by-tool")
+    assert (off["outcome"], off["denied"]) == ("blocked", ["bash: touch made-by-tool"])
     assert (failed["outcome"], invalid["outcome"]) == ("ok", "ok")
 
 
